@@ -1,0 +1,66 @@
+// A project's applications, their builds, and the workunits that they compute.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/file.h"
+#include "model/units.h"
+
+namespace divvy {
+
+// The resource of a task that needs no GPU. Every other resource is named by its GPU type.
+inline constexpr const char* cpu_resource = "CPU";
+
+struct App {
+    std::string name;
+    std::string friendly_name;
+    bool non_cpu_intensive = false;
+    std::string unknown;
+};
+
+struct GpuUse {
+    std::string type;
+    Share count;
+};
+
+struct AppVersion {
+    std::string app_name;
+    int version_num = 0;
+    std::string platform;
+    std::string plan_class;
+    std::string api_version;
+    std::string command_line;
+    std::string file_prefix;
+    double cpus = 1;
+    double flops = 0;
+    std::optional<GpuUse> gpu;
+    Bytes gpu_memory;
+    bool is_wrapper = false;
+    std::vector<FileRef> files;
+    std::string unknown;
+
+    std::string resource() const { return gpu ? gpu->type : cpu_resource; }
+
+    // Whether the app was built on this version of the BOINC library or a later one.
+    bool api_at_least(int major, int minor) const;
+
+    // The project's estimate of the app's speed, or a modest one where there is none.
+    double speed() const { return flops > 0 ? flops : 1e9; }
+};
+
+struct Workunit {
+    std::string name;
+    std::string app_name;
+    int version_num = 0;
+    double fpops_estimate = 0;
+    double fpops_bound = 0;
+    Bytes memory_bound;
+    Bytes disk_bound;
+    std::string command_line;
+    std::vector<FileRef> inputs;
+    std::string unknown;
+};
+
+}  // namespace divvy

@@ -1,0 +1,47 @@
+// The user's settings: cc_config.xml and the computing preferences.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/policy.h"
+#include "model/units.h"
+
+namespace divvy {
+
+struct GpuExclusion {
+    AppMatch work;
+    DeviceMatch device;
+};
+
+// The stock options that Divvy acts on.
+struct Options {
+    bool use_all_gpus = false;
+    bool no_gpus = false;
+    bool no_priority_change = false;
+    bool report_results_immediately = false;
+    bool exit_when_idle = false;
+    int ncpus = -1;
+    int process_priority = -1;
+    int process_priority_special = -1;
+    std::vector<DeviceMatch> ignored_gpus;
+    std::vector<GpuExclusion> exclusions;
+};
+
+struct Config {
+    Options options;
+    Policy policy;
+};
+
+// The preferences that Divvy acts on.
+struct Preferences {
+    Seconds checkpoint_interval{60};
+    Seconds turn_length{3600};
+    Seconds work_buffer{0.1 * 86400};
+    Seconds extra_work_buffer{0.5 * 86400};
+    Share cpu_limit = Share::whole();
+    Share memory_limit = Share::ratio(90, 100);
+    bool leave_apps_in_memory = false;
+};
+
+}  // namespace divvy

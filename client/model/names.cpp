@@ -1,0 +1,56 @@
+#include "model/names.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+std::string_view without_scheme(std::string_view url) {
+    const std::size_t separator = url.find("://");
+    return separator == std::string_view::npos ? url : url.substr(separator + 3);
+}
+
+}  // namespace
+
+std::string canonical_url(std::string_view url) {
+    url = trim(url);
+    const std::string_view rest = without_scheme(url);
+    const std::size_t host_end = std::min(rest.find('/'), rest.size());
+    std::string path = std::string{rest.substr(host_end)} + '/';
+    while (contains(path, "//")) path = replace_all(path, "//", "/");
+    const char* scheme = lower_case(url).starts_with("https://") ? "https://" : "http://";
+    return scheme + lower_case(rest.substr(0, host_end)) + path;
+}
+
+bool same_project(std::string_view a, std::string_view b) {
+    return a == b ||
+           equal_ignoring_case(without_scheme(canonical_url(a)), without_scheme(canonical_url(b)));
+}
+
+std::string project_folder_name(std::string_view url) {
+    std::string name{without_scheme(url)};
+    std::ranges::replace_if(
+        name, [](unsigned char c) { return std::isalnum(c) == 0 && c != '.' && c != '-'; }, '_');
+    if (name.ends_with('_')) name.pop_back();
+    return name;
+}
+
+bool is_loopback_url(std::string_view url) {
+    const std::string_view rest = without_scheme(url);
+    const std::string authority = lower_case(rest.substr(0, rest.find('/')));
+    if (contains(authority, "@")) return false;
+    if (authority.starts_with("[::1]")) return true;
+    const std::string host = authority.substr(0, authority.find(':'));
+    return host == "localhost" ||
+           (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
+}
+
+bool is_safe_file_name(std::string_view name) {
+    return !name.empty() && name != "." && name.front() != '/' && !contains(name, "..") &&
+           name.find_first_of("%\\") == std::string_view::npos && printable(name) == name;
+}
+
+}  // namespace divvy

@@ -1,0 +1,23 @@
+// Project URLs and file names: how they compare, and which are safe to use.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace divvy {
+
+// With a scheme, a lower-case host and a final slash.
+std::string canonical_url(std::string_view url);
+
+// Whether two URLs name one project. The scheme and a final slash make no difference.
+bool same_project(std::string_view a, std::string_view b);
+
+// The project's folder under `projects/`, also used in the names of its account file and job log.
+std::string project_folder_name(std::string_view url);
+
+bool is_loopback_url(std::string_view url);
+
+// Whether `name`, taken as a relative path, stays inside the folder that it is joined to.
+bool is_safe_file_name(std::string_view name);
+
+}  // namespace divvy

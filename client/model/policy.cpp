@@ -1,0 +1,75 @@
+#include "model/policy.h"
+
+#include <algorithm>
+
+#include "model/names.h"
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+void lay_over(std::vector<ProjectRule>& rules, const ProjectRule& over) {
+    const auto rule = std::ranges::find_if(
+        rules, [&](const ProjectRule& each) { return same_project(each.url, over.url); });
+    if (rule == rules.end()) return rules.push_back(over);
+    if (over.percent) rule->percent = over.percent;
+    if (over.max_tasks) rule->max_tasks = over.max_tasks;
+    if (over.gpu_usage) rule->gpu_usage = over.gpu_usage;
+    rule->line = over.line;
+}
+
+void lay_over(GpuSettings& settings, const GpuRules& over) {
+    settings.max_percent = over.max_percent.value_or(settings.max_percent);
+    settings.reserve_units = over.reserve_units.value_or(settings.reserve_units);
+    settings.sharing = over.sharing.value_or(settings.sharing);
+    settings.lend = over.lend.value_or(settings.lend);
+    settings.enforce_with = over.enforce_with.value_or(settings.enforce_with);
+    for (const ProjectRule& rule : over.projects) lay_over(settings.projects, rule);
+}
+
+}  // namespace
+
+std::string_view name_of(Sharing sharing) {
+    return sharing_names.at(static_cast<std::size_t>(sharing));
+}
+
+std::optional<Sharing> sharing_named(std::string_view name) {
+    const auto* const found = std::ranges::find(sharing_names, lower_case(name));
+    if (found == sharing_names.end()) return std::nullopt;
+    return static_cast<Sharing>(found - sharing_names.begin());
+}
+
+bool DeviceMatch::matches(const Gpu& gpu) const {
+    // An id outlives the numbering, so it alone decides.
+    if (!id.empty()) {
+        return equal_ignoring_case(id, gpu.id) || equal_ignoring_case(id, gpu.device.pci_address);
+    }
+    return (type.empty() || type == gpu.type) && number.value_or(gpu.number) == gpu.number;
+}
+
+std::string DeviceMatch::text() const {
+    if (!id.empty()) return id;
+    if (!number) return type;
+    return (type.empty() ? "GPU" : type) + ' ' + std::to_string(*number);
+}
+
+bool AppMatch::matches(std::string_view project_url, std::string_view app_name) const {
+    return (app.empty() || app == app_name) && same_project(url, project_url);
+}
+
+ProjectRule GpuSettings::rule_for(std::string_view url) const {
+    const auto rule = std::ranges::find_if(
+        projects, [&](const ProjectRule& each) { return same_project(each.url, url); });
+    return rule == projects.end() ? ProjectRule{} : *rule;
+}
+
+GpuSettings Policy::settings_for(const Gpu& gpu) const {
+    GpuSettings settings;
+    lay_over(settings, all_gpus);
+    for (const DeviceRule& rule : devices) {
+        if (rule.device.matches(gpu)) lay_over(settings, rule.rules);
+    }
+    return settings;
+}
+
+}  // namespace divvy

@@ -1,0 +1,105 @@
+// How the user wants GPUs shared: the <gpu_partition> element as plain values.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/gpu.h"
+#include "model/units.h"
+
+namespace divvy {
+
+inline constexpr int most_compute_units = 4096;
+
+enum class Sharing { automatic, turns, split, mixed };
+inline constexpr std::array<std::string_view, 4> sharing_names{"auto", "turns", "split", "mixed"};
+
+enum class EnforceWith { automatic, sub_device, time_gate, none };
+inline constexpr std::array<std::string_view, 4> enforce_with_names{"auto", "sub_device",
+                                                                    "time_gate", "none"};
+
+std::string_view name_of(Sharing sharing);
+std::optional<Sharing> sharing_named(std::string_view name);
+
+struct ProjectRule {
+    std::string url;
+    std::optional<Share> percent;
+    std::optional<int> max_tasks;
+    std::optional<Share> gpu_usage;
+    int line = 0;
+};
+
+// Settings as written for all GPUs or for one. An absent one is inherited.
+struct GpuRules {
+    std::optional<Share> max_percent;
+    std::optional<int> reserve_units;
+    std::optional<Sharing> sharing;
+    std::optional<bool> lend;
+    std::optional<EnforceWith> enforce_with;
+    std::vector<ProjectRule> projects;
+};
+
+// Names GPUs by id, or by type and number. An empty field matches every GPU.
+struct DeviceMatch {
+    std::string id;
+    std::string type;
+    std::optional<int> number;
+
+    bool matches(const Gpu& gpu) const;
+    std::string text() const;
+};
+
+struct DeviceRule {
+    DeviceMatch device;
+    GpuRules rules;
+    int line = 0;
+};
+
+// Names one app of a project, or all of them if `app` is empty.
+struct AppMatch {
+    std::string url;
+    std::string app;
+
+    bool matches(std::string_view project_url, std::string_view app_name) const;
+};
+
+// The settings in force on one GPU.
+struct GpuSettings {
+    Share max_percent = Share::whole();
+    int reserve_units = 1;
+    Sharing sharing = Sharing::automatic;
+    bool lend = false;
+    EnforceWith enforce_with = EnforceWith::automatic;
+    std::vector<ProjectRule> projects;
+
+    // The project's rule, or an empty one.
+    ProjectRule rule_for(std::string_view url) const;
+};
+
+struct Policy {
+    GpuRules all_gpus;
+    std::vector<DeviceRule> devices;
+    std::vector<AppMatch> needs_fp64;
+    std::string cpu_poses_as;  // a GPU type, or empty
+
+    GpuSettings settings_for(const Gpu& gpu) const;
+};
+
+// What a slider or `divvycmd set-gpu` asks for. Absent settings stay as they are.
+struct PolicyChange {
+    struct Percent {
+        std::string project;
+        std::optional<Share> percent;  // absent: take the project's percentage away
+    };
+
+    std::string device;  // empty: every GPU
+    std::optional<Share> max_percent;
+    std::optional<int> reserve_units;
+    std::optional<Sharing> sharing;
+    std::vector<Percent> projects;
+};
+
+}  // namespace divvy

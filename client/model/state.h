@@ -1,0 +1,41 @@
+// Everything that the client keeps between runs.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/host.h"
+#include "model/project.h"
+
+namespace divvy {
+
+// The numbers are BOINC's.
+enum class Mode { always = 1, automatic = 2, off = 3 };
+
+// Whether the user allows an activity: a lasting choice, and one that overrides it for a while.
+struct ModeSetting {
+    Mode lasting = Mode::automatic;
+    Mode temporary = Mode::automatic;
+    Time temporary_until;
+
+    Mode at(Time now) const { return now < temporary_until ? temporary : lasting; }
+    bool is_off(Time now) const { return at(now) == Mode::off; }
+    Time next_change(Time now) const { return now < temporary_until ? temporary_until : never; }
+};
+
+struct State {
+    Host host;
+    std::vector<Project> projects;
+    ModeSetting run_mode;
+    ModeSetting gpu_mode;
+    ModeSetting network_mode;
+    std::string unknown;
+
+    // Each of these gives null if there is none.
+    const Project* project(std::string_view url) const;
+    Project* project(std::string_view url);
+    Task* task(const TaskId& id);
+};
+
+}  // namespace divvy

@@ -1,0 +1,154 @@
+#include "plan/gpu_choice.h"
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "model/names.h"
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+std::string type_of(const OpenClDevice& device) {
+    // The platform stands in for a vendor that the driver would not give.
+    const std::string vendor = lower_case(device.vendor.empty() ? device.platform : device.vendor);
+    if (contains(vendor, "amd") || contains(vendor, "advanced micro")) return std::string{amd_type};
+    if (contains(vendor, "nvidia")) return std::string{nvidia_type};
+    if (contains(vendor, "intel")) return std::string{intel_type};
+    if (contains(vendor, "apple")) return std::string{apple_type};
+    return device.vendor.empty() ? "unknown" : device.vendor;
+}
+
+bool same_card(const OpenClDevice& a, const OpenClDevice& b) {
+    return (!a.uuid.empty() && a.uuid == b.uuid) ||
+           (!a.pci_address.empty() && a.pci_address == b.pci_address);
+}
+
+std::string id_of(const Gpu& gpu) {
+    if (!gpu.device.uuid.empty()) return gpu.device.uuid;
+    if (!gpu.device.pci_address.empty()) return gpu.device.pci_address;
+    return fmt::format("{}:{}", gpu.type, gpu.number);
+}
+
+std::vector<Gpu> identify(std::span<const OpenClDevice> devices, const std::string& pose) {
+    std::vector<Gpu> gpus;
+    std::map<std::string, int> of_type;
+    std::map<std::string, int> on_platform;
+    for (const bool posing : {false, true}) {
+        for (const OpenClDevice& device : devices) {
+            if (posing ? device.is_gpu || !device.is_cpu || pose.empty() : !device.is_gpu) continue;
+            Gpu gpu{.opencl_index = on_platform[device.platform]++, .is_posing = posing};
+            const auto is_same = [&](const Gpu& known) { return same_card(known.device, device); };
+            if (std::ranges::any_of(gpus, is_same)) continue;
+            gpu.device = device;
+            gpu.type = posing ? pose : type_of(device);
+            gpu.number = of_type[gpu.type]++;
+            gpu.id = id_of(gpu);
+            gpus.push_back(gpu);
+            if (posing) break;
+        }
+    }
+    return gpus;
+}
+
+// Like stock BOINC, this passes over a card of an older generation or with much less memory than
+// the vendor's best. What is unknown never counts against a card.
+bool is_outclassed(const Gpu& gpu, const Gpu& other) {
+    const OpenClDevice& a = gpu.device;
+    const OpenClDevice& b = other.device;
+    if (other.type != gpu.type || other.is_posing || gpu.is_posing) return false;
+    const auto generation = [](const OpenClDevice& d) {
+        return std::tie(d.nvidia_major, d.nvidia_minor);
+    };
+    if (a.nvidia_major && b.nvidia_major && generation(a) != generation(b)) {
+        return generation(a) < generation(b);
+    }
+    return a.memory && b.memory && a.memory->count * 14 < b.memory->count * 10;
+}
+
+bool is_always_used(const Gpu& gpu, std::span<const Gpu> allowed, const Config& config) {
+    const auto names_it = [&](const DeviceRule& rule) { return rule.device.matches(gpu); };
+    const auto has_fp64 = [](const Gpu& each) { return each.has_fp64().value_or(false); };
+    return config.options.use_all_gpus || std::ranges::any_of(config.policy.devices, names_it) ||
+           (has_fp64(gpu) && std::ranges::count_if(allowed, has_fp64) == 1);
+}
+
+void check_rules(const GpuRules& rules, const State& state, const std::string& file,
+                 Problems& problems) {
+    for (const ProjectRule& rule : rules.projects) {
+        if (state.project(rule.url) != nullptr) continue;
+        problems.push_back({Severity::warning, file, rule.line,
+                            fmt::format("no project is attached at {}", rule.url)});
+    }
+}
+
+}  // namespace
+
+std::vector<Gpu> choose_gpus(std::span<const OpenClDevice> devices, const Config& config) {
+    std::vector<Gpu> gpus = identify(devices, config.policy.cpu_poses_as);
+    std::vector<Gpu> allowed;
+    for (Gpu& gpu : gpus) {
+        const auto names_it = [&](const DeviceMatch& match) { return match.matches(gpu); };
+        if (config.options.no_gpus) {
+            gpu.unused_because = "<no_gpus> is set";
+        } else if (std::ranges::any_of(config.options.ignored_gpus, names_it)) {
+            gpu.unused_because = "cc_config.xml says to ignore it";
+        } else {
+            allowed.push_back(gpu);
+        }
+    }
+    for (Gpu& gpu : gpus) {
+        if (!gpu.is_used() || is_always_used(gpu, allowed, config)) continue;
+        const auto better = std::ranges::find_if(
+            allowed, [&](const Gpu& other) { return is_outclassed(gpu, other); });
+        if (better == allowed.end()) continue;
+        gpu.unused_because = fmt::format("it is less capable than {}; set <use_all_gpus> to use it",
+                                         better->label());
+    }
+    return gpus;
+}
+
+std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const Gpu> gpus) {
+    std::vector<Gpu> offered;
+    for (const Gpu& gpu : gpus) {
+        if (gpu.is_used() && (!gpu.is_posing || is_loopback_url(project_url))) {
+            offered.push_back(gpu);
+        }
+    }
+    return offered;
+}
+
+Problems check_policy(const Policy& policy, std::span<const Gpu> gpus, const State& state,
+                      const std::string& file) {
+    Problems problems;
+    check_rules(policy.all_gpus, state, file, problems);
+    std::vector<std::string> labels;
+    for (const Gpu& gpu : gpus) labels.push_back(gpu.label());
+    for (const DeviceRule& rule : policy.devices) {
+        check_rules(rule.rules, state, file, problems);
+        if (std::ranges::any_of(gpus, [&](const Gpu& gpu) { return rule.device.matches(gpu); })) {
+            continue;
+        }
+        problems.push_back(
+            {Severity::warning, file, rule.line,
+             fmt::format("unknown device {}; this computer has {}", rule.device.text(),
+                         gpus.empty() ? "no GPU" : join(labels, ", "))});
+    }
+    for (const Gpu& gpu : gpus) {
+        Share total;
+        int line = 0;
+        for (const ProjectRule& rule : policy.settings_for(gpu).projects) {
+            total += rule.percent.value_or(Share{});
+            line = std::max(line, rule.line);
+        }
+        if (total <= Share::whole()) continue;
+        problems.push_back({Severity::warning, file, line,
+                            fmt::format("the projects' percentages of {} add up to {:g}, so they "
+                                        "are scaled down together",
+                                        gpu.label(), total.percent())});
+    }
+    return problems;
+}
+
+}  // namespace divvy

@@ -1,0 +1,188 @@
+#include "plan/new_work.h"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+#include "model/names.h"
+#include "model/result.h"
+#include "model/text.h"
+#include "plan/backoff.h"
+
+namespace divvy {
+namespace {
+
+// With app_info.xml a server could have unsigned programs run.
+bool is_users_file(const std::string& name) {
+    const std::string last_part = lower_case(name.substr(name.rfind('/') + 1));
+    return last_part == "app_info.xml" || last_part == "app_config.xml";
+}
+
+// A program that was accepted on its MD5 alone is checked again.
+void require_signature(File& file) {
+    if (file.signature_required || file.is_user_file) return;
+    file.signature_required = true;
+    file.status = file_absent;
+}
+
+Result<> add_file(Project& project, const File& offered) {
+    if (!is_safe_file_name(offered.name) || is_users_file(offered.name)) {
+        return failure("file \"{}\": a server may not use that name", offered.name);
+    }
+    const auto [entry, is_new] = project.files.try_emplace(offered.name, offered);
+    File& file = entry->second;
+    if (file.is_user_file) return {};
+    if (!is_new && file.upload_urls.empty()) {
+        file.download_urls = offered.download_urls;
+        file.executable = file.executable || offered.executable;
+        if (!offered.signature.empty()) file.signature = offered.signature;
+        if (file.has_failed()) {
+            std::tie(file.status, file.md5, file.size) =
+                std::tuple{file_absent, offered.md5, offered.size};
+        }
+    }
+    if (file.executable) require_signature(file);
+    return {};
+}
+
+Result<> check_refs(const Project& project, const std::vector<FileRef>& refs) {
+    for (const FileRef& ref : refs) {
+        if (project.file(ref.file_name) == nullptr) {
+            return failure("it needs the unknown file \"{}\"", ref.file_name);
+        }
+        if (!is_safe_file_name(ref.logical_name())) {
+            return failure("\"{}\" is not a safe file name", ref.logical_name());
+        }
+    }
+    return {};
+}
+
+Result<> add_version(Project& project, const AppVersion& offered) {
+    Result<> usable = check_refs(project, offered.files);
+    if (!offered.file_prefix.empty() && !is_safe_file_name(offered.file_prefix)) {
+        usable = failure("\"{}\" is not a safe folder name", offered.file_prefix);
+    }
+    if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
+    for (const FileRef& ref : offered.files) require_signature(*project.file(ref.file_name));
+    const auto key = [](const AppVersion& v) {
+        return std::tie(v.app_name, v.version_num, v.platform, v.plan_class);
+    };
+    std::erase_if(project.versions, [&](const AppVersion& v) { return key(v) == key(offered); });
+    project.versions.push_back(offered);
+    return {};
+}
+
+Result<> add_workunit(Project& project, const Workunit& offered) {
+    const Result<> usable = check_refs(project, offered.inputs);
+    if (!usable) return failure("workunit {}: {}", offered.name, usable.error());
+    project.workunits.try_emplace(offered.name, offered);
+    return {};
+}
+
+Result<> add_task(Project& project, Task task, Time now) {
+    Result<> usable = check_refs(project, task.outputs);
+    for (const FileRef& ref : task.outputs) {
+        const File* const file = project.file(ref.file_name);
+        if (file != nullptr && (file->signature_required || file->is_user_file)) {
+            usable = failure("it would overwrite the program file {}", file->name);
+        }
+    }
+    if (task.name.empty() || printable(task.name) != task.name) usable = failure("bad name");
+    const AppVersion* const version = project.version_of(task);
+    if (version == nullptr) usable = failure("its workunit or app version is missing");
+    if (!usable) return failure("task {}: {}", task.name, usable.error());
+    task.received = now;
+    task.platform = version->platform;
+    task.version_num = version->version_num;
+    project.workunits.at(task.workunit_name).version_num = version->version_num;
+    project.tasks.push_back(std::move(task));
+    return {};
+}
+
+void add_apps(Project& project, const std::vector<App>& apps) {
+    for (const App& app : apps) {
+        std::erase_if(project.apps, [&](const App& known) { return known.name == app.name; });
+        project.apps.push_back(app);
+    }
+}
+
+void accept_account(Project& project, const SchedulerReply& reply) {
+    if (!reply.project_name.empty()) project.name = reply.project_name;
+    project.account.project_name = project.name;
+    if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
+    project.resource_share = std::max(0.0, reply.resource_share.value_or(project.resource_share));
+    if (reply.standing) {
+        project.standing = *reply.standing;
+        project.resources_without_apps = reply.resources_without_apps;
+    }
+    ++project.rpc_seqno;
+    if (reply.host_id && *reply.host_id != project.host_id) {
+        project.host_id = *reply.host_id;
+        project.rpc_seqno = 0;
+    }
+}
+
+void schedule_next_contact(Project& project, const SchedulerReply& reply, bool served, Time now,
+                           double chance) {
+    project.last_contact = now;
+    project.pending_contact = ContactReason::none;
+    project.contact_failures = served ? 0 : project.contact_failures + 1;
+    const Seconds backoff =
+        served ? Seconds{1} : scheduler_backoff(project.contact_failures, chance);
+    project.no_contact_before = now + std::max(backoff, reply.request_delay);
+    project.next_contact =
+        reply.next_contact_delay > Seconds{0} ? now + reply.next_contact_delay : Time{};
+}
+
+}  // namespace
+
+std::vector<std::string> accept_reply(Project& project, const SchedulerReply& reply,
+                                      const Contact& contact, Time now, double chance) {
+    std::vector<std::string> refusals;
+    const auto note = [&](const Result<>& result) {
+        if (!result) refusals.push_back(result.error());
+        return result.has_value();
+    };
+    accept_account(project, reply);
+
+    const std::set<std::string> acknowledged{reply.acknowledged.begin(), reply.acknowledged.end()};
+    const std::size_t reported = std::erase_if(project.tasks, [&](const Task& task) {
+        return task.ready_to_report && acknowledged.contains(task.name);
+    });
+    // A server that takes no notice of a report would otherwise be sent it again and again.
+    const bool ignored_report = contact.reason == ContactReason::results_due && reported == 0;
+    schedule_next_contact(project, reply, !reply.project_is_down && !ignored_report, now, chance);
+
+    for (const File& file : reply.catalog.files) note(add_file(project, file));
+    if (!project.anonymous_platform) {
+        add_apps(project, reply.catalog.apps);
+        for (const AppVersion& version : reply.catalog.versions)
+            note(add_version(project, version));
+    }
+    for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
+    std::set<std::string> supplied;
+    for (const Task& task : reply.tasks) {
+        if (project.task(task.name) != nullptr || !note(add_task(project, task, now))) continue;
+        supplied.insert(project.version_of(project.tasks.back())->resource());
+    }
+
+    for (const auto& [resource, request] : contact.work) {
+        if (supplied.contains(resource) || reply.project_is_down) continue;
+        project.work_backoff[resource] =
+            no_work_backoff(project.work_backoff[resource], now, chance);
+    }
+    for (const std::string& resource : supplied) project.work_backoff.erase(resource);
+    return refusals;
+}
+
+void accept_user_apps(Project& project, const AppCatalog& catalog) {
+    project.anonymous_platform = true;
+    add_apps(project, catalog.apps);
+    project.versions = catalog.versions;
+    for (File file : catalog.files) {
+        file.is_user_file = true;
+        project.files.insert_or_assign(file.name, file);
+    }
+}
+
+}  // namespace divvy

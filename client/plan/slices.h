@@ -1,0 +1,40 @@
+// Cutting a GPU: BOINC's part of it, and each project's slice of that part.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/gpu.h"
+#include "model/plan.h"
+#include "model/policy.h"
+
+namespace divvy {
+
+// An attached project's interest in one GPU.
+struct Claim {
+    std::string project_url;
+    double resource_share = 0;
+    bool has_work = false;
+};
+
+struct Allotment {
+    std::string project_url;
+    Share share;  // of the whole GPU
+};
+
+// All that BOINC may use of `gpu`: the last units where it splits in space, else all of them for
+// a part of the time.
+Slice boinc_part(const Gpu& gpu, const GpuSettings& settings);
+
+// What `auto` means on a GPU with these settings.
+Sharing resolve_sharing(const GpuSettings& settings, std::span<const Claim> claims);
+
+// Each project's share of `part` before any lending: first the projects without a percentage that
+// have work, then all those with one, in the order of their rules.
+std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
+                                 std::span<const Claim> claims);
+
+GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims);
+
+}  // namespace divvy

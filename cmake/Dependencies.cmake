@@ -1,0 +1,26 @@
+# Third-party libraries. scripts/setup installs all of them.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(tl-expected REQUIRED)
+find_package(pugixml REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(CURL 7.85 REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
+
+# FindOpenCL would prefer a CUDA toolkit's loader, which ignores layers.
+pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
+add_library(opencl_headers INTERFACE)
+target_include_directories(opencl_headers SYSTEM INTERFACE ${opencl_INCLUDE_DIRS})
+target_compile_definitions(opencl_headers INTERFACE
+    CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+
+# libboinc is under the LGPL, and Debian's static copy does not link: use the shared one.
+find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)
+add_library(libboinc INTERFACE)
+target_include_directories(libboinc SYSTEM INTERFACE ${BOINC_INCLUDE_DIR} ${BOINC_INCLUDE_DIR}/lib)
+target_link_libraries(libboinc INTERFACE boinc_api boinc Threads::Threads)
