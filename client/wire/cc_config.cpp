@@ -1,0 +1,184 @@
+#include "wire/cc_config.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/text.h"
+#include "wire/gpu_partition.h"
+#include "wire/settings_reader.h"
+
+namespace divvy {
+namespace {
+
+// Stock options that are valid but that nothing in Divvy acts on.
+constexpr auto inert_options = std::to_array<std::string_view>({"abort_jobs_on_exit",
+                                                                "allow_gui_rpc_get",
+                                                                "allow_multiple_clients",
+                                                                "allow_remote_gui_rpc",
+                                                                "alt_platform",
+                                                                "client_download_url",
+                                                                "client_new_version_text",
+                                                                "client_version_check_url",
+                                                                "coproc",
+                                                                "device_name",
+                                                                "disallow_attach",
+                                                                "disallowed_wsl",
+                                                                "dont_check_file_sizes",
+                                                                "dont_contact_ref_site",
+                                                                "dont_suspend_nci",
+                                                                "dont_use_docker",
+                                                                "dont_use_podman",
+                                                                "dont_use_vbox",
+                                                                "dont_use_wsl",
+                                                                "exclusive_app",
+                                                                "exclusive_gpu_app",
+                                                                "exit_after_finish",
+                                                                "exit_before_start",
+                                                                "fetch_minimal_work",
+                                                                "fetch_on_update",
+                                                                "force_auth",
+                                                                "http_1_0",
+                                                                "http_transfer_timeout",
+                                                                "http_transfer_timeout_bps",
+                                                                "ignore_tty",
+                                                                "lower_client_priority",
+                                                                "max_event_log_lines",
+                                                                "max_file_xfers",
+                                                                "max_file_xfers_per_project",
+                                                                "max_overdue_days",
+                                                                "max_stderr_file_size",
+                                                                "max_stdout_file_size",
+                                                                "max_tasks_reported",
+                                                                "network_test_url",
+                                                                "no_alt_platform",
+                                                                "no_disk_usage",
+                                                                "no_info_fetch",
+                                                                "no_opencl",
+                                                                "no_rdp_check",
+                                                                "os_random_only",
+                                                                "prioritize_gpu",
+                                                                "proxy_info",
+                                                                "rec_half_life_days",
+                                                                "run_apps_manually",
+                                                                "save_stats_days",
+                                                                "simple_gui_only",
+                                                                "skip_cpu_benchmarks",
+                                                                "start_delay",
+                                                                "stderr_head",
+                                                                "suppress_net_info",
+                                                                "unsigned_apps_ok",
+                                                                "use_certs",
+                                                                "use_certs_only",
+                                                                "vbox_window"});
+
+// A stock manager saves every option, most of them switched off. Those need no mention.
+bool asks_for_something(const XmlElement& element) {
+    return element.is_self_closing() || !element.children().empty() ||
+           (!element.text().empty() && parse_number(element.text()) != 0.0);
+}
+
+void warn_of_inert(const std::vector<XmlElement>& elements, std::string_view kind,
+                   Problems& problems) {
+    std::vector<std::string> names;
+    XmlElement first;
+    for (const XmlElement& element : elements) {
+        if (!asks_for_something(element) || std::ranges::count(names, element.name()) > 0) continue;
+        names.emplace_back(element.name());
+        if (!first || element.line() < first.line()) first = element;
+    }
+    if (names.empty()) return;
+    problems.push_back(first.problem(
+        Severity::warning, fmt::format("these {} have no effect in this version of Divvy: {}", kind,
+                                       join(names, ", "))));
+}
+
+void read_exclusion(const XmlElement& block, Options& options, Problems& problems) {
+    SettingsReader in{block, problems};
+    const std::optional<std::string> url = in.required_text("url");
+    const std::string type = in.text("type").value_or("");
+    const GpuExclusion rule{{url.value_or(""), in.text("app").value_or("")},
+                            {.type = known_gpu_type(type).value_or(type)}};
+    std::vector<int> numbers = in.integers("device_num", -1, 999);
+    if (!block.child("device_num")) numbers = {-1};
+    in.warn_of_the_rest();
+    if (!url) return;
+    for (const int number : numbers) {
+        options.exclusions.push_back(rule);
+        if (number >= 0) options.exclusions.back().device.number = number;
+    }
+}
+
+Options read_options(const XmlElement& block, Problems& problems) {
+    SettingsReader in{block, problems};
+    Options options{
+        .use_all_gpus = in.flag("use_all_gpus").value_or(false),
+        .no_gpus = in.flag("no_gpus").value_or(false),
+        .no_priority_change = in.flag("no_priority_change").value_or(false),
+        .report_results_immediately = in.flag("report_results_immediately").value_or(false),
+        .exit_when_idle = in.flag("exit_when_idle").value_or(false),
+        .ncpus = in.integer("ncpus", -1, 100'000).value_or(-1),
+        .process_priority = in.integer("process_priority", -1, 5).value_or(-1),
+        .process_priority_special = in.integer("process_priority_special", -1, 5).value_or(-1)};
+    for (const auto& [name, type] : {std::pair{"ignore_nvidia_dev", nvidia_type},
+                                     {"ignore_cuda_dev", nvidia_type},
+                                     {"ignore_ati_dev", amd_type},
+                                     {"ignore_intel_dev", intel_type},
+                                     {"ignore_apple_dev", apple_type}}) {
+        for (const int number : in.integers(name, 0, 999)) {
+            options.ignored_gpus.push_back({.type = std::string{type}, .number = number});
+        }
+    }
+    for (const XmlElement& element : in.blocks("exclude_gpu")) {
+        read_exclusion(element, options, problems);
+    }
+
+    std::vector<XmlElement> inert;
+    for (const std::string_view name : inert_options) {
+        std::ranges::copy(in.blocks(name), std::back_inserter(inert));
+    }
+    warn_of_inert(inert, "options", problems);
+    for (const XmlElement& element : in.blocks("gpu_partition")) {
+        in.warn(element, "<gpu_partition> is ignored here; it belongs directly in <cc_config>");
+    }
+    in.warn_of_the_rest();
+    return options;
+}
+
+// The log always has what these three flags stand for.
+void check_log_flags(const XmlElement& block, Problems& problems) {
+    std::vector<XmlElement> flags = block.children();
+    std::erase_if(flags, [](const XmlElement& flag) {
+        return flag.is("task") || flag.is("file_xfer") || flag.is("sched_ops");
+    });
+    warn_of_inert(flags, "log flags", problems);
+}
+
+XmlElement only_block(SettingsReader& in, std::string_view name, Problems& problems) {
+    const std::vector<XmlElement> blocks = in.blocks(name);
+    if (blocks.size() > 1) {
+        problems.push_back(blocks[1].problem(
+            Severity::error, fmt::format("a second <{}>; move its settings into the one on line {}",
+                                         name, blocks[0].line())));
+    }
+    return blocks.empty() ? XmlElement{} : blocks.front();
+}
+
+}  // namespace
+
+Parsed<Config> read_cc_config(std::string_view bytes, const std::string& file) {
+    Parsed<Config> result;
+    if (trim(bytes).empty()) return result;
+    const XmlDocument::Loaded document = XmlDocument::from_user(bytes, "cc_config", file);
+    if (!document) return {{}, {document.error()}};
+
+    Problems& problems = result.problems;
+    SettingsReader in{document->root(), problems};
+    result.value.options = read_options(only_block(in, "options", problems), problems);
+    result.value.policy = read_gpu_partition(only_block(in, "gpu_partition", problems), problems);
+    for (const XmlElement& block : in.blocks("log_flags")) check_log_flags(block, problems);
+    in.warn_of_the_rest();
+    std::ranges::stable_sort(problems, {}, &Problem::line);
+    return result;
+}
+
+}  // namespace divvy

@@ -1,0 +1,163 @@
+// The element names of BOINC's records, written once. Each list works with a RecordReader and with
+// an XmlWriter.
+#pragma once
+
+#include "model/project.h"
+#include "wire/record_reader.h"
+#include "wire/xml_writer.h"
+
+namespace divvy::fields {
+
+inline constexpr auto file_ref = [](auto& io, auto& ref) {
+    io.field("file_name", ref.file_name);
+    io.field("open_name", ref.open_name);
+    io.flag("main_program", ref.main_program);
+    io.flag("copy_file", ref.copy_file);
+    io.flag("optional", ref.optional);
+    io.rest(ref.unknown);
+};
+
+// What a server may say of a file. Its status is for the client alone to find out.
+inline constexpr auto file_description = [](auto& io, auto& file) {
+    io.field("name", file.name);
+    io.field("nbytes", file.size);
+    io.field("max_nbytes", file.max_size);
+    io.field("md5_cksum", file.md5);
+    io.flag("executable", file.executable);
+    io.flag("sticky", file.sticky);
+    io.flag("gzip_when_done", file.gzip_when_done);
+    io.verbatim("file_signature", file.signature);
+    io.field("download_url", file.download_urls);
+    io.field("upload_url", file.upload_urls);
+    io.verbatim("xml_signature", file.upload_certificate);
+};
+
+inline constexpr auto app = [](auto& io, auto& record) {
+    io.field("name", record.name);
+    io.field("user_friendly_name", record.friendly_name);
+    io.field("non_cpu_intensive", record.non_cpu_intensive);
+    io.rest(record.unknown);
+};
+
+inline constexpr auto gpu_use = [](auto& io, auto& use) {
+    io.field("type", use.type);
+    io.field("count", use.count);
+};
+
+// The part of an app version that servers are told of.
+inline constexpr auto version_summary = [](auto& io, auto& version) {
+    io.field("app_name", version.app_name);
+    io.field("version_num", version.version_num);
+    io.field("platform", version.platform);
+    io.field("avg_ncpus", version.cpus);
+    io.field("flops", version.flops);
+    io.field("plan_class", version.plan_class);
+    io.field("api_version", version.api_version);
+    io.record("coproc", version.gpu, gpu_use);
+};
+
+inline constexpr auto version_launch = [](auto& io, auto& version) {
+    io.field("cmdline", version.command_line);
+    io.field("file_prefix", version.file_prefix);
+    io.field("gpu_ram", version.gpu_memory);
+    io.flag("is_wrapper", version.is_wrapper);
+};
+
+inline constexpr auto app_version = [](auto& io, auto& version) {
+    version_summary(io, version);
+    version_launch(io, version);
+    io.record("file_ref", version.files, file_ref);
+    io.rest(version.unknown);
+};
+
+inline constexpr auto workunit = [](auto& io, auto& record) {
+    io.field("name", record.name);
+    io.field("app_name", record.app_name);
+    io.field("version_num", record.version_num);
+    io.field("rsc_fpops_est", record.fpops_estimate);
+    io.field("rsc_fpops_bound", record.fpops_bound);
+    io.field("rsc_memory_bound", record.memory_bound);
+    io.field("rsc_disk_bound", record.disk_bound);
+    io.field("command_line", record.command_line);
+    io.record("file_ref", record.inputs, file_ref);
+    io.rest(record.unknown);
+};
+
+inline constexpr auto task_identity = [](auto& io, auto& task) {
+    io.field("name", task.name);
+    io.field("platform", task.platform);
+    io.field("version_num", task.version_num);
+    io.field("plan_class", task.plan_class);
+};
+
+// What a server may say of a task.
+inline constexpr auto task_assignment = [](auto& io, auto& task) {
+    task_identity(io, task);
+    io.field("wu_name", task.workunit_name);
+    io.field("report_deadline", task.deadline);
+    io.flag("report_immediately", task.report_immediately);
+    io.record("file_ref", task.outputs, file_ref);
+};
+
+inline constexpr auto task_outcome = [](auto& io, auto& task) {
+    io.field("final_cpu_time", task.final_cpu_time);
+    io.field("final_elapsed_time", task.final_elapsed);
+    io.field("exit_status", task.exit_status);
+    io.field("state", task.state);
+    io.field("final_peak_working_set_size", task.final_peak_memory);
+    io.field("final_peak_disk_usage", task.final_peak_disk);
+};
+
+inline constexpr auto standing = [](auto& io, auto& record) {
+    io.field("userid", record.user_id);
+    io.field("teamid", record.team_id);
+    io.field("user_name", record.user_name);
+    io.field("team_name", record.team_name);
+    io.field("cross_project_id", record.cross_project_id);
+    io.field("user_total_credit", record.user_credit);
+    io.field("user_expavg_credit", record.user_recent_credit);
+    io.field("host_total_credit", record.host_credit);
+    io.field("host_expavg_credit", record.host_recent_credit);
+};
+
+inline constexpr auto project_status = [](auto& io, auto& project) {
+    io.field("master_url", project.url);
+    io.field("project_name", project.name);
+    standing(io, project.standing);
+    io.field("hostid", project.host_id);
+    io.field("rpc_seqno", project.rpc_seqno);
+    io.field("resource_share", project.resource_share);
+    io.field("rec", project.recent_work);
+    io.field("rec_time", project.recent_work_time);
+    io.field("njobs_success", project.succeeded);
+    io.field("njobs_error", project.failed);
+    io.flag("suspended_via_gui", project.suspended);
+    io.flag("dont_request_more_work", project.no_new_work);
+    io.flag("anonymous_platform", project.anonymous_platform);
+    io.field("nrpc_failures", project.contact_failures);
+    io.field("min_rpc_time", project.no_contact_before);
+    io.field("next_rpc_time", project.next_contact);
+    io.field("last_rpc_time", project.last_contact);
+    io.field("sched_rpc_pending", project.pending_contact);
+    io.field("no_rsc_apps", project.resources_without_apps);
+};
+
+inline constexpr auto host = [](auto& io, auto& record) {
+    io.field("timezone", record.utc_offset);
+    io.field("domain_name", record.name);
+    io.field("host_cpid", record.cpid);
+    io.field("p_ncpus", record.cpus);
+    io.field("p_vendor", record.cpu_vendor);
+    io.field("p_model", record.cpu_model);
+    io.field("p_features", record.cpu_features);
+    io.field("p_fpops", record.cpu_flops);
+    io.field("p_iops", record.cpu_iops);
+    io.field("m_nbytes", record.memory);
+    io.field("m_swap", record.swap);
+    io.field("d_total", record.disk_total);
+    io.field("d_free", record.disk_free);
+    io.field("os_name", record.os_name);
+    io.field("os_version", record.os_version);
+};
+
+}  // namespace divvy::fields

@@ -1,0 +1,115 @@
+#include "wire/gpu_partition.h"
+
+#include "wire/settings_reader.h"
+
+namespace divvy {
+namespace {
+
+void warn_of_no_effect(SettingsReader& in, const XmlElement& block, std::string_view name) {
+    if (const XmlElement element = block.child(name)) {
+        in.warn(element, fmt::format("<{}> has no effect in this version of Divvy", name));
+    }
+}
+
+// These belong to the format, so their values are checked, but nothing acts on them.
+void check_inert_settings(SettingsReader& in, const XmlElement& block, Problems& problems) {
+    in.percent("in_use_percent");
+    in.number("desktop_fps", 0, 1000);
+    in.number("hang_seconds", 0, 1e6);
+    for (const XmlElement& element : in.blocks("shrink_for")) {
+        SettingsReader shrink{element, problems};
+        shrink.required_text("program");
+        shrink.percent("percent");
+        shrink.warn_of_the_rest();
+    }
+    for (const auto* name : {"in_use_percent", "desktop_fps", "hang_seconds", "shrink_for"}) {
+        warn_of_no_effect(in, block, name);
+    }
+}
+
+std::optional<EnforceWith> read_enforce_with(SettingsReader& in, const XmlElement& block) {
+    std::vector<std::string_view> names{enforce_with_names.begin(), enforce_with_names.end()};
+    names.insert(names.end(), {"cu_mask", "green_context", "mps", "suspend_cycle"});
+    const std::optional<std::size_t> choice = in.choice("enforce_with", names);
+    if (!choice) return std::nullopt;
+    if (*choice < enforce_with_names.size()) return static_cast<EnforceWith>(*choice);
+    in.warn(block.child("enforce_with"),
+            fmt::format("this version of Divvy cannot enforce with {}, and uses auto instead",
+                        names[*choice]));
+    return EnforceWith::automatic;
+}
+
+std::optional<ProjectRule> read_project(const XmlElement& block, Problems& problems) {
+    SettingsReader in{block, problems};
+    const std::optional<std::string> url = in.required_text("url");
+    ProjectRule rule{.url = url.value_or(""),
+                     .percent = in.percent("percent"),
+                     .max_tasks = in.integer("max_tasks", 0, 1000),
+                     .line = block.line()};
+    // As elsewhere in BOINC, a limit of 0 is no limit.
+    if (rule.max_tasks == 0) rule.max_tasks.reset();
+    if (const auto usage = in.number("gpu_usage", 0.01, 1)) {
+        rule.gpu_usage = Share::from_fraction(*usage);
+    }
+    in.warn_of_the_rest();
+    return url ? std::optional{rule} : std::nullopt;
+}
+
+GpuRules read_rules(SettingsReader& in, const XmlElement& block, Problems& problems) {
+    GpuRules rules{.max_percent = in.percent("max_percent"),
+                   .reserve_units = in.integer("reserve_compute_units", 0, most_compute_units),
+                   .lend = in.flag("lend"),
+                   .enforce_with = read_enforce_with(in, block)};
+    if (const auto sharing = in.choice("sharing", sharing_names)) {
+        rules.sharing = static_cast<Sharing>(*sharing);
+    }
+    for (const XmlElement& element : in.blocks("project")) {
+        if (const auto rule = read_project(element, problems)) rules.projects.push_back(*rule);
+    }
+    check_inert_settings(in, block, problems);
+    return rules;
+}
+
+// A block that names its device wrongly is dropped whole, or it would apply to other devices.
+std::optional<DeviceRule> read_device(const XmlElement& block, Problems& problems) {
+    SettingsReader in{block, problems};
+    DeviceRule rule{.device = {in.text("id").value_or(""), in.gpu_type("type").value_or(""),
+                               in.integer("device_num", 0, 63)},
+                    .rules = read_rules(in, block, problems),
+                    .line = block.line()};
+    in.warn_of_the_rest();
+    if ((block.child("type") && rule.device.type.empty()) ||
+        (block.child("device_num") && !rule.device.number)) {
+        return std::nullopt;
+    }
+    if (rule.device.text().empty()) {
+        problems.push_back(
+            block.problem(Severity::error,
+                          "<device> names no device; give it an <id>, or a <type> and "
+                          "<device_num>"));
+        return std::nullopt;
+    }
+    return rule;
+}
+
+}  // namespace
+
+Policy read_gpu_partition(const XmlElement& element, Problems& problems) {
+    SettingsReader in{element, problems};
+    Policy policy{.all_gpus = read_rules(in, element, problems),
+                  .cpu_poses_as = in.gpu_type("opencl_cpu_as_gpu").value_or("")};
+    for (const XmlElement& block : in.blocks("device")) {
+        if (const auto rule = read_device(block, problems)) policy.devices.push_back(*rule);
+    }
+    for (const XmlElement& block : in.blocks("needs_fp64")) {
+        SettingsReader need{block, problems};
+        const std::string app = need.text("app").value_or("");
+        if (const auto url = need.required_text("url")) policy.needs_fp64.push_back({*url, app});
+        need.warn_of_the_rest();
+    }
+    if (in.flag("pin_cpus").value_or(false)) warn_of_no_effect(in, element, "pin_cpus");
+    in.warn_of_the_rest();
+    return policy;
+}
+
+}  // namespace divvy

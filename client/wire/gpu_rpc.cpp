@@ -1,0 +1,113 @@
+#include "wire/gpu_rpc.h"
+
+#include "wire/record_reader.h"
+#include "wire/settings_reader.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto range_fields = [](auto& io, auto& range) {
+    io.field("first", range.first);
+    io.field("count", range.count);
+};
+
+constexpr auto task_fields = [](auto& io, auto& task) {
+    io.field("name", task.name);
+    io.field("project_url", task.project_url);
+    io.field("project_name", task.project_name);
+    io.field("app", task.app);
+    io.field("pid", task.pid);
+    io.record("units", task.units, range_fields);
+    io.field("fraction_done", task.fraction_done);
+    io.flag("leaving", task.leaving);
+    io.flag("sub_device", task.enforcement.sub_device);
+    io.flag("time_gate", task.enforcement.time_gate);
+};
+
+constexpr auto slice_fields = [](auto& io, auto& slice) {
+    io.field("project_url", slice.project_url);
+    io.field("project_name", slice.project_name);
+    io.record("units", slice.units, range_fields);
+    io.field("time", slice.time);
+    io.field("asked", slice.asked);
+    io.field("planned", slice.planned);
+    io.field("measured", slice.measured);
+    io.record("task", slice.tasks, task_fields);
+};
+
+constexpr auto gpu_fields = [](auto& io, auto& gpu) {
+    io.field("id", gpu.id);
+    io.field("type", gpu.type);
+    io.field("device_num", gpu.number);
+    io.field("name", gpu.name);
+    io.flag("cpu_posing_as_gpu", gpu.is_posing);
+    io.field("compute_units", gpu.units);
+    io.field("memory", gpu.memory);
+    io.field("fp64", gpu.fp64);
+    io.field("splits", gpu.splits);
+    io.field("probe_failure", gpu.probe_failure);
+    io.field("unused_because", gpu.unused_because);
+    io.field("max_share", gpu.max_percent);
+    io.field("reserve_compute_units", gpu.reserve_units);
+    io.field("sharing", gpu.sharing);
+    io.field("boinc_share", gpu.boinc_share);
+    io.record("boinc_units", gpu.boinc_units, range_fields);
+    io.record("slice", gpu.slices, slice_fields);
+};
+
+std::optional<double> percent_of(std::optional<Share> share) {
+    return share ? std::optional{share->percent()} : std::nullopt;
+}
+
+}  // namespace
+
+void write_gpu_reports(XmlWriter& out, const std::vector<GpuReport>& reports) {
+    out.open("gpus");
+    out.record("gpu", reports, gpu_fields);
+    out.close();
+}
+
+std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus) {
+    std::vector<GpuReport> reports;
+    Problems problems;
+    RecordReader{gpus, problems}.record("gpu", reports, gpu_fields);
+    return reports;
+}
+
+void write_policy_change(XmlWriter& out, const PolicyChange& change) {
+    out.open("set_gpu_policy");
+    out.field("device", change.device);
+    out.field("max_percent", percent_of(change.max_percent));
+    out.field("reserve_compute_units", change.reserve_units);
+    if (change.sharing) out.field("sharing", name_of(*change.sharing));
+    for (const auto& [project, percent] : change.projects) {
+        out.open("project");
+        out.field("url", project);
+        out.field("percent", percent_of(percent));
+        out.close();
+    }
+    out.close();
+}
+
+Result<PolicyChange> read_policy_change(const XmlElement& call) {
+    Problems problems;
+    SettingsReader in{call, problems};
+    PolicyChange change{
+        .device = in.text("device").value_or(""),
+        .max_percent = in.percent("max_percent"),
+        .reserve_units = in.integer("reserve_compute_units", 0, most_compute_units)};
+    if (const auto sharing = in.choice("sharing", sharing_names)) {
+        change.sharing = static_cast<Sharing>(*sharing);
+    }
+    for (const XmlElement& block : in.blocks("project")) {
+        SettingsReader project{block, problems};
+        change.projects.push_back(
+            {project.required_text("url").value_or(""), project.percent("percent")});
+        project.warn_of_the_rest();
+    }
+    in.warn_of_the_rest();
+    if (!problems.empty()) return failure("{}", problems.front().cause);
+    return change;
+}
+
+}  // namespace divvy

@@ -1,0 +1,101 @@
+#include "wire/host_info.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "wire/fields.h"
+
+namespace divvy {
+namespace {
+
+std::string_view element_for(std::string_view type) {
+    if (type == nvidia_type) return "coproc_cuda";
+    if (type == amd_type) return "coproc_ati";
+    if (type == intel_type) return "coproc_intel_gpu";
+    if (type == apple_type) return "coproc_apple_gpu";
+    return "coproc";
+}
+
+void write_opencl(XmlWriter& out, const Gpu& gpu) {
+    const OpenClDevice& device = gpu.device;
+    out.open("coproc_opencl");
+    out.field("name", device.name);
+    out.field("vendor", gpu.is_posing ? vendor_name(gpu.type) : device.vendor);
+    out.field("vendor_id", device.vendor_id);
+    out.field("available", true);
+    out.field("single_fp_config", device.single_fp_config);
+    out.field("double_fp_config", device.double_fp_config);
+    out.field("endian_little", true);
+    out.field("execution_capabilities", 1);
+    out.field("extensions", device.extensions);
+    out.field("global_mem_size", device.memory);
+    out.field("local_mem_size", device.local_memory);
+    out.field("max_clock_frequency", device.clock_mhz);
+    out.field("max_compute_units", device.units);
+    out.field("nv_compute_capability_major", device.nvidia_major);
+    out.field("nv_compute_capability_minor", device.nvidia_minor);
+    out.field("opencl_platform_version", device.platform_version);
+    out.field("opencl_device_version", device.device_version);
+    out.field("opencl_driver_version", device.driver_version);
+    out.close();
+}
+
+void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkRequest* request) {
+    const Gpu& best = *std::ranges::max(cards, {}, [](const Gpu* gpu) {
+        return std::tuple{gpu->has_fp64(), gpu->device.memory, gpu->peak_flops()};
+    });
+    const std::string_view element = element_for(best.type);
+    out.open(element);
+    if (element == "coproc") out.field("type", best.type);
+    out.field("count", static_cast<int>(cards.size()));
+    out.field("name", best.device.name);
+    out.field("available_ram", best.device.memory);
+    out.field("have_opencl", true);
+    if (request != nullptr) {
+        out.field("req_secs", request->duration);
+        out.field("req_instances", request->instances);
+        out.field("estimated_delay", 0.0);
+    }
+    out.field("peak_flops", best.peak_flops());
+    if (best.type == nvidia_type) {
+        out.field("have_cuda", false);
+        out.field("totalGlobalMem", best.device.memory);
+        out.field("major", best.device.nvidia_major);
+        out.field("minor", best.device.nvidia_minor);
+        out.field("multiProcessorCount", best.device.units);
+    } else if (best.type == amd_type) {
+        out.field("have_cal", false);
+        out.field("localRAM", best.device.memory.value_or(Bytes{}).count >> 20);
+        out.field("engineClock", best.device.clock_mhz);
+    }
+    write_opencl(out, best);
+    out.close();
+}
+
+}  // namespace
+
+void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
+                   const std::map<std::string, WorkRequest>& work) {
+    std::map<std::string, std::vector<const Gpu*>> by_type;
+    for (const Gpu& gpu : gpus) {
+        if (gpu.is_used()) by_type[gpu.type].push_back(&gpu);
+    }
+    if (by_type.empty()) return;
+    out.open("coprocs");
+    for (const auto& [type, cards] : by_type) {
+        const auto request = work.find(type);
+        write_coproc(out, cards, request == work.end() ? nullptr : &request->second);
+    }
+    out.close();
+}
+
+void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus) {
+    out.open("host_info");
+    fields::host(out, host);
+    out.field("n_usable_coprocs", std::int64_t{std::ranges::count_if(gpus, &Gpu::is_used)});
+    out.rest(host.unknown);
+    write_coprocs(out, gpus);
+    out.close();
+}
+
+}  // namespace divvy

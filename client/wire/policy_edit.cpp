@@ -1,0 +1,127 @@
+#include "wire/policy_edit.h"
+
+#include <algorithm>
+
+#include "model/names.h"
+#include "model/text.h"
+#include "wire/cc_config.h"
+#include "wire/xml_edit.h"
+#include "wire/xml_writer.h"
+
+namespace divvy {
+namespace {
+
+// One value to write: a setting of a GPU, or of a project on it.
+struct Setting {
+    std::string project_url;
+    std::string name;
+    std::optional<std::string> value;  // absent: remove it
+};
+
+std::string percent_text(Share share) {
+    return fmt::format("{:g}", share.percent());
+}
+
+std::vector<Setting> settings_in(const PolicyChange& change) {
+    std::vector<Setting> settings;
+    if (change.max_percent)
+        settings.push_back({"", "max_percent", percent_text(*change.max_percent)});
+    if (change.reserve_units) {
+        settings.push_back({"", "reserve_compute_units", std::to_string(*change.reserve_units)});
+    }
+    if (change.sharing) settings.push_back({"", "sharing", std::string{name_of(*change.sharing)}});
+    for (const auto& [url, percent] : change.projects) {
+        settings.push_back(
+            {url, "percent", percent ? std::optional{percent_text(*percent)} : std::nullopt});
+    }
+    return settings;
+}
+
+std::string element_text(std::string_view name, std::string_view value) {
+    return fmt::format("<{0}>{1}</{0}>", name, xml_escape(value));
+}
+
+std::vector<std::string> block_text(std::string_view name, const std::string& first_child) {
+    return {fmt::format("<{}>", name), '\t' + first_child, fmt::format("</{}>", name)};
+}
+
+// The elements in `scope` that may hold the setting. The last one has the last word.
+std::vector<XmlElement> holders_in(const XmlElement& scope, const Setting& setting) {
+    if (setting.project_url.empty()) return {scope};
+    std::vector<XmlElement> projects = scope.children("project");
+    std::erase_if(projects, [&](const XmlElement& project) {
+        return !same_project(project.child("url").text(), setting.project_url);
+    });
+    return projects;
+}
+
+// The last block that applies to `gpu`, provided that it applies to no other.
+XmlElement own_block(const XmlElement& partition, const Gpu& gpu) {
+    XmlElement own;
+    for (const XmlElement& block : partition.children("device")) {
+        const DeviceMatch match{block.child("id").text(),
+                                known_gpu_type(block.child("type").text()).value_or(""),
+                                parse_integer(block.child("device_num").text())};
+        if (!match.matches(gpu)) continue;
+        own = !match.id.empty() || (!match.type.empty() && match.number) ? block : XmlElement{};
+    }
+    return own;
+}
+
+std::optional<std::string> correct(const std::string& source, const XmlElement& scope,
+                                   const Setting& setting) {
+    for (const XmlElement& holder : holders_in(scope, setting)) {
+        for (const XmlElement& element : holder.children(setting.name)) {
+            if (!setting.value) return without(source, element);
+            if (element.text() != *setting.value) return with_text(source, element, *setting.value);
+        }
+    }
+    return std::nullopt;
+}
+
+// The text after one more edit toward `setting`, or nothing if it holds already.
+std::optional<std::string> next_edit(const XmlDocument& document, const Setting& setting,
+                                     const Gpu* gpu) {
+    const std::string& source = document.text();
+    const XmlElement partition = document.root().child("gpu_partition");
+    const XmlElement scope = gpu == nullptr ? partition : own_block(partition, *gpu);
+    if (auto edited = correct(source, scope, setting)) return edited;
+    if (gpu == nullptr) {
+        for (const XmlElement& device : partition.children("device")) {
+            if (auto edited = correct(source, device, setting)) return edited;
+        }
+    }
+    if (!setting.value) return std::nullopt;
+
+    if (!partition) return with_child(source, document.root(), {"<gpu_partition/>"});
+    if (!scope && gpu != nullptr) {
+        return with_child(source, partition, block_text("device", element_text("id", gpu->id)));
+    }
+    const std::vector<XmlElement> holders = holders_in(scope, setting);
+    if (holders.empty()) {
+        return with_child(source, scope,
+                          block_text("project", element_text("url", setting.project_url)));
+    }
+    if (holders.back().child(setting.name)) return std::nullopt;
+    return with_child(source, holders.back(), {element_text(setting.name, *setting.value)});
+}
+
+}  // namespace
+
+Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& change,
+                                const Gpu* gpu) {
+    std::string text{trim(cc_config).empty() ? "<cc_config>\n</cc_config>\n" : cc_config};
+    for (const Setting& setting : settings_in(change)) {
+        for (;;) {
+            const auto document = XmlDocument::from_user(text, "cc_config", cc_config_file);
+            if (!document) return failure("{}", document.error().text());
+            std::optional<std::string> edited = next_edit(*document, setting, gpu);
+            if (!edited) break;
+            if (*edited == text) return failure("cannot write <{}> in this file", setting.name);
+            text = std::move(*edited);
+        }
+    }
+    return text;
+}
+
+}  // namespace divvy

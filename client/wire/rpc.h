@@ -1,0 +1,20 @@
+// What both ends of a GUI RPC connection agree on.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/text.h"
+
+namespace divvy {
+
+inline constexpr std::string_view rpc_request_root = "boinc_gui_rpc_request";
+inline constexpr std::string_view rpc_reply_root = "boinc_gui_rpc_reply";
+inline constexpr const char* rpc_password_file = "gui_rpc_auth.cfg";
+
+// The first line of the password file.
+inline std::string rpc_password_in(std::string_view file_text) {
+    return std::string{trim(file_text.substr(0, file_text.find('\n')))};
+}
+
+}  // namespace divvy

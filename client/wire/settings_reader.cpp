@@ -1,0 +1,148 @@
+#include "wire/settings_reader.h"
+
+#include <algorithm>
+
+#include "model/gpu.h"
+#include "model/text.h"
+#include "wire/record_reader.h"
+
+namespace divvy {
+
+std::optional<Share> parse_percent(std::string_view text) {
+    text = trim(text);
+    if (text.ends_with('%')) text.remove_suffix(1);
+    const std::optional<double> number = parse_number(text);
+    if (!number || *number < 0 || *number > 100) return std::nullopt;
+    return Share::from_percent(*number);
+}
+
+Problem unknown_element(const XmlElement& element, const XmlElement& parent,
+                        std::span<const std::string_view> known) {
+    std::string cause =
+        fmt::format("<{}> has no meaning in <{}> and is ignored", element.name(), parent.name());
+    if (const auto likely = closest(element.name(), known)) {
+        cause += fmt::format("; did you mean <{}>?", *likely);
+    }
+    return element.problem(Severity::warning, cause);
+}
+
+std::optional<std::string> SettingsReader::text(std::string_view name) {
+    const std::string value = single(name).text();
+    return value.empty() ? std::nullopt : std::optional{value};
+}
+
+std::optional<std::string> SettingsReader::required_text(std::string_view name) {
+    std::optional<std::string> value = text(name);
+    if (!value) {
+        problems_.push_back(
+            block_.problem(Severity::error, fmt::format("<{}> lacks <{}>", block_.name(), name)));
+    }
+    return value;
+}
+
+std::optional<bool> SettingsReader::flag(std::string_view name) {
+    const XmlElement element = single(name);
+    if (!element) return std::nullopt;
+    const std::optional<bool> value = parse_flag(element);
+    if (!value) reject(element, "0 or 1");
+    return value;
+}
+
+std::optional<double> SettingsReader::number(std::string_view name, double least, double most) {
+    const XmlElement element = single(name);
+    if (!element) return std::nullopt;
+    const std::optional<double> value = parse_number(element.text());
+    if (value && least <= *value && *value <= most) return value;
+    reject(element, fmt::format("a number from {:g} to {:g}", least, most));
+    return std::nullopt;
+}
+
+std::optional<int> SettingsReader::integer(std::string_view name, int least, int most) {
+    const XmlElement element = single(name);
+    return element ? integer_in(element, least, most) : std::nullopt;
+}
+
+std::vector<int> SettingsReader::integers(std::string_view name, int least, int most) {
+    std::vector<int> values;
+    for (const XmlElement& element : blocks(name)) {
+        if (const auto value = integer_in(element, least, most)) values.push_back(*value);
+    }
+    return values;
+}
+
+std::optional<Share> SettingsReader::percent(std::string_view name) {
+    const XmlElement element = single(name);
+    if (!element) return std::nullopt;
+    const std::optional<Share> value = parse_percent(element.text());
+    if (!value) reject(element, "a percentage from 0 to 100");
+    return value;
+}
+
+std::optional<std::string> SettingsReader::gpu_type(std::string_view name) {
+    const XmlElement element = single(name);
+    if (!element) return std::nullopt;
+    std::optional<std::string> type = known_gpu_type(element.text());
+    if (!type) reject(element, "a known device type: NVIDIA, ATI, intel_gpu or apple_gpu");
+    return type;
+}
+
+std::optional<std::size_t> SettingsReader::choice(std::string_view name,
+                                                  std::span<const std::string_view> choices) {
+    const XmlElement element = single(name);
+    if (!element) return std::nullopt;
+    const auto found = std::ranges::find(choices, lower_case(element.text()));
+    if (found != choices.end()) return found - choices.begin();
+    const std::vector<std::string> words(choices.begin(), choices.end());
+    reject(element, "one of " + join(words, ", "));
+    if (const auto likely = closest(element.text(), choices)) {
+        problems_.back().cause += fmt::format("; did you mean {}?", *likely);
+    }
+    return std::nullopt;
+}
+
+std::vector<XmlElement> SettingsReader::blocks(std::string_view name) {
+    known_.push_back(name);
+    return block_.children(name);
+}
+
+void SettingsReader::warn_of_the_rest() {
+    if (!block_.text().empty()) {
+        warn(block_, fmt::format("the text \"{}\" in <{}> is ignored",
+                                 printable(block_.text().substr(0, 40)), block_.name()));
+    }
+    for (const XmlElement& element : block_.children()) {
+        if (std::ranges::any_of(known_, [&](std::string_view name) { return element.is(name); })) {
+            continue;
+        }
+        problems_.push_back(unknown_element(element, block_, known_));
+    }
+}
+
+void SettingsReader::warn(const XmlElement& element, std::string cause) {
+    problems_.push_back(element.problem(Severity::warning, std::move(cause)));
+}
+
+void SettingsReader::reject(const XmlElement& element, std::string_view expected) {
+    problems_.push_back(element.problem(
+        Severity::error,
+        fmt::format("<{}> must be {}, not \"{}\"", element.name(), expected, element.text())));
+}
+
+std::optional<int> SettingsReader::integer_in(const XmlElement& element, int least, int most) {
+    const std::optional<int> value = parse_integer(element.text());
+    if (value && least <= *value && *value <= most) return value;
+    reject(element, fmt::format("a whole number from {} to {}", least, most));
+    return std::nullopt;
+}
+
+XmlElement SettingsReader::single(std::string_view name) {
+    const std::vector<XmlElement> elements = blocks(name);
+    if (elements.empty()) return {};
+    if (elements.size() > 1) {
+        warn(elements.front(), fmt::format("<{}> is set again on line {}, which counts instead",
+                                           name, elements.back().line()));
+    }
+    return elements.back();
+}
+
+}  // namespace divvy

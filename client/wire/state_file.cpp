@@ -1,0 +1,172 @@
+#include "wire/state_file.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/names.h"
+#include "wire/fields.h"
+#include "wire/host_info.h"
+#include "wire/records.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto project_contact = [](auto& io, auto& project) {
+    fields::project_status(io, project);
+    io.field("scheduler_url", project.scheduler_urls);
+    io.verbatim("code_sign_key", project.code_sign_key);
+};
+
+constexpr auto progress_fields = [](auto& io, auto& progress) {
+    io.field("slot", progress.slot);
+    io.field("checkpoint_cpu_time", progress.checkpoint.cpu_time);
+    io.field("checkpoint_elapsed_time", progress.checkpoint.elapsed);
+    io.field("checkpoint_fraction_done", progress.checkpoint.fraction_done);
+    io.field("current_cpu_time", progress.current.cpu_time);
+    io.field("working_set_size", progress.memory);
+    io.ignore({"project_master_url", "result_name", "active_task_state", "app_version_num"});
+    io.rest(progress.unknown);
+};
+
+constexpr auto mode_fields = [](auto& io, auto& state) {
+    io.field("user_run_request", state.run_mode.lasting);
+    io.field("user_gpu_request", state.gpu_mode.lasting);
+    io.field("user_network_request", state.network_mode.lasting);
+};
+
+Project read_project(const XmlElement& element, Problems& problems) {
+    RecordReader in{element, problems};
+    Project project;
+    project_contact(in, project);
+    for (const XmlElement& entry : in.take("rsc_backoff_time")) {
+        RecordReader{entry, problems}.field("value",
+                                            project.work_backoff[entry.child("name").text()].until);
+    }
+    for (const XmlElement& entry : in.take("rsc_backoff_interval")) {
+        RecordReader{entry, problems}.field(
+            "value", project.work_backoff[entry.child("name").text()].interval);
+    }
+    in.rest(project.unknown);
+    project.url = canonical_url(project.url);
+    return project;
+}
+
+void write_project(XmlWriter& out, const Project& project) {
+    out.open("project");
+    project_contact(out, project);
+    for (const auto& [resource, backoff] : project.work_backoff) {
+        out.open("rsc_backoff_time");
+        out.field("name", resource);
+        out.field("value", backoff.until);
+        out.close();
+        out.open("rsc_backoff_interval");
+        out.field("name", resource);
+        out.field("value", backoff.interval);
+        out.close();
+    }
+    out.rest(project.unknown);
+    out.close();
+
+    out.record("app", project.apps, fields::app);
+    for (const auto& [name, file] : project.files) write_stored_file(out, file);
+    out.record("app_version", project.versions, fields::app_version);
+    for (const auto& [name, workunit] : project.workunits) {
+        out.record("workunit", workunit, fields::workunit);
+    }
+    for (const Task& task : project.tasks) write_stored_task(out, task);
+}
+
+// The file is flat: these records belong to the <project> that comes before them.
+bool read_into_project(const XmlElement& element, Project& project, Problems& problems) {
+    if (element.is("app")) {
+        project.apps.push_back(read_record<App>(element, problems, fields::app));
+    } else if (element.is("file") || element.is("file_info")) {
+        const File file = read_stored_file(element, problems);
+        project.files.emplace(file.name, file);
+    } else if (element.is("app_version")) {
+        project.versions.push_back(read_app_version(element, problems));
+    } else if (element.is("workunit")) {
+        const auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+        project.workunits.emplace(workunit.name, workunit);
+    } else if (element.is("result")) {
+        project.tasks.push_back(read_stored_task(element, problems));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void read_active_task(const XmlElement& element, State& state, Problems& problems) {
+    Task* const task = state.task(
+        {element.child("project_master_url").text(), element.child("result_name").text()});
+    if (task == nullptr || !task->has_work_left()) return;
+    task->progress = read_record<Progress>(element, problems, progress_fields);
+    task->progress->current = task->progress->checkpoint;
+}
+
+void write_active_tasks(XmlWriter& out, const State& state) {
+    out.open("active_task_set");
+    for (const Project& project : state.projects) {
+        for (const Task& task : project.tasks) {
+            if (!task.progress) continue;
+            out.open("active_task");
+            out.field("project_master_url", project.url);
+            out.field("result_name", task.name);
+            out.field("active_task_state", 0);
+            out.field("app_version_num", task.version_num);
+            progress_fields(out, *task.progress);
+            out.close();
+        }
+    }
+    out.close();
+}
+
+}  // namespace
+
+Result<Parsed<State>> read_state(std::string text, const std::string& file) {
+    const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
+    if (!document) return failure("{}", document.error().text());
+
+    Parsed<State> result;
+    State& state = result.value;
+    Problems& problems = result.problems;
+    RecordReader in{document->root(), problems};
+    in.record("host_info", state.host, [](RecordReader& host_in, Host& host) {
+        fields::host(host_in, host);
+        host_in.ignore({"coprocs", "n_usable_coprocs"});
+        host_in.rest(host.unknown);
+    });
+    in.field("platform_name", state.host.platform);
+    mode_fields(in, state);
+    in.ignore({"core_client_major_version", "core_client_minor_version", "core_client_release"});
+    const std::vector<XmlElement> active_sets = in.take("active_task_set");
+
+    for (const XmlElement& element : in.unread()) {
+        if (element.is("project")) {
+            state.projects.push_back(read_project(element, problems));
+        } else if (state.projects.empty() ||
+                   !read_into_project(element, state.projects.back(), problems)) {
+            state.unknown.append(element.outer()).push_back('\n');
+        }
+    }
+    for (const XmlElement& set : active_sets) {
+        for (const XmlElement& element : set.children("active_task")) {
+            read_active_task(element, state, problems);
+        }
+    }
+    return result;
+}
+
+std::string write_state(const State& state, std::span<const Gpu> gpus) {
+    XmlWriter out{"client_state"};
+    write_host_info(out, state.host, gpus);
+    for (const Project& project : state.projects) write_project(out, project);
+    write_active_tasks(out, state);
+    out.field("platform_name", state.host.platform);
+    write_client_version(out);
+    mode_fields(out, state);
+    out.rest(state.unknown);
+    return out.finish();
+}
+
+}  // namespace divvy

@@ -1,0 +1,19 @@
+// client_state.xml, in stock BOINC's format.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "model/gpu.h"
+#include "model/problem.h"
+#include "model/result.h"
+#include "model/state.h"
+
+namespace divvy {
+
+// Fails only if the file is not whole. Accounts are in files of their own.
+Result<Parsed<State>> read_state(std::string text, const std::string& file);
+
+std::string write_state(const State& state, std::span<const Gpu> gpus);
+
+}  // namespace divvy
