@@ -1,0 +1,2 @@
+add_subdirectory(gate)
+add_subdirectory(examples)

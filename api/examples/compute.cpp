@@ -1,0 +1,43 @@
+#include "compute.h"
+
+#include <stdexcept>
+#include <string>
+
+namespace science {
+
+void check(cl_int status, const char* action) {
+    if (status == CL_SUCCESS) return;
+    throw std::runtime_error{"cannot " + std::string{action} + ": OpenCL error " +
+                             std::to_string(status)};
+}
+
+Compute::Compute(cl_device_id device, const char* source, const char* kernel_name) {
+    cl_int status = CL_SUCCESS;
+    context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
+    check(status, "create a context");
+    queue_.reset(clCreateCommandQueue(context_.get(), device, 0, &status));
+    check(status, "create a queue");
+    program_.reset(clCreateProgramWithSource(context_.get(), 1, &source, nullptr, &status));
+    check(status, "create the program");
+    if (clBuildProgram(program_.get(), 1, &device, "", nullptr, nullptr) != CL_SUCCESS) {
+        std::vector<char> log(1 << 16);
+        clGetProgramBuildInfo(program_.get(), device, CL_PROGRAM_BUILD_LOG, log.size() - 1,
+                              log.data(), nullptr);
+        throw std::runtime_error{"cannot build the program:\n" + std::string{log.data()}};
+    }
+    kernel_.reset(clCreateKernel(program_.get(), kernel_name, &status));
+    check(status, "create the kernel");
+}
+
+Owned<cl_mem> Compute::make_buffer(const void* bytes, std::size_t size) {
+    cl_int status = CL_SUCCESS;
+    Owned<cl_mem> buffer{clCreateBuffer(context_.get(), CL_MEM_READ_WRITE, size, nullptr, &status),
+                         clReleaseMemObject};
+    check(status, "create a buffer");
+    check(clEnqueueWriteBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, size, bytes, 0, nullptr,
+                               nullptr),
+          "fill a buffer");
+    return buffer;
+}
+
+}  // namespace science

@@ -1,0 +1,58 @@
+// The little OpenCL that the demo's science apps need. Every failure throws.
+#pragma once
+
+#include <CL/cl.h>
+
+#include <cstddef>
+#include <initializer_list>
+#include <memory>
+#include <type_traits>
+#include <vector>
+
+namespace science {
+
+void check(cl_int status, const char* action);
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+// One device with one in-order queue and one kernel.
+class Compute {
+public:
+    Compute(cl_device_id device, const char* source, const char* kernel_name);
+
+    template <class T>
+    Owned<cl_mem> upload(const std::vector<T>& values) {
+        return make_buffer(values.data(), values.size() * sizeof(T));
+    }
+
+    // Waits for all that has been launched.
+    template <class T>
+    void download(const Owned<cl_mem>& buffer, std::vector<T>& values) {
+        check(clEnqueueReadBuffer(queue_.get(), buffer.get(), CL_TRUE, 0, values.size() * sizeof(T),
+                                  values.data(), 0, nullptr, nullptr),
+              "read the results");
+    }
+
+    template <class... Arguments>
+    void launch(std::initializer_list<std::size_t> size, const Arguments&... arguments) {
+        cl_uint index = 0;
+        // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers
+        (check(clSetKernelArg(kernel_.get(), index++, sizeof(Arguments), &arguments),
+               "set an argument"),
+         ...);
+        check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), static_cast<cl_uint>(size.size()),
+                                     nullptr, size.begin(), nullptr, 0, nullptr, nullptr),
+              "launch the kernel");
+    }
+
+private:
+    Owned<cl_mem> make_buffer(const void* bytes, std::size_t size);
+
+    Owned<cl_context> context_{nullptr, clReleaseContext};
+    Owned<cl_command_queue> queue_{nullptr, clReleaseCommandQueue};
+    Owned<cl_program> program_{nullptr, clReleaseProgram};
+    Owned<cl_kernel> kernel_{nullptr, clReleaseKernel};
+};
+
+}  // namespace science

@@ -1,0 +1,59 @@
+#include "gate/control_page.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <ctime>
+
+namespace divvy::gate {
+namespace {
+
+bool set_lock(int file, int index, short type) {
+    struct flock lock {};
+    lock.l_type = type;
+    lock.l_start = index;
+    lock.l_len = 1;
+    return fcntl(file, F_OFD_SETLK, &lock) == 0;
+}
+
+}  // namespace
+
+std::int64_t monotonic_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+bool claim_worker(int page_file, int index) {
+    return set_lock(page_file, index, F_WRLCK);
+}
+
+void sweep_dead_workers(ControlPage& page, int page_file, int own) {
+    for (int index = 0; index < worker_count(page); ++index) {
+        Worker& worker = page.workers[index];
+        if (index == own || worker.busy_since == 0 || !claim_worker(page_file, index)) continue;
+        worker.busy_since = 0;
+        set_lock(page_file, index, F_UNLCK);
+    }
+}
+
+std::int64_t uncharged_since(const ControlPage& page, int lane) {
+    std::int64_t earliest = 0;
+    for (int index = 0; index < worker_count(page); ++index) {
+        const Worker& worker = page.workers[index];
+        const std::int64_t since = worker.busy_since;
+        if (since == 0 || lane_of(page, worker.seat) != lane) continue;
+        earliest = earliest == 0 ? since : std::min(earliest, since);
+    }
+    return earliest == 0 ? 0 : std::max(earliest, page.lanes[lane].charged_until.load());
+}
+
+int lane_of(const ControlPage& page, int seat) {
+    return std::clamp(page.seats[std::clamp(seat, 0, max_seats - 1)].lane.load(), 0, max_seats - 1);
+}
+
+int worker_count(const ControlPage& page) {
+    return std::clamp(page.worker_count.load(), 0, max_workers);
+}
+
+}  // namespace divvy::gate
