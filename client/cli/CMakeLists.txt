@@ -1,0 +1,9 @@
+add_library(divvy_cli STATIC
+    command_line.cpp
+    gpu_json.cpp
+    rpc_client.cpp)
+target_link_libraries(divvy_cli PUBLIC divvy_host divvy_net divvy_view divvy_wire
+    PRIVATE nlohmann_json::nlohmann_json)
+
+add_executable(divvycmd main.cpp)
+target_link_libraries(divvycmd PRIVATE divvy_cli)

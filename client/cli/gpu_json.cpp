@@ -1,0 +1,89 @@
+#include "cli/gpu_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "view/gpu_text.h"
+
+namespace divvy {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+    return value ? Json(*value) : Json(nullptr);
+}
+
+Json or_null(const std::string& text) {
+    return text.empty() ? Json(nullptr) : Json(text);
+}
+
+Json unit_list(UnitRange units) {
+    Json list = Json::array();
+    for (int unit = units.first; unit < units.end(); ++unit) list.push_back(unit);
+    return list;
+}
+
+Json task_json(const TaskReport& task) {
+    return {{"name", task.name},
+            {"project_url", task.project_url},
+            {"project_name", task.project_name},
+            {"app", task.app},
+            {"pid", task.pid},
+            {"units", unit_list(task.units)},
+            {"fraction_done", task.fraction_done},
+            {"leaving", task.leaving},
+            {"enforcement", task.enforcement.name()}};
+}
+
+Json slice_json(const SliceReport& slice) {
+    Json tasks = Json::array();
+    for (const TaskReport& task : slice.tasks) tasks.push_back(task_json(task));
+    return {{"project_url", or_null(slice.project_url)},
+            {"project_name", or_null(slice.project_name)},
+            {"units", unit_list(slice.units)},
+            {"time_percent", slice.time.percent()},
+            {"asked_percent", slice.asked.percent()},
+            {"planned_percent", slice.planned.percent()},
+            {"measured_percent", slice.measured ? Json(slice.measured->percent()) : Json(nullptr)},
+            {"enforcement", slice.enforcement().name()},
+            {"tasks", tasks}};
+}
+
+Json gpu_json(const GpuReport& gpu) {
+    Json slices = Json::array();
+    for (const SliceReport& slice : gpu.slices) slices.push_back(slice_json(slice));
+    Json holders = Json::array();
+    for (int unit = 0; unit < gpu.units.value_or(0); ++unit)
+        holders.push_back(holders_of(gpu, unit));
+    return {{"id", gpu.id},
+            {"type", gpu.type},
+            {"device_num", gpu.number},
+            {"name", or_null(gpu.name)},
+            {"cpu_posing_as_gpu", gpu.is_posing},
+            {"compute_units", or_null(gpu.units)},
+            {"memory_bytes", gpu.memory ? Json(gpu.memory->count) : Json(nullptr)},
+            {"fp64", or_null(gpu.fp64)},
+            {"sub_devices", or_null(gpu.splits)},
+            {"probe_failure", or_null(gpu.probe_failure)},
+            {"used", gpu.unused_because.empty()},
+            {"unused_because", or_null(gpu.unused_because)},
+            {"max_percent", gpu.max_percent.percent()},
+            {"reserve_compute_units", gpu.reserve_units},
+            {"sharing", gpu.sharing},
+            {"boinc_percent", gpu.boinc_share.percent()},
+            {"boinc_units", unit_list(gpu.boinc_units)},
+            {"unit_holders", holders},
+            {"slices", slices}};
+}
+
+}  // namespace
+
+std::string gpus_as_json(const std::vector<GpuReport>& gpus) {
+    Json list = Json::array();
+    for (const GpuReport& gpu : gpus) list.push_back(gpu_json(gpu));
+    // Names come from drivers and servers, and need not be UTF-8.
+    return Json{{"gpus", list}}.dump(2, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace divvy

@@ -1,0 +1,26 @@
+add_library(divvy_daemon STATIC
+    app_session.cpp
+    client.cpp
+    clock.cpp
+    daemon.cpp
+    detect.cpp
+    flags.cpp
+    log.cpp
+    projects.cpp
+    rpc_commands.cpp
+    rpc_queries.cpp
+    rpc_session.cpp
+    running_task.cpp
+    scheduler_link.cpp
+    settings.cpp
+    store.cpp
+    task_end.cpp
+    task_runner.cpp
+    task_start.cpp
+    transfers.cpp
+    trickles.cpp)
+target_link_libraries(divvy_daemon PUBLIC divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)
+
+add_executable(divvy main.cpp)
+target_link_libraries(divvy PRIVATE divvy_daemon divvy_demo)
+add_dependencies(divvy divvy-keeper divvy-probe divvy_gate divvy-demo-projects)

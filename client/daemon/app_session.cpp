@@ -1,0 +1,118 @@
+#include "daemon/app_session.h"
+
+#include <algorithm>
+
+#include "wire/app_messages.h"
+
+namespace divvy {
+namespace {
+
+// The BOINC library looks at its channels ten times a second. An app that has taken nothing after
+// this long, such as a script, does not use the library.
+constexpr Seconds listening_patience{0.5};
+constexpr Seconds delivery_retry{0.1};
+
+// Time to leave a critical section, or to act on SIGTERM.
+constexpr Seconds settling_time{3};
+
+}  // namespace
+
+AppSession::AppSession(EventLoop& loop, AppChannels channels, AppProcess process, bool is_wrapper,
+                       std::function<void(const AppEnd&)> on_end)
+    : channels_{std::move(channels)},
+      process_{std::move(process)},
+      is_wrapper_{is_wrapper},
+      end_watch_{loop, process_.news(), Readiness::readable,
+                 [this, on_end = std::move(on_end)] {
+                     if (const std::optional<AppEnd> end = process_.collect()) on_end(*end);
+                 }},
+      delivery_{loop},
+      escalation_{loop} {
+    channels_.send(Channel::heartbeat, "<heartbeat/>");
+}
+
+void AppSession::send_heartbeat(Bytes memory, Bytes memory_limit) {
+    if (channels_.send(Channel::heartbeat, to_app::heartbeat(memory, memory_limit))) {
+        has_listened_ = true;
+    }
+    deliver();
+}
+
+AppSession::News AppSession::take_news() {
+    News news;
+    if (const std::optional<std::string> message = channels_.receive(Channel::status)) {
+        news.status = read_app_status(*message);
+        has_listened_ = true;
+    }
+    news.has_trickle_up = announces_trickle_up(channels_.receive(Channel::trickle_up).value_or(""));
+    return news;
+}
+
+// The library suspends only the app's own process, so the rest of the tree is stopped from outside.
+// A wrapper does that itself, and may need its helpers running to pause a virtual machine.
+void AppSession::suspend() {
+    command(to_app::suspend);
+    escalation_.after(listening_patience, [this] {
+        if (!listens()) return process_.order(Order::freeze);
+        if (!is_wrapper_)
+            escalation_.after(settling_time, [this] { process_.order(Order::freeze); });
+    });
+}
+
+void AppSession::resume() {
+    escalation_.cancel();
+    process_.order(Order::thaw);
+    command(to_app::resume);
+}
+
+void AppSession::stop(std::string_view message, Seconds grace) {
+    process_.order(Order::thaw);
+    command(message);
+    escalation_.after(listening_patience, [this, grace] {
+        const bool was_told = listens();
+        if (!was_told) process_.order(Order::terminate);
+        escalation_.after(was_told ? grace : std::min(grace, settling_time), [this] { kill(); });
+    });
+}
+
+void AppSession::kill() {
+    process_.order(Order::kill);
+}
+
+void AppSession::announce_new_init_data() {
+    must_reread_ = true;
+    deliver();
+}
+
+void AppSession::announce_trickle_down() {
+    channels_.send(Channel::trickle_down, to_app::have_trickle_down);
+}
+
+// A command that is still undelivered has been overtaken by this one.
+void AppSession::command(std::string_view message) {
+    undelivered_ = message;
+    deliver();
+}
+
+void AppSession::deliver() {
+    if (undelivered_.empty() && must_reread_) {
+        undelivered_ = to_app::reread_init_data;
+        must_reread_ = false;
+    }
+    if (undelivered_.empty()) return;
+    const bool is_listening = listens();
+    if (channels_.send(Channel::control, undelivered_)) {
+        undelivered_ = {};
+        has_sent_command_ = true;
+    } else if (is_listening) {
+        delivery_.after(delivery_retry, [this] { deliver(); });
+    }
+}
+
+bool AppSession::listens() {
+    has_listened_ = has_listened_ || !channels_.is_full(Channel::heartbeat) ||
+                    (has_sent_command_ && !channels_.is_full(Channel::control));
+    return has_listened_;
+}
+
+}  // namespace divvy

@@ -1,0 +1,22 @@
+// The daemon's sources of time and chance. Planning gets both as values.
+#pragma once
+
+#include <chrono>
+
+#include "model/units.h"
+
+namespace divvy {
+
+inline Time wall_clock() {
+    return std::chrono::system_clock::now();
+}
+
+// For durations: it neither jumps nor counts system sleep.
+inline Seconds steady_clock() {
+    return std::chrono::steady_clock::now().time_since_epoch();
+}
+
+// From 0 to 1.
+double chance();
+
+}  // namespace divvy

@@ -1,0 +1,30 @@
+// What the parts of one running client work on together.
+#pragma once
+
+#include <vector>
+
+#include "daemon/log.h"
+#include "host/data_dir.h"
+#include "model/config.h"
+#include "model/gpu.h"
+#include "model/state.h"
+#include "net/event_loop.h"
+
+namespace divvy {
+
+struct Context {
+    EventLoop& loop;
+    Log& log;
+    DataDir dir;
+
+    // Whoever changes something that planning depends on calls this. Planning follows once the
+    // current event has been handled.
+    Handler changed;
+
+    State state;
+    Config config;
+    Preferences preferences;
+    std::vector<Gpu> gpus;
+};
+
+}  // namespace divvy

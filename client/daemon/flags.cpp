@@ -1,0 +1,93 @@
+#include "daemon/flags.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto switches = std::to_array<std::pair<std::string_view, bool Flags::*>>({
+    {"help", &Flags::help},
+    {"h", &Flags::help},
+    {"version", &Flags::version},
+    {"demo", &Flags::demo},
+    {"no_gui_rpc", &Flags::no_gui_rpc},
+    {"no_gpus", &Flags::no_gpus},
+    {"no_priority_change", &Flags::no_priority_change},
+    {"exit_when_idle", &Flags::exit_when_idle},
+});
+
+// Service files and scripts pass these, and nothing is lost by going on without them.
+constexpr auto inert_switches = std::to_array<std::string_view>(
+    {"allow_multiple_clients", "allow_remote_gui_rpc", "check_all_logins", "fetch_minimal_work",
+     "insecure", "launched_by_manager", "no_info_fetch", "redirectio", "skip_cpu_benchmarks"});
+
+std::size_t value_count(std::string_view name) {
+    if (name == "attach_project") return 2;
+    return name == "dir" || name == "gui_rpc_port" ? 1 : 0;
+}
+
+Result<> take(Flags& flags, const std::string& name, std::span<const std::string> values) {
+    const auto* const known =
+        std::ranges::find(switches, name, [](const auto& entry) { return entry.first; });
+    if (known != switches.end()) {
+        flags.*known->second = true;
+    } else if (std::ranges::count(inert_switches, name) > 0) {
+        flags.inert.push_back("--" + name);
+    } else if (name == "attach_project") {
+        flags.attach.assign(values.begin(), values.end());
+    } else if (name == "dir") {
+        flags.dir = values[0];
+    } else if (name == "gui_rpc_port") {
+        flags.rpc_port = parse_integer(values[0]);
+        if (flags.rpc_port < 1 || flags.rpc_port > 65535) {
+            return failure("--gui_rpc_port takes a number from 1 to 65535, not \"{}\"", values[0]);
+        }
+    } else {
+        return failure("unknown option --{}", name);
+    }
+    return {};
+}
+
+}  // namespace
+
+void Flags::apply_to(Options& options) const {
+    options.no_gpus = options.no_gpus || no_gpus;
+    options.no_priority_change = options.no_priority_change || no_priority_change;
+    options.exit_when_idle = options.exit_when_idle || exit_when_idle;
+}
+
+Result<Flags> parse_flags(std::span<const std::string> words) {
+    Flags flags;
+    while (!words.empty()) {
+        const std::string& word = words.front();
+        if (!word.starts_with('-')) return failure("unexpected argument \"{}\"", word);
+        const std::string name = word.substr(word.starts_with("--") ? 2 : 1);
+        const std::size_t count = value_count(name);
+        if (words.size() <= count) return failure("{} lacks its value", word);
+        if (const Result<> taken = take(flags, name, words.subspan(1, count)); !taken)
+            return error_of(taken);
+        words = words.subspan(1 + count);
+    }
+    return flags;
+}
+
+std::string_view usage() {
+    return R"(Usage: divvy [OPTION]...
+A BOINC client that shares each GPU between projects and the desktop.
+
+  --dir PATH                the data directory (default: the current one)
+  --demo                    crunch for three built-in projects, with a live view
+  --attach_project URL KEY  attach to a project with an account key
+  --gui_rpc_port N          the port for divvycmd and boinccmd (default: 31416)
+  --no_gui_rpc              listen on no port
+  --no_gpus                 use no GPU
+  --no_priority_change      run apps at the client's own priority
+  --exit_when_idle          exit once every task is reported and no more come
+  --version, --help
+)";
+}
+
+}  // namespace divvy

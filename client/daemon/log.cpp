@@ -1,0 +1,58 @@
+#include "daemon/log.h"
+
+#include <array>
+#include <cstdio>
+#include <ctime>
+
+#include "daemon/clock.h"
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+constexpr std::size_t most_messages = 2000;
+constexpr std::size_t longest_message = 2000;
+constexpr std::size_t most_problems = 50;
+
+}  // namespace
+
+void Log::info(const Project& project, std::string_view text) {
+    add(Urgency::info, project.display_name(), text);
+}
+
+void Log::alert(const Project& project, std::string_view text) {
+    add(Urgency::alert, project.display_name(), text);
+}
+
+void Log::report(const Problems& problems) {
+    for (std::size_t i = 0; i < std::min(problems.size(), most_problems); ++i)
+        alert(problems[i].text());
+    if (problems.size() > most_problems) {
+        alert(fmt::format("{} has {} more problems", problems.back().file,
+                          problems.size() - most_problems));
+    }
+}
+
+void Log::add(Urgency urgency, std::string_view project, std::string_view text) {
+    const int number = messages_.empty() ? 1 : messages_.back().number + 1;
+    messages_.push_back({number, wall_clock(), urgency, printable(project),
+                         printable(text.substr(0, longest_message))});
+    if (messages_.size() > most_messages) messages_.pop_front();
+    sink_(messages_.back());
+}
+
+std::string log_line(const Message& message) {
+    const auto time = static_cast<std::time_t>(message.time.time_since_epoch().count());
+    std::tm local{};
+    std::array<char, 32> stamp{};
+    std::strftime(stamp.data(), stamp.size(), "%d-%b-%Y %H:%M:%S", localtime_r(&time, &local));
+    return fmt::format("{} [{}] {}", stamp.data(),
+                       message.project.empty() ? "---" : message.project, message.text);
+}
+
+void print_to_stdout(const Message& message) {
+    std::puts(log_line(message).c_str());
+    std::fflush(stdout);
+}
+
+}  // namespace divvy

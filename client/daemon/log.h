@@ -1,0 +1,41 @@
+// The event log.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "model/message.h"
+#include "model/problem.h"
+#include "model/project.h"
+
+namespace divvy {
+
+class Log {
+public:
+    using Sink = std::function<void(const Message&)>;
+
+    explicit Log(Sink sink) : sink_{std::move(sink)} {}
+
+    void add(Urgency urgency, std::string_view project, std::string_view text);
+    void info(std::string_view text) { add(Urgency::info, "", text); }
+    void alert(std::string_view text) { add(Urgency::alert, "", text); }
+    void info(const Project& project, std::string_view text);
+    void alert(const Project& project, std::string_view text);
+    void report(const Problems& problems);
+
+    // The latest messages, oldest first.
+    const std::deque<Message>& messages() const { return messages_; }
+
+private:
+    Sink sink_;
+    std::deque<Message> messages_;
+};
+
+// As stock BOINC prints it, without the newline.
+std::string log_line(const Message& message);
+
+void print_to_stdout(const Message& message);
+
+}  // namespace divvy

@@ -1,0 +1,147 @@
+// The GUI RPCs that change something.
+#include <array>
+
+#include "daemon/clock.h"
+#include "daemon/projects.h"
+#include "daemon/rpc_calls.h"
+#include "model/boinc_codes.h"
+#include "model/text.h"
+#include "wire/gpu_rpc.h"
+
+namespace divvy {
+namespace {
+
+template <auto Command>
+Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    Result<> done = Command(daemon, call);
+    reply.flag("success", done.has_value());
+    daemon.context().changed();
+    return done;
+}
+
+Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
+    if (!daemon.is_shutting_down()) daemon.shut_down();
+    return {};
+}
+
+Result<> read_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
+    daemon.context().log.info("Re-reading cc_config.xml");
+    daemon.settings().read_config();
+    return {};
+}
+
+Result<> read_global_prefs_override(Daemon& daemon, const XmlElement& /*call*/) {
+    daemon.context().log.info("Re-reading the preferences");
+    daemon.settings().read_preferences();
+    daemon.runner().refresh_init_data("");
+    return {};
+}
+
+Result<> set_gpu_policy(Daemon& daemon, const XmlElement& call) {
+    return read_policy_change(call).and_then(
+        [&](const PolicyChange& change) { return daemon.settings().change_policy(change); });
+}
+
+template <ModeSetting State::*Member>
+Result<> set_mode(Daemon& daemon, const XmlElement& call) {
+    ModeSetting& setting = daemon.context().state.*Member;
+    std::optional<Mode> mode;
+    if (call.child("always")) mode = Mode::always;
+    if (call.child("auto")) mode = Mode::automatic;
+    if (call.child("never")) mode = Mode::off;
+    if (call.child("restore")) mode = setting.lasting;
+    if (!mode) return failure("Missing mode");
+    const Seconds duration{parse_number(call.child("duration").text()).value_or(0)};
+    if (duration > Seconds{0}) {
+        setting = {setting.lasting, *mode, wall_clock() + duration};
+    } else {
+        setting = {*mode};
+    }
+    return daemon.store().save();
+}
+
+template <auto Change>
+Result<> on_task(Daemon& daemon, const XmlElement& call) {
+    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    if (project == nullptr) return failure("No such project");
+    Task* const task = project->task(call.child("name").text());
+    if (task == nullptr) return failure("no such result");
+    Change(daemon, *project, *task);
+    return {};
+}
+
+template <bool Suspended>
+void suspend_task(Daemon& daemon, Project& project, Task& task) {
+    task.suspended = Suspended;
+    daemon.context().log.info(
+        project, fmt::format("task {} {} by user", task.name, Suspended ? "suspended" : "resumed"));
+    daemon.store().record(project, task);
+}
+
+void abort_task(Daemon& daemon, Project& project, Task& task) {
+    daemon.runner().abort(project.id_of(task), {code::aborted_by_user, "aborted by the user"});
+}
+
+template <auto Change>
+Result<> on_project(Daemon& daemon, const XmlElement& call) {
+    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    if (project == nullptr) return failure("No such project");
+    Change(*project);
+    return daemon.store().save();
+}
+
+template <bool Project::*Flag, bool Value>
+void set_flag(Project& project) {
+    project.*Flag = Value;
+}
+
+void update_project(Project& project) {
+    project.pending_contact = ContactReason::user_request;
+    project.no_contact_before = {};
+    project.work_backoff.clear();
+    project.resources_without_apps.clear();
+}
+
+Result<> project_attach(Daemon& daemon, const XmlElement& call) {
+    return attach_project(daemon.context(), call.child("project_url").text(),
+                          call.child("authenticator").text());
+}
+
+// Ends every pause that came of a failure.
+Result<> network_available(Daemon& daemon, const XmlElement& /*call*/) {
+    for (Project& project : daemon.context().state.projects) {
+        if (project.contact_failures > 0) project.no_contact_before = {};
+        for (auto& [name, file] : project.files) file.retry.not_before = {};
+    }
+    return {};
+}
+
+}  // namespace
+
+std::span<const RpcCall> command_calls() {
+    constexpr auto password = RpcCall::Access::password;
+    static constexpr auto calls = std::to_array<RpcCall>({
+        {"quit", password, succeed<quit>},
+        {"read_cc_config", password, succeed<read_cc_config>},
+        {"read_global_prefs_override", password, succeed<read_global_prefs_override>},
+        {"set_gpu_policy", password, succeed<set_gpu_policy>},
+        {"set_run_mode", password, succeed<set_mode<&State::run_mode>>},
+        {"set_gpu_mode", password, succeed<set_mode<&State::gpu_mode>>},
+        {"set_network_mode", password, succeed<set_mode<&State::network_mode>>},
+        {"network_available", password, succeed<network_available>},
+        {"suspend_result", password, succeed<on_task<suspend_task<true>>>},
+        {"resume_result", password, succeed<on_task<suspend_task<false>>>},
+        {"abort_result", password, succeed<on_task<abort_task>>},
+        {"project_attach", password, succeed<project_attach>},
+        {"project_update", password, succeed<on_project<update_project>>},
+        {"project_suspend", password, succeed<on_project<set_flag<&Project::suspended, true>>>},
+        {"project_resume", password, succeed<on_project<set_flag<&Project::suspended, false>>>},
+        {"project_nomorework", password,
+         succeed<on_project<set_flag<&Project::no_new_work, true>>>},
+        {"project_allowmorework", password,
+         succeed<on_project<set_flag<&Project::no_new_work, false>>>},
+    });
+    return calls;
+}
+
+}  // namespace divvy

@@ -1,0 +1,178 @@
+#include "daemon/running_task.h"
+
+#include "daemon/clock.h"
+#include "daemon/task_end.h"
+#include "daemon/trickles.h"
+#include "host/slot.h"
+#include "model/overloaded.h"
+#include "wire/app_messages.h"
+
+namespace divvy {
+namespace {
+
+// An app that has said it is finished may take this long to exit. Its result counts either way.
+constexpr Seconds longest_linger{60};
+
+// Apps print seven digits, so a resumed app's first figure may differ from ours by rounding alone.
+bool is_new_checkpoint(Seconds reported, Seconds known) {
+    return std::chrono::abs(reported - known) > 6e-7 * known + Seconds{6e-7};
+}
+
+}  // namespace
+
+RunningTask::RunningTask(Context& context, Store& store, const Placement& placement,
+                         const GpuGrant& grant, StartedApp app,
+                         std::function<void(const AppEnd&)> on_end)
+    : context_{context},
+      store_{store},
+      run_{placement},
+      gpu_{grant.gpu == nullptr ? std::nullopt : std::optional{*grant.gpu}},
+      shared_memory_key_{app.channels.key()},
+      session_{context.loop, std::move(app.channels), std::move(app.process),
+               project().version_of(task())->is_wrapper, std::move(on_end)},
+      cpu_time_at_start_{task().progress->current.cpu_time} {}
+
+void RunningTask::suspend() {
+    run_.phase = RunPhase::suspended;
+    session_.suspend();
+}
+
+void RunningTask::resume() {
+    run_.phase = RunPhase::running;
+    session_.resume();
+}
+
+void RunningTask::quit(Seconds grace) {
+    run_.phase = RunPhase::stopping;
+    told_to_quit_ = true;
+    session_.stop(aborted_ ? to_app::abort : to_app::quit, grace);
+}
+
+void RunningTask::abort(const TaskFailure& failure) {
+    if (aborted_) return;
+    run_.phase = RunPhase::stopping;
+    aborted_ = failure;
+    session_.stop(to_app::abort, quit_grace);
+}
+
+void RunningTask::refresh_init_data() {
+    const GpuGrant grant{gpu_ ? &*gpu_ : nullptr, gpu_ ? run_.placement.seat->usage : Share{}};
+    if (write_init_file(context_, project(), task(), grant, shared_memory_key_)) {
+        session_.announce_new_init_data();
+    }
+}
+
+void RunningTask::hear_app() {
+    session_.send_heartbeat(task().progress->memory, memory_limit());
+    if (take_news() && run_.placement.leaving && run_.phase == RunPhase::running) {
+        context_.log.info(project(),
+                          fmt::format("Task {} leaves its units at a checkpoint", task().name));
+        quit(quit_grace);
+        context_.changed();
+    }
+}
+
+// Says whether the app has made a checkpoint.
+bool RunningTask::take_news() {
+    const AppSession::News news = session_.take_news();
+    if (news.has_trickle_up) collect_trickle_up(context_, project(), task());
+    if (!news.status) return false;
+    Progress& progress = *task().progress;
+    note_cpu_time(news.status->cpu_time.value_or(Seconds{}));
+    progress.current.fraction_done =
+        news.status->fraction_done.value_or(progress.current.fraction_done);
+
+    const Seconds checkpoint = news.status->checkpoint_cpu_time.value_or(Seconds{});
+    if (checkpoint <= Seconds{} || !is_new_checkpoint(checkpoint, progress.checkpoint.cpu_time))
+        return false;
+    progress.checkpoint = progress.current;
+    progress.checkpoint.cpu_time = checkpoint;
+    progress.early_exits = 0;
+    if (const Result<> written = write_slot_record(context_, project(), task()); !written) {
+        context_.log.alert(project(), written.error());
+    }
+    return true;
+}
+
+// An app's own figure leaves out its children, and the tree's leaves out a wrapper's virtual
+// machine.
+void RunningTask::note_cpu_time(Seconds total) {
+    Seconds& cpu_time = task().progress->current.cpu_time;
+    cpu_time = std::max(cpu_time, total);
+}
+
+void RunningTask::inspect(const ProcessTable& processes) {
+    Progress& progress = *task().progress;
+    const TreeUsage usage = processes.usage_below(session_.process().tree_root());
+    note_cpu_time(cpu_time_at_start_ + usage.cpu_time);
+    progress.memory = usage.memory;
+    progress.peak_memory = std::max(progress.peak_memory, usage.memory);
+    Bytes disk = size_of_folder(context_.dir.slot(progress.slot));
+    for (const FileRef& ref : task().outputs) {
+        disk.count += size_of_file(context_.dir.project(project().url) / ref.file_name)
+                          .value_or(Bytes{})
+                          .count;
+    }
+    progress.peak_disk = std::max(progress.peak_disk, disk);
+
+    if (finish_note_in(context_.dir, task())) {
+        if (!finish_seen_at_) finish_seen_at_ = steady_clock();
+        if (steady_clock() - *finish_seen_at_ > longest_linger) session_.kill();
+    } else if (const auto failure = exceeded_limit(progress, *project().workunit_of(task()),
+                                                   *project().version_of(task()), memory_limit())) {
+        abort(*failure);
+        context_.changed();
+    }
+}
+
+Bytes RunningTask::memory_limit() const {
+    return {context_.state.host.memory.count / Share::scale *
+            context_.preferences.memory_limit.millionths()};
+}
+
+ExitFacts RunningTask::exit_facts(const AppEnd& end) {
+    const Progress& progress = *task().progress;
+    const Result<std::string> pause =
+        read_file(context_.dir.slot(progress.slot) / slot_file::temporary_exit);
+    ExitFacts facts{.exit_code = end.process.exit_code,
+                    .signal = end.process.signal,
+                    .start_error = end.start_error,
+                    .told_to_quit = told_to_quit_,
+                    .aborted = aborted_,
+                    .temporary_exit = read_temporary_exit(pause.value_or("")),
+                    .early_exits = progress.early_exits};
+    if (const std::optional<FinishNote> note = finish_note_in(context_.dir, task())) {
+        facts.finish_status = note->status;
+        if (!note->message.empty()) {
+            context_.log.add(note->is_notice ? Urgency::alert : Urgency::info,
+                             project().display_name(), "Message from task: " + note->message);
+        }
+    }
+    return facts;
+}
+
+void RunningTask::postpone(const Restart& restart) {
+    const TemporaryExit& pause = restart.pause;
+    task().postponed_until = wall_clock() + pause.delay;
+    task().postponed_because = pause.reason;
+    if (restart.counts_as_early) ++task().progress->early_exits;
+    context_.log.add(pause.is_notice ? Urgency::alert : Urgency::info, project().display_name(),
+                     fmt::format("Task {} postponed for {:.0f} seconds: {}", task().name,
+                                 pause.delay.count(), pause.reason));
+}
+
+void RunningTask::settle(const AppEnd& end) {
+    take_news();
+    note_cpu_time(cpu_time_at_start_ + end.cpu_time);
+    const auto conclude = [&](const std::optional<TaskFailure>& failure) {
+        conclude_task(context_, store_, project(), task(), failure);
+    };
+    std::visit(Overloaded{[&](Finished) { conclude(std::nullopt); },
+                          [&](const TaskFailure& failure) { conclude(failure); },
+                          [&](const Restart& restart) { postpone(restart); }, [](Stopped) {}},
+               judge_exit(exit_facts(end)));
+    if (std::optional<Progress>& progress = task().progress)
+        progress->current = progress->checkpoint;
+}
+
+}  // namespace divvy

@@ -1,0 +1,69 @@
+// A task while it has a process: following its progress, and acting on how it ends.
+#pragma once
+
+#include <optional>
+
+#include "daemon/app_session.h"
+#include "daemon/store.h"
+#include "daemon/task_start.h"
+#include "host/process_table.h"
+#include "model/plan.h"
+#include "plan/verdict.h"
+
+namespace divvy {
+
+// How long an app that listens has to quit, before it is killed.
+inline constexpr Seconds quit_grace{60};
+
+class RunningTask {
+public:
+    // `on_end` is called once the process tree is gone. It should call `settle`, and may then
+    // destroy this object.
+    RunningTask(Context& context, Store& store, const Placement& placement, const GpuGrant& grant,
+                StartedApp app, std::function<void(const AppEnd&)> on_end);
+
+    const Run& run() const { return run_; }
+    int pid() const { return session_.process().pid(); }
+    const std::optional<Gpu>& gpu() const { return gpu_; }
+
+    void place(const Placement& placement) { run_.placement = placement; }
+    void suspend();
+    void resume();
+    void quit(Seconds grace);
+    void abort(const TaskFailure& failure);
+    void kill() { session_.kill(); }
+    void refresh_init_data();
+    void announce_trickle_down() { session_.announce_trickle_down(); }
+
+    void add_elapsed(Seconds weighted) { task().progress->current.elapsed += weighted; }
+
+    // Exchanges messages with the app. A task that is leaving quits here, at its checkpoint.
+    void hear_app();
+
+    // Measures the process tree and the slot, and ends a task that has passed a limit.
+    void inspect(const ProcessTable& processes);
+
+    void settle(const AppEnd& end);
+
+private:
+    Project& project() { return *context_.state.project(run_.placement.task.project_url); }
+    Task& task() { return *project().task(run_.placement.task.name); }
+    Bytes memory_limit() const;
+    bool take_news();
+    void note_cpu_time(Seconds total);
+    ExitFacts exit_facts(const AppEnd& end);
+    void postpone(const Restart& restart);
+
+    Context& context_;
+    Store& store_;
+    Run run_;
+    std::optional<Gpu> gpu_;
+    int shared_memory_key_;
+    AppSession session_;
+    Seconds cpu_time_at_start_;
+    bool told_to_quit_ = false;
+    std::optional<TaskFailure> aborted_;
+    std::optional<Seconds> finish_seen_at_;
+};
+
+}  // namespace divvy

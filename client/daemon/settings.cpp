@@ -1,0 +1,144 @@
+#include "daemon/settings.h"
+
+#include <algorithm>
+
+#include "host/files.h"
+#include "model/text.h"
+#include "plan/gpu_choice.h"
+#include "plan/gpu_report.h"
+#include "view/gpu_text.h"
+#include "wire/cc_config.h"
+#include "wire/policy_edit.h"
+#include "wire/preferences.h"
+
+namespace divvy {
+namespace {
+
+constexpr const char* last_good_file = "divvy_last_good_config.xml";
+
+Result<const Gpu*> find_gpu(std::span<const Gpu> gpus, const std::string& name) {
+    if (name.empty()) return nullptr;
+    const std::size_t split = name.find_last_of(": ");
+    const std::optional<int> number = parse_integer(name.substr(split + 1));
+    const std::string type = number && split == std::string::npos ? "" : name.substr(0, split);
+    const DeviceMatch by_id{.id = name};
+    const DeviceMatch by_number{.type = known_gpu_type(type).value_or(type), .number = number};
+
+    std::vector<const Gpu*> found;
+    std::vector<std::string> all;
+    for (const Gpu& gpu : gpus) {
+        const bool is_well_formed = number || split == std::string::npos;
+        if (by_id.matches(gpu) || (is_well_formed && by_number.matches(gpu))) found.push_back(&gpu);
+        all.push_back(fmt::format("{}:{}", gpu.type, gpu.number));
+    }
+    if (found.size() == 1) return found.front();
+    return failure("{} device \"{}\"; this computer has {}",
+                   found.empty() ? "unknown" : "more than one", name,
+                   all.empty() ? "no GPU" : join(all, ", "));
+}
+
+Result<std::string> find_project_url(const State& state, const std::string& name) {
+    if (const Project* project = state.project(name)) return project->url;
+    std::vector<std::string> all;
+    for (const Project& project : state.projects) {
+        if (equal_ignoring_case(project.name, name)) return project.url;
+        all.push_back(project.url);
+    }
+    return failure("no project \"{}\" is attached; there {}", name,
+                   all.empty() ? "are none" : "are " + join(all, ", "));
+}
+
+}  // namespace
+
+void Settings::read_config() {
+    context_.config = config_in_force();
+    adjust_(context_.config);
+    context_.gpus = choose_gpus(devices_, context_.config);
+
+    std::vector<std::string> lines;
+    for (const Gpu& gpu : context_.gpus) {
+        const GpuReport report = describe_gpu(gpu);
+        lines.push_back(
+            fmt::format("OpenCL: {}; {}", gpu_title(report), join(gpu_facts(report), "; ")));
+    }
+    if (lines.empty()) lines.emplace_back("No usable GPUs found");
+    if (lines != gpu_lines_) {
+        for (const std::string& line : lines) context_.log.info(line);
+    }
+    gpu_lines_ = lines;
+    has_read_config_ = true;
+    context_.changed();
+}
+
+Config Settings::config_in_force() {
+    const Path last_good = context_.dir / last_good_file;
+    const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
+    if (!text) context_.log.alert(text.error());
+    Parsed<Config> parsed = read_cc_config(text.value_or(""));
+    Config adjusted = parsed.value;
+    adjust_(adjusted);
+    const Problems misfits = check_policy(adjusted.policy, choose_gpus(devices_, adjusted),
+                                          context_.state, cc_config_file);
+    parsed.problems.insert(parsed.problems.end(), misfits.begin(), misfits.end());
+    context_.log.report(parsed.problems);
+
+    if (text && !has_error(parsed.problems)) {
+        if (text->empty()) {
+            remove_path(last_good);
+        } else if (read_file(last_good) != text) {
+            // The file may hold a proxy's password.
+            const Result<> kept = replace_file(last_good, *text, Access::owner_only);
+            if (!kept) context_.log.alert(kept.error());
+        }
+        return parsed.value;
+    }
+    const Result<std::string> earlier = read_file(last_good);
+    if (!has_read_config_ && !earlier) {
+        context_.log.alert("cc_config.xml has errors; defaults stand in for what is wrong");
+        return parsed.value;
+    }
+    context_.log.alert("cc_config.xml has errors; the last good settings stay in force");
+    return has_read_config_ ? context_.config : read_cc_config(*earlier).value;
+}
+
+void Settings::read_preferences() {
+    Preferences preferences;
+    for (const char* name : {"global_prefs.xml", "global_prefs_override.xml"}) {
+        const Result<std::string> text = read_file_if_present(context_.dir / name);
+        if (!text) context_.log.alert(text.error());
+        const Parsed<Preferences> parsed =
+            divvy::read_preferences(text.value_or(""), name, preferences);
+        context_.log.report(parsed.problems);
+        preferences = parsed.value;
+    }
+    context_.preferences = preferences;
+    context_.changed();
+}
+
+Result<> Settings::change_policy(PolicyChange change) {
+    const Result<const Gpu*> gpu = find_gpu(context_.gpus, change.device);
+    if (!gpu) return error_of(gpu);
+    for (PolicyChange::Percent& each : change.projects) {
+        const Result<std::string> url = find_project_url(context_.state, each.project);
+        if (!url) return error_of(url);
+        each.project = *url;
+    }
+    const Path path = context_.dir / cc_config_file;
+    const Result<std::string> edited = read_file_if_present(path).and_then(
+        [&](const std::string& text) { return edit_policy(text, change, *gpu); });
+    if (!edited) return error_of(edited);
+    for (const Problem& problem : read_cc_config(*edited).problems) {
+        if (problem.severity != Severity::error) continue;
+        // The user's file is as it was, so the line must be counted in that.
+        const Problems before = read_cc_config(read_file(path).value_or("")).problems;
+        const auto same = std::ranges::find(before, problem.cause, &Problem::cause);
+        return failure("nothing was changed, because of {}",
+                       (same == before.end() ? problem : *same).text());
+    }
+    if (Result<> written = replace_file(path, *edited); !written) return written;
+    context_.log.info("GPU sharing was changed in cc_config.xml");
+    read_config();
+    return {};
+}
+
+}  // namespace divvy

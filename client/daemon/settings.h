@@ -1,0 +1,39 @@
+// The user's settings files, and the GPUs that follow from them.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "daemon/context.h"
+#include "model/result.h"
+
+namespace divvy {
+
+class Settings {
+public:
+    // `adjust` has the last word on each configuration that is read, for command-line flags.
+    Settings(Context& context, std::vector<OpenClDevice> devices,
+             std::function<void(Config&)> adjust)
+        : context_{context}, devices_{std::move(devices)}, adjust_{std::move(adjust)} {}
+
+    // A file with an error leaves the last good one in force, even across a restart. Where there
+    // never was one, the settings that are right apply.
+    void read_config();
+
+    void read_preferences();
+
+    // Writes the change into cc_config.xml and puts it in force. `change` may name a project by
+    // its name, and a GPU by its id or as "ATI:0".
+    Result<> change_policy(PolicyChange change);
+
+private:
+    Config config_in_force();
+
+    Context& context_;
+    std::vector<OpenClDevice> devices_;
+    std::function<void(Config&)> adjust_;
+    std::vector<std::string> gpu_lines_;  // as last logged
+    bool has_read_config_ = false;
+};
+
+}  // namespace divvy

@@ -1,0 +1,87 @@
+#include "daemon/store.h"
+
+#include "daemon/clock.h"
+#include "host/files.h"
+#include "wire/crypto.h"
+#include "wire/journal.h"
+#include "wire/state_file.h"
+
+namespace divvy {
+namespace {
+
+constexpr const char* next_file = "client_state_next.xml";
+constexpr const char* state_file = "client_state.xml";
+constexpr const char* previous_file = "client_state_prev.xml";
+constexpr const char* journal_file = "divvy_journal.txt";
+constexpr Seconds save_delay{50};
+
+}  // namespace
+
+Result<> Store::load() {
+    const DataDir& dir = context_.dir;
+    // A whole "next" file is the newest: the last client died just before it could rename it.
+    for (const std::string name : {next_file, state_file, previous_file}) {
+        if (!path_exists(dir / name)) continue;
+        const Result<std::string> text = read_file(dir / name);
+        if (!text) return error_of(text);
+        Result<Parsed<State>> parsed = read_state(*text, name);
+        if (!parsed && name == next_file) continue;
+        if (!parsed) {
+            const std::string aside =
+                fmt::format("{}.damaged-{:.0f}", name, wall_clock().time_since_epoch().count());
+            if (Result<> moved = move_file(dir / name, dir / aside); !moved) return moved;
+            context_.log.alert(fmt::format("{}; the file is kept as {}", parsed.error(), aside));
+            continue;
+        }
+        if (name == previous_file) context_.log.alert("Going on from " + name);
+        context_.log.report(parsed->problems);
+        context_.state = std::move(parsed->value);
+        const Result<std::string> journal = read_file_if_present(dir / journal_file);
+        if (!journal) return error_of(journal);
+        const Result<int> replayed = replay_journal(*journal, md5_hex(*text), context_.state);
+        if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
+        break;
+    }
+    return {};
+}
+
+Result<> Store::save() {
+    const DataDir& dir = context_.dir;
+    const std::string text = write_state(context_.state, context_.gpus);
+    Result<> done = write_file(dir / next_file, text, Access::anyone_reads, Durability::on_disk);
+    if (done && path_exists(dir / state_file))
+        done = move_file(dir / state_file, dir / previous_file);
+    if (done) done = move_file(dir / next_file, dir / state_file);
+    if (!done) return done;
+    state_md5_ = md5_hex(text);
+    journal_begun_ = false;
+    save_timer_.cancel();
+    // The journal may go only once the renaming is on disk.
+    done = flush_to_disk(dir.root());
+    if (done) remove_path(dir / journal_file);
+    return done;
+}
+
+void Store::save_or_log() {
+    if (const Result<> saved = save(); !saved) {
+        context_.log.alert("The state is not saved: " + saved.error());
+        save_soon();
+    }
+}
+
+void Store::save_soon() {
+    if (!save_timer_.is_set()) save_timer_.after(save_delay, [this] { save_or_log(); });
+}
+
+void Store::record(const Project& project, const Task& task) {
+    const Path path = context_.dir / journal_file;
+    const std::string entry = journal_entry(project, task);
+    const Result<> written = journal_begun_
+                                 ? append_to_file(path, entry, Durability::on_disk)
+                                 : replace_file(path, journal_header(state_md5_) + entry);
+    if (!written) return save_or_log();
+    journal_begun_ = true;
+    save_soon();
+}
+
+}  // namespace divvy

@@ -1,0 +1,37 @@
+// Keeping the state on disk: client_state.xml, and between its writes a journal.
+#pragma once
+
+#include <string>
+
+#include "daemon/context.h"
+#include "model/result.h"
+
+namespace divvy {
+
+class Store {
+public:
+    explicit Store(Context& context) : context_{context}, save_timer_{context.loop} {}
+
+    // Reads the newest whole state file and the journal that follows on from it. A damaged file is
+    // kept aside.
+    Result<> load();
+
+    Result<> save();
+
+    // For callers that can only carry on: a failure is logged, and tried again later.
+    void save_or_log();
+
+    // Within a minute.
+    void save_soon();
+
+    // Makes one task's new state durable at once.
+    void record(const Project& project, const Task& task);
+
+private:
+    Context& context_;
+    Timer save_timer_;
+    std::string state_md5_;  // of the state file as it is on disk
+    bool journal_begun_ = false;
+};
+
+}  // namespace divvy

@@ -1,0 +1,229 @@
+#include "daemon/task_runner.h"
+
+#include <algorithm>
+
+#include "daemon/clock.h"
+#include "daemon/task_end.h"
+#include "daemon/trickles.h"
+#include "plan/accounting.h"
+#include "view/gpu_text.h"
+
+namespace divvy {
+namespace {
+
+constexpr Seconds sample_interval{1};
+// Work done between a checkpoint and the quit that follows it is lost.
+constexpr Seconds leaving_sample_interval{0.2};
+constexpr Seconds inspection_interval{10};
+constexpr Seconds start_retry{60};
+
+}  // namespace
+
+std::vector<Run> TaskRunner::runs() const {
+    std::vector<Run> runs;
+    for (const auto& [id, task] : running_) runs.push_back(task->run());
+    return runs;
+}
+
+const RunningTask* TaskRunner::find(const TaskId& id) const {
+    const auto found = running_.find(id);
+    return found == running_.end() ? nullptr : found->second.get();
+}
+
+void TaskRunner::apply(const std::vector<Step>& steps) {
+    account();
+    for (const auto& [action, placement] : steps) {
+        if (action == Action::start) {
+            start(placement);
+            continue;
+        }
+        RunningTask& task = *running_.at(placement.task);
+        task.place(placement);
+        if (action == Action::quit) task.quit(quit_grace);
+        if (action == Action::suspend) task.suspend();
+        if (action == Action::resume) task.resume();
+        if (placement.seat)
+            controls_.at(placement.seat->gpu_id)->adjust(placement.task, *placement.seat);
+    }
+    for (const Gpu& gpu : context_.gpus) {
+        if (!controls_.contains(gpu.id)) continue;
+        const EnforceWith mechanism = context_.config.policy.settings_for(gpu).enforce_with;
+        controls_.at(gpu.id)->set_enforcing(mechanism != EnforceWith::none);
+    }
+    if (!sample_timer_.is_set()) schedule_sample();
+}
+
+// What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
+void TaskRunner::start(const Placement& placement) {
+    Project& project = *context_.state.project(placement.task.project_url);
+    Task& task = *project.task(placement.task.name);
+    const bool resumes = task.progress && task.progress->has_checkpoint();
+    const Result<GpuGrant> grant = grant_for(placement);
+    Result<StartedApp> app = grant ? start_app(context_, project, task, *grant) : error_of(grant);
+    if (!app) {
+        release_gpu(placement);
+        task.postponed_until = wall_clock() + start_retry;
+        task.postponed_because = app.error();
+        context_.log.alert(project,
+                           fmt::format("Cannot start task {}: {}", task.name, app.error()));
+        return context_.changed();
+    }
+    running_[placement.task] = std::make_unique<RunningTask>(
+        context_, store_, placement, *grant, std::move(*app),
+        [this, id = placement.task](const AppEnd& end) { on_end(id, end); });
+
+    std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
+    if (resumes)
+        line += fmt::format(" from {:.0f}%", 100 * task.progress->checkpoint.fraction_done);
+    if (placement.seat) {
+        line += fmt::format(" on {}, {}", grant->gpu->label(),
+                            units_phrase(placement.seat->lane.units));
+    }
+    context_.log.info(project, line);
+    store_.save_soon();
+}
+
+Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
+    if (!placement.seat) return GpuGrant{};
+    const Gpu& gpu = *std::ranges::find(context_.gpus, placement.seat->gpu_id, &Gpu::id);
+    if (!controls_.contains(gpu.id)) {
+        Result<std::unique_ptr<GpuControl>> control = GpuControl::create(gpu);
+        if (!control) return error_of(control);
+        controls_[gpu.id] = std::move(*control);
+    }
+    return controls_.at(gpu.id)
+        ->admit(placement.task, *placement.seat)
+        .map([&](const auto& environment) {
+            return GpuGrant{&gpu, placement.seat->usage, environment};
+        });
+}
+
+void TaskRunner::release_gpu(const Placement& placement) {
+    if (placement.seat && controls_.contains(placement.seat->gpu_id)) {
+        controls_.at(placement.seat->gpu_id)->release(placement.task);
+    }
+}
+
+void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
+    account();
+    const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
+    release_gpu(task->run().placement);
+    task->settle(end);
+    last_end_at_ = steady_clock();
+    context_.changed();
+}
+
+void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
+    Project& project = *context_.state.project(id.project_url);
+    Task* const task = project.task(id.name);
+    if (task == nullptr || task->ready_to_report) return;
+    if (running_.contains(id)) {
+        running_.at(id)->abort(failure);
+        context_.changed();
+    } else {
+        conclude_task(context_, store_, project, *task, failure);
+    }
+}
+
+void TaskRunner::quit_all(Seconds grace) {
+    for (const auto& [id, task] : running_) task->quit(grace);
+}
+
+void TaskRunner::kill_all() {
+    for (const auto& [id, task] : running_) task->kill();
+}
+
+void TaskRunner::refresh_init_data(const std::string& project_url) {
+    for (const auto& [id, task] : running_) {
+        if (project_url.empty() || id.project_url == project_url) task->refresh_init_data();
+    }
+}
+
+void TaskRunner::deliver(const Project& project, const Trickle& trickle) {
+    const Task* const task = project.task(trickle.task_name);
+    if (task == nullptr || !task->progress) return;
+    if (const Result<> written = deliver_trickle_down(context_.dir, *task, trickle); !written) {
+        return context_.log.alert(project, written.error());
+    }
+    const auto running = running_.find(project.id_of(*task));
+    if (running != running_.end()) running->second->announce_trickle_down();
+}
+
+void TaskRunner::complete(GpuReport& report) const {
+    if (!controls_.contains(report.id)) return;
+    const GpuControl& control = *controls_.at(report.id);
+    for (SliceReport& slice : report.slices) {
+        for (const auto& [id, running] : running_) {
+            const Placement& placement = running->run().placement;
+            const bool is_in_slice =
+                slice.project_url.empty() || slice.project_url == id.project_url;
+            if (!placement.seat || placement.seat->gpu_id != report.id || !is_in_slice) continue;
+            const Project& project = *context_.state.project(id.project_url);
+            const Task& task = *project.task(id.name);
+            slice.tasks.push_back(
+                {.name = id.name,
+                 .project_url = project.url,
+                 .project_name = project.display_name(),
+                 .app = project.version_of(task)->app_name,
+                 .pid = running->pid(),
+                 .units = placement.seat->lane.units,
+                 .fraction_done = task.progress->current.fraction_done,
+                 .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
+                 .enforcement = control.proved(id)});
+        }
+        slice.measured = control.measured(slice.project_url);
+        // A task without a gate uses the GPU unseen, so nothing seen does not mean nothing used.
+        const bool is_unseen = !slice.tasks.empty() && slice.enforcement().name() == "none";
+        if (is_unseen && slice.measured == Share{}) slice.measured.reset();
+    }
+}
+
+// Credits the time since the last call to each running task and its project.
+void TaskRunner::account() {
+    const Seconds interval = steady_clock() - std::exchange(accounted_at_, steady_clock());
+    const std::vector<Run> all = runs();
+    std::map<std::string, double> operations;
+    for (const auto& [id, running] : running_) {
+        const Run& run = running->run();
+        if (run.phase == RunPhase::suspended) continue;
+        const Project& project = *context_.state.project(id.project_url);
+        double flops =
+            context_.state.host.cpu_flops * project.version_of(*project.task(id.name))->cpus;
+        double weight = 1;
+        if (const std::optional<Gpu>& gpu = running->gpu()) {
+            const GpuPortion portion =
+                portion_of(*run.placement.seat, all, *gpu, controls_.at(gpu->id)->proved(id));
+            flops = gpu->peak_flops() * portion.of_gpu;
+            weight = portion.of_usual;
+        }
+        running->add_elapsed(weight * interval);
+        operations[id.project_url] += flops * interval.count();
+    }
+    for (Project& project : context_.state.projects) {
+        record_work(project, operations[project.url], wall_clock());
+    }
+}
+
+void TaskRunner::sample() {
+    account();
+    for (const auto& [id, control] : controls_) control->sample();
+    for (const auto& [id, task] : running_) task->hear_app();
+    if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) {
+        inspected_at_ = steady_clock();
+        const ProcessTable processes = ProcessTable::read();
+        for (const auto& [id, task] : running_) task->inspect(processes);
+    }
+    schedule_sample();
+}
+
+// Sampling goes on after the last task until the measured shares have fallen to zero.
+void TaskRunner::schedule_sample() {
+    if (running_.empty() && steady_clock() - last_end_at_ > ShareMeter::window + sample_interval)
+        return;
+    const bool any_leaving = std::ranges::any_of(
+        running_, [](const auto& entry) { return entry.second->run().placement.leaving; });
+    sample_timer_.after(any_leaving ? leaving_sample_interval : sample_interval,
+                        [this] { sample(); });
+}
+
+}  // namespace divvy

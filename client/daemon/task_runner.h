@@ -1,0 +1,63 @@
+// Carries out the planner's steps, and samples the running tasks, whose shared memory raises no
+// events.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "daemon/running_task.h"
+#include "gpu/gpu_control.h"
+#include "model/contact.h"
+#include "plan/reconcile.h"
+
+namespace divvy {
+
+class TaskRunner {
+public:
+    TaskRunner(Context& context, Store& store)
+        : context_{context}, store_{store}, sample_timer_{context.loop} {}
+
+    std::vector<Run> runs() const;
+    bool is_idle() const { return running_.empty(); }
+
+    // Null if the task has no process.
+    const RunningTask* find(const TaskId& id) const;
+
+    void apply(const std::vector<Step>& steps);
+
+    // Ends a task for good, whether or not it has a process.
+    void abort(const TaskId& id, const TaskFailure& failure);
+
+    void quit_all(Seconds grace);
+    void kill_all();
+
+    // Tells the apps of one project, or of all if `project_url` is empty, that their settings
+    // have changed.
+    void refresh_init_data(const std::string& project_url);
+
+    void deliver(const Project& project, const Trickle& trickle);
+
+    // Adds the tasks on that GPU and what was measured of them.
+    void complete(GpuReport& report) const;
+
+private:
+    void start(const Placement& placement);
+    Result<GpuGrant> grant_for(const Placement& placement);
+    void release_gpu(const Placement& placement);
+    void on_end(const TaskId& id, const AppEnd& end);
+    void account();
+    void sample();
+    void schedule_sample();
+
+    Context& context_;
+    Store& store_;
+    std::map<std::string, std::unique_ptr<GpuControl>> controls_;
+    std::map<TaskId, std::unique_ptr<RunningTask>> running_;
+    Timer sample_timer_;
+    Seconds accounted_at_{};
+    Seconds inspected_at_{};
+    Seconds last_end_at_{};
+};
+
+}  // namespace divvy

@@ -1,0 +1,110 @@
+#include "daemon/task_start.h"
+
+#include <set>
+
+#include "host/slot.h"
+#include "plan/launch.h"
+#include "wire/app_messages.h"
+#include "wire/init_data.h"
+
+namespace divvy {
+namespace {
+
+Result<int> free_slot(const Context& context) {
+    std::set<int> taken;
+    for (const Project& project : context.state.projects) {
+        for (const Task& task : project.tasks) {
+            if (task.progress) taken.insert(task.progress->slot);
+        }
+    }
+    constexpr int most_unusable = 100;
+    for (int slot = 0; slot <= std::ssize(taken) + most_unusable; ++slot) {
+        if (!taken.contains(slot) && clear_slot(context.dir.slot(slot))) return slot;
+    }
+    return failure("cannot make an empty folder in {}", context.dir.slots().string());
+}
+
+std::string ahead_of_inherited(const std::string& entries, const char* variable) {
+    const std::string inherited = environment_value(variable);
+    return inherited.empty() ? entries : entries + ':' + inherited;
+}
+
+std::map<std::string, std::string> app_environment(const Project& project, const GpuGrant& grant) {
+    std::map<std::string, std::string> environment = grant.gate_environment;
+    environment["LD_LIBRARY_PATH"] = ahead_of_inherited(
+        DataDir::project_from_slot(project.url).string() + ":.:../..", "LD_LIBRARY_PATH");
+    // The gate comes first: ocl-icd cuts the variable short at its first colon as it reads it, and
+    // the app's children inherit that.
+    if (grant.gpu != nullptr) {
+        environment["OPENCL_LAYERS"] =
+            ahead_of_inherited(helper_path("libdivvy_gate.so").string(), "OPENCL_LAYERS");
+    }
+    return environment;
+}
+
+}  // namespace
+
+Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
+                             const GpuGrant& grant) {
+    if (!task.progress) {
+        const Result<int> slot = free_slot(context);
+        if (!slot) return error_of(slot);
+        task.progress = Progress{.slot = *slot};
+    }
+    task.progress->current = task.progress->checkpoint;
+    task.progress->memory = {};
+    const Path slot = context.dir.slot(task.progress->slot);
+    const AppVersion& version = *project.version_of(task);
+
+    const Result<Path> program = furnish_slot(slot, context.dir, project, task);
+    if (!program) return error_of(program);
+    Result<AppChannels> channels = AppChannels::create(
+        slot, version.api_at_least(6, 0) ? Transport::mapped_file : Transport::system_v);
+    if (!channels) return error_of(channels);
+    Result<> written = write_init_file(context, project, task, grant, channels->key());
+    if (written) written = write_slot_record(context, project, task);
+    if (!written) return error_of(written);
+
+    const App* const app = project.app(version.app_name);
+    const std::optional<Priority> priority =
+        app_priority(version, app != nullptr && app->non_cpu_intensive, context.config.options);
+    Result<AppProcess> process = AppProcess::start({
+        .slot = slot,
+        .program = *program,
+        .arguments = app_arguments(*project.workunit_of(task), version, grant.gpu),
+        .environment = app_environment(project, grant),
+        .shared_memory_key = channels->key(),
+        .nice = priority ? std::optional{priority->nice} : std::nullopt,
+        .idle_class = priority && priority->idle_class,
+    });
+    if (!process) return error_of(process);
+    return StartedApp{std::move(*channels), std::move(*process)};
+}
+
+// The file holds the account key.
+Result<> write_init_file(const Context& context, const Project& project, const Task& task,
+                         const GpuGrant& grant, int shared_memory_key) {
+    const std::string text =
+        write_init_data({.host = context.state.host,
+                         .project = project,
+                         .task = task,
+                         .options = context.config.options,
+                         .preferences = context.preferences,
+                         .gpus = context.gpus,
+                         .gpu = grant.gpu,
+                         .gpu_usage = grant.usage,
+                         .data_dir = context.dir.root().string(),
+                         .project_dir = context.dir.project(project.url).string(),
+                         .shared_memory_key = shared_memory_key,
+                         .client_pid = own_process_id()});
+    return replace_file(context.dir.slot(task.progress->slot) / slot_file::init_data, text,
+                        Access::owner_only, Durability::cached);
+}
+
+Result<> write_slot_record(const Context& context, const Project& project, const Task& task) {
+    return replace_file(context.dir.slot(task.progress->slot) / slot_file::record,
+                        write_slot_record({project.id_of(task), *task.progress}),
+                        Access::anyone_reads, Durability::cached);
+}
+
+}  // namespace divvy

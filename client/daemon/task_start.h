@@ -1,0 +1,35 @@
+// Setting up a task's slot and starting its app there.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "daemon/context.h"
+#include "host/app_channels.h"
+#include "host/app_process.h"
+
+namespace divvy {
+
+// The GPU that a task is given. `gpu` is null for a CPU task.
+struct GpuGrant {
+    const Gpu* gpu = nullptr;
+    Share usage;
+    std::map<std::string, std::string> gate_environment;
+};
+
+struct StartedApp {
+    AppChannels channels;
+    AppProcess process;
+};
+
+// Gives the task a slot if it has none, and sets its progress back to its last checkpoint.
+Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
+                             const GpuGrant& grant);
+
+Result<> write_init_file(const Context& context, const Project& project, const Task& task,
+                         const GpuGrant& grant, int shared_memory_key);
+
+// Notes in the slot whose it is and how far that task was at its last checkpoint.
+Result<> write_slot_record(const Context& context, const Project& project, const Task& task);
+
+}  // namespace divvy

@@ -1,0 +1,87 @@
+#include "demo/live_view.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "host/terminal.h"
+#include "model/text.h"
+#include "view/gpu_text.h"
+
+namespace divvy {
+namespace {
+
+constexpr std::string_view enter_screen = "\033[?1049h\033[?25l";
+constexpr std::string_view leave_screen = "\033[?25h\033[?1049l";
+constexpr std::string_view to_top = "\033[H";
+constexpr std::string_view clear_line_end = "\033[K";
+constexpr std::string_view clear_below = "\033[J";
+
+void put(std::string_view text) {
+    std::fwrite(text.data(), 1, text.size(), stdout);
+    std::fflush(stdout);
+}
+
+std::string results_line(const DemoProjects& projects) {
+    std::vector<std::string> counts;
+    for (const DemoProject& project : projects.all()) {
+        counts.push_back(fmt::format("{} {}", project.name, project.validated));
+        if (project.rejected > 0) counts.back() += fmt::format(" ({} rejected)", project.rejected);
+    }
+    return "Results validated: " + join(counts, ", ");
+}
+
+}  // namespace
+
+LiveView::LiveView(Daemon& daemon, const DemoProjects& projects, std::vector<std::string> hint)
+    : daemon_{daemon},
+      projects_{projects},
+      hint_{std::move(hint)},
+      is_on_terminal_{terminal_size().has_value()},
+      timer_{daemon.context().loop} {
+    if (is_on_terminal_) put(enter_screen);
+    timer_.after(Seconds{0}, [this] { draw(); });
+}
+
+LiveView::~LiveView() {
+    if (is_on_terminal_) put(leave_screen);
+    put(results_line(projects_) + '\n');
+}
+
+std::vector<std::string> LiveView::picture() {
+    const Style style{wants_colour()};
+    std::vector<std::string> lines;
+    for (const GpuReport& gpu : daemon_.gpu_reports()) {
+        std::ranges::copy(render_gpu(gpu, style), std::back_inserter(lines));
+        lines.emplace_back();
+    }
+    lines.insert(lines.end(), {style.bold(results_line(projects_)), ""});
+    if (daemon_.is_shutting_down()) {
+        lines.emplace_back("Stopping the tasks...");
+    } else {
+        lines.insert(lines.end(), hint_.begin(), hint_.end());
+    }
+    lines.emplace_back();
+    return lines;
+}
+
+void LiveView::draw() {
+    timer_.after(is_on_terminal_ ? Seconds{0.5} : Seconds{3}, [this] { draw(); });
+    std::vector<std::string> lines = picture();
+    if (!is_on_terminal_) return put('\n' + join(lines, "\n") + '\n');
+
+    // The log takes the rows that are left.
+    const TerminalSize size = terminal_size().value_or(TerminalSize{});
+    const std::deque<Message>& log = daemon_.context().log.messages();
+    const auto shown =
+        std::clamp<std::ptrdiff_t>(size.rows - std::ssize(lines), 0, std::ssize(log));
+    for (auto message = log.end() - shown; message != log.end(); ++message) {
+        const std::string line = log_line(*message);
+        lines.push_back(Style{wants_colour()}.faint(line.substr(line.find(' ') + 1)));
+    }
+    lines.resize(std::min<std::size_t>(lines.size(), size.rows));
+    for (std::string& line : lines)
+        line = cut_to_width(line, size.columns - 1).append(clear_line_end);
+    put(fmt::format("{}{}{}", to_top, join(lines, "\n"), clear_below));
+}
+
+}  // namespace divvy

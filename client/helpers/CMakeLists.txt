@@ -1,0 +1,7 @@
+add_executable(divvy-keeper keeper_main.cpp)
+target_link_libraries(divvy-keeper PRIVATE divvy_host divvy_wire)
+divvy_helper(divvy-keeper)
+
+add_executable(divvy-probe probe_main.cpp)
+target_link_libraries(divvy-probe PRIVATE divvy_gpu divvy_wire)
+divvy_helper(divvy-probe)

@@ -1,0 +1,11 @@
+add_library(divvy_host STATIC
+    app_channels-posix.cpp
+    app_process.cpp
+    child_process-posix.cpp
+    files-posix.cpp
+    host_facts-posix.cpp
+    keeper-posix.cpp
+    process_table-posix.cpp
+    slot.cpp
+    terminal-posix.cpp)
+target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE ZLIB::ZLIB)

@@ -1,0 +1,127 @@
+#include "host/child_process.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+
+namespace divvy {
+namespace {
+
+// Returns an error number, or 0.
+int spawn(const ChildProcess::Launch& launch, int socket, pid_t& pid) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(
+        &actions, STDERR_FILENO,
+        launch.error_file.empty() ? "/dev/null" : launch.error_file.c_str(),
+        O_WRONLY | O_CREAT | O_APPEND, 0666);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    if (!launch.directory.empty()) {
+        posix_spawn_file_actions_addchdir_np(&actions, launch.directory.c_str());
+    }
+
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    sigset_t all;
+    sigfillset(&all);
+    posix_spawnattr_setsigdefault(&attributes, &all);
+    // A group and not a session: the scheduler would give a session its own share of the CPU,
+    // whatever the nice value.
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+
+    std::vector<std::string> words{launch.program.string()};
+    words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
+    std::vector<char*> argv(words.size() + 1);
+    for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
+
+    const int error = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+}  // namespace
+
+Path helper_path(const std::string& name) {
+    std::error_code error;
+    const Path program = std::filesystem::read_symlink("/proc/self/exe", error);
+    return program.parent_path().parent_path() / "lib" / "divvy" / name;
+}
+
+std::string environment_value(const char* name) {
+    const char* const value = std::getenv(name);
+    return value == nullptr ? "" : value;
+}
+
+void set_environment_default(const char* name, const std::string& value) {
+    setenv(name, value.c_str(), 0);
+}
+
+int own_process_id() {
+    return getpid();
+}
+
+ProcessEnd decode_wait_status(int status) {
+    if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
+    return {.exit_code = WEXITSTATUS(status)};
+}
+
+Result<ChildProcess> ChildProcess::start(const Launch& launch) {
+    std::array<int, 2> ends{-1, -1};
+    int error = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0 ? 0 : errno;
+    Descriptor ours{ends[0]};
+    const Descriptor theirs{ends[1]};
+    pid_t pid = 0;
+    if (error == 0) error = spawn(launch, theirs.get(), pid);
+    if (error != 0)
+        return failure("cannot start {}: {}", launch.program.string(), std::strerror(error));
+    return ChildProcess{pid, std::move(ours)};
+}
+
+ChildProcess::ChildProcess(ChildProcess&& other) noexcept
+    : pid_{std::exchange(other.pid_, 0)}, socket_{std::move(other.socket_)} {}
+
+ChildProcess::~ChildProcess() {
+    if (pid_ != 0) finish();
+}
+
+void ChildProcess::send(std::string_view bytes) const {
+    ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+}
+
+std::optional<std::string> ChildProcess::receive(Seconds patience) const {
+    pollfd waiting{socket_.get(), POLLIN, 0};
+    poll(&waiting, 1, static_cast<int>(patience.count() * 1000));
+    std::array<char, 1 << 14> block{};
+    const ssize_t count = recv(socket_.get(), block.data(), block.size(), MSG_DONTWAIT);
+    if (count > 0) return std::string(block.data(), count);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR)) return "";
+    return std::nullopt;
+}
+
+// Until the child is reaped its id cannot be anyone else's, so the group is provably ours.
+ProcessEnd ChildProcess::finish() {
+    const int pid = std::exchange(pid_, 0);
+    kill(-pid, SIGKILL);
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
+    }
+    return decode_wait_status(status);
+}
+
+void ChildProcess::abandon() {
+    pid_ = 0;
+    socket_ = {};
+}
+
+}  // namespace divvy

@@ -1,0 +1,71 @@
+// Starting Divvy's helper programs.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/files.h"
+
+namespace divvy {
+
+// The path of a helper program or library, found from that of the running program.
+Path helper_path(const std::string& name);
+
+// The value of an environment variable, or empty.
+std::string environment_value(const char* name);
+
+// For this process and all that it starts, unless the variable is set already.
+void set_environment_default(const char* name, const std::string& value);
+
+int own_process_id();
+
+struct ProcessEnd {
+    int exit_code = 0;
+    int signal = 0;  // that killed it, or 0
+};
+
+ProcessEnd decode_wait_status(int status);
+
+// A child in a process group of its own, so that Ctrl-C reaches only the client. Its standard input
+// and output are one socket, of which the parent holds the other end.
+class ChildProcess {
+public:
+    struct Launch {
+        Path program;
+        std::vector<std::string> arguments;
+        Path directory;   // empty: the parent's
+        Path error_file;  // appended to; empty: errors are discarded
+    };
+
+    static Result<ChildProcess> start(const Launch& launch);
+
+    ChildProcess(ChildProcess&& other) noexcept;
+    ChildProcess& operator=(ChildProcess&&) = delete;
+
+    // Kills the child's group unless it was finished or abandoned.
+    ~ChildProcess();
+
+    int pid() const { return pid_; }
+    int socket() const { return socket_.get(); }
+
+    void send(std::string_view bytes) const;
+
+    // What the child has written, after waiting for at most `patience`: empty if that is nothing
+    // so far, and absent once it has closed its end.
+    std::optional<std::string> receive(Seconds patience = {}) const;
+
+    // Kills what is left of the child's group, and gives the child's own fate.
+    ProcessEnd finish();
+
+    // Closes the socket and leaves the child to end by itself.
+    void abandon();
+
+private:
+    ChildProcess(int pid, Descriptor socket) : pid_{pid}, socket_{std::move(socket)} {}
+
+    int pid_;
+    Descriptor socket_;
+};
+
+}  // namespace divvy

@@ -1,0 +1,201 @@
+#include "host/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <zlib.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <fstream>
+
+namespace divvy {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t block_size = 1 << 16;
+
+auto system_failure(std::string_view action, const Path& path, int error = errno) {
+    return failure("cannot {} {}: {}", action, path.string(), std::strerror(error));
+}
+
+Result<> checked(const std::error_code& error, std::string_view action, const Path& path) {
+    if (error) return system_failure(action, path, error.value());
+    return {};
+}
+
+Result<std::string> read_from(const Path& path, off_t offset) {
+    // Opening a pipe that an app left under a known name must not block.
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    if (!file) return system_failure("read", path);
+    lseek(file.get(), offset, SEEK_SET);
+    std::string text;
+    for (std::size_t room = 4096;; room = std::max(room, text.size())) {
+        const std::size_t filled = text.size();
+        text.resize(filled + room);
+        const ssize_t count = read(file.get(), text.data() + filled, room);
+        if (count < 0) return system_failure("read", path);
+        text.resize(filled + count);
+        if (count == 0) return text;
+    }
+}
+
+Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
+                    Durability durability) {
+    const mode_t mode = access == Access::owner_only ? 0600 : 0666;
+    const Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode)};
+    if (!file) return system_failure("write", path);
+    if (access == Access::owner_only) fchmod(file.get(), mode);
+    while (!text.empty()) {
+        const ssize_t count = write(file.get(), text.data(), text.size());
+        if (count < 0) return system_failure("write", path);
+        text.remove_prefix(count);
+    }
+    if (durability == Durability::on_disk && fdatasync(file.get()) != 0) {
+        return system_failure("write", path);
+    }
+    return {};
+}
+
+Path with_suffix(const Path& path, std::string_view suffix) {
+    return Path{path}.concat(suffix);
+}
+
+}  // namespace
+
+Result<std::string> read_file(const Path& path) {
+    return read_from(path, 0);
+}
+
+Result<std::string> read_file_if_present(const Path& path) {
+    return path_exists(path) ? read_file(path) : std::string{};
+}
+
+std::string read_tail(const Path& path, Bytes limit) {
+    const std::int64_t size = size_of_file(path).value_or(Bytes{}).count;
+    return read_from(path, std::max<std::int64_t>(0, size - limit.count)).value_or("");
+}
+
+Result<> write_file(const Path& path, std::string_view text, Access access, Durability durability) {
+    return write_with(O_TRUNC, path, text, access, durability);
+}
+
+Result<> replace_file(const Path& path, std::string_view text, Access access,
+                      Durability durability) {
+    std::error_code error;
+    const Path target = fs::weakly_canonical(path, error);
+    if (error) return checked(error, "write", path);
+    const Path draft = with_suffix(target, ".new");
+    if (Result<> written = write_file(draft, text, access, durability); !written) {
+        remove_path(draft);
+        return written;
+    }
+    if (struct stat old{}; stat(target.c_str(), &old) == 0) {
+        if (access == Access::anyone_reads) chmod(draft.c_str(), old.st_mode);
+        // Only root may give a file away, and nobody else needs to.
+        [[maybe_unused]] const int ignored = chown(draft.c_str(), old.st_uid, old.st_gid);
+    }
+    return move_file(draft, target);
+}
+
+Result<> append_to_file(const Path& path, std::string_view text, Durability durability) {
+    return write_with(O_APPEND, path, text, Access::anyone_reads, durability);
+}
+
+Result<> move_file(const Path& from, const Path& to) {
+    std::error_code error;
+    fs::rename(from, to, error);
+    if (error == std::errc::cross_device_link &&
+        fs::copy_file(from, to, fs::copy_options::overwrite_existing, error)) {
+        fs::remove(from, error);
+    }
+    return checked(error, "move", from);
+}
+
+Result<> make_folder(const Path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    return checked(error, "create", path);
+}
+
+Result<> make_executable(const Path& path) {
+    if (access(path.c_str(), X_OK) == 0) return {};
+    std::error_code error;
+    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add, error);
+    return checked(error, "make executable", path);
+}
+
+Result<> gzip_in_place(const Path& path) {
+    const Path packed = with_suffix(path, ".gz.new");
+    std::ifstream in{path, std::ios::binary};
+    gzFile out = in ? gzopen(packed.c_str(), "wbe") : nullptr;
+    if (out == nullptr) return system_failure("compress", path);
+    std::vector<char> block(block_size);
+    bool written = true;
+    while (written && in.read(block.data(), std::ssize(block)).gcount() > 0) {
+        written = gzwrite(out, block.data(), static_cast<unsigned>(in.gcount())) > 0;
+    }
+    if (gzclose(out) != Z_OK || !written || in.bad()) return system_failure("compress", path);
+    return move_file(packed, path);
+}
+
+Result<> flush_to_disk(const Path& path) {
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file || fsync(file.get()) != 0) return system_failure("write", path);
+    return {};
+}
+
+bool remove_path(const Path& path) {
+    std::error_code error;
+    fs::remove_all(path, error);
+    return !error;
+}
+
+bool path_exists(const Path& path) {
+    std::error_code error;
+    return fs::exists(path, error);
+}
+
+std::optional<Bytes> size_of_file(const Path& path) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    return error ? std::nullopt : std::optional{Bytes{static_cast<std::int64_t>(size)}};
+}
+
+Bytes size_of_folder(const Path& path) {
+    Bytes total;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry{path, fs::directory_options::skip_permission_denied,
+                                                error};
+         !error && entry != fs::recursive_directory_iterator{}; entry.increment(error)) {
+        if (struct stat info{}; lstat(entry->path().c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
+            total.count += info.st_size;
+        }
+    }
+    return total;
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+    std::vector<Path> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
+         entry.increment(error)) {
+        entries.push_back(entry->path());
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
+Result<Descriptor> lock_file(const Path& path) {
+    Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0664)};
+    if (!file) return system_failure("write", path);
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
+    if (errno != EAGAIN && errno != EACCES) return system_failure("lock", path);
+    return failure("another BOINC client is running in {}", path.parent_path().string());
+}
+
+}  // namespace divvy

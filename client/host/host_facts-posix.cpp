@@ -1,0 +1,80 @@
+#include "host/host_facts.h"
+
+#include <sched.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+
+#include <ctime>
+
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+// From the first line of `text` that has the form "<key> <separator> <value>".
+std::string value_in(const std::string& text, std::string_view key, char separator) {
+    for (const std::string_view line : split_lines(text)) {
+        const std::size_t at = line.find(separator);
+        if (at != std::string_view::npos && trim(line.substr(0, at)) == key) {
+            return replace_all(std::string{trim(line.substr(at + 1))}, "\"", "");
+        }
+    }
+    return {};
+}
+
+void read_system(Host& host) {
+    utsname system{};
+    uname(&system);
+    const std::string machine = system.machine;
+    const bool is_pc = machine == "x86_64" || machine == "i686";
+    host.platform = machine + (is_pc ? "-pc-linux-gnu" : "-unknown-linux-gnu");
+    host.name = system.nodename;
+
+    // Servers read the kernel's and the C library's versions from the brackets.
+    const std::string release = read_file("/etc/os-release").value_or("");
+    const std::string distribution = value_in(release, "NAME", '=');
+    host.os_name = "Linux " + distribution.substr(0, distribution.find(' '));
+    std::string libc(64, '\0');
+    libc.resize(std::max<std::size_t>(confstr(_CS_GNU_LIBC_VERSION, libc.data(), libc.size()), 1) -
+                1);
+    host.os_version = fmt::format("{} [{}|{}]", value_in(release, "PRETTY_NAME", '='),
+                                  system.release, replace_all(libc, "glibc", "libc"));
+
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    host.utc_offset = static_cast<int>(localtime_r(&now, &local)->tm_gmtoff);
+}
+
+void read_processor(Host& host) {
+    cpu_set_t allowed;
+    host.cpus =
+        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
+    const std::string all = read_file("/proc/cpuinfo").value_or("");
+    const std::string first = all.substr(0, all.find("\n\n"));
+    const auto value = [&](std::string_view key) { return value_in(first, key, ':'); };
+    host.cpu_vendor = value("vendor_id");
+    host.cpu_model = value("model name");
+    if (!value("cpu family").empty()) {
+        host.cpu_model += fmt::format(" [Family {} Model {} Stepping {}]", value("cpu family"),
+                                      value("model"), value("stepping"));
+    }
+    host.cpu_features = value("flags") + value("Features");
+}
+
+}  // namespace
+
+void refresh_host(Host& host, const Path& data_dir) {
+    read_system(host);
+    read_processor(host);
+    struct sysinfo memory {};
+    sysinfo(&memory);
+    host.memory.count = static_cast<std::int64_t>(memory.totalram * memory.mem_unit);
+    host.swap.count = static_cast<std::int64_t>(memory.totalswap * memory.mem_unit);
+    std::error_code error;
+    const std::filesystem::space_info disk = std::filesystem::space(data_dir, error);
+    if (error) return;
+    host.disk_total.count = static_cast<std::int64_t>(disk.capacity);
+    host.disk_free.count = static_cast<std::int64_t>(disk.available);
+}
+
+}  // namespace divvy

@@ -1,0 +1,13 @@
+// Looking at the computer.
+#pragma once
+
+#include "host/files.h"
+#include "model/host.h"
+
+namespace divvy {
+
+// Brings everything in `host` up to date that the system can tell. Its identity and benchmarks
+// stay.
+void refresh_host(Host& host, const Path& data_dir);
+
+}  // namespace divvy

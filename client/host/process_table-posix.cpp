@@ -1,0 +1,53 @@
+#include "host/process_table.h"
+
+#include <iterator>
+#include <sstream>
+
+#include "host/files.h"
+#include "model/text.h"
+
+namespace divvy {
+
+ProcessTable ProcessTable::read() {
+    const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
+    ProcessTable table;
+    for (const Path& folder : entries_of("/proc")) {
+        const std::optional<int> pid = parse_integer(folder.filename().native());
+        const std::string stat = pid ? read_file(folder / "stat").value_or("") : "";
+        // The name before this point may hold anything, spaces and brackets too.
+        std::istringstream rest{stat.substr(stat.rfind(')') + 1)};
+        const std::vector<std::string> fields{std::istream_iterator<std::string>{rest}, {}};
+        // Numbered as in proc(5).
+        const auto field = [&](int number) { return parse_number(fields[number - 3]).value_or(0); };
+        if (fields.size() < 22) continue;
+        table.children_.emplace(static_cast<int>(field(4)), *pid);
+        table.entries_[*pid] = {
+            Seconds{(field(14) + field(15)) / ticks_per_second},
+            Seconds{(field(16) + field(17)) / ticks_per_second},
+            Bytes{static_cast<std::int64_t>(field(24)) * sysconf(_SC_PAGESIZE)}};
+    }
+    return table;
+}
+
+std::vector<int> ProcessTable::descendants_of(int root) const {
+    std::vector<int> found{root};
+    for (std::size_t i = 0; i < found.size() && i <= entries_.size(); ++i) {
+        const auto [begin, end] = children_.equal_range(found[i]);
+        for (auto child = begin; child != end; ++child) found.push_back(child->second);
+    }
+    found.erase(found.begin());
+    return found;
+}
+
+TreeUsage ProcessTable::usage_below(int root) const {
+    TreeUsage usage;
+    if (entries_.contains(root)) usage.cpu_time = entries_.at(root).reaped_cpu_time;
+    for (const int pid : descendants_of(root)) {
+        const Entry& entry = entries_.at(pid);
+        usage.cpu_time += entry.own_cpu_time + entry.reaped_cpu_time;
+        usage.memory.count += entry.memory.count;
+    }
+    return usage;
+}
+
+}  // namespace divvy

@@ -1,0 +1,68 @@
+// The client's one thread waits here for timers, descriptors and signals. This header keeps asio,
+// which is slow to compile, out of everything else.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "model/units.h"
+
+namespace asio {
+class io_context;
+}
+
+namespace divvy {
+
+using Handler = std::function<void()>;
+
+class EventLoop {
+public:
+    // From now on, a signal that asks the process to end is kept for `on_quit_signal`.
+    EventLoop();
+    ~EventLoop();
+    EventLoop(const EventLoop&) = delete;
+    EventLoop& operator=(const EventLoop&) = delete;
+
+    void run();
+    void stop();
+
+    // For each SIGINT, SIGTERM, SIGHUP and SIGQUIT.
+    void on_quit_signal(Handler handler);
+
+    asio::io_context& context();
+
+private:
+    struct Parts;
+    std::unique_ptr<Parts> parts_;
+};
+
+// Calls its handler once, unless it is set again, cancelled or destroyed first. It runs on the
+// monotonic clock.
+class Timer {
+public:
+    explicit Timer(EventLoop& loop);
+
+    // An infinite delay cancels the timer.
+    void after(Seconds delay, Handler handler);
+    void cancel();
+    bool is_set() const;
+
+private:
+    struct Parts;
+    std::shared_ptr<Parts> parts_;
+};
+
+enum class Readiness { readable, writable };
+
+// Calls its handler whenever a descriptor is ready, until it is destroyed, which the handler may
+// do.
+class Watch {
+public:
+    Watch(EventLoop& loop, int descriptor, Readiness readiness, Handler handler);
+
+private:
+    struct Parts;
+    std::shared_ptr<Parts> parts_;
+};
+
+}  // namespace divvy

@@ -1,0 +1,100 @@
+#include "net/http.h"
+
+#include <map>
+
+#include "net/http_exchange.h"
+
+namespace divvy {
+
+// Joins libcurl's multi interface to the loop: curl says which sockets and which delay to wait for.
+class Http::Multi {
+public:
+    Multi(EventLoop& loop, std::string user_agent)
+        : loop_{loop}, user_agent_{std::move(user_agent)}, timer_{loop} {
+        curl_global_init(CURL_GLOBAL_DEFAULT);
+        multi_ = curl_multi_init();
+        const curl_socket_callback on_socket = [](CURL*, curl_socket_t socket, int wish, void* self,
+                                                  void*) {
+            static_cast<Multi*>(self)->watch(socket, wish);
+            return 0;
+        };
+        const curl_multi_timer_callback on_timer = [](CURLM*, long milliseconds, void* self) {
+            static_cast<Multi*>(self)->set_timer(milliseconds);
+            return 0;
+        };
+        curl_multi_setopt(multi_, CURLMOPT_SOCKETFUNCTION, on_socket);
+        curl_multi_setopt(multi_, CURLMOPT_SOCKETDATA, this);
+        curl_multi_setopt(multi_, CURLMOPT_TIMERFUNCTION, on_timer);
+        curl_multi_setopt(multi_, CURLMOPT_TIMERDATA, this);
+    }
+
+    ~Multi() {
+        for (const auto& [handle, call] : calls_) curl_multi_remove_handle(multi_, handle);
+        calls_.clear();
+        curl_multi_cleanup(multi_);
+        curl_global_cleanup();
+    }
+
+    Multi(const Multi&) = delete;
+    Multi& operator=(const Multi&) = delete;
+
+    void start(HttpRequest request, std::function<void(HttpResponse)> done) {
+        auto exchange = std::make_unique<HttpExchange>(std::move(request), user_agent_);
+        CURL* const handle = exchange->handle();
+        calls_[handle] = {std::move(exchange), std::move(done)};
+        curl_multi_add_handle(multi_, handle);
+    }
+
+private:
+    struct Call {
+        std::unique_ptr<HttpExchange> exchange;
+        std::function<void(HttpResponse)> done;
+    };
+
+    void watch(curl_socket_t socket, int wish) {
+        watches_.erase(socket);
+        const auto add = [&](Readiness readiness, int event) {
+            watches_.emplace(socket,
+                             Watch{loop_, socket, readiness, [=, this] { act(socket, event); }});
+        };
+        if (wish == CURL_POLL_IN || wish == CURL_POLL_INOUT)
+            add(Readiness::readable, CURL_CSELECT_IN);
+        if (wish == CURL_POLL_OUT || wish == CURL_POLL_INOUT)
+            add(Readiness::writable, CURL_CSELECT_OUT);
+    }
+
+    void set_timer(long milliseconds) {
+        if (milliseconds < 0) return timer_.cancel();
+        timer_.after(std::chrono::milliseconds{milliseconds},
+                     [this] { act(CURL_SOCKET_TIMEOUT, 0); });
+    }
+
+    void act(curl_socket_t socket, int event) {
+        int remaining = 0;
+        curl_multi_socket_action(multi_, socket, event, &remaining);
+        while (const CURLMsg* message = curl_multi_info_read(multi_, &remaining)) {
+            const Call call = std::move(calls_.extract(message->easy_handle).mapped());
+            HttpResponse response = call.exchange->finish(message->data.result);
+            curl_multi_remove_handle(multi_, call.exchange->handle());
+            call.done(std::move(response));
+        }
+    }
+
+    EventLoop& loop_;
+    std::string user_agent_;
+    Timer timer_;
+    std::multimap<curl_socket_t, Watch> watches_;
+    std::map<CURL*, Call> calls_;
+    CURLM* multi_ = nullptr;
+};
+
+Http::Http(EventLoop& loop, std::string user_agent)
+    : multi_{std::make_unique<Multi>(loop, std::move(user_agent))} {}
+
+Http::~Http() = default;
+
+void Http::start(HttpRequest request, std::function<void(HttpResponse)> done) {
+    multi_->start(std::move(request), std::move(done));
+}
+
+}  // namespace divvy

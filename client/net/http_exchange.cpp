@@ -1,0 +1,125 @@
+#include "net/http_exchange.h"
+
+#include <fmt/core.h>
+
+#include "model/names.h"
+
+namespace divvy {
+namespace {
+
+std::int64_t size_or_zero(const std::filesystem::path& path) {
+    std::error_code error;
+    const std::uintmax_t size = std::filesystem::file_size(path, error);
+    return error ? 0 : static_cast<std::int64_t>(size);
+}
+
+}  // namespace
+
+HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent)
+    : request_{std::move(request)},
+      // Some project servers never answer "Expect: 100-continue".
+      headers_{curl_slist_append(nullptr, "Expect:"), curl_slist_free_all},
+      handle_{curl_easy_init(), curl_easy_cleanup} {
+    CURL* const easy = handle();
+    curl_easy_setopt(easy, CURLOPT_URL, request_.url.c_str());
+    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    curl_easy_setopt(easy, CURLOPT_USERAGENT, user_agent.c_str());
+    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_.get());
+    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_text_.data());
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(easy, CURLOPT_MAXREDIRS, 20L);
+    curl_easy_setopt(easy, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
+    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 120L);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 10L);
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, 300L);
+    if (is_loopback_url(request_.url)) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+
+    const curl_write_callback write = [](char* bytes, size_t, size_t count, void* self) {
+        return static_cast<HttpExchange*>(self)->take(bytes, count);
+    };
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, write);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
+    if (request_.body) set_up_body();
+    set_up_target();
+}
+
+void HttpExchange::set_up_body() {
+    std::int64_t length = std::ssize(*request_.body);
+    if (!request_.body_file.empty()) {
+        body_file_.open(request_.body_file, std::ios::binary);
+        length += size_or_zero(request_.body_file) - request_.body_file_offset.count;
+    }
+    const curl_read_callback read = [](char* bytes, size_t, size_t room, void* self) {
+        return static_cast<HttpExchange*>(self)->give(bytes, room);
+    };
+    // After a redirect the body is sent again.
+    const curl_seek_callback seek = [](void* self, curl_off_t position, int) {
+        static_cast<HttpExchange*>(self)->sent_ = position;
+        return CURL_SEEKFUNC_OK;
+    };
+    curl_easy_setopt(handle(), CURLOPT_POST, 1L);
+    curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{length});
+    curl_easy_setopt(handle(), CURLOPT_READFUNCTION, read);
+    curl_easy_setopt(handle(), CURLOPT_READDATA, this);
+    curl_easy_setopt(handle(), CURLOPT_SEEKFUNCTION, seek);
+    curl_easy_setopt(handle(), CURLOPT_SEEKDATA, this);
+}
+
+// A file is asked for without content encoding: some servers label a ".gz" file as encoded, and a
+// range would refer to the encoded bytes.
+void HttpExchange::set_up_target() {
+    if (request_.target.empty()) {
+        curl_easy_setopt(handle(), CURLOPT_ACCEPT_ENCODING, "");
+        return;
+    }
+    received_ = size_or_zero(request_.target);
+    target_.open(request_.target, std::ios::binary | std::ios::app);
+    curl_easy_setopt(handle(), CURLOPT_RESUME_FROM_LARGE, curl_off_t{received_});
+}
+
+std::size_t HttpExchange::take(const char* bytes, std::size_t count) {
+    received_ += static_cast<std::int64_t>(count);
+    response_.is_too_long = received_ > request_.most_bytes.count;
+    if (response_.is_too_long) return 0;
+    if (!request_.target.empty()) {
+        return target_.write(bytes, static_cast<std::streamsize>(count)) ? count : 0;
+    }
+    response_.body.append(bytes, count);
+    return count;
+}
+
+std::size_t HttpExchange::give(char* bytes, std::size_t room) {
+    const std::int64_t into_file = sent_ - std::ssize(*request_.body);
+    std::size_t count = 0;
+    if (into_file < 0) {
+        count = request_.body->copy(bytes, room, sent_);
+    } else if (!request_.body_file.empty()) {
+        if (!body_file_.is_open()) return CURL_READFUNC_ABORT;
+        body_file_.clear();
+        body_file_.seekg(request_.body_file_offset.count + into_file);
+        count = body_file_.read(bytes, static_cast<std::streamsize>(room)).gcount();
+    }
+    sent_ += static_cast<std::int64_t>(count);
+    return count;
+}
+
+HttpResponse HttpExchange::finish(CURLcode result) {
+    constexpr long range_not_satisfiable = 416;
+    curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &response_.status);
+    response_.cannot_resume =
+        result == CURLE_RANGE_ERROR || response_.status == range_not_satisfiable;
+    if (!request_.target.empty()) target_.close();
+    if (response_.is_too_long) {
+        response_.error =
+            fmt::format("the reply is longer than {} bytes", request_.most_bytes.count);
+    } else if (target_.fail()) {
+        response_.error = "cannot write " + request_.target.string();
+    } else if (result != CURLE_OK) {
+        response_.error = error_text_[0] != '\0' ? error_text_.data() : curl_easy_strerror(result);
+    }
+    return std::move(response_);
+}
+
+}  // namespace divvy

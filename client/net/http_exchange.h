@@ -1,0 +1,38 @@
+// One HTTP request and its reply, on a libcurl easy handle.
+#pragma once
+
+#include <curl/curl.h>
+
+#include <array>
+#include <fstream>
+#include <memory>
+
+#include "net/http.h"
+
+namespace divvy {
+
+class HttpExchange {
+public:
+    HttpExchange(HttpRequest request, const std::string& user_agent);
+
+    CURL* handle() const { return handle_.get(); }
+    HttpResponse finish(CURLcode result);
+
+private:
+    void set_up_body();
+    void set_up_target();
+    std::size_t take(const char* bytes, std::size_t count);
+    std::size_t give(char* bytes, std::size_t room);
+
+    HttpRequest request_;
+    HttpResponse response_;
+    std::ifstream body_file_;
+    std::ofstream target_;
+    std::int64_t sent_ = 0;
+    std::int64_t received_ = 0;
+    std::array<char, CURL_ERROR_SIZE> error_text_{};
+    std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_;
+    std::unique_ptr<CURL, void (*)(CURL*)> handle_;
+};
+
+}  // namespace divvy

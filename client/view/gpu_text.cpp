@@ -1,0 +1,168 @@
+#include "view/gpu_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+
+namespace divvy {
+namespace {
+
+using Row = std::vector<std::string>;
+
+std::string percent(Share share) {
+    std::string digits = fmt::format("{:.1f}", share.percent());
+    if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
+    return digits + '%';
+}
+
+std::string range_text(UnitRange units) {
+    if (units.count == 0) return "-";
+    return units.count == 1 ? std::to_string(units.first)
+                            : fmt::format("{}-{}", units.first, units.end() - 1);
+}
+
+std::string counted(int count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+void add_once(Row& names, const std::string& name) {
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+}
+
+Row slice_holders(const SliceReport& slice) {
+    if (!slice.project_url.empty()) return {printable(slice.project_name)};
+    Row names;
+    for (const TaskReport& task : slice.tasks) add_once(names, printable(task.project_name));
+    return names.empty() ? Row{"BOINC"} : names;
+}
+
+bool is_trimmed(const SliceReport& slice) {
+    return slice.units.count > 0 && slice.time < Share::from_percent(99.95);
+}
+
+std::string enforcement_text(const SliceReport& slice) {
+    if (slice.tasks.empty()) return "(idle)";
+    const Enforcement proved = slice.enforcement();
+    if (proved.sub_device && proved.time_gate && is_trimmed(slice)) return "sub_device + time_gate";
+    return proved.sub_device || proved.time_gate ? proved.name() : "none (so far)";
+}
+
+// One cell for each unit of a small GPU, and for each run of units of a large one.
+std::string unit_strip(const GpuReport& gpu, const Style& style) {
+    constexpr int most_single_cells = 4;
+    const int units = gpu.units.value_or(1);
+    std::string strip;
+    for (UnitRange run{0, 1}; run.first < units; run = {run.end(), 1}) {
+        const Row holders = holders_of(gpu, run.first);
+        while (units > most_single_cells && run.end() < units &&
+               holders_of(gpu, run.end()) == holders)
+            ++run.count;
+        const std::string cell =
+            fmt::format("[{} {}]", gpu.units ? range_text(run) : "all", join(holders, "/"));
+        const auto slice = std::ranges::find_if(
+            gpu.slices, [&](const SliceReport& each) { return each.units.contains(run.first); });
+        strip += (slice == gpu.slices.end() ? style.faint(cell)
+                                            : style.filled(slice - gpu.slices.begin(), cell)) +
+                 ' ';
+    }
+    return std::string{trim(strip)};
+}
+
+std::vector<std::string> slice_table(const GpuReport& gpu, const Style& style) {
+    std::vector<Row> rows{{"Project", "Units", "Time", "Asked", "Measured", "Enforced by"}};
+    for (std::string& heading : rows[0]) heading = style.faint(heading);
+    for (std::size_t i = 0; i < gpu.slices.size(); ++i) {
+        const SliceReport& slice = gpu.slices[i];
+        std::string asked = percent(slice.asked);
+        if (percent(slice.planned) != asked)
+            asked += fmt::format(" (gets {})", percent(slice.planned));
+        rows.push_back({style.tinted(i, join(slice_holders(slice), ", ")),
+                        gpu.units ? range_text(slice.units) : "all", percent(slice.time), asked,
+                        slice.measured ? percent(*slice.measured) : "-", enforcement_text(slice)});
+    }
+    return align(rows);
+}
+
+std::vector<std::string> task_table(const GpuReport& gpu, const Style& style) {
+    constexpr int bar_width = 24;
+    std::vector<Row> rows;
+    for (std::size_t i = 0; i < gpu.slices.size(); ++i) {
+        for (const TaskReport& task : gpu.slices[i].tasks) {
+            rows.push_back({printable(task.name),
+                            style.tinted(i, progress_bar(task.fraction_done, bar_width)),
+                            task.leaving ? "leaving " + units_phrase(task.units) : ""});
+        }
+    }
+    return align(rows);
+}
+
+}  // namespace
+
+std::string units_phrase(UnitRange units) {
+    return (units.count == 1 ? "unit " : "units ") + range_text(units);
+}
+
+std::string gpu_title(const GpuReport& gpu) {
+    return printable(fmt::format("{} {}: {}{}", gpu.type, gpu.number,
+                                 gpu.name.empty() ? "name unknown" : gpu.name,
+                                 gpu.is_posing ? " (a CPU posing as a GPU)" : ""));
+}
+
+std::vector<std::string> gpu_facts(const GpuReport& gpu) {
+    const auto ability = [](std::optional<bool> has, const std::string& what) {
+        return has ? (*has ? "" : "no ") + what : what + " unknown";
+    };
+    const Row facts{
+        gpu.units ? counted(*gpu.units, "compute unit") : "compute units unknown",
+        gpu.memory ? fmt::format("{:.1f} GiB", static_cast<double>(gpu.memory->count) / (1 << 30))
+                   : "memory unknown",
+        ability(gpu.fp64, "fp64"), ability(gpu.splits, "sub-devices"), "id " + printable(gpu.id)};
+    std::vector<std::string> lines{join(facts, ", ")};
+    if (!gpu.probe_failure.empty())
+        lines.push_back("Not fully probed: " + printable(gpu.probe_failure));
+    if (!gpu.unused_because.empty()) lines.push_back("Not used: " + printable(gpu.unused_because));
+    return lines;
+}
+
+std::vector<std::string> holders_of(const GpuReport& gpu, int unit) {
+    Row names;
+    for (const SliceReport& slice : gpu.slices) {
+        if (slice.units.contains(unit)) {
+            for (const std::string& name : slice_holders(slice)) add_once(names, name);
+        }
+        // A task holds its old units until it has moved.
+        for (const TaskReport& task : slice.tasks) {
+            if (task.units.contains(unit)) add_once(names, printable(task.project_name));
+        }
+    }
+    if (!names.empty()) return names;
+    return {unit < gpu.reserve_units && gpu.units > 1 ? "desktop" : "unused"};
+}
+
+std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
+    std::vector<std::string> lines{style.bold(gpu_title(gpu))};
+    const auto add = [&](const std::vector<std::string>& block) {
+        for (const std::string& line : block) lines.push_back("  " + line);
+    };
+    add(gpu_facts(gpu));
+    if (!gpu.unused_because.empty()) return lines;
+
+    std::string limits = "at most " + percent(gpu.max_percent);
+    if (gpu.units > 1 && gpu.reserve_units > 0) {
+        const bool is_in_time = gpu.boinc_units.count == gpu.units;
+        limits += fmt::format(", {} reserved{}", counted(gpu.reserve_units, "unit"),
+                              is_in_time ? " as time" : "");
+    }
+    add({fmt::format("BOINC's part: {} ({}); sharing: {}", percent(gpu.boinc_share), limits,
+                     printable(gpu.sharing))});
+    for (const auto& block :
+         {Row{unit_strip(gpu, style)}, slice_table(gpu, style), task_table(gpu, style)}) {
+        if (!block.empty()) lines.emplace_back();
+        add(block);
+    }
+    return lines;
+}
+
+}  // namespace divvy

@@ -1,0 +1,26 @@
+// A GPU's report as text, for `divvycmd gpus`, the demo's live view and the log.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/gpu_report.h"
+#include "view/style.h"
+
+namespace divvy {
+
+// "unit 3", "units 1-3"
+std::string units_phrase(UnitRange units);
+
+std::string gpu_title(const GpuReport& gpu);
+
+// Size and abilities, with what is unknown marked so. Then any trouble, a line each.
+std::vector<std::string> gpu_facts(const GpuReport& gpu);
+
+// Who holds a unit: "desktop", "unused", project names, or "BOINC" for a shared slice that is
+// empty.
+std::vector<std::string> holders_of(const GpuReport& gpu, int unit);
+
+std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style);
+
+}  // namespace divvy

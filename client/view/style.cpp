@@ -1,0 +1,80 @@
+#include "view/style.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+namespace divvy {
+namespace {
+
+constexpr std::array project_colours{6, 3, 5, 2, 4, 1};
+
+// Calls `visit(piece, is_visible)` for each character and each colour code.
+template <class Visit>
+void for_each_piece(std::string_view text, Visit visit) {
+    while (!text.empty()) {
+        const bool is_code = text.front() == '\033';
+        std::size_t length = is_code ? std::min(text.find('m'), text.size() - 1) + 1 : 1;
+        while (!is_code && length < text.size() && (text[length] & 0xC0) == 0x80) ++length;
+        visit(text.substr(0, length), !is_code);
+        text.remove_prefix(length);
+    }
+}
+
+}  // namespace
+
+std::string Style::tinted(std::size_t index, std::string_view text) const {
+    return wrap(fmt::format("3{}", project_colours.at(index % project_colours.size())), text);
+}
+
+std::string Style::filled(std::size_t index, std::string_view text) const {
+    return wrap(fmt::format("30;4{}", project_colours.at(index % project_colours.size())), text);
+}
+
+std::string Style::wrap(std::string_view code, std::string_view text) const {
+    return colour ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string{text};
+}
+
+std::size_t visible_width(std::string_view text) {
+    std::size_t width = 0;
+    for_each_piece(text, [&](std::string_view, bool is_visible) { width += is_visible ? 1 : 0; });
+    return width;
+}
+
+std::string cut_to_width(std::string_view text, std::size_t width) {
+    std::string kept;
+    std::size_t used = 0;
+    for_each_piece(text, [&](std::string_view piece, bool is_visible) {
+        if (!is_visible || used++ < width) kept += piece;
+    });
+    return kept;
+}
+
+std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows) {
+    constexpr std::size_t gap = 2;
+    std::vector<std::size_t> widths;
+    for (const std::vector<std::string>& row : rows) {
+        widths.resize(std::max(widths.size(), row.size()));
+        for (std::size_t i = 0; i < row.size(); ++i)
+            widths[i] = std::max(widths[i], visible_width(row[i]));
+    }
+    std::vector<std::string> lines;
+    for (const std::vector<std::string>& row : rows) {
+        std::string& line = lines.emplace_back();
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            line.append(row[i]).append(widths[i] + gap - visible_width(row[i]), ' ');
+        }
+        line.erase(line.find_last_not_of(' ') + 1);
+    }
+    return lines;
+}
+
+std::string progress_bar(double fraction, int width) {
+    const double bounded = std::clamp(fraction, 0.0, 1.0);
+    const auto done = static_cast<int>(bounded * width);
+    return fmt::format("[{}{}] {:3.0f}%", std::string(done, '#'), std::string(width - done, '.'),
+                       100 * bounded);
+}
+
+}  // namespace divvy

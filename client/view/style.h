@@ -1,0 +1,35 @@
+// Colour and columns for text on a terminal.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace divvy {
+
+struct Style {
+    bool colour = false;
+
+    std::string bold(std::string_view text) const { return wrap("1", text); }
+    std::string faint(std::string_view text) const { return wrap("2", text); }
+
+    // In the colour of the `index`th project, as ink or as a filled cell.
+    std::string tinted(std::size_t index, std::string_view text) const;
+    std::string filled(std::size_t index, std::string_view text) const;
+
+private:
+    std::string wrap(std::string_view code, std::string_view text) const;
+};
+
+// In characters, without colour codes.
+std::size_t visible_width(std::string_view text);
+
+// Keeps every colour code, so that what was switched on is switched off.
+std::string cut_to_width(std::string_view text, std::size_t width);
+
+// Pads the cells so that the columns line up.
+std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows);
+
+std::string progress_bar(double fraction, int width);
+
+}  // namespace divvy
