@@ -4,7 +4,6 @@
 #include <CL/cl.h>
 
 #include <cstddef>
-#include <initializer_list>
 #include <memory>
 #include <type_traits>
 #include <vector>
@@ -35,14 +34,14 @@ public:
     }
 
     template <class... Arguments>
-    void launch(std::initializer_list<std::size_t> size, const Arguments&... arguments) {
+    void launch(std::size_t size, std::size_t group_size, const Arguments&... arguments) {
         cl_uint index = 0;
         // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers
         (check(clSetKernelArg(kernel_.get(), index++, sizeof(Arguments), &arguments),
                "set an argument"),
          ...);
-        check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), static_cast<cl_uint>(size.size()),
-                                     nullptr, size.begin(), nullptr, 0, nullptr, nullptr),
+        check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &size, &group_size, 0,
+                                     nullptr, nullptr),
               "launch the kernel");
     }
 

@@ -1,42 +1,69 @@
-// Lets a hot square cool on a plate of 256 x 256 cells whose edge is held at 0, for 1,000 explicit
-// steps with a diffusion number of 0.2. In round r the square has 32 cells a side, a temperature of
-// 1, and its corner at cell (1 + 7 r mod 200, 1 + 13 r mod 200). The results are the temperatures
-// at that corner and 16 and 40 cells further along the diagonal.
-#include <utility>
-
+// Lets a hot square cool on each of many plates of 64 x 64 cells whose edges are held at 0, for 400
+// explicit steps with a diffusion number of 0.2. On plate n the square has 8 cells a side, a
+// temperature of 1, and its corner at cell (1 + 7 n mod 47, 1 + 13 n mod 53). Round r has the 48
+// plates from 48 r on. Its results are their mean temperatures at that corner and 4 and 8 cells
+// further along the diagonal.
 #include "science_app.h"
 
 namespace {
 
+// A work-group has one plate, and each of its items one column.
 constexpr const char* source = R"(
-__kernel void diffuse(__global const float* now, __global float* next) {
-    const int width = get_global_size(0) + 2;
-    const int i = (get_global_id(1) + 1) * width + get_global_id(0) + 1;
-    next[i] = now[i] + 0.2f * (now[i - 1] + now[i + 1] + now[i - width] + now[i + width] - 4 * now[i]);
+void one_step(__global const float* now, __global float* next) {
+    for (int i = 66 + 1 + get_local_id(0); i < 65 * 66; i += 66) {
+        next[i] = now[i] + 0.2f * (now[i - 1] + now[i + 1] + now[i - 66] + now[i + 66] - 4 * now[i]);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+}
+
+__kernel __attribute__((reqd_work_group_size(64, 1, 1)))
+void diffuse(__global float* plates, __global float* spares, int steps) {
+    const int first = get_group_id(0) * 66 * 66;
+    for (int done = 0; done < steps; done += 2) {
+        one_step(plates + first, spares + first);
+        one_step(spares + first, plates + first);
+    }
 })";
 
-std::vector<double> cool_plate(science::Compute& compute, int round) {
-    constexpr std::size_t cells = 256;
-    constexpr std::size_t width = cells + 2;
-    constexpr std::size_t side = 32;
+constexpr std::size_t plate_count = 48;
+constexpr std::size_t cells = 64;
+constexpr std::size_t width = cells + 2;
+
+std::size_t corner_of(int round, std::size_t plate) {
+    const std::size_t n = plate_count * round + plate;
+    return (plate * width + 1 + 13 * n % 53) * width + 1 + 7 * n % 47;
+}
+
+std::vector<double> cool_plates(science::Compute& compute, int round) {
+    constexpr std::size_t side = 8;
+    constexpr cl_int steps = 20;
     // Heat fades into denormal numbers, which are slow on a CPU. This is too little to measure.
     constexpr float background = 1e-20F;
-    const std::size_t corner = (1 + 13UL * round % 200) * width + 1 + 7UL * round % 200;
-    std::vector<float> plate(width * width, background);
-    for (std::size_t i = 0; i < side * side; ++i) plate[corner + i / side * width + i % side] = 1;
 
-    auto now = compute.upload(plate);
-    auto next = compute.upload(plate);
-    for (int step = 0; step < 1000; ++step) {
-        compute.launch({cells, cells}, now.get(), next.get());
-        std::swap(now, next);
+    std::vector<float> plates(plate_count * width * width, background);
+    const auto spares = compute.upload(plates);
+    for (std::size_t plate = 0; plate < plate_count; ++plate) {
+        for (std::size_t i = 0; i < side * side; ++i) {
+            plates[corner_of(round, plate) + i / side * width + i % side] = 1;
+        }
     }
-    compute.download(now, plate);
-    return {plate[corner], plate[corner + 16 * (width + 1)], plate[corner + 40 * (width + 1)]};
+    const auto buffer = compute.upload(plates);
+    for (int done = 0; done < 400; done += steps) {
+        compute.launch(plate_count * cells, cells, buffer.get(), spares.get(), steps);
+    }
+    compute.download(buffer, plates);
+
+    std::vector<double> means(3);
+    for (std::size_t plate = 0; plate < plate_count; ++plate) {
+        for (std::size_t i = 0; i < means.size(); ++i) {
+            means[i] += plates[corner_of(round, plate) + 4 * i * (width + 1)] / double{plate_count};
+        }
+    }
+    return means;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    return science::run_app(argc, argv, {source, "diffuse", cool_plate});
+    return science::run_app(argc, argv, {source, "diffuse", cool_plates});
 }

@@ -47,7 +47,7 @@ std::vector<double> follow_orbits(science::Compute& compute, int round) {
     }
     const auto buffer = compute.upload(planets);
     for (int launch = 0; launch < launches; ++launch) {
-        compute.launch({count}, buffer.get(), 10.0 / (launches * steps), steps);
+        compute.launch(count, 32, buffer.get(), 10.0 / (launches * steps), steps);
     }
     compute.download(buffer, planets);
     std::vector<double> mean(2);

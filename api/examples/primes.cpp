@@ -23,7 +23,7 @@ std::vector<double> count_primes(science::Compute& compute, int round) {
     std::vector<cl_uint> found(batch);
     const auto buffer = compute.upload(found);
     for (cl_uint first = start; first < start + span; first += batch) {
-        compute.launch({batch}, buffer.get(), first);
+        compute.launch(batch, 64, buffer.get(), first);
     }
     compute.download(buffer, found);
     return {std::accumulate(found.begin(), found.end(), 0.0)};

@@ -44,8 +44,10 @@ std::vector<Candidate> gather_candidates(const World& world, Plan& plan) {
     for (const Project& project : world.state.projects) {
         for (const Task& task : project.tasks) {
             if (!task.has_work_left()) continue;
-            const Candidate candidate{&project, &task, project.version_of(task),
-                                      run_of(project, task, world)};
+            const Run* const run = run_of(project, task, world);
+            const Candidate candidate{
+                &project, &task, project.version_of(task), run,
+                run != nullptr && run->placement.seat ? run->placement.seat->gpu_id : ""};
             if (const std::optional<Wait> reason = hold(candidate, world)) {
                 plan.waiting.insert_or_assign(candidate.id(), *reason);
             } else {

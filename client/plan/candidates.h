@@ -15,6 +15,7 @@ struct Candidate {
     const Task* task = nullptr;
     const AppVersion* version = nullptr;
     const Run* run = nullptr;  // null unless it has a process
+    std::string gpu_id;        // the only GPU to consider, once that is decided
 
     TaskId id() const { return project->id_of(*task); }
     bool is_in(RunPhase phase) const { return run != nullptr && run->phase == phase; }

@@ -148,7 +148,7 @@ std::vector<const Candidate*> suited_to(const Gpu& gpu, const std::vector<Candid
     std::vector<const Candidate*> suited;
     for (const Candidate& task : candidates) {
         if (!task.version->gpu || task.version->gpu->type != gpu.type) continue;
-        if (task.run != nullptr && !runs_on(*task.run, gpu)) continue;
+        if (!task.gpu_id.empty() && task.gpu_id != gpu.id) continue;
         if (const auto reason = obstacle(*task.project, *task.version, gpu, world.config)) {
             plan.waiting.try_emplace(task.id(), *reason);
         } else {

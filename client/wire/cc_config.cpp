@@ -94,12 +94,13 @@ void warn_of_inert(const std::vector<XmlElement>& elements, std::string_view kin
 
 void read_exclusion(const XmlElement& block, Options& options, Problems& problems) {
     SettingsReader in{block, problems};
+    if (block.children().empty() && in.is_blank(block)) return;
     const std::optional<std::string> url = in.required_text("url");
     const std::string type = in.text("type").value_or("");
     const GpuExclusion rule{{url.value_or(""), in.text("app").value_or("")},
                             {.type = known_gpu_type(type).value_or(type)}};
     std::vector<int> numbers = in.integers("device_num", -1, 999);
-    if (!block.child("device_num")) numbers = {-1};
+    if (numbers.empty() && block.child("device_num").text().empty()) numbers = {-1};
     in.warn_of_the_rest();
     if (!url) return;
     for (const int number : numbers) {

@@ -78,8 +78,9 @@ std::optional<DeviceRule> read_device(const XmlElement& block, Problems& problem
                     .rules = read_rules(in, block, problems),
                     .line = block.line()};
     in.warn_of_the_rest();
-    if ((block.child("type") && rule.device.type.empty()) ||
-        (block.child("device_num") && !rule.device.number)) {
+    const auto is_given = [&](std::string_view name) { return !block.child(name).text().empty(); };
+    if ((is_given("type") && rule.device.type.empty()) ||
+        (is_given("device_num") && !rule.device.number)) {
         return std::nullopt;
     }
     if (rule.device.text().empty()) {

@@ -32,12 +32,13 @@ std::optional<std::string> SettingsReader::text(std::string_view name) {
 }
 
 std::optional<std::string> SettingsReader::required_text(std::string_view name) {
-    std::optional<std::string> value = text(name);
-    if (!value) {
+    const XmlElement element = filled(name);
+    if (element) return element.text();
+    if (!block_.child(name)) {
         problems_.push_back(
             block_.problem(Severity::error, fmt::format("<{}> lacks <{}>", block_.name(), name)));
     }
-    return value;
+    return std::nullopt;
 }
 
 std::optional<bool> SettingsReader::flag(std::string_view name) {
@@ -49,7 +50,7 @@ std::optional<bool> SettingsReader::flag(std::string_view name) {
 }
 
 std::optional<double> SettingsReader::number(std::string_view name, double least, double most) {
-    const XmlElement element = single(name);
+    const XmlElement element = filled(name);
     if (!element) return std::nullopt;
     const std::optional<double> value = parse_number(element.text());
     if (value && least <= *value && *value <= most) return value;
@@ -58,20 +59,21 @@ std::optional<double> SettingsReader::number(std::string_view name, double least
 }
 
 std::optional<int> SettingsReader::integer(std::string_view name, int least, int most) {
-    const XmlElement element = single(name);
+    const XmlElement element = filled(name);
     return element ? integer_in(element, least, most) : std::nullopt;
 }
 
 std::vector<int> SettingsReader::integers(std::string_view name, int least, int most) {
     std::vector<int> values;
     for (const XmlElement& element : blocks(name)) {
+        if (is_blank(element)) continue;
         if (const auto value = integer_in(element, least, most)) values.push_back(*value);
     }
     return values;
 }
 
 std::optional<Share> SettingsReader::percent(std::string_view name) {
-    const XmlElement element = single(name);
+    const XmlElement element = filled(name);
     if (!element) return std::nullopt;
     const std::optional<Share> value = parse_percent(element.text());
     if (!value) reject(element, "a percentage from 0 to 100");
@@ -79,7 +81,7 @@ std::optional<Share> SettingsReader::percent(std::string_view name) {
 }
 
 std::optional<std::string> SettingsReader::gpu_type(std::string_view name) {
-    const XmlElement element = single(name);
+    const XmlElement element = filled(name);
     if (!element) return std::nullopt;
     std::optional<std::string> type = known_gpu_type(element.text());
     if (!type) reject(element, "a known device type: NVIDIA, ATI, intel_gpu or apple_gpu");
@@ -88,7 +90,7 @@ std::optional<std::string> SettingsReader::gpu_type(std::string_view name) {
 
 std::optional<std::size_t> SettingsReader::choice(std::string_view name,
                                                   std::span<const std::string_view> choices) {
-    const XmlElement element = single(name);
+    const XmlElement element = filled(name);
     if (!element) return std::nullopt;
     const auto found = std::ranges::find(choices, lower_case(element.text()));
     if (found != choices.end()) return found - choices.begin();
@@ -133,6 +135,18 @@ std::optional<int> SettingsReader::integer_in(const XmlElement& element, int lea
     if (value && least <= *value && *value <= most) return value;
     reject(element, fmt::format("a whole number from {} to {}", least, most));
     return std::nullopt;
+}
+
+// People start from templates that list every option with no value.
+bool SettingsReader::is_blank(const XmlElement& element) {
+    if (!element.text().empty()) return false;
+    warn(element, fmt::format("<{}> has no value and is ignored", element.name()));
+    return true;
+}
+
+XmlElement SettingsReader::filled(std::string_view name) {
+    const XmlElement element = single(name);
+    return element && !is_blank(element) ? element : XmlElement{};
 }
 
 XmlElement SettingsReader::single(std::string_view name) {

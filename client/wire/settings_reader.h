@@ -40,6 +40,8 @@ public:
     // Warns of stray text, and of each child that nothing has asked for.
     void warn_of_the_rest();
 
+    // Warns if so.
+    bool is_blank(const XmlElement& element);
     void warn(const XmlElement& element, std::string cause);
     void reject(const XmlElement& element, std::string_view expected);
 
@@ -48,6 +50,8 @@ private:
 
     // Where a setting is repeated the last one counts, as in BOINC.
     XmlElement single(std::string_view name);
+    // Null also if it has no value.
+    XmlElement filled(std::string_view name);
 
     XmlElement block_;
     Problems& problems_;

@@ -41,35 +41,47 @@ std::vector<double> mean_position(int round) {
     return {sum[0] / planets, sum[1] / planets};
 }
 
-// By a sine series: each step only scales each of its terms.
-std::vector<double> plate_temperatures(int round) {
-    constexpr int cells = 256;
-    constexpr int terms = 64;  // the higher ones have decayed to nothing
-    constexpr std::array probes{0, 16, 40};
-    const double angle = std::numbers::pi / (cells + 1);
-    const auto weight = [&](int term, int corner) {
-        double sum = 0;
-        for (int cell = corner; cell < corner + 32; ++cell) sum += std::sin(term * cell * angle);
-        return 2 * sum / (cells + 1);
-    };
-    const auto x = static_cast<int>(1 + 7L * round % 200);
-    const auto y = static_cast<int>(1 + 13L * round % 200);
-    std::vector<double> y_weights(terms + 1);
-    for (int n = 1; n <= terms; ++n) y_weights[n] = weight(n, y);
+constexpr int plate_cells = 64;
+constexpr int plate_terms = 16;  // the higher ones decay to nothing
+constexpr double plate_angle = std::numbers::pi / (plate_cells + 1);
 
-    std::vector<double> temperatures(probes.size());
-    for (int m = 1; m <= terms; ++m) {
-        const double x_weight = weight(m, x);
-        for (int n = 1; n <= terms; ++n) {
-            const double gain = 1 - 0.4 * (2 - std::cos(m * angle) - std::cos(n * angle));
-            const double amplitude = x_weight * y_weights[n] * std::pow(gain, 1000);
-            for (std::size_t p = 0; p < probes.size(); ++p) {
-                temperatures[p] += amplitude * std::sin(m * (x + probes.at(p)) * angle) *
-                                   std::sin(n * (y + probes.at(p)) * angle);
+// The terms of the sine series that gives, at cell `probe` of a row, the 8 hot cells from `corner`
+// on.
+std::vector<double> series_terms(int corner, int probe) {
+    std::vector<double> terms;
+    for (int m = 1; m <= plate_terms; ++m) {
+        double weight = 0;
+        for (int cell = corner; cell < corner + 8; ++cell)
+            weight += std::sin(m * cell * plate_angle);
+        terms.push_back(2 * weight / (plate_cells + 1) * std::sin(m * probe * plate_angle));
+    }
+    return terms;
+}
+
+// By a sine series: each step only scales each of its terms.
+std::vector<double> mean_temperatures(int round) {
+    constexpr int plates = 48;
+    std::vector<double> decay;
+    for (int m = 1; m <= plate_terms; ++m) {
+        for (int n = 1; n <= plate_terms; ++n) {
+            const double gain =
+                1 - 0.4 * (2 - std::cos(m * plate_angle) - std::cos(n * plate_angle));
+            decay.push_back(std::pow(gain, 400));
+        }
+    }
+    std::vector<double> means(3);
+    for (std::int64_t n = std::int64_t{plates} * round; n < plates * (round + 1L); ++n) {
+        const auto x = static_cast<int>(1 + 7 * n % 47);
+        const auto y = static_cast<int>(1 + 13 * n % 53);
+        for (int i = 0; i < 3; ++i) {
+            const std::vector<double> across = series_terms(x, x + 4 * i);
+            const std::vector<double> down = series_terms(y, y + 4 * i);
+            for (std::size_t k = 0; k < decay.size(); ++k) {
+                means[i] += across[k / plate_terms] * down[k % plate_terms] * decay[k] / plates;
             }
         }
     }
-    return temperatures;
+    return means;
 }
 
 }  // namespace
@@ -78,7 +90,7 @@ std::span<const Science> sciences() {
     // Single precision could not meet the tolerance for orbits.
     static constexpr std::array all{Science{"Primes", "primes", false, 0, count_primes},
                                     Science{"Orbits", "orbits", true, 1e-9, mean_position},
-                                    Science{"Heat", "heat", false, 2e-5, plate_temperatures}};
+                                    Science{"Heat", "heat", false, 2e-6, mean_temperatures}};
     return all;
 }
 
