@@ -1,0 +1,61 @@
+"""Fixtures for every test that runs a client."""
+
+import os
+
+import pytest
+
+from client import Client
+from project import Key, Project
+
+
+@pytest.fixture(scope="session")
+def environment(tmp_path_factory):
+    """PoCL with four units is the only OpenCL driver, whatever the computer has."""
+    return {
+        **os.environ,
+        "OCL_ICD_VENDORS": "pocl.icd",
+        "POCL_MAX_PTHREAD_COUNT": "4",
+        "POCL_CACHE_DIR": str(tmp_path_factory.mktemp("kernels")),
+    }
+
+
+@pytest.fixture
+def bare_client(tmp_path, environment):
+    """Its directory does not exist yet. Afterwards it must exit with 0 and leave no process."""
+    client = Client(tmp_path / "data dir", environment)
+    yield client
+    try:
+        client.close()
+    finally:
+        print(client.log)
+
+
+@pytest.fixture
+def client(bare_client):
+    bare_client.configure()
+    bare_client.prefer()
+    return bare_client
+
+
+@pytest.fixture(scope="session")
+def key(tmp_path_factory):
+    return Key(tmp_path_factory.mktemp("keys") / "code.pem")
+
+
+@pytest.fixture
+def new_project(client, key):
+    projects = []
+
+    def attach(name):
+        projects.append(Project(name, key))
+        client.attach(projects[-1])
+        return projects[-1]
+
+    yield attach
+    for each in projects:
+        each.close()
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project("alpha")

@@ -1,0 +1,98 @@
+"""cc_config.xml as a running client reads and writes it."""
+
+import pytest
+
+from client import BUILD, TEST_APP
+
+MISTAKES = {
+    "<max_percent>150</max_percent>": '<max_percent> must be a percentage from 0 to 100, not "150"',
+    "<reserve_compute_units>-1</reserve_compute_units>": 'a whole number from 0 to 4096, not "-1"',
+    "<sharing>fairly</sharing>": '<sharing> must be one of auto, turns, split, mixed, not "fairly"',
+    "<device><type>Voodoo</type></device>": "<type> must be a known device type",
+    "<device><type>ATI</type><device_num>7</device_num></device>": "unknown device ATI 7",
+    "<device><id>09:00.0</id></device>": "unknown device 09:00.0; this computer has ATI 0",
+    "<max_percent>50": "<max_percent> is not closed",
+}
+
+
+def said_of_line_four(client):
+    return [line for line in client.log.splitlines() if " cc_config.xml:4: " in line]
+
+
+@pytest.mark.parametrize("mistake", MISTAKES)
+def test_a_mistake_is_named_at_start_and_the_client_keeps_running(client, mistake):
+    client.configure(mistake)
+    client.start()
+
+    [message] = said_of_line_four(client)
+    assert MISTAKES[mistake] in message
+    assert message.split("] ", 1)[1] in [
+        body.text.strip() for body in client.rpc("<get_messages/>").iter("body")
+    ]
+
+
+def test_a_bad_edit_leaves_the_last_good_policy_in_force_even_after_a_restart(client, project):
+    project.app(TEST_APP, gpus=1).task("t", "work 600")
+    client.configure("<max_percent>25</max_percent>")
+    client.start()
+    pid = client.pid("t")
+
+    client.configure("<max_percent>150</max_percent>")
+    client.divvycmd("--read_cc_config")
+    assert len(said_of_line_four(client)) == 1
+    assert (client.gpus()[0]["max_percent"], client.pid("t")) == (25, pid)
+
+    client.stop()
+    client.start()
+    assert len(said_of_line_four(client)) == 2
+    assert client.gpus()[0]["max_percent"] == 25
+
+
+def test_removing_a_setting_undoes_it(client):
+    client.configure("<max_percent>25</max_percent>")
+    client.start()
+
+    client.configure()
+    client.divvycmd("--read_cc_config")
+    assert client.gpus()[0]["boinc_units"] == [1, 2, 3]
+
+
+def test_set_gpu_edits_the_file_in_place_and_shows_the_outcome(client, project):
+    client.configure("<!-- quiet at night -->\n<max_percent>75</max_percent>")
+    before = (client.dir / "cc_config.xml").read_text()
+    client.start()
+    client.await_log("Scheduler request completed")
+
+    client.divvycmd("set-gpu", "--max", "50")
+    assert (client.dir / "cc_config.xml").read_text() == before.replace(">75<", ">50<")
+    shown = client.divvycmd(
+        "set-gpu", "--device", "ATI:0", "--reserve", "2", "--project", "Alpha=25"
+    )
+    assert "[0 desktop] [1 desktop] [2 unused] [3 alpha]" in shown
+
+    client.stop()
+    client.start()
+    assert client.gpus()[0]["unit_holders"] == [["desktop"], ["desktop"], ["unused"], ["alpha"]]
+
+
+@pytest.mark.parametrize(
+    ("partition", "words", "cause"),
+    [
+        (
+            "",
+            ["--device", "ATI:3", "--max", "5"],
+            'unknown device "ATI:3"; this computer has ATI:0',
+        ),
+        ("", ["--project", "nobody=5"], 'no project "nobody" is attached'),
+        ("<lend>maybe</lend>", ["--max", "5"], "cc_config.xml:4: <lend> must be 0 or 1"),
+    ],
+)
+def test_set_gpu_changes_nothing_when_it_fails(client, partition, words, cause):
+    client.configure(partition)
+    before = (client.dir / "cc_config.xml").read_bytes()
+    client.start()
+
+    done = client.run_tool(BUILD / "bin/divvycmd", "set-gpu", *words)
+    assert done.returncode == 1
+    assert cause in done.stderr
+    assert (client.dir / "cc_config.xml").read_bytes() == before

@@ -1,0 +1,115 @@
+"""Apps that know nothing of Divvy compute on their own units, as PoCL's threads show."""
+
+import subprocess
+
+import pytest
+
+from client import BUILD, FINISH, OPENCL_LOAD
+from processes import busy_units, final_worker_times, units_used
+from waiting import until
+
+PRIMES = BUILD / "lib/divvy/demo-primes"
+ENDLESS = b"0 100000"
+
+
+def load(route="listed"):
+    return f"{route} 600 5000 4 kernels"
+
+
+def test_without_divvy_the_same_measurement_finds_work_on_every_unit(environment, tmp_path):
+    with subprocess.Popen([OPENCL_LOAD, *load().split()], cwd=tmp_path, env=environment) as alone:
+        try:
+            assert units_used(alone.pid) == [{0, 1, 2, 3}]
+        finally:
+            alone.kill()
+
+
+@pytest.mark.parametrize(
+    ("percent", "units"), [(25, {3}), (50, {2, 3}), (75, {1, 2, 3}), (100, {1, 2, 3})]
+)
+def test_the_slider_puts_the_work_on_exactly_the_last_units(client, project, percent, units):
+    project.app(PRIMES, gpus=1).task("t", given=ENDLESS)
+    client.configure(f"<max_percent>{percent}</max_percent>")
+    client.start()
+
+    assert units_used(client.pid("t"), cpu_seconds=2) == [units]
+    [shown] = client.gpus()[0]["slices"]
+    assert (set(shown["units"]), shown["enforcement"]) == (units, "sub_device")
+
+
+def test_three_projects_at_a_quarter_run_at_once_on_a_unit_each(client, new_project):
+    rules = ""
+    for name in "abc":
+        project = new_project(name).app(PRIMES, gpus=1).task(name, given=ENDLESS)
+        rules += f"<project><url>{project.url}</url><percent>25</percent></project>"
+    client.configure(rules)
+    client.start()
+
+    assert units_used(*map(client.pid, "abc")) == [{1}, {2}, {3}]
+    assert client.gpus()[0]["unit_holders"] == [["desktop"], ["a"], ["b"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    "route",
+    [
+        "default",
+        "cpu",
+        "context_of_gpus",
+        "context_of_all",
+        "context",
+        "queue",
+        "program",
+        "parent",
+    ],
+)
+def test_no_way_to_obtain_a_device_leads_out_of_the_slice(client, project, route):
+    project.app(OPENCL_LOAD, gpus=1).task("t", load(route))
+    client.configure("<max_percent>50</max_percent>")
+    client.start()
+
+    assert units_used(client.pid("t"), cpu_seconds=0.5) == [{2, 3}]
+
+
+def test_an_app_that_partitions_its_device_gets_a_part_of_its_slice(client, project):
+    project.app(OPENCL_LOAD, gpus=1).task("t", load("own_sub_device"))
+    client.configure("<max_percent>50</max_percent>")
+    client.start()
+
+    assert units_used(client.pid("t"), cpu_seconds=0.5) == [{2}]
+
+
+@pytest.mark.parametrize(("percent", "units"), [(25, {3}), (50, {2, 3}), (75, {1, 2, 3})])
+def test_clpeak_under_a_shell_script_is_confined(client, project, percent, units):
+    script = f"clpeak --global-bandwidth > out && {FINISH}"
+    project.app(script, gpus=1).task("t", refs="<copy_file/>", output="")
+    client.configure(f"<max_percent>{percent}</max_percent>")
+    client.start()
+
+    assert busy_units(final_worker_times(client.pid("t", "clpeak"))) == units
+    assert project.report("t")["exit_status"] == "0"
+    printed = project.uploads["t_out"].decode()
+    assert f"Compute units   : {len(units)}" in printed
+    assert "float16" in printed
+
+
+def test_set_gpu_moves_a_running_task_at_its_checkpoint(client, project):
+    project.app(PRIMES, gpus=1).task("t", given=ENDLESS)
+    client.start()
+    first = client.pid("t")
+    assert units_used(first) == [{1, 2, 3}]
+
+    client.divvycmd("set-gpu", "--max", "25")
+    until(lambda: client.pid("t") != first)
+    assert units_used(client.pid("t")) == [{3}]
+    beginnings = (client.slot("t") / "stderr.txt").read_text().split("Beginning with ")[1:]
+    assert [text.startswith("0 ") for text in beginnings] == [True, False]
+
+
+def test_no_enforcement_is_claimed_for_an_app_that_drops_the_gate(client, project):
+    project.app(f"env -u OPENCL_LAYERS '{OPENCL_LOAD}' {load()}", gpus=1).task("t")
+    client.configure("<max_percent>25</max_percent>")
+    client.start()
+
+    assert units_used(client.pid("t", "opencl-load")) == [{0, 1, 2, 3}]
+    [shown] = client.gpus()[0]["slices"]
+    assert (shown["enforcement"], shown["measured_percent"]) == ("none", None)

@@ -1,0 +1,170 @@
+"""A real divvy process in a data directory of its own."""
+
+import json
+import os
+import re
+import signal
+import socket
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+from processes import running_in
+from project import md5
+from waiting import until
+
+BUILD = Path(os.environ.get("DIVVY_BUILD", Path(__file__).resolve().parents[2] / "build"))
+DIVVY = BUILD / "bin/divvy"
+TEST_APP = BUILD / "tests/test-app"
+OPENCL_LOAD = BUILD / "tests/opencl-load"
+# How a shell script that serves as an app says that it has succeeded.
+FINISH = "echo 0 > boinc_finish_called"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def folder_name(url):
+    return re.sub(r"[^\w.-]", "_", url.split("://")[1].rstrip("/"))
+
+
+class Connection:
+    """A GUI RPC connection."""
+
+    def __init__(self, port):
+        self.socket = socket.create_connection(("127.0.0.1", port), timeout=60)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.socket.close()
+
+    def call(self, xml):
+        self.socket.sendall(
+            f"<boinc_gui_rpc_request>\n{xml}\n</boinc_gui_rpc_request>\n\3".encode()
+        )
+        reply = b""
+        while not reply.endswith(b"\3"):
+            if not (more := self.socket.recv(1 << 16)):
+                raise ConnectionError("the client hung up")
+            reply += more
+        return ElementTree.fromstring(reply[:-1])
+
+    def log_in(self, password):
+        proof = md5((self.call("<auth1/>").findtext("nonce") + password).encode())
+        return self.call(f"<auth2><nonce_hash>{proof}</nonce_hash></auth2>")[0].tag
+
+
+class Client:
+    def __init__(self, folder, environment):
+        self.dir = folder
+        self.environment = dict(environment)
+        self.port = free_port()
+        self.process = None
+        self.output = folder.parent / f"{folder.name}.log"
+        self.pose = "<opencl_cpu_as_gpu>ATI</opencl_cpu_as_gpu>"
+
+    def write(self, name, text):
+        (self.dir / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.dir / name).write_text(text)
+
+    def configure(self, partition="", options=""):
+        """`partition` begins on line 4 of the file."""
+        self.write(
+            "cc_config.xml",
+            "<cc_config>\n"
+            f"<options><report_results_immediately/><ncpus>8</ncpus>{options}</options>\n"
+            f"<gpu_partition>{self.pose}\n{partition}\n</gpu_partition>\n</cc_config>\n",
+        )
+
+    def prefer(self, **preferences):
+        elements = "".join(
+            f"<{k}>{v}</{k}>" for k, v in {"disk_interval": 1, **preferences}.items()
+        )
+        self.write(
+            "global_prefs_override.xml", f"<global_preferences>{elements}</global_preferences>"
+        )
+
+    def attach(self, project):
+        self.write(
+            f"account_{folder_name(project.url)}.xml",
+            f"<account><master_url>{project.url}</master_url>"
+            "<authenticator>secret-key</authenticator></account>",
+        )
+
+    def command(self, *flags):
+        return [DIVVY, "--dir", self.dir, "--gui_rpc_port", str(self.port), *flags]
+
+    def start(self, *flags):
+        starts = self.log.count("Initialization completed")
+        with self.output.open("a") as output:
+            self.process = subprocess.Popen(
+                self.command(*flags), stdout=output, stderr=output, env=self.environment
+            )
+        until(lambda: self.log.count("Initialization completed") > starts or self.process.poll())
+        assert self.process.poll() is None, self.log
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        self.process.send_signal(how)
+        return self.process.wait(60)
+
+    def close(self):
+        """Ends the client, and fails if any process of its outlives it."""
+        if self.process and self.process.poll() is None:
+            try:
+                assert self.stop() == 0
+            finally:
+                self.process.kill()
+        until(lambda: not running_in(self.dir), 10)
+
+    @property
+    def log(self):
+        return self.output.read_text() if self.output.exists() else ""
+
+    def await_log(self, text, times=1):
+        until(lambda: self.log.count(text) >= times)
+
+    @property
+    def password(self):
+        return (self.dir / "gui_rpc_auth.cfg").read_text()
+
+    def rpc(self, xml):
+        with Connection(self.port) as connection:
+            assert connection.log_in(self.password) == "authorized"
+            reply = connection.call(xml)
+        assert reply.find("error") is None, reply.findtext("error")
+        return reply
+
+    def tell(self, call, project, task=""):
+        self.rpc(f"<{call}><project_url>{project.url}</project_url><name>{task}</name></{call}>")
+
+    def run_tool(self, tool, *words):
+        command = [tool, "--host", f"127.0.0.1:{self.port}", *words]
+        return subprocess.run(command, cwd=self.dir, capture_output=True, text=True, timeout=60)
+
+    def divvycmd(self, *words):
+        done = self.run_tool(BUILD / "bin/divvycmd", *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    def gpus(self):
+        return json.loads(self.divvycmd("gpus", "--json"))["gpus"]
+
+    def task(self, name):
+        """The task's fields as a manager sees them, or none before it has arrived."""
+        for result in self.rpc("<get_results/>").iter("result"):
+            if result.findtext("name") == name:
+                return {field.tag: field.text for field in result.iter()}
+        return {}
+
+    def slot(self, name):
+        return self.dir / "slots" / until(lambda: self.task(name).get("slot"))
+
+    def pid(self, name, program="app"):
+        """The id of the program that runs in the task's slot, once there is one."""
+        slot = self.slot(name)
+        return until(lambda: running_in(slot, program))[0]

@@ -1,0 +1,70 @@
+"""What /proc says of tasks' processes. Nothing here asks Divvy."""
+
+import os
+import time
+from pathlib import Path
+
+from waiting import until
+
+UNITS = 4
+
+
+def running_in(folder, program=""):
+    """The live processes that work in or below the folder, or name it as an argument."""
+    found = []
+    for entry in Path("/proc").glob("[0-9]*"):
+        try:
+            words = (entry / "cmdline").read_bytes().decode(errors="replace").split("\0")
+            places = [os.readlink(entry / "cwd"), *words]
+        except OSError:
+            continue
+        is_there = any(Path(place).is_relative_to(folder) for place in places)
+        if is_there and Path(words[0]).name.startswith(program):
+            found.append(int(entry.name))
+    return found
+
+
+def worker_times(pid):
+    """The CPU seconds of the PoCL worker thread of each compute unit.
+
+    PoCL starts one thread for each unit, in order and after the app's own, and /proc lists threads
+    in the order of their creation.
+    """
+    threads = os.listdir(f"/proc/{pid}/task")[1:][-UNITS:]
+    return [
+        int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_text().split()[0]) / 1e9
+        for thread in threads
+    ]
+
+
+def wait_until_computing(pid):
+    until(lambda: len(times := worker_times(pid)) == UNITS and sum(times) > 0.1)
+
+
+def busy_units(times):
+    """The units that did the work. Each must have done a fair part of it, or next to none."""
+    parts = [each / sum(times) for each in times]
+    assert all(part > 0.1 or part < 0.02 for part in parts), times
+    return {unit for unit, part in enumerate(parts) if part > 0.1}
+
+
+def units_used(*pids, cpu_seconds=1.0):
+    """For each process, the units that it has used, once all have worked at the same time."""
+    for pid in pids:
+        wait_until_computing(pid)
+    start = {pid: sum(worker_times(pid)) for pid in pids}
+    until(lambda: all(sum(worker_times(pid)) > start[pid] + cpu_seconds for pid in pids))
+    return [busy_units(worker_times(pid)) for pid in pids]
+
+
+def final_worker_times(pid):
+    """Follows a process to its end."""
+    wait_until_computing(pid)
+    times = []
+    try:
+        while len(latest := worker_times(pid)) == UNITS and sum(latest) >= sum(times):
+            times = latest
+            time.sleep(0.05)
+    except (FileNotFoundError, ProcessLookupError):
+        pass
+    return times

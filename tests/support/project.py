@@ -1,0 +1,182 @@
+"""A BOINC project on loopback that sends what a test gives it, and can be made to misbehave."""
+
+import hashlib
+import re
+import subprocess
+import textwrap
+import threading
+import time
+from collections import defaultdict
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from xml.etree import ElementTree
+from xml.sax.saxutils import escape
+
+from waiting import until
+
+
+def md5(content):
+    return hashlib.md5(content).hexdigest()
+
+
+def openssl(*arguments, given=None):
+    return subprocess.run(
+        ["openssl", *arguments], input=given, capture_output=True, check=True
+    ).stdout
+
+
+def hex_block(digits):
+    return "\n".join([*textwrap.wrap(digits, 64), "."])
+
+
+class Key:
+    """Signs with the openssl command, which shares no code with the client's check."""
+
+    def __init__(self, path):
+        self.path = path
+        openssl("genrsa", "-out", path, "1024")
+        modulus = openssl("rsa", "-in", path, "-noout", "-modulus").decode().strip().split("=")[1]
+        self.public = "1024\n" + hex_block(f"{modulus.lower()}{65537:0256x}")
+
+    def sign(self, content):
+        signature = openssl("pkeyutl", "-sign", "-inkey", self.path, given=md5(content).encode())
+        return hex_block(signature.hex())
+
+
+class Project:
+    def __init__(self, name, key):
+        self.name = name
+        self.key = key
+        self.files = {}
+        self.uploads = defaultdict(bytes)
+        self.requests = []
+        self.reports = []
+        self.log = []
+        # By path: what happens, in turn, in place of the next answers. See Handler.answer.
+        self.faults = defaultdict(list)
+        self.next_reply = ""
+        self.lock = threading.Lock()
+        self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
+        self.server.project = self
+        self.url = f"http://127.0.0.1:{self.server.server_port}/{name}/"
+        threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
+
+    def close(self):
+        self.server.shutdown()
+        self.server.server_close()
+
+    def say(self, xml):
+        """Adds to the next scheduler reply."""
+        with self.lock:
+            self.next_reply += xml + "\n"
+
+    def offer_file(self, name, content, more):
+        self.files[name] = content
+        self.say(
+            f"<file_info><name>{name}</name><url>{self.url}{name}</url>"
+            f"<nbytes>{len(content)}</nbytes>{more}</file_info>"
+        )
+
+    def app(self, program, name="app", gpus=0, api="7.20.5", signature=None):
+        """`program` is a path, or the text of a shell script."""
+        is_script = isinstance(program, str)
+        content = f"#!/bin/sh\n{program}\n".encode() if is_script else program.read_bytes()
+        signature = self.key.sign(content) if signature is None else signature
+        self.offer_file(
+            name, content, f"<executable/><file_signature>\n{signature}\n</file_signature>"
+        )
+        self.say(f"""<app><name>{name}</name></app>
+            <app_version><app_name>{name}</app_name><version_num>100</version_num>
+              <api_version>{api}</api_version><avg_ncpus>{0.1 if gpus else 1}</avg_ncpus>
+              <coproc><type>ATI</type><count>{gpus}</count></coproc>
+              <file_ref><file_name>{name}</file_name><main_program/></file_ref>
+            </app_version>""")
+        return self
+
+    def task(
+        self,
+        name,
+        arguments="",
+        app="app",
+        given=b"question",
+        refs="",
+        output="<optional/>",
+        workunit="",
+    ):
+        """`refs` goes into both file references, and `output` into the output's alone."""
+        self.offer_file(f"{name}_in", given, f"<md5_cksum>{md5(given)}</md5_cksum>")
+        self.say(f"""<workunit><name>{name}_wu</name><app_name>{app}</app_name>
+              <command_line>{escape(arguments)}</command_line>
+              <rsc_fpops_est>1e13</rsc_fpops_est>{workunit}
+              <file_ref><file_name>{name}_in</file_name><open_name>in</open_name>{refs}</file_ref>
+            </workunit>
+            <file_info><name>{name}_out</name><generated_locally/><upload_when_present/>
+              <max_nbytes>1000000</max_nbytes><url>{self.url}upload</url></file_info>
+            <result><name>{name}</name><wu_name>{name}_wu</wu_name><version_num>100</version_num>
+              <report_deadline>{time.time() + 1e6}</report_deadline>
+              <file_ref><file_name>{name}_out</file_name><open_name>out</open_name>{refs}{output}</file_ref>
+            </result>""")
+        return self
+
+    def report(self, name, seconds=60):
+        """Waits for the task's report, and gives its fields."""
+        return until(lambda: [each for each in self.reports if each["name"] == name], seconds)[0]
+
+    def schedule(self, body):
+        request = ElementTree.fromstring(body)
+        reply = f"<project_name>{self.name}</project_name><user_name>A &amp; B</user_name>"
+        if request.findtext("hostid") == "0":
+            reply += f"<hostid>7</hostid><code_sign_key>\n{self.key.public}\n</code_sign_key>"
+        for result in request.findall("result"):
+            self.reports.append({field.tag: "".join(field.itertext()) for field in result})
+            reply += f"<result_ack><name>{result.findtext('name')}</name></result_ack>"
+        with self.lock:
+            reply, self.next_reply = reply + self.next_reply, ""
+        self.requests.append(request)
+        return f"<scheduler_reply>\n{reply}\n</scheduler_reply>\n".encode()
+
+    def upload(self, body):
+        header, _, data = body.partition(b"<data>\n")
+        fields = dict(re.findall(r"<(\w+)>([^<]*)</", header.decode()))
+        if "get_file_size" in fields:
+            size = len(self.uploads[fields["get_file_size"]])
+            return f"<status>0</status><file_size>{size}</file_size>".encode()
+        name, offset = fields["name"], int(fields["offset"])
+        self.log.append(f"{name} from {offset}")
+        self.uploads[name] = self.uploads[name][:offset] + data
+        assert md5(self.uploads[name]) == fields["md5_cksum"]
+        return b"<status>0</status>"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        project = self.server.project
+        name = self.path.split("/", 2)[2]
+        start = int(self.headers.get("Range", "bytes=0-")[6:-1])
+        project.log.append(f"{name} from {start}")
+        master_page = f"<!-- <scheduler>{project.url}cgi</scheduler> -->".encode()
+        self.answer(name, lambda: project.files[name][start:] if name else master_page, start)
+
+    def do_POST(self):
+        project = self.server.project
+        name = self.path.split("/", 2)[2]
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.answer(name, lambda: (project.schedule if name == "cgi" else project.upload)(body))
+
+    def answer(self, name, content, start=0):
+        """A fault is an HTTP status, other bytes to send, or "cut" to stop half way."""
+        faults = self.server.project.faults[name]
+        fault = faults.pop(0) if faults else None
+        if isinstance(fault, int):
+            self.send_error(fault)
+            return
+        body = fault if isinstance(fault, bytes) else content()
+        self.send_response(206 if start else 200)
+        if start:
+            end = start + len(body)
+            self.send_header("Content-Range", f"bytes {start}-{end - 1}/{end}")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+
+    def log_message(self, *_):
+        pass

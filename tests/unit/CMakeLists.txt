@@ -1,0 +1,31 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_executable(divvy-unit-tests
+    accounting_test.cpp
+    app_info_test.cpp
+    cc_config_test.cpp
+    command_line_test.cpp
+    cpus_test.cpp
+    demo_sciences_test.cpp
+    fetch_test.cpp
+    gpu_choice_test.cpp
+    gpu_text_test.cpp
+    launch_test.cpp
+    names_test.cpp
+    plan_properties_test.cpp
+    policy_edit_test.cpp
+    real_files_test.cpp
+    scenario.cpp
+    scheduler_test.cpp
+    slider_test.cpp
+    split_test.cpp
+    stored_state_test.cpp
+    turns_test.cpp
+    verdict_test.cpp)
+target_link_libraries(divvy-unit-tests PRIVATE
+    demo_projects divvy_cli divvy_daemon GTest::gmock_main rapidcheck)
+target_compile_definitions(divvy-unit-tests PRIVATE SHARED_FILES="${PROJECT_SOURCE_DIR}/../shared")
+# Tests compile in half the time without optimisation.
+target_compile_options(divvy-unit-tests PRIVATE -O0)
+add_test(NAME unit COMMAND divvy-unit-tests)

@@ -1,0 +1,52 @@
+// Elapsed time and estimates.
+#include <gmock/gmock.h>
+
+#include "plan/accounting.h"
+#include "scenario.h"
+
+namespace divvy {
+namespace {
+
+using namespace std::chrono_literals;
+
+double weight_of_first_task(Scenario scene, Enforcement proved) {
+    scene.run();
+    return portion_of(scene.seat_of("a_0"), scene.runs, scene.gpus[0], proved).of_usual;
+}
+
+TEST(ElapsedTime, IsWeightedByThePartOfItsUsualShareThatATaskGot) {
+    EXPECT_DOUBLE_EQ(
+        weight_of_first_task(Scenario{}.gpu(4).max_percent(25).gpu_tasks("a", 1), {true, true}),
+        0.25);
+    EXPECT_DOUBLE_EQ(
+        weight_of_first_task(Scenario{}.gpu(4).max_percent(10).gpu_tasks("a", 1), {true, true}),
+        0.1);
+    EXPECT_DOUBLE_EQ(weight_of_first_task(Scenario{}.gpu(4).max_percent(50).gpu_tasks("a", 2, 0.5),
+                                          {true, true}),
+                     0.5);
+}
+
+TEST(ElapsedTime, NeverRunsFasterThanTheClock) {
+    EXPECT_EQ(weight_of_first_task(Scenario{}.gpu(4).gpu_tasks("a", 1, 0.25), {true, true}), 1);
+}
+
+TEST(ElapsedTime, IsNotWeightedByALimitThatNothingEnforces) {
+    EXPECT_EQ(weight_of_first_task(Scenario{}.gpu(4).max_percent(25).gpu_tasks("a", 1), {}), 1);
+}
+
+TEST(RemainingTime, MovesFromTheProjectsEstimateToTheTasksOwnPace) {
+    const Workunit workunit{.fpops_estimate = 1000e9};
+    Task task{.state = TaskState::ready};
+    EXPECT_EQ(remaining_runtime(task, workunit, {}), 1000s);
+    task.progress = Progress{.current = {.elapsed = 90s, .fraction_done = 0.9}};
+    EXPECT_NEAR(remaining_runtime(task, workunit, {}).count(), 19, 1e-9);
+}
+
+TEST(RecentWork, FadesByHalfInTenDays) {
+    Project project{.recent_work = 800, .recent_work_time = Time{1s}};
+    record_work(project, 0, project.recent_work_time + std::chrono::days{10});
+    EXPECT_DOUBLE_EQ(project.recent_work, 400);
+}
+
+}  // namespace
+}  // namespace divvy

@@ -1,0 +1,53 @@
+// The command lines of divvy and divvycmd.
+#include <gmock/gmock.h>
+
+#include "cli/command_line.h"
+#include "daemon/flags.h"
+#include "scenario.h"
+
+namespace divvy {
+namespace {
+
+using Words = std::vector<std::string>;
+using testing::HasSubstr;
+
+TEST(Divvy, TakesAFlagWithOneDashOrTwo) {
+    const Flags flags =
+        parse_flags(Words{"-dir", "a b", "--gui_rpc_port", "4000", "--demo"}).value();
+    EXPECT_EQ(flags.dir, "a b");
+    EXPECT_EQ(flags.rpc_port, 4000);
+    EXPECT_TRUE(flags.demo);
+}
+
+TEST(Divvy, SaysWhatIsWrongWithAFlag) {
+    EXPECT_EQ(parse_flags(Words{"--dir"}).error(), "--dir lacks its value");
+    EXPECT_EQ(parse_flags(Words{"--fast"}).error(), "unknown option --fast");
+    EXPECT_THAT(parse_flags(Words{"--gui_rpc_port", "x"}).error(), HasSubstr("1 to 65535"));
+}
+
+TEST(Divvycmd, SetGpuTakesEverySlider) {
+    const Invocation call =
+        parse_invocation(Words{"--host", "[::1]:4000", "set-gpu", "--max=50%", "--reserve", "2",
+                               "--sharing", "Split", "--project", "http://a.example/?p=1=25",
+                               "--project", "b=auto"})
+            .value();
+    EXPECT_EQ(call.host, "::1");
+    EXPECT_EQ(call.port, 4000);
+    EXPECT_EQ(call.change.max_percent, percent(50));
+    EXPECT_EQ(call.change.reserve_units, 2);
+    EXPECT_EQ(call.change.sharing, Sharing::split);
+    EXPECT_EQ(call.change.projects.at(0).project, "http://a.example/?p=1");
+    EXPECT_EQ(call.change.projects.at(1).percent, std::nullopt);
+}
+
+TEST(Divvycmd, SaysWhatIsWrongBeforeItConnects) {
+    const auto error = [](const Words& words) { return parse_invocation(words).error(); };
+    EXPECT_THAT(error({"set-gpu", "--max", "150"}), HasSubstr("from 0 to 100, not \"150\""));
+    EXPECT_THAT(error({"set-gpu", "--reserve", "-1"}), HasSubstr("0 or more"));
+    EXPECT_THAT(error({"set-gpu", "--project", "25"}), HasSubstr("URL=P"));
+    EXPECT_THAT(error({"set-gpu"}), HasSubstr("needs --max"));
+    EXPECT_THAT(error({"setgpu"}), HasSubstr("did you mean set-gpu?"));
+}
+
+}  // namespace
+}  // namespace divvy

@@ -1,0 +1,79 @@
+// CPU tasks, and what holds any task back.
+#include <gmock/gmock.h>
+
+#include "scenario.h"
+
+namespace divvy {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+TEST(Cpus, AreSharedByResourceShare) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 9).cpu_tasks("b", 9);
+    scene.project("a").resource_share = 300;
+    EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1", "a_2", "b_0"));
+    EXPECT_EQ(scene.reason_for("b_1"), "no CPU is free");
+}
+
+TEST(Cpus, AWideTaskNeverTakesTheTotalPastTheLimit) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 3).run().cpu_tasks("b", 1, 4).run();
+    EXPECT_THAT(scene.running(), ElementsAre("a_0", "a_1", "a_2"));
+}
+
+TEST(Cpus, ThePreferenceAndNcpusLimitThem) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 9);
+    scene.config.options.ncpus = 6;
+    scene.preferences.cpu_limit = percent(50);
+    EXPECT_EQ(scene.run().running().size(), 3);
+}
+
+TEST(Cpus, AGpuTaskThatNeedsAWholeCpuDisplacesACpuTask) {
+    Scenario scene = Scenario{}.gpu(4).cpu_tasks("a", 9).gpu_tasks("b", 1);
+    scene.project("b").versions[0].cpus = 1;
+    EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1", "a_2", "b_0"));
+}
+
+TEST(Suspending, KeepsInMemoryOnlyACpuTaskThatWouldLoseAllItsWork) {
+    Scenario scene = Scenario{}.gpu(4).cpu_tasks("a", 1).run().checkpoint();
+    scene.cpu_tasks("b", 1).gpu_tasks("c", 1).run();
+    scene.state.run_mode.lasting = Mode::off;
+    scene.run().let_stopping_tasks_end();
+    ASSERT_EQ(scene.runs.size(), 1);
+    EXPECT_EQ(scene.runs[0].placement.task.name, "b_0");
+    EXPECT_EQ(scene.runs[0].phase, RunPhase::suspended);
+}
+
+TEST(Suspending, ForAWhileEndsWithoutAnyTick) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1);
+    scene.state.gpu_mode = {Mode::automatic, Mode::off, scene.now + 90s};
+    EXPECT_EQ(scene.reason_for("a_0"), "GPU computing is suspended");
+    EXPECT_EQ(scene.plan().valid_until, scene.now + 90s);
+    EXPECT_THAT(scene.pass(90s).running(), ElementsAre("a_0"));
+}
+
+TEST(Obstacles, AGpuTaskWaitsForAGpuThatIsMissing) {
+    Scenario scene = Scenario{}.gpu_tasks("a", 1).run();
+    EXPECT_THAT(scene.running(), IsEmpty());
+    EXPECT_EQ(scene.reason_for("a_0"), "no ATI GPU is in use");
+}
+
+TEST(Obstacles, DoublePrecisionWorkKeepsOffACardWithout) {
+    Scenario scene = Scenario{}.gpu(4).gpu(4).gpu_tasks("a", 2);
+    scene.gpus[0].device.double_fp_config = 0;
+    scene.policy("<needs_fp64><url>https://a.example/</url></needs_fp64>").run();
+    EXPECT_THAT(scene.running(), ElementsAre("a_0"));
+    EXPECT_EQ(scene.seat_of("a_0").gpu_id, "card1");
+}
+
+TEST(Obstacles, AnExclusionOrTooLittleMemoryIsNamed) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1).gpu_tasks("b", 1);
+    scene.config.options.exclusions = {{{Scenario::url("a")}, {.number = 0}}};
+    scene.project("b").versions[0].gpu_memory = {5L << 30};
+    EXPECT_EQ(scene.reason_for("a_0"), "it is excluded from ATI 0");
+    EXPECT_EQ(scene.reason_for("b_0"), "it needs 5120 MiB, more than ATI 0 has");
+}
+
+}  // namespace
+}  // namespace divvy

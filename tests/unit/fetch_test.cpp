@@ -1,0 +1,80 @@
+// When projects are contacted, and for how much work.
+#include <gmock/gmock.h>
+
+#include "scenario.h"
+
+namespace divvy {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::IsEmpty;
+
+Scenario empty_queue() {
+    Scenario scene = Scenario{}.gpu(4);
+    scene.project("a");
+    scene.preferences.work_buffer = 2h;
+    scene.preferences.extra_work_buffer = 8h;
+    return scene;
+}
+
+std::map<std::string, WorkRequest> work_asked(const Scenario& scene) {
+    const std::vector<Contact> contacts = plan_fetch(scene.world()).contacts;
+    return contacts.empty() ? std::map<std::string, WorkRequest>{} : contacts.front().work;
+}
+
+TEST(Fetch, AQuarterOfAGpuAsksForAQuarterOfTheBuffer) {
+    const auto work = work_asked(empty_queue().percent_for("a", 25));
+    EXPECT_EQ(work.at("ATI").duration, 150min);
+    EXPECT_EQ(work.at("ATI").instances, 1);
+    EXPECT_EQ(work.at("CPU").duration, 40h);
+}
+
+TEST(Fetch, AFullQueueIsReviewedWhenItWillRunLow) {
+    Scenario scene = empty_queue().max_percent(50).gpu_tasks("a", 3);
+    scene.project("a").resources_without_apps = {"CPU"};
+    const FetchPlan plan = plan_fetch(scene.world());
+    EXPECT_THAT(plan.contacts, IsEmpty());
+    EXPECT_EQ(plan.valid_until, scene.now + 4h);
+}
+
+TEST(Fetch, NoGpuWorkIsAskedForWhereItCouldNotRun) {
+    Scenario switched_off = empty_queue();
+    switched_off.state.gpu_mode.lasting = Mode::off;
+    Scenario posing = empty_queue();
+    posing.gpus[0].is_posing = true;
+    for (const Scenario& scene : {switched_off, posing, empty_queue().percent_for("a", 0)}) {
+        EXPECT_FALSE(work_asked(scene).contains("ATI"));
+        EXPECT_TRUE(work_asked(scene).contains("CPU"));
+    }
+}
+
+TEST(Fetch, TheServersDelayIsKeptEvenForAReport) {
+    Scenario scene = empty_queue().gpu_tasks("a", 1);
+    scene.task("a_0").ready_to_report = true;
+    scene.project("a").no_contact_before = scene.now + 7s;
+    const FetchPlan plan = plan_fetch(scene.world());
+    EXPECT_THAT(plan.contacts, IsEmpty());
+    EXPECT_EQ(plan.valid_until, scene.now + 7s);
+}
+
+TEST(Fetch, AFinishedTaskIsReportedWithinTheHour) {
+    Scenario scene = empty_queue().gpu_tasks("a", 1);
+    scene.state.run_mode.lasting = Mode::off;
+    scene.task("a_0").ready_to_report = true;
+    scene.task("a_0").completed = scene.now;
+    EXPECT_THAT(plan_fetch(scene.world()).contacts, IsEmpty());
+    scene.now += 1h;
+    EXPECT_EQ(plan_fetch(scene.world()).contacts.at(0).reason, ContactReason::results_due);
+}
+
+TEST(Fetch, NothingIsAskedWithoutANetworkOrOfAProjectThatIsToGetNoMore) {
+    Scenario offline = empty_queue();
+    offline.state.network_mode.lasting = Mode::off;
+    Scenario no_more = empty_queue();
+    no_more.project("a").no_new_work = true;
+    EXPECT_THAT(plan_fetch(offline.world()).contacts, IsEmpty());
+    EXPECT_THAT(plan_fetch(no_more.world()).contacts, IsEmpty());
+}
+
+}  // namespace
+}  // namespace divvy

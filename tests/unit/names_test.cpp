@@ -1,0 +1,36 @@
+// Project URLs and file names.
+#include <gmock/gmock.h>
+
+#include "model/names.h"
+
+namespace divvy {
+namespace {
+
+TEST(ProjectUrl, TheSchemeAndAFinalSlashMakeNoDifference) {
+    EXPECT_TRUE(same_project("http://Poem.example/boinc", "https://poem.example/boinc/"));
+    EXPECT_FALSE(same_project("https://poem.example/a/", "https://poem.example/b/"));
+}
+
+TEST(ProjectUrl, GivesTheFolderThatStockBoincUses) {
+    EXPECT_EQ(project_folder_name("http://127.0.0.1:8080/alpha/"), "127.0.0.1_8080_alpha");
+}
+
+TEST(ProjectUrl, IsLoopbackOnlyByItsHost) {
+    for (const char* url : {"http://127.0.0.1:80/a/", "http://localhost/", "http://[::1]:80/"}) {
+        EXPECT_TRUE(is_loopback_url(url)) << url;
+    }
+    for (const char* url : {"http://127.0.0.1.example/", "http://localhost:x@poem.example/",
+                            "http://poem.example/127.0.0.1"}) {
+        EXPECT_FALSE(is_loopback_url(url)) << url;
+    }
+}
+
+TEST(FileName, MustStayInItsFolder) {
+    EXPECT_TRUE(is_safe_file_name("shared/input 1.txt"));
+    for (const char* name : {"", ".", "/etc/passwd", "../x", "a/../../x", "a\\b", "a\nb"}) {
+        EXPECT_FALSE(is_safe_file_name(name)) << name;
+    }
+}
+
+}  // namespace
+}  // namespace divvy

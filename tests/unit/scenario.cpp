@@ -1,0 +1,163 @@
+#include "scenario.h"
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "plan/accounting.h"
+#include "plan/make_plan.h"
+#include "wire/cc_config.h"
+
+namespace divvy {
+
+Scenario& Scenario::gpu(int unit_count, Splitting splitting) {
+    const int number = static_cast<int>(gpus.size());
+    gpus.push_back({.id = "card" + std::to_string(number),
+                    .type = "ATI",
+                    .number = number,
+                    .device = {.name = "Test card",
+                               .units = unit_count,
+                               .memory = Bytes{4L << 30},
+                               .double_fp_config = 63,
+                               .splits = splitting == splittable}});
+    return *this;
+}
+
+Scenario& Scenario::policy(const std::string& xml) {
+    const Parsed<Config> parsed =
+        read_cc_config("<cc_config><gpu_partition>" + xml + "</gpu_partition></cc_config>");
+    if (!parsed.problems.empty()) throw std::invalid_argument{parsed.problems.front().text()};
+    config.policy = parsed.value.policy;
+    return *this;
+}
+
+Scenario& Scenario::max_percent(double number) {
+    config.policy.all_gpus.max_percent = percent(number);
+    return *this;
+}
+
+Scenario& Scenario::percent_for(const std::string& name, double number) {
+    config.policy.all_gpus.projects.push_back({project(name).url, percent(number)});
+    return *this;
+}
+
+Scenario& Scenario::gpu_tasks(const std::string& name, int count, double usage,
+                              const std::string& app) {
+    return add_tasks(name, count,
+                     {.app_name = app.empty() ? name : app,
+                      .cpus = 0.1,
+                      .gpu = GpuUse{"ATI", Share::from_fraction(usage)}});
+}
+
+Scenario& Scenario::cpu_tasks(const std::string& name, int count, double cpus) {
+    return add_tasks(name, count, {.app_name = name + "_cpu", .cpus = cpus});
+}
+
+// Each task is estimated at an hour.
+Scenario& Scenario::add_tasks(const std::string& name, int count, const AppVersion& version) {
+    Project& owner = project(name);
+    owner.apps.push_back({version.app_name});
+    owner.versions.push_back(version);
+    for (int i = 0; i < count; ++i) {
+        const std::string task_name = name + '_' + std::to_string(owner.workunits.size());
+        owner.workunits[task_name] = {
+            .name = task_name, .app_name = version.app_name, .fpops_estimate = 3600e9};
+        owner.tasks.push_back({.name = task_name,
+                               .workunit_name = task_name,
+                               .deadline = now + std::chrono::years{1},
+                               .received = now,
+                               .state = TaskState::ready});
+    }
+    return *this;
+}
+
+Project& Scenario::project(const std::string& name) {
+    if (Project* const known = state.project(url(name))) return *known;
+    return state.projects.emplace_back(
+        Project{.url = url(name), .name = name, .account = {url(name), "key"}, .host_id = 1});
+}
+
+Task& Scenario::task(const std::string& name) {
+    return *project(name.substr(0, name.rfind('_'))).task(name);
+}
+
+Plan Scenario::plan() const {
+    return make_plan(world());
+}
+
+Scenario& Scenario::run() {
+    for (const Step& step : reconcile(plan(), world())) {
+        if (step.action == Action::start) {
+            std::optional<Progress>& progress = state.task(step.placement.task)->progress;
+            if (!progress) progress.emplace();
+            runs.push_back({step.placement});
+            continue;
+        }
+        Run& run = *std::ranges::find(runs, step.placement.task,
+                                      [](const Run& each) { return each.placement.task; });
+        run.placement = step.placement;
+        if (step.action == Action::quit) run.phase = RunPhase::stopping;
+        if (step.action == Action::suspend) run.phase = RunPhase::suspended;
+        if (step.action == Action::resume) run.phase = RunPhase::running;
+    }
+    return *this;
+}
+
+Scenario& Scenario::let_stopping_tasks_end() {
+    std::erase_if(runs, [](const Run& run) { return run.phase == RunPhase::stopping; });
+    return run();
+}
+
+Scenario& Scenario::checkpoint() {
+    for (Run& run : runs) {
+        state.task(run.placement.task)->progress->checkpoint.elapsed += Seconds{1};
+        if (run.placement.leaving) run.phase = RunPhase::stopping;
+    }
+    return run().let_stopping_tasks_end();
+}
+
+Scenario& Scenario::finish(const std::string& name) {
+    std::erase_if(runs, [&](const Run& run) { return run.placement.task.name == name; });
+    task(name).state = TaskState::uploading;
+    task(name).progress.reset();
+    return run();
+}
+
+Scenario& Scenario::pass(Seconds time) {
+    now += time;
+    for (Project& each : state.projects) {
+        double operations = 0;
+        for (const Run& run : runs) {
+            const std::optional<GpuSeat>& seat = run.placement.seat;
+            if (run.placement.task.project_url != each.url || !seat) continue;
+            const Gpu& card = *std::ranges::find(gpus, seat->gpu_id, &Gpu::id);
+            operations += 1e12 * time.count() * portion_of(*seat, runs, card, {true, true}).of_gpu;
+        }
+        record_work(each, operations, now);
+    }
+    return run();
+}
+
+std::vector<std::string> Scenario::running() const {
+    std::vector<std::string> names;
+    for (const Run& run : runs) {
+        if (run.phase == RunPhase::running) names.push_back(run.placement.task.name);
+    }
+    std::ranges::sort(names);
+    return names;
+}
+
+const Placement& Scenario::placement_of(const std::string& name) const {
+    for (const Run& run : runs) {
+        if (run.placement.task.name == name) return run.placement;
+    }
+    throw std::out_of_range{name + " does not run: " + reason_for(name)};
+}
+
+std::string Scenario::reason_for(const std::string& name) const {
+    for (const auto& [id, reason] : plan().waiting) {
+        if (id.name == name) return describe(reason);
+    }
+    return "";
+}
+
+}  // namespace divvy

@@ -1,0 +1,85 @@
+// A small world for the planner: GPUs, a policy and tasks, and a clock that the test moves.
+#pragma once
+
+#include <ostream>
+#include <string>
+#include <vector>
+
+#include "model/gpu_report.h"
+#include "plan/fetch.h"
+#include "plan/reconcile.h"
+#include "plan/world.h"
+
+namespace divvy {
+
+inline std::ostream& operator<<(std::ostream& out, Share share) {
+    return out << share.percent() << '%';
+}
+
+inline std::ostream& operator<<(std::ostream& out, UnitRange units) {
+    return out << units.count << " units from " << units.first;
+}
+
+inline Share percent(double number) {
+    return Share::from_percent(number);
+}
+inline UnitRange units(int first, int last) {
+    return {first, last - first + 1};
+}
+inline UnitRange unit(int only) {
+    return {only, 1};
+}
+
+enum Splitting { splittable, unsplittable };
+
+// The project "poem" is at https://poem.example/, has the app "poem" unless told otherwise, and its
+// tasks are poem_0, poem_1 and so on.
+class Scenario {
+public:
+    static std::string url(const std::string& project) {
+        return "https://" + project + ".example/";
+    }
+
+    Scenario& gpu(int unit_count, Splitting splitting = splittable);
+    // The content of <gpu_partition>.
+    Scenario& policy(const std::string& xml);
+    Scenario& max_percent(double number);
+    Scenario& percent_for(const std::string& name, double number);
+    Scenario& gpu_tasks(const std::string& name, int count, double usage = 1,
+                        const std::string& app = "");
+    Scenario& cpu_tasks(const std::string& name, int count, double cpus = 1);
+
+    Project& project(const std::string& name);
+    Task& task(const std::string& name);
+
+    World world() const { return {state, config, preferences, gpus, runs, now}; }
+    Plan plan() const;
+    // Plans, and carries the steps out as the client would. Tasks that were told to quit stay until
+    // `let_stopping_tasks_end`.
+    Scenario& run();
+    Scenario& let_stopping_tasks_end();
+    // Every running task checkpoints, and those that are leaving end there.
+    Scenario& checkpoint();
+    Scenario& finish(const std::string& name);
+    // Credits the running tasks' work to their projects.
+    Scenario& pass(Seconds time);
+
+    std::vector<std::string> running() const;
+    const Placement& placement_of(const std::string& name) const;
+    const GpuSeat& seat_of(const std::string& name) const {
+        return placement_of(name).seat.value();
+    }
+    std::string reason_for(const std::string& name) const;
+
+    State state{.host = {.platform = "x86_64-pc-linux-gnu", .cpus = 4}};
+    Config config;
+    Preferences preferences;
+    std::vector<Gpu> gpus;
+    std::vector<Run> runs;
+    Time now{Seconds{1.8e9}};
+
+private:
+    Scenario& add_tasks(const std::string& name, int count, const AppVersion& version);
+};
+
+}  // namespace divvy
