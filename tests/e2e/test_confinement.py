@@ -1,11 +1,12 @@
 """Apps that know nothing of Divvy compute on their own units, as PoCL's threads show."""
 
+import re
 import subprocess
 
 import pytest
 
 from client import BUILD, FINISH, OPENCL_LOAD
-from processes import busy_units, final_worker_times, units_used
+from processes import units_used
 from waiting import until
 
 PRIMES = BUILD / "lib/divvy/demo-primes"
@@ -80,16 +81,23 @@ def test_an_app_that_partitions_its_device_gets_a_part_of_its_slice(client, proj
 
 @pytest.mark.parametrize(("percent", "units"), [(25, {3}), (50, {2, 3}), (75, {1, 2, 3})])
 def test_clpeak_under_a_shell_script_is_confined(client, project, percent, units):
-    script = f"clpeak --global-bandwidth > out && {FINISH}"
-    project.app(script, gpus=1).task("t", refs="<copy_file/>", output="")
+    project.app("clpeak --compute-sp", gpus=1).task("t")
     client.configure(f"<max_percent>{percent}</max_percent>")
     client.start()
 
-    assert busy_units(final_worker_times(client.pid("t", "clpeak"))) == units
-    assert project.report("t")["exit_status"] == "0"
-    printed = project.uploads["t_out"].decode()
-    assert f"Compute units   : {len(units)}" in printed
-    assert "float16" in printed
+    assert units_used(client.pid("t", "clpeak"), cpu_seconds=5) == [units]
+
+
+def test_clpeak_sees_its_slice_as_the_device_and_finishes(client, project):
+    project.app(f"clpeak --kernel-latency > out && {FINISH}", gpus=1)
+    project.task("t", refs="<copy_file/>", output="")
+    client.configure("<max_percent>50</max_percent>")
+    client.start()
+
+    assert project.report("t", 120)["exit_status"] == "0"
+    assert re.search(
+        "Compute units +: 2\n.*Kernel launch latency", project.uploads["t_out"].decode(), re.S
+    )
 
 
 def test_set_gpu_moves_a_running_task_at_its_checkpoint(client, project):

@@ -1,7 +1,6 @@
 """What /proc says of tasks' processes. Nothing here asks Divvy."""
 
 import os
-import time
 from pathlib import Path
 
 from waiting import until
@@ -43,6 +42,7 @@ def wait_until_computing(pid):
 
 def busy_units(times):
     """The units that did the work. Each must have done a fair part of it, or next to none."""
+    print("CPU seconds by unit:", times)
     parts = [each / sum(times) for each in times]
     assert all(part > 0.1 or part < 0.02 for part in parts), times
     return {unit for unit, part in enumerate(parts) if part > 0.1}
@@ -55,16 +55,3 @@ def units_used(*pids, cpu_seconds=1.0):
     start = {pid: sum(worker_times(pid)) for pid in pids}
     until(lambda: all(sum(worker_times(pid)) > start[pid] + cpu_seconds for pid in pids))
     return [busy_units(worker_times(pid)) for pid in pids]
-
-
-def final_worker_times(pid):
-    """Follows a process to its end."""
-    wait_until_computing(pid)
-    times = []
-    try:
-        while len(latest := worker_times(pid)) == UNITS and sum(latest) >= sum(times):
-            times = latest
-            time.sleep(0.05)
-    except (FileNotFoundError, ProcessLookupError):
-        pass
-    return times
