@@ -16,11 +16,12 @@ if(CCACHE)
 endif()
 
 option(DIVVY_WERROR "Treat compiler warnings as errors" OFF)
-add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
+set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     -Wno-missing-field-initializers
     # g++ 12 reports overlap in ordinary std::string concatenation (GCC bug 105651).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     $<$<BOOL:${DIVVY_WERROR}>:-Werror>)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 # Commands go to bin/. What they start or load goes to lib/divvy/, which they find from their
 # own path.

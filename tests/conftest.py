@@ -4,16 +4,18 @@ import os
 
 import pytest
 
+from backends import CUDA, DRIVERS, OPENCL, POCL
 from client import Client
 from project import Key, Project
 
 
 @pytest.fixture(scope="session")
 def environment(tmp_path_factory):
-    """PoCL with four units is the only OpenCL driver, whatever the computer has."""
+    """PoCL with four units is the only device, whatever the computer has."""
     return {
         **os.environ,
         "OCL_ICD_VENDORS": "pocl.icd",
+        "LD_LIBRARY_PATH": str(DRIVERS),
         "POCL_MAX_PTHREAD_COUNT": "4",
         "POCL_CACHE_DIR": str(tmp_path_factory.mktemp("kernels")),
     }
@@ -35,6 +37,11 @@ def client(bare_client):
     bare_client.configure()
     bare_client.prefer()
     return bare_client
+
+
+@pytest.fixture(params=[POCL, OPENCL, CUDA], ids=lambda backend: backend.name)
+def backend(request, client):
+    return request.param.use(client)
 
 
 @pytest.fixture(scope="session")

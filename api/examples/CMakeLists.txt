@@ -1,8 +1,20 @@
-add_library(science_app STATIC compute.cpp science_app.cpp)
-target_link_libraries(science_app PUBLIC opencl_headers PkgConfig::opencl PRIVATE boinc_opencl libboinc)
+add_library(science_app STATIC science_app.cpp)
+target_link_libraries(science_app PUBLIC libboinc)
 
+add_library(opencl_science STATIC compute.cpp)
+target_link_libraries(opencl_science PUBLIC opencl_headers PkgConfig::opencl PRIVATE boinc_opencl science_app)
+
+add_custom_target(demo-apps)
 foreach(app primes orbits heat)
     add_executable(demo-${app} ${app}.cpp)
-    target_link_libraries(demo-${app} PRIVATE science_app)
+    target_link_libraries(demo-${app} PRIVATE opencl_science)
     divvy_helper(demo-${app})
+    add_dependencies(demo-apps demo-${app})
 endforeach()
+
+if(CMAKE_CUDA_COMPILER)
+    add_executable(demo-primes-cuda primes.cu)
+    target_link_libraries(demo-primes-cuda PRIVATE science_app)
+    divvy_helper(demo-primes-cuda)
+    add_dependencies(demo-apps demo-primes-cuda)
+endif()

@@ -1,7 +1,13 @@
+// OpenCL's header must come first: BOINC's hold a cut-down copy under the same guard.
 #include "compute.h"
+
+#include <boinc_api.h>
+#include <boinc_opencl.h>
 
 #include <stdexcept>
 #include <string>
+
+#include "science_app.h"
 
 namespace science {
 
@@ -38,6 +44,22 @@ Owned<cl_mem> Compute::make_buffer(const void* bytes, std::size_t size) {
                                nullptr),
           "fill a buffer");
     return buffer;
+}
+
+int run_opencl_app(int argc, char** argv, const Science& science) {
+    return run_app([&] {
+        cl_device_id device = nullptr;
+        cl_platform_id platform = nullptr;
+        if (boinc_is_standalone() != 0) {
+            check(clGetPlatformIDs(1, &platform, nullptr), "find a platform");
+            check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, nullptr),
+                  "find a device");
+        } else {
+            check(boinc_get_opencl_ids(argc, argv, 0, &device, &platform), "find the GPU");
+        }
+        const auto compute = std::make_shared<Compute>(device, science.source, science.kernel_name);
+        return [compute, &science](int round) { return science.compute_round(*compute, round); };
+    });
 }
 
 }  // namespace science

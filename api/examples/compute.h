@@ -54,4 +54,13 @@ private:
     Owned<cl_kernel> kernel_{nullptr, clReleaseKernel};
 };
 
+struct Science {
+    const char* source;
+    const char* kernel_name;
+    std::vector<double> (*compute_round)(Compute& compute, int round);
+};
+
+// Runs the science as in science_app.h, on the device that BOINC names, or without it on the first.
+int run_opencl_app(int argc, char** argv, const Science& science);
+
 }  // namespace science

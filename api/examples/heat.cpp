@@ -3,7 +3,7 @@
 // temperature of 1, and its corner at cell (1 + 7 n mod 47, 1 + 13 n mod 53). Round r has the 48
 // plates from 48 r on. Its results are their mean temperatures at that corner and 4 and 8 cells
 // further along the diagonal.
-#include "science_app.h"
+#include "compute.h"
 
 namespace {
 
@@ -65,5 +65,5 @@ std::vector<double> cool_plates(science::Compute& compute, int round) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return science::run_app(argc, argv, {source, "diffuse", cool_plates});
+    return science::run_opencl_app(argc, argv, {source, "diffuse", cool_plates});
 }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "science_app.h"
+#include "compute.h"
 
 namespace {
 
@@ -61,5 +61,5 @@ std::vector<double> follow_orbits(science::Compute& compute, int round) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return science::run_app(argc, argv, {source, "advance", follow_orbits});
+    return science::run_opencl_app(argc, argv, {source, "advance", follow_orbits});
 }

@@ -2,7 +2,7 @@
 // 1,000,000,000 + 65,536 (r mod 40,000).
 #include <numeric>
 
-#include "science_app.h"
+#include "compute.h"
 
 namespace {
 
@@ -32,5 +32,5 @@ std::vector<double> count_primes(science::Compute& compute, int round) {
 }  // namespace
 
 int main(int argc, char** argv) {
-    return science::run_app(argc, argv, {source, "count_primes", count_primes});
+    return science::run_opencl_app(argc, argv, {source, "count_primes", count_primes});
 }

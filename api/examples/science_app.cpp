@@ -1,8 +1,6 @@
-// OpenCL's header must come first: BOINC's hold a cut-down copy under the same guard.
 #include "science_app.h"
 
 #include <boinc_api.h>
-#include <boinc_opencl.h>
 
 #include <filesystem>
 #include <fstream>
@@ -46,7 +44,7 @@ std::string result_line(int round, const std::vector<double>& results) {
     return line.str();
 }
 
-void crunch(int argc, char** argv, const Science& science) {
+void crunch(const std::function<ComputeRound()>& prepare) {
     int first = 0;
     int count = 0;
     if (!(std::ifstream{resolved("in")} >> first >> count))
@@ -56,16 +54,13 @@ void crunch(int argc, char** argv, const Science& science) {
     const auto fraction_done = [&] { return static_cast<double>(lines.size()) / count; };
     boinc_fraction_done(fraction_done());
 
-    cl_device_id device = nullptr;
-    cl_platform_id platform = nullptr;
-    check(boinc_get_opencl_ids(argc, argv, 0, &device, &platform), "find the GPU");
-    Compute compute{device, science.source, science.kernel_name};
+    const ComputeRound compute_round = prepare();
 
     while (std::ssize(lines) < count) {
         const int round = first + static_cast<int>(lines.size());
         // A process should not be ended while the driver has work of its.
         boinc_begin_critical_section();
-        lines.push_back(result_line(round, science.compute_round(compute, round)));
+        lines.push_back(result_line(round, compute_round(round)));
         boinc_fraction_done(fraction_done());
         if (boinc_time_to_checkpoint() != 0) {
             save(lines, checkpoint_file);
@@ -78,13 +73,13 @@ void crunch(int argc, char** argv, const Science& science) {
 
 }  // namespace
 
-int run_app(int argc, char** argv, const Science& science) {
+int run_app(const std::function<ComputeRound()>& prepare) {
     BOINC_OPTIONS options;
     boinc_options_defaults(options);
     options.normal_thread_priority = 1;
     boinc_init_options(&options);
     try {
-        crunch(argc, argv, science);
+        crunch(prepare);
     } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         return boinc_finish(1);

@@ -5,19 +5,14 @@
 // rounds.
 #pragma once
 
+#include <functional>
 #include <vector>
-
-#include "compute.h"
 
 namespace science {
 
-struct Science {
-    const char* source;
-    const char* kernel_name;
-    std::vector<double> (*compute_round)(Compute& compute, int round);
-};
+using ComputeRound = std::function<std::vector<double>(int round)>;
 
-// Ends the process through BOINC.
-int run_app(int argc, char** argv, const Science& science);
+// `prepare` is called once BOINC has started. Any failure throws. Ends the process through BOINC.
+int run_app(const std::function<ComputeRound()>& prepare);
 
 }  // namespace science

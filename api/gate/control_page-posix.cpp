@@ -1,9 +1,10 @@
 #include "gate/control_page.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
 
 namespace divvy::gate {
 namespace {
@@ -18,10 +19,10 @@ bool set_lock(int file, int index, short type) {
 
 }  // namespace
 
-std::int64_t monotonic_now() {
-    timespec now{};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+void* map_page(int file, std::size_t size) {
+    if (lseek(file, 0, SEEK_END) != static_cast<off_t>(size)) return nullptr;
+    void* const memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    return memory == MAP_FAILED ? nullptr : memory;
 }
 
 bool claim_worker(int page_file, int index) {
@@ -31,18 +32,19 @@ bool claim_worker(int page_file, int index) {
 void sweep_dead_workers(ControlPage& page, int page_file, int own) {
     for (int index = 0; index < worker_count(page); ++index) {
         Worker& worker = page.workers[index];
-        if (index == own || worker.busy_since == 0 || !claim_worker(page_file, index)) continue;
-        worker.busy_since = 0;
+        const bool is_blank = worker.busy_since == 0 && worker.waiting_since == 0;
+        if (index == own || is_blank || !claim_worker(page_file, index)) continue;
+        worker.busy_since = worker.oldest_since = worker.waiting_since = 0;
         set_lock(page_file, index, F_UNLCK);
     }
 }
 
-std::int64_t uncharged_since(const ControlPage& page, int lane) {
-    std::int64_t earliest = 0;
+Nanoseconds uncharged_since(const ControlPage& page, int lane, Nanoseconds now) {
+    Nanoseconds earliest = 0;
     for (int index = 0; index < worker_count(page); ++index) {
         const Worker& worker = page.workers[index];
-        const std::int64_t since = worker.busy_since;
-        if (since == 0 || lane_of(page, worker.seat) != lane) continue;
+        const Nanoseconds since = worker.busy_since;
+        if (since == 0 || !is_awake(worker, now) || lane_of(page, worker.seat) != lane) continue;
         earliest = earliest == 0 ? since : std::min(earliest, since);
     }
     return earliest == 0 ? 0 : std::max(earliest, page.lanes[lane].charged_until.load());

@@ -1,62 +1,68 @@
-// The memory that the client shares with the gate in every app on one GPU, and the environment
-// through which a gate finds its place.
+// The memory that the client shares with the gate in every app on one GPU.
 //
-// Any process may die or be stopped at any moment, so nothing here is guarded by a lock. Times are
-// nanoseconds on the monotonic clock.
+// Any process may die or be stopped at any moment, so nothing here is guarded by a lock.
 #pragma once
 
 #include <array>
-#include <atomic>
-#include <cstdint>
+
+#include "gate/system.h"
 
 namespace divvy::gate {
 
-// The device and its units come by environment, so they hold even if the page cannot be opened.
-namespace variable {
-inline constexpr const char* platform = "DIVVY_GATE_PLATFORM";  // "<name> | <version>"
-inline constexpr const char* device = "DIVVY_GATE_DEVICE";      // among all of the platform's
-inline constexpr const char* first_unit = "DIVVY_GATE_FIRST_UNIT";
-inline constexpr const char* unit_count = "DIVVY_GATE_UNIT_COUNT";
-inline constexpr const char* pose_vendor = "DIVVY_GATE_POSE_VENDOR";  // only for a posing CPU
-inline constexpr const char* page = "DIVVY_GATE_PAGE";
-inline constexpr const char* seat = "DIVVY_GATE_SEAT";
-}  // namespace variable
-
-inline constexpr const char* platform_separator = " | ";
 inline constexpr std::int64_t whole_time = 1'000'000;
 inline constexpr int max_seats = 128;
 inline constexpr int max_workers = 512;
 
 // One budget of time.
 struct Lane {
-    std::atomic<std::int64_t> time;           // in millionths; set by the client
-    std::atomic<std::int64_t> paid_until;     // no launch before this
-    std::atomic<std::int64_t> charged_until;  // the end of the last work that was charged
-    std::atomic<std::int64_t> busy_total;     // how long the lane has had work on the device
+    std::atomic<std::int64_t> time;          // in millionths; set by the client
+    std::atomic<Nanoseconds> paid_until;     // no launch before this
+    std::atomic<Nanoseconds> charged_until;  // the end of the last work that was charged
+    std::atomic<Nanoseconds> busy_total;     // how long the lane has had work on the device
 };
 
 // One task.
 struct Seat {
     std::atomic<int> lane;  // set by the client
+    std::atomic<bool> has_reported_in;
     std::atomic<bool> proved_time_gate;
-    std::atomic<bool> proved_sub_device;
+    std::atomic<bool> proved_confinement;
+    std::atomic<bool> escaped_confinement;  // some of its work ran on more than its units
+    std::atomic<bool> escaped_device;       // some ran on another GPU
+    std::atomic<bool> lost_device;
+    std::atomic<Nanoseconds> longest_kernel;
 };
 
 // One process. It holds a record lock on the page's byte of the same index, which the kernel
 // releases when it dies.
 struct Worker {
+    std::atomic<int> pid;
     std::atomic<int> seat;
     std::atomic<int> first_unit;
     std::atomic<int> unit_count;
-    std::atomic<std::int64_t> busy_since;  // 0 with no work in flight
-    std::atomic<std::int64_t> waiting_at;  // when it last found another lane in its way
+    std::atomic<Nanoseconds> seen_at;        // renewed while it is busy or waits
+    std::atomic<Nanoseconds> busy_since;     // 0 with no work in flight
+    std::atomic<Nanoseconds> oldest_since;   // when its oldest launch got to the front, or 0
+    std::atomic<Nanoseconds> waiting_since;  // 0 unless another process is in its way
 };
 
 struct ControlPage {
     static constexpr std::uint32_t current_layout = 1;
 
     std::uint32_t layout;
-    std::atomic<bool> enforcing;    // otherwise gates only measure
+
+    // Set by the client.
+    std::atomic<bool> enforcing;  // otherwise gates only measure
+    std::atomic<bool> one_at_a_time;
+    std::atomic<bool> follows_frames;
+    std::atomic<bool> times_batches;
+    std::atomic<Nanoseconds> longest_backlog;  // 0 where the desktop sets no bound
+
+    // How long kernels took, and how long they take at their fastest.
+    std::atomic<Nanoseconds> judged_total;
+    std::atomic<Nanoseconds> fastest_total;
+
+    Bell vacated;
     std::atomic<int> worker_count;  // how many entries were ever used
     std::array<Lane, max_seats> lanes;
     std::array<Seat, max_seats> seats;
@@ -65,7 +71,8 @@ struct ControlPage {
 
 static_assert(std::atomic<std::int64_t>::is_always_lock_free);
 
-std::int64_t monotonic_now();
+// Null unless the file has exactly that size.
+void* map_page(int file, std::size_t size);
 
 // Takes the worker's entry for this process, unless a live one has it.
 bool claim_worker(int page_file, int index);
@@ -74,7 +81,12 @@ bool claim_worker(int page_file, int index);
 void sweep_dead_workers(ControlPage& page, int page_file, int own);
 
 // Since when the lane has had work in flight that is not yet charged, or 0.
-std::int64_t uncharged_since(const ControlPage& page, int lane);
+Nanoseconds uncharged_since(const ControlPage& page, int lane, Nanoseconds now);
+
+// False for a process that has been stopped, whose work on the device has long ended.
+inline bool is_awake(const Worker& worker, Nanoseconds now) {
+    return now - worker.seen_at < second;
+}
 
 // Apps can write to the page, so indices from it are never trusted.
 int lane_of(const ControlPage& page, int seat);

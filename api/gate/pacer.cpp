@@ -1,182 +1,332 @@
 #include "gate/pacer.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <ctime>
+#include <mutex>
+#include <utility>
+
+#include "gate/environment.h"
 
 namespace divvy::gate {
 namespace {
 
-constexpr std::int64_t millisecond = 1'000'000;
+// Where nobody else wants the device, a launch may go with this much work still ahead of it. That
+// bounds how long a new limit takes to bite.
+constexpr Nanoseconds free_lead = 30 * millisecond;
+// Otherwise all the work in flight may take this long, unless one launch alone takes longer.
+constexpr Nanoseconds contended_backlog = 15 * millisecond;
 
-// An idle lane saves up this much, which covers an app's pauses between kernels.
-constexpr std::int64_t idle_credit = 100 * millisecond;
-// A lane that another kept waiting may catch up this much.
-constexpr std::int64_t most_credit = 1000 * millisecond;
-// A lane gives way once it is this far ahead of one that waits.
-constexpr std::int64_t quantum = 20 * millisecond;
-// How much work may be in flight, with a budget and without. The latter bounds how long a new
-// limit takes to bite.
-constexpr std::int64_t paced_backlog = 5 * millisecond;
-constexpr std::int64_t free_backlog = 40 * millisecond;
-constexpr std::int64_t most_in_flight = 1024;
+// Work in flight may be waiting for the very launch that is held back.
+constexpr Nanoseconds least_patience = 2 * second;
 
-constexpr std::int64_t longest_pause = 10 * millisecond;
-constexpr std::int64_t rival_poll = millisecond / 5;
-// A process that has not renewed its wish for this long has died or been stopped.
-constexpr std::int64_t wish_lifetime = 50 * millisecond;
-constexpr std::int64_t sweep_interval = 100 * millisecond;
+constexpr Nanoseconds longest_timed_batch = 100 * millisecond;
 
-// Returns the value that was replaced.
-template <class T, class Change>
-T update(std::atomic<T>& value, Change change) {
-    T old = value;
-    while (!value.compare_exchange_weak(old, change(old))) {
-    }
-    return old;
+constexpr Nanoseconds shortest_nap = 20 * microsecond;
+constexpr Nanoseconds longest_contended_nap = 2 * millisecond;
+constexpr Nanoseconds longest_free_nap = 15 * millisecond;
+constexpr Nanoseconds stale_after = 200 * microsecond;
+// The watcher keeps looking for this long after the last work, as waking it would slow a launch.
+constexpr Nanoseconds watcher_linger = 100 * millisecond;
+
+// Waking late costs about 0.1 ms, which is too much of a short wait. The driver gets its last part.
+constexpr Nanoseconds short_wait = 12 * millisecond;
+constexpr Nanoseconds drivers_part = 1500 * microsecond;
+
+// A driver may be built on another API that the gate also hooks.
+bool& is_in_driver() {
+    static constinit thread_local bool inside = false;
+    return inside;
+}
+
+Pacer& only_pacer() {
+    static constinit Pacer only;
+    return only;
+}
+
+int open_page(const char* variable) {
+    const char* const path = std::getenv(variable);
+    return path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
 }
 
 }  // namespace
 
-bool Pacer::attach(const char* page_path, int seat, Footprint footprint) {
-    if (page_path == nullptr || seat < 0 || seat >= max_seats) return false;
-    file_ = open(page_path, O_RDWR | O_CLOEXEC);
-    if (file_ < 0 || lseek(file_, 0, SEEK_END) != sizeof(ControlPage)) return false;
-    void* const memory =
-        mmap(nullptr, sizeof(ControlPage), PROT_READ | PROT_WRITE, MAP_SHARED, file_, 0);
-    if (memory == MAP_FAILED) return false;
-    page_ = static_cast<ControlPage*>(memory);
-    if (page_->layout != ControlPage::current_layout) return false;
-
-    while (worker_ < max_workers && !claim_worker(file_, worker_)) ++worker_;
-    if (worker_ == max_workers) return false;
-    seat_ = seat;
-    footprint_ = footprint;
-    worker().busy_since = 0;
-    worker().waiting_at = 0;
-    worker().seat = seat;
-    worker().first_unit = footprint.first_unit;
-    worker().unit_count = footprint.unit_count;
-    update(page_->worker_count, [&](int count) { return std::max(count, worker_ + 1); });
-    return true;
+Pacer* Pacer::of_this_process() {
+    static constinit bool is_attached = false;
+    static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] { is_attached = only_pacer().attach(); });
+    return is_attached && !only_pacer().is_closed_ && !is_in_driver() ? &only_pacer() : nullptr;
 }
 
-void Pacer::begin_launch(bool may_wait_for_work) {
-    pthread_mutex_lock(&mutex_);
-    std::int64_t now = monotonic_now();
-    if (in_flight_ == 0) forfeit_idle_credit(now);
-    for (; page_->enforcing; now = monotonic_now()) {
-        const bool holds_units = in_flight_ > 0;
-        if (may_wait_for_work && in_flight_ >= depth()) {
-            pthread_cond_wait(&drained_, &mutex_);
-        } else if (const std::int64_t owed = debt(now); owed > 0) {
-            pause(std::min(owed, longest_pause));
-        } else if (holds_units && !may_wait_for_work) {
-            break;
-        } else if (must_yield(now) || (!holds_units && !take_units(now))) {
-            worker().waiting_at = now;
-            pause(rival_poll);
-        } else {
-            break;
-        }
-    }
-    worker().waiting_at = 0;
-    if (in_flight_++ == 0) worker().busy_since = last_event_ = now;
-    pthread_mutex_unlock(&mutex_);
-}
-
-void Pacer::end_launch() {
-    pthread_mutex_lock(&mutex_);
-    const std::int64_t now = monotonic_now();
-    charge(now);
-    // Rises at once and falls slowly, so that one short kernel lets no burst of long ones in.
-    const std::int64_t duration = now - last_event_;
-    typical_duration_ = std::max(duration, (15 * typical_duration_ + duration) / 16);
-    last_event_ = now;
-    if (--in_flight_ == 0) worker().busy_since = 0;
-    // Waking the app for each of many small kernels would cost more than they do.
-    if (in_flight_ <= depth() / 2) pthread_cond_broadcast(&drained_);
-    pthread_mutex_unlock(&mutex_);
-}
-
-// Time in which the lane wanted nothing is not saved up, but credit from being kept waiting stays.
-void Pacer::forfeit_idle_credit(std::int64_t now) {
-    if (uncharged_since(*page_, lane_of(*page_, seat_)) != 0) return;
-    const std::int64_t idle = now - lane().charged_until;
-    update(lane().paid_until, [&](std::int64_t paid) {
-        return std::max(paid, std::min(paid + idle, now - idle_credit));
-    });
-}
-
-std::int64_t Pacer::debt(std::int64_t now) {
-    return lane().paid_until - now;
-}
-
-int Pacer::depth() {
-    const bool paced = lane().time < whole_time;
-    const std::int64_t least = paced ? 1 : 2;
-    if (typical_duration_ == 0) return static_cast<int>(least);
-    const std::int64_t fitting = (paced ? paced_backlog : free_backlog) / typical_duration_;
-    return static_cast<int>(std::clamp(fitting, least, most_in_flight));
-}
-
-bool Pacer::is_rival(const Worker& other) {
-    return lane_of(*page_, other.seat) != lane_of(*page_, seat_) &&
-           other.first_unit < footprint_.first_unit + footprint_.unit_count &&
-           footprint_.first_unit < other.first_unit + other.unit_count;
-}
-
-bool Pacer::must_yield(std::int64_t now) {
-    for (int index = 0; index < worker_count(*page_); ++index) {
-        const Worker& other = page_->workers[index];
-        if (now - other.waiting_at > wish_lifetime || !is_rival(other)) continue;
-        const Lane& theirs = page_->lanes[lane_of(*page_, other.seat)];
-        if (theirs.paid_until + quantum < lane().paid_until) return true;
-    }
-    return false;
-}
-
-// Marking itself busy before it looks means that of two who try at once, at least one sees the
-// other.
-bool Pacer::take_units(std::int64_t now) {
-    worker().busy_since = now;
-    for (int index = 0; index < worker_count(*page_); ++index) {
-        const Worker& other = page_->workers[index];
-        if (other.busy_since == 0 || !is_rival(other)) continue;
-        worker().busy_since = 0;
-        if (now - last_sweep_ > sweep_interval) {
-            sweep_dead_workers(*page_, file_, worker_);
-            last_sweep_ = now;
-        }
+bool Pacer::attach() {
+    const int frame_file = open_page(variable::frame_page);
+    auto* const frames = static_cast<FramePage*>(map_page(frame_file, sizeof(FramePage)));
+    ::close(frame_file);
+    if (!arbiter_.attach(open_page(variable::page), number_from_environment(variable::seat),
+                         frames))
         return false;
+
+    const int planned = std::max(1, number_from_environment(variable::unit_count));
+    arbiter_.set_footprint(
+        {0, std::max(planned, number_from_environment(variable::device_units)), planned});
+    const auto watcher = [](void* self) -> void* {
+        static_cast<Pacer*>(self)->watch();
+        return nullptr;
+    };
+    return start_thread(watcher, this);
+}
+
+void Pacer::report_in() {
+    if (Pacer* const pacer = of_this_process()) pacer->seat().has_reported_in = true;
+}
+
+void Pacer::set_confined(bool is_confined) {
+    const std::scoped_lock lock{mutex_};
+    const int planned = std::max(1, number_from_environment(variable::unit_count));
+    const int all = std::max(planned, number_from_environment(variable::device_units));
+    const int first = std::max(0, number_from_environment(variable::first_unit));
+    arbiter_.set_footprint(is_confined ? Footprint{first, planned, planned}
+                                       : Footprint{0, all, planned});
+    (is_confined ? seat().proved_confinement : seat().escaped_confinement) = true;
+}
+
+void Pacer::run(Launch launch, FunctionRef<void*(bool)> enqueue) {
+    const bool is_followed = admit(launch);
+    is_in_driver() = true;
+    launch.event = enqueue(is_followed);
+    is_in_driver() = false;
+
+    const std::scoped_lock lock{mutex_};
+    const Nanoseconds now = monotonic_now();
+    // Handlers run in reverse, so this one comes before those that the driver has set by now.
+    if (!std::exchange(has_exit_handler_, true)) std::atexit([] { only_pacer().close(); });
+    if (!is_followed) return;
+    --enqueuing_;
+    if (launch.event == nullptr) return retire(now, now);
+    if (backlog_.is_empty()) arbiter_.worker().oldest_since = now;
+    backlog_.add(launch);
+}
+
+// Says whether the backlog has a place for the launch.
+bool Pacer::admit(Launch& launch) {
+    const std::scoped_lock lock{mutex_};
+    const Nanoseconds entered = monotonic_now();
+    if (entered - last_poll_ > stale_after) poll(Timing::unattended);
+    if (is_idle()) arbiter_.forfeit_idle_credit(entered);
+
+    Nanoseconds now = 0;
+    ++attending_;
+    for (;;) {
+        now = monotonic_now();
+        launch.expected = durations_.expected(launch.kind);
+        const Hold hold = is_stuck(launch, entered, now) ? Hold{} : hold_for(launch, now);
+        if (!hold) break;
+        wait_out(hold, now);
     }
+    --attending_;
+    if (backlog_.size() + enqueuing_ >= Backlog::capacity) return false;
+
+    if (is_idle()) last_progress_ = last_poll_ = now;
+    ++enqueuing_;
+    arbiter_.occupy(now);
+    if (std::exchange(watcher_is_parked_, false)) has_work_.ring();
     return true;
 }
 
-// The lane pays once for each moment at which any of its processes had work in flight. A process
-// that could not be confined pays for the extra units in time.
-void Pacer::charge(std::int64_t now) {
-    const std::int64_t since = uncharged_since(*page_, lane_of(*page_, seat_));
-    const std::int64_t charged =
-        update(lane().charged_until, [&](std::int64_t until) { return std::max(until, now); });
-    const std::int64_t start = std::max(since, charged);
-    if (since == 0 || start >= now) return;
-    const std::int64_t busy = (now - start) * footprint_.unit_count / footprint_.planned_count;
-    lane().busy_total += busy;
-    const std::int64_t time = std::max<std::int64_t>(lane().time, 1);
-    const std::int64_t cost = busy / time * whole_time + busy % time * whole_time / time;
-    update(lane().paid_until,
-           [&](std::int64_t paid) { return std::max(paid, start - most_credit) + cost; });
+Hold Pacer::hold_for(const Launch& launch, Nanoseconds now) {
+    if (!has_room_for(launch, now)) return {shortest_nap};
+    return arbiter_.page().enforcing ? arbiter_.ask(launch.expected, work_ahead(now), now) : Hold{};
 }
 
-void Pacer::pause(std::int64_t duration) {
-    pthread_mutex_unlock(&mutex_);
-    const timespec interval{0, duration};
-    nanosleep(&interval, nullptr);
-    pthread_mutex_lock(&mutex_);
+bool Pacer::has_room_for(const Launch& launch, Nanoseconds now) {
+    if (is_idle()) return true;
+    if (backlog_.size() + enqueuing_ >= Backlog::capacity) return false;
+    if (!arbiter_.page().enforcing) return true;
+    if (!arbiter_.is_contended(now)) return work_ahead(now) <= free_lead;
+    const Nanoseconds for_desktop = arbiter_.page().longest_backlog;
+    const Nanoseconds bound =
+        for_desktop > 0 ? std::min(for_desktop, contended_backlog) : contended_backlog;
+    const Nanoseconds ahead = is_timing_batch(now) ? backlog_.expected_total() : work_ahead(now);
+    return ahead + launch.expected * (1 + enqueuing_) <= bound;
+}
+
+// Only the time from an idle device to an idle one is known well enough to show a slowdown. So
+// where one is watched for, launches go in batches that end together.
+bool Pacer::is_timing_batch(Nanoseconds now) {
+    return arbiter_.page().times_batches && now - last_progress_ < longest_timed_batch;
+}
+
+bool Pacer::is_stuck(const Launch& launch, Nanoseconds waiting_since, Nanoseconds now) const {
+    if (is_idle()) return false;
+    const Nanoseconds patience =
+        std::max(launch.may_wait_for_work ? least_patience : 0, 4 * backlog_.expected_total());
+    return backlog_.is_blocked() || now - std::max(waiting_since, last_progress_) > patience;
+}
+
+void Pacer::wait_out(const Hold& hold, Nanoseconds now) {
+    if (!is_idle()) {
+        nap_unlocked(poll_interval(now));
+        return poll(Timing::exact);
+    }
+    mutex_.unlock();
+    hold.wait();
+    mutex_.lock();
+    const Nanoseconds later = monotonic_now();
+    held_total_ += later - std::max(now, std::exchange(held_until_, later));
+}
+
+void Pacer::sleep_through(FunctionRef<bool()> is_done, FunctionRef<void()> wait) {
+    mutex_.lock();
+    if (monotonic_now() - last_poll_ > stale_after) poll(Timing::unattended);
+    const auto left = [&] { return last_progress_ + backlog_.expected_total() - monotonic_now(); };
+    const bool is_short = backlog_.expected_total() < short_wait;
+    ++attending_;
+    while (!backlog_.is_empty() && !(is_short && left() < drivers_part)) {
+        const Nanoseconds interval =
+            std::min(poll_interval(monotonic_now()), longest_contended_nap);
+        mutex_.unlock();
+        const bool has_ended = is_done();
+        if (!has_ended) nap(interval);
+        mutex_.lock();
+        if (has_ended) break;
+        poll(Timing::exact);
+    }
+    mutex_.unlock();
+    wait();
+    mutex_.lock();
+    poll(Timing::exact);
+    --attending_;
+    mutex_.unlock();
+}
+
+bool Pacer::has_work_in(const void* owner) {
+    const std::scoped_lock lock{mutex_};
+    return backlog_.has_work_in(owner);
+}
+
+void Pacer::drain() {
+    const std::scoped_lock lock{mutex_};
+    for (poll(Timing::unattended); !backlog_.is_empty(); poll(Timing::exact)) {
+        nap_unlocked(poll_interval(monotonic_now()));
+    }
+}
+
+// The driver is asked without the lock, as its own threads may call the gate. Meanwhile others only
+// add launches behind these.
+void Pacer::poll(Timing timing) {
+    if (backlog_.is_empty() || is_polling_.exchange(true)) return;
+    const std::span<Launch> launches = backlog_.launches();
+    mutex_.unlock();
+    if (!is_closed_) poll_launches(launches);
+    mutex_.lock();
+    is_polling_ = false;
+
+    const Nanoseconds now = monotonic_now();
+    Worker& worker = arbiter_.worker();
+    // Neither a stop of this process nor a wait for the app is time on the device.
+    if (!is_awake(worker, now) || backlog_.is_blocked()) worker.busy_since = last_progress_ = now;
+    if (backlog_.is_blocked()) worker.oldest_since = now;
+    worker.seen_at = now;
+
+    // Work that ended while nobody looked is taken to have ended when it was expected to.
+    const bool all_are_over = std::ranges::all_of(launches, &Launch::is_over);
+    Nanoseconds end = now;
+    if (timing == Timing::unattended && all_are_over) {
+        end = std::clamp(last_progress_ + backlog_.expected_total(), last_poll_, now);
+    }
+    last_poll_ = now;
+    if (all_are_over || (!is_timing_batch(now) && std::ranges::any_of(launches, &Launch::is_over)))
+        retire(end, now);
+}
+
+// Launches that were seen to end together share the time as they were expected to.
+void Pacer::retire(Nanoseconds end, Nanoseconds now) {
+    if (!is_polling_) {
+        const std::span<Launch> launches = backlog_.launches();
+        double expected = 0;
+        for (const Launch& launch : launches) {
+            if (launch.is_over()) expected += static_cast<double>(launch.expected);
+        }
+        const double scale = static_cast<double>(end - last_progress_) / std::max(expected, 1.0);
+        for (const Launch& launch : launches) {
+            if (launch.is_over())
+                note_outcome(
+                    launch, static_cast<Nanoseconds>(scale * static_cast<double>(launch.expected)));
+        }
+        const bool oldest_is_over = !launches.empty() && launches.front().is_over();
+        backlog_.remove_finished();
+        if (oldest_is_over) arbiter_.worker().oldest_since = backlog_.is_empty() ? 0 : now;
+        if (expected > 0) last_progress_ = end;
+    }
+    arbiter_.charge(end, now);
+    if (is_idle()) arbiter_.vacate();
+}
+
+void Pacer::note_outcome(const Launch& launch, Nanoseconds duration) {
+    if (launch.state == LaunchState::lost) seat().lost_device = true;
+    if (launch.state != LaunchState::done) return;
+    const Durations::Lesson lesson =
+        durations_.learn(launch.kind, duration, arbiter_.page().times_batches);
+    if (!seat().proved_time_gate) seat().proved_time_gate = true;
+    if (lesson.usual > seat().longest_kernel) seat().longest_kernel = lesson.usual;
+    if (lesson.judged == 0) return;
+    arbiter_.page().judged_total += lesson.judged;
+    arbiter_.page().fastest_total += lesson.fastest;
+}
+
+void Pacer::nap_unlocked(Nanoseconds duration) {
+    mutex_.unlock();
+    nap(duration);
+    mutex_.lock();
+}
+
+// Closes in on the moment at which the work should end, and backs off slowly after it.
+Nanoseconds Pacer::poll_interval(Nanoseconds now) {
+    const Nanoseconds left = last_progress_ + backlog_.expected_total() - now;
+    const Nanoseconds longest =
+        arbiter_.is_contended(now) ? longest_contended_nap : longest_free_nap;
+    return std::clamp(left > 0 ? left / 2 : -left / 16, shortest_nap, longest);
+}
+
+// A launch that is overdue still has a quarter of its time to go, for all that is known.
+Nanoseconds Pacer::work_ahead(Nanoseconds now) const {
+    const Nanoseconds oldest = backlog_.expected_of_oldest();
+    const Nanoseconds running_for = now - last_progress_;
+    if (backlog_.is_empty()) return 0;
+    return backlog_.expected_total() - oldest +
+           (running_for < oldest ? oldest - running_for : running_for / 4);
+}
+
+void Pacer::watch() {
+    const std::scoped_lock lock{mutex_};
+    for (;;) {
+        const Nanoseconds now = monotonic_now();
+        if (is_idle() && now - last_progress_ > watcher_linger) {
+            const std::uint32_t heard = has_work_.rings;
+            watcher_is_parked_ = true;
+            mutex_.unlock();
+            has_work_.await(heard, 3600 * second);
+            mutex_.lock();
+            continue;
+        }
+        if (backlog_.is_empty()) arbiter_.worker().seen_at = now;
+        const bool is_needed = attending_ == 0 && !backlog_.is_empty();
+        const bool is_contended = arbiter_.is_contended(now);
+        const Nanoseconds lazily = is_contended ? longest_contended_nap : longest_free_nap;
+        nap_unlocked(is_needed && is_contended ? poll_interval(now) : lazily);
+        if (attending_ == 0 || monotonic_now() - last_poll_ > 2 * lazily) poll(Timing::unattended);
+    }
+}
+
+// BOINC's library exits from a signal handler, perhaps with the lock held, so none is taken. Work
+// in flight gets a moment to end: under MPS, a process that dies with some harms the others.
+void Pacer::close() {
+    if (arbiter_.worker().pid != getpid()) return;
+    const Nanoseconds deadline = monotonic_now() + second;
+    while (arbiter_.worker().busy_since != 0 && monotonic_now() < deadline) nap(millisecond);
+    is_closed_ = true;
+    while (is_polling_ && monotonic_now() < deadline + second) nap(millisecond);
 }
 
 }  // namespace divvy::gate

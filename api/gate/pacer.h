@@ -1,61 +1,84 @@
-// The time gate: holds a process's launches back so that its lane keeps to its budget, and so that
-// two lanes never have work on one unit at the same moment. It knows nothing of any GPU API.
+// The time gate in one process: holds launches back until they may go, follows them to their end,
+// and lets the app sleep while it waits. It knows nothing of any GPU API.
+//
+// Ends are found by polling, since drivers' callbacks may come late or not at all. A thread that
+// waits in the gate polls for itself, and a thread of the gate's does when none is there.
 #pragma once
 
-#include <pthread.h>
-
-#include <cstdint>
-
-#include "gate/control_page.h"
+#include "gate/arbiter.h"
+#include "gate/backlog.h"
+#include "gate/function_ref.h"
 
 namespace divvy::gate {
 
-// The units that the process really computes on, and how many it was meant to have.
-struct Footprint {
-    int first_unit = 0;
-    int unit_count = 1;
-    int planned_count = 1;
-};
-
 class Pacer {
 public:
-    // Nothing else may be called unless this succeeds.
-    bool attach(const char* page_path, int seat, Footprint footprint);
+    // The process's pacer, or null if it is no task's. Drivers' entry points carry no context, so
+    // there is exactly one.
+    static Pacer* of_this_process();
 
-    // Waits until a launch may go, and counts it as in flight. Where waiting for other work might
-    // never end, `may_wait_for_work` is false, and only the budget holds the launch back.
-    void begin_launch(bool may_wait_for_work);
+    // Tells the client that a hook is in place, so that the task need not be stopped from outside.
+    static void report_in();
 
-    // From any thread, once for each `begin_launch`.
-    void end_launch();
+    Seat& seat() { return arbiter_.seat(); }
 
-    Seat& seat() { return page_->seats[seat_]; }
+    // Says whether the process's work runs on its own units alone. Until then it counts as running
+    // on all.
+    void set_confined(bool is_confined);
+
+    // Calls `enqueue` once the launch may go. That gives the driver's event for it, or null if
+    // there is nothing to follow or it is told that the launch will not be followed.
+    void run(Launch launch, FunctionRef<void*(bool is_followed)> enqueue);
+
+    // Sleeps for as long as `is_done` is false and much work is left, and then calls `wait`, in
+    // which a driver may spin.
+    void sleep_through(FunctionRef<bool()> is_done, FunctionRef<void()> wait);
+    // `owner` is a queue or a context.
+    bool has_work_in(const void* owner);
+    // Returns once no event of any launch is held.
+    void drain();
+
+    // For how long in all the gate has kept the process's work off an idle device.
+    Nanoseconds held_total() const { return held_total_; }
 
 private:
-    Lane& lane() { return page_->lanes[lane_of(*page_, seat_)]; }
-    Worker& worker() { return page_->workers[worker_]; }
+    enum class Timing { exact, unattended };
 
-    void forfeit_idle_credit(std::int64_t now);
-    std::int64_t debt(std::int64_t now);
-    int depth();
-    bool is_rival(const Worker& other);
-    bool must_yield(std::int64_t now);
-    bool take_units(std::int64_t now);
-    void charge(std::int64_t now);
-    void pause(std::int64_t duration);
+    bool attach();
+    bool admit(Launch& launch);
+    Hold hold_for(const Launch& launch, Nanoseconds now);
+    bool has_room_for(const Launch& launch, Nanoseconds now);
+    bool is_timing_batch(Nanoseconds now);
+    bool is_stuck(const Launch& launch, Nanoseconds waiting_since, Nanoseconds now) const;
+    void wait_out(const Hold& hold, Nanoseconds now);
 
-    ControlPage* page_ = nullptr;
-    int file_ = -1;
-    int seat_ = 0;
-    int worker_ = 0;
-    Footprint footprint_;
+    void poll(Timing timing);
+    void retire(Nanoseconds end, Nanoseconds now);
+    void note_outcome(const Launch& launch, Nanoseconds duration);
+    void nap_unlocked(Nanoseconds duration);
+    Nanoseconds poll_interval(Nanoseconds now);
+    Nanoseconds work_ahead(Nanoseconds now) const;
+    bool is_idle() const { return backlog_.is_empty() && enqueuing_ == 0; }
 
-    pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
-    pthread_cond_t drained_ = PTHREAD_COND_INITIALIZER;
-    int in_flight_ = 0;
-    std::int64_t last_event_ = 0;
-    std::int64_t typical_duration_ = 0;
-    std::int64_t last_sweep_ = 0;
+    void watch();
+    void close();
+
+    Mutex mutex_;
+    Arbiter arbiter_;
+    Backlog backlog_;
+    Durations durations_;
+    int enqueuing_ = 0;  // launches that are admitted but not yet in the backlog
+    int attending_ = 0;  // app threads that will see the end of the work by themselves
+    Nanoseconds last_poll_ = 0;
+    Nanoseconds last_progress_ = 0;
+    Nanoseconds held_until_ = 0;
+    std::atomic<Nanoseconds> held_total_ = 0;
+
+    Bell has_work_{};
+    bool watcher_is_parked_ = false;
+    bool has_exit_handler_ = false;
+    std::atomic<bool> is_polling_ = false;
+    std::atomic<bool> is_closed_ = false;
 };
 
 }  // namespace divvy::gate

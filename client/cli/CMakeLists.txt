@@ -6,4 +6,9 @@ target_link_libraries(divvy_cli PUBLIC divvy_host divvy_net divvy_view divvy_wir
     PRIVATE nlohmann_json::nlohmann_json)
 
 add_executable(divvycmd main.cpp)
-target_link_libraries(divvycmd PRIVATE divvy_cli)
+target_link_libraries(divvycmd PRIVATE divvy_cli divvy_doctor)
+add_dependencies(divvycmd divvy-probe divvy_gate)
+
+add_executable(divvy-run run_main.cpp)
+target_link_libraries(divvy-run PRIVATE divvy_gate_core divvy_host)
+add_dependencies(divvy-run divvy_frames)

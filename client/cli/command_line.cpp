@@ -12,6 +12,7 @@ namespace {
 constexpr auto commands = std::to_array<std::pair<std::string_view, Command>>({
     {"gpus", Command::gpus},
     {"set-gpu", Command::set_gpu},
+    {"doctor", Command::doctor},
     {"--read_cc_config", Command::read_cc_config},
     {"--quit", Command::quit},
     {"--version", Command::version},
@@ -134,6 +135,8 @@ Commands:
     --sharing S         auto, turns, split or mixed
     --project URL=P     give a project, by URL or name, P percent; "auto" takes
                         its percentage away
+  doctor [--json]     try each way of enforcing a share on each GPU of this
+                      computer, which should be idle; needs no client
   --read_cc_config    read cc_config.xml again
   --quit              stop the client
   --version, --help

@@ -12,7 +12,7 @@
 
 namespace divvy {
 
-enum class Command { help, version, gpus, set_gpu, read_cc_config, quit };
+enum class Command { help, version, gpus, set_gpu, doctor, read_cc_config, quit };
 
 struct Invocation {
     Command command = Command::help;

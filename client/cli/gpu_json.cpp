@@ -33,7 +33,10 @@ Json task_json(const TaskReport& task) {
             {"units", unit_list(task.units)},
             {"fraction_done", task.fraction_done},
             {"leaving", task.leaving},
-            {"enforcement", task.enforcement.name()}};
+            {"enforcement", task.enforcement.name()},
+            {"longest_kernel_seconds",
+             task.longest_kernel ? Json(task.longest_kernel->count()) : Json(nullptr)},
+            {"holds_up_screen", task.holds_up_screen}};
 }
 
 Json slice_json(const SliceReport& slice) {
@@ -65,6 +68,11 @@ Json gpu_json(const GpuReport& gpu) {
             {"memory_bytes", gpu.memory ? Json(gpu.memory->count) : Json(nullptr)},
             {"fp64", or_null(gpu.fp64)},
             {"sub_devices", or_null(gpu.splits)},
+            {"opencl", gpu.has_opencl},
+            {"cuda", gpu.has_cuda},
+            {"fp32_flops", or_null(gpu.single_flops)},
+            {"fp64_flops", or_null(gpu.double_flops)},
+            {"drives_display", or_null(gpu.drives_display)},
             {"probe_failure", or_null(gpu.probe_failure)},
             {"used", gpu.unused_because.empty()},
             {"unused_because", or_null(gpu.unused_because)},
@@ -73,6 +81,8 @@ Json gpu_json(const GpuReport& gpu) {
             {"sharing", gpu.sharing},
             {"boinc_percent", gpu.boinc_share.percent()},
             {"boinc_units", unit_list(gpu.boinc_units)},
+            {"shrunk_because", or_null(gpu.shrunk_because)},
+            {"renderer", gpu.has_renderer},
             {"unit_holders", holders},
             {"slices", slices}};
 }

@@ -4,6 +4,7 @@
 #include "cli/command_line.h"
 #include "cli/gpu_json.h"
 #include "cli/rpc_client.h"
+#include "doctor/doctor.h"
 #include "host/files.h"
 #include "host/terminal.h"
 #include "view/gpu_text.h"
@@ -33,6 +34,7 @@ Result<> show_gpus(RpcClient& client, bool as_json) {
 }
 
 Result<> run(const Invocation& invocation) {
+    if (invocation.command == Command::doctor) return run_doctor(invocation.json);
     Result<RpcClient> client =
         RpcClient::connect(invocation.host, invocation.port, password_for(invocation));
     if (!client) return error_of(client);

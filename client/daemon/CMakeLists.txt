@@ -3,10 +3,12 @@ add_library(divvy_daemon STATIC
     client.cpp
     clock.cpp
     daemon.cpp
-    detect.cpp
+    desktop_watch.cpp
+    enforcer.cpp
     flags.cpp
     log.cpp
     projects.cpp
+    renderers-posix.cpp
     rpc_commands.cpp
     rpc_queries.cpp
     rpc_session.cpp
@@ -14,11 +16,13 @@ add_library(divvy_daemon STATIC
     scheduler_link.cpp
     settings.cpp
     store.cpp
+    suspend_cycle.cpp
     task_end.cpp
     task_runner.cpp
     task_start.cpp
     transfers.cpp
-    trickles.cpp)
+    trickles.cpp
+    watchdog.cpp)
 target_link_libraries(divvy_daemon PUBLIC divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)
 
 add_executable(divvy main.cpp)

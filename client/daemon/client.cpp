@@ -1,8 +1,8 @@
 #include "daemon/client.h"
 
-#include "daemon/detect.h"
 #include "daemon/projects.h"
 #include "daemon/rpc_session.h"
+#include "gpu/detect.h"
 #include "model/text.h"
 #include "model/version.h"
 
@@ -15,6 +15,12 @@ Result<Descriptor> lock_data_dir(const DataDir& dir) {
 Result<std::optional<RpcListener>> open_rpc_port(EventLoop& loop, const Flags& flags) {
     if (flags.no_gui_rpc) return std::nullopt;
     return RpcListener::open(loop, flags.rpc_port.value_or(default_rpc_port));
+}
+
+std::vector<Device> detect_devices(Log& log) {
+    Detected detected = detect_devices();
+    for (const std::string& mishap : detected.mishaps) log.alert(mishap);
+    return std::move(detected.devices);
 }
 
 Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const Flags& flags) {
@@ -31,7 +37,10 @@ Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const 
         if (!password) return error_of(password);
         listener->serve([&daemon, secret = *password] { return RpcSession{daemon, secret}; });
     }
-    if (Result<> started = daemon.start(); !started) return started;
+    if (Result<> started =
+            daemon.start(listener ? listener->port() : flags.rpc_port.value_or(default_rpc_port));
+        !started)
+        return started;
     if (!flags.attach.empty()) {
         const Result<> attached = attach_project(context, flags.attach[0], flags.attach[1]);
         if (!attached) context.log.alert(attached.error());

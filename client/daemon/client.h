@@ -15,6 +15,8 @@ Result<Descriptor> lock_data_dir(const DataDir& dir);
 // Absent if the flags ask for none.
 Result<std::optional<RpcListener>> open_rpc_port(EventLoop& loop, const Flags& flags);
 
+std::vector<Device> detect_devices(Log& log);
+
 // Starts `daemon` and runs the loop until it has shut down.
 Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const Flags& flags);
 

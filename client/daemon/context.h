@@ -6,6 +6,7 @@
 #include "daemon/log.h"
 #include "host/data_dir.h"
 #include "model/config.h"
+#include "model/desktop.h"
 #include "model/gpu.h"
 #include "model/state.h"
 #include "net/event_loop.h"
@@ -25,6 +26,7 @@ struct Context {
     Config config;
     Preferences preferences;
     std::vector<Gpu> gpus;
+    Desktop desktop;
 };
 
 }  // namespace divvy

@@ -26,21 +26,25 @@ std::string user_agent(const DataDir& dir) {
 
 }  // namespace
 
-Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<OpenClDevice> devices,
+Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device> devices,
                std::function<void(Config&)> adjust)
     : context_{loop, log, dir, [this] { note_change(); }},
       replan_timer_{loop},
       store_{context_},
       settings_{context_, std::move(devices), std::move(adjust)},
-      runner_{context_, store_},
+      enforcer_{context_},
+      watchdog_{context_, enforcer_},
+      desktop_{context_, enforcer_},
+      runner_{context_, store_, enforcer_, watchdog_},
       http_{loop, user_agent(dir)},
       transfers_{context_, store_, http_},
       schedulers_{context_, store_, runner_, http_} {}
 
-Result<> Daemon::start() {
+Result<> Daemon::start(int rpc_port) {
     Result<> ready = make_folder(context_.dir.slots());
     if (ready) ready = make_folder(context_.dir.projects());
     if (ready) ready = store_.load();
+    if (ready) ready = watchdog_.load();
     if (!ready) return ready;
     Host& host = context_.state.host;
     refresh_host(host, context_.dir.root());
@@ -49,6 +53,8 @@ Result<> Daemon::start() {
     load_projects(context_);
     settings_.read_preferences();
     settings_.read_config();
+    if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
+        context_.log.info(listening.error());
     if (!await_old_keepers(context_.dir.slots(), old_keeper_patience)) {
         context_.log.alert("A task of an earlier client is still running");
     }
@@ -75,11 +81,12 @@ void Daemon::replan() {
         return context_.loop.stop();
     }
     advance_all_tasks();
+    desktop_.keep_up();
     const std::vector<Run> runs = runner_.runs();
     const World world{context_.state, context_.config, context_.preferences, context_.gpus,
-                      runs,           wall_clock()};
+                      runs,           wall_clock(),    context_.desktop};
     plan_ = make_plan(world);
-    runner_.apply(reconcile(plan_, world));
+    runner_.apply(reconcile(plan_, world), plan_);
 
     const FetchPlan fetch = plan_fetch(world);
     for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
@@ -128,6 +135,8 @@ std::vector<GpuReport> Daemon::gpu_reports() {
     for (const Gpu& gpu : context_.gpus) {
         reports.push_back(describe_gpu(gpu, current, context_.state, context_.config.policy));
         runner_.complete(reports.back());
+        reports.back().has_renderer = context_.desktop.has_renderer &&
+                                      context_.config.policy.settings_for(gpu).desktop_fps != 0.0;
     }
     return reports;
 }

@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "daemon/desktop_watch.h"
 #include "daemon/scheduler_link.h"
 #include "daemon/settings.h"
 #include "daemon/store.h"
@@ -16,11 +17,11 @@ namespace divvy {
 class Daemon {
 public:
     // The caller holds the data directory's lock. `adjust` is as for Settings.
-    Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<OpenClDevice> devices,
+    Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device> devices,
            std::function<void(Config&)> adjust);
 
     // Reads the data directory. Work begins when the loop runs.
-    Result<> start();
+    Result<> start(int rpc_port);
 
     // Stops the tasks, saves the state and stops the loop. A second call kills the tasks.
     void shut_down();
@@ -35,6 +36,7 @@ public:
     Store& store() { return store_; }
     Settings& settings() { return settings_; }
     TaskRunner& runner() { return runner_; }
+    Watchdog& watchdog() { return watchdog_; }
 
 private:
     void note_change();
@@ -46,6 +48,9 @@ private:
     Timer replan_timer_;
     Store store_;
     Settings settings_;
+    Enforcer enforcer_;
+    Watchdog watchdog_;
+    DesktopWatch desktop_;
     TaskRunner runner_;
     Http http_;
     Transfers transfers_;

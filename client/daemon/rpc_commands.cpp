@@ -86,16 +86,17 @@ template <auto Change>
 Result<> on_project(Daemon& daemon, const XmlElement& call) {
     Project* const project = daemon.context().state.project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
-    Change(*project);
+    Change(daemon, *project);
     return daemon.store().save();
 }
 
 template <bool Project::*Flag, bool Value>
-void set_flag(Project& project) {
+void set_flag(Daemon& /*daemon*/, Project& project) {
     project.*Flag = Value;
 }
 
-void update_project(Project& project) {
+void update_project(Daemon& daemon, Project& project) {
+    daemon.watchdog().forgive(project);
     project.pending_contact = ContactReason::user_request;
     project.no_contact_before = {};
     project.work_backoff.clear();

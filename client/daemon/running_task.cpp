@@ -13,6 +13,9 @@ namespace {
 // An app that has said it is finished may take this long to exit. Its result counts either way.
 constexpr Seconds longest_linger{60};
 
+// An app has this long to make its first call to a GPU before it is taken to have no gate.
+constexpr Seconds hook_patience{10};
+
 // Apps print seven digits, so a resumed app's first figure may differ from ours by rounding alone.
 bool is_new_checkpoint(Seconds reported, Seconds known) {
     return std::chrono::abs(reported - known) > 6e-7 * known + Seconds{6e-7};
@@ -30,6 +33,7 @@ RunningTask::RunningTask(Context& context, Store& store, const Placement& placem
       shared_memory_key_{app.channels.key()},
       session_{context.loop, std::move(app.channels), std::move(app.process),
                project().version_of(task())->is_wrapper, std::move(on_end)},
+      cycle_{context.loop, session_.process()},
       cpu_time_at_start_{task().progress->current.cpu_time} {}
 
 void RunningTask::suspend() {
@@ -45,6 +49,7 @@ void RunningTask::resume() {
 void RunningTask::quit(Seconds grace) {
     run_.phase = RunPhase::stopping;
     told_to_quit_ = true;
+    cycle_.set(std::nullopt);
     session_.stop(aborted_ ? to_app::abort : to_app::quit, grace);
 }
 
@@ -52,7 +57,23 @@ void RunningTask::abort(const TaskFailure& failure) {
     if (aborted_) return;
     run_.phase = RunPhase::stopping;
     aborted_ = failure;
+    cycle_.set(std::nullopt);
     session_.stop(to_app::abort, quit_grace);
+}
+
+void RunningTask::give_up(const std::string& cause) {
+    run_.phase = RunPhase::stopping;
+    told_to_quit_ = true;
+    given_up_because_ = cause;
+    session_.kill();
+}
+
+void RunningTask::keep_to_cycle(bool has_gate) {
+    const std::optional<GpuSeat>& seat = run_.placement.seat;
+    if (!seat) return;
+    const bool lacks_gate = !has_gate && steady_clock() - started_at_ > hook_patience;
+    const bool cycles = lacks_gate || seat->mechanism == EnforceWith::suspend_cycle;
+    cycle_.set(cycles && run_.phase == RunPhase::running ? seat->cycle : std::nullopt);
 }
 
 void RunningTask::refresh_init_data() {

@@ -4,7 +4,9 @@
 #include <optional>
 
 #include "daemon/app_session.h"
+#include "daemon/clock.h"
 #include "daemon/store.h"
+#include "daemon/suspend_cycle.h"
 #include "daemon/task_start.h"
 #include "host/process_table.h"
 #include "model/plan.h"
@@ -32,6 +34,14 @@ public:
     void quit(Seconds grace);
     void abort(const TaskFailure& failure);
     void kill() { session_.kill(); }
+    // Kills it, to start again from its checkpoint.
+    void give_up(const std::string& cause);
+    const std::string& given_up_because() const { return given_up_because_; }
+
+    // `has_gate` says whether a hook has reported in.
+    void keep_to_cycle(bool has_gate);
+    bool is_held_by_cycle() const { return cycle_.is_proved(); }
+
     void refresh_init_data();
     void announce_trickle_down() { session_.announce_trickle_down(); }
 
@@ -60,6 +70,9 @@ private:
     std::optional<Gpu> gpu_;
     int shared_memory_key_;
     AppSession session_;
+    SuspendCycle cycle_;
+    Seconds started_at_ = steady_clock();
+    std::string given_up_because_;
     Seconds cpu_time_at_start_;
     bool told_to_quit_ = false;
     std::optional<TaskFailure> aborted_;

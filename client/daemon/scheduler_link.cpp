@@ -49,6 +49,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
                             const std::map<Path, Trickle>& waiting) {
     refresh_host(context.state.host, context.dir.root());
     std::vector<Trickle> trickles;
+    trickles.reserve(waiting.size());
     for (const auto& [path, trickle] : waiting) trickles.push_back(trickle);
     return write_scheduler_request({
         .state = context.state,

@@ -12,8 +12,7 @@ namespace divvy {
 class Settings {
 public:
     // `adjust` has the last word on each configuration that is read, for command-line flags.
-    Settings(Context& context, std::vector<OpenClDevice> devices,
-             std::function<void(Config&)> adjust)
+    Settings(Context& context, std::vector<Device> devices, std::function<void(Config&)> adjust)
         : context_{context}, devices_{std::move(devices)}, adjust_{std::move(adjust)} {}
 
     // A file with an error leaves the last good one in force, even across a restart. Where there
@@ -30,7 +29,7 @@ private:
     Config config_in_force();
 
     Context& context_;
-    std::vector<OpenClDevice> devices_;
+    std::vector<Device> devices_;
     std::function<void(Config&)> adjust_;
     std::vector<std::string> gpu_lines_;  // as last logged
     bool has_read_config_ = false;

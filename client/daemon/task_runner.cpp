@@ -6,6 +6,7 @@
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "plan/accounting.h"
+#include "plan/desktop.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -30,7 +31,7 @@ const RunningTask* TaskRunner::find(const TaskId& id) const {
     return found == running_.end() ? nullptr : found->second.get();
 }
 
-void TaskRunner::apply(const std::vector<Step>& steps) {
+void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
     account();
     for (const auto& [action, placement] : steps) {
         if (action == Action::start) {
@@ -42,14 +43,10 @@ void TaskRunner::apply(const std::vector<Step>& steps) {
         if (action == Action::quit) task.quit(quit_grace);
         if (action == Action::suspend) task.suspend();
         if (action == Action::resume) task.resume();
-        if (placement.seat)
-            controls_.at(placement.seat->gpu_id)->adjust(placement.task, *placement.seat);
+        enforcer_.adjust(placement);
+        task.keep_to_cycle(enforcer_.news_of(placement).has_reported_in);
     }
-    for (const Gpu& gpu : context_.gpus) {
-        if (!controls_.contains(gpu.id)) continue;
-        const EnforceWith mechanism = context_.config.policy.settings_for(gpu).enforce_with;
-        controls_.at(gpu.id)->set_enforcing(mechanism != EnforceWith::none);
-    }
+    enforcer_.follow(plan);
     if (!sample_timer_.is_set()) schedule_sample();
 }
 
@@ -61,7 +58,7 @@ void TaskRunner::start(const Placement& placement) {
     const Result<GpuGrant> grant = grant_for(placement);
     Result<StartedApp> app = grant ? start_app(context_, project, task, *grant) : error_of(grant);
     if (!app) {
-        release_gpu(placement);
+        enforcer_.release(placement);
         task.postponed_until = wall_clock() + start_retry;
         task.postponed_because = app.error();
         context_.log.alert(project,
@@ -86,29 +83,25 @@ void TaskRunner::start(const Placement& placement) {
 Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
     if (!placement.seat) return GpuGrant{};
     const Gpu& gpu = *std::ranges::find(context_.gpus, placement.seat->gpu_id, &Gpu::id);
-    if (!controls_.contains(gpu.id)) {
-        Result<std::unique_ptr<GpuControl>> control = GpuControl::create(gpu);
-        if (!control) return error_of(control);
-        controls_[gpu.id] = std::move(*control);
-    }
-    return controls_.at(gpu.id)
-        ->admit(placement.task, *placement.seat)
-        .map([&](const auto& environment) {
-            return GpuGrant{&gpu, placement.seat->usage, environment};
-        });
-}
-
-void TaskRunner::release_gpu(const Placement& placement) {
-    if (placement.seat && controls_.contains(placement.seat->gpu_id)) {
-        controls_.at(placement.seat->gpu_id)->release(placement.task);
-    }
+    return enforcer_.admit(placement, gpu).map([&](const Environment& environment) {
+        return GpuGrant{&gpu, placement.seat->usage, environment};
+    });
 }
 
 void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     account();
     const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
-    release_gpu(task->run().placement);
+    const Placement& placement = task->run().placement;
+    // An app usually exits with an error before the watchdog sees that its device is lost.
+    if (enforcer_.news_of(placement).lost_device) task->give_up(lost_gpu);
+    enforcer_.release(placement);
     task->settle(end);
+
+    if (placement.seat && context_.state.task(id)->state == TaskState::uploading) {
+        watchdog_.note_success(placement);
+    } else if (!task->given_up_because().empty()) {
+        watchdog_.strike(placement, task->given_up_because());
+    }
     last_end_at_ = steady_clock();
     context_.changed();
 }
@@ -150,8 +143,6 @@ void TaskRunner::deliver(const Project& project, const Trickle& trickle) {
 }
 
 void TaskRunner::complete(GpuReport& report) const {
-    if (!controls_.contains(report.id)) return;
-    const GpuControl& control = *controls_.at(report.id);
     for (SliceReport& slice : report.slices) {
         for (const auto& [id, running] : running_) {
             const Placement& placement = running->run().placement;
@@ -169,12 +160,49 @@ void TaskRunner::complete(GpuReport& report) const {
                  .units = placement.seat->lane.units,
                  .fraction_done = task.progress->current.fraction_done,
                  .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
-                 .enforcement = control.proved(id)});
+                 .enforcement = enforcement_of(*running),
+                 .longest_kernel = enforcer_.news_of(placement).longest_kernel,
+                 .holds_up_screen = holds_up_screen(*running)});
         }
-        slice.measured = control.measured(slice.project_url);
+        slice.measured = enforcer_.measured(report.id, slice.project_url);
         // A task without a gate uses the GPU unseen, so nothing seen does not mean nothing used.
-        const bool is_unseen = !slice.tasks.empty() && slice.enforcement().name() == "none";
+        const bool is_unseen = !slice.tasks.empty() && !slice.enforcement().time_gate;
         if (is_unseen && slice.measured == Share{}) slice.measured.reset();
+    }
+}
+
+Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
+    Enforcement proved = enforcer_.news_of(task.run().placement).proved;
+    proved.suspend_cycle = task.is_held_by_cycle();
+    return proved;
+}
+
+bool TaskRunner::holds_up_screen(const RunningTask& task) const {
+    if (!task.gpu()) return false;
+    const Manners manners =
+        manners_on(*task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop);
+    return manners.longest_backlog > Seconds{0} &&
+           enforcer_.news_of(task.run().placement).longest_kernel > noticeable_wait;
+}
+
+void TaskRunner::watch_gpu_tasks() {
+    for (const auto& [id, task] : running_) {
+        const GateNews news = enforcer_.news_of(task->run().placement);
+        task->keep_to_cycle(news.has_reported_in);
+        if (!holds_up_screen(*task)) continue;
+        const Project& project = *context_.state.project(id.project_url);
+        const std::string& app = project.version_of(*project.task(id.name))->app_name;
+        if (!named_for_long_kernels_.insert(project.url + app + task->gpu()->id).second) continue;
+        context_.log.alert(
+            project, fmt::format("The app {} has kernels of {:.0f} ms on {}. Divvy cannot shorten "
+                                 "them, so they may hold up the screen.",
+                                 app, 1000 * news.longest_kernel->count(), task->gpu()->label()));
+    }
+    for (const Watchdog::Hang& hang : watchdog_.find_hangs(runs())) {
+        RunningTask& task = *running_.at(hang.task);
+        enforcer_.prepare_to_kill(task.run().placement);
+        task.give_up(hang.cause);
+        context_.changed();
     }
 }
 
@@ -191,8 +219,13 @@ void TaskRunner::account() {
             context_.state.host.cpu_flops * project.version_of(*project.task(id.name))->cpus;
         double weight = 1;
         if (const std::optional<Gpu>& gpu = running->gpu()) {
-            const GpuPortion portion =
-                portion_of(*run.placement.seat, all, *gpu, controls_.at(gpu->id)->proved(id));
+            GpuSeat seat = *run.placement.seat;
+            // Between a renderer's frames a task gets what is left, and not what was planned.
+            const std::optional<Share> got = enforcer_.measured(gpu->id, seat.lane.slice_owner);
+            if (context_.desktop.has_renderer && got)
+                seat.time =
+                    std::min(seat.time, *got / Share::ratio(seat.lane.units.count, gpu->units()));
+            const GpuPortion portion = portion_of(seat, all, *gpu, enforcement_of(*running));
             flops = gpu->peak_flops() * portion.of_gpu;
             weight = portion.of_usual;
         }
@@ -206,7 +239,8 @@ void TaskRunner::account() {
 
 void TaskRunner::sample() {
     account();
-    for (const auto& [id, control] : controls_) control->sample();
+    enforcer_.sample();
+    watch_gpu_tasks();
     for (const auto& [id, task] : running_) task->hear_app();
     if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) {
         inspected_at_ = steady_clock();

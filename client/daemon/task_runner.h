@@ -4,10 +4,11 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "daemon/running_task.h"
-#include "gpu/gpu_control.h"
+#include "daemon/watchdog.h"
 #include "model/contact.h"
 #include "plan/reconcile.h"
 
@@ -15,8 +16,12 @@ namespace divvy {
 
 class TaskRunner {
 public:
-    TaskRunner(Context& context, Store& store)
-        : context_{context}, store_{store}, sample_timer_{context.loop} {}
+    TaskRunner(Context& context, Store& store, Enforcer& enforcer, Watchdog& watchdog)
+        : context_{context},
+          store_{store},
+          enforcer_{enforcer},
+          watchdog_{watchdog},
+          sample_timer_{context.loop} {}
 
     std::vector<Run> runs() const;
     bool is_idle() const { return running_.empty(); }
@@ -24,7 +29,7 @@ public:
     // Null if the task has no process.
     const RunningTask* find(const TaskId& id) const;
 
-    void apply(const std::vector<Step>& steps);
+    void apply(const std::vector<Step>& steps, const Plan& plan);
 
     // Ends a task for good, whether or not it has a process.
     void abort(const TaskId& id, const TaskFailure& failure);
@@ -44,7 +49,9 @@ public:
 private:
     void start(const Placement& placement);
     Result<GpuGrant> grant_for(const Placement& placement);
-    void release_gpu(const Placement& placement);
+    Enforcement enforcement_of(const RunningTask& task) const;
+    bool holds_up_screen(const RunningTask& task) const;
+    void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
     void account();
     void sample();
@@ -52,7 +59,9 @@ private:
 
     Context& context_;
     Store& store_;
-    std::map<std::string, std::unique_ptr<GpuControl>> controls_;
+    Enforcer& enforcer_;
+    Watchdog& watchdog_;
+    std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;
     Timer sample_timer_;
     Seconds accounted_at_{};

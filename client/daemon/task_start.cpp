@@ -24,21 +24,10 @@ Result<int> free_slot(const Context& context) {
     return failure("cannot make an empty folder in {}", context.dir.slots().string());
 }
 
-std::string ahead_of_inherited(const std::string& entries, const char* variable) {
-    const std::string inherited = environment_value(variable);
-    return inherited.empty() ? entries : entries + ':' + inherited;
-}
-
-std::map<std::string, std::string> app_environment(const Project& project, const GpuGrant& grant) {
-    std::map<std::string, std::string> environment = grant.gate_environment;
-    environment["LD_LIBRARY_PATH"] = ahead_of_inherited(
-        DataDir::project_from_slot(project.url).string() + ":.:../..", "LD_LIBRARY_PATH");
-    // The gate comes first: ocl-icd cuts the variable short at its first colon as it reads it, and
-    // the app's children inherit that.
-    if (grant.gpu != nullptr) {
-        environment["OPENCL_LAYERS"] =
-            ahead_of_inherited(helper_path("libdivvy_gate.so").string(), "OPENCL_LAYERS");
-    }
+Environment app_environment(const Project& project, const GpuGrant& grant) {
+    Environment environment = grant.gate_environment;
+    put_first(environment, "LD_LIBRARY_PATH",
+              DataDir::project_from_slot(project.url).string() + ":.:../..");
     return environment;
 }
 

@@ -1,7 +1,6 @@
 // Setting up a task's slot and starting its app there.
 #pragma once
 
-#include <map>
 #include <string>
 
 #include "daemon/context.h"
@@ -14,7 +13,7 @@ namespace divvy {
 struct GpuGrant {
     const Gpu* gpu = nullptr;
     Share usage;
-    std::map<std::string, std::string> gate_environment;
+    Environment gate_environment;
 };
 
 struct StartedApp {

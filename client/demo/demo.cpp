@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "daemon/client.h"
-#include "daemon/detect.h"
 #include "demo/demo_dir.h"
 #include "demo/live_view.h"
 #include "host/terminal.h"
@@ -14,10 +13,8 @@ namespace divvy {
 namespace {
 
 // Whether a CPU must pose as a GPU. One of the projects needs double precision.
-Result<bool> needs_stand_in(std::span<const OpenClDevice> devices) {
-    const auto is_capable_gpu = [](const OpenClDevice& d) {
-        return d.is_gpu && d.double_fp_config != 0;
-    };
+Result<bool> needs_stand_in(std::span<const Device> devices) {
+    const auto is_capable_gpu = [](const Device& d) { return d.is_gpu && d.double_fp_config != 0; };
     if (devices.empty()) {
         return failure(
             "the demo needs an OpenCL device: install your GPU's driver, or PoCL "
@@ -56,7 +53,7 @@ Result<> crunch(const Flags& flags, EventLoop& loop, const DataDir& dir, DemoPro
     }};
     Result<std::optional<RpcListener>> listener = open_demo_port(loop, flags);
     if (!listener) return error_of(listener);
-    const std::vector<OpenClDevice> devices = detect_devices(log);
+    const std::vector<Device> devices = detect_devices(log);
     const Result<bool> stand_in = needs_stand_in(devices);
     if (!stand_in) return error_of(stand_in);
 

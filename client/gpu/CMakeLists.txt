@@ -1,4 +1,10 @@
 add_library(divvy_gpu STATIC
-    gpu_control-posix.cpp
-    opencl_probe.cpp)
-target_link_libraries(divvy_gpu PUBLIC divvy_model divvy_pacing PRIVATE opencl_headers ${CMAKE_DL_LIBS})
+    cuda_probe.cpp
+    detect.cpp
+    gate_environment.cpp
+    gpu_control.cpp
+    mps_daemon.cpp
+    opencl_probe.cpp
+    probe.cpp
+    shared_memory-posix.cpp)
+target_link_libraries(divvy_gpu PUBLIC divvy_gate_core divvy_host divvy_plan divvy_wire)

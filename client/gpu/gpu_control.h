@@ -3,39 +3,45 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
-#include <string>
 
 #include "gate/control_page.h"
 #include "gpu/share_meter.h"
-#include "model/gpu.h"
+#include "gpu/shared_memory.h"
+#include "host/child_process.h"
 #include "model/gpu_report.h"
 #include "model/plan.h"
-#include "model/result.h"
 
 namespace divvy {
 
+// What the gates in a task's processes have found.
+struct GateNews {
+    Enforcement proved;
+    bool has_reported_in = false;
+    bool lost_device = false;
+    std::optional<Seconds> longest_kernel;
+    // Of the launch that has been at the front for longest: since when on the monotonic clock.
+    std::optional<Seconds> executing_since;
+    std::vector<int> busy_pids;
+};
+
+struct Slowdown {
+    Seconds taken{};
+    Seconds fastest{};
+};
+
 class GpuControl {
 public:
-    static Result<std::unique_ptr<GpuControl>> create(const Gpu& gpu);
-    ~GpuControl();
-    GpuControl(const GpuControl&) = delete;
-    GpuControl& operator=(const GpuControl&) = delete;
+    static Result<GpuControl> create(const Gpu& gpu);
 
     // Gives a task that is about to start a seat, and returns the environment that leads its gate
     // there.
-    Result<std::map<std::string, std::string>> admit(const TaskId& task, const GpuSeat& seat);
-
+    Result<Environment> admit(const TaskId& task, const GpuSeat& seat);
     // Takes effect at the task's next launch.
     void adjust(const TaskId& task, const GpuSeat& seat);
-
     void release(const TaskId& task);
-
-    // Otherwise the gates only measure.
-    void set_enforcing(bool enforcing);
+    void follow(const GpuPlan& plan);
 
     // To be called about once a second while tasks run.
     void sample();
@@ -43,27 +49,27 @@ public:
     // Of the whole GPU, over the last few seconds, by the tasks of that slice. Absent until a gate
     // has reported work in it, as an app without one may be using the GPU unseen.
     std::optional<Share> measured(const std::string& slice_owner) const;
-
-    Enforcement proved(const TaskId& task) const;
+    GateNews news_of(const TaskId& task) const;
+    // Since the last one, once there are enough kernels to go by.
+    std::optional<Slowdown> take_slowdown();
 
 private:
     struct LaneUse {
         std::optional<Lane> lane;
-        std::int64_t counted = 0;  // how much of its busy time a meter has seen
+        gate::Nanoseconds counted = 0;  // how much of its busy time a meter has seen
     };
-
-    GpuControl(Gpu gpu, int file, gate::ControlPage* page)
-        : gpu_{std::move(gpu)}, file_{file}, page_{page} {}
-
-    int lane_index(const Lane& lane, const TaskId& asking);
-
-    Gpu gpu_;
-    int file_;
-    gate::ControlPage* page_;
     struct Seated {
         int seat = 0;
         int lane = 0;
+        EnforceWith mechanism = EnforceWith::time_gate;
     };
+
+    GpuControl(Gpu gpu, SharedMemory memory);
+    int lane_index(const Lane& lane, const TaskId& asking);
+
+    Gpu gpu_;
+    SharedMemory memory_;
+    gate::ControlPage* page_;
     std::map<TaskId, Seated> seats_;
     std::array<LaneUse, gate::max_seats> lanes_;
     std::map<std::string, ShareMeter> meters_;

@@ -1,5 +1,4 @@
-#include "gpu/opencl_probe.h"
-
+// Asking OpenCL drivers about their devices.
 #include <CL/cl_ext.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -9,7 +8,9 @@
 #include <span>
 #include <vector>
 
-#include "gate/control_page.h"
+#include "gate/environment.h"
+#include "gate/opencl/loader.h"
+#include "gpu/probe.h"
 #include "model/policy.h"
 #include "model/text.h"
 
@@ -19,20 +20,11 @@ namespace {
 constexpr cl_uint most_listed = 64;
 
 // The loader is opened at run time, so that a computer without one still does CPU work.
-struct Loader {
-    template <class Function>
-    Function* find(const char* name) const {
-        return library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
-    }
+using Loader = cl_icd_dispatch;
 
-    void* library = dlopen("libOpenCL.so.1", RTLD_NOW);
-    decltype(clGetPlatformIDs)* platforms = find<decltype(clGetPlatformIDs)>("clGetPlatformIDs");
-    decltype(clGetPlatformInfo)* platform_info =
-        find<decltype(clGetPlatformInfo)>("clGetPlatformInfo");
-    decltype(clGetDeviceIDs)* devices = find<decltype(clGetDeviceIDs)>("clGetDeviceIDs");
-    decltype(clGetDeviceInfo)* device_info = find<decltype(clGetDeviceInfo)>("clGetDeviceInfo");
-    decltype(clCreateSubDevices)* split = find<decltype(clCreateSubDevices)>("clCreateSubDevices");
-};
+Loader open_loader() {
+    return gate::load_opencl(dlopen(gate::opencl_library, RTLD_NOW), dlsym);
+}
 
 template <class Query, class Object>
 std::optional<std::string> text_info(Query query, Object object, cl_uint name) {
@@ -45,27 +37,27 @@ std::optional<std::string> text_info(Query query, Object object, cl_uint name) {
 
 struct Listed {
     cl_device_id id = nullptr;
-    OpenClDevice device;
+    Device device;
 };
 
 std::vector<cl_device_id> devices_of(const Loader& cl, cl_platform_id platform,
                                      cl_device_type type) {
     std::vector<cl_device_id> ids(most_listed);
-    cl.devices(platform, type, most_listed, ids.data(), nullptr);
+    cl.clGetDeviceIDs(platform, type, most_listed, ids.data(), nullptr);
     std::erase(ids, nullptr);
     return ids;
 }
 
 std::vector<Listed> list_devices(const Loader& cl) {
     std::vector<cl_platform_id> platforms(most_listed);
-    cl.platforms(most_listed, platforms.data(), nullptr);
+    cl.clGetPlatformIDs(most_listed, platforms.data(), nullptr);
     std::erase(platforms, nullptr);
     std::vector<Listed> listed;
     for (cl_platform_id platform : platforms) {
-        OpenClDevice device;
+        Device device;
         device.platform_version =
-            text_info(cl.platform_info, platform, CL_PLATFORM_VERSION).value_or("");
-        device.platform = text_info(cl.platform_info, platform, CL_PLATFORM_NAME).value_or("") +
+            text_info(cl.clGetPlatformInfo, platform, CL_PLATFORM_VERSION).value_or("");
+        device.platform = text_info(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME).value_or("") +
                           gate::platform_separator + device.platform_version;
         // One driver is sometimes installed under two names.
         const auto is_same = [&](const Listed& each) {
@@ -87,8 +79,7 @@ std::vector<Listed> list_devices(const Loader& cl) {
 // The questions to one device. What is known is reported before each, as any may be the last.
 class Interview {
 public:
-    Interview(const Loader& cl, const Listed& listed,
-              const std::function<void(const OpenClDevice&)>& report)
+    Interview(const Loader& cl, const Listed& listed, const DeviceReporter& report)
         : cl_{cl}, id_{listed.id}, device_{listed.device}, report_{report} {}
 
     void run() {
@@ -101,6 +92,10 @@ public:
         ask_identity();
         ask_capacity();
         device_.splits = try_to_split();
+        device_.drives_display = has_connected_display(device_.pci_address);
+        if (device_.is_gpu) device_.single_flops = rate(gate::Precision::single);
+        if (device_.single_flops && device_.double_fp_config > 0)
+            device_.double_flops = rate(gate::Precision::twofold);
         device_.probe_failure =
             failures_.empty() ? "" : "its driver did not give its " + join(failures_, ", ");
         report_(device_);
@@ -109,14 +104,14 @@ public:
 private:
     std::string text(cl_device_info name) {
         report_(device_);
-        return text_info(cl_.device_info, id_, name).value_or("");
+        return text_info(cl_.clGetDeviceInfo, id_, name).value_or("");
     }
 
     template <class T>
     std::optional<T> value(cl_device_info name) {
         report_(device_);
         T result{};
-        if (cl_.device_info(id_, name, sizeof result, &result, nullptr) != CL_SUCCESS)
+        if (cl_.clGetDeviceInfo(id_, name, sizeof result, &result, nullptr) != CL_SUCCESS)
             return std::nullopt;
         return result;
     }
@@ -132,6 +127,12 @@ private:
         return count > 0 ? std::optional{Bytes{*count}} : std::nullopt;
     }
 
+    std::optional<double> rate(gate::Precision precision) {
+        report_(device_);
+        return measured(gate::with_rate_kernel(
+            cl_, id_, precision, [](gate::RateKernel kernel) { return best_rate(kernel); }));
+    }
+
     bool has(std::string_view extension) const { return contains(device_.extensions, extension); }
 
     void set_pci_address(unsigned domain, unsigned bus, unsigned device, unsigned function) {
@@ -144,10 +145,7 @@ private:
         using Uuid = std::array<unsigned char, CL_UUID_SIZE_KHR>;
         const auto uuid =
             has("cl_khr_device_uuid") ? value<Uuid>(CL_DEVICE_UUID_KHR) : std::nullopt;
-        if (uuid && *uuid != Uuid{}) {
-            device_.uuid = fmt::format("{:02x}", fmt::join(*uuid, ""));
-            for (const int dash : {20, 16, 12, 8}) device_.uuid.insert(dash, "-");
-        }
+        if (uuid) device_.uuid = uuid_text(*uuid);
         if (has("cl_nv_device_attribute_query")) ask_nvidia();
         if (has("cl_amd_device_attribute_query")) ask_amd();
         if (!has("cl_khr_pci_bus_info")) return;
@@ -181,6 +179,7 @@ private:
         if (const auto where = value<Topology>(CL_DEVICE_TOPOLOGY_AMD); where && where->type == 1) {
             set_pci_address(0, where->bus, where->device, where->function);
         }
+        device_.architecture = device_.name;
         if (std::string board = text(CL_DEVICE_BOARD_NAME_AMD); !board.empty())
             device_.name = board;
     }
@@ -207,7 +206,7 @@ private:
     // Some drivers advertise sub-devices and refuse to make them, so only trying tells.
     std::optional<bool> try_to_split() {
         if (!device_.units) return std::nullopt;
-        if (*device_.units < 2 || cl_.split == nullptr) return false;
+        if (*device_.units < 2 || cl_.clCreateSubDevices == nullptr) return false;
         using Schemes = std::array<cl_device_partition_property, 16>;
         const Schemes schemes = value<Schemes>(CL_DEVICE_PARTITION_PROPERTIES).value_or(Schemes{});
         if (std::ranges::count(schemes, CL_DEVICE_PARTITION_BY_COUNTS) == 0) return false;
@@ -215,29 +214,39 @@ private:
                                                                  *device_.units - 1, 1};
         std::array<cl_device_id, 2> parts{};
         cl_uint units = 0;
-        return cl_.split(id_, counts.data(), 2, parts.data(), nullptr) == CL_SUCCESS &&
-               cl_.device_info(parts[1], CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units,
-                               nullptr) == CL_SUCCESS &&
+        return cl_.clCreateSubDevices(id_, counts.data(), 2, parts.data(), nullptr) == CL_SUCCESS &&
+               cl_.clGetDeviceInfo(parts[1], CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units,
+                                   nullptr) == CL_SUCCESS &&
                units == 1;
     }
 
     const Loader& cl_;
     cl_device_id id_;
-    OpenClDevice device_;
-    const std::function<void(const OpenClDevice&)>& report_;
+    Device device_;
+    const DeviceReporter& report_;
     std::vector<std::string> failures_;
 };
 
 }  // namespace
 
-void probe_opencl(int first, const std::function<void(const OpenClDevice&)>& report) {
-    const Loader cl;
-    if (cl.platforms == nullptr) return;
+void probe_opencl(int first, const DeviceReporter& report) {
+    const Loader cl = open_loader();
+    if (cl.clGetPlatformIDs == nullptr) return;
     const std::vector<Listed> all = list_devices(cl);
     const std::span<const Listed> listed =
         std::span{all}.subspan(std::min<std::size_t>(first, all.size()));
     for (const Listed& each : listed) report(each.device);
     for (const Listed& each : listed) Interview{cl, each, report}.run();
+}
+
+double with_opencl_kernel(const std::string& platform, int index, KernelUse use) {
+    const Loader cl = open_loader();
+    if (cl.clGetPlatformIDs == nullptr) return 0;
+    for (const Listed& each : list_devices(cl)) {
+        if (trim(each.device.platform) != platform || each.device.index != index) continue;
+        return gate::with_rate_kernel(cl, each.id, gate::Precision::single, use);
+    }
+    return 0;
 }
 
 }  // namespace divvy

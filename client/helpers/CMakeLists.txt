@@ -5,3 +5,5 @@ divvy_helper(divvy-keeper)
 add_executable(divvy-probe probe_main.cpp)
 target_link_libraries(divvy-probe PRIVATE divvy_gpu divvy_wire)
 divvy_helper(divvy-probe)
+
+configure_file(divvy-mps ${PROJECT_BINARY_DIR}/lib/divvy/divvy-mps COPYONLY)

@@ -1,17 +1,70 @@
-// divvy-probe [FIRST]: describes the OpenCL devices, from position FIRST on, on standard output.
+// divvy-probe: all that the client and the doctor ask of GPU drivers.
+//
+//     list CUDA|OpenCL FIRST       describes the devices from position FIRST on
+//     rate PLATFORM INDEX          prints the device's best rate, in operations a second
+//     work PLATFORM INDEX ITERATIONS SECONDS
+//                                  prints "ready", runs that kernel for that long, and prints the
+//                                  rate
+//
+// A rate of 0 means that the kernel did not run.
 #include <cstdio>
 #include <cstdlib>
 
-#include "gpu/opencl_probe.h"
+#include "gpu/probe.h"
 #include "model/text.h"
 #include "wire/device_report.h"
 
+namespace divvy {
+namespace {
+
+void say(const std::string& text) {
+    std::fputs(text.c_str(), stdout);
+    std::fflush(stdout);
+}
+
+// What a gate has saved up while the kernel was built is spent before the clock starts.
+double work(gate::RateKernel kernel, int iterations, double seconds) {
+    constexpr int batch = 8;
+    const auto rate_for = [&](double length) {
+        const gate::Nanoseconds start = gate::monotonic_now();
+        for (int batches = 1; kernel(batch, iterations); ++batches) {
+            const double time = static_cast<double>(gate::monotonic_now() - start) / gate::second;
+            if (time >= length)
+                return gate::flops_per_iteration * iterations * batch * batches / time;
+        }
+        return 0.0;
+    };
+    if (!kernel(1, iterations)) return 0;
+    say("ready\n");
+    rate_for(seconds / 4);
+    return rate_for(seconds);
+}
+
+void run(std::vector<std::string> words) {
+    words.resize(5);
+    const int number = parse_integer(words[2]).value_or(0);
+    if (words[0] == "list") {
+        const DeviceReporter report = [](const Device& device) {
+            say(write_device_record(device));
+        };
+        return words[1] == cuda_platform ? probe_cuda(number, report)
+                                         : probe_opencl(number, report);
+    }
+    const auto use = [&](gate::RateKernel kernel) {
+        if (words[0] == "rate") return best_rate(kernel);
+        return work(kernel, parse_integer(words[3]).value_or(1),
+                    parse_number(words[4]).value_or(0));
+    };
+    const double rate = words[1] == cuda_platform ? with_cuda_kernel(number, use)
+                                                  : with_opencl_kernel(words[1], number, use);
+    say("rate " + std::to_string(rate) + '\n');
+}
+
+}  // namespace
+}  // namespace divvy
+
 int main(int argc, char** argv) {
-    using namespace divvy;
-    probe_opencl(argc > 1 ? parse_integer(argv[1]).value_or(0) : 0, [](const OpenClDevice& device) {
-        std::fputs(write_device_record(device).c_str(), stdout);
-        std::fflush(stdout);
-    });
+    divvy::run({argv + 1, argv + argc});
     // Some drivers hang in their exit handlers.
     std::_Exit(0);
 }

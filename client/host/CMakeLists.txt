@@ -7,5 +7,6 @@ add_library(divvy_host STATIC
     keeper-posix.cpp
     process_table-posix.cpp
     slot.cpp
-    terminal-posix.cpp)
+    terminal-posix.cpp
+    user_input-posix.cpp)
 target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE ZLIB::ZLIB)

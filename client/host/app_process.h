@@ -1,7 +1,6 @@
 // An app's process tree, as the client holds it through the keeper.
 #pragma once
 
-#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,7 +14,7 @@ struct AppLaunch {
     Path slot;
     Path program;  // relative to the slot
     std::vector<std::string> arguments;
-    std::map<std::string, std::string> environment;
+    Environment environment;
     int shared_memory_key = 0;
     std::optional<int> nice;
     bool idle_class = false;

@@ -15,6 +15,12 @@
 namespace divvy {
 namespace {
 
+std::vector<char*> pointers_to(std::vector<std::string>& texts) {
+    std::vector<char*> pointers(texts.size() + 1);
+    for (std::size_t i = 0; i < texts.size(); ++i) pointers[i] = texts[i].data();
+    return pointers;
+}
+
 // Returns an error number, or 0.
 int spawn(const ChildProcess::Launch& launch, int socket, pid_t& pid) {
     posix_spawn_file_actions_t actions;
@@ -41,10 +47,17 @@ int spawn(const ChildProcess::Launch& launch, int socket, pid_t& pid) {
 
     std::vector<std::string> words{launch.program.string()};
     words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
-    std::vector<char*> argv(words.size() + 1);
-    for (std::size_t i = 0; i < words.size(); ++i) argv[i] = words[i].data();
 
-    const int error = posix_spawn(&pid, argv[0], &actions, &attributes, argv.data(), environ);
+    std::vector<std::string> settings;
+    for (const auto& [name, value] : launch.environment)
+        settings.push_back(fmt::format("{}={}", name, value));
+    for (char** inherited = environ; *inherited != nullptr; ++inherited) {
+        const std::string setting = *inherited;
+        if (!launch.environment.contains(setting.substr(0, setting.find('='))))
+            settings.push_back(setting);
+    }
+    const int error = posix_spawn(&pid, words[0].c_str(), &actions, &attributes,
+                                  pointers_to(words).data(), pointers_to(settings).data());
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -61,6 +74,26 @@ Path helper_path(const std::string& name) {
 std::string environment_value(const char* name) {
     const char* const value = std::getenv(name);
     return value == nullptr ? "" : value;
+}
+
+void put_first(Environment& environment, const char* name, const std::string& entry) {
+    std::string& value = environment.try_emplace(name, environment_value(name)).first->second;
+    value = value.empty() ? entry : entry + ':' + value;
+}
+
+// LD_PRELOAD is also split at spaces, so a path with one goes by the search path.
+void preload(Environment& environment, const std::string& library) {
+    const Path path = helper_path(library);
+    const bool has_space = path.string().find(' ') != std::string::npos;
+    if (has_space) put_first(environment, "LD_LIBRARY_PATH", path.parent_path().string());
+    put_first(environment, "LD_PRELOAD", has_space ? library : path.string());
+}
+
+Result<> become(std::span<char*> command, const Environment& environment) {
+    for (const auto& [name, value] : environment) setenv(name.c_str(), value.c_str(), 1);
+    std::vector<std::string> words(command.begin(), command.end());
+    execvp(command[0], pointers_to(words).data());
+    return failure("cannot run {}: {}", command[0], std::strerror(errno));
 }
 
 void set_environment_default(const char* name, const std::string& value) {
@@ -107,6 +140,21 @@ std::optional<std::string> ChildProcess::receive(Seconds patience) const {
     if (count > 0) return std::string(block.data(), count);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) return "";
     return std::nullopt;
+}
+
+std::optional<std::string> ChildProcess::receive_all(Seconds patience) const {
+    using Clock = std::chrono::steady_clock;
+    std::string all;
+    for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
+        const std::optional<std::string> more = receive(deadline - Clock::now());
+        if (!more) return all;
+        all += *more;
+    }
+    return std::nullopt;
+}
+
+void ChildProcess::set_stopped(bool is_stopped) const {
+    kill(-pid_, is_stopped ? SIGSTOP : SIGCONT);
 }
 
 // Until the child is reaped its id cannot be anyone else's, so the group is provably ours.

@@ -1,7 +1,9 @@
 // Starting Divvy's helper programs.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,17 @@ Path helper_path(const std::string& name);
 
 // The value of an environment variable, or empty.
 std::string environment_value(const char* name);
+
+using Environment = std::map<std::string, std::string>;
+
+// Puts `entry` first in a variable that is a list with colons, before what this process inherited.
+void put_first(Environment& environment, const char* name, const std::string& entry);
+
+// Has a helper library loaded into every process that gets the environment.
+void preload(Environment& environment, const std::string& library);
+
+// Replaces this process with the command, which is looked for in PATH. Returns only on failure.
+Result<> become(std::span<char*> command, const Environment& environment);
 
 // For this process and all that it starts, unless the variable is set already.
 void set_environment_default(const char* name, const std::string& value);
@@ -34,8 +47,9 @@ public:
     struct Launch {
         Path program;
         std::vector<std::string> arguments;
-        Path directory;   // empty: the parent's
-        Path error_file;  // appended to; empty: errors are discarded
+        Path directory;           // empty: the parent's
+        Path error_file;          // appended to; empty: errors are discarded
+        Environment environment;  // laid over the parent's
     };
 
     static Result<ChildProcess> start(const Launch& launch);
@@ -54,6 +68,11 @@ public:
     // What the child has written, after waiting for at most `patience`: empty if that is nothing
     // so far, and absent once it has closed its end.
     std::optional<std::string> receive(Seconds patience = {}) const;
+
+    // All that the child writes until it closes its end, or nothing if that takes too long.
+    std::optional<std::string> receive_all(Seconds patience) const;
+
+    void set_stopped(bool is_stopped) const;
 
     // Kills what is left of the child's group, and gives the child's own fate.
     ProcessEnd finish();

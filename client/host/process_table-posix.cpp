@@ -8,6 +8,30 @@
 
 namespace divvy {
 
+bool is_stopped(int pid) {
+    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    return lower_case(stat.substr(stat.rfind(')') + 1)).starts_with(" t");
+}
+
+// The kernel's name for a process is cut at 15 bytes, and its first argument may be an interpreter.
+std::set<std::string> running_programs() {
+    std::set<std::string> names;
+    for (const Path& folder : entries_of("/proc")) {
+        if (!parse_integer(folder.filename().native())) continue;
+        const std::string arguments = read_file(folder / "cmdline").value_or("");
+        if (arguments.empty()) continue;
+        names.insert(program_name(arguments.substr(0, arguments.find('\0'))));
+        names.insert(program_name(trim(read_file(folder / "comm").value_or(""))));
+    }
+    return names;
+}
+
+std::string program_name(std::string_view path) {
+    std::string name = lower_case(path.substr(path.find_last_of("/\\") + 1));
+    if (name.ends_with(".exe")) name.resize(name.size() - 4);
+    return name;
+}
+
 ProcessTable ProcessTable::read() {
     const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
     ProcessTable table;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "model/units.h"
@@ -12,6 +14,15 @@ struct TreeUsage {
     Seconds cpu_time{};  // including that of members that have ended
     Bytes memory;
 };
+
+// By a signal or a debugger.
+bool is_stopped(int pid);
+
+// The names of all running programs, each as `program_name` gives it.
+std::set<std::string> running_programs();
+
+// Without its folder, ".exe" or capitals, so that a Windows program under Wine has its usual name.
+std::string program_name(std::string_view path);
 
 class ProcessTable {
 public:

@@ -26,6 +26,7 @@ struct Options {
     int process_priority_special = -1;
     std::vector<DeviceMatch> ignored_gpus;
     std::vector<GpuExclusion> exclusions;
+    std::vector<std::string> ignored_terminals;  // by the start of their paths
 };
 
 struct Config {
@@ -42,6 +43,7 @@ struct Preferences {
     Share cpu_limit = Share::whole();
     Share memory_limit = Share::ratio(90, 100);
     bool leave_apps_in_memory = false;
+    Seconds idle_time{180};  // for which the computer counts as in use after any input
 };
 
 }  // namespace divvy

@@ -1,4 +1,4 @@
-// OpenCL devices as their drivers describe them, and GPUs as Divvy plans them.
+// Devices as their drivers describe them, and GPUs as Divvy plans them.
 #pragma once
 
 #include <cstdint>
@@ -20,8 +20,11 @@ inline constexpr std::string_view apple_type = "apple_gpu";
 // BOINC's name for a vendor as people write it: "AMD", "cuda", "Intel".
 std::optional<std::string> known_gpu_type(std::string_view spelling);
 
-// What a driver says of one device. A figure that it failed to give is absent.
-struct OpenClDevice {
+inline constexpr std::string_view cuda_platform = "CUDA";
+
+// What a driver says of one device, or all of them together of one card. A figure that it failed to
+// give is absent.
+struct Device {
     std::string platform;  // name and version, which together tell two drivers apart
     int index = 0;         // among all devices of the platform
     bool is_gpu = false;
@@ -45,7 +48,16 @@ struct OpenClDevice {
     std::optional<int> nvidia_major;
     std::optional<int> nvidia_minor;
     std::optional<bool> splits;  // whether it really made sub-devices by counts
+    std::string architecture;    // such as "gfx1030", where the name does not say
+    std::optional<int> cuda_index;
+    std::optional<int> cuda_version;
+    std::string nvidia_driver;
+    std::optional<bool> drives_display;
+    std::optional<double> single_flops;  // as measured
+    std::optional<double> double_flops;
     std::string probe_failure;
+
+    bool has_opencl() const { return platform != cuda_platform; }
 };
 
 struct Gpu {
@@ -55,7 +67,7 @@ struct Gpu {
     int opencl_index = 0;  // among GPUs of its platform
     bool is_posing = false;
     std::string unused_because;
-    OpenClDevice device;
+    Device device;
 
     bool is_used() const { return unused_because.empty(); }
 

@@ -11,14 +11,15 @@ namespace divvy {
 
 // The mechanisms that have proved themselves in a task's processes.
 struct Enforcement {
-    bool sub_device = false;
+    std::string in_space;  // its name, or empty
     bool time_gate = false;
+    bool suspend_cycle = false;
 
-    // "sub_device", "time_gate" or "none". A slice that is also trimmed in time is named for its
-    // mechanism in space.
+    // A slice that is also trimmed in time is named for its mechanism in space.
     std::string name() const {
-        if (sub_device) return "sub_device";
-        return time_gate ? "time_gate" : "none";
+        if (!in_space.empty()) return in_space;
+        if (time_gate) return "time_gate";
+        return suspend_cycle ? "suspend_cycle" : "none";
     }
 };
 
@@ -32,6 +33,8 @@ struct TaskReport {
     double fraction_done = 0;
     bool leaving = false;
     Enforcement enforcement;
+    std::optional<Seconds> longest_kernel;
+    bool holds_up_screen = false;
 };
 
 struct SliceReport {
@@ -46,11 +49,14 @@ struct SliceReport {
 
     // The weakest among its tasks.
     Enforcement enforcement() const {
-        Enforcement all{!tasks.empty(), !tasks.empty()};
+        if (tasks.empty()) return {};
+        Enforcement all{tasks.front().enforcement.in_space, true, true};
         for (const TaskReport& task : tasks) {
-            all.sub_device = all.sub_device && task.enforcement.sub_device;
+            if (task.enforcement.in_space != all.in_space) all.in_space.clear();
             all.time_gate = all.time_gate && task.enforcement.time_gate;
+            all.suspend_cycle = all.suspend_cycle && task.enforcement.name() != "none";
         }
+        all.suspend_cycle = all.suspend_cycle && !all.time_gate;
         return all;
     }
 };
@@ -65,6 +71,11 @@ struct GpuReport {
     std::optional<Bytes> memory;
     std::optional<bool> fp64;
     std::optional<bool> splits;
+    bool has_opencl = false;
+    bool has_cuda = false;
+    std::optional<double> single_flops;
+    std::optional<double> double_flops;
+    std::optional<bool> drives_display;
     std::string probe_failure;
     std::string unused_because;
 
@@ -73,6 +84,8 @@ struct GpuReport {
     std::string sharing;
     Share boinc_share;
     UnitRange boinc_units;
+    std::string shrunk_because;
+    bool has_renderer = false;
     std::vector<SliceReport> slices;
 };
 

@@ -33,12 +33,22 @@ struct Lane {
     friend auto operator<=>(const Lane&, const Lane&) = default;
 };
 
+// The part of each period for which a task runs if it has to be stopped and continued from outside.
+struct Cycle {
+    Share offset;
+    Share length;
+
+    friend bool operator==(const Cycle&, const Cycle&) = default;
+};
+
 struct GpuSeat {
     std::string gpu_id;
     Lane lane;
     Share time;   // the lane's budget
     Share usage;  // what the task counts for when the slice is filled
     Time turn_began;
+    EnforceWith mechanism = EnforceWith::time_gate;  // that keeps it to its units
+    std::optional<Cycle> cycle;                      // for when no hook reports in
 
     friend bool operator==(const GpuSeat&, const GpuSeat&) = default;
 };
@@ -51,11 +61,23 @@ struct Placement {
     friend bool operator==(const Placement&, const Placement&) = default;
 };
 
+// How tasks make way for the desktop.
+struct Manners {
+    bool one_at_a_time = false;
+    bool follow_frames = false;
+    bool watch_for_slowdown = false;
+    Seconds longest_backlog{};  // 0 for no bound
+    Seconds frame_period{};     // to which a hooked renderer is held, or 0
+};
+
 struct GpuPlan {
     std::string gpu_id;
     Sharing sharing = Sharing::turns;  // never `automatic`
     Slice boinc_part;
     std::vector<Slice> slices;
+    EnforceWith mechanism = EnforceWith::time_gate;  // never `automatic`
+    Manners manners;
+    std::string shrunk_because;
 };
 
 struct Plan {

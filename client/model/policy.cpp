@@ -24,13 +24,27 @@ void lay_over(GpuSettings& settings, const GpuRules& over) {
     settings.sharing = over.sharing.value_or(settings.sharing);
     settings.lend = over.lend.value_or(settings.lend);
     settings.enforce_with = over.enforce_with.value_or(settings.enforce_with);
+    if (over.enforce_with) settings.enforce_with_line = over.enforce_with_line;
+    settings.in_use_percent = over.in_use_percent.value_or(settings.in_use_percent);
+    if (over.desktop_fps) settings.desktop_fps = over.desktop_fps;
+    settings.hang_time = over.hang_time.value_or(settings.hang_time);
     for (const ProjectRule& rule : over.projects) lay_over(settings.projects, rule);
+    for (const ShrinkRule& rule : over.shrink_for) {
+        std::erase_if(settings.shrink_for, [&](const ShrinkRule& old) {
+            return equal_ignoring_case(old.program, rule.program);
+        });
+        settings.shrink_for.push_back(rule);
+    }
 }
 
 }  // namespace
 
 std::string_view name_of(Sharing sharing) {
     return sharing_names.at(static_cast<std::size_t>(sharing));
+}
+
+std::string_view name_of(EnforceWith mechanism) {
+    return enforce_with_names.at(static_cast<std::size_t>(mechanism));
 }
 
 std::optional<Sharing> sharing_named(std::string_view name) {
@@ -65,6 +79,7 @@ ProjectRule GpuSettings::rule_for(std::string_view url) const {
 
 GpuSettings Policy::settings_for(const Gpu& gpu) const {
     GpuSettings settings;
+    if (gpu.device.drives_display == false) settings.reserve_units = 0;
     lay_over(settings, all_gpus);
     for (const DeviceRule& rule : devices) {
         if (rule.device.matches(gpu)) lay_over(settings, rule.rules);

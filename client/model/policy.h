@@ -17,11 +17,21 @@ inline constexpr int most_compute_units = 4096;
 enum class Sharing { automatic, turns, split, mixed };
 inline constexpr std::array<std::string_view, 4> sharing_names{"auto", "turns", "split", "mixed"};
 
-enum class EnforceWith { automatic, sub_device, time_gate, none };
-inline constexpr std::array<std::string_view, 4> enforce_with_names{"auto", "sub_device",
-                                                                    "time_gate", "none"};
+enum class EnforceWith {
+    automatic,
+    sub_device,
+    cu_mask,
+    green_context,
+    mps,
+    time_gate,
+    suspend_cycle,
+    none
+};
+inline constexpr std::array<std::string_view, 8> enforce_with_names{
+    "auto", "sub_device", "cu_mask", "green_context", "mps", "time_gate", "suspend_cycle", "none"};
 
 std::string_view name_of(Sharing sharing);
+std::string_view name_of(EnforceWith mechanism);
 std::optional<Sharing> sharing_named(std::string_view name);
 
 struct ProjectRule {
@@ -32,6 +42,11 @@ struct ProjectRule {
     int line = 0;
 };
 
+struct ShrinkRule {
+    std::string program;
+    Share percent;
+};
+
 // Settings as written for all GPUs or for one. An absent one is inherited.
 struct GpuRules {
     std::optional<Share> max_percent;
@@ -40,6 +55,11 @@ struct GpuRules {
     std::optional<bool> lend;
     std::optional<EnforceWith> enforce_with;
     std::vector<ProjectRule> projects;
+    std::optional<Share> in_use_percent;
+    std::optional<double> desktop_fps;
+    std::optional<Seconds> hang_time;
+    std::vector<ShrinkRule> shrink_for;
+    int enforce_with_line = 0;
 };
 
 // Names GPUs by id, or by type and number. An empty field matches every GPU.
@@ -74,6 +94,11 @@ struct GpuSettings {
     bool lend = false;
     EnforceWith enforce_with = EnforceWith::automatic;
     std::vector<ProjectRule> projects;
+    Share in_use_percent = Share::whole();
+    std::optional<double> desktop_fps;  // 0 never gives way to a renderer
+    Seconds hang_time{120};             // 0 takes no kernel for hung
+    std::vector<ShrinkRule> shrink_for;
+    int enforce_with_line = 0;
 
     // The project's rule, or an empty one.
     ProjectRule rule_for(std::string_view url) const;

@@ -1,10 +1,12 @@
 // Everything that the client keeps between runs.
 #pragma once
 
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "model/hangs.h"
 #include "model/host.h"
 #include "model/project.h"
 
@@ -31,6 +33,9 @@ struct State {
     ModeSetting gpu_mode;
     ModeSetting network_mode;
     std::string unknown;
+    std::vector<HangRecord> hangs;
+    // Those that have yet to pass a probe since a hang. This alone is not stored.
+    std::set<std::string> recovering_gpus;
 
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;

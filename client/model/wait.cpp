@@ -33,6 +33,15 @@ std::string describe(const Wait& reason) {
             },
             [](const NoShare& w) { return fmt::format("its project has no share of {}", w.gpu); },
             [](const OtherAppsTurn& w) { return fmt::format("it is {}'s turn", w.app); },
+            [](const AfterHang& w) {
+                return fmt::format("its app hung on {}, and pauses before the next try", w.gpu);
+            },
+            [](const Quarantined& w) {
+                return fmt::format("its app is quarantined on {} for hanging", w.gpu);
+            },
+            [](const GpuRecovering& w) {
+                return fmt::format("{} has yet to pass a probe after a hang", w.gpu);
+            },
             [](TurnEnding) -> Text { return "the running tasks stop at their next checkpoint"; },
             [](UnitsNotVacated) -> Text { return "another task has yet to leave its units"; },
             [](SliceFull) -> Text { return "its slice of the GPU is full"; },

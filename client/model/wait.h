@@ -44,6 +44,15 @@ struct NoShare {
 struct OtherAppsTurn {
     std::string app;
 };
+struct AfterHang {
+    std::string gpu;
+};
+struct Quarantined {
+    std::string gpu;
+};
+struct GpuRecovering {
+    std::string gpu;
+};
 struct TurnEnding {};
 struct UnitsNotVacated {};
 struct SliceFull {};
@@ -55,8 +64,9 @@ using Wait =
                  wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended,
                  wait::Postponed, wait::Stopping, wait::NoCpuFree, wait::NoGpu,
                  wait::NeedsSeveralGpus, wait::Excluded, wait::NeedsDoublePrecision,
-                 wait::TooLittleMemory, wait::NoShare, wait::OtherAppsTurn, wait::TurnEnding,
-                 wait::UnitsNotVacated, wait::SliceFull>;
+                 wait::TooLittleMemory, wait::NoShare, wait::OtherAppsTurn, wait::AfterHang,
+                 wait::Quarantined, wait::GpuRecovering, wait::TurnEnding, wait::UnitsNotVacated,
+                 wait::SliceFull>;
 
 // The reason as a phrase for the user.
 std::string describe(const Wait& reason);

@@ -20,11 +20,12 @@ Seconds remaining_runtime(const Task& task, const Workunit& workunit, const AppV
 }
 
 GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
-                      Enforcement proved) {
+                      const Enforcement& proved) {
     Share lane = Share::whole();
-    if (proved.sub_device || proved.time_gate)
+    if (!proved.in_space.empty() || proved.time_gate)
         lane = Share::ratio(seat.lane.units.count, gpu.units());
     if (proved.time_gate) lane = lane * seat.time;
+    if (proved.suspend_cycle && seat.cycle) lane = seat.cycle->length;
     Share usage;
     for (const Run& run : runs) {
         const std::optional<GpuSeat>& other = run.placement.seat;

@@ -24,7 +24,7 @@ struct GpuPortion {
 
 // A limit counts only as far as it is `proved` to hold. `runs` include the task's own.
 GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
-                      Enforcement proved);
+                      const Enforcement& proved);
 
 // Brings the project's average up to `now`, given the operations done for it since the last call.
 void record_work(Project& project, double operations, Time now);

@@ -6,11 +6,12 @@
 
 #include "model/names.h"
 #include "model/text.h"
+#include "plan/mechanism.h"
 
 namespace divvy {
 namespace {
 
-std::string type_of(const OpenClDevice& device) {
+std::string type_of(const Device& device) {
     // The platform stands in for a vendor that the driver would not give.
     const std::string vendor = lower_case(device.vendor.empty() ? device.platform : device.vendor);
     if (contains(vendor, "amd") || contains(vendor, "advanced micro")) return std::string{amd_type};
@@ -20,7 +21,7 @@ std::string type_of(const OpenClDevice& device) {
     return device.vendor.empty() ? "unknown" : device.vendor;
 }
 
-bool same_card(const OpenClDevice& a, const OpenClDevice& b) {
+bool same_card(const Device& a, const Device& b) {
     return (!a.uuid.empty() && a.uuid == b.uuid) ||
            (!a.pci_address.empty() && a.pci_address == b.pci_address);
 }
@@ -31,16 +32,41 @@ std::string id_of(const Gpu& gpu) {
     return fmt::format("{}:{}", gpu.type, gpu.number);
 }
 
-std::vector<Gpu> identify(std::span<const OpenClDevice> devices, const std::string& pose) {
+// CUDA's record of a card comes first, as its figures are the more exact. OpenCL's adds the way to
+// it.
+void merge(Gpu& gpu, Device opencl, int opencl_index) {
+    const Device& cuda = gpu.device;
+    if (cuda.has_opencl()) return;
+    for (const auto member : {&Device::name, &Device::uuid, &Device::pci_address,
+                              &Device::nvidia_driver, &Device::probe_failure}) {
+        if (!(cuda.*member).empty()) opencl.*member = cuda.*member;
+    }
+    const auto prefer = [&](auto... members) {
+        ((opencl.*members = cuda.*members ? cuda.*members : opencl.*members), ...);
+    };
+    prefer(&Device::units, &Device::memory, &Device::clock_mhz, &Device::nvidia_major,
+           &Device::nvidia_minor, &Device::cuda_index, &Device::cuda_version,
+           &Device::drives_display, &Device::single_flops, &Device::double_flops,
+           &Device::double_fp_config);
+    gpu.device = std::move(opencl);
+    gpu.opencl_index = opencl_index;
+}
+
+// Apps take a card's number for its CUDA ordinal, so CUDA's order comes first.
+std::vector<Gpu> identify(std::vector<Device> devices, const std::string& pose) {
+    std::ranges::stable_sort(devices, {}, &Device::has_opencl);
     std::vector<Gpu> gpus;
     std::map<std::string, int> of_type;
     std::map<std::string, int> on_platform;
     for (const bool posing : {false, true}) {
-        for (const OpenClDevice& device : devices) {
+        for (const Device& device : devices) {
             if (posing ? device.is_gpu || !device.is_cpu || pose.empty() : !device.is_gpu) continue;
             Gpu gpu{.opencl_index = on_platform[device.platform]++, .is_posing = posing};
             const auto is_same = [&](const Gpu& known) { return same_card(known.device, device); };
-            if (std::ranges::any_of(gpus, is_same)) continue;
+            if (const auto known = std::ranges::find_if(gpus, is_same); known != gpus.end()) {
+                merge(*known, device, gpu.opencl_index);
+                continue;
+            }
             gpu.device = device;
             gpu.type = posing ? pose : type_of(device);
             gpu.number = of_type[gpu.type]++;
@@ -55,10 +81,10 @@ std::vector<Gpu> identify(std::span<const OpenClDevice> devices, const std::stri
 // Like stock BOINC, this passes over a card of an older generation or with much less memory than
 // the vendor's best. What is unknown never counts against a card.
 bool is_outclassed(const Gpu& gpu, const Gpu& other) {
-    const OpenClDevice& a = gpu.device;
-    const OpenClDevice& b = other.device;
+    const Device& a = gpu.device;
+    const Device& b = other.device;
     if (other.type != gpu.type || other.is_posing || gpu.is_posing) return false;
-    const auto generation = [](const OpenClDevice& d) {
+    const auto generation = [](const Device& d) {
         return std::tie(d.nvidia_major, d.nvidia_minor);
     };
     if (a.nvidia_major && b.nvidia_major && generation(a) != generation(b)) {
@@ -83,10 +109,31 @@ void check_rules(const GpuRules& rules, const State& state, const std::string& f
     }
 }
 
+void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::string& file,
+                    Problems& problems) {
+    if (const auto lack = lack_of(settings.enforce_with, gpu); lack && gpu.is_used()) {
+        problems.push_back({Severity::warning, file, settings.enforce_with_line,
+                            fmt::format("{} cannot have {}, as {}; it gets time_gate instead",
+                                        gpu.label(), name_of(settings.enforce_with), *lack)});
+    }
+    Share total;
+    int line = 0;
+    for (const ProjectRule& rule : settings.projects) {
+        total += rule.percent.value_or(Share{});
+        line = std::max(line, rule.line);
+    }
+    if (total <= Share::whole()) return;
+    problems.push_back(
+        {Severity::warning, file, line,
+         fmt::format(
+             "the projects' percentages of {} add up to {:g}, so they are scaled down together",
+             gpu.label(), total.percent())});
+}
+
 }  // namespace
 
-std::vector<Gpu> choose_gpus(std::span<const OpenClDevice> devices, const Config& config) {
-    std::vector<Gpu> gpus = identify(devices, config.policy.cpu_poses_as);
+std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& config) {
+    std::vector<Gpu> gpus = identify({devices.begin(), devices.end()}, config.policy.cpu_poses_as);
     std::vector<Gpu> allowed;
     for (Gpu& gpu : gpus) {
         const auto names_it = [&](const DeviceMatch& match) { return match.matches(gpu); };
@@ -135,19 +182,7 @@ Problems check_policy(const Policy& policy, std::span<const Gpu> gpus, const Sta
              fmt::format("unknown device {}; this computer has {}", rule.device.text(),
                          gpus.empty() ? "no GPU" : join(labels, ", "))});
     }
-    for (const Gpu& gpu : gpus) {
-        Share total;
-        int line = 0;
-        for (const ProjectRule& rule : policy.settings_for(gpu).projects) {
-            total += rule.percent.value_or(Share{});
-            line = std::max(line, rule.line);
-        }
-        if (total <= Share::whole()) continue;
-        problems.push_back({Severity::warning, file, line,
-                            fmt::format("the projects' percentages of {} add up to {:g}, so they "
-                                        "are scaled down together",
-                                        gpu.label(), total.percent())});
-    }
+    for (const Gpu& gpu : gpus) check_settings(policy.settings_for(gpu), gpu, file, problems);
     return problems;
 }
 

@@ -13,14 +13,14 @@
 namespace divvy {
 
 // One entry for each physical card, used or not.
-std::vector<Gpu> choose_gpus(std::span<const OpenClDevice> devices, const Config& config);
+std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& config);
 
 // The GPUs that a project is told of and asked for work for. A CPU that poses as a GPU is shown
 // to loopback projects only.
 std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const Gpu> gpus);
 
 // Warnings about rules that are well formed but do not fit this host: absent devices, projects
-// that are not attached, percentages above 100 in all.
+// that are not attached, percentages above 100 in all, mechanisms that a GPU lacks.
 Problems check_policy(const Policy& policy, std::span<const Gpu> gpus, const State& state,
                       const std::string& file);
 

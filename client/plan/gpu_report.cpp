@@ -14,6 +14,11 @@ GpuReport describe_gpu(const Gpu& gpu) {
             .memory = gpu.device.memory,
             .fp64 = gpu.has_fp64(),
             .splits = gpu.device.splits,
+            .has_opencl = gpu.device.has_opencl(),
+            .has_cuda = gpu.device.cuda_index.has_value(),
+            .single_flops = gpu.device.single_flops,
+            .double_flops = gpu.device.double_flops,
+            .drives_display = gpu.device.drives_display,
             .probe_failure = gpu.device.probe_failure,
             .unused_because = gpu.unused_because};
 }
@@ -30,6 +35,7 @@ GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const State& state, con
     report.sharing = name_of(division->sharing);
     report.boinc_share = division->boinc_part.share;
     report.boinc_units = division->boinc_part.units;
+    report.shrunk_because = division->shrunk_because;
     for (const Slice& slice : division->slices) {
         const Project* const owner = slice.owner.empty() ? nullptr : state.project(slice.owner);
         report.slices.push_back(

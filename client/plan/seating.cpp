@@ -4,8 +4,11 @@
 #include <map>
 #include <set>
 
+#include "plan/desktop.h"
+#include "plan/mechanism.h"
 #include "plan/slices.h"
 #include "plan/turns.h"
+#include "plan/watchdog.h"
 
 namespace divvy {
 namespace {
@@ -63,6 +66,19 @@ bool is_obstructed(const Slice& slice, const std::string& app, const Card& card)
     });
 }
 
+// Slices follow each other through the period. Stopping a task for the desktop's unit alone would
+// be too coarse to help a frame.
+std::optional<Cycle> cycle_of(const Slice& slice, const Card& card) {
+    const int units = card.gpu.units();
+    const Share unreserved = Share::ratio(units - reserved_units(card.gpu, card.settings), units);
+    if (card.division.mechanism == EnforceWith::none || slice.share >= unreserved)
+        return std::nullopt;
+    Cycle cycle{.length = slice.share};
+    for (const Slice* earlier = card.division.slices.data(); earlier != &slice; ++earlier)
+        cycle.offset += earlier->share;
+    return cycle;
+}
+
 // Tasks that are on their way out may still hold other units than the slice's, or belong to
 // another app. Each such group is a lane, and all lanes together get the slice's share: that is
 // how a tighter limit bites before the tasks have moved.
@@ -80,6 +96,8 @@ void budget_time(std::span<Placement> placements, const Slice& slice, const Card
 std::optional<Wait> reason_not_to_start(const Candidate& task, const Turn& turn, const Card& card,
                                         bool obstructed) {
     if (task.run != nullptr) return wait::Stopping{};
+    if (card.world.state.recovering_gpus.contains(card.gpu.id))
+        return wait::GpuRecovering{card.gpu.label()};
     if (turn.is_ending) return wait::TurnEnding{};
     if (!card.mixes() && task.app_key() != turn.holder->app_key()) {
         return wait::OtherAppsTurn{turn.holder->version->app_name};
@@ -98,6 +116,12 @@ Load load_of_stopping_tasks(const Slice& slice, const Card& card) {
         }
     }
     return load;
+}
+
+// Units, and what confines a process to them, are fixed when it starts.
+void keep_place(GpuSeat& seat, const GpuSeat& held, const Gpu& gpu) {
+    seat.lane.units = held.lane.units;
+    if (held.lane.units != gpu.all_units()) seat.mechanism = held.mechanism;
 }
 
 void fill(const Slice& slice, std::vector<const Candidate*> tasks, const Card& card, Plan& plan) {
@@ -121,11 +145,14 @@ void fill(const Slice& slice, std::vector<const Candidate*> tasks, const Card& c
         GpuSeat seat{.gpu_id = card.gpu.id,
                      .lane = {slice.owner, card.mixes() ? "" : task->app_key(), slice.units},
                      .usage = rule.gpu_usage.value_or(task->version->gpu->count),
-                     .turn_began = turn.began};
+                     .turn_began = turn.began,
+                     .mechanism = card.division.mechanism,
+                     .cycle = cycle_of(slice, card)};
         bool leaving = false;
         if (task->is_in(RunPhase::running)) {
-            seat.lane.units = task->run->placement.seat->lane.units;
+            keep_place(seat, *task->run->placement.seat, card.gpu);
             leaving = turn.is_ending || seat.lane.app != holder || seat.lane.units != slice.units ||
+                      seat.mechanism != card.division.mechanism ||
                       !staying.admits(url, seat.usage, rule);
         } else {
             std::optional<Wait> reason = reason_not_to_start(*task, turn, card, obstructed);
@@ -142,6 +169,17 @@ void fill(const Slice& slice, std::vector<const Candidate*> tasks, const Card& c
     budget_time(std::span{plan.placements}.subspan(first), slice, card);
 }
 
+std::optional<Wait> pause_after_hangs(const Candidate& task, const Gpu& gpu, const World& world,
+                                      Plan& plan) {
+    if (world.state.hangs.empty()) return std::nullopt;
+    const HangRecord record =
+        hangs_of(world.state, task.project->url, task.version->app_name, gpu.id, world.now);
+    if (world.now >= next_try(record)) return std::nullopt;
+    plan.valid_until = std::min(plan.valid_until, next_try(record));
+    if (record.strikes >= strikes_for_quarantine) return wait::Quarantined{gpu.label()};
+    return task.run == nullptr ? std::optional<Wait>{wait::AfterHang{gpu.label()}} : std::nullopt;
+}
+
 // A reason from a GPU that could take the task says more than one from a GPU that never can.
 std::vector<const Candidate*> suited_to(const Gpu& gpu, const std::vector<Candidate>& candidates,
                                         const World& world, Plan& plan) {
@@ -149,7 +187,9 @@ std::vector<const Candidate*> suited_to(const Gpu& gpu, const std::vector<Candid
     for (const Candidate& task : candidates) {
         if (!task.version->gpu || task.version->gpu->type != gpu.type) continue;
         if (!task.gpu_id.empty() && task.gpu_id != gpu.id) continue;
-        if (const auto reason = obstacle(*task.project, *task.version, gpu, world.config)) {
+        std::optional<Wait> reason = obstacle(*task.project, *task.version, gpu, world.config);
+        if (!reason) reason = pause_after_hangs(task, gpu, world, plan);
+        if (reason) {
             plan.waiting.try_emplace(task.id(), *reason);
         } else {
             suited.push_back(&task);
@@ -168,9 +208,12 @@ void plan_gpu(const Gpu& gpu, std::vector<Candidate>& candidates, const World& w
                           std::ranges::count(suited, &project, &Candidate::project) > 0});
     }
     const GpuSettings settings = world.config.policy.settings_for(gpu);
-    const GpuPlan& division = plan.gpus.emplace_back(divide(gpu, settings, claims));
-    const Card card{world, gpu, settings, division,
-                    apportion(division.boinc_part.share, settings, claims)};
+    const Shrinkage shrinkage = shrinkage_of(gpu, settings, world.desktop);
+    GpuPlan& division = plan.gpus.emplace_back(divide(gpu, settings, claims, shrinkage.limit));
+    division.manners = manners_on(gpu, settings, world.desktop);
+    const Share usual = boinc_part(gpu, settings).share;
+    if (shrinkage.limit < usual) division.shrunk_because = shrinkage.reason;
+    const Card card{world, gpu, settings, division, apportion(usual, settings, claims)};
 
     std::map<const Slice*, std::vector<const Candidate*>> by_slice;
     for (const Candidate* task : suited) {

@@ -3,18 +3,15 @@
 #include <algorithm>
 
 #include "model/names.h"
+#include "plan/mechanism.h"
 
 namespace divvy {
 namespace {
 
-bool splits_in_space(const Gpu& gpu, const GpuSettings& settings) {
-    const bool wanted = settings.enforce_with == EnforceWith::automatic ||
-                        settings.enforce_with == EnforceWith::sub_device;
-    return wanted && gpu.units() > 1 && gpu.device.splits.value_or(false);
-}
-
-int units_for(Share share, const Gpu& gpu) {
-    return static_cast<int>((share.millionths() * gpu.units() + Share::scale - 1) / Share::scale);
+// Rounded up to whole granules.
+int units_for(Share share, const Gpu& gpu, int granule) {
+    const std::int64_t size = granule * Share::scale;
+    return static_cast<int>((share.millionths() * gpu.units() + size - 1) / size) * granule;
 }
 
 Share size_of(UnitRange units, const Gpu& gpu) {
@@ -70,14 +67,14 @@ std::vector<Allotment> by_resource_share(Share rest, const GpuSettings& settings
 
 // Slices are packed against the last unit. Those with a percentage come last, so their units do
 // not move when other projects' work comes and goes.
-void lay_out(std::vector<Slice>& slices, const Slice& part, const Gpu& gpu, bool in_space) {
+void lay_out(std::vector<Slice>& slices, const Slice& part, const Gpu& gpu, int granule) {
     int needed = 0;
-    for (const Slice& slice : slices) needed += units_for(slice.share, gpu);
-    const bool disjoint = in_space && needed <= part.units.count;
+    for (const Slice& slice : slices) needed += units_for(slice.share, gpu, std::max(granule, 1));
+    const bool disjoint = granule > 0 && needed <= part.units.count;
     int next = gpu.units() - needed;
     for (Slice& slice : slices) {
         if (slice.share.is_zero()) continue;
-        slice.units = disjoint ? UnitRange{next, units_for(slice.share, gpu)} : part.units;
+        slice.units = disjoint ? UnitRange{next, units_for(slice.share, gpu, granule)} : part.units;
         next = slice.units.end();
     }
 }
@@ -103,15 +100,30 @@ void lend(std::vector<Slice>& slices, Share part, const Gpu& gpu, std::span<cons
     }
 }
 
+// Only time is taken away, and from all in proportion, so that no task has to stop.
+void shrink(std::vector<Slice>& slices, Share limit, std::span<const Claim> claims, bool lends) {
+    Share total;
+    for (const Slice& slice : slices) {
+        if (!lends || has_work(slice.owner, claims)) total += slice.share;
+    }
+    if (total <= limit) return;
+    for (Slice& slice : slices) slice.share = slice.share.scaled(limit, total);
+}
+
 }  // namespace
 
 Slice boinc_part(const Gpu& gpu, const GpuSettings& settings) {
-    const int reserved = gpu.units() == 1 ? 0 : std::min(settings.reserve_units, gpu.units());
-    Slice part;
-    part.share = std::min(settings.max_percent, Share::ratio(gpu.units() - reserved, gpu.units()));
+    const int unreserved = gpu.units() - reserved_units(gpu, settings);
+    Slice part{.share = std::min(settings.max_percent, Share::ratio(unreserved, gpu.units()))};
     if (part.share.is_zero()) return part;
-    const int count = splits_in_space(gpu, settings) ? units_for(part.share, gpu) : gpu.units();
+
+    const int granule = granule_of(choose_mechanism(gpu, settings), gpu);
+    int count = gpu.units();
+    if (granule > 0 && granule <= unreserved && part.share < Share::whole()) {
+        count = std::min(units_for(part.share, gpu, granule), unreserved / granule * granule);
+    }
     part.units = {gpu.units() - count, count};
+    part.share = std::min(part.share, size_of(part.units, gpu));
     part.time = time_for(part.share, part.units, gpu);
     return part;
 }
@@ -133,17 +145,26 @@ std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
     return allotments;
 }
 
-GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims) {
-    GpuPlan plan{gpu.id, resolve_sharing(settings, claims), boinc_part(gpu, settings), {}};
+GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims,
+               Share shrunk_to) {
+    const Slice usual = boinc_part(gpu, settings);
+    GpuPlan plan{.gpu_id = gpu.id,
+                 .sharing = resolve_sharing(settings, claims),
+                 .boinc_part = usual,
+                 .mechanism = choose_mechanism(gpu, settings)};
+    Slice& part = plan.boinc_part;
+    part.share = std::min(usual.share, shrunk_to);
+    part.time = time_for(part.share, part.units, gpu);
     if (plan.sharing != Sharing::split) {
-        plan.slices = {plan.boinc_part};
+        plan.slices = {part};
         return plan;
     }
-    for (const Allotment& each : apportion(plan.boinc_part.share, settings, claims)) {
+    for (const Allotment& each : apportion(usual.share, settings, claims)) {
         plan.slices.push_back({.owner = each.project_url, .share = each.share});
     }
-    lay_out(plan.slices, plan.boinc_part, gpu, splits_in_space(gpu, settings));
-    if (settings.lend) lend(plan.slices, plan.boinc_part.share, gpu, claims);
+    lay_out(plan.slices, usual, gpu, granule_of(plan.mechanism, gpu));
+    if (settings.lend) lend(plan.slices, usual.share, gpu, claims);
+    shrink(plan.slices, part.share, claims, settings.lend);
     for (Slice& slice : plan.slices) slice.time = time_for(slice.share, slice.units, gpu);
     return plan;
 }

@@ -35,6 +35,8 @@ Sharing resolve_sharing(const GpuSettings& settings, std::span<const Claim> clai
 std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
                                  std::span<const Claim> claims);
 
-GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims);
+// Units are given out as if BOINC's part were not shrunk.
+GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims,
+               Share shrunk_to);
 
 }  // namespace divvy

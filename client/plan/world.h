@@ -4,6 +4,7 @@
 #include <span>
 
 #include "model/config.h"
+#include "model/desktop.h"
 #include "model/gpu.h"
 #include "model/plan.h"
 #include "model/state.h"
@@ -17,6 +18,7 @@ struct World {
     std::span<const Gpu> gpus;
     std::span<const Run> runs;
     Time now;
+    Desktop desktop;
 };
 
 }  // namespace divvy

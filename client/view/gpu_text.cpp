@@ -45,8 +45,9 @@ bool is_trimmed(const SliceReport& slice) {
 std::string enforcement_text(const SliceReport& slice) {
     if (slice.tasks.empty()) return "(idle)";
     const Enforcement proved = slice.enforcement();
-    if (proved.sub_device && proved.time_gate && is_trimmed(slice)) return "sub_device + time_gate";
-    return proved.sub_device || proved.time_gate ? proved.name() : "none (so far)";
+    if (!proved.in_space.empty() && proved.time_gate && is_trimmed(slice))
+        return proved.in_space + " + time_gate";
+    return proved.name() == "none" ? "none (so far)" : proved.name();
 }
 
 // One cell for each unit of a small GPU, and for each run of units of a large one.
@@ -85,6 +86,13 @@ std::vector<std::string> slice_table(const GpuReport& gpu, const Style& style) {
     return align(rows);
 }
 
+std::string remark_on(const TaskReport& task) {
+    if (task.leaving) return "leaving " + units_phrase(task.units);
+    if (!task.holds_up_screen || !task.longest_kernel) return "";
+    return fmt::format("kernels of {:.0f} ms may hold up the screen",
+                       1000 * task.longest_kernel->count());
+}
+
 std::vector<std::string> task_table(const GpuReport& gpu, const Style& style) {
     constexpr int bar_width = 24;
     std::vector<Row> rows;
@@ -92,7 +100,7 @@ std::vector<std::string> task_table(const GpuReport& gpu, const Style& style) {
         for (const TaskReport& task : gpu.slices[i].tasks) {
             rows.push_back({printable(task.name),
                             style.tinted(i, progress_bar(task.fraction_done, bar_width)),
-                            task.leaving ? "leaving " + units_phrase(task.units) : ""});
+                            remark_on(task)});
         }
     }
     return align(rows);
@@ -119,7 +127,15 @@ std::vector<std::string> gpu_facts(const GpuReport& gpu) {
         gpu.memory ? fmt::format("{:.1f} GiB", static_cast<double>(gpu.memory->count) / (1 << 30))
                    : "memory unknown",
         ability(gpu.fp64, "fp64"), ability(gpu.splits, "sub-devices"), "id " + printable(gpu.id)};
+    Row more{gpu.has_cuda ? (gpu.has_opencl ? "CUDA and OpenCL" : "CUDA") : "OpenCL"};
+    if (gpu.single_flops)
+        more.push_back(fmt::format("fp32 {:.0f} GFLOPS", *gpu.single_flops / 1e9));
+    if (gpu.double_flops)
+        more.push_back(fmt::format("fp64 {:.0f} GFLOPS", *gpu.double_flops / 1e9));
+    if (gpu.drives_display)
+        more.emplace_back(*gpu.drives_display ? "drives a display" : "drives no display");
     std::vector<std::string> lines{join(facts, ", ")};
+    if (!gpu.is_posing) lines.push_back(join(more, ", "));
     if (!gpu.probe_failure.empty())
         lines.push_back("Not fully probed: " + printable(gpu.probe_failure));
     if (!gpu.unused_because.empty()) lines.push_back("Not used: " + printable(gpu.unused_because));
@@ -157,6 +173,8 @@ std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
     }
     add({fmt::format("BOINC's part: {} ({}); sharing: {}", percent(gpu.boinc_share), limits,
                      printable(gpu.sharing))});
+    if (!gpu.shrunk_because.empty()) add({"Shrunk, because " + printable(gpu.shrunk_because)});
+    if (gpu.has_renderer) add({"Tasks compute between the frames of a program under divvy-run"});
     for (const auto& block :
          {Row{unit_strip(gpu, style)}, slice_table(gpu, style), task_table(gpu, style)}) {
         if (!block.empty()) lines.emplace_back();

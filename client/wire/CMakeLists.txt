@@ -7,6 +7,7 @@ add_library(divvy_wire STATIC
     device_report.cpp
     gpu_partition.cpp
     gpu_rpc.cpp
+    hang_file.cpp
     host_info.cpp
     init_data.cpp
     journal.cpp

@@ -11,65 +11,22 @@ namespace divvy {
 namespace {
 
 // Stock options that are valid but that nothing in Divvy acts on.
-constexpr auto inert_options = std::to_array<std::string_view>({"abort_jobs_on_exit",
-                                                                "allow_gui_rpc_get",
-                                                                "allow_multiple_clients",
-                                                                "allow_remote_gui_rpc",
-                                                                "alt_platform",
-                                                                "client_download_url",
-                                                                "client_new_version_text",
-                                                                "client_version_check_url",
-                                                                "coproc",
-                                                                "device_name",
-                                                                "disallow_attach",
-                                                                "disallowed_wsl",
-                                                                "dont_check_file_sizes",
-                                                                "dont_contact_ref_site",
-                                                                "dont_suspend_nci",
-                                                                "dont_use_docker",
-                                                                "dont_use_podman",
-                                                                "dont_use_vbox",
-                                                                "dont_use_wsl",
-                                                                "exclusive_app",
-                                                                "exclusive_gpu_app",
-                                                                "exit_after_finish",
-                                                                "exit_before_start",
-                                                                "fetch_minimal_work",
-                                                                "fetch_on_update",
-                                                                "force_auth",
-                                                                "http_1_0",
-                                                                "http_transfer_timeout",
-                                                                "http_transfer_timeout_bps",
-                                                                "ignore_tty",
-                                                                "lower_client_priority",
-                                                                "max_event_log_lines",
-                                                                "max_file_xfers",
-                                                                "max_file_xfers_per_project",
-                                                                "max_overdue_days",
-                                                                "max_stderr_file_size",
-                                                                "max_stdout_file_size",
-                                                                "max_tasks_reported",
-                                                                "network_test_url",
-                                                                "no_alt_platform",
-                                                                "no_disk_usage",
-                                                                "no_info_fetch",
-                                                                "no_opencl",
-                                                                "no_rdp_check",
-                                                                "os_random_only",
-                                                                "prioritize_gpu",
-                                                                "proxy_info",
-                                                                "rec_half_life_days",
-                                                                "run_apps_manually",
-                                                                "save_stats_days",
-                                                                "simple_gui_only",
-                                                                "skip_cpu_benchmarks",
-                                                                "start_delay",
-                                                                "stderr_head",
-                                                                "suppress_net_info",
-                                                                "unsigned_apps_ok",
-                                                                "use_certs",
-                                                                "use_certs_only",
-                                                                "vbox_window"});
+// clang-format off
+constexpr auto inert_options = std::to_array<std::string_view>({
+    "abort_jobs_on_exit", "allow_gui_rpc_get", "allow_multiple_clients", "allow_remote_gui_rpc",
+    "alt_platform", "client_download_url", "client_new_version_text", "client_version_check_url",
+    "coproc", "device_name", "disallow_attach", "disallowed_wsl", "dont_check_file_sizes",
+    "dont_contact_ref_site", "dont_suspend_nci", "dont_use_docker", "dont_use_podman",
+    "dont_use_vbox", "dont_use_wsl", "exclusive_app", "exclusive_gpu_app", "exit_after_finish",
+    "exit_before_start", "fetch_minimal_work", "fetch_on_update", "force_auth", "http_1_0",
+    "http_transfer_timeout", "http_transfer_timeout_bps", "lower_client_priority",
+    "max_event_log_lines", "max_file_xfers", "max_file_xfers_per_project", "max_overdue_days",
+    "max_stderr_file_size", "max_stdout_file_size", "max_tasks_reported", "network_test_url",
+    "no_alt_platform", "no_disk_usage", "no_info_fetch", "no_opencl", "no_rdp_check",
+    "os_random_only", "prioritize_gpu", "proxy_info", "rec_half_life_days", "run_apps_manually",
+    "save_stats_days", "simple_gui_only", "skip_cpu_benchmarks", "start_delay", "stderr_head",
+    "suppress_net_info", "unsigned_apps_ok", "use_certs", "use_certs_only", "vbox_window"});
+// clang-format on
 
 // A stock manager saves every option, most of them switched off. Those need no mention.
 bool asks_for_something(const XmlElement& element) {
@@ -128,6 +85,9 @@ Options read_options(const XmlElement& block, Problems& problems) {
         for (const int number : in.integers(name, 0, 999)) {
             options.ignored_gpus.push_back({.type = std::string{type}, .number = number});
         }
+    }
+    for (const XmlElement& element : in.blocks("ignore_tty")) {
+        if (!in.is_blank(element)) options.ignored_terminals.push_back(element.text());
     }
     for (const XmlElement& element : in.blocks("exclude_gpu")) {
         read_exclusion(element, options, problems);

@@ -32,27 +32,34 @@ constexpr auto device_fields = [](auto& io, auto& device) {
     io.field("nvidia_major", device.nvidia_major);
     io.field("nvidia_minor", device.nvidia_minor);
     io.field("splits", device.splits);
+    io.field("architecture", device.architecture);
+    io.field("cuda_index", device.cuda_index);
+    io.field("cuda_version", device.cuda_version);
+    io.field("nvidia_driver", device.nvidia_driver);
+    io.field("drives_display", device.drives_display);
+    io.field("single_flops", device.single_flops);
+    io.field("double_flops", device.double_flops);
     io.field("probe_failure", device.probe_failure);
 };
 
 }  // namespace
 
-std::string write_device_record(const OpenClDevice& device) {
+std::string write_device_record(const Device& device) {
     XmlWriter out{"device"};
     device_fields(out, device);
     return out.finish();
 }
 
-std::vector<OpenClDevice> read_device_records(std::string_view text) {
-    std::vector<OpenClDevice> devices;
+std::vector<Device> read_device_records(std::string_view text) {
+    std::vector<Device> devices;
     while (const std::optional<std::string_view> record = between(text, "<device>", "</device>")) {
         text = {record->end(), text.end()};
         const auto document =
             XmlDocument::from_boinc(fmt::format("<device>{}</device>", *record), "device", "probe");
         if (!document) continue;
         Problems problems;
-        const auto device = read_record<OpenClDevice>(document->root(), problems, device_fields);
-        const auto known = std::ranges::find_if(devices, [&](const OpenClDevice& each) {
+        const auto device = read_record<Device>(document->root(), problems, device_fields);
+        const auto known = std::ranges::find_if(devices, [&](const Device& each) {
             return each.platform == device.platform && each.index == device.index;
         });
         (known == devices.end() ? devices.emplace_back() : *known) = device;

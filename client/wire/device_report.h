@@ -1,4 +1,4 @@
-// What the probing process tells the client of each OpenCL device.
+// What the probing process tells the client of each device.
 #pragma once
 
 #include <string>
@@ -9,10 +9,10 @@
 
 namespace divvy {
 
-std::string write_device_record(const OpenClDevice& device);
+std::string write_device_record(const Device& device);
 
 // The probe describes a device again each time that it knows more, and may die at any point. This
 // gives the last whole record of each device, in the order of their first ones.
-std::vector<OpenClDevice> read_device_records(std::string_view text);
+std::vector<Device> read_device_records(std::string_view text);
 
 }  // namespace divvy

@@ -5,38 +5,13 @@
 namespace divvy {
 namespace {
 
-void warn_of_no_effect(SettingsReader& in, const XmlElement& block, std::string_view name) {
-    if (const XmlElement element = block.child(name)) {
-        in.warn(element, fmt::format("<{}> has no effect in this version of Divvy", name));
-    }
-}
-
-// These belong to the format, so their values are checked, but nothing acts on them.
-void check_inert_settings(SettingsReader& in, const XmlElement& block, Problems& problems) {
-    in.percent("in_use_percent");
-    in.number("desktop_fps", 0, 1000);
-    in.number("hang_seconds", 0, 1e6);
-    for (const XmlElement& element : in.blocks("shrink_for")) {
-        SettingsReader shrink{element, problems};
-        shrink.required_text("program");
-        shrink.percent("percent");
-        shrink.warn_of_the_rest();
-    }
-    for (const auto* name : {"in_use_percent", "desktop_fps", "hang_seconds", "shrink_for"}) {
-        warn_of_no_effect(in, block, name);
-    }
-}
-
-std::optional<EnforceWith> read_enforce_with(SettingsReader& in, const XmlElement& block) {
-    std::vector<std::string_view> names{enforce_with_names.begin(), enforce_with_names.end()};
-    names.insert(names.end(), {"cu_mask", "green_context", "mps", "suspend_cycle"});
-    const std::optional<std::size_t> choice = in.choice("enforce_with", names);
-    if (!choice) return std::nullopt;
-    if (*choice < enforce_with_names.size()) return static_cast<EnforceWith>(*choice);
-    in.warn(block.child("enforce_with"),
-            fmt::format("this version of Divvy cannot enforce with {}, and uses auto instead",
-                        names[*choice]));
-    return EnforceWith::automatic;
+std::optional<ShrinkRule> read_shrink_rule(const XmlElement& block, Problems& problems) {
+    SettingsReader in{block, problems};
+    const std::optional<std::string> program = in.required_text("program");
+    const std::optional<Share> percent = in.percent("percent");
+    if (!block.child("percent")) in.required_text("percent");
+    in.warn_of_the_rest();
+    return program && percent ? std::optional{ShrinkRule{*program, *percent}} : std::nullopt;
 }
 
 std::optional<ProjectRule> read_project(const XmlElement& block, Problems& problems) {
@@ -59,14 +34,23 @@ GpuRules read_rules(SettingsReader& in, const XmlElement& block, Problems& probl
     GpuRules rules{.max_percent = in.percent("max_percent"),
                    .reserve_units = in.integer("reserve_compute_units", 0, most_compute_units),
                    .lend = in.flag("lend"),
-                   .enforce_with = read_enforce_with(in, block)};
+                   .in_use_percent = in.percent("in_use_percent"),
+                   .desktop_fps = in.number("desktop_fps", 0, 1000)};
+    if (const auto seconds = in.number("hang_seconds", 0, 1e6)) rules.hang_time = Seconds{*seconds};
+    if (const auto mechanism = in.choice("enforce_with", enforce_with_names)) {
+        rules.enforce_with = static_cast<EnforceWith>(*mechanism);
+        rules.enforce_with_line = block.child("enforce_with").line();
+    }
     if (const auto sharing = in.choice("sharing", sharing_names)) {
         rules.sharing = static_cast<Sharing>(*sharing);
     }
     for (const XmlElement& element : in.blocks("project")) {
         if (const auto rule = read_project(element, problems)) rules.projects.push_back(*rule);
     }
-    check_inert_settings(in, block, problems);
+    for (const XmlElement& element : in.blocks("shrink_for")) {
+        if (const auto rule = read_shrink_rule(element, problems))
+            rules.shrink_for.push_back(*rule);
+    }
     return rules;
 }
 
@@ -108,7 +92,9 @@ Policy read_gpu_partition(const XmlElement& element, Problems& problems) {
         if (const auto url = need.required_text("url")) policy.needs_fp64.push_back({*url, app});
         need.warn_of_the_rest();
     }
-    if (in.flag("pin_cpus").value_or(false)) warn_of_no_effect(in, element, "pin_cpus");
+    if (in.flag("pin_cpus").value_or(false)) {
+        in.warn(element.child("pin_cpus"), "<pin_cpus> has no effect in this version of Divvy");
+    }
     in.warn_of_the_rest();
     return policy;
 }

@@ -20,8 +20,11 @@ constexpr auto task_fields = [](auto& io, auto& task) {
     io.record("units", task.units, range_fields);
     io.field("fraction_done", task.fraction_done);
     io.flag("leaving", task.leaving);
-    io.flag("sub_device", task.enforcement.sub_device);
+    io.field("confined_by", task.enforcement.in_space);
     io.flag("time_gate", task.enforcement.time_gate);
+    io.flag("suspend_cycle", task.enforcement.suspend_cycle);
+    io.field("longest_kernel", task.longest_kernel);
+    io.flag("holds_up_screen", task.holds_up_screen);
 };
 
 constexpr auto slice_fields = [](auto& io, auto& slice) {
@@ -45,6 +48,11 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("memory", gpu.memory);
     io.field("fp64", gpu.fp64);
     io.field("splits", gpu.splits);
+    io.flag("opencl", gpu.has_opencl);
+    io.flag("cuda", gpu.has_cuda);
+    io.field("fp32_flops", gpu.single_flops);
+    io.field("fp64_flops", gpu.double_flops);
+    io.field("drives_display", gpu.drives_display);
     io.field("probe_failure", gpu.probe_failure);
     io.field("unused_because", gpu.unused_because);
     io.field("max_share", gpu.max_percent);
@@ -52,6 +60,8 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("sharing", gpu.sharing);
     io.field("boinc_share", gpu.boinc_share);
     io.record("boinc_units", gpu.boinc_units, range_fields);
+    io.field("shrunk_because", gpu.shrunk_because);
+    io.flag("renderer", gpu.has_renderer);
     io.record("slice", gpu.slices, slice_fields);
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "model/text.h"
 #include "wire/fields.h"
 
 namespace divvy {
@@ -17,7 +18,7 @@ std::string_view element_for(std::string_view type) {
 }
 
 void write_opencl(XmlWriter& out, const Gpu& gpu) {
-    const OpenClDevice& device = gpu.device;
+    const Device& device = gpu.device;
     out.open("coproc_opencl");
     out.field("name", device.name);
     out.field("vendor", gpu.is_posing ? vendor_name(gpu.type) : device.vendor);
@@ -40,6 +41,13 @@ void write_opencl(XmlWriter& out, const Gpu& gpu) {
     out.close();
 }
 
+// Servers read "580.178.04" as 58099.
+int driver_number(const std::string& version) {
+    const int minor = parse_integer(between(version + '.', ".", ".").value_or("")).value_or(0);
+    return 100 * parse_integer(version.substr(0, version.find('.'))).value_or(0) +
+           std::min(minor, 99);
+}
+
 void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkRequest* request) {
     const Gpu& best = *std::ranges::max(cards, {}, [](const Gpu* gpu) {
         return std::tuple{gpu->has_fp64(), gpu->device.memory, gpu->peak_flops()};
@@ -50,7 +58,7 @@ void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkR
     out.field("count", static_cast<int>(cards.size()));
     out.field("name", best.device.name);
     out.field("available_ram", best.device.memory);
-    out.field("have_opencl", true);
+    out.field("have_opencl", best.device.has_opencl());
     if (request != nullptr) {
         out.field("req_secs", request->duration);
         out.field("req_instances", request->instances);
@@ -58,7 +66,10 @@ void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkR
     }
     out.field("peak_flops", best.peak_flops());
     if (best.type == nvidia_type) {
-        out.field("have_cuda", false);
+        out.field("have_cuda", best.device.cuda_index.has_value());
+        out.field("cudaVersion", best.device.cuda_version);
+        out.field("drvVersion", driver_number(best.device.nvidia_driver));
+        if (best.device.clock_mhz) out.field("clockRate", *best.device.clock_mhz * 1000);
         out.field("totalGlobalMem", best.device.memory);
         out.field("major", best.device.nvidia_major);
         out.field("minor", best.device.nvidia_minor);
@@ -68,7 +79,7 @@ void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkR
         out.field("localRAM", best.device.memory.value_or(Bytes{}).count >> 20);
         out.field("engineClock", best.device.clock_mhz);
     }
-    write_opencl(out, best);
+    if (best.device.has_opencl()) write_opencl(out, best);
     out.close();
 }
 

@@ -18,6 +18,7 @@ struct DurationField {
 constexpr std::array duration_fields{
     DurationField{"disk_interval", &Preferences::checkpoint_interval, Seconds{1}, 1e9},
     DurationField{"cpu_scheduling_period_minutes", &Preferences::turn_length, Seconds{60}, 1e9},
+    DurationField{"idle_time_to_run", &Preferences::idle_time, Seconds{60}, 1e9},
     DurationField{"work_buf_min_days", &Preferences::work_buffer, Seconds{86400}, 1000},
     DurationField{"work_buf_additional_days", &Preferences::extra_work_buffer, Seconds{86400},
                   1000},

@@ -104,11 +104,11 @@ void serve(const Path& folder) {
     std::mutex lock;
     std::list<Project> projects;
     for (const Science& science : sciences()) {
-        const Path program = apps / fmt::format("demo-{}", science.app);
         Project& project = projects.emplace_back(
-            science, fmt::format("http://{}:{}/{}/", loopback, port, science.app), folder,
-            load(program));
-        if (project.program.empty()) throw std::runtime_error{"cannot read " + program.string()};
+            science, fmt::format("http://{}:{}/{}/", loopback, port, science.app), folder, apps);
+        if (project.opencl_program.content.empty())
+            throw std::runtime_error{
+                fmt::format("cannot read demo-{} in {}", science.app, apps.string())};
         add_routes(server, project, lock);
         say(fmt::format("project {} {} {} {:d}", science.title, project.url, account_key,
                         science.needs_fp64));

@@ -3,20 +3,25 @@
 #include <fmt/core.h>
 
 namespace demo {
+namespace {
+
+Program load_program(const Path& apps, std::string_view app, std::string_view suffix) {
+    const std::string content = load(apps / fmt::format("demo-{}{}", app, suffix));
+    return {content, fmt::format("{}_app{}_{}", app, suffix, md5_hex(content).substr(0, 8))};
+}
+
+}  // namespace
 
 Project::Project(const Science& its_science, std::string its_url, const Path& home,
-                 std::string its_program)
+                 const Path& apps)
     : science{its_science},
       url{std::move(its_url)},
       folder{home / science.app},
-      program{std::move(its_program)},
+      opencl_program{load_program(apps, science.app, "")},
+      cuda_program{load_program(apps, science.app, "-cuda")},
       ledger{folder, std::string{science.app}},
       code_signer{folder / "code_key.der"},
       upload_signer{folder / "upload_key.der"} {}
-
-std::string Project::program_name() const {
-    return fmt::format("{}_app_{}", science.app, md5_hex(program).substr(0, 8));
-}
 
 std::string Project::master_page() const {
     return fmt::format(R"(<html><head>
@@ -29,7 +34,9 @@ std::string Project::master_page() const {
 }
 
 std::optional<std::string> Project::download(std::string_view name) const {
-    if (name == program_name()) return program;
+    for (const Program* program : {&opencl_program, &cuda_program}) {
+        if (name == program->name) return program->content;
+    }
     const std::optional<Job> job = Job::named(science.app, name);
     return job && name == job->input_name() ? std::optional{job->input()} : std::nullopt;
 }

@@ -16,12 +16,13 @@ inline constexpr std::string_view account_key = "demo";
 
 inline constexpr int most_output_bytes = 1'000'000;
 
-struct Project {
-    Project(const Science& its_science, std::string its_url, const Path& home,
-            std::string its_program);
+struct Program {
+    std::string content;
+    std::string name;  // changes with the content, as a BOINC file may never change
+};
 
-    // Its name changes with its content, as a BOINC file may never change.
-    std::string program_name() const;
+struct Project {
+    Project(const Science& its_science, std::string its_url, const Path& home, const Path& apps);
 
     std::string master_page() const;
     std::optional<std::string> download(std::string_view name) const;
@@ -33,7 +34,8 @@ struct Project {
     const Science& science;
     std::string url;
     Path folder;
-    std::string program;
+    Program opencl_program;
+    Program cuda_program;  // empty where there is none
     Ledger ledger;
     Signer code_signer;
     Signer upload_signer;

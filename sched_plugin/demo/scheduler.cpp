@@ -19,6 +19,7 @@ struct Offer {
     std::string gpu_type;
     std::string plan_class;
     std::string platform;
+    const Program& program;
     int jobs = 0;
 };
 
@@ -76,9 +77,9 @@ std::string version_xml(const Project& project, const Offer& offer) {
 </app_version>
 )",
         fmt::arg("app", project.science.app), fmt::arg("title", project.science.title),
-        fmt::arg("file", project.program_name()), fmt::arg("url", project.url),
-        fmt::arg("signature", project.code_signer.sign(project.program)),
-        fmt::arg("size", project.program.size()), fmt::arg("platform", offer.platform),
+        fmt::arg("file", offer.program.name), fmt::arg("url", project.url),
+        fmt::arg("signature", project.code_signer.sign(offer.program.content)),
+        fmt::arg("size", offer.program.content.size()), fmt::arg("platform", offer.platform),
         fmt::arg("plan_class", offer.plan_class), fmt::arg("flops", app_flops),
         fmt::arg("type", offer.gpu_type));
 }
@@ -137,6 +138,12 @@ std::string job_xml(const Project& project, const Offer& offer, const Job& job) 
                        fmt::arg("plan_class", offer.plan_class));
 }
 
+bool runs_cuda_app(pugi::xml_node gpu) {
+    const auto number = [&](const char* name) { return gpu.child(name).text().as_int(); };
+    return number("have_cuda") != 0 && number("cudaVersion") >= LEAST_CUDA_VERSION &&
+           10 * number("major") + number("minor") >= LEAST_CAPABILITY;
+}
+
 std::string send_work(Project& project, pugi::xml_node request) {
     constexpr auto vendors = std::to_array<std::array<const char*, 3>>({
         {"coproc_cuda", "NVIDIA", "opencl_nvidia"},
@@ -158,7 +165,10 @@ std::string send_work(Project& project, pugi::xml_node request) {
                 "<message priority=\"low\">Your {} GPU lacks double precision</message>\n", type);
             continue;
         }
-        const Offer offer{type, plan_class, platform,
+        const bool uses_cuda = !project.cuda_program.content.empty() && runs_cuda_app(gpu);
+        if (!uses_cuda && gpu.child("coproc_opencl").empty()) continue;
+        const Offer offer{type, uses_cuda ? "cuda" : plan_class, platform,
+                          uses_cuda ? project.cuda_program : project.opencl_program,
                           static_cast<int>(std::ceil(std::min(wanted, most_jobs_at_once)))};
         text += version_xml(project, offer);
         for (int i = 0; i < offer.jobs; ++i)

@@ -14,7 +14,7 @@ ENDLESS = b"0 100000"
 
 
 def load(route="listed"):
-    return f"{route} 600 5000 4 kernels"
+    return f"route={route}"
 
 
 def test_without_divvy_the_same_measurement_finds_work_on_every_unit(environment, tmp_path):
@@ -113,11 +113,16 @@ def test_set_gpu_moves_a_running_task_at_its_checkpoint(client, project):
     assert [text.startswith("0 ") for text in beginnings] == [True, False]
 
 
-def test_no_enforcement_is_claimed_for_an_app_that_drops_the_gate(client, project):
-    project.app(f"env -u OPENCL_LAYERS '{OPENCL_LOAD}' {load()}", gpus=1).task("t")
+@pytest.mark.parametrize("dropped", ["OPENCL_LAYERS", "LD_PRELOAD"])
+@pytest.mark.parametrize("route", ["listed", "dlopen"])
+def test_either_way_into_the_app_is_enough(client, project, dropped, route):
+    project.app(f"env -u {dropped} '{OPENCL_LOAD}' {load(route)}", gpus=1).task("t")
     client.configure("<max_percent>25</max_percent>")
     client.start()
 
-    assert units_used(client.pid("t", "opencl-load")) == [{0, 1, 2, 3}]
-    [shown] = client.gpus()[0]["slices"]
-    assert (shown["enforcement"], shown["measured_percent"]) == ("none", None)
+    assert units_used(client.pid("t", "opencl-load"), cpu_seconds=0.5) == [{3}]
+    shown = client.gpus()[0]["slices"][0]
+    assert (shown["enforcement"], shown["tasks"][0]["longest_kernel_seconds"] > 0) == (
+        "sub_device",
+        True,
+    )

@@ -1,14 +1,17 @@
 """Finding GPUs through the real ICD loader, on a test driver that misbehaves."""
 
-from client import BUILD, TEST_APP
+import subprocess
+from shutil import which
+
+import pytest
+
+from backends import simulated_cuda, simulated_opencl
+from client import TEST_APP
 from waiting import until
 
 
-def start_with(client, gpus):
-    client.environment |= {
-        "OCL_ICD_VENDORS": str(BUILD / "tests/libtest_driver.so"),
-        "TEST_GPUS": gpus,
-    }
+def start_with(client, cards):
+    simulated_opencl(cards).use(client)
     return client.start().gpus()
 
 
@@ -53,3 +56,51 @@ def test_without_any_gpu_the_client_does_cpu_work(client, project):
 
     assert start_with(client, "") == []
     assert project.report("t")["exit_status"] == "0"
+
+
+def test_the_rates_in_both_precisions_are_measured(client):
+    [gpu] = start_with(client, "g")
+
+    assert gpu["fp32_flops"] == pytest.approx(2.1e12, rel=0.1)
+    assert gpu["fp64_flops"] == pytest.approx(gpu["fp32_flops"] / 16, rel=0.1)
+
+
+def test_cuda_nvml_and_opencl_give_one_gpu_for_each_card_in_cudas_order(client, project):
+    simulated_cuda(2, with_opencl=True).use(client)
+    client.environment["TEST_DISPLAY"] = "0000:01:00.0"
+    gpus = client.start().gpus()
+
+    assert [(gpu["name"], gpu["id"][:2]) for gpu in gpus] == [
+        ("Test CUDA card 0", "a0"),
+        ("Test CUDA card 1", "a1"),
+    ]
+    for gpu in gpus:
+        assert (gpu["cuda"], gpu["opencl"], gpu["compute_units"], gpu["memory_bytes"]) == (
+            True,
+            True,
+            132,
+            80 << 30,
+        )
+        assert gpu["fp64_flops"] == pytest.approx(gpu["fp32_flops"] / 2, rel=0.1)
+    assert [(gpu["drives_display"], gpu["reserve_compute_units"]) for gpu in gpus] == [
+        (False, 0),
+        (True, 1),
+    ]
+    told = until(lambda: project.requests)[0].find("coprocs/coproc_cuda")
+    assert [
+        told.findtext(name)
+        for name in ("count", "have_cuda", "have_opencl", "cudaVersion", "drvVersion", "major")
+    ] == ["2", "1", "1", "13000", "58099", "9"]
+
+
+@pytest.mark.skipif(not which("ptxas"), reason="the CUDA toolkit is absent")
+def test_nvidias_assembler_accepts_the_kernels_that_divvy_gives_the_driver(client, tmp_path):
+    simulated_cuda().use(client)
+    client.environment["TEST_PTX_COPY"] = str(tmp_path / "kernels.ptx")
+    client.start()
+
+    done = subprocess.run(
+        ["ptxas", "-v", "-arch=sm_75", "kernels.ptx"], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.count("Compiling entry function") == 3

@@ -1,8 +1,36 @@
+find_package(OpenGL REQUIRED COMPONENTS OpenGL EGL GLX)
+find_package(X11 REQUIRED)
+include_directories(${PROJECT_SOURCE_DIR}/api)
+link_libraries(Threads::Threads)
+
 add_executable(test-app test_app.cpp)
 target_link_libraries(test-app PRIVATE libboinc)
 
-add_executable(opencl-load opencl_load.cpp)
-target_link_libraries(opencl-load PRIVATE opencl_headers PkgConfig::opencl Threads::Threads)
+# Drivers for a simulated GPU, in a folder that only their tests put on the library path.
+add_library(opencl_driver MODULE opencl_driver.cpp)
+target_link_libraries(opencl_driver PRIVATE opencl_headers)
+add_library(cuda_driver SHARED cuda_driver.cpp)
+set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+target_link_options(cuda_driver PRIVATE LINKER:-Bsymbolic)
+add_library(nvml_driver SHARED nvml_driver.cpp)
+set_target_properties(nvml_driver PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
+add_library(next_lookup MODULE next_lookup.cpp)
+set_target_properties(opencl_driver cuda_driver nvml_driver next_lookup PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/drivers)
 
-add_library(test_driver MODULE test_driver.cpp)
-target_link_libraries(test_driver PRIVATE opencl_headers)
+add_executable(opencl-load opencl_load.cpp)
+target_link_libraries(opencl-load PRIVATE opencl_headers PkgConfig::opencl)
+add_executable(cuda-load cuda_load.cpp)
+target_link_libraries(cuda-load PRIVATE cuda_driver)
+set_target_properties(cuda-load PROPERTIES SKIP_BUILD_RPATH ON)
+
+add_executable(gl-renderer gl_renderer.cpp)
+target_link_libraries(gl-renderer PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX X11::X11)
+add_executable(vulkan-renderer vulkan_renderer.cpp)
+target_link_libraries(vulkan-renderer PRIVATE Vulkan::Vulkan X11::X11)
+
+if(CMAKE_CUDA_COMPILER)
+    add_executable(runtime-load runtime_load.cu)
+    add_library(cuda_abi_check OBJECT cuda_abi_check.cpp)
+    target_include_directories(cuda_abi_check SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+endif()

@@ -80,6 +80,16 @@ class Client:
             f"<gpu_partition>{self.pose}\n{partition}\n</gpu_partition>\n</cc_config>\n",
         )
 
+    def limit(self, percent, more="", mechanism="time_gate"):
+        """Holds BOINC to that part of a GPU that has no unit reserved."""
+        self.configure(
+            f"<enforce_with>{mechanism}</enforce_with><max_percent>{percent}</max_percent>"
+            f"<reserve_compute_units>0</reserve_compute_units>{more}"
+        )
+
+    def enforcement(self):
+        return self.gpus()[0]["slices"][0]["enforcement"]
+
     def prefer(self, **preferences):
         elements = "".join(
             f"<{k}>{v}</{k}>" for k, v in {"disk_interval": 1, **preferences}.items()

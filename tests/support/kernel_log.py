@@ -1,4 +1,8 @@
-"""When opencl-load's kernels ran, by the driver's own profiling."""
+"""When a load's kernels ran, by the driver's own profiling."""
+
+import pytest
+
+from waiting import until
 
 
 def spans(path):
@@ -23,3 +27,19 @@ def overlap(some, others):
     start, end = min(both)[0], max(last for _, last in both)
     parts = [busy_part(kernels, start, end) for kernels in (some, others, both)]
     return (parts[0] + parts[1] - parts[2]) * (end - start)
+
+
+def next_shares(*groups, seconds=3):
+    """The part of the coming seconds in which each group of logs has a kernel running."""
+    logs = [log for group in groups for log in group]
+    for log in logs:
+        until(lambda log=log: spans(log))
+    start = max(spans(log)[-1][1] for log in logs) + 1
+    until(lambda: all(spans(log)[-1][1] > start + seconds for log in logs))
+    kernels = [[span for log in group for span in spans(log)] for group in groups]
+    return [busy_part(each, start, start + seconds) for each in kernels]
+
+
+def about(share):
+    """On a busy computer a kernel waits for a CPU, which is charged but not profiled."""
+    return pytest.approx(share * 0.9, abs=share * 0.2)

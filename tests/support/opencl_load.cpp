@@ -1,33 +1,27 @@
-// opencl-load ROUTE SECONDS KERNEL_ITERATIONS BATCH LOG
+// Keeps an OpenCL device busy. Besides those in load.h it takes:
 //
-// Keeps an OpenCL device busy and knows nothing of BOINC or Divvy. It gets the device by ROUTE,
-// queues BATCH kernels at a time without a wait, and adds each kernel's start and end, in
-// nanoseconds on the driver's own clock, to LOG.
+//     route   how it gets the device (listed), or "dlopen" to look the launch function up
+//     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
+//     last
 #include <CL/cl.h>
+#include <dlfcn.h>
 
 #include <array>
-#include <chrono>
-#include <cstdlib>
-#include <fstream>
-#include <iostream>
-#include <string>
-#include <vector>
+
+#include "load.h"
 
 namespace {
 
-constexpr std::size_t work_groups = 48;
+using load::check;
+
+// A negative number of iterations never ends.
 constexpr const char* source = R"(
 __kernel void churn(__global uint* out, int iterations) {
     uint x = get_global_id(0);
     for (int i = 0; i < iterations; ++i) x = (x ^ (x >> 7)) * 2654435761u + i;
+    while (iterations < 0) *(volatile __global uint*)out = x;
     out[get_global_id(0)] = x;
 })";
-
-void check(cl_int status, const char* action) {
-    if (status == CL_SUCCESS) return;
-    std::cerr << "cannot " << action << ": " << status << '\n';
-    std::exit(1);
-}
 
 template <class T, class Query, class Object>
 T info(Query query, Object object, cl_uint name) {
@@ -64,7 +58,7 @@ cl_device_id device_by(const std::string& route) {
     if (route == "context_of_gpus") return device_from_context_of_type(CL_DEVICE_TYPE_GPU);
     if (route == "context_of_all") return device_from_context_of_type(CL_DEVICE_TYPE_ALL);
     cl_device_id device = listed_device();
-    if (route == "listed") return device;
+    if (route == "listed" || route == "dlopen") return device;
     if (route == "default" || route == "cpu") {
         const cl_device_type type = route == "cpu" ? CL_DEVICE_TYPE_CPU : CL_DEVICE_TYPE_DEFAULT;
         check(clGetDeviceIDs(nullptr, type, 1, &device, nullptr), "list the devices");
@@ -94,53 +88,88 @@ cl_device_id device_by(const std::string& route) {
     return info<cl_device_id>(clGetContextInfo, context, CL_CONTEXT_DEVICES);
 }
 
-cl_kernel build_kernel(cl_context context, cl_device_id device, std::size_t size,
-                       cl_int iterations) {
-    cl_int status = CL_SUCCESS;
-    const char* text = source;
-    cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
-    check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "build the program");
-    cl_kernel kernel = clCreateKernel(program, "churn", &status);
-    check(status, "create the kernel");
-    cl_mem out =
-        clCreateBuffer(context, CL_MEM_WRITE_ONLY, size * sizeof(cl_uint), nullptr, &status);
-    check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &out), "set the buffer");
-    check(clSetKernelArg(kernel, 1, sizeof iterations, &iterations), "set the iterations");
-    return kernel;
-}
+class Worker {
+public:
+    Worker(const load::Options& options, cl_context context, cl_device_id device,
+           cl_program program)
+        : context_{context},
+          wait_{options.text("wait", "finish")},
+          size_{group_ * options.number("groups", 48)} {
+        cl_int status = CL_SUCCESS;
+        queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+        check(status, "create a queue");
+        kernel_ = clCreateKernel(program, "churn", &status);
+        check(status, "create the kernel");
+        const std::size_t bytes = std::max(
+            size_ * sizeof(cl_uint), static_cast<std::size_t>(options.number("copy", 0)) << 20);
+        buffer_ = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        check(clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_), "set the buffer");
+        if (options.text("route") == "dlopen") {
+            enqueue_ = reinterpret_cast<decltype(enqueue_)>(
+                dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clEnqueueNDRangeKernel"));
+        }
+    }
+
+    std::vector<load::Times> run(int kernels, cl_int iterations) {
+        check(clSetKernelArg(kernel_, 1, sizeof iterations, &iterations), "set the iterations");
+        cl_event go = wait_ == "user_event" ? clCreateUserEvent(context_, nullptr) : nullptr;
+        std::vector<cl_event> events(kernels);
+        for (cl_event& event : events) {
+            check(enqueue_(queue_, kernel_, 1, nullptr, &size_, &group_, go == nullptr ? 0 : 1,
+                           go == nullptr ? nullptr : &go, &event),
+                  "launch");
+        }
+        if (go != nullptr) check(clSetUserEventStatus(go, CL_COMPLETE), "set the event");
+        check(wait_for(events.back()), "wait");
+
+        std::vector<load::Times> times;
+        for (cl_event event : events) {
+            times.push_back(
+                {info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START),
+                 info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END)});
+            clReleaseEvent(event);
+        }
+        return times;
+    }
+
+    void round_trip(const std::vector<char>& up, std::vector<char>& down) {
+        check(clEnqueueWriteBuffer(queue_, buffer_, CL_FALSE, 0, up.size(), up.data(), 0, nullptr,
+                                   nullptr),
+              "write");
+        check(clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, down.size(), down.data(), 0, nullptr,
+                                  nullptr),
+              "read");
+    }
+
+private:
+    cl_int wait_for(cl_event last) {
+        cl_uint word = 0;
+        if (wait_ == "event") return clWaitForEvents(1, &last);
+        if (wait_ != "read") return clFinish(queue_);
+        return clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, sizeof word, &word, 0, nullptr,
+                                   nullptr);
+    }
+
+    cl_context context_;
+    std::string wait_;
+    std::size_t group_ = 16;
+    std::size_t size_;
+    cl_command_queue queue_ = nullptr;
+    cl_kernel kernel_ = nullptr;
+    cl_mem buffer_ = nullptr;
+    decltype(&clEnqueueNDRangeKernel) enqueue_ = clEnqueueNDRangeKernel;
+};
 
 }  // namespace
 
 int main(int argc, char** argv) {
-    using Clock = std::chrono::steady_clock;
-    check(argc == 6 ? CL_SUCCESS : CL_INVALID_VALUE, "run without five arguments");
-    const std::chrono::duration<double> length{std::stod(argv[2])};
-    std::vector<cl_event> batch(std::stoul(argv[4]));
-    std::ofstream log{argv[5], std::ios::app};
-
-    cl_device_id device = device_by(argv[1]);
+    const load::Options options{argc, argv};
+    cl_device_id device = device_by(options.text("route", "listed"));
     cl_int status = CL_SUCCESS;
     cl_context context = clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status);
     check(status, "create a context");
-    cl_command_queue queue =
-        clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
-    check(status, "create a queue");
-    const std::size_t group = 16;
-    const std::size_t size = work_groups * group;
-    cl_kernel kernel = build_kernel(context, device, size, std::stoi(argv[3]));
-
-    for (const Clock::time_point start = Clock::now(); Clock::now() - start < length;) {
-        for (cl_event& event : batch) {
-            check(clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &size, &group, 0, nullptr,
-                                         &event),
-                  "launch");
-        }
-        check(clFinish(queue), "finish");
-        for (cl_event event : batch) {
-            log << info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START) << ' '
-                << info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END) << '\n';
-            clReleaseEvent(event);
-        }
-        log.flush();
-    }
+    const char* text = source;
+    cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
+    check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "build the program");
+    load::work_in_threads(options, [&] { return Worker{options, context, device, program}; });
 }

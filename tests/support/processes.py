@@ -23,17 +23,19 @@ def running_in(folder, program=""):
     return found
 
 
+def thread_seconds(thread):
+    return int((thread / "schedstat").read_text().split()[0]) / 1e9
+
+
 def worker_times(pid):
     """The CPU seconds of the PoCL worker thread of each compute unit.
 
     PoCL starts one thread for each unit, in order and after the app's own, and /proc lists threads
     in the order of their creation.
     """
-    threads = os.listdir(f"/proc/{pid}/task")[1:][-UNITS:]
-    return [
-        int(Path(f"/proc/{pid}/task/{thread}/schedstat").read_text().split()[0]) / 1e9
-        for thread in threads
-    ]
+    threads = [Path(f"/proc/{pid}/task/{each}") for each in os.listdir(f"/proc/{pid}/task")]
+    workers = [each for each in threads[1:] if (each / "comm").read_text() != "divvy-gate\n"]
+    return [thread_seconds(each) for each in workers[-UNITS:]]
 
 
 def wait_until_computing(pid):
@@ -55,3 +57,9 @@ def units_used(*pids, cpu_seconds=1.0):
     start = {pid: sum(worker_times(pid)) for pid in pids}
     until(lambda: all(sum(worker_times(pid)) > start[pid] + cpu_seconds for pid in pids))
     return [busy_units(worker_times(pid)) for pid in pids]
+
+
+def cpu_seconds(pid, workers=0):
+    """Of the process's threads, less that many of PoCL's workers."""
+    in_all = sum(map(thread_seconds, Path(f"/proc/{pid}/task").iterdir()))
+    return in_all - sum(worker_times(pid)[-workers:] if workers else [])

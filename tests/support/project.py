@@ -76,7 +76,7 @@ class Project:
             f"<nbytes>{len(content)}</nbytes>{more}</file_info>"
         )
 
-    def app(self, program, name="app", gpus=0, api="7.20.5", signature=None):
+    def app(self, program, name="app", gpus=0, api="7.20.5", signature=None, gpu_type="ATI"):
         """`program` is a path, or the text of a shell script."""
         is_script = isinstance(program, str)
         content = f"#!/bin/sh\n{program}\n".encode() if is_script else program.read_bytes()
@@ -87,7 +87,7 @@ class Project:
         self.say(f"""<app><name>{name}</name></app>
             <app_version><app_name>{name}</app_name><version_num>100</version_num>
               <api_version>{api}</api_version><avg_ncpus>{0.1 if gpus else 1}</avg_ncpus>
-              <coproc><type>ATI</type><count>{gpus}</count></coproc>
+              <coproc><type>{gpu_type}</type><count>{gpus}</count></coproc>
               <file_ref><file_name>{name}</file_name><main_program/></file_ref>
             </app_version>""")
         return self

@@ -9,25 +9,26 @@ namespace {
 
 using namespace std::chrono_literals;
 
-double weight_of_first_task(Scenario scene, Enforcement proved) {
+double weight_of_first_task(Scenario scene, const Enforcement& proved) {
     scene.run();
     return portion_of(scene.seat_of("a_0"), scene.runs, scene.gpus[0], proved).of_usual;
 }
 
 TEST(ElapsedTime, IsWeightedByThePartOfItsUsualShareThatATaskGot) {
-    EXPECT_DOUBLE_EQ(
-        weight_of_first_task(Scenario{}.gpu(4).max_percent(25).gpu_tasks("a", 1), {true, true}),
-        0.25);
-    EXPECT_DOUBLE_EQ(
-        weight_of_first_task(Scenario{}.gpu(4).max_percent(10).gpu_tasks("a", 1), {true, true}),
-        0.1);
+    EXPECT_DOUBLE_EQ(weight_of_first_task(Scenario{}.gpu(4).max_percent(25).gpu_tasks("a", 1),
+                                          {"sub_device", true}),
+                     0.25);
+    EXPECT_DOUBLE_EQ(weight_of_first_task(Scenario{}.gpu(4).max_percent(10).gpu_tasks("a", 1),
+                                          {"sub_device", true}),
+                     0.1);
     EXPECT_DOUBLE_EQ(weight_of_first_task(Scenario{}.gpu(4).max_percent(50).gpu_tasks("a", 2, 0.5),
-                                          {true, true}),
+                                          {"sub_device", true}),
                      0.5);
 }
 
 TEST(ElapsedTime, NeverRunsFasterThanTheClock) {
-    EXPECT_EQ(weight_of_first_task(Scenario{}.gpu(4).gpu_tasks("a", 1, 0.25), {true, true}), 1);
+    EXPECT_EQ(weight_of_first_task(Scenario{}.gpu(4).gpu_tasks("a", 1, 0.25), {"sub_device", true}),
+              1);
 }
 
 TEST(ElapsedTime, IsNotWeightedByALimitThatNothingEnforces) {

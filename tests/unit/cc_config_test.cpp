@@ -75,9 +75,8 @@ TEST(CcConfig, AnElementLeftBlankIsAWarningAndSetsNothing) {
 }
 
 TEST(CcConfig, SaysSoOfALimitThatIsNotEnforced) {
-    EXPECT_THAT(
-        messages(partition("<desktop_fps>30</desktop_fps>"), Severity::warning),
-        ElementsAre("cc_config.xml:3: <desktop_fps> has no effect in this version of Divvy"));
+    EXPECT_THAT(messages(partition("<pin_cpus>1</pin_cpus>"), Severity::warning),
+                ElementsAre("cc_config.xml:3: <pin_cpus> has no effect in this version of Divvy"));
 }
 
 TEST(CcConfig, AFileAsPeopleSaveItGivesTheCleanFilesResult) {

@@ -8,7 +8,7 @@ namespace {
 
 using testing::IsEmpty;
 
-OpenClDevice card(const std::string& pci_address, std::int64_t gibibytes, bool fp64 = true) {
+Device card(const std::string& pci_address, std::int64_t gibibytes, bool fp64 = true) {
     return {.platform = "one",
             .is_gpu = true,
             .vendor = "Advanced Micro Devices, Inc.",
@@ -54,7 +54,7 @@ TEST(GpuChoice, WhatIsUnknownNeverCountsAgainstACard) {
 }
 
 TEST(GpuChoice, ACpuPosesOnlyWhenAskedAndOnlyToLoopbackProjects) {
-    const std::vector<OpenClDevice> devices{{.is_cpu = true}};
+    const std::vector<Device> devices{{.is_cpu = true}};
     EXPECT_THAT(choose_gpus(devices, {}), IsEmpty());
     const std::vector<Gpu> gpus = choose_gpus(devices, {.policy = {.cpu_poses_as = "ATI"}});
     EXPECT_EQ(gpus_offered_to("http://127.0.0.1:8000/a/", gpus).size(), 1);

@@ -38,7 +38,7 @@ TEST(GpuText, ClaimsNoUnitForTheDesktopOnACardThatIsSharedInTime) {
 
 TEST(GpuText, NamesAMechanismOnlyOnceEveryTaskHasProvedIt) {
     GpuReport report = report_of(Scenario{}.gpu(4));
-    report.slices.at(0).tasks = {{.enforcement = {true, true}}, {}};
+    report.slices.at(0).tasks = {{.enforcement = {"sub_device", true}}, {}};
     EXPECT_THAT(text_of(report), HasSubstr("none (so far)"));
     report.slices.at(0).tasks.pop_back();
     EXPECT_THAT(text_of(report), HasSubstr("sub_device"));

@@ -130,7 +130,8 @@ Scenario& Scenario::pass(Seconds time) {
             const std::optional<GpuSeat>& seat = run.placement.seat;
             if (run.placement.task.project_url != each.url || !seat) continue;
             const Gpu& card = *std::ranges::find(gpus, seat->gpu_id, &Gpu::id);
-            operations += 1e12 * time.count() * portion_of(*seat, runs, card, {true, true}).of_gpu;
+            operations +=
+                1e12 * time.count() * portion_of(*seat, runs, card, {"sub_device", true}).of_gpu;
         }
         record_work(each, operations, now);
     }

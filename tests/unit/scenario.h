@@ -52,7 +52,7 @@ public:
     Project& project(const std::string& name);
     Task& task(const std::string& name);
 
-    World world() const { return {state, config, preferences, gpus, runs, now}; }
+    World world() const { return {state, config, preferences, gpus, runs, now, desktop}; }
     Plan plan() const;
     // Plans, and carries the steps out as the client would. Tasks that were told to quit stay until
     // `let_stopping_tasks_end`.
@@ -76,6 +76,7 @@ public:
     Preferences preferences;
     std::vector<Gpu> gpus;
     std::vector<Run> runs;
+    Desktop desktop;
     Time now{Seconds{1.8e9}};
 
 private:

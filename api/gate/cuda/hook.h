@@ -1,0 +1,43 @@
+// What the parts of the gate's CUDA side share.
+#pragma once
+
+#include "gate/cuda/driver.h"
+#include "gate/pacer.h"
+
+namespace divvy::gate::cuda {
+
+// The real driver, which the first call loads.
+void* driver_library();
+const Driver& driver();
+
+void* stand_in_for(const char* name, void* found);
+
+using Call = FunctionRef<Status()>;
+
+// The handle that names the calling thread's own default stream in any call.
+Handle per_thread_stream();
+
+// Makes the call once the pacer lets it, unless the stream is only being captured into a graph.
+Status launch(Handle stream, Kind kind, Call enqueue);
+
+// Each sleeps through most of the wait, and then makes the call.
+Status wait_for_stream(Handle stream, Call wait);
+Status wait_for_event(Handle event, Call wait);
+Status wait_for_context(Handle context, Call wait);
+
+// For a call after which the gate's events and proofs may no longer be valid.
+Status end_context(Call end);
+
+// Calls cuInit as the task's mechanism needs it.
+Status initialise(Call init);
+// The green context in place of the primary one, where the task is to have one.
+Handle confined(Handle context);
+// Measures on which GPU and how many SMs the current context runs, if it is not the last one seen.
+void prove_confinement(Pacer& pacer, Handle context);
+void forget_proofs();
+
+// A time between two of the app's events leaves out what the gate held back between them.
+void note_event_record(Handle event);
+float without_gate_waits(float milliseconds, Handle start, Handle end);
+
+}  // namespace divvy::gate::cuda

@@ -1,0 +1,36 @@
+// Keeps the gate's waits out of the times that an app measures with its events. An app that tunes
+// itself by them would otherwise choose by luck.
+#include "gate/cuda/hook.h"
+
+namespace divvy::gate::cuda {
+namespace {
+
+struct Record {
+    std::atomic<Handle> event;
+    std::atomic<Nanoseconds> held_total;
+};
+
+// Of two events with one place, the earlier loses its record and its time is left as it is.
+Record& record_of(Handle event) {
+    static constinit std::array<Record, 4096> records{};
+    return records[(reinterpret_cast<std::uintptr_t>(event) * 0x9E3779B97F4A7C15 >> 32) %
+                   records.size()];
+}
+
+}  // namespace
+
+void note_event_record(Handle event) {
+    const Pacer* const pacer = Pacer::of_this_process();
+    if (pacer == nullptr) return;
+    record_of(event).held_total = pacer->held_total();
+    record_of(event).event = event;
+}
+
+float without_gate_waits(float milliseconds, Handle start, Handle end) {
+    if (record_of(start).event != start || record_of(end).event != end) return milliseconds;
+    const Nanoseconds held = record_of(end).held_total - record_of(start).held_total;
+    const float corrected = milliseconds - static_cast<float>(held) / millisecond;
+    return held > 0 && corrected > 0 ? corrected : milliseconds;
+}
+
+}  // namespace divvy::gate::cuda

@@ -1,0 +1,68 @@
+// What the parts of the gate's OpenCL side share. They are reached as a layer of the ICD loader, or
+// by standing in for a loader that has no layers.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include <atomic>
+
+#include "gate/pacer.h"
+
+namespace divvy::gate {
+
+// The device that the client gave to this task.
+struct Assignment {
+    cl_platform_id platform = nullptr;
+    cl_device_id whole = nullptr;  // null if it was not found: the layer then changes nothing
+    cl_device_id slice = nullptr;  // what the app is shown: a sub-device, or `whole`
+    const char* pose_vendor = nullptr;
+};
+
+// The loader calls a layer's functions with no context, so a process has exactly one of these.
+struct Layer {
+    const cl_icd_dispatch* next = nullptr;
+    cl_icd_dispatch hooks{};
+    Assignment assignment;
+    std::atomic<int> open_user_events = 0;
+};
+
+// The first call finds the assigned device.
+Layer& layer();
+inline const cl_icd_dispatch& next() {
+    return *layer().next;
+}
+
+// Puts the hooks in front of `functions`, unless they are in place already. Says whether it did.
+bool install_hooks(const cl_icd_dispatch* functions);
+const cl_icd_dispatch& installed_hooks();
+
+Assignment find_assignment(const cl_icd_dispatch& next);
+
+// Whether `device` is the assigned one or any part of it.
+bool is_assigned(cl_device_id device);
+// The slice in place of the whole device.
+cl_device_id confined(cl_device_id device);
+// Measures whether work in this process keeps to its units, the first time that there is any.
+void prove_confinement(Pacer& pacer, cl_device_id device);
+
+// Null unless the queue is on the assigned device.
+Pacer* pacer_for(cl_command_queue queue);
+// Calls `enqueue` with the place for its event once the pacer lets it.
+cl_int launch(cl_command_queue queue, Kind kind, cl_event* app_event,
+              FunctionRef<cl_int(cl_event*)> enqueue);
+// Calls `enqueue`. If that blocks, the wait for the work before it is slept through.
+void run_blocking(cl_command_queue queue, cl_bool blocks, FunctionRef<void()> enqueue);
+
+void hook_devices(cl_icd_dispatch& hooks);
+void hook_queues(cl_icd_dispatch& hooks);
+void hook_launches(cl_icd_dispatch& hooks);
+void hook_copies(cl_icd_dispatch& hooks);
+void hook_waits(cl_icd_dispatch& hooks);
+
+void* opencl_stand_in_for(const char* name, void* found);
+
+// Answers a clGet...Info query with `size` bytes from `value`.
+cl_int answer(const void* value, std::size_t size, std::size_t room, void* out,
+              std::size_t* size_out);
+
+}  // namespace divvy::gate

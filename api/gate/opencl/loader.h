@@ -1,0 +1,35 @@
+// The OpenCL functions that Divvy uses, found at run time so that no driver is linked.
+#pragma once
+
+#include <CL/cl_icd.h>
+
+#include "gate/rate.h"
+
+// Those that the gate stands in for, each with its number of parameters.
+// clang-format off
+#define DIVVY_HOOKED_OPENCL(each) \
+    each(clGetDeviceIDs, 5) each(clGetDeviceInfo, 5) each(clRetainDevice, 1) \
+    each(clReleaseDevice, 1) each(clCreateSubDevices, 5) each(clCreateContext, 6) \
+    each(clCreateContextFromType, 5) each(clCreateCommandQueue, 4) \
+    each(clCreateCommandQueueWithProperties, 4) each(clGetContextInfo, 5) \
+    each(clGetProgramInfo, 5) each(clGetCommandQueueInfo, 5) each(clEnqueueNDRangeKernel, 9) \
+    each(clEnqueueTask, 5) each(clCreateUserEvent, 2) each(clSetUserEventStatus, 2) \
+    each(clSetEventCallback, 4) each(clEnqueueReadBuffer, 9) each(clEnqueueWriteBuffer, 9) \
+    each(clEnqueueCopyBuffer, 9) each(clEnqueueReadBufferRect, 14) \
+    each(clEnqueueWriteBufferRect, 14) each(clEnqueueCopyBufferRect, 13) \
+    each(clEnqueueReadImage, 11) each(clEnqueueWriteImage, 11) each(clEnqueueMapBuffer, 10) \
+    each(clGetPlatformIDs, 3) each(clFinish, 1) each(clWaitForEvents, 2)
+// clang-format on
+
+namespace divvy::gate {
+
+inline constexpr const char* opencl_library = "libOpenCL.so.1";
+
+// Entries that the library lacks stay null.
+cl_icd_dispatch load_opencl(void* library, void* (*find)(void*, const char*));
+
+// Builds the rate kernel for the device and hands it to `use`. Gives 0 if that cannot be done.
+double with_rate_kernel(const cl_icd_dispatch& cl, cl_device_id device, Precision precision,
+                        FunctionRef<double(RateKernel)> use);
+
+}  // namespace divvy::gate

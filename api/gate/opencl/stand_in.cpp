@@ -1,0 +1,66 @@
+// Stands in for the ICD loader's functions, since NVIDIA's loader ignores layers.
+#include <dlfcn.h>
+
+#include <cstring>
+
+#include "gate/interposing.h"
+#include "gate/opencl/layer.h"
+#include "gate/opencl/loader.h"
+
+namespace divvy::gate {
+namespace {
+
+struct Route {
+    cl_icd_dispatch loader{};
+    bool needs_hooks = false;
+};
+
+// A loader takes its layers in at the first call, so after that it is known whether it has ours.
+const Route& route() {
+    static constinit Route only;
+    static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, [] {
+        only.loader = load_opencl(dlopen(opencl_library, RTLD_NOW), real_dlsym);
+        cl_uint count = 0;
+        if (only.loader.clGetPlatformIDs == nullptr) return;
+        // The gate's thread then comes before the driver's own, which tools know by their order.
+        Pacer::of_this_process();
+        only.loader.clGetPlatformIDs(0, nullptr, &count);
+        only.needs_hooks = install_hooks(&only.loader);
+    });
+    return only;
+}
+
+template <auto Entry, class... Arguments>
+auto forward(Arguments... arguments) {
+    const auto function = route().loader.*Entry;
+    using Result = decltype(function(arguments...));
+    const auto hook = route().needs_hooks ? installed_hooks().*Entry : nullptr;
+    if (function != nullptr) return (hook != nullptr ? hook : function)(arguments...);
+    if constexpr (std::is_pointer_v<Result>) {
+        return Result{};
+    } else {
+        return Result{CL_INVALID_OPERATION};
+    }
+}
+
+}  // namespace
+
+// A vendor's driver may have functions of the same names, which its loader looks up.
+void* opencl_stand_in_for(const char* name, void* found) {
+    void* hook = nullptr;
+#define FIND(function, count) \
+    if (std::strcmp(name, #function) == 0) hook = reinterpret_cast<void*>(&::function);
+    DIVVY_HOOKED_OPENCL(FIND)
+#undef FIND
+    void* const loader = hook == nullptr ? nullptr : dlopen(opencl_library, RTLD_NOW | RTLD_NOLOAD);
+    return loader != nullptr && found == real_dlsym(loader, name) ? hook : found;
+}
+
+}  // namespace divvy::gate
+
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+#define STAND_IN(name, count) \
+    DIVVY_EXPORT(name, count, decltype(name), divvy::gate::forward<&cl_icd_dispatch::name>)
+DIVVY_HOOKED_OPENCL(STAND_IN)
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,52 @@
+// Time, sleep and locks without the C++ library. Times are nanoseconds on the monotonic clock,
+// which leaves out system sleep.
+#pragma once
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdint>
+
+namespace divvy::gate {
+
+using Nanoseconds = std::int64_t;
+inline constexpr Nanoseconds microsecond = 1000;
+inline constexpr Nanoseconds millisecond = 1000 * microsecond;
+inline constexpr Nanoseconds second = 1000 * millisecond;
+
+Nanoseconds monotonic_now();
+
+// A signal may end it early.
+void nap(Nanoseconds duration);
+
+// Wakes sleepers in any process that shares the memory.
+struct Bell {
+    std::atomic<std::uint32_t> rings;
+
+    void ring();
+    // Returns at once if it has rung since `rings` was read as `heard`.
+    void await(std::uint32_t heard, Nanoseconds longest) const;
+};
+
+class Mutex {
+public:
+    void lock() { pthread_mutex_lock(&mutex_); }
+    void unlock() { pthread_mutex_unlock(&mutex_); }
+
+private:
+    pthread_mutex_t mutex_ = PTHREAD_MUTEX_INITIALIZER;
+};
+
+// Starts a detached thread that takes none of the app's signals.
+bool start_thread(void* (*run)(void*), void* argument);
+
+// Returns the value that was replaced.
+template <class T, class Change>
+T update(std::atomic<T>& value, Change change) {
+    T old = value;
+    while (!value.compare_exchange_weak(old, change(old))) {
+    }
+    return old;
+}
+
+}  // namespace divvy::gate

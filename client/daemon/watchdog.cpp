@@ -1,0 +1,162 @@
+#include "daemon/watchdog.h"
+
+#include <algorithm>
+
+#include "daemon/clock.h"
+#include "gpu/detect.h"
+#include "host/process_table.h"
+#include "plan/backoff.h"
+#include "plan/watchdog.h"
+#include "wire/hang_file.h"
+
+namespace divvy {
+namespace {
+
+constexpr Seconds probe_patience{60};
+
+const Gpu* gpu_of(const Placement& placement, const Context& context) {
+    const auto gpu = std::ranges::find(context.gpus, placement.seat->gpu_id, &Gpu::id);
+    return gpu == context.gpus.end() ? nullptr : &*gpu;
+}
+
+}  // namespace
+
+Result<> Watchdog::load() {
+    const Path path = context_.dir / hang_file;
+    if (!path_exists(path)) return {};
+    return read_file(path).and_then(read_hangs).map([&](const auto& records) {
+        context_.state.hangs = records;
+    });
+}
+
+std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
+    const Seconds now = steady_clock();
+    std::map<TaskId, Seconds> excused;
+    std::map<std::string, std::pair<Seconds, Hang>> worst;
+    for (const Run& run : runs) {
+        const TaskId& id = run.placement.task;
+        const GateNews news = enforcer_.news_of(run.placement);
+        if (run.phase != RunPhase::running || (!news.executing_since && !news.lost_device))
+            continue;
+
+        // A process that is stopped cannot tell that its kernel has ended.
+        excused[id] = std::ranges::any_of(news.busy_pids, is_stopped) ? now : excused_until_[id];
+        const Seconds age = now - std::max(news.executing_since.value_or(now), excused[id]);
+        const std::optional<std::string> cause =
+            news.lost_device ? lost_gpu : overrun_of(run, runs, age);
+        if (!cause) continue;
+        auto& [oldest, hang] = worst[run.placement.seat->gpu_id];
+        if (age >= oldest) std::tie(oldest, hang) = std::pair{age, Hang{id, *cause}};
+    }
+    for (const Run& run : runs) {
+        if (run.placement.seat && worst.contains(run.placement.seat->gpu_id))
+            excused[run.placement.task] = now;
+    }
+    excused_until_ = excused;
+
+    std::vector<Hang> hangs;
+    hangs.reserve(worst.size());
+    for (const auto& [gpu_id, entry] : worst) hangs.push_back(entry.second);
+    return hangs;
+}
+
+std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const Run> runs,
+                                                Seconds executing_for) const {
+    const GpuSeat& seat = *run.placement.seat;
+    const Gpu* const gpu = gpu_of(run.placement, context_);
+    if (gpu == nullptr) return std::nullopt;
+    const auto tasks_in_lane = std::ranges::count_if(runs, [&](const Run& other) {
+        const std::optional<GpuSeat>& theirs = other.placement.seat;
+        return theirs && theirs->gpu_id == seat.gpu_id && theirs->lane == seat.lane;
+    });
+    const Seconds limit =
+        hang_limit(context_.config.policy.settings_for(*gpu), *gpu, seat.lane.units,
+                   static_cast<int>(tasks_in_lane), record_of(run.placement));
+    if (executing_for <= limit) return std::nullopt;
+    return fmt::format("a kernel ran for more than {:.0f} s", limit.count());
+}
+
+void Watchdog::strike(const Placement& placement, const std::string& cause) {
+    const Gpu* const gpu = gpu_of(placement, context_);
+    if (gpu == nullptr) return;
+    const Time now = wall_clock();
+    const HangRecord record = after_hang(record_of(placement), now);
+    remember(context_.state.hangs, record, now);
+    save();
+
+    std::string sequel = "It restarts from its checkpoint";
+    if (record.strikes >= strikes_for_quarantine) {
+        sequel = fmt::format(
+            "After {} hangs in a row, {} is quarantined on this GPU for a day; updating the "
+            "project lifts that",
+            record.strikes, record.app);
+    } else if (next_try(record) > now) {
+        sequel +=
+            fmt::format(" in {:.0f} s, with twice the limit", (next_try(record) - now).count());
+    }
+    context_.log.alert(*context_.state.project(record.project_url),
+                       fmt::format("Task {} was stopped on {}: {}. {}.", placement.task.name,
+                                   gpu->label(), cause, sequel));
+    if (context_.state.recovering_gpus.insert(gpu->id).second) start_probe(*gpu);
+}
+
+void Watchdog::note_success(const Placement& placement) {
+    HangRecord record = record_of(placement);
+    if (std::exchange(record.strikes, 0) == 0) return;
+    remember(context_.state.hangs, record, wall_clock());
+    save();
+}
+
+void Watchdog::forgive(const Project& project) {
+    if (std::erase_if(context_.state.hangs, [&](const HangRecord& record) {
+            return record.project_url == project.url;
+        }) > 0)
+        save();
+}
+
+HangRecord Watchdog::record_of(const Placement& placement) const {
+    const Project& project = *context_.state.project(placement.task.project_url);
+    const std::string& app = project.workunit_of(*project.task(placement.task.name))->app_name;
+    return hangs_of(context_.state, project.url, app, placement.seat->gpu_id, wall_clock());
+}
+
+void Watchdog::save() {
+    const Result<> saved =
+        replace_file(context_.dir / hang_file, write_hangs(context_.state.hangs));
+    if (!saved) context_.log.alert(saved.error());
+}
+
+void Watchdog::start_probe(const Gpu& gpu) {
+    Probe& probe = probes_.try_emplace(gpu.id, context_.loop).first->second;
+    probe.output.clear();
+    Result<ChildProcess> process = ChildProcess::start(
+        probe_of(gpu, gpu.device.cuda_index ? Api::cuda : Api::opencl, "work", {"1", "0"}));
+    if (!process) return end_probe(gpu);
+    probe.process.emplace(std::move(*process));
+    probe.timer.after(probe_patience, [this, gpu] { end_probe(gpu); });
+    probe.output_watch.emplace(context_.loop, probe.process->socket(), Readiness::readable,
+                               [this, gpu, &probe] {
+                                   const std::optional<std::string> more = probe.process->receive();
+                                   more ? void(probe.output += *more) : end_probe(gpu);
+                               });
+}
+
+void Watchdog::end_probe(const Gpu& gpu) {
+    Probe& probe = probes_.at(gpu.id);
+    probe.output_watch.reset();
+    probe.process.reset();
+    if (rate_in(probe.output) > 0) {
+        context_.log.info(gpu.label() + " has passed its probe");
+        context_.state.recovering_gpus.erase(gpu.id);
+        probes_.erase(gpu.id);
+        return context_.changed();
+    }
+    // A driver may take some seconds to reset a GPU.
+    const Seconds pause = doubling_backoff(Seconds{4}, std::chrono::hours{1}, ++probe.failures, 1);
+    context_.log.alert(
+        fmt::format("{} has failed its probe and gets no new task; trying again in {:.0f} s",
+                    gpu.label(), pause.count()));
+    probe.timer.after(pause, [this, gpu] { start_probe(gpu); });
+}
+
+}  // namespace divvy

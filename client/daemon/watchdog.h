@@ -1,0 +1,62 @@
+// Finds hung kernels, and brings their GPU and their app back into use.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "daemon/enforcer.h"
+
+namespace divvy {
+
+inline constexpr const char* lost_gpu = "the GPU was lost";
+
+class Watchdog {
+public:
+    struct Hang {
+        TaskId task;
+        std::string cause;
+    };
+
+    Watchdog(Context& context, Enforcer& enforcer) : context_{context}, enforcer_{enforcer} {}
+
+    // Reads what earlier clients remembered.
+    Result<> load();
+
+    // To be called about once a second. Names at most one task of each GPU, as the others may only
+    // be queued behind it.
+    std::vector<Hang> find_hangs(std::span<const Run> runs);
+
+    // For a task that has hung or lost its device, once its processes are gone.
+    void strike(const Placement& placement, const std::string& cause);
+    void note_success(const Placement& placement);
+    // Ends the pauses and quarantines of the project's apps.
+    void forgive(const Project& project);
+
+private:
+    struct Probe {
+        explicit Probe(EventLoop& loop) : timer{loop} {}
+
+        std::optional<ChildProcess> process;
+        std::optional<Watch> output_watch;
+        std::string output;
+        Timer timer;
+        int failures = 0;
+    };
+
+    HangRecord record_of(const Placement& placement) const;
+    std::optional<std::string> overrun_of(const Run& run, std::span<const Run> runs,
+                                          Seconds executing_for) const;
+    void save();
+    void start_probe(const Gpu& gpu);
+    void end_probe(const Gpu& gpu);
+
+    Context& context_;
+    Enforcer& enforcer_;
+    // On the monotonic clock: no kernel of the task counts as executing before this.
+    std::map<TaskId, Seconds> excused_until_;
+    std::map<std::string, Probe> probes_;
+};
+
+}  // namespace divvy

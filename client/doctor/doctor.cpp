@@ -1,0 +1,103 @@
+#include "doctor/doctor.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "doctor/trial.h"
+#include "host/terminal.h"
+#include "model/text.h"
+#include "plan/gpu_choice.h"
+#include "plan/gpu_report.h"
+#include "view/gpu_text.h"
+
+namespace divvy {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* caveat =
+    "Divvy's own tests have run every mechanism on PoCL or a test driver only: all are untested on "
+    "hardware.";
+
+const char* name_of(Api api) {
+    return api == Api::cuda ? "CUDA" : "OpenCL";
+}
+
+const char* name_of(Trial::Outcome outcome) {
+    return std::array{"holds", "fails", "unavailable"}.at(static_cast<std::size_t>(outcome));
+}
+
+// Without a GPU, a CPU device stands in as it does in the demo.
+std::vector<Gpu> gpus_here() {
+    const Detected detected = detect_devices();
+    for (const std::string& mishap : detected.mishaps) fmt::print(stderr, "divvycmd: {}\n", mishap);
+    Config config{.options = {.use_all_gpus = true}};
+    if (std::ranges::none_of(detected.devices, &Device::is_gpu))
+        config.policy.cpu_poses_as = amd_type;
+    return choose_gpus(detected.devices, config);
+}
+
+void print_trials(const std::vector<Trial>& trials, const Style& style) {
+    const auto percent = [](std::optional<Share> share) {
+        return share ? fmt::format("{:.1f}%", share->percent()) : "-";
+    };
+    std::vector<std::vector<std::string>> rows{
+        {"API", "Mechanism", "Asked", "Measured", "Outcome"}};
+    for (std::string& heading : rows[0]) heading = style.faint(heading);
+    for (const Trial& trial : trials) {
+        rows.push_back(
+            {name_of(trial.api), std::string{name_of(trial.mechanism)}, percent(trial.asked),
+             percent(trial.measured),
+             name_of(trial.outcome) + (trial.remark.empty() ? "" : ": " + trial.remark)});
+    }
+    fmt::print("\n  {}\n\n", join(align(rows), "\n  "));
+}
+
+Json trials_json(const Gpu& gpu, const std::vector<Trial>& trials) {
+    const auto percent = [](std::optional<Share> share) {
+        return share ? Json(share->percent()) : Json(nullptr);
+    };
+    Json list = Json::array();
+    for (const Trial& trial : trials) {
+        list.push_back({{"api", name_of(trial.api)},
+                        {"mechanism", name_of(trial.mechanism)},
+                        {"asked_percent", percent(trial.asked)},
+                        {"measured_percent", percent(trial.measured)},
+                        {"outcome", name_of(trial.outcome)},
+                        {"remark", trial.remark.empty() ? Json(nullptr) : Json(trial.remark)},
+                        {"tested_on_hardware", false}});
+    }
+    return {{"id", gpu.id},
+            {"type", gpu.type},
+            {"device_num", gpu.number},
+            {"name", gpu.device.name},
+            {"trials", list}};
+}
+
+}  // namespace
+
+Result<> run_doctor(bool as_json) {
+    const Style style{wants_colour()};
+    const std::vector<Gpu> gpus = gpus_here();
+    Result<> verdict = gpus.empty() ? failure("no GPU was found") : Result<>{};
+    Json list = Json::array();
+    for (const Gpu& gpu : gpus) {
+        const GpuReport facts = describe_gpu(gpu);
+        if (!as_json)
+            fmt::print("{}\n  {}\n", style.bold(gpu_title(facts)), join(gpu_facts(facts), "\n  "));
+        std::fflush(stdout);
+
+        const std::vector<Trial> trials = try_mechanisms(gpu);
+        as_json ? list.push_back(trials_json(gpu, trials)) : print_trials(trials, style);
+        if (std::ranges::count(trials, Trial::Outcome::holds, &Trial::outcome) == 0) {
+            verdict =
+                failure("nothing held on {}; other work on it spoils the trials", gpu.label());
+        }
+    }
+    fmt::print("{}\n",
+               as_json ? Json{{"gpus", list}}.dump(2, ' ', false, Json::error_handler_t::replace)
+                       : caveat);
+    return verdict;
+}
+
+}  // namespace divvy

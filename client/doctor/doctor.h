@@ -1,0 +1,11 @@
+// divvycmd doctor: tries each mechanism on each GPU of this computer, without a client.
+#pragma once
+
+#include "model/result.h"
+
+namespace divvy {
+
+// Prints its findings, and fails if some GPU has no mechanism that holds.
+Result<> run_doctor(bool as_json);
+
+}  // namespace divvy

@@ -1,0 +1,12 @@
+// The environment that loads the gate into a process and confines it to its units.
+#pragma once
+
+#include "host/child_process.h"
+#include "model/gpu.h"
+#include "model/plan.h"
+
+namespace divvy {
+
+Environment gate_environment(const Gpu& gpu, const GpuSeat& seat);
+
+}  // namespace divvy

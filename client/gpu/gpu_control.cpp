@@ -1,0 +1,150 @@
+#include "gpu/gpu_control.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "gate/environment.h"
+#include "gpu/gate_environment.h"
+
+namespace divvy {
+namespace {
+
+int lowest_not_in(const std::set<int>& taken) {
+    int index = 0;
+    while (taken.contains(index)) ++index;
+    return index;
+}
+
+Seconds from_nanoseconds(std::int64_t count) {
+    return std::chrono::nanoseconds{count};
+}
+
+}  // namespace
+
+Result<GpuControl> GpuControl::create(const Gpu& gpu) {
+    return SharedMemory::create(sizeof(gate::ControlPage)).map([&](SharedMemory memory) {
+        return GpuControl{gpu, std::move(memory)};
+    });
+}
+
+GpuControl::GpuControl(Gpu gpu, SharedMemory memory)
+    : gpu_{std::move(gpu)},
+      memory_{std::move(memory)},
+      page_{new (memory_.data()) gate::ControlPage{.layout = gate::ControlPage::current_layout}} {}
+
+Result<Environment> GpuControl::admit(const TaskId& task, const GpuSeat& seat) {
+    std::set<int> taken;
+    for (const auto& [id, seated] : seats_) taken.insert(seated.seat);
+    const int index = lowest_not_in(taken);
+    if (index >= gate::max_seats)
+        return failure("{} has {} tasks already", gpu_.label(), gate::max_seats);
+
+    new (&page_->seats[index]) gate::Seat{};
+    seats_[task] = {.seat = index, .mechanism = seat.mechanism};
+    adjust(task, seat);
+
+    Environment environment = gate_environment(gpu_, seat);
+    environment[gate::variable::page] = memory_.path();
+    environment[gate::variable::seat] = std::to_string(index);
+    return environment;
+}
+
+void GpuControl::adjust(const TaskId& task, const GpuSeat& seat) {
+    const int index = lane_index(seat.lane, task);
+    gate::Lane& lane = page_->lanes[index];
+    // Neither debt nor credit from another budget carries over.
+    if (lane.time.exchange(seat.time.millionths()) != seat.time.millionths()) {
+        lane.paid_until = gate::monotonic_now();
+    }
+    Seated& seated = seats_.at(task);
+    seated.lane = index;
+    page_->seats[seated.seat].lane = index;
+}
+
+void GpuControl::release(const TaskId& task) {
+    seats_.erase(task);
+    sample();
+    page_->vacated.ring();
+}
+
+void GpuControl::follow(const GpuPlan& plan) {
+    page_->enforcing =
+        plan.mechanism != EnforceWith::none && plan.mechanism != EnforceWith::suspend_cycle;
+    page_->one_at_a_time = plan.manners.one_at_a_time;
+    page_->follows_frames = plan.manners.follow_frames;
+    page_->times_batches = plan.manners.watch_for_slowdown;
+    page_->longest_backlog =
+        static_cast<gate::Nanoseconds>(plan.manners.longest_backlog.count() * gate::second);
+}
+
+void GpuControl::sample() {
+    gate::sweep_dead_workers(*page_, memory_.file(), -1);
+    const std::int64_t now = gate::monotonic_now();
+    std::map<std::string, Seconds> used;
+    for (int index = 0; index < gate::max_seats && lanes_[index].lane; ++index) {
+        LaneUse& use = lanes_[index];
+        // A long kernel counts while it runs, and not only when it is charged.
+        const std::int64_t charged = page_->lanes[index].busy_total;
+        const std::int64_t since = gate::uncharged_since(*page_, index, now);
+        const std::int64_t total = charged + (since == 0 ? 0 : now - since);
+        used[use.lane->slice_owner] +=
+            from_nanoseconds(std::max<std::int64_t>(0, total - use.counted)) *
+            use.lane->units.count / gpu_.units();
+        use.counted = since == 0 ? total : std::max(total, use.counted);
+    }
+    for (const auto& [owner, time] : used) {
+        if (time > Seconds{0}) meters_.try_emplace(owner);
+    }
+    for (auto& [owner, meter] : meters_) meter.record(from_nanoseconds(now), used[owner]);
+}
+
+std::optional<Share> GpuControl::measured(const std::string& slice_owner) const {
+    const auto meter = meters_.find(slice_owner);
+    return meter == meters_.end() ? std::nullopt : meter->second.share();
+}
+
+GateNews GpuControl::news_of(const TaskId& task) const {
+    const Seated& seated = seats_.at(task);
+    const gate::Seat& seat = page_->seats[seated.seat];
+    GateNews news{.has_reported_in = seat.has_reported_in, .lost_device = seat.lost_device};
+    if (seat.longest_kernel > 0) news.longest_kernel = from_nanoseconds(seat.longest_kernel);
+
+    // Nothing counts as proved until a kernel has ended under it.
+    if (seat.proved_time_gate && !seat.escaped_device) {
+        news.proved.time_gate = page_->enforcing;
+        if (seat.proved_confinement && !seat.escaped_confinement)
+            news.proved.in_space = name_of(seated.mechanism);
+    }
+    for (const gate::Worker& worker : std::span{page_->workers}.first(worker_count(*page_))) {
+        const Seconds since = from_nanoseconds(worker.oldest_since);
+        if (worker.seat != seated.seat || since == Seconds{0}) continue;
+        news.executing_since = std::min(news.executing_since.value_or(since), since);
+        news.busy_pids.push_back(worker.pid);
+    }
+    return news;
+}
+
+std::optional<Slowdown> GpuControl::take_slowdown() {
+    if (page_->judged_total < 50 * gate::millisecond) return std::nullopt;
+    return Slowdown{from_nanoseconds(page_->judged_total.exchange(0)),
+                    from_nanoseconds(page_->fastest_total.exchange(0))};
+}
+
+// A lane keeps its entry, and with it its debt, from one task to the next.
+int GpuControl::lane_index(const Lane& lane, const TaskId& asking) {
+    auto* entry = std::ranges::find(lanes_, lane, &LaneUse::lane);
+    if (entry == lanes_.end())
+        entry = std::ranges::find(lanes_, std::optional<Lane>{}, &LaneUse::lane);
+    if (entry == lanes_.end()) {
+        std::set<int> in_use;
+        for (const auto& [id, seated] : seats_) {
+            if (id != asking) in_use.insert(seated.lane);
+        }
+        entry = &lanes_.at(lowest_not_in(in_use));
+    }
+    entry->lane = lane;
+    return static_cast<int>(entry - lanes_.data());
+}
+
+}  // namespace divvy

@@ -1,0 +1,24 @@
+// What the person at the desk is doing, as far as it bears on the GPUs.
+#pragma once
+
+#include <map>
+#include <set>
+#include <string>
+
+#include "model/units.h"
+
+namespace divvy {
+
+struct Desktop {
+    bool is_in_use = false;
+    // False where only terminals can be watched, so that use may go unseen.
+    bool sees_all_input = true;
+    bool has_renderer = false;       // under divvy-run
+    std::set<std::string> programs;  // those of the running ones that a rule names, as it does
+    // By GPU: what is left to BOINC while its kernels are slowed by a renderer that has no hook.
+    std::map<std::string, Share> allowances;
+
+    friend bool operator==(const Desktop&, const Desktop&) = default;
+};
+
+}  // namespace divvy

@@ -1,0 +1,56 @@
+#include "plan/watchdog.h"
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+namespace divvy {
+namespace {
+
+auto key_of(const HangRecord& record) {
+    return std::tie(record.project_url, record.app, record.gpu_id);
+}
+
+bool counts(const HangRecord& record, Time now) {
+    return now < record.last_hang + hang_memory;
+}
+
+}  // namespace
+
+HangRecord hangs_of(const State& state, const std::string& project_url, const std::string& app,
+                    const std::string& gpu_id, Time now) {
+    const HangRecord blank{project_url, app, gpu_id};
+    const auto found = std::ranges::find(state.hangs, key_of(blank), key_of);
+    return found != state.hangs.end() && counts(*found, now) ? *found : blank;
+}
+
+Seconds hang_limit(const GpuSettings& settings, const Gpu& gpu, UnitRange units, int tasks_in_lane,
+                   const HangRecord& record) {
+    if (settings.hang_time == Seconds{0}) return never.time_since_epoch();
+    return settings.hang_time * gpu.units() / units.count * tasks_in_lane *
+           std::exp2(record.doublings);
+}
+
+// One hang may be chance. A second may be a kernel that is merely long.
+HangRecord after_hang(HangRecord record, Time now) {
+    constexpr int most_doublings = 3;
+    if (++record.strikes > 1) record.doublings = std::min(record.doublings + 1, most_doublings);
+    record.last_hang = now;
+    return record;
+}
+
+// Each kill may reset the GPU, and Windows stops at the sixth reset in a minute.
+Time next_try(const HangRecord& record) {
+    if (record.strikes >= strikes_for_quarantine) return record.last_hang + hang_memory;
+    return record.strikes < 2 ? Time{}
+                              : record.last_hang + Seconds{30} * std::exp2(record.strikes - 2);
+}
+
+void remember(std::vector<HangRecord>& records, const HangRecord& record, Time now) {
+    std::erase_if(records, [&](const HangRecord& old) {
+        return key_of(old) == key_of(record) || !counts(old, now);
+    });
+    records.push_back(record);
+}
+
+}  // namespace divvy

@@ -1,0 +1,33 @@
+// When a kernel counts as hung, and what follows for its app on that GPU.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "model/hangs.h"
+#include "model/plan.h"
+#include "model/state.h"
+
+namespace divvy {
+
+inline constexpr int strikes_for_quarantine = 4;
+// A record counts for this long after its last hang, and so does a quarantine.
+inline constexpr Seconds hang_memory = std::chrono::days{1};
+
+// The app's record on that GPU, which is blank if there is none that counts.
+HangRecord hangs_of(const State& state, const std::string& project_url, const std::string& app,
+                    const std::string& gpu_id, Time now);
+
+// A kernel takes longer on fewer units, and beside `tasks_in_lane` less one others. Infinite if no
+// kernel is to count as hung.
+Seconds hang_limit(const GpuSettings& settings, const Gpu& gpu, UnitRange units, int tasks_in_lane,
+                   const HangRecord& record);
+
+HangRecord after_hang(HangRecord record, Time now);
+// Before this, no task of the app starts on that GPU.
+Time next_try(const HangRecord& record);
+
+// Puts the record in place of its earlier self, and drops those that no longer count.
+void remember(std::vector<HangRecord>& records, const HangRecord& record, Time now);
+
+}  // namespace divvy

@@ -1,0 +1,44 @@
+#include "wire/hang_file.h"
+
+#include "wire/record_reader.h"
+#include "wire/xml_writer.h"
+
+namespace divvy {
+namespace {
+
+constexpr int format_version = 1;
+
+constexpr auto hang_fields = [](auto& io, auto& record) {
+    io.field("project_url", record.project_url);
+    io.field("app", record.app);
+    io.field("gpu", record.gpu_id);
+    io.field("strikes", record.strikes);
+    io.field("doublings", record.doublings);
+    io.field("last_hang", record.last_hang);
+};
+
+}  // namespace
+
+Result<std::vector<HangRecord>> read_hangs(std::string text) {
+    const auto document = XmlDocument::from_boinc(std::move(text), "hangs", hang_file);
+    if (!document) return failure("{}", document.error().text());
+    Problems problems;
+    RecordReader in{document->root(), problems};
+    int version = 0;
+    std::vector<HangRecord> records;
+    in.field("format", version);
+    in.record("hang", records, hang_fields);
+    if (version > format_version)
+        return failure("{} is in format {}, from a later version of Divvy", hang_file, version);
+    if (!problems.empty()) return failure("{}", problems.front().text());
+    return records;
+}
+
+std::string write_hangs(const std::vector<HangRecord>& records) {
+    XmlWriter out{"hangs"};
+    out.field("format", format_version);
+    out.record("hang", records, hang_fields);
+    return out.finish();
+}
+
+}  // namespace divvy

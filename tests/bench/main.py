@@ -1,0 +1,45 @@
+"""Measures the time gate against its targets, without a GPU.
+
+Usage: tests/bench/run pocl|opencl|cuda [NAME]...
+
+The last two are the test drivers. A NAME picks a function of targets.py or genefer.py.
+"""
+
+import os
+import sys
+from dataclasses import replace
+
+import genefer
+import targets
+from backends import CUDA, DRIVERS, OPENCL, POCL
+from rig import Report, Rig
+
+# One core is the device, for PoCL and for Mesa's software renderer alike, and the others the host.
+ONE_CORE_DEVICE = {
+    "OCL_ICD_VENDORS": "pocl.icd",
+    "POCL_MAX_PTHREAD_COUNT": "1",
+    "POCL_AFFINITY": "1",
+    "LP_NUM_THREADS": "0",
+}
+
+
+def main(device="", *names):
+    report = Report()
+    rigs = {
+        "pocl": Rig(
+            replace(POCL, environment=ONE_CORE_DEVICE), report, ["taskset", "-c", "0"], workers=1
+        ),
+        "opencl": Rig(OPENCL, report),
+        "cuda": Rig(CUDA, report),
+    }
+    if device not in rigs:
+        sys.exit(__doc__)
+    os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
+    for measure in targets.ALL + (genefer.ALL if device == "pocl" else []):
+        if not names or measure.__name__ in names:
+            measure(rigs[device])
+    sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,142 @@
+"""Hung kernels and lost devices."""
+
+import os
+import signal
+import time
+from pathlib import Path
+
+import pytest
+
+from backends import CUDA, OPENCL
+from client import FINISH
+from kernel_log import spans
+from processes import running_in
+from waiting import stays, until
+
+NEVER_ENDS = "once=-1"
+LOSES_DEVICE = "once=-2"
+
+
+def script(backend, arguments):
+    return f"echo start >&2; '{backend.program}' {arguments} && echo right > out && {FINISH}"
+
+
+def start(client, project, backend, arguments, hang_seconds=2, percent=100):
+    backend.use(client).offer(project, script(backend, arguments)).task("t", refs="<copy_file/>")
+    client.limit(percent, f"<hang_seconds>{hang_seconds}</hang_seconds>")
+    client.start()
+
+
+def starts_until_success(project):
+    report = project.report("t")
+    assert (report["exit_status"], project.uploads["t_out"]) == ("0", b"right\n")
+    return report["stderr_out"].count("start")
+
+
+def earlier_hangs(client, project, strikes):
+    client.write(
+        "divvy_hangs.xml",
+        f"""<hangs><format>1</format><hang>
+            <project_url>{project.url}</project_url><app>app</app><gpu>0000:01:00.0</gpu>
+            <strikes>{strikes}</strikes><doublings>0</doublings>
+            <last_hang>{time.time() - 1000}</last_hang>
+        </hang></hangs>""",
+    )
+
+
+def test_a_kernel_that_never_ends_is_killed_in_time_and_its_task_then_finishes(
+    client, project, backend
+):
+    start(client, project, backend, f"{NEVER_ENDS} seconds=1", hang_seconds=3)
+    pid = client.pid("t", backend.program.name)
+    marker = client.slot("t") / "once"
+    until(marker.exists)
+    began = marker.stat().st_mtime
+
+    until(lambda: pid not in running_in(client.dir))
+    print("killed after", time.time() - began)
+    assert 3 <= time.time() - began < 3 + 2
+    assert starts_until_success(project) == 2
+    assert "a kernel ran for more than 3 s. It restarts from its checkpoint." in client.log
+    assert "has passed its probe" in client.log
+
+
+@pytest.mark.parametrize("gpu", [OPENCL, CUDA], ids=["opencl", "cuda"])
+def test_an_app_that_fails_for_a_lost_device_is_started_again(client, project, gpu):
+    start(client, project, gpu, f"{LOSES_DEVICE} seconds=0.2")
+
+    assert starts_until_success(project) == 2
+    assert "the GPU was lost" in client.log
+
+
+@pytest.mark.parametrize(
+    ("arguments", "percent"),
+    [
+        pytest.param("iterations=600000 batch=6 seconds=1", 100, id="queueing"),
+        pytest.param("iterations=200000 batch=2 seconds=1", 5, id="gate waits"),
+        pytest.param("gap=3000000 seconds=4", 100, id="pauses"),
+    ],
+)
+def test_a_slow_but_healthy_task_is_left_alone(client, project, arguments, percent):
+    start(client, project, OPENCL, arguments, hang_seconds=1, percent=percent)
+
+    assert starts_until_success(project) == 1
+
+
+def test_time_for_which_a_process_is_stopped_does_not_count(client, project):
+    start(client, project, OPENCL, "iterations=100000 batch=100 seconds=1")
+    pid = client.pid("t", "opencl-load")
+    until(lambda: client.enforcement() == "time_gate")
+
+    os.kill(pid, signal.SIGSTOP)
+    time.sleep(4)
+    os.kill(pid, signal.SIGCONT)
+    assert starts_until_success(project) == 1
+
+
+def test_only_the_task_that_hung_is_stopped(client, new_project):
+    rules = "<hang_seconds>2</hang_seconds>"
+    for name, arguments in {"hanging": NEVER_ENDS, "waiting": ""}.items():
+        project = OPENCL.use(client).offer(new_project(name)).task(name, arguments)
+        rules += f"<project><url>{project.url}</url><percent>50</percent></project>"
+    client.limit(100, rules)
+    client.start()
+    neighbour = client.pid("waiting")
+
+    client.await_log("has passed its probe")
+    before = len(spans(client.slot("waiting") / "kernels"))
+    until(lambda: len(spans(client.slot("waiting") / "kernels")) > before)
+    assert (client.pid("waiting"), client.log.count("was stopped")) == (neighbour, 1)
+
+
+def test_a_gpu_gets_no_task_until_it_has_passed_a_probe(client, project):
+    start(client, project, OPENCL, f"{NEVER_ENDS} seconds=0.2")
+    until((client.slot("t") / "once").exists)
+    broken = Path(client.environment["TEST_GPU_STATE"] + ".broken")
+    broken.touch()
+
+    client.await_log("ATI 0 has failed its probe")
+    assert "yet to pass a probe" in client.task("t")["scheduler_wait_reason"]
+    broken.unlink()
+    assert starts_until_success(project) == 2
+
+
+def test_a_repeat_backs_off(client, project):
+    earlier_hangs(client, project, strikes=1)
+    start(client, project, OPENCL, NEVER_ENDS, hang_seconds=1)
+
+    client.await_log("in 30 s, with twice the limit")
+    assert "pauses before the next try" in client.task("t")["scheduler_wait_reason"]
+
+
+def test_a_quarantine_outlasts_a_restart_and_is_lifted_by_an_update(client, project):
+    earlier_hangs(client, project, strikes=3)
+    start(client, project, OPENCL, f"{NEVER_ENDS} seconds=0.2", hang_seconds=1)
+    client.await_log("app is quarantined on this GPU for a day")
+
+    client.stop()
+    client.start()
+    assert stays(lambda: running_in(client.dir / "slots"))
+    assert "quarantined on ATI 0" in client.task("t")["scheduler_wait_reason"]
+    client.tell("project_update", project)
+    assert starts_until_success(project) == 2
