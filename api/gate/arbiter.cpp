@@ -13,6 +13,8 @@ constexpr Nanoseconds idle_credit = 100 * millisecond;
 constexpr Nanoseconds most_credit = second;
 // Each change of hands leaves the device idle for a moment, so a turn lasts about this long.
 constexpr Nanoseconds quantum = 50 * millisecond;
+// So does each pause, so work that is under way goes on until it owes this much.
+constexpr Nanoseconds burst_debt = 15 * millisecond;
 // A process that waits looks at the page this often, for a new limit.
 constexpr Nanoseconds longest_pause = 10 * millisecond;
 constexpr Nanoseconds sweep_interval = 100 * millisecond;
@@ -62,7 +64,8 @@ Hold Arbiter::ask(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now) {
     worker().seen_at = now;
     // The debt of a turn is paid while the next process has its own.
     const bool is_in_turn = now - turn_began_ < quantum && has_waiting_rival(now);
-    if (const Nanoseconds debt = lane().paid_until - now; debt > (is_in_turn ? quantum : 0)) {
+    const Nanoseconds tolerated = is_in_turn ? quantum : worker().busy_since != 0 ? burst_debt : 0;
+    if (const Nanoseconds debt = lane().paid_until - now; debt > tolerated) {
         if (worker().waiting_since.exchange(0) != 0) page_->vacated.ring();
         return {std::min(debt, longest_pause)};
     }

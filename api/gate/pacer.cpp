@@ -128,6 +128,7 @@ bool Pacer::admit(Launch& launch) {
     if (backlog_.size() + enqueuing_ >= Backlog::capacity) return false;
 
     if (is_idle()) last_progress_ = last_poll_ = now;
+    if (launch.expected == Durations::unknown) trusted_nap_ = 0;
     ++enqueuing_;
     arbiter_.occupy(now);
     if (std::exchange(watcher_is_parked_, false)) has_work_.ring();
@@ -254,6 +255,11 @@ void Pacer::retire(Nanoseconds end, Nanoseconds now) {
                 note_outcome(
                     launch, static_cast<Nanoseconds>(scale * static_cast<double>(launch.expected)));
         }
+        const bool was_early = scale < 0.8 && std::ranges::all_of(launches, &Launch::is_over);
+        if (expected > 0)
+            trusted_nap_ = was_early
+                               ? trusted_nap_ / 8
+                               : std::min(trusted_nap_ * 5 / 4 + shortest_nap, longest_free_nap);
         const bool oldest_is_over = !launches.empty() && launches.front().is_over();
         backlog_.remove_finished();
         if (oldest_is_over) arbiter_.worker().oldest_since = backlog_.is_empty() ? 0 : now;
@@ -286,7 +292,9 @@ Nanoseconds Pacer::poll_interval(Nanoseconds now) {
     const Nanoseconds left = last_progress_ + backlog_.expected_total() - now;
     const Nanoseconds longest =
         arbiter_.is_contended(now) ? longest_contended_nap : longest_free_nap;
-    return std::clamp(left > 0 ? left / 2 : -left / 16, shortest_nap, longest);
+    // Sleeping by an estimate that is too long would idle the device, and confirm the estimate.
+    const Nanoseconds trusted = std::max(trusted_nap_, (now - last_progress_) / 8);
+    return std::clamp(left > 0 ? std::min(left / 2, trusted) : -left / 16, shortest_nap, longest);
 }
 
 // A launch that is overdue still has a quarter of its time to go, for all that is known.

@@ -71,6 +71,7 @@ private:
     int attending_ = 0;  // app threads that will see the end of the work by themselves
     Nanoseconds last_poll_ = 0;
     Nanoseconds last_progress_ = 0;
+    Nanoseconds trusted_nap_ = 0;  // grows while launches take as long as expected
     Nanoseconds held_until_ = 0;
     std::atomic<Nanoseconds> held_total_ = 0;
 

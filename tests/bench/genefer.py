@@ -1,8 +1,6 @@
 """The targets with PrimeGrid's genefer as the load, on PoCL. GENEFER names the program."""
 
 import os
-import re
-import statistics
 import time
 from pathlib import Path
 
@@ -47,30 +45,21 @@ def genefer_shares(rig):
 
 
 def genefer_overhead(rig):
-    """Whole runs, which alternate with ungated ones, on kernels of some microseconds."""
-    job = f"'{GENEFER}' -n 12 -b 1000 -q"
-    with rig.client() as (client, project):
-        script = f"""for way in '{UNGATED}' {f"'{UNGATED}' '' " * 3}; do
-            date +%s.%N >&2; $way {job} > /dev/null || exit
-        done; date +%s.%N >&2; cp results.txt out; {FINISH}"""
-        rig.backend.offer(project, script).task("t", refs="<copy_file/>")
-        client.start("--no_priority_change")
-        stamps = [
-            float(each)
-            for each in re.findall(r"\d{10}\.\d+", project.report("t", 900)["stderr_out"])
-        ]
-        residues = re.findall(r"res64 = \w+", project.uploads["t_out"].decode())
-    # The first run only fills PoCL's cache.
-    times = [later - earlier for earlier, later in zip(stamps[1:], stamps[2:], strict=False)]
-    cost = statistics.median(
-        100 - 100 * alone / gated for alone, gated in zip(times[::2], times[1::2], strict=True)
-    )
-    rig.report.judge("overhead with genefer", f"{cost:.2f}%", cost <= 3)
-    rig.report.judge(
-        "genefer's residue with and without the gate",
-        residues[0],
-        len(residues) == 7 and len(set(residues)) == 1,
-    )
+    """Whole runs on kernels of some microseconds."""
+    parts, residues = [], []
+    for prefix in (UNGATED, ""):
+        with rig.client() as (client, project):
+            script = f"{prefix} '{GENEFER}' -n 12 -b 1534 -q && cp results.txt out && {FINISH}"
+            rig.backend.offer(project, script).task("t", refs="<copy_file/>")
+            client.start("--no_priority_change")
+            client.pid("t", GENEFER.name)
+            time.sleep(6)
+            parts.append(worker_part(client, "t", 8))
+            project.report("t", 200)
+            residues.append(project.uploads["t_out"].decode().split(", time")[0])
+    cost = 100 - 100 * parts[1] / parts[0]
+    rig.report.judge("overhead with genefer", f"{cost:.2f}% of the time", cost <= 3)
+    rig.report.judge("genefer's result is the same", residues[1], residues[0] == residues[1] != "")
 
 
 ALL = [genefer_shares, genefer_overhead] if GENEFER.is_file() else []

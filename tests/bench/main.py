@@ -35,7 +35,7 @@ def main(device="", *names):
     if device not in rigs:
         sys.exit(__doc__)
     os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
-    for measure in targets.ALL + (genefer.ALL if device == "pocl" else []):
+    for measure in targets.GATE + targets.DESKTOP + (genefer.ALL if device == "pocl" else []):
         if not names or measure.__name__ in names:
             measure(rigs[device])
     sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)

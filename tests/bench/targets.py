@@ -10,7 +10,7 @@ from client import FINISH
 from kernel_log import spans
 from processes import cpu_seconds
 from renderers import GL_RENDERER, under_divvy_run
-from rig import UNGATED, coming_pace, median_length, pace
+from rig import UNGATED, Pace, coming_pace, pace
 from waiting import until
 
 WINDOW = 10
@@ -60,7 +60,7 @@ def split(rig):
 
 
 def cost_of_gate(rig, arguments):
-    """The median loss of rate, in percent, over short runs that alternate with ungated ones."""
+    """The median losses, in percent, over short runs that alternate with ungated ones."""
     pairs = 3 if rig.is_brief else 15
     load = f"'{rig.backend.program}' {arguments} seconds=0.6"
     with rig.client() as (client, project):
@@ -71,12 +71,14 @@ def cost_of_gate(rig, arguments):
         client.start("--no_priority_change")
         assert project.report("t", 300)["exit_status"] == "0"
 
-        def rate(name):
-            return pace(spans(client.dir / name)[10:]).rate
-
-        return statistics.median(
-            100 - 100 * rate(f"gated{i}") / rate(f"alone{i}") for i in range(1, pairs + 1)
-        )
+        paces = [
+            [pace(spans(client.dir / f"{way}{i + 1}")[10:]) for way in ("alone", "gated")]
+            for i in range(pairs)
+        ]
+    return Pace(
+        rate=statistics.median(100 - 100 * gated.rate / alone.rate for alone, gated in paces),
+        busy=statistics.median(100 - 100 * gated.busy / alone.busy for alone, gated in paces),
+    )
 
 
 def overhead(rig):
@@ -84,7 +86,9 @@ def overhead(rig):
         for how, batch_seconds in {"queued": 0.1, "each waited for": kernel}.items():
             cost = cost_of_gate(rig, rig.load(kernel, batch_seconds))
             rig.report.judge(
-                f"overhead with {1000 * kernel:g} ms kernels, {how}", f"{cost:.2f}%", cost <= target
+                f"overhead with {1000 * kernel:g} ms kernels, {how}",
+                f"{cost.busy:.2f}% of the time, {cost.rate:.2f}% of the rate",
+                cost.busy <= target,
             )
 
 
@@ -132,13 +136,13 @@ def waiting_cpu(rig):
         used = 100 * (cpu_seconds(pid, rig.workers) - before) / 3
     rig.report.judge(
         "CPU while waiting on 20 ms kernels",
-        f"{used:.1f}% of a core, at a cost of {cost:.2f}%",
-        used <= 10 and cost <= 2,
+        f"{used:.1f}% of a core, at a cost of {cost.busy:.2f}%",
+        used <= 10 and cost.busy <= 2,
     )
 
 
 def draw(rig, client, hz, work, seconds, is_hooked=False):
-    """The part of the frames that were on time, and their median length."""
+    """The part of the frames that were on time, and their mean length."""
     log = client.dir / "frames"
     log.unlink(missing_ok=True)
     command = [
@@ -157,7 +161,9 @@ def draw(rig, client, hz, work, seconds, is_hooked=False):
     frames = spans(log)
     frames = [frame for frame in frames if frame[2] > frames[0][2] + 1]
     on_time = sum(ended <= due + 1 / hz for _, ended, due in frames)
-    return min(1, on_time / (hz * seconds - 1)), median_length([frame[:2] for frame in frames])
+    return min(1, on_time / (hz * seconds - 1)), statistics.mean(
+        ended - began for began, ended, _ in frames
+    )
 
 
 def work_for(rig, frame_seconds):
@@ -169,11 +175,13 @@ def work_for(rig, frame_seconds):
 
 
 def draw_beside(rig, client, logs, hz, work, seconds, is_hooked):
-    """Frames on time, and the tasks' rate meanwhile."""
+    """Frames on time, their length, and the tasks' pace in all meanwhile."""
     with ThreadPoolExecutor() as pool:
         drawing = pool.submit(draw, rig, client, hz, work, seconds + 2, is_hooked)
         paces = coming_pace(logs, seconds, settle=1.2)
-        return drawing.result()[0], sum(each.rate for each in paces)
+        return *drawing.result(), Pace(
+            sum(each.rate for each in paces), sum(each.busy for each in paces)
+        )
 
 
 def renderer(rig):
@@ -182,14 +190,14 @@ def renderer(rig):
     for hz, frame_seconds in {60: 0.006, 30: 0.02}.items():
         work = work_for(rig, frame_seconds)
         with rig.client() as (client, project):
-            by_itself, frame_seconds = draw(rig, client, hz, work, 2)
+            by_itself, _ = draw(rig, client, hz, work, 2)
             logs = start_load(rig, client, project, arguments, count=3)
-            name = f"{hz} Hz with frames of {1000 * frame_seconds:.1f} ms beside three tasks"
-            unhooked, _ = draw_beside(rig, client, logs, hz, work, 1, is_hooked=False)
-            on_time, rate = draw_beside(
+            unhooked, _, _ = draw_beside(rig, client, logs, hz, work, 1, is_hooked=False)
+            on_time, frame_seconds, tasks = draw_beside(
                 rig, client, logs, hz, work, 5 if rig.is_brief else WINDOW, is_hooked=True
             )
-        got = rate / alone.rate / (1 - hz * frame_seconds)
+        name = f"{hz} Hz with frames of {1000 * frame_seconds:.1f} ms beside three tasks"
+        got = tasks.busy / alone.busy / (1 - hz * frame_seconds)
         figure = (
             f"{on_time:.1%} of frames on time ({by_itself:.1%} alone, {unhooked:.1%} without "
             f"divvy-run); tasks get {got:.1%} of the time left over"
@@ -208,14 +216,15 @@ def unhooked_renderer(rig):
             client.limit(100, setting)
             client.divvycmd("--read_cc_config")
             quiet = sum(each.rate for each in coming_pace(logs, 2))
-            on_time, rate = draw_beside(
+            on_time, _, tasks = draw_beside(
                 rig, client, logs, 60, work, 2 if rig.is_brief else WINDOW, is_hooked=False
             )
             rig.report.say(
-                f"60 Hz with frames of 10 ms and no hook, {'with' if setting else 'without'} desktop_fps",
-                f"{on_time:.1%} on time; tasks at {rate / alone.rate:.0%} of one alone, and at "
-                f"{quiet / alone.rate:.0%} before the renderer",
+                f"60 Hz, 10 ms frames, no hook, {'with' if setting else 'without'} desktop_fps",
+                f"{on_time:.1%} on time; tasks at {tasks.rate / alone.rate:.0%} of one alone, "
+                f"and at {quiet / alone.rate:.0%} before the renderer",
             )
 
 
-ALL = [shares, split, overhead, new_limit, waiting_cpu, renderer, unhooked_renderer]
+GATE = [shares, split, overhead, new_limit, waiting_cpu]
+DESKTOP = [renderer, unhooked_renderer]

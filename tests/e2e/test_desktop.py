@@ -13,8 +13,9 @@ import pytest
 
 from backends import OPENCL, POCL
 from client import BUILD
-from kernel_log import about, next_shares, overlap, spans
+from kernel_log import next_shares, overlap, spans
 from renderers import GL_RENDERER, VULKAN_RENDERER, frames, running, under_divvy_run, x_server
+from tolerance import about
 from waiting import until
 
 

@@ -9,7 +9,8 @@ import pytest
 
 from backends import CUDA, OPENCL, POCL, simulated_cuda, simulated_opencl
 from client import BUILD, OPENCL_LOAD
-from kernel_log import about, next_shares, overlap, spans
+from kernel_log import next_shares, overlap, spans
+from tolerance import about
 from waiting import until
 
 UNGATED = f"env -u LD_PRELOAD -u OPENCL_LAYERS '{OPENCL_LOAD}'"

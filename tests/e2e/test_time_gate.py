@@ -10,8 +10,9 @@ import pytest
 
 from backends import CUDA, OPENCL, POCL, simulated_cuda
 from client import BUILD, FINISH, OPENCL_LOAD
-from kernel_log import about, next_shares, overlap, spans
+from kernel_log import next_shares, overlap, spans
 from processes import cpu_seconds, units_used
+from tolerance import about
 from waiting import until
 
 

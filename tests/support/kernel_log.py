@@ -1,7 +1,5 @@
 """When a load's kernels ran, by the driver's own profiling."""
 
-import pytest
-
 from waiting import until
 
 
@@ -38,8 +36,3 @@ def next_shares(*groups, seconds=3):
     until(lambda: all(spans(log)[-1][1] > start + seconds for log in logs))
     kernels = [[span for log in group for span in spans(log)] for group in groups]
     return [busy_part(each, start, start + seconds) for each in kernels]
-
-
-def about(share):
-    """On a busy computer a kernel waits for a CPU, which is charged but not profiled."""
-    return pytest.approx(share * 0.9, abs=share * 0.2)

@@ -8,10 +8,14 @@ add_executable(divvy-unit-tests
     command_line_test.cpp
     cpus_test.cpp
     demo_sciences_test.cpp
+    desktop_senses_test.cpp
+    desktop_test.cpp
     fetch_test.cpp
+    gate_forecasts_test.cpp
     gpu_choice_test.cpp
     gpu_text_test.cpp
     launch_test.cpp
+    mechanism_test.cpp
     names_test.cpp
     plan_properties_test.cpp
     policy_edit_test.cpp
@@ -22,7 +26,8 @@ add_executable(divvy-unit-tests
     split_test.cpp
     stored_state_test.cpp
     turns_test.cpp
-    verdict_test.cpp)
+    verdict_test.cpp
+    watchdog_test.cpp)
 target_link_libraries(divvy-unit-tests PRIVATE
     demo_projects divvy_cli divvy_daemon GTest::gmock_main rapidcheck)
 target_compile_definitions(divvy-unit-tests PRIVATE SHARED_FILES="${PROJECT_SOURCE_DIR}/../shared")

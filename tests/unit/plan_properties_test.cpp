@@ -27,6 +27,8 @@ void move_the_sliders(Scenario& scene) {
              .reserve_units = from_to(0, 2),
              .sharing = *rc::gen::element(Sharing::automatic, Sharing::turns, Sharing::split),
              .lend = from_to(0, 1) == 1};
+    rules.in_use_percent = percent(from_to(0, 100));
+    scene.desktop.is_in_use = from_to(0, 3) == 0;
     for (int i = from_to(0, 3); i > 0; --i) scene.percent_for(any_project(), from_to(0, 60));
 }
 
@@ -96,6 +98,8 @@ TEST(EveryPlan, KeepsWithinBoincsPart) {
             }
             Share total;
             for (const auto& lane : lanes) total += lane.second;
+            RC_ASSERT(!scene.desktop.is_in_use ||
+                      total <= *scene.config.policy.all_gpus.in_use_percent);
             RC_ASSERT(total <= boinc_part(gpu, scene.config.policy.settings_for(gpu)).share);
         }
     });

@@ -1,0 +1,243 @@
+"""What only a real GPU can show. No kernel here runs for more than some seconds.
+
+Usage: tests/hardware/run [--rehearse] [NAME]...
+
+--rehearse tries this program itself on the test drivers, where its figures mean nothing. A NAME
+picks a function of this file or of tests/bench/targets.py.
+"""
+
+import importlib.util
+import itertools
+import os
+import subprocess
+import sys
+import time
+import traceback
+from dataclasses import replace
+from pathlib import Path
+
+import targets
+from backends import CUDA_LOAD, Backend, simulated_cuda
+from client import BUILD, FINISH, OPENCL_LOAD
+from kernel_log import spans
+from processes import running_in
+from rig import Report, Rig, coming_pace, pace
+from targets import start_load, work_for
+from waiting import until
+
+RUNTIME_LOAD = BUILD / "tests/runtime-load"
+TIME_ALLOWED = 8 * 60
+
+
+def with_program(rig, program):
+    return replace(rig, backend=replace(rig.backend, program=program))
+
+
+def doctor(rig):
+    with rig.client() as (client, _):
+        done = subprocess.run([BUILD / "bin/divvycmd", "doctor"], env=client.environment)
+    rig.report.judge("divvycmd doctor", f"exit {done.returncode}", done.returncode == 0)
+
+
+def holds_half(rig, name, arguments):
+    alone = pace(rig.alone(arguments, 1))
+    with rig.client() as (client, project):
+        client.limit(50)
+        [gated] = coming_pace(start_load(rig, client, project, arguments), 1.5)
+        enforcement = client.enforcement()
+    got = gated.rate / alone.rate
+    rig.report.judge(
+        f"50% for {name}",
+        f"{got:.1%} of the rate, by {enforcement}",
+        abs(got - 0.5) < 0.06 and enforcement == "time_gate",
+    )
+
+
+def launch_paths(rig):
+    holds_half(rig, "graphs from two threads", rig.load(0.001, 0.01) + " launch=graph threads=2")
+    holds_half(rig, "5,000 launches without a wait", rig.load(0.0001, 0.5))
+    holds_half(
+        with_program(rig, CUDA_LOAD),
+        "the driver API",
+        rig.load(0.001, 0.02) + " route=dlsym launch=configured",
+    )
+
+
+def pytorch(rig):
+    if not importlib.util.find_spec("torch"):
+        rig.report.say("PyTorch", "not installed")
+        return
+    with rig.client() as (client, _):
+        client.write(
+            "torch.sh",
+            f"#!/bin/sh\nexec '{sys.executable}' '{Path(__file__).parent}/torch_load.py' \"$@\"\n",
+        )
+        (client.dir / "torch.sh").chmod(0o755)
+        holds_half(with_program(rig, client.dir / "torch.sh"), "PyTorch", "")
+
+
+def work_in_flight(rig):
+    """A second process stands for the screen."""
+    with rig.client() as (client, project):
+        client.configure("<reserve_compute_units>1</reserve_compute_units>")
+        [log] = start_load(rig, client, project, rig.load(0.001, 1))
+        until(lambda: spans(log))
+        command = [rig.backend.program, "iterations=10", "batch=1", "gap=3000", "seconds=2"]
+        subprocess.run(command, cwd=client.dir, env=client.environment, check=True)
+        starts = [start for start, _ in spans(client.dir / "kernels")[5:]]
+    wait = max(later - earlier - 0.003 for earlier, later in itertools.pairwise(starts))
+    rig.report.judge(
+        "longest wait behind a task with a unit reserved", f"{1000 * wait:.1f} ms", wait < 0.02
+    )
+
+
+def long_kernel(rig):
+    arguments = f"{rig.load(0.001, 0.01)} seconds=0.5 once={round(6 * rig.iterations_per_second)}"
+    with rig.client() as (client, project):
+        rig.backend.offer(project, f"'{rig.backend.program}' {arguments} && {FINISH}").task("t")
+        client.limit(100, "<hang_seconds>2</hang_seconds>")
+        client.start()
+        marker = client.slot("t") / "once"
+        until(marker.exists)
+        began, pid = time.time(), client.pid("t", rig.backend.program.name)
+        until(lambda: pid not in running_in(client.dir))
+        delay = time.time() - began
+        status = project.report("t")["exit_status"]
+    rig.report.judge(
+        "a kernel of 6 s with hang_seconds 2",
+        f"killed after {delay:.1f} s, then exit {status}",
+        delay < 4 and status == "0",
+    )
+
+
+def results(rig):
+    """The demo's projects check the answers, Primes' from its CUDA app."""
+    with rig.client() as (client, project):
+        orbits = BUILD / "lib/divvy/demo-orbits"
+        (client.dir.parent / "in").write_text("3 4")
+        subprocess.run([orbits], cwd=client.dir.parent, env=client.environment, check=True)
+        rig.backend.offer(project, orbits).task("t", given=b"3 4")
+        client.limit(40)
+        client.start()
+        project.report("t")
+        is_same = project.uploads["t_out"] == (client.dir.parent / "out").read_bytes()
+        rig.report.judge("results with and without the gate", "compared byte by byte", is_same)
+
+        client.stop()
+        client.dir = client.dir.parent / "demo"
+        client.start("--demo")
+        ledgers = [
+            client.dir / f"divvy_demo/{app}/results.txt" for app in ("primes", "orbits", "heat")
+        ]
+        until(lambda: all(ledger.exists() and ledger.read_text() for ledger in ledgers), 40)
+        verdicts = [ledger.read_text().split()[1] for ledger in ledgers]
+        used_cuda = "primes_app-cuda" in client.log
+    rig.report.judge(
+        "the demo",
+        f"{verdicts}, with{'' if used_cuda else 'out'} its CUDA app",
+        set(verdicts) == {"valid"} and used_cuda,
+    )
+
+
+def rates_of(rig, loads, partition, mechanism="time_gate"):
+    """Each project's rate, and the enforcement. A load is its arguments, tasks and usage."""
+    with rig.client(*loads) as (client, *projects):
+        rules = ""
+        for project, (arguments, count, usage) in zip(projects, loads.values(), strict=True):
+            rig.backend.offer(project, gpus=usage)
+            for number in range(count):
+                project.task(f"{project.name}{number}", arguments)
+            rules += (
+                f"<project><url>{project.url}</url><percent>{100 // len(loads)}</percent></project>"
+            )
+        client.limit(100, partition + rules, mechanism)
+        client.start()
+        names = [f"{name}{number}" for name, load in loads.items() for number in range(load[1])]
+        paces = coming_pace([client.slot(name) / "kernels" for name in names], 1.5)
+        rates = [
+            sum(each.rate for task, each in zip(names, paces, strict=True) if task.startswith(name))
+            for name in loads
+        ]
+        return rates, client.enforcement()
+
+
+def mixing(rig):
+    heavy = f"{rig.load(0.0001, 0.0001)} groups=32 gap=100"
+    long = rig.load(0.02, 0.02)
+    [heavy_batch], _ = rates_of(rig, {"heavy": (heavy, 3, 0.33)}, "")
+    [long_batch], _ = rates_of(rig, {"long": (long, 2, 0.5)}, "")
+    mixed, _ = rates_of(
+        rig, {"heavy": (heavy, 1, 0.33), "long": (long, 1, 0.5)}, "<sharing>mixed</sharing>"
+    )
+    rig.report.say(
+        "in turns",
+        f"kernels a second: three launch-heavy {heavy_batch:.0f}, two long-kernel {long_batch:.1f}",
+    )
+    rig.report.say(
+        "one of each, mixed", f"{mixed[0] / heavy_batch:.0%} + {mixed[1] / long_batch:.0%} of those"
+    )
+
+
+def side_by_side(rig):
+    """Two halves that take turns give half of the rate in all."""
+    arguments = rig.load(0.004, 0.02) + " groups=1056"
+    alone = pace(rig.alone(arguments, 1)).rate
+    for mechanism in ("green_context", "mps"):
+        rates, enforcement = rates_of(rig, dict.fromkeys("ab", (arguments, 1, 1)), "", mechanism)
+        total = sum(rates) / alone
+        answer = "not shown" if enforcement != mechanism else "yes" if total > 0.75 else "no"
+        rig.report.say(
+            f"do two processes run side by side under {mechanism}",
+            f"{answer}: {total:.0%} of the rate in all, by {enforcement}",
+        )
+
+
+def free_units(rig):
+    """The same share both ways, so that only its shape differs."""
+    work = work_for(rig, 0.01)
+    outcomes = []
+    for mechanism in ("time_gate", "green_context"):
+        with rig.client() as (client, project):
+            client.limit(72, mechanism=mechanism)
+            logs = start_load(rig, client, project, rig.load(0.001, 0.02) + " groups=1056")
+            until(lambda logs=logs: spans(logs[0]))
+            _, length = targets.draw(rig, client, 60, work, 1.5)
+            outcomes.append(f"{1000 * length:.1f} ms under {client.enforcement()}")
+    rig.report.say("do free SMs help a renderer whose frames take 10 ms alone", ", ".join(outcomes))
+
+
+def main(*words):
+    began = time.monotonic()
+    names = [word for word in words if word != "--rehearse"]
+    checks = [doctor, launch_paths, work_in_flight, long_kernel, mixing, side_by_side, free_units]
+    if "--rehearse" in words:
+        cuda = simulated_cuda(with_opencl=True)
+        os.environ["LD_LIBRARY_PATH"] += f":{BUILD}/../tests/drivers"
+        os.environ["TEST_MPS_LOG"] = os.devnull
+        del os.environ["__EGL_VENDOR_LIBRARY_FILENAMES"]
+        cuda.environment["OCL_ICD_VENDORS"] = f"{BUILD}/../tests/drivers/libopencl_driver.so"
+    else:
+        cuda = Backend("cuda", RUNTIME_LOAD, "NVIDIA", {"CUDA_VISIBLE_DEVICES": "0"})
+        checks += [results, pytorch]
+
+    report = Report()
+    opencl = replace(cuda, name="opencl", program=OPENCL_LOAD)
+    for backend, measures in [
+        (cuda, checks + targets.GATE + targets.DESKTOP),
+        (opencl, targets.GATE),
+    ]:
+        print(f"\n{backend.program.name}", flush=True)
+        rig = Rig(backend, report, is_brief=True)
+        for measure in [each for each in measures if not names or each.__name__ in names]:
+            try:
+                measure(rig)
+            except Exception:
+                report.judge(measure.__name__, traceback.format_exc(), is_met=False)
+
+    taken = time.monotonic() - began
+    report.judge("all of this", f"{taken:.0f} s", taken < TIME_ALLOWED)
+    sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

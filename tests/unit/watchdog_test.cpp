@@ -1,0 +1,66 @@
+// Limits on a kernel's time, and what follows a hang.
+#include <gmock/gmock.h>
+
+#include "model/text.h"
+#include "plan/watchdog.h"
+#include "scenario.h"
+#include "wire/hang_file.h"
+
+namespace divvy {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+HangRecord hang(Scenario& scene) {
+    HangRecord record =
+        after_hang(hangs_of(scene.state, Scenario::url("a"), "a", "card0", scene.now), scene.now);
+    remember(scene.state.hangs, record, scene.now);
+    return record;
+}
+
+TEST(HangLimit, GrowsAsTheSliceShrinksAndWithEachTaskInIt) {
+    const Gpu gpu = Scenario{}.gpu(4).gpus[0];
+    EXPECT_EQ(hang_limit({}, gpu, units(0, 3), 1, {}), 120s);
+    EXPECT_EQ(hang_limit({}, gpu, unit(3), 1, {}), 480s);
+    EXPECT_EQ(hang_limit({}, gpu, units(0, 3), 3, {.doublings = 1}), 720s);
+    EXPECT_GT(hang_limit({.hang_time = 0s}, gpu, unit(3), 1, {}), std::chrono::years{100});
+}
+
+TEST(Hangs, TheFirstRetryIsPromptAndRepeatsDoubleTheLimitAndThePause) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1);
+    EXPECT_EQ(hang(scene).doublings, 0);
+    EXPECT_EQ(scene.reason_for("a_0"), "");
+    EXPECT_EQ(hang(scene).doublings, 1);
+    EXPECT_EQ(scene.plan().valid_until, scene.now + 30s);
+    EXPECT_EQ(hang(scene).doublings, 2);
+    EXPECT_THAT(scene.pass(59s).running(), IsEmpty());
+    EXPECT_THAT(scene.pass(1s).running(), ElementsAre("a_0"));
+}
+
+TEST(Quarantine, IsOfOneAppOnOneGpuForADay) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 2).gpu_tasks("b", 1);
+    for (int i = 0; i < 4; ++i) hang(scene);
+    EXPECT_EQ(scene.reason_for("a_0"), "its app is quarantined on ATI 0 for hanging");
+    EXPECT_THAT(scene.gpu(4).run().running(), ElementsAre("a_0", "b_0"));
+    EXPECT_EQ(scene.seat_of("a_0").gpu_id, "card1");
+    EXPECT_THAT(scene.finish("b_0").pass(24h).running(), ElementsAre("a_0", "a_1"));
+    EXPECT_EQ(hang(scene).strikes, 1);
+}
+
+TEST(Recovery, StartsNothingOnTheGpuAndLeavesWhatRunsThere) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1, 0.5).run();
+    scene.state.recovering_gpus = {"card0"};
+    EXPECT_THAT(scene.gpu_tasks("a", 1, 0.5).run().running(), ElementsAre("a_0"));
+    EXPECT_EQ(scene.reason_for("a_1"), "ATI 0 has yet to pass a probe after a hang");
+}
+
+TEST(HangFile, ReadsBackAndRefusesALaterFormat) {
+    const std::string text = write_hangs({{"https://a.example/", "a<b", "card0", 2, 1, Time{5s}}});
+    EXPECT_EQ(write_hangs(read_hangs(text).value()), text);
+    EXPECT_FALSE(read_hangs(replace_all(text, "<format>1", "<format>2")));
+}
+
+}  // namespace
+}  // namespace divvy
