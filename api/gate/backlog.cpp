@@ -16,7 +16,10 @@ void Backlog::add(const Launch& launch) {
 }
 
 void Backlog::remove_finished() {
-    count_ -= std::ranges::remove_if(launches(), &Launch::is_over).size();
+    const std::span<Launch> all = launches();
+    count_ = std::remove_if(all.begin(), all.end(),
+                            [](const Launch& launch) { return launch.is_over(); }) -
+             all.begin();
     expected_total_ = 0;
     for (const Launch& launch : launches()) expected_total_ += launch.expected;
 }

@@ -74,6 +74,8 @@ Config Settings::config_in_force() {
     const Path last_good = context_.dir / last_good_file;
     const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
     if (!text) context_.log.alert(text.error());
+    if (size_of_file(context_.dir / cc_config_file) == Bytes{0})
+        context_.log.alert("cc_config.xml:1: the file is empty, so nothing is set");
     Parsed<Config> parsed = read_cc_config(text.value_or(""));
     Config adjusted = parsed.value;
     adjust_(adjusted);

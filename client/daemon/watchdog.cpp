@@ -31,6 +31,7 @@ Result<> Watchdog::load() {
 
 std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
     const Seconds now = steady_clock();
+    const Seconds interval = now - std::exchange(looked_at_, now);
     std::map<TaskId, Seconds> excused;
     std::map<std::string, std::pair<Seconds, Hang>> worst;
     for (const Run& run : runs) {
@@ -39,9 +40,12 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
         if (run.phase != RunPhase::running || (!news.executing_since && !news.lost_device))
             continue;
 
+        Seconds& since = excused[id] =
+            std::max(news.executing_since.value_or(now), excused_until_[id]);
         // A process that is stopped cannot tell that its kernel has ended.
-        excused[id] = std::ranges::any_of(news.busy_pids, is_stopped) ? now : excused_until_[id];
-        const Seconds age = now - std::max(news.executing_since.value_or(now), excused[id]);
+        if (std::ranges::any_of(news.busy_pids, is_stopped))
+            since = std::min(now, since + interval);
+        const Seconds age = now - since;
         const std::optional<std::string> cause =
             news.lost_device ? lost_gpu : overrun_of(run, runs, age);
         if (!cause) continue;

@@ -56,6 +56,7 @@ private:
     Enforcer& enforcer_;
     // On the monotonic clock: no kernel of the task counts as executing before this.
     std::map<TaskId, Seconds> excused_until_;
+    Seconds looked_at_{};
     std::map<std::string, Probe> probes_;
 };
 

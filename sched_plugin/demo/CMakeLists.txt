@@ -9,13 +9,15 @@ target_include_directories(demo_projects PUBLIC .)
 target_link_libraries(demo_projects PUBLIC fmt::fmt OpenSSL::Crypto PRIVATE pugixml::pugixml)
 
 # What the CUDA app needs of a host follows from the toolkit that built it.
+set(least_cuda 0)
+set(least_capability 0)
 if(CMAKE_CUDA_COMPILER)
     string(REGEX MATCH "^([0-9]+)\\.([0-9]+)" toolkit ${CMAKE_CUDA_COMPILER_VERSION})
     math(EXPR least_cuda "${CMAKE_MATCH_1} * 1000 + ${CMAKE_MATCH_2} * 10")
     string(REGEX MATCH "[0-9]+" least_capability "${CMAKE_CUDA_ARCHITECTURES}")
 endif()
 target_compile_definitions(demo_projects PRIVATE
-    LEAST_CUDA_VERSION=${least_cuda}+0 LEAST_CAPABILITY=${least_capability}+0)
+    LEAST_CUDA_VERSION=${least_cuda} LEAST_CAPABILITY=${least_capability})
 
 add_executable(divvy-demo-projects main.cpp)
 target_link_libraries(divvy-demo-projects PRIVATE demo_projects PkgConfig::httplib Threads::Threads)

@@ -48,6 +48,13 @@ def test_a_bad_edit_leaves_the_last_good_policy_in_force_even_after_a_restart(cl
     assert client.gpus()[0]["max_percent"] == 25
 
 
+def test_an_empty_file_is_not_passed_over_in_silence(client):
+    client.write("cc_config.xml", "")
+    client.start()
+
+    assert "cc_config.xml:1: the file is empty" in client.log
+
+
 def test_removing_a_setting_undoes_it(client):
     client.configure("<max_percent>25</max_percent>")
     client.start()

@@ -77,12 +77,12 @@ def pytorch(rig):
 
 
 def work_in_flight(rig):
-    """A second process stands for the screen."""
+    """A second process, with one command at a time, stands for the screen."""
     with rig.client() as (client, project):
         client.configure("<reserve_compute_units>1</reserve_compute_units>")
         [log] = start_load(rig, client, project, rig.load(0.001, 1))
         until(lambda: spans(log))
-        command = [rig.backend.program, "iterations=10", "batch=1", "gap=3000", "seconds=2"]
+        command = [OPENCL_LOAD, "iterations=10", "batch=1", "gap=3000", "seconds=2"]
         subprocess.run(command, cwd=client.dir, env=client.environment, check=True)
         starts = [start for start, _ in spans(client.dir / "kernels")[5:]]
     wait = max(later - earlier - 0.003 for earlier, later in itertools.pairwise(starts))
@@ -141,15 +141,15 @@ def results(rig):
 
 def rates_of(rig, loads, partition, mechanism="time_gate"):
     """Each project's rate, and the enforcement. A load is its arguments, tasks and usage."""
+    # Rounded up to granules, two halves would not fit side by side.
+    percent = 100 if len(loads) == 1 else 48
     with rig.client(*loads) as (client, *projects):
         rules = ""
         for project, (arguments, count, usage) in zip(projects, loads.values(), strict=True):
             rig.backend.offer(project, gpus=usage)
             for number in range(count):
                 project.task(f"{project.name}{number}", arguments)
-            rules += (
-                f"<project><url>{project.url}</url><percent>{100 // len(loads)}</percent></project>"
-            )
+            rules += f"<project><url>{project.url}</url><percent>{percent}</percent></project>"
         client.limit(100, partition + rules, mechanism)
         client.start()
         names = [f"{name}{number}" for name, load in loads.items() for number in range(load[1])]

@@ -65,15 +65,14 @@ struct Thread {
     Stream stream;
 };
 
-// Neither is destroyed, as the gate's thread may outlive `main`.
 Process& process() {
-    static auto* const only = new Process;
-    return *only;
+    static Process only;
+    return only;
 }
 
 Thread& thread() {
-    static thread_local auto* const own = new Thread;
-    return *own;
+    static thread_local Thread own;
+    return own;
 }
 
 Context& current() {
@@ -151,7 +150,7 @@ Status copy(void* to, const void* from, std::size_t size, Stream& stream) {
 
 // A later version of a function has a suffix, and so has one whose default stream is per thread.
 Status look_up(const char* name, void** found, int version, std::uint64_t flags) {
-    static void* const self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+    void* const self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     const std::string base = name;
     const bool is_early = base == "cuGetProcAddress" && version < 12000;
     for (const char* suffix : {"_v2_ptsz", "_ptsz", "_v2", ""}) {

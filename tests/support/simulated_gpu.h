@@ -14,6 +14,7 @@
 #include <atomic>
 #include <cstdlib>
 #include <fstream>
+#include <functional>
 #include <limits>
 #include <string>
 
@@ -56,7 +57,7 @@ struct Span {
 inline Span run(std::int64_t microseconds, double part_of_units = 1) {
     using Timeline = std::atomic<std::int64_t>;
     static Timeline own;
-    static Timeline* const shared = [] {
+    static const std::reference_wrapper<Timeline> shared = *[] {
         const int file =
             open(setting("TEST_GPU_STATE").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
         if (ftruncate(file, sizeof(Timeline)) != 0) std::abort();
@@ -66,7 +67,7 @@ inline Span run(std::int64_t microseconds, double part_of_units = 1) {
     if (microseconds == never_ends) return {raw_now(), std::numeric_limits<std::int64_t>::max()};
     if (microseconds == loses_device) return {raw_now(), raw_now() + 1'000'000, true};
 
-    Timeline& free_at = part_of_units < 1 ? own : *shared;
+    Timeline& free_at = part_of_units < 1 ? own : shared.get();
     const auto length =
         static_cast<std::int64_t>(static_cast<double>(microseconds) * 1000 / part_of_units);
     std::int64_t seen = free_at;

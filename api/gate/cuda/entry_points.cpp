@@ -31,20 +31,15 @@ struct EntryPoint {
 
 std::span<EntryPoint> entry_points();
 
-template <Id Which, class Type, auto& Handler>
-struct Hook;
-
-template <Id Which, auto& Handler, class... Parameters>
-struct Hook<Which, Status(Parameters...), Handler> {
-    static Status call(Parameters... arguments) {
-        EntryPoint& entry = entry_points()[static_cast<std::size_t>(Which)];
-        if (entry.real == nullptr && driver_library() != nullptr)
-            entry.real = real_dlsym(driver_library(), entry.exported);
-        auto* const real = reinterpret_cast<Status (*)(Parameters...)>(entry.real.load());
-        if (real == nullptr) return not_initialized;
-        return Handler(real, entry.is_per_thread ? per_thread_stream() : nullptr, arguments...);
-    }
-};
+template <Id Which, const auto& Handler, class... Parameters>
+Status hook(Parameters... arguments) {
+    EntryPoint& entry = entry_points()[static_cast<std::size_t>(Which)];
+    if (entry.real == nullptr && driver_library() != nullptr)
+        entry.real = real_dlsym(driver_library(), entry.exported);
+    auto* const real = reinterpret_cast<Status (*)(Parameters...)>(entry.real.load());
+    if (real == nullptr) return not_initialized;
+    return Handler(real, entry.is_per_thread ? per_thread_stream() : nullptr, arguments...);
+}
 
 }  // namespace
 
@@ -70,7 +65,10 @@ constexpr auto look_up = [](auto real, Handle /*default_stream*/, const char* na
 
 }  // namespace calls
 
-#define HOOK(exported, Type, handler) Hook<Id::exported, Type, calls::handler>::call
+// NOLINTBEGIN(bugprone-macro-parentheses): a type takes none
+#define HOOK(exported, Type, handler) \
+    static_cast<std::add_pointer_t<Type>>(hook<Id::exported, calls::handler>)
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace {
 
