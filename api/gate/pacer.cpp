@@ -103,7 +103,7 @@ void Pacer::run(Launch launch, FunctionRef<void*(bool)> enqueue) {
     if (!std::exchange(has_exit_handler_, true)) std::atexit([] { only_pacer().close(); });
     if (!is_followed) return;
     --enqueuing_;
-    if (launch.event == nullptr) return retire(now, now);
+    if (launch.event == nullptr) return settle(now, now);
     if (backlog_.is_empty()) arbiter_.worker().oldest_since = now;
     backlog_.add(launch);
 }
@@ -237,34 +237,35 @@ void Pacer::poll(Timing timing) {
         end = std::clamp(last_progress_ + backlog_.expected_total(), last_poll_, now);
     }
     last_poll_ = now;
-    if (all_are_over || (!is_timing_batch(now) && std::ranges::any_of(launches, &Launch::is_over)))
-        retire(end, now);
+    const bool any_is_over = std::ranges::any_of(launches, &Launch::is_over);
+    if (is_timing_batch(now) ? all_are_over : any_is_over) retire(end, now);
 }
 
 // Launches that were seen to end together share the time as they were expected to.
 void Pacer::retire(Nanoseconds end, Nanoseconds now) {
-    if (!is_polling_) {
-        const std::span<Launch> launches = backlog_.launches();
-        double expected = 0;
-        for (const Launch& launch : launches) {
-            if (launch.is_over()) expected += static_cast<double>(launch.expected);
-        }
-        const double scale = static_cast<double>(end - last_progress_) / std::max(expected, 1.0);
-        for (const Launch& launch : launches) {
-            if (launch.is_over())
-                note_outcome(
-                    launch, static_cast<Nanoseconds>(scale * static_cast<double>(launch.expected)));
-        }
-        const bool was_early = scale < 0.8 && std::ranges::all_of(launches, &Launch::is_over);
-        if (expected > 0)
-            trusted_nap_ = was_early
-                               ? trusted_nap_ / 8
-                               : std::min(trusted_nap_ * 5 / 4 + shortest_nap, longest_free_nap);
-        const bool oldest_is_over = !launches.empty() && launches.front().is_over();
-        backlog_.remove_finished();
-        if (oldest_is_over) arbiter_.worker().oldest_since = backlog_.is_empty() ? 0 : now;
-        if (expected > 0) last_progress_ = end;
+    const std::span<Launch> launches = backlog_.launches();
+    double expected = 0;
+    for (const Launch& launch : launches) {
+        if (launch.is_over()) expected += static_cast<double>(launch.expected);
     }
+    const double scale = static_cast<double>(end - last_progress_) / expected;
+    for (const Launch& launch : launches) {
+        const double duration = scale * static_cast<double>(launch.expected);
+        if (launch.is_over()) note_outcome(launch, static_cast<Nanoseconds>(duration));
+    }
+
+    const bool oldest_is_over = launches.front().is_over();
+    backlog_.remove_finished();
+    if (oldest_is_over) arbiter_.worker().oldest_since = backlog_.is_empty() ? 0 : now;
+    last_progress_ = end;
+
+    const bool has_overslept = backlog_.is_empty() && scale < 0.8;
+    const Nanoseconds longer = std::min(trusted_nap_ * 5 / 4 + shortest_nap, longest_free_nap);
+    trusted_nap_ = has_overslept ? trusted_nap_ / 8 : longer;
+    settle(end, now);
+}
+
+void Pacer::settle(Nanoseconds end, Nanoseconds now) {
     arbiter_.charge(end, now);
     if (is_idle()) arbiter_.vacate();
 }

@@ -54,6 +54,7 @@ private:
 
     void poll(Timing timing);
     void retire(Nanoseconds end, Nanoseconds now);
+    void settle(Nanoseconds end, Nanoseconds now);
     void note_outcome(const Launch& launch, Nanoseconds duration);
     void nap_unlocked(Nanoseconds duration);
     Nanoseconds poll_interval(Nanoseconds now);
