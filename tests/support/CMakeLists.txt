@@ -29,8 +29,10 @@ target_link_libraries(gl-renderer PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX
 add_executable(vulkan-renderer vulkan_renderer.cpp)
 target_link_libraries(vulkan-renderer PRIVATE Vulkan::Vulkan X11::X11)
 
+# Empty without the toolkit.
+add_library(cuda_abi_check OBJECT cuda_abi_check.cpp)
+target_include_directories(cuda_abi_check SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
+
 if(CMAKE_CUDA_COMPILER)
     add_executable(runtime-load runtime_load.cu)
-    add_library(cuda_abi_check OBJECT cuda_abi_check.cpp)
-    target_include_directories(cuda_abi_check SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES})
 endif()
