@@ -68,6 +68,7 @@ void TaskRunner::start(const Placement& placement) {
     running_[placement.task] = std::make_unique<RunningTask>(
         context_, store_, placement, *grant, std::move(*app),
         [this, id = placement.task](const AppEnd& end) { on_end(id, end); });
+    running_.at(placement.task)->keep_to_cycle(false);
 
     std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
     if (resumes)
