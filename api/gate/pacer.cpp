@@ -45,6 +45,13 @@ Pacer& only_pacer() {
     return only;
 }
 
+Footprint footprint_of(bool is_confined) {
+    const int planned = std::max(1, number_from_environment(variable::unit_count));
+    const int all = std::max(planned, number_from_environment(variable::device_units));
+    const int first = std::max(0, number_from_environment(variable::first_unit));
+    return is_confined ? Footprint{first, planned, planned} : Footprint{0, all, planned};
+}
+
 int open_page(const char* variable) {
     const char* const path = std::getenv(variable);
     return path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
@@ -67,9 +74,7 @@ bool Pacer::attach() {
                          frames))
         return false;
 
-    const int planned = std::max(1, number_from_environment(variable::unit_count));
-    arbiter_.set_footprint(
-        {0, std::max(planned, number_from_environment(variable::device_units)), planned});
+    arbiter_.set_footprint(footprint_of(false));
     const auto watcher = [](void* self) -> void* {
         static_cast<Pacer*>(self)->watch();
         return nullptr;
@@ -83,11 +88,7 @@ void Pacer::report_in() {
 
 void Pacer::set_confined(bool is_confined) {
     const std::scoped_lock lock{mutex_};
-    const int planned = std::max(1, number_from_environment(variable::unit_count));
-    const int all = std::max(planned, number_from_environment(variable::device_units));
-    const int first = std::max(0, number_from_environment(variable::first_unit));
-    arbiter_.set_footprint(is_confined ? Footprint{first, planned, planned}
-                                       : Footprint{0, all, planned});
+    arbiter_.set_footprint(footprint_of(is_confined));
     (is_confined ? seat().proved_confinement : seat().escaped_confinement) = true;
 }
 

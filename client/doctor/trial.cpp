@@ -61,8 +61,9 @@ public:
 
     Trial run(EnforceWith mechanism) const {
         Trial trial{api_, mechanism};
-        if (const auto lack =
-                lack_of(mechanism, gpu_) ? lack_of(mechanism, gpu_) : lack_in(api_, mechanism)) {
+        std::optional<std::string> lack = lack_of(mechanism, gpu_);
+        if (!lack) lack = lack_in(api_, mechanism);
+        if (lack) {
             trial.remark = *lack;
             return trial;
         }

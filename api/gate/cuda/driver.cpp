@@ -103,8 +103,4 @@ int count_multiprocessors_in_use(const Driver& driver) {
     return worked ? static_cast<int>(std::ranges::count(marks, 1)) : 0;
 }
 
-const char* kernel_source() {
-    return source;
-}
-
 }  // namespace divvy::gate::cuda

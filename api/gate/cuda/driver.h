@@ -106,7 +106,4 @@ double with_rate_kernel(const Driver& driver, Precision precision,
 // By the %smid that each block of a large launch sees.
 int count_multiprocessors_in_use(const Driver& driver);
 
-// The PTX of both kernels.
-const char* kernel_source();
-
 }  // namespace divvy::gate::cuda
