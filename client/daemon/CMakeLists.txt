@@ -6,6 +6,7 @@ add_library(divvy_daemon STATIC
     desktop_watch.cpp
     enforcer.cpp
     flags.cpp
+    learning.cpp
     log.cpp
     projects.cpp
     renderers-posix.cpp
@@ -23,7 +24,8 @@ add_library(divvy_daemon STATIC
     transfers.cpp
     trickles.cpp
     watchdog.cpp)
-target_link_libraries(divvy_daemon PUBLIC divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)
+target_link_libraries(divvy_daemon PUBLIC
+    divvy_datadir divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)
 
 add_executable(divvy main.cpp)
 target_link_libraries(divvy PRIVATE divvy_daemon divvy_demo)

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "daemon/clock.h"
 #include "daemon/log.h"
 #include "host/data_dir.h"
 #include "model/config.h"
@@ -10,6 +11,7 @@
 #include "model/gpu.h"
 #include "model/state.h"
 #include "net/event_loop.h"
+#include "plan/world.h"
 
 namespace divvy {
 
@@ -27,6 +29,10 @@ struct Context {
     Preferences preferences;
     std::vector<Gpu> gpus;
     Desktop desktop;
+
+    World world(std::span<const Run> runs = {}) const {
+        return {state, config, preferences, gpus, runs, wall_clock(), desktop};
+    }
 };
 
 }  // namespace divvy

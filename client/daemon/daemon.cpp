@@ -9,6 +9,7 @@
 #include "model/version.h"
 #include "plan/fetch.h"
 #include "plan/gpu_report.h"
+#include "plan/holds.h"
 #include "plan/make_plan.h"
 #include "wire/crypto.h"
 
@@ -51,8 +52,12 @@ Result<> Daemon::start(int rpc_port) {
     if (host.cpid.empty()) host.cpid = random_token();
 
     load_projects(context_);
+    ready = store_.load_lessons();
+    if (!ready) return ready;
+    context_.state.started = wall_clock();
+    record_uptime(context_.state.uptime, Activity::off, wall_clock());
     settings_.read_preferences();
-    settings_.read_config();
+    settings_.read_all();
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
         context_.log.info(listening.error());
     if (!await_old_keepers(context_.dir.slots(), old_keeper_patience)) {
@@ -75,6 +80,7 @@ void Daemon::note_change() {
 
 void Daemon::replan() {
     has_changed_ = false;
+    note_uptime();
     if (is_shutting_down_) {
         if (!runner_.is_idle()) return;
         store_.save_or_log();
@@ -83,12 +89,14 @@ void Daemon::replan() {
     advance_all_tasks();
     desktop_.keep_up();
     const std::vector<Run> runs = runner_.runs();
-    const World world{context_.state, context_.config, context_.preferences, context_.gpus,
-                      runs,           wall_clock(),    context_.desktop};
-    plan_ = make_plan(world);
-    runner_.apply(reconcile(plan_, world), plan_);
+    runner_.account();
+    const World world = context_.world(runs);
+    const Forecast ahead = forecast(world);
+    plan_ = make_plan(world, ahead);
+    const FetchPlan fetch = plan_fetch(world, ahead);
+    activity_ = activity_in(world);
 
-    const FetchPlan fetch = plan_fetch(world);
+    runner_.apply(reconcile(plan_, world), plan_);
     for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
     const Time next = std::min({plan_.valid_until, fetch.valid_until, transfers_.start_due()});
 
@@ -97,6 +105,14 @@ void Daemon::replan() {
         shut_down();
     }
     if (!has_changed_) replan_timer_.after(next - wall_clock(), [this] { replan(); });
+}
+
+// The steady clock stands still while the computer sleeps.
+void Daemon::note_uptime() {
+    Uptime& uptime = context_.state.uptime;
+    const Seconds awake = steady_clock() - std::exchange(uptime_noted_at_, steady_clock());
+    record_uptime(uptime, activity_, std::min(wall_clock(), uptime.as_of + awake));
+    record_uptime(uptime, Activity::off, wall_clock());
 }
 
 void Daemon::advance_all_tasks() {

@@ -11,6 +11,7 @@
 #include "daemon/task_runner.h"
 #include "daemon/transfers.h"
 #include "net/http.h"
+#include "plan/accounting.h"
 
 namespace divvy {
 
@@ -41,6 +42,7 @@ public:
 private:
     void note_change();
     void replan();
+    void note_uptime();
     void advance_all_tasks();
     bool has_nothing_to_do() const;
 
@@ -56,6 +58,8 @@ private:
     Transfers transfers_;
     SchedulerLink schedulers_;
     Plan plan_;
+    Activity activity_ = Activity::computing;
+    Seconds uptime_noted_at_ = steady_clock();
     bool has_changed_ = false;
     bool is_shutting_down_ = false;
 };

@@ -13,6 +13,10 @@ constexpr Seconds look_interval{1};
 // Reading every process's name costs more than all the rest.
 constexpr int looks_per_program_scan = 3;
 
+bool has_work(const Project& project) {
+    return std::ranges::any_of(project.tasks, &Task::has_work_left);
+}
+
 bool has_gpu_work(const Project& project) {
     return std::ranges::any_of(project.tasks, [&](const Task& task) {
         const AppVersion* const version = task.has_work_left() ? project.version_of(task) : nullptr;
@@ -32,6 +36,12 @@ bool DesktopWatch::is_needed() const {
     const auto heeds = [&](const Gpu& gpu) {
         return gpu.is_used() && heeds_desktop(gpu, context_.config.policy.settings_for(gpu));
     };
+    const Options& options = context_.config.options;
+    if (!options.exclusive_programs.empty() || !options.exclusive_gpu_programs.empty()) return true;
+    if (context_.preferences.memory_limit != context_.preferences.memory_limit_in_use &&
+        std::ranges::any_of(context_.state.projects, has_work)) {
+        return true;
+    }
     return std::ranges::any_of(context_.gpus, heeds) &&
            std::ranges::any_of(context_.state.projects, has_gpu_work);
 }
@@ -65,7 +75,10 @@ void DesktopWatch::look() {
 }
 
 void DesktopWatch::look_at_programs() {
-    std::set<std::string> named;
+    const Options& options = context_.config.options;
+    std::set<std::string> named{options.exclusive_programs.begin(),
+                                options.exclusive_programs.end()};
+    named.insert(options.exclusive_gpu_programs.begin(), options.exclusive_gpu_programs.end());
     for (const Gpu& gpu : context_.gpus) {
         for (const ShrinkRule& rule : context_.config.policy.settings_for(gpu).shrink_for)
             named.insert(rule.program);

@@ -14,6 +14,8 @@ Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) 
     }
     Result<Environment> environment = controls_.at(gpu.id).admit(placement.task, *placement.seat);
     if (!environment) return environment;
+    // The gate would show the app only one device, and cannot find one that is merely declared.
+    if (gpu.is_declared() || !placement.seat->other_gpu_ids.empty()) return Environment{};
     renderers_.add_to(*environment);
     if (placement.seat->mechanism == EnforceWith::mps) lead_to_mps(*environment);
     return environment;

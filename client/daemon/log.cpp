@@ -25,11 +25,19 @@ void Log::alert(const Project& project, std::string_view text) {
 }
 
 void Log::report(const Problems& problems) {
-    for (std::size_t i = 0; i < std::min(problems.size(), most_problems); ++i)
-        alert(problems[i].text());
-    if (problems.size() > most_problems) {
-        alert(fmt::format("{} has {} more problems", problems.back().file,
-                          problems.size() - most_problems));
+    std::vector<std::string> complaints;
+    complaints.reserve(problems.size());
+    for (const Problem& problem : problems) complaints.push_back(problem.text());
+    report(complaints);
+}
+
+void Log::report(const std::vector<std::string>& complaints) {
+    for (std::size_t i = 0; i < std::min(complaints.size(), most_problems); ++i)
+        alert(complaints[i]);
+    if (complaints.size() > most_problems) {
+        const std::string& last = complaints.back();
+        alert(fmt::format("{} has {} more problems", last.substr(0, last.find(':')),
+                          complaints.size() - most_problems));
     }
 }
 

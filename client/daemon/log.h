@@ -5,6 +5,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/message.h"
 #include "model/problem.h"
@@ -24,6 +25,7 @@ public:
     void info(const Project& project, std::string_view text);
     void alert(const Project& project, std::string_view text);
     void report(const Problems& problems);
+    void report(const std::vector<std::string>& complaints);
 
     // The latest messages, oldest first.
     const std::deque<Message>& messages() const { return messages_; }

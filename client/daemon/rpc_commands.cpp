@@ -26,7 +26,7 @@ Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
 
 Result<> read_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
     daemon.context().log.info("Re-reading cc_config.xml");
-    daemon.settings().read_config();
+    daemon.settings().read_all();
     return {};
 }
 
@@ -100,6 +100,7 @@ void update_project(Daemon& daemon, Project& project) {
     project.pending_contact = ContactReason::user_request;
     project.no_contact_before = {};
     project.work_backoff.clear();
+    project.partial_backoff.clear();
     project.resources_without_apps.clear();
 }
 

@@ -1,11 +1,14 @@
 // The GUI RPCs that only show something.
 #include <array>
+#include <memory>
 
 #include "daemon/clock.h"
 #include "daemon/rpc_calls.h"
 #include "model/text.h"
-#include "plan/accounting.h"
+#include "plan/explain.h"
+#include "plan/holds.h"
 #include "view/gpu_text.h"
+#include "wire/explanation_rpc.h"
 #include "wire/gpu_rpc.h"
 #include "wire/host_info.h"
 #include "wire/record_reader.h"
@@ -15,39 +18,63 @@ namespace divvy {
 namespace {
 
 // The stock manager takes a task for a GPU task only if this text has "GPU" in it.
-std::string resources_of(const AppVersion& version, const RunningTask* running) {
-    if (!version.gpu) return version.cpus == 1 ? "" : fmt::format("{:g} CPUs", version.cpus);
-    std::string text = fmt::format("{:g} CPUs + {:g} {} GPUs", version.cpus,
-                                   version.gpu->count.fraction(), version.gpu->type);
-    if (running != nullptr && running->gpu()) {
-        text += fmt::format(" (device {}, {})", running->gpu()->number,
-                            units_phrase(running->run().placement.seat->lane.units));
+std::string resources_of(const AppVersion& version, const Usage& usage, const RunningTask* running,
+                         std::span<const Gpu> gpus) {
+    if (!version.gpu) return usage.cpus == 1 ? "" : fmt::format("{:g} CPUs", usage.cpus);
+    const auto text = [&](Share count) {
+        return fmt::format("{:g} CPUs + {:g} {} GPUs", usage.cpus, count.fraction(),
+                           version.gpu->type);
+    };
+    if (running == nullptr || !running->gpu()) return text(usage.gpus);
+    const GpuSeat& seat = *running->run().placement.seat;
+    std::string place = fmt::format("device {}", running->gpu()->number);
+    for (const std::string& id : seat.other_gpu_ids) {
+        if (const Gpu* other = gpu_with_id(gpus, id))
+            place += fmt::format(", device {}", other->number);
     }
-    return text;
+    if (seat.other_gpu_ids.empty()) place += ", " + units_phrase(seat.lane.units);
+    return fmt::format("{} ({})", text(seat.usage_in_all()), place);
 }
 
-// A manager has words of its own for these, and for a task that only awaits its turn for a CPU.
+// A manager has words of its own for these.
 bool is_plain_to_see(const Wait& reason) {
     return std::holds_alternative<wait::Downloading>(reason) ||
-           std::holds_alternative<wait::TaskSuspended>(reason) ||
-           std::holds_alternative<wait::NoCpuFree>(reason);
+           std::holds_alternative<wait::TaskSuspended>(reason);
 }
 
+// The plan's reasons for as long as one call lasts.
+struct Reasons {
+    explicit Reasons(Daemon& daemon)
+        : runs{runs_of(daemon)}, explainer{daemon.context().world(runs)} {}
+
+    static std::vector<Run> runs_of(Daemon& daemon) {
+        daemon.plan();
+        return daemon.runner().runs();
+    }
+
+    std::vector<Run> runs;
+    Explainer explainer;
+};
+
 ActivityOf activity_in(Daemon& daemon) {
-    return [&daemon, &plan = daemon.plan()](const Project& project, const Task& task) {
-        TaskActivity activity;
+    return [&daemon, reasons = std::make_shared<Reasons>(daemon)](const Project& project,
+                                                                  const Task& task) {
+        const Explainer& explainer = reasons->explainer;
+        TaskActivity activity{.remaining = explainer.time_left(project, task)};
         const RunningTask* const running = daemon.runner().find(project.id_of(task));
         if (running != nullptr) {
             activity.phase = running->run().phase;
             activity.pid = running->pid();
+            activity.is_under_pressure = running->run().placement.pressure != Pressure::none;
         }
         if (const AppVersion* version = project.version_of(task)) {
-            activity.remaining = remaining_runtime(task, *project.workunit_of(task), *version);
-            activity.resources = resources_of(*version, running);
+            activity.resources = resources_of(*version, project.app_config.usage_of(*version),
+                                              running, daemon.context().gpus);
         }
-        const auto reason = plan.waiting.find(project.id_of(task));
-        if (reason != plan.waiting.end() && !is_plain_to_see(reason->second)) {
-            activity.waits_because = describe(reason->second);
+        if (const std::optional<Wait> reason = explainer.wait_of(project, task)) {
+            if (!is_plain_to_see(*reason)) activity.waits_because = describe(*reason);
+            activity.lacks_memory = std::holds_alternative<wait::NoMemoryFree>(*reason);
+            activity.lacks_gpu = std::holds_alternative<wait::NoGpu>(*reason);
         }
         return activity;
     };
@@ -59,7 +86,8 @@ Result<> exchange_versions(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWr
 }
 
 Result<> get_cc_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    write_cc_status(reply, daemon.context().state, wall_clock());
+    const World world = daemon.context().world();
+    write_cc_status(reply, world.state, hold_on_computing(world), hold_on_gpus(world), world.now);
     return {};
 }
 
@@ -107,6 +135,14 @@ Result<> get_gpus(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) 
     return {};
 }
 
+Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    const std::string name = call.child("name").text();
+    const Explanation explanation = Reasons{daemon}.explainer.explanation(name);
+    if (!name.empty() && explanation.tasks.empty()) return failure("there is no task \"{}\"", name);
+    write_explanation(reply, explanation);
+    return {};
+}
+
 }  // namespace
 
 std::span<const RpcCall> query_calls() {
@@ -121,6 +157,7 @@ std::span<const RpcCall> query_calls() {
         {"get_messages", local, get_messages},
         {"get_message_count", local, get_message_count},
         {"get_gpus", local, get_gpus},
+        {"explain", local, explain},
     });
     return calls;
 }

@@ -1,10 +1,14 @@
 #include "daemon/running_task.h"
 
 #include "daemon/clock.h"
+#include "daemon/learning.h"
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "host/slot.h"
 #include "model/overloaded.h"
+#include "plan/capacity.h"
+#include "plan/estimates.h"
+#include "plan/fp64.h"
 #include "wire/app_messages.h"
 
 namespace divvy {
@@ -77,7 +81,8 @@ void RunningTask::keep_to_cycle(bool has_gate) {
 }
 
 void RunningTask::refresh_init_data() {
-    const GpuGrant grant{gpu_ ? &*gpu_ : nullptr, gpu_ ? run_.placement.seat->usage : Share{}};
+    const GpuGrant grant{gpu_ ? &*gpu_ : nullptr,
+                         gpu_ ? run_.placement.seat->usage_in_all() : Share{}};
     if (write_init_file(context_, project(), task(), grant, shared_memory_key_)) {
         session_.announce_new_init_data();
     }
@@ -135,6 +140,13 @@ void RunningTask::inspect(const ProcessTable& processes) {
                           .count;
     }
     progress.peak_disk = std::max(progress.peak_disk, disk);
+    const Bytes claim = progress.current.elapsed < time_to_grow
+                            ? std::max(progress.peak_memory, task().demand.memory)
+                            : progress.peak_memory;
+    if (claim < planned_memory_ || claim > planned_memory_.times(1.05)) {
+        planned_memory_ = claim;
+        context_.changed();
+    }
 
     if (finish_note_in(context_.dir, task())) {
         if (!finish_seen_at_) finish_seen_at_ = steady_clock();
@@ -147,8 +159,16 @@ void RunningTask::inspect(const ProcessTable& processes) {
 }
 
 Bytes RunningTask::memory_limit() const {
-    return {context_.state.host.memory.count / Share::scale *
-            context_.preferences.memory_limit.millionths()};
+    return most_memory_for_tasks(context_.state.host, context_.preferences);
+}
+
+std::optional<double> RunningTask::take_cpu_use() {
+    constexpr Seconds long_enough{3};
+    const Seconds now = steady_clock();
+    if (now - cpu_use_since_ < long_enough) return std::nullopt;
+    const Seconds used = task().progress->current.cpu_time;
+    return (used - std::exchange(cpu_time_then_, used)) /
+           (now - std::exchange(cpu_use_since_, now));
 }
 
 ExitFacts RunningTask::exit_facts(const AppEnd& end) {
@@ -182,16 +202,43 @@ void RunningTask::postpone(const Restart& restart) {
                                  pause.delay.count(), pause.reason));
 }
 
+// Some apps ask for a pause where they mean that the device will never do.
+bool RunningTask::is_retried_with_fp64(const Verdict& verdict, const AppEnd& end) {
+    constexpr Bytes enough_to_judge{16L * 1024};
+    const auto* const restart = std::get_if<Restart>(&verdict);
+    const bool has_failed =
+        std::holds_alternative<TaskFailure>(verdict) && !aborted_ && end.start_error.empty();
+    if (!gpu_ || !(has_failed || (restart != nullptr && restart->counts_as_early))) return false;
+    const std::string errors =
+        read_tail(context_.dir.slot(task().progress->slot) / slot_file::errors, enough_to_judge) +
+        '\n' +
+        (has_failed ? finish_note_in(context_.dir, task()).value_or(FinishNote{}).message
+                    : restart->pause.reason);
+    if (!has_failed && !blames_fp64(errors)) return false;
+    return retry_with_fp64(context_, store_, project(), task(), *gpu_, errors);
+}
+
 void RunningTask::settle(const AppEnd& end) {
     take_news();
     note_cpu_time(cpu_time_at_start_ + end.cpu_time);
+    const Verdict verdict = judge_exit(exit_facts(end));
+    if (is_retried_with_fp64(verdict, end)) return;
+    // A task that ends before it was ever measured is all that there is to go by.
+    if (gpu_ && cpu_use_since_ == started_at_ && std::holds_alternative<Finished>(verdict)) {
+        if (const std::optional<double> cpus = take_cpu_use()) {
+            learn_cpu_use(project().lesson_for(*project().version_of(task())), *cpus);
+        }
+    }
     const auto conclude = [&](const std::optional<TaskFailure>& failure) {
         conclude_task(context_, store_, project(), task(), failure);
     };
     std::visit(Overloaded{[&](Finished) { conclude(std::nullopt); },
                           [&](const TaskFailure& failure) { conclude(failure); },
                           [&](const Restart& restart) { postpone(restart); }, [](Stopped) {}},
-               judge_exit(exit_facts(end)));
+               verdict);
+    if (task().state == TaskState::uploading) {
+        learn_from_success(context_, store_, project(), task(), gpu_ ? &*gpu_ : nullptr);
+    }
     if (std::optional<Progress>& progress = task().progress)
         progress->current = progress->checkpoint;
 }

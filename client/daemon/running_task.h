@@ -29,6 +29,9 @@ public:
     const std::optional<Gpu>& gpu() const { return gpu_; }
 
     void place(const Placement& placement) { run_.placement = placement; }
+    void keep_to_its_cpus(const ProcessTable& processes) const {
+        session_.process().keep_to(run_.placement.cpus, processes);
+    }
     void suspend();
     void resume();
     void quit(Seconds grace);
@@ -53,6 +56,9 @@ public:
     // Measures the process tree and the slot, and ends a task that has passed a limit.
     void inspect(const ProcessTable& processes);
 
+    // The CPUs that it has kept busy since this last gave a figure, once that is long enough ago.
+    std::optional<double> take_cpu_use();
+
     void settle(const AppEnd& end);
 
 private:
@@ -63,6 +69,7 @@ private:
     void note_cpu_time(Seconds total);
     ExitFacts exit_facts(const AppEnd& end);
     void postpone(const Restart& restart);
+    bool is_retried_with_fp64(const Verdict& verdict, const AppEnd& end);
 
     Context& context_;
     Store& store_;
@@ -74,6 +81,9 @@ private:
     Seconds started_at_ = steady_clock();
     std::string given_up_because_;
     Seconds cpu_time_at_start_;
+    Seconds cpu_use_since_ = started_at_;
+    Seconds cpu_time_then_ = cpu_time_at_start_;
+    Bytes planned_memory_;  // as it was when planning was last asked to look at it
     bool told_to_quit_ = false;
     std::optional<TaskFailure> aborted_;
     std::optional<Seconds> finish_seen_at_;

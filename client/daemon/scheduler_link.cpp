@@ -5,11 +5,12 @@
 #include "daemon/clock.h"
 #include "daemon/projects.h"
 #include "daemon/trickles.h"
+#include "datadir/project_files.h"
 #include "host/host_facts.h"
 #include "model/boinc_codes.h"
 #include "model/text.h"
 #include "plan/backoff.h"
-#include "plan/candidates.h"
+#include "plan/capacity.h"
 #include "plan/gpu_choice.h"
 #include "plan/lifecycle.h"
 #include "plan/new_work.h"
@@ -42,7 +43,13 @@ void log_request(Log& log, const Project& project, const Contact& contact) {
     std::vector<std::string> resources;
     for (const auto& [resource, request] : contact.work) resources.push_back(resource);
     if (!resources.empty())
-        log.info(project, "Requesting new tasks for " + join(resources, " and "));
+        return log.info(project, "Requesting new tasks for " + join(resources, " and "));
+    std::vector<std::string> reasons;
+    reasons.reserve(contact.refrains.size());
+    for (const auto& [resource, refrain] : contact.refrains) {
+        reasons.push_back(fmt::format("{}: {}", resource, describe(refrain, wall_clock())));
+    }
+    log.info(project, fmt::format("Not requesting tasks ({})", join(reasons, "; ")));
 }
 
 std::string compose_request(Context& context, const Project& project, const Contact& contact,
@@ -58,7 +65,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
         .contact = contact,
         .gpus = gpus_offered_to(project.url, context.gpus),
         .trickles = trickles,
-        .usable_cpus = usable_cpus({context.state, context.config, context.preferences}),
+        .usable_cpus = usable_cpus(context.world()),
         .disk_used = {size_of_folder(context.dir.projects()).count +
                       size_of_folder(context.dir.slots()).count},
         .disk_used_by_project = size_of_folder(context.dir.project(project.url)),
@@ -126,6 +133,7 @@ void SchedulerLink::send_request(Project& project, const Contact& contact) {
 void SchedulerLink::take_reply(Project& project, const Contact& contact,
                                const SchedulerReply& reply) {
     const Account account_before = project.account;
+    const bool had_apps = !project.apps.empty();
     take_key(project, reply);
     const std::vector<std::string> refusals =
         accept_reply(project, reply, contact, wall_clock(), chance());
@@ -135,6 +143,7 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
                                                  reply.tasks.size()));
     for (const std::string& message : reply.messages) context_.log.info(project, message);
     for (const std::string& refusal : refusals) context_.log.alert(project, "Refused " + refusal);
+    if (!had_apps) context_.log.report(check_app_config(context_.dir, project));
     if (reply.project_is_down) context_.log.info(project, "The project is down");
 
     const bool has_new_preferences = project.account.preferences != account_before.preferences;

@@ -2,14 +2,19 @@
 
 #include <algorithm>
 
+#include "datadir/project_files.h"
+#include "host/cpu_allowance.h"
 #include "host/files.h"
+#include "host/host_facts.h"
 #include "model/text.h"
 #include "plan/gpu_choice.h"
 #include "plan/gpu_report.h"
 #include "view/gpu_text.h"
+#include "wire/app_config_file.h"
 #include "wire/cc_config.h"
+#include "wire/coproc_info.h"
+#include "wire/host_info.h"
 #include "wire/policy_edit.h"
-#include "wire/preferences.h"
 
 namespace divvy {
 namespace {
@@ -50,6 +55,18 @@ Result<std::string> find_project_url(const State& state, const std::string& name
 
 }  // namespace
 
+void Settings::read_all() {
+    context_.state.host.topology = read_topology();
+    refresh_host(context_.state.host, context_.dir.root());
+    for (Project& project : context_.state.projects) {
+        if (path_exists(context_.dir.project(project.url) / app_config_file)) {
+            context_.log.info(project, "Found app_config.xml");
+        }
+        context_.log.report(load_app_config(context_.dir, project));
+    }
+    read_config();
+}
+
 void Settings::read_config() {
     context_.config = config_in_force();
     adjust_(context_.config);
@@ -58,12 +75,16 @@ void Settings::read_config() {
     std::vector<std::string> lines;
     for (const Gpu& gpu : context_.gpus) {
         const GpuReport report = describe_gpu(gpu);
-        lines.push_back(
-            fmt::format("OpenCL: {}; {}", gpu_title(report), join(gpu_facts(report), "; ")));
+        lines.push_back(fmt::format("{}: {}; {}", gpu.is_declared() ? "Declared" : "OpenCL",
+                                    gpu_title(report), join(gpu_facts(report), "; ")));
     }
     if (lines.empty()) lines.emplace_back("No usable GPUs found");
     if (lines != gpu_lines_) {
         for (const std::string& line : lines) context_.log.info(line);
+        const Result<> listed =
+            replace_file(context_.dir / coproc_info_file, write_coproc_info(context_.gpus),
+                         Access::anyone_reads, Durability::cached);
+        if (!listed) context_.log.alert(listed.error());
     }
     gpu_lines_ = lines;
     has_read_config_ = true;
@@ -79,8 +100,8 @@ Config Settings::config_in_force() {
     Parsed<Config> parsed = read_cc_config(text.value_or(""));
     Config adjusted = parsed.value;
     adjust_(adjusted);
-    const Problems misfits = check_policy(adjusted.policy, choose_gpus(devices_, adjusted),
-                                          context_.state, cc_config_file);
+    const Problems misfits =
+        check_config(adjusted, choose_gpus(devices_, adjusted), context_.state, cc_config_file);
     parsed.problems.insert(parsed.problems.end(), misfits.begin(), misfits.end());
     context_.log.report(parsed.problems);
 
@@ -104,16 +125,7 @@ Config Settings::config_in_force() {
 }
 
 void Settings::read_preferences() {
-    Preferences preferences;
-    for (const char* name : {"global_prefs.xml", "global_prefs_override.xml"}) {
-        const Result<std::string> text = read_file_if_present(context_.dir / name);
-        if (!text) context_.log.alert(text.error());
-        const Parsed<Preferences> parsed =
-            divvy::read_preferences(text.value_or(""), name, preferences);
-        context_.log.report(parsed.problems);
-        preferences = parsed.value;
-    }
-    context_.preferences = preferences;
+    context_.log.report(load_preferences(context_.dir, context_.preferences));
     context_.changed();
 }
 

@@ -15,9 +15,8 @@ public:
     Settings(Context& context, std::vector<Device> devices, std::function<void(Config&)> adjust)
         : context_{context}, devices_{std::move(devices)}, adjust_{std::move(adjust)} {}
 
-    // A file with an error leaves the last good one in force, even across a restart. Where there
-    // never was one, the settings that are right apply.
-    void read_config();
+    // cc_config.xml, each app_config.xml, and the CPUs that the client is allowed.
+    void read_all();
 
     void read_preferences();
 
@@ -26,6 +25,9 @@ public:
     Result<> change_policy(PolicyChange change);
 
 private:
+    // A file with an error leaves the last good one in force, even across a restart. Where there
+    // never was one, the settings that are right apply.
+    void read_config();
     Config config_in_force();
 
     Context& context_;

@@ -4,15 +4,14 @@
 #include "host/files.h"
 #include "wire/crypto.h"
 #include "wire/journal.h"
+#include "wire/learned_file.h"
 #include "wire/state_file.h"
 
 namespace divvy {
 namespace {
 
 constexpr const char* next_file = "client_state_next.xml";
-constexpr const char* state_file = "client_state.xml";
 constexpr const char* previous_file = "client_state_prev.xml";
-constexpr const char* journal_file = "divvy_journal.txt";
 constexpr Seconds save_delay{50};
 
 }  // namespace
@@ -27,10 +26,7 @@ Result<> Store::load() {
         Result<Parsed<State>> parsed = read_state(*text, name);
         if (!parsed && name == next_file) continue;
         if (!parsed) {
-            const std::string aside =
-                fmt::format("{}.damaged-{:.0f}", name, wall_clock().time_since_epoch().count());
-            if (Result<> moved = move_file(dir / name, dir / aside); !moved) return moved;
-            context_.log.alert(fmt::format("{}; the file is kept as {}", parsed.error(), aside));
+            if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
             continue;
         }
         if (name == previous_file) context_.log.alert("Going on from " + name);
@@ -43,6 +39,32 @@ Result<> Store::load() {
         break;
     }
     return {};
+}
+
+Result<> Store::keep_aside(const std::string& name, const std::string& cause) {
+    const std::string aside =
+        fmt::format("{}.damaged-{:.0f}", name, wall_clock().time_since_epoch().count());
+    Result<> moved = move_file(context_.dir / name, context_.dir / aside);
+    if (moved) context_.log.alert(fmt::format("{}; the file is kept as {}", cause, aside));
+    return moved;
+}
+
+Result<> Store::load_lessons() {
+    if (!path_exists(context_.dir / learned_file)) return {};
+    const Result<std::string> text = read_file(context_.dir / learned_file);
+    if (!text) return error_of(text);
+    const auto read = read_learned(*text, context_.state);
+    if (read) return {};
+    if (read.error().fault == LearnedFault::later_format) return failure("{}", read.error().text);
+    return keep_aside(learned_file, read.error().text);
+}
+
+void Store::save_lessons() {
+    std::string text = write_learned(context_.state);
+    if (text == saved_lessons_) return;
+    const Result<> saved = replace_file(context_.dir / learned_file, text);
+    if (!saved) return context_.log.alert(saved.error());
+    saved_lessons_ = std::move(text);
 }
 
 Result<> Store::save() {
@@ -59,6 +81,7 @@ Result<> Store::save() {
     // The journal may go only once the renaming is on disk.
     done = flush_to_disk(dir.root());
     if (done) remove_path(dir / journal_file);
+    save_lessons();
     return done;
 }
 

@@ -16,7 +16,12 @@ public:
     // kept aside.
     Result<> load();
 
+    // Adds what was learned of apps to the projects, once they are all there. A damaged file is
+    // kept aside.
+    Result<> load_lessons();
+
     Result<> save();
+    void save_lessons();
 
     // For callers that can only carry on: a failure is logged, and tried again later.
     void save_or_log();
@@ -28,9 +33,12 @@ public:
     void record(const Project& project, const Task& task);
 
 private:
+    Result<> keep_aside(const std::string& name, const std::string& cause);
+
     Context& context_;
     Timer save_timer_;
     std::string state_md5_;  // of the state file as it is on disk
+    std::string saved_lessons_;
     bool journal_begun_ = false;
 };
 

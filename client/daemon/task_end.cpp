@@ -7,10 +7,10 @@
 #include "host/slot.h"
 #include "model/boinc_codes.h"
 #include "model/text.h"
-#include "plan/accounting.h"
 #include "plan/lifecycle.h"
 #include "wire/app_messages.h"
 #include "wire/crypto.h"
+#include "wire/slot_gpus.h"
 
 namespace divvy {
 namespace {
@@ -60,9 +60,10 @@ void log_job(Context& context, const Project& project, const Task& task) {
     const Workunit* const workunit = project.workunit_of(task);
     const AppVersion* const version = project.version_of(task);
     if (version == nullptr) return;
-    const Result<> logged = append_to_file(
-        context.dir.job_log(project.url), job_log_line(task, estimated_runtime(*workunit, *version),
-                                                       workunit->fpops_estimate, wall_clock()));
+    const Seconds estimate{workunit->fpops_estimate / version->speed()};
+    const Result<> logged =
+        append_to_file(context.dir.job_log(project.url),
+                       job_log_line(task, estimate, workunit->fpops_estimate, wall_clock()));
     if (!logged) context.log.alert(project, logged.error());
 }
 
@@ -125,6 +126,9 @@ void recover_slots(Context& context) {
         progress.current = progress.checkpoint;
         progress.peak_memory = record->progress.peak_memory;
         progress.peak_disk = record->progress.peak_disk;
+        progress.gpu_ids =
+            read_slot_gpus(read_file(slot / slot_file::gpus).value_or(""),
+                           read_file(slot / slot_file::init_data).value_or(""), context.gpus);
     }
 }
 

@@ -1,12 +1,14 @@
 #include "daemon/task_runner.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "daemon/clock.h"
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "plan/accounting.h"
 #include "plan/desktop.h"
+#include "plan/estimates.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -32,14 +34,17 @@ const RunningTask* TaskRunner::find(const TaskId& id) const {
 }
 
 void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
-    account();
+    std::optional<ProcessTable> processes;
     for (const auto& [action, placement] : steps) {
         if (action == Action::start) {
             start(placement);
             continue;
         }
         RunningTask& task = *running_.at(placement.task);
+        const bool changes_cpus = task.run().placement.cpus != placement.cpus;
         task.place(placement);
+        if (changes_cpus)
+            task.keep_to_its_cpus(processes ? *processes : processes.emplace(ProcessTable::read()));
         if (action == Action::quit) task.quit(quit_grace);
         if (action == Action::suspend) task.suspend();
         if (action == Action::resume) task.resume();
@@ -56,7 +61,8 @@ void TaskRunner::start(const Placement& placement) {
     Task& task = *project.task(placement.task.name);
     const bool resumes = task.progress && task.progress->has_checkpoint();
     const Result<GpuGrant> grant = grant_for(placement);
-    Result<StartedApp> app = grant ? start_app(context_, project, task, *grant) : error_of(grant);
+    Result<StartedApp> app =
+        grant ? start_app(context_, project, task, placement, *grant) : error_of(grant);
     if (!app) {
         enforcer_.release(placement);
         task.postponed_until = wall_clock() + start_retry;
@@ -83,9 +89,12 @@ void TaskRunner::start(const Placement& placement) {
 
 Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
     if (!placement.seat) return GpuGrant{};
-    const Gpu& gpu = *std::ranges::find(context_.gpus, placement.seat->gpu_id, &Gpu::id);
+    const Gpu& gpu = *gpu_with_id(context_.gpus, placement.seat->gpu_id);
+    std::vector<int> numbers;
+    for (const std::string& id : placement.seat->gpu_ids())
+        numbers.push_back(gpu_with_id(context_.gpus, id)->number);
     return enforcer_.admit(placement, gpu).map([&](const Environment& environment) {
-        return GpuGrant{&gpu, placement.seat->usage, environment};
+        return GpuGrant{&gpu, placement.seat->usage_in_all(), environment, numbers};
     });
 }
 
@@ -149,7 +158,7 @@ void TaskRunner::complete(GpuReport& report) const {
             const Placement& placement = running->run().placement;
             const bool is_in_slice =
                 slice.project_url.empty() || slice.project_url == id.project_url;
-            if (!placement.seat || placement.seat->gpu_id != report.id || !is_in_slice) continue;
+            if (!placement.seat || !placement.seat->is_on(report.id) || !is_in_slice) continue;
             const Project& project = *context_.state.project(id.project_url);
             const Task& task = *project.task(id.name);
             slice.tasks.push_back(
@@ -207,17 +216,15 @@ void TaskRunner::watch_gpu_tasks() {
     }
 }
 
-// Credits the time since the last call to each running task and its project.
 void TaskRunner::account() {
     const Seconds interval = steady_clock() - std::exchange(accounted_at_, steady_clock());
     const std::vector<Run> all = runs();
-    std::map<std::string, double> operations;
+    const Seconds half_life = context_.config.options.work_half_life;
+    age_work(context_.state, wall_clock(), half_life);
     for (const auto& [id, running] : running_) {
         const Run& run = running->run();
         if (run.phase == RunPhase::suspended) continue;
-        const Project& project = *context_.state.project(id.project_url);
-        double flops =
-            context_.state.host.cpu_flops * project.version_of(*project.task(id.name))->cpus;
+        Project& project = *context_.state.project(id.project_url);
         double weight = 1;
         if (const std::optional<Gpu>& gpu = running->gpu()) {
             GpuSeat seat = *run.placement.seat;
@@ -227,14 +234,31 @@ void TaskRunner::account() {
                 seat.time =
                     std::min(seat.time, *got / Share::ratio(seat.lane.units.count, gpu->units()));
             const GpuPortion portion = portion_of(seat, all, *gpu, enforcement_of(*running));
-            flops = gpu->peak_flops() * portion.of_gpu;
+            record_gpu_work(project, seat, context_.gpus, portion.of_gpu, interval, half_life);
             weight = portion.of_usual;
+        } else {
+            record_cpu_work(project, context_.state.host, run.placement.cpu_count, interval,
+                            half_life);
         }
         running->add_elapsed(weight * interval);
-        operations[id.project_url] += flops * interval.count();
     }
-    for (Project& project : context_.state.projects) {
-        record_work(project, operations[project.url], wall_clock());
+}
+
+void TaskRunner::inspect() {
+    inspected_at_ = steady_clock();
+    const ProcessTable processes = ProcessTable::read();
+    std::map<std::pair<Project*, const AppVersion*>, std::vector<double>> cpu_uses;
+    for (const auto& [id, task] : running_) {
+        task->inspect(processes);
+        const std::optional<double> use = task->take_cpu_use();
+        if (!use || !task->gpu()) continue;
+        Project& project = *context_.state.project(id.project_url);
+        cpu_uses[{&project, project.version_of(*project.task(id.name))}].push_back(*use);
+    }
+    for (const auto& [app, uses] : cpu_uses) {
+        const double mean =
+            std::reduce(uses.begin(), uses.end()) / static_cast<double>(uses.size());
+        if (learn_cpu_use(app.first->lesson_for(*app.second), mean)) context_.changed();
     }
 }
 
@@ -243,11 +267,7 @@ void TaskRunner::sample() {
     enforcer_.sample();
     watch_gpu_tasks();
     for (const auto& [id, task] : running_) task->hear_app();
-    if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) {
-        inspected_at_ = steady_clock();
-        const ProcessTable processes = ProcessTable::read();
-        for (const auto& [id, task] : running_) task->inspect(processes);
-    }
+    if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) inspect();
     schedule_sample();
 }
 

@@ -29,6 +29,10 @@ public:
     // Null if the task has no process.
     const RunningTask* find(const TaskId& id) const;
 
+    // Credits the time since the last call to each running task and its project. To be called
+    // before each plan.
+    void account();
+
     void apply(const std::vector<Step>& steps, const Plan& plan);
 
     // Ends a task for good, whether or not it has a process.
@@ -53,7 +57,7 @@ private:
     bool holds_up_screen(const RunningTask& task) const;
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
-    void account();
+    void inspect();
     void sample();
     void schedule_sample();
 

@@ -6,6 +6,7 @@
 #include "plan/launch.h"
 #include "wire/app_messages.h"
 #include "wire/init_data.h"
+#include "wire/slot_gpus.h"
 
 namespace divvy {
 namespace {
@@ -34,7 +35,7 @@ Environment app_environment(const Project& project, const GpuGrant& grant) {
 }  // namespace
 
 Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
-                             const GpuGrant& grant) {
+                             const Placement& placement, const GpuGrant& grant) {
     if (!task.progress) {
         const Result<int> slot = free_slot(context);
         if (!slot) return error_of(slot);
@@ -43,7 +44,7 @@ Result<StartedApp> start_app(Context& context, const Project& project, Task& tas
     task.progress->current = task.progress->checkpoint;
     task.progress->memory = {};
     const Path slot = context.dir.slot(task.progress->slot);
-    const AppVersion& version = *project.version_of(task);
+    const AppVersion version = project.app_config.applied_to(*project.version_of(task));
 
     const Result<Path> program = furnish_slot(slot, context.dir, project, task);
     if (!program) return error_of(program);
@@ -52,21 +53,26 @@ Result<StartedApp> start_app(Context& context, const Project& project, Task& tas
     if (!channels) return error_of(channels);
     Result<> written = write_init_file(context, project, task, grant, channels->key());
     if (written) written = write_slot_record(context, project, task);
+    if (written && placement.seat) {
+        written = write_file(slot / slot_file::gpus,
+                             write_slot_gpus(placement.seat->gpu_ids(), own_process_id()));
+    }
     if (!written) return error_of(written);
 
-    const App* const app = project.app(version.app_name);
     const std::optional<Priority> priority =
-        app_priority(version, app != nullptr && app->non_cpu_intensive, context.config.options);
+        app_priority(version, project.is_non_cpu_intensive(version), context.config.options);
     Result<AppProcess> process = AppProcess::start({
         .slot = slot,
         .program = *program,
-        .arguments = app_arguments(*project.workunit_of(task), version, grant.gpu),
+        .arguments = app_arguments(*project.workunit_of(task), version, grant.device_numbers),
         .environment = app_environment(project, grant),
         .shared_memory_key = channels->key(),
         .nice = priority ? std::optional{priority->nice} : std::nullopt,
         .idle_class = priority && priority->idle_class,
+        .cpus = placement.cpus,
     });
     if (!process) return error_of(process);
+    if (placement.seat) task.progress->gpu_ids = placement.seat->gpu_ids();
     return StartedApp{std::move(*channels), std::move(*process)};
 }
 

@@ -6,6 +6,7 @@
 #include "daemon/context.h"
 #include "host/app_channels.h"
 #include "host/app_process.h"
+#include "model/plan.h"
 
 namespace divvy {
 
@@ -14,6 +15,7 @@ struct GpuGrant {
     const Gpu* gpu = nullptr;
     Share usage;
     Environment gate_environment;
+    std::vector<int> device_numbers;  // of all its GPUs
 };
 
 struct StartedApp {
@@ -23,7 +25,7 @@ struct StartedApp {
 
 // Gives the task a slot if it has none, and sets its progress back to its last checkpoint.
 Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
-                             const GpuGrant& grant);
+                             const Placement& placement, const GpuGrant& grant);
 
 Result<> write_init_file(const Context& context, const Project& project, const Task& task,
                          const GpuGrant& grant, int shared_memory_key);

@@ -14,11 +14,6 @@ namespace {
 
 constexpr Seconds probe_patience{60};
 
-const Gpu* gpu_of(const Placement& placement, const Context& context) {
-    const auto gpu = std::ranges::find(context.gpus, placement.seat->gpu_id, &Gpu::id);
-    return gpu == context.gpus.end() ? nullptr : &*gpu;
-}
-
 }  // namespace
 
 Result<> Watchdog::load() {
@@ -67,7 +62,7 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
 std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const Run> runs,
                                                 Seconds executing_for) const {
     const GpuSeat& seat = *run.placement.seat;
-    const Gpu* const gpu = gpu_of(run.placement, context_);
+    const Gpu* const gpu = gpu_with_id(context_.gpus, seat.gpu_id);
     if (gpu == nullptr) return std::nullopt;
     const auto tasks_in_lane = std::ranges::count_if(runs, [&](const Run& other) {
         const std::optional<GpuSeat>& theirs = other.placement.seat;
@@ -81,7 +76,7 @@ std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const 
 }
 
 void Watchdog::strike(const Placement& placement, const std::string& cause) {
-    const Gpu* const gpu = gpu_of(placement, context_);
+    const Gpu* const gpu = gpu_with_id(context_.gpus, placement.seat->gpu_id);
     if (gpu == nullptr) return;
     const Time now = wall_clock();
     const HangRecord record = after_hang(record_of(placement), now);

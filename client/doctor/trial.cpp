@@ -83,7 +83,7 @@ private:
                                     {.max_percent = Share::ratio(1, 2),
                                      .reserve_units = 0,
                                      .enforce_with = trial.mechanism},
-                                    {}, Share::whole());
+                                    Sharing::turns, {}, Share::whole());
         const Slice& half = plan.boinc_part;
         trial.asked = half.share;
         if (trial.mechanism == EnforceWith::suspend_cycle)

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <functional>
 
 #include "gate/cuda/driver.h"
 #include "gpu/probe.h"
@@ -51,14 +52,29 @@ private:
     bool is_ready_;
 };
 
+// Does nothing if the device gives no context.
+void in_context(const cuda::Driver& driver, int index, const std::function<void()>& action) {
+    cuda::Handle context = nullptr;
+    if (driver.retain_primary(&context, index) != cuda::success) return;
+    driver.set_current(context);
+    action();
+    driver.release_primary(index);
+}
+
 double with_kernel(const cuda::Driver& driver, int index, gate::Precision precision,
                    KernelUse use) {
-    cuda::Handle context = nullptr;
-    if (driver.retain_primary(&context, index) != cuda::success) return 0;
-    driver.set_current(context);
-    const double result = with_rate_kernel(driver, precision, use);
-    driver.release_primary(index);
+    double result = 0;
+    in_context(driver, index, [&] { result = with_rate_kernel(driver, precision, use); });
     return result;
+}
+
+void ask_free_memory(const cuda::Driver& driver, Device& device) {
+    in_context(driver, device.index, [&] {
+        std::size_t free = 0;
+        std::size_t total = 0;
+        if (driver.free_memory(&free, &total) != cuda::success) return;
+        device.free_memory = Bytes{static_cast<std::int64_t>(free)};
+    });
 }
 
 void ask_identity(const cuda::Driver& driver, Device& device) {
@@ -105,6 +121,7 @@ void interview(const cuda::Driver& driver, const Nvml& nvml, Device device,
     report(device);
     ask_capacity(driver, device);
     report(device);
+    ask_free_memory(driver, device);
     device.nvidia_driver = nvml.driver_version();
     device.drives_display = nvml.drives_display(device.pci_address);
     device.single_flops = rate(gate::Precision::single);

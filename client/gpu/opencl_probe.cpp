@@ -91,6 +91,7 @@ public:
         device_.driver_version = text(CL_DRIVER_VERSION);
         ask_identity();
         ask_capacity();
+        ask_free_memory();
         device_.splits = try_to_split();
         device_.drives_display = has_connected_display(device_.pci_address);
         if (device_.is_gpu) device_.single_flops = rate(gate::Precision::single);
@@ -182,6 +183,15 @@ private:
         device_.architecture = device_.name;
         if (std::string board = text(CL_DEVICE_BOARD_NAME_AMD); !board.empty())
             device_.name = board;
+    }
+
+    // Only AMD's drivers say: in KiB, first in all and then in one block.
+    void ask_free_memory() {
+        if (!has("cl_amd_device_attribute_query")) return;
+        const auto free = value<std::array<std::size_t, 2>>(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
+        if (!free || free->front() == 0) return;
+        const Bytes count{static_cast<std::int64_t>(free->front()) << 10};
+        if (count <= device_.memory) device_.free_memory = count;
     }
 
     void ask_capacity() {

@@ -1,7 +1,9 @@
 add_library(divvy_host STATIC
+    affinity-posix.cpp
     app_channels-posix.cpp
     app_process.cpp
     child_process-posix.cpp
+    cpu_allowance-posix.cpp
     files-posix.cpp
     host_facts-posix.cpp
     keeper-posix.cpp
@@ -9,4 +11,4 @@ add_library(divvy_host STATIC
     slot.cpp
     terminal-posix.cpp
     user_input-posix.cpp)
-target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE ZLIB::ZLIB)
+target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE PkgConfig::hwloc ZLIB::ZLIB)

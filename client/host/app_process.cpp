@@ -3,6 +3,7 @@
 #include <sstream>
 #include <system_error>
 
+#include "host/affinity.h"
 #include "host/slot.h"
 #include "model/text.h"
 
@@ -11,7 +12,8 @@ namespace divvy {
 Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
     std::vector<std::string> words{std::to_string(launch.shared_memory_key),
                                    launch.nice ? std::to_string(*launch.nice) : "inherit",
-                                   launch.idle_class ? "idle" : "normal"};
+                                   launch.idle_class ? "idle" : "normal", ""};
+    for (const int cpu : launch.cpus) words.back() += fmt::format("{} ", cpu);
     for (const auto& [name, value] : launch.environment) {
         words.push_back(fmt::format("{}={}", name, value));
     }
@@ -40,6 +42,10 @@ std::optional<AppEnd> AppProcess::collect() {
         end = {decode_wait_status(status), "", std::chrono::microseconds{microseconds}};
     }
     return end;
+}
+
+void AppProcess::keep_to(std::span<const int> cpus, const ProcessTable& processes) const {
+    for (const int member : processes.descendants_of(tree_root())) set_affinity(member, cpus);
 }
 
 void AppProcess::order(Order order) const {

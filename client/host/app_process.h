@@ -7,6 +7,7 @@
 
 #include "host/child_process.h"
 #include "host/keeper.h"
+#include "host/process_table.h"
 
 namespace divvy {
 
@@ -18,6 +19,7 @@ struct AppLaunch {
     int shared_memory_key = 0;
     std::optional<int> nice;
     bool idle_class = false;
+    std::vector<int> cpus;  // to keep it to, if any
 };
 
 struct AppEnd {
@@ -42,7 +44,8 @@ public:
     // Has a value once the whole tree is gone.
     std::optional<AppEnd> collect();
 
-    // For every process in the tree.
+    // These two are for every process in the tree. No CPUs stands for all.
+    void keep_to(std::span<const int> cpus, const ProcessTable& processes) const;
     void order(Order order) const;
 
     int pid() const { return app_pid_; }

@@ -1,11 +1,11 @@
 #include "host/host_facts.h"
 
-#include <sched.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
 #include <ctime>
 
+#include "host/cpu_allowance.h"
 #include "model/text.h"
 
 namespace divvy {
@@ -46,9 +46,6 @@ void read_system(Host& host) {
 }
 
 void read_processor(Host& host) {
-    cpu_set_t allowed;
-    host.cpus =
-        sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : get_nprocs();
     const std::string all = read_file("/proc/cpuinfo").value_or("");
     const std::string first = all.substr(0, all.find("\n\n"));
     const auto value = [&](std::string_view key) { return value_in(first, key, ':'); };
@@ -69,6 +66,9 @@ void refresh_host(Host& host, const Path& data_dir) {
     struct sysinfo memory {};
     sysinfo(&memory);
     host.memory.count = static_cast<std::int64_t>(memory.totalram * memory.mem_unit);
+    const GroupLimits limits = read_group_limits();
+    host.memory = std::min(host.memory, limits.memory.value_or(host.memory));
+    host.cpus = allowed_cpus(host.topology, limits);
     host.swap.count = static_cast<std::int64_t>(memory.totalswap * memory.mem_unit);
     std::error_code error;
     const std::filesystem::space_info disk = std::filesystem::space(data_dir, error);

@@ -7,7 +7,7 @@
 namespace divvy {
 
 // Brings everything in `host` up to date that the system can tell. Its identity and benchmarks
-// stay.
+// stay, and so does its topology, which costs more to read and by which its CPUs are counted.
 void refresh_host(Host& host, const Path& data_dir);
 
 }  // namespace divvy

@@ -15,9 +15,12 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
+#include <iterator>
 #include <set>
+#include <sstream>
 #include <thread>
 
+#include "host/affinity.h"
 #include "host/app_channels.h"
 #include "host/process_table.h"
 #include "model/text.h"
@@ -69,7 +72,11 @@ void become_app(std::span<char*> arguments) {
     const sched_param no_priority{};
     if (std::string_view{arguments[2]} == "idle") sched_setscheduler(0, SCHED_IDLE, &no_priority);
 
-    auto word = arguments.begin() + 3;
+    std::istringstream listed{arguments[3]};
+    const std::vector<int> cpus{std::istream_iterator<int>{listed}, {}};
+    if (!cpus.empty()) set_affinity(getpid(), cpus);
+
+    auto word = arguments.begin() + 4;
     for (; std::string_view{*word} != "--"; ++word) putenv(*word);
     execv(word[1], &word[1]);
 }
@@ -155,7 +162,7 @@ long tree_cpu_microseconds() {
 
 int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
     const auto separator = std::ranges::find(arguments, std::string_view{"--"});
-    if (separator - arguments.begin() < 3 || arguments.end() - separator < 2) {
+    if (separator - arguments.begin() < 4 || arguments.end() - separator < 2) {
         std::fputs("This program is started by divvy.\n", stderr);
         return 2;
     }

@@ -2,9 +2,10 @@
 // keeper's descendant, even after a double fork or a new session, so the whole tree can be
 // signalled and none of it outlives the app, or the client.
 //
-// Arguments: KEY NICE CLASS [NAME=VALUE]... -- PROGRAM [ARGUMENT]...
+// Arguments: KEY NICE CLASS CPUS [NAME=VALUE]... -- PROGRAM [ARGUMENT]...
 // KEY is that of the app's shared memory. NICE is a number or "inherit", and CLASS is "idle" or
-// "normal". The variables are set for the app alone.
+// "normal". CPUS are numbers with spaces between, or none for all. The variables are set for the
+// app alone.
 //
 // Each byte on standard input is an Order. Standard output gets these lines:
 //     started PID

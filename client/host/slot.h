@@ -10,6 +10,7 @@ namespace divvy {
 namespace slot_file {
 inline constexpr const char* init_data = "init_data.xml";
 inline constexpr const char* record = "boinc_task_state.xml";
+inline constexpr const char* gpus = "divvy_gpus.xml";
 inline constexpr const char* finish = "boinc_finish_called";
 inline constexpr const char* temporary_exit = "boinc_temporary_exit";
 inline constexpr const char* errors = "stderr.txt";

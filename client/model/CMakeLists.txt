@@ -1,9 +1,11 @@
 add_library(divvy_model STATIC
     app.cpp
+    app_config.cpp
     gpu.cpp
     names.cpp
     policy.cpp
     project.cpp
+    refrain.cpp
     state.cpp
     text.cpp
     wait.cpp)

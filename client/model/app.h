@@ -17,6 +17,7 @@ struct App {
     std::string name;
     std::string friendly_name;
     bool non_cpu_intensive = false;
+    bool fraction_done_exact = false;
     std::string unknown;
 };
 
@@ -48,6 +49,16 @@ struct AppVersion {
 
     // The project's estimate of the app's speed, or a modest one where there is none.
     double speed() const { return flops > 0 ? flops : 1e9; }
+};
+
+// The app version that tasks were sent for.
+struct Build {
+    std::string app_name;
+    std::string plan_class;
+    std::string platform;
+    int version_num = 0;
+
+    friend bool operator==(const Build&, const Build&) = default;
 };
 
 struct Workunit {

@@ -7,18 +7,29 @@
 #include <vector>
 
 #include "model/project.h"
+#include "model/refrain.h"
 
 namespace divvy {
 
 struct WorkRequest {
     Seconds duration{};    // of one whole CPU or GPU
     double instances = 0;  // that are idle now
+    Seconds delay{};       // before a new task could start, for work that is due first
+    std::string gpu_id;    // of the card to describe to the server
+    // More of these would only wait: they are at a limit, or cannot use the device that lacks work.
+    std::vector<std::string> unwanted_apps;
+
+    std::string backoff_key(std::string resource) const {
+        for (const std::string& app : unwanted_apps) resource += '\n' + app;
+        return resource;
+    }
 };
 
 struct Contact {
     std::string project_url;
     ContactReason reason = ContactReason::none;
     std::map<std::string, WorkRequest> work;  // by resource
+    std::map<std::string, Refrain> refrains;  // for the other resources
 };
 
 // A message between a running app and its project. The text is the app's own XML.
@@ -41,6 +52,7 @@ struct SchedulerReply {
     Seconds request_delay{};
     Seconds next_contact_delay{};
     bool project_is_down = false;
+    bool non_cpu_intensive = false;
     std::optional<int> host_id;
     std::optional<Standing> standing;
     std::optional<std::string> project_preferences;
@@ -48,6 +60,7 @@ struct SchedulerReply {
     std::string code_sign_key;
     std::string code_sign_key_signature;
     std::vector<std::string> resources_without_apps;
+    std::vector<std::string> resources_refused;
 
     AppCatalog catalog;
     std::vector<Workunit> workunits;

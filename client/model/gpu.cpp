@@ -1,5 +1,7 @@
 #include "model/gpu.h"
 
+#include <algorithm>
+
 #include "model/text.h"
 
 namespace divvy {
@@ -21,6 +23,7 @@ std::optional<bool> Gpu::has_fp64() const {
 // OpenCL does not say how wide a compute unit is, so this takes each vendor's usual width, and
 // two operations a lane and cycle.
 double Gpu::peak_flops() const {
+    if (device.stated_flops) return *device.stated_flops;
     int lanes = 8;
     if (!is_posing && type == nvidia_type) lanes = 128;
     if (!is_posing && type == amd_type) lanes = 64;
@@ -29,6 +32,11 @@ double Gpu::peak_flops() const {
 
 std::string Gpu::label() const {
     return type + ' ' + std::to_string(number);
+}
+
+const Gpu* gpu_with_id(std::span<const Gpu> gpus, std::string_view id) {
+    const auto gpu = std::ranges::find(gpus, id, &Gpu::id);
+    return gpu == gpus.end() ? nullptr : &*gpu;
 }
 
 std::string vendor_name(std::string_view type) {

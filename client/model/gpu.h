@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,7 @@ inline constexpr std::string_view apple_type = "apple_gpu";
 std::optional<std::string> known_gpu_type(std::string_view spelling);
 
 inline constexpr std::string_view cuda_platform = "CUDA";
+inline constexpr std::string_view declared_platform = "cc_config.xml";  // for a <coproc>
 
 // What a driver says of one device, or all of them together of one card. A figure that it failed to
 // give is absent.
@@ -40,6 +42,7 @@ struct Device {
     std::string extensions;
     std::optional<int> units;
     std::optional<Bytes> memory;
+    std::optional<Bytes> free_memory;  // when it was detected
     std::optional<Bytes> local_memory;
     std::optional<int> clock_mhz;
     std::optional<std::int64_t> vendor_id;
@@ -55,9 +58,10 @@ struct Device {
     std::optional<bool> drives_display;
     std::optional<double> single_flops;  // as measured
     std::optional<double> double_flops;
+    std::optional<double> stated_flops;  // by a file
     std::string probe_failure;
 
-    bool has_opencl() const { return platform != cuda_platform; }
+    bool has_opencl() const { return platform != cuda_platform && platform != declared_platform; }
 };
 
 struct Gpu {
@@ -70,6 +74,7 @@ struct Gpu {
     Device device;
 
     bool is_used() const { return unused_because.empty(); }
+    bool is_declared() const { return device.platform == declared_platform; }
 
     // A GPU of unknown size is planned as one unit, which leaves it to be shared in time.
     int units() const { return device.units.value_or(1); }
@@ -81,6 +86,9 @@ struct Gpu {
     // "ATI 0"
     std::string label() const;
 };
+
+// Null if there is none.
+const Gpu* gpu_with_id(std::span<const Gpu> gpus, std::string_view id);
 
 // The vendor string by which an app's BOINC library recognises a GPU of `type`.
 std::string vendor_name(std::string_view type);

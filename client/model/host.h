@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "model/topology.h"
 #include "model/units.h"
 
 namespace divvy {
@@ -12,7 +13,8 @@ struct Host {
     std::string name;
     std::string cpid;  // identifies the host across projects
     int utc_offset = 0;
-    int cpus = 1;
+    int cpus = 1;  // that the client may use
+    Topology topology;
     std::string cpu_vendor;
     std::string cpu_model;
     std::string cpu_features;

@@ -26,7 +26,12 @@ std::string canonical_url(std::string_view url) {
 }
 
 bool same_project(std::string_view a, std::string_view b) {
-    return a == b ||
+    const auto bare = [](std::string_view url) {
+        url = without_scheme(trim(url));
+        return url.substr(0, url.find_last_not_of('/') + 1);
+    };
+    if (equal_ignoring_case(bare(a), bare(b))) return true;
+    return (contains(bare(a), "//") || contains(bare(b), "//")) &&
            equal_ignoring_case(without_scheme(canonical_url(a)), without_scheme(canonical_url(b)));
 }
 

@@ -1,10 +1,13 @@
 // What should run where, and what runs now.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "model/policy.h"
@@ -46,17 +49,41 @@ struct GpuSeat {
     Lane lane;
     Share time;   // the lane's budget
     Share usage;  // what the task counts for when the slice is filled
-    Time turn_began;
     EnforceWith mechanism = EnforceWith::time_gate;  // that keeps it to its units
     std::optional<Cycle> cycle;                      // for when no hook reports in
+    std::vector<std::string> other_gpu_ids;          // of a task that takes several, each whole
+
+    bool is_on(const std::string& id) const {
+        return id == gpu_id || std::ranges::count(other_gpu_ids, id) > 0;
+    }
+    Share usage_in_all() const { return usage + Share::ratio(std::ssize(other_gpu_ids), 1); }
+    std::vector<std::string> gpu_ids() const {
+        std::vector<std::string> ids{gpu_id};
+        ids.insert(ids.end(), other_gpu_ids.begin(), other_gpu_ids.end());
+        return ids;
+    }
 
     friend bool operator==(const GpuSeat&, const GpuSeat&) = default;
+};
+
+// How near a task is to missing its deadline.
+enum class Pressure : char {
+    none,
+    at_risk,   // it would, at its project's share
+    pressing,  // it cannot wait for a turn to end
+    critical,  // nor for the tasks that are due before it
 };
 
 struct Placement {
     TaskId task;
     std::optional<GpuSeat> seat;  // absent for a CPU task
     bool leaving = false;         // it runs only to its next checkpoint
+    Time since;                   // when its turn began, or when it was suspended
+    bool is_filler = false;       // it uses room that is too small for a task with a better claim
+    Pressure pressure = Pressure::none;
+    double cpu_count = 0;      // that it counts for
+    bool is_squeezed = false;  // it has more threads than that
+    std::vector<int> cpus;     // that it is pinned to, if any
 
     friend bool operator==(const Placement&, const Placement&) = default;
 };
@@ -83,7 +110,11 @@ struct GpuPlan {
 struct Plan {
     std::vector<GpuPlan> gpus;
     std::vector<Placement> placements;
+    std::set<TaskId> paused;  // those that do not run but keep their processes
+    // Why tasks that could run do not. All that have not begun wait for the same thing, so there is
+    // one entry for each project's URL and position among its app versions.
     std::map<TaskId, Wait> waiting;
+    std::map<std::pair<std::string, int>, Wait> waiting_by_version;
     Time valid_until = never;
 };
 

@@ -56,7 +56,10 @@ std::optional<Sharing> sharing_named(std::string_view name) {
 bool DeviceMatch::matches(const Gpu& gpu) const {
     // An id outlives the numbering, so it alone decides.
     if (!id.empty()) {
-        return equal_ignoring_case(id, gpu.id) || equal_ignoring_case(id, gpu.device.pci_address);
+        // lspci leaves out the first domain.
+        const std::string& address = gpu.device.pci_address;
+        return equal_ignoring_case(id, gpu.id) || equal_ignoring_case(id, address) ||
+               (address.starts_with("0000:") && equal_ignoring_case(id, address.substr(5)));
     }
     return (type.empty() || type == gpu.type) && number.value_or(gpu.number) == gpu.number;
 }
@@ -80,7 +83,7 @@ ProjectRule GpuSettings::rule_for(std::string_view url) const {
 GpuSettings Policy::settings_for(const Gpu& gpu) const {
     GpuSettings settings;
     if (gpu.device.drives_display == false) settings.reserve_units = 0;
-    lay_over(settings, all_gpus);
+    if (gpu.device.is_gpu || !gpu.is_declared()) lay_over(settings, all_gpus);
     for (const DeviceRule& rule : devices) {
         if (rule.device.matches(gpu)) lay_over(settings, rule.rules);
     }

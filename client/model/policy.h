@@ -108,6 +108,7 @@ struct Policy {
     GpuRules all_gpus;
     std::vector<DeviceRule> devices;
     std::vector<AppMatch> needs_fp64;
+    bool pin_cpus = false;
     std::string cpu_poses_as;  // a GPU type, or empty
 
     GpuSettings settings_for(const Gpu& gpu) const;

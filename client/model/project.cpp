@@ -42,21 +42,50 @@ const Workunit* Project::workunit_of(const Task& task) const {
     return keyed(workunits, task.workunit_name);
 }
 
+const AppVersion* Project::version_of(const Task& task) const {
+    return task.demand.build < 0 ? nullptr : version_of(builds[task.demand.build]);
+}
+
 // A task stays with the build that it was sent for. The exceptions take the newest build of the
 // same plan class: old servers name no version, and users renumber their own in app_info.xml.
-const AppVersion* Project::version_of(const Task& task) const {
-    const Workunit* const workunit = workunit_of(task);
-    if (workunit == nullptr) return nullptr;
+const AppVersion* Project::version_of(const Build& build) const {
     const AppVersion* newest = nullptr;
     for (const AppVersion& version : versions) {
-        if (version.app_name != workunit->app_name || version.plan_class != task.plan_class) {
-            continue;
-        }
-        const bool same_platform = task.platform.empty() || version.platform == task.platform;
-        if (same_platform && version.version_num == task.version_num) return &version;
+        if (version.app_name != build.app_name || version.plan_class != build.plan_class) continue;
+        const bool same_platform = build.platform.empty() || version.platform == build.platform;
+        if (same_platform && version.version_num == build.version_num) return &version;
         if (newest == nullptr || version.version_num > newest->version_num) newest = &version;
     }
-    return anonymous_platform || task.version_num == 0 ? newest : nullptr;
+    return anonymous_platform || build.version_num == 0 ? newest : nullptr;
+}
+
+const Lesson* Project::lesson_on(const AppVersion& version) const {
+    const auto found = std::ranges::find_if(lessons, [&](const Lesson& lesson) {
+        return lesson.app == version.app_name && lesson.plan_class == version.plan_class;
+    });
+    return found == lessons.end() ? nullptr : &*found;
+}
+
+Lesson& Project::lesson_for(const AppVersion& version) {
+    if (const Lesson* known = lesson_on(version)) return lessons[known - lessons.data()];
+    return lessons.emplace_back(Lesson{version.app_name, version.plan_class});
+}
+
+void Project::link(Task& task) {
+    const Workunit* const workunit = workunit_of(task);
+    if (workunit == nullptr) return;
+    // A server may send any figure, and sums of these must not overflow.
+    constexpr Bytes most_memory{1LL << 46};
+    const Build build{workunit->app_name, task.plan_class, task.platform, task.version_num};
+    const auto index = static_cast<int>(std::ranges::find(builds, build) - builds.begin());
+    if (index == std::ssize(builds)) builds.push_back(build);
+    task.demand = {index, std::clamp(workunit->fpops_estimate, 0.0, 1e30),
+                   std::clamp(workunit->memory_bound, Bytes{}, most_memory)};
+}
+
+bool Project::is_non_cpu_intensive(const AppVersion& version) const {
+    const App* const record = app(version.app_name);
+    return non_cpu_intensive || (record != nullptr && record->non_cpu_intensive);
 }
 
 std::vector<const FileRef*> Project::files_needed_by(const Task& task) const {

@@ -8,7 +8,9 @@
 #include <vector>
 
 #include "model/app.h"
+#include "model/app_config.h"
 #include "model/file.h"
+#include "model/lesson.h"
 #include "model/task.h"
 #include "model/units.h"
 
@@ -63,12 +65,14 @@ struct Project {
     double resource_share = 100;
     double recent_work = 0;  // BOINC's "recent estimated credit", a day
     Time recent_work_time;
+    std::map<std::string, double> recent_work_by_gpu;
     int succeeded = 0;
     int failed = 0;
 
     bool suspended = false;
     bool no_new_work = false;
     bool anonymous_platform = false;
+    bool non_cpu_intensive = false;
 
     std::vector<std::string> scheduler_urls;
     std::string code_sign_key;
@@ -78,13 +82,19 @@ struct Project {
     Time last_contact;
     ContactReason pending_contact = ContactReason::none;
     std::vector<std::string> resources_without_apps;
+    std::vector<std::string> resources_refused;  // by the user, on the project's web site
     std::map<std::string, WorkBackoff> work_backoff;
+    // For requests that some of its apps cannot answer. The key is WorkRequest's; not stored.
+    std::map<std::string, WorkBackoff> partial_backoff;
 
     std::vector<App> apps;
     std::vector<AppVersion> versions;
     std::map<std::string, File, std::less<>> files;
     std::map<std::string, Workunit, std::less<>> workunits;
     std::vector<Task> tasks;
+    std::vector<Build> builds;  // only ever added to
+    AppConfig app_config;
+    std::vector<Lesson> lessons;
     std::string unknown;
 
     const std::string& display_name() const { return name.empty() ? url : name; }
@@ -98,6 +108,16 @@ struct Project {
     Task* task(std::string_view task_name);
     const Workunit* workunit_of(const Task& task) const;
     const AppVersion* version_of(const Task& task) const;
+    const AppVersion* version_of(const Build& build) const;
+    const Lesson* lesson_on(const AppVersion& version) const;
+
+    // Begins one if there is none.
+    Lesson& lesson_for(const AppVersion& version);
+
+    // Fills in the task's demand. Every task needs this once, after its workunit has been added.
+    void link(Task& task);
+
+    bool is_non_cpu_intensive(const AppVersion& version) const;
 
     // The app's files and the workunit's inputs.
     std::vector<const FileRef*> files_needed_by(const Task& task) const;

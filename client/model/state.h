@@ -26,16 +26,29 @@ struct ModeSetting {
     Time next_change(Time now) const { return now < temporary_until ? temporary_until : never; }
 };
 
+// Of recent time, the part in which the client ran, and of that the parts in which it could
+// compute.
+struct Uptime {
+    double on = 1;
+    double computing = 1;
+    double gpu_computing = 1;
+    Time as_of;
+    std::string unknown;
+};
+
 struct State {
     Host host;
+    Uptime uptime;
     std::vector<Project> projects;
     ModeSetting run_mode;
     ModeSetting gpu_mode;
     ModeSetting network_mode;
     std::string unknown;
     std::vector<HangRecord> hangs;
-    // Those that have yet to pass a probe since a hang. This alone is not stored.
-    std::set<std::string> recovering_gpus;
+
+    // These two are not stored.
+    Time started;
+    std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
 
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;

@@ -40,6 +40,7 @@ struct Effort {
 // What a task has from its first start to its end.
 struct Progress {
     int slot = 0;
+    std::vector<std::string> gpu_ids;  // that it began on, and stays on
     Effort current;
     Effort checkpoint;
     Bytes memory;
@@ -49,23 +50,34 @@ struct Progress {
     std::string unknown;
 
     bool has_checkpoint() const { return checkpoint.elapsed > Seconds{0}; }
+    Seconds unsaved() const { return current.elapsed - checkpoint.elapsed; }
+};
+
+// What planning asks of every task, copied from its workunit so that no plan has to look that up.
+struct Demand {
+    int build = -1;  // among its project's; -1 without a workunit
+    double operations = 0;
+    Bytes memory;
 };
 
 struct Task {
+    // A plan reads these of every task, so they are kept together.
+    TaskState state = TaskState::downloading;
+    bool suspended = false;
+    bool ready_to_report = false;
+    Demand demand;
+    Time deadline;
+    Time received;
+    Time postponed_until;
+    std::optional<Progress> progress;
+
     std::string name;
     std::string workunit_name;
     std::string platform;
     int version_num = 0;
     std::string plan_class;
-    Time deadline;
-    Time received;
     std::vector<FileRef> outputs;
-
-    TaskState state = TaskState::downloading;
-    bool suspended = false;
-    Time postponed_until;
     std::string postponed_because;
-    std::optional<Progress> progress;
 
     int exit_status = 0;
     Seconds final_cpu_time{};
@@ -73,7 +85,6 @@ struct Task {
     Bytes final_peak_memory;
     Bytes final_peak_disk;
     std::string stderr_text;
-    bool ready_to_report = false;
     bool report_immediately = false;
     Time completed;
     std::string unknown;

@@ -1,5 +1,7 @@
 #include "model/text.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 #include <charconv>
@@ -109,6 +111,14 @@ std::optional<int> parse_integer(std::string_view text) {
         return std::nullopt;
     }
     return static_cast<int>(*number);
+}
+
+std::string duration_phrase(Seconds duration) {
+    const double seconds = duration.count();
+    if (seconds < 100) return fmt::format("{:.0f} s", seconds);
+    if (seconds < 100 * 60) return fmt::format("{:.0f} min", seconds / 60);
+    if (seconds < 48 * 3600) return fmt::format("{:.1f} h", seconds / 3600);
+    return fmt::format("{:.1f} days", seconds / 86400);
 }
 
 std::string printable(std::string_view text) {

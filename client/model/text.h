@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "model/units.h"
+
 namespace divvy {
 
 std::string_view trim(std::string_view text);
@@ -25,6 +27,9 @@ std::optional<std::string_view> between(std::string_view text, std::string_view 
 // a thousands separator, as in "1,000".
 std::optional<double> parse_number(std::string_view text);
 std::optional<int> parse_integer(std::string_view text);
+
+// "40 s", "12 min", "3.5 h", "2.1 days"
+std::string duration_phrase(Seconds duration);
 
 // `text` without the control characters with which it could steer a terminal or forge a log line.
 std::string printable(std::string_view text);

@@ -19,6 +19,13 @@ inline constexpr Time never{Seconds{std::numeric_limits<double>::infinity()}};
 struct Bytes {
     std::int64_t count = 0;
 
+    constexpr std::int64_t mebibytes() const { return count >> 20; }
+    constexpr Bytes times(double factor) const {
+        return {static_cast<std::int64_t>(static_cast<double>(count) * factor)};
+    }
+
+    constexpr Bytes& operator+=(Bytes other) { return *this = *this + other; }
+    friend constexpr Bytes operator+(Bytes a, Bytes b) { return {a.count + b.count}; }
     friend auto operator<=>(const Bytes&, const Bytes&) = default;
 };
 

@@ -1,20 +1,38 @@
 add_library(divvy_plan STATIC
     accounting.cpp
-    candidates.cpp
+    app_config_check.cpp
+    bays.cpp
+    capacity.cpp
+    cards.cpp
     cpus.cpp
+    deadlines.cpp
+    debts.cpp
     desktop.cpp
+    estimates.cpp
+    explain.cpp
     fetch.cpp
+    forecast.cpp
+    fp64.cpp
     gpu_choice.cpp
     gpu_report.cpp
+    holds.cpp
     launch.cpp
+    ledger.cpp
     lifecycle.cpp
+    lineup.cpp
     make_plan.cpp
     mechanism.cpp
     new_work.cpp
+    pinning.cpp
+    pools.cpp
     reconcile.cpp
+    refrains.cpp
     seating.cpp
+    shortfall.cpp
     slices.cpp
     turns.cpp
     verdict.cpp
-    watchdog.cpp)
+    watchdog.cpp
+    work_requests.cpp
+    workload.cpp)
 target_link_libraries(divvy_plan PUBLIC divvy_model)

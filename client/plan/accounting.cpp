@@ -3,21 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 namespace divvy {
+namespace {
 
-Seconds estimated_runtime(const Workunit& workunit, const AppVersion& version) {
-    return Seconds{workunit.fpops_estimate / version.speed()};
-}
+constexpr Seconds day = std::chrono::days{1};
 
-Seconds remaining_runtime(const Task& task, const Workunit& workunit, const AppVersion& version) {
-    if (!task.has_work_left()) return {};
-    const Seconds estimate = estimated_runtime(workunit, version);
-    if (!task.progress || task.progress->current.fraction_done <= 0) return estimate;
-    const Effort& effort = task.progress->current;
-    const double done = effort.fraction_done;
-    return (1 - done) * (effort.elapsed + (1 - done) * estimate);
-}
+}  // namespace
 
 GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
                       const Enforcement& proved) {
@@ -36,17 +29,51 @@ GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu&
     return {per_usage * seat.usage.fraction(), std::min(1.0, per_usage)};
 }
 
-// BOINC's unit: a day at 1 GFLOPS earns 200, and the past fades by half in ten days.
-void record_work(Project& project, double operations, Time now) {
-    constexpr Seconds day = std::chrono::days{1};
-    constexpr double half_life_days = 10;
-    const double credit = 200 * operations / (1e9 * day.count());
-    const double days = project.recent_work_time == Time{}
-                            ? 0
-                            : std::max(0.0, (now - project.recent_work_time) / day);
-    project.recent_work = project.recent_work * std::exp2(-days / half_life_days) +
-                          credit * std::numbers::ln2 / half_life_days;
-    project.recent_work_time = now;
+double credit_for(double operations) {
+    return 200 * operations / (1e9 * day.count());
+}
+
+double recent_work_for(double operations, Seconds half_life) {
+    return credit_for(operations) * std::numbers::ln2 * (day / half_life);
+}
+
+void age_work(State& state, Time now, Seconds half_life) {
+    for (Project& project : state.projects) {
+        const Time then = std::exchange(project.recent_work_time, now);
+        if (then == Time{} || now <= then) continue;
+        const double left = std::exp2(-((now - then) / half_life));
+        project.recent_work *= left;
+        for (auto& [gpu, work] : project.recent_work_by_gpu) work *= left;
+    }
+}
+
+void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu> gpus, double part,
+                     Seconds time, Seconds half_life) {
+    for (const Gpu& gpu : gpus) {
+        if (!seat.is_on(gpu.id)) continue;
+        const double work = recent_work_for(gpu.peak_flops() * part * time.count(), half_life);
+        project.recent_work += work;
+        project.recent_work_by_gpu[gpu.id] += work;
+    }
+}
+
+void record_cpu_work(Project& project, const Host& host, double cpus, Seconds time,
+                     Seconds half_life) {
+    project.recent_work += recent_work_for(host.cpu_flops * cpus * time.count(), half_life);
+}
+
+// As in stock BOINC, the past fades over ten days, and a gap of two weeks is taken for a holiday.
+void record_uptime(Uptime& uptime, Activity activity, Time now) {
+    const Seconds time = now - std::exchange(uptime.as_of, now);
+    if (time <= Seconds{0} || time > 14 * day) return;
+    const double weight = -std::expm1(-(time / (10 * day)));
+    const auto follow = [&](double& part, bool was_so) {
+        part = std::lerp(part, was_so ? 1.0 : 0.0, weight);
+    };
+    follow(uptime.on, activity != Activity::off);
+    if (activity == Activity::off) return;
+    follow(uptime.computing, activity >= Activity::cpus_only);
+    follow(uptime.gpu_computing, activity == Activity::computing);
 }
 
 }  // namespace divvy

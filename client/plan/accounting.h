@@ -1,20 +1,16 @@
-// Estimates of run time, and the running average of the work done for each project.
+// The running averages of the work done for each project, and of the time in which work is done.
 #pragma once
 
+#include <map>
 #include <span>
+#include <string>
 
 #include "model/gpu.h"
 #include "model/gpu_report.h"
 #include "model/plan.h"
-#include "model/project.h"
+#include "model/state.h"
 
 namespace divvy {
-
-// By the project's figures alone, with the whole of the device that the app asks for.
-Seconds estimated_runtime(const Workunit& workunit, const AppVersion& version);
-
-// Trusts the task's own pace more, the further it has come.
-Seconds remaining_runtime(const Task& task, const Workunit& workunit, const AppVersion& version);
 
 // What one task is getting of its GPU.
 struct GpuPortion {
@@ -26,7 +22,23 @@ struct GpuPortion {
 GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
                       const Enforcement& proved);
 
-// Brings the project's average up to `now`, given the operations done for it since the last call.
-void record_work(Project& project, double operations, Time now);
+// BOINC's unit: a day at 1 GFLOPS earns 200.
+double credit_for(double operations);
+
+// What that many operations add to a project's recent work.
+double recent_work_for(double operations, Seconds half_life);
+
+// Lets the projects' past work fade up to `now`.
+void age_work(State& state, Time now, Seconds half_life);
+
+// Credits a task's project with `time` on `part` of each of its GPUs, or on its CPUs.
+void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu> gpus, double part,
+                     Seconds time, Seconds half_life);
+void record_cpu_work(Project& project, const Host& host, double cpus, Seconds time,
+                     Seconds half_life);
+
+// What the client has been doing since `uptime.as_of`.
+enum class Activity { off, suspended, cpus_only, computing };
+void record_uptime(Uptime& uptime, Activity activity, Time now);
 
 }  // namespace divvy

@@ -21,9 +21,14 @@ inline Seconds transfer_backoff(int failures, double chance) {
     return doubling_backoff(std::chrono::minutes{4}, std::chrono::hours{6}, failures, chance);
 }
 
-inline WorkBackoff no_work_backoff(const WorkBackoff& last, Time now, double chance) {
-    const Seconds interval =
-        std::clamp<Seconds>(2 * last.interval, std::chrono::minutes{10}, std::chrono::days{1});
+// Where the project sent work that only waits, the pause grows to as long as that takes to run, so
+// that asking again piles none up.
+inline WorkBackoff no_work_backoff(const WorkBackoff& last, Seconds unusable_work, Time now,
+                                   double chance) {
+    const Seconds work = std::min<Seconds>(unusable_work, std::chrono::days{30});
+    const Seconds interval = std::clamp<Seconds>(
+        2 * last.interval, std::max<Seconds>(std::chrono::minutes{10}, work / 8),
+        std::max<Seconds>(std::chrono::days{1}, 2 * work));
     return {now + interval * (0.5 + chance), interval};
 }
 

@@ -2,72 +2,225 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <map>
-#include <tuple>
+
+#include "plan/accounting.h"
 
 namespace divvy {
 namespace {
 
-// As in stock BOINC, GPU tasks displace a CPU task only for each whole CPU that they need.
-double cpus_feeding_gpus(const World& world, const Plan& plan) {
-    double cpus = 0;
-    for (const Placement& placement : plan.placements) {
-        const Project& project = *world.state.project(placement.task.project_url);
-        cpus += project.version_of(*project.task(placement.task.name))->cpus;
+// Sums of fractions of a CPU are rounded.
+constexpr double tolerance = 1e-6;
+
+struct Choice {
+    bool is_chosen = false;
+    bool is_filler = false;
+    bool is_placed = false;
+};
+
+class CpuPlanner {
+public:
+    CpuPlanner(std::span<const Entry> entries, const GpuClaims& gpus, const World& world,
+               Plan& plan)
+        : entries_{entries},
+          gpus_{gpus},
+          world_{world},
+          plan_{plan},
+          capacity_{cpus_left_by(gpus.feed, world)},
+          choices_(entries.size()),
+          ledger_{gpus.ledger} {}
+
+    // Which tasks should run, as if those that run now could leave at once.
+    void choose() {
+        std::vector<std::vector<const Entry*>> lines(world_.state.projects.size());
+        for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
+            if (entry->is_ready) lines[entry->queue->project].push_back(&*entry);
+        }
+        Debts debts = debts_of(world_.state);
+        const auto rank = [&](const std::vector<const Entry*>& line) {
+            const Entry& head = *line.back();
+            return head.rank(debts.standing(head.queue->project, work_of_turn(head)));
+        };
+        double free = capacity_;
+        bool has_passed_over = false;
+        for (;;) {
+            for (std::vector<const Entry*>& line : lines) {
+                while (free < tolerance && !line.empty() && !line.back()->queue->is_light)
+                    line.pop_back();
+            }
+            std::erase_if(lines, [](const auto& line) { return line.empty(); });
+            if (lines.empty()) return;
+            std::vector<const Entry*>& line = *std::ranges::min_element(lines, {}, rank);
+            const Entry& entry = *line.back();
+            line.pop_back();
+            if (ledger_.refusal(entry)) continue;
+            if (width_of(entry) > free + tolerance) {
+                has_passed_over = true;
+                continue;
+            }
+            choice_of(entry) = {.is_chosen = true,
+                                .is_filler = has_passed_over && !entry.is_in_turn};
+            free -= width_of(entry);
+            ledger_.add(entry);
+            debts.expect(entry.queue->project, work_of_turn(entry));
+        }
     }
-    return std::floor(cpus);
-}
 
-double cpus_needed(const Candidate& task, double usable) {
-    const App* const app = task.project->app(task.version->app_name);
-    return app != nullptr && app->non_cpu_intensive ? 0 : std::min(task.version->cpus, usable);
-}
-
-struct Queue {
-    std::deque<const Candidate*> tasks;
-    double cpus_held = 0;
-
-    // Running tasks keep their CPUs. A free one goes to the project that holds the fewest for its
-    // resource share, and among equals to the one that has had the least work done.
-    auto rank() const {
-        const Project& project = *tasks.front()->project;
-        const double share = std::max(project.resource_share, 1e-9);
-        return std::tuple{!tasks.front()->is_in(RunPhase::running), project.resource_share <= 0,
-                          cpus_held / share, project.recent_work / share};
+    void settle(Ledger& busy) {
+        note_contest();
+        double free = capacity_;
+        Ledger staying = gpus_.ledger;
+        for (const Entry& entry : entries_) {
+            if (!choice_of(entry).is_chosen || !entry.is_busy ||
+                entry.task->is_in(RunPhase::stopping))
+                continue;
+            free -= width_of(entry);
+            staying.add(entry);
+            place(entry);
+        }
+        let_others_reach_checkpoints(free, staying);
+        for (const Entry& entry : entries_) {
+            if (!entry.is_busy || choice_of(entry).is_placed) continue;
+            free -= width_of(entry);
+            if (entry.task->is_in(RunPhase::stopping)) continue;
+            const Time paused = entry.is_running() ? world_.now : entry.task->run->placement.since;
+            plan_.valid_until = std::min(plan_.valid_until, paused + time_to_pause);
+        }
+        for (const Entry& entry : entries_) {
+            if (!choice_of(entry).is_chosen || entry.is_busy) continue;
+            if (busy.refusal(entry) ||
+                (!entry.queue->is_light && width_of(entry) > free + tolerance))
+                continue;
+            free -= width_of(entry);
+            busy.add(entry);
+            place(entry);
+        }
     }
+
+    void explain() {
+        const int feeding = usable_cpus(world_) - capacity_;
+        std::vector<const Queue*> explained;
+        for (const Entry& entry : entries_) {
+            const Choice& choice = choice_of(entry);
+            if (!entry.is_ready || choice.is_placed) continue;
+            if (entry.task->is_in(RunPhase::stopping)) {
+                note_wait(entry, wait::Stopping{}, true, world_, plan_);
+            } else if (choice.is_chosen) {
+                const bool is_draining = std::ranges::any_of(plan_.placements, &Placement::leaving);
+                note_wait(entry, is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{},
+                          true, world_, plan_);
+            } else if (entry.task->has_begun || std::ranges::count(explained, entry.queue) == 0) {
+                const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(entry))), feeding};
+                note_wait(entry, ledger_.refusal(entry).value_or(busy), false, world_, plan_);
+                if (!entry.task->has_begun) explained.push_back(entry.queue);
+            }
+        }
+    }
+
+    // A task that only makes way for others loses nothing, as long as there is memory for it. One
+    // that the user holds stays only if the user prefers that, or if it would lose all of its work.
+    void keep_in_memory() {
+        for (const Entry& entry : entries_) {
+            if (entry.task->run == nullptr || choice_of(entry).is_placed) continue;
+            const bool is_welcome = entry.is_ready || world_.preferences.leave_apps_in_memory;
+            if (!choice_of(entry).is_chosen) {
+                if (entry.task->task->progress->has_checkpoint() &&
+                    !(is_welcome && ledger_.has_memory_for(entry))) {
+                    continue;
+                }
+                ledger_.add_memory_of(entry);
+            }
+            plan_.paused.insert(entry.task->run->placement.task);
+        }
+    }
+
+private:
+    Choice& choice_of(const Entry& entry) { return choices_[&entry - entries_.data()]; }
+
+    // A task that is wider than all that is left runs alone on that.
+    double width_of(const Entry& entry) const {
+        return entry.queue->is_light ? 0
+                                     : std::min<double>(entry.queue->cpus, std::max(capacity_, 1));
+    }
+
+    double work_of_turn(const Entry& entry) const {
+        const Seconds time =
+            std::clamp(entry.task->remaining, Seconds{1}, world_.preferences.turn_length);
+        return recent_work_for(world_.state.host.cpu_flops * width_of(entry) * time.count(),
+                               world_.config.options.work_half_life);
+    }
+
+    // The next task of a running one's own queue is no rival to it.
+    void note_contest() {
+        const Queue* only_queue = nullptr;
+        bool has_several = false;
+        bool has_waiting = false;
+        for (const Entry& entry : entries_) {
+            if (!entry.is_ready) continue;
+            const bool waits = !choice_of(entry).is_chosen;
+            has_several = has_several || (only_queue != nullptr && only_queue != entry.queue) ||
+                          (waits && entry.tier != Tier::ordinary);
+            only_queue = entry.queue;
+            has_waiting = has_waiting || waits;
+        }
+        is_contested_ = has_several && has_waiting;
+    }
+
+    // At the end of its turn a task quits at a checkpoint, which frees its memory. It is suspended
+    // at once instead if its successor cannot wait, or needs more CPUs than it alone would free.
+    void let_others_reach_checkpoints(double& free, Ledger& staying) {
+        double widest = 0;
+        for (const Entry& entry : entries_) {
+            if (!choice_of(entry).is_chosen || choice_of(entry).is_placed) continue;
+            if (entry.is_pressing()) return;
+            widest = std::max(widest, width_of(entry));
+        }
+        if (widest == 0 || world_.preferences.leave_apps_in_memory) return;
+        for (const Entry& entry : entries_) {
+            if (!entry.is_ready || !entry.is_running() || choice_of(entry).is_chosen) continue;
+            const double width = width_of(entry);
+            if (width < widest || width > free + tolerance || staying.refusal(entry)) continue;
+            free -= width;
+            staying.add(entry);
+            place(entry);
+        }
+    }
+
+    void place(const Entry& entry) {
+        Choice& choice = choice_of(entry);
+        choice.is_placed = true;
+        const bool is_contested = is_contested_ && choice.is_chosen && !entry.queue->is_light;
+        Placement placement = placement_for(entry, is_contested, world_);
+        placement.leaving = !choice.is_chosen;
+        placement.is_filler =
+            choice.is_chosen ? choice.is_filler : entry.task->run->placement.is_filler;
+        placement.cpu_count = width_of(entry);
+        placement.is_squeezed = !entry.queue->is_light && entry.queue->cpus > width_of(entry);
+        if (is_contested) {
+            plan_.valid_until =
+                std::min(plan_.valid_until, placement.since + world_.preferences.turn_length);
+        }
+        plan_.placements.push_back(std::move(placement));
+    }
+
+    std::span<const Entry> entries_;
+    const GpuClaims& gpus_;
+    const World& world_;
+    Plan& plan_;
+    int capacity_;
+    std::vector<Choice> choices_;  // by entry
+    Ledger ledger_;                // of all that should run
+    bool is_contested_ = false;
 };
 
 }  // namespace
 
-void plan_cpus(std::span<const Candidate> candidates, const World& world, Plan& plan) {
-    std::map<const Project*, Queue> queues;
-    for (const Candidate& task : candidates) {
-        if (!task.version->gpu) queues[task.project].tasks.push_back(&task);
-    }
-    const double usable = usable_cpus(world);
-    double free = std::max(0.0, usable - cpus_feeding_gpus(world, plan));
-    while (!queues.empty()) {
-        const auto next = std::ranges::min_element(
-            queues, {}, [](const auto& entry) { return entry.second.rank(); });
-        Queue& queue = next->second;
-        const Candidate& task = *queue.tasks.front();
-        const double needed = cpus_needed(task, usable);
-        const bool fits = needed <= free;
-        if (task.is_in(RunPhase::stopping)) {
-            plan.waiting.insert_or_assign(task.id(), wait::Stopping{});
-        } else if (fits) {
-            plan.placements.push_back({.task = task.id()});
-        } else {
-            plan.waiting.insert_or_assign(task.id(), wait::NoCpuFree{});
-        }
-        if (fits) {
-            free -= needed;
-            queue.cpus_held += needed;
-        }
-        queue.tasks.pop_front();
-        if (queue.tasks.empty()) queues.erase(next);
-    }
+void plan_cpus(std::span<const Entry> entries, const GpuClaims& gpus, Ledger& busy,
+               const World& world, Plan& plan) {
+    CpuPlanner planner{entries, gpus, world, plan};
+    planner.choose();
+    planner.settle(busy);
+    planner.explain();
+    planner.keep_in_memory();
 }
 
 }  // namespace divvy

@@ -3,11 +3,13 @@
 
 #include <span>
 
-#include "plan/candidates.h"
+#include "plan/seating.h"
 
 namespace divvy {
 
-// Places CPU tasks beside the GPU tasks that `plan` already holds.
-void plan_cpus(std::span<const Candidate> candidates, const World& world, Plan& plan);
+// Adds CPU tasks' placements and reasons to `plan`, and says which of the others stay in memory.
+// `busy` is as for plan_gpus.
+void plan_cpus(std::span<const Entry> entries, const GpuClaims& gpus, Ledger& busy,
+               const World& world, Plan& plan);
 
 }  // namespace divvy

@@ -1,10 +1,10 @@
-// Which projects to contact now, and how much work to ask of each.
+// Which projects to contact now.
 #pragma once
 
 #include <vector>
 
 #include "model/contact.h"
-#include "plan/world.h"
+#include "plan/forecast.h"
 
 namespace divvy {
 
@@ -13,6 +13,6 @@ struct FetchPlan {
     Time valid_until = never;
 };
 
-FetchPlan plan_fetch(const World& world);
+FetchPlan plan_fetch(const World& world, const Forecast& ahead);
 
 }  // namespace divvy

@@ -44,8 +44,8 @@ void merge(Gpu& gpu, Device opencl, int opencl_index) {
     const auto prefer = [&](auto... members) {
         ((opencl.*members = cuda.*members ? cuda.*members : opencl.*members), ...);
     };
-    prefer(&Device::units, &Device::memory, &Device::clock_mhz, &Device::nvidia_major,
-           &Device::nvidia_minor, &Device::cuda_index, &Device::cuda_version,
+    prefer(&Device::units, &Device::memory, &Device::free_memory, &Device::clock_mhz,
+           &Device::nvidia_major, &Device::nvidia_minor, &Device::cuda_index, &Device::cuda_version,
            &Device::drives_display, &Device::single_flops, &Device::double_flops,
            &Device::double_fp_config);
     gpu.device = std::move(opencl);
@@ -78,6 +78,21 @@ std::vector<Gpu> identify(std::vector<Device> devices, const std::string& pose) 
     return gpus;
 }
 
+// What a driver says of a type of device counts before what the user does.
+void add_declared(std::vector<Gpu>& gpus, const DeclaredDevices& declared) {
+    if (std::ranges::count(gpus, declared.type, &Gpu::type) > 0) return;
+    for (const int number : declared.numbers) {
+        Gpu& gpu = gpus.emplace_back(Gpu{.type = declared.type,
+                                         .number = number,
+                                         .opencl_index = number,
+                                         .device = {.platform = std::string{declared_platform},
+                                                    .is_gpu = declared.are_gpus,
+                                                    .name = declared.type,
+                                                    .stated_flops = declared.peak_flops}});
+        gpu.id = id_of(gpu);
+    }
+}
+
 // Like stock BOINC, this passes over a card of an older generation or with much less memory than
 // the vendor's best. What is unknown never counts against a card.
 bool is_outclassed(const Gpu& gpu, const Gpu& other) {
@@ -96,8 +111,9 @@ bool is_outclassed(const Gpu& gpu, const Gpu& other) {
 bool is_always_used(const Gpu& gpu, std::span<const Gpu> allowed, const Config& config) {
     const auto names_it = [&](const DeviceRule& rule) { return rule.device.matches(gpu); };
     const auto has_fp64 = [](const Gpu& each) { return each.has_fp64().value_or(false); };
+    const auto is_peer = [&](const Gpu& each) { return each.type == gpu.type && has_fp64(each); };
     return config.options.use_all_gpus || std::ranges::any_of(config.policy.devices, names_it) ||
-           (has_fp64(gpu) && std::ranges::count_if(allowed, has_fp64) == 1);
+           (has_fp64(gpu) && std::ranges::count_if(allowed, is_peer) == 1);
 }
 
 void check_rules(const GpuRules& rules, const State& state, const std::string& file,
@@ -113,8 +129,9 @@ void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::stri
                     Problems& problems) {
     if (const auto lack = lack_of(settings.enforce_with, gpu); lack && gpu.is_used()) {
         problems.push_back({Severity::warning, file, settings.enforce_with_line,
-                            fmt::format("{} cannot have {}, as {}; it gets time_gate instead",
-                                        gpu.label(), name_of(settings.enforce_with), *lack)});
+                            fmt::format("{} cannot have {}, as {}; it gets {} instead", gpu.label(),
+                                        name_of(settings.enforce_with), *lack,
+                                        name_of(choose_mechanism(gpu, settings)))});
     }
     Share total;
     int line = 0;
@@ -134,10 +151,11 @@ void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::stri
 
 std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& config) {
     std::vector<Gpu> gpus = identify({devices.begin(), devices.end()}, config.policy.cpu_poses_as);
+    for (const DeclaredDevices& declared : config.options.declared) add_declared(gpus, declared);
     std::vector<Gpu> allowed;
     for (Gpu& gpu : gpus) {
         const auto names_it = [&](const DeviceMatch& match) { return match.matches(gpu); };
-        if (config.options.no_gpus) {
+        if (config.options.no_gpus && (gpu.device.is_gpu || !gpu.is_declared())) {
             gpu.unused_because = "<no_gpus> is set";
         } else if (std::ranges::any_of(config.options.ignored_gpus, names_it)) {
             gpu.unused_because = "cc_config.xml says to ignore it";
@@ -166,9 +184,20 @@ std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const G
     return offered;
 }
 
-Problems check_policy(const Policy& policy, std::span<const Gpu> gpus, const State& state,
+Problems check_config(const Config& config, std::span<const Gpu> gpus, const State& state,
                       const std::string& file) {
+    const Policy& policy = config.policy;
     Problems problems;
+    for (const DeclaredDevices& declared : config.options.declared) {
+        const auto is_detected = [&](const Gpu& gpu) {
+            return gpu.type == declared.type && !gpu.is_declared();
+        };
+        if (std::ranges::none_of(gpus, is_detected)) continue;
+        problems.push_back(
+            {Severity::warning, file, declared.line,
+             fmt::format("this <coproc> is ignored, as a GPU of type {} was detected",
+                         declared.type)});
+    }
     check_rules(policy.all_gpus, state, file, problems);
     std::vector<std::string> labels;
     for (const Gpu& gpu : gpus) labels.push_back(gpu.label());

@@ -21,7 +21,7 @@ std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const G
 
 // Warnings about rules that are well formed but do not fit this host: absent devices, projects
 // that are not attached, percentages above 100 in all, mechanisms that a GPU lacks.
-Problems check_policy(const Policy& policy, std::span<const Gpu> gpus, const State& state,
+Problems check_config(const Config& config, std::span<const Gpu> gpus, const State& state,
                       const std::string& file);
 
 }  // namespace divvy

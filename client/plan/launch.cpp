@@ -23,12 +23,13 @@ std::vector<std::string> split_command_line(std::string_view line) {
 }
 
 std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersion& version,
-                                       const Gpu* gpu) {
+                                       std::span<const int> device_numbers) {
     std::vector<std::string> words =
         split_command_line(workunit.command_line + ' ' + version.command_line);
     // Later apps read their device from init_data.xml.
-    if (gpu != nullptr && !version.api_at_least(7, 5)) {
-        words.insert(words.end(), {"--device", std::to_string(gpu->number)});
+    if (version.api_at_least(7, 5)) return words;
+    for (const int number : device_numbers) {
+        words.insert(words.end(), {"--device", std::to_string(number)});
     }
     return words;
 }

@@ -2,13 +2,13 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/app.h"
 #include "model/config.h"
-#include "model/gpu.h"
 
 namespace divvy {
 
@@ -21,9 +21,8 @@ struct Priority {
 // No shell is involved, so nothing is expanded.
 std::vector<std::string> split_command_line(std::string_view line);
 
-// `gpu` is null for a CPU task.
 std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersion& version,
-                                       const Gpu* gpu);
+                                       std::span<const int> device_numbers);
 
 // Absent where the app keeps the client's priority.
 std::optional<Priority> app_priority(const AppVersion& version, bool non_cpu_intensive,

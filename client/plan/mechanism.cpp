@@ -20,6 +20,9 @@ std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu) {
     const auto unless = [](bool has, const char* lack) {
         return has ? std::nullopt : std::optional<std::string>{lack};
     };
+    const bool needs_gate =
+        mechanism > EnforceWith::automatic && mechanism <= EnforceWith::time_gate;
+    if (gpu.is_declared() && needs_gate) return "it is only declared by a <coproc>";
     if (granule_of(mechanism, gpu) >= gpu.units()) return "it has too few compute units";
     switch (mechanism) {
         case EnforceWith::sub_device:
@@ -37,6 +40,9 @@ std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu) {
 // Green contexts of separate processes are expected to take turns, and MPS ties tasks' fates
 // together, so both are used only by name.
 EnforceWith choose_mechanism(const Gpu& gpu, const GpuSettings& settings) {
+    if (gpu.is_declared() && settings.enforce_with != EnforceWith::none) {
+        return EnforceWith::suspend_cycle;
+    }
     if (settings.enforce_with != EnforceWith::automatic) {
         return lack_of(settings.enforce_with, gpu) ? EnforceWith::time_gate : settings.enforce_with;
     }

@@ -11,7 +11,8 @@ namespace divvy {
 // Why the GPU cannot have the mechanism, if it cannot.
 std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu);
 
-// The time gate stands in for a mechanism that the GPU lacks.
+// The time gate stands in for a mechanism that the GPU lacks. The gate cannot find a device that is
+// only declared.
 EnforceWith choose_mechanism(const Gpu& gpu, const GpuSettings& settings);
 
 // How many units the mechanism gives out together, or 0 if it works in time.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <tuple>
 
 #include "model/names.h"
@@ -88,6 +89,7 @@ Result<> add_task(Project& project, Task task, Time now) {
         }
     }
     if (task.name.empty() || printable(task.name) != task.name) usable = failure("bad name");
+    project.link(task);
     const AppVersion* const version = project.version_of(task);
     if (version == nullptr) usable = failure("its workunit or app version is missing");
     if (!usable) return failure("task {}: {}", task.name, usable.error());
@@ -95,6 +97,7 @@ Result<> add_task(Project& project, Task task, Time now) {
     task.platform = version->platform;
     task.version_num = version->version_num;
     project.workunits.at(task.workunit_name).version_num = version->version_num;
+    project.link(task);
     project.tasks.push_back(std::move(task));
     return {};
 }
@@ -109,10 +112,14 @@ void add_apps(Project& project, const std::vector<App>& apps) {
 void accept_account(Project& project, const SchedulerReply& reply) {
     if (!reply.project_name.empty()) project.name = reply.project_name;
     project.account.project_name = project.name;
-    if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
+    if (reply.project_preferences) {
+        project.account.preferences = *reply.project_preferences;
+        project.resources_refused = reply.resources_refused;
+    }
     project.resource_share = std::max(0.0, reply.resource_share.value_or(project.resource_share));
     if (reply.standing) {
         project.standing = *reply.standing;
+        project.non_cpu_intensive = reply.non_cpu_intensive;
         project.resources_without_apps = reply.resources_without_apps;
     }
     ++project.rpc_seqno;
@@ -132,6 +139,29 @@ void schedule_next_contact(Project& project, const SchedulerReply& reply, bool s
     project.no_contact_before = now + std::max(backoff, reply.request_delay);
     project.next_contact =
         reply.next_contact_delay > Seconds{0} ? now + reply.next_contact_delay : Time{};
+}
+
+// `fresh` are the tasks that came in answer.
+void note_supply(Project& project, const std::string& resource, const WorkRequest& request,
+                 std::span<const Task> fresh, Time now, double chance) {
+    bool is_supplied = false;
+    Seconds unusable{};
+    for (const Task& task : fresh) {
+        const AppVersion& version = *project.version_of(task);
+        if (version.resource() != resource) continue;
+        if (std::ranges::count(request.unwanted_apps, version.app_name) == 0) {
+            is_supplied = true;
+        } else {
+            unusable += Seconds{task.demand.operations / version.speed()};
+        }
+    }
+    const std::string key = request.backoff_key(resource);
+    auto& backoffs = request.unwanted_apps.empty() ? project.work_backoff : project.partial_backoff;
+    if (is_supplied) {
+        backoffs.erase(key);
+    } else {
+        backoffs[key] = no_work_backoff(backoffs[key], unusable, now, chance);
+    }
 }
 
 }  // namespace
@@ -160,18 +190,16 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
             note(add_version(project, version));
     }
     for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
-    std::set<std::string> supplied;
+    const std::size_t held = project.tasks.size();
     for (const Task& task : reply.tasks) {
-        if (project.task(task.name) != nullptr || !note(add_task(project, task, now))) continue;
-        supplied.insert(project.version_of(project.tasks.back())->resource());
+        if (project.task(task.name) == nullptr) note(add_task(project, task, now));
     }
 
+    const std::span<const Task> fresh = std::span{project.tasks}.subspan(held);
+    for (const Task& task : fresh) project.work_backoff.erase(project.version_of(task)->resource());
     for (const auto& [resource, request] : contact.work) {
-        if (supplied.contains(resource) || reply.project_is_down) continue;
-        project.work_backoff[resource] =
-            no_work_backoff(project.work_backoff[resource], now, chance);
+        if (!reply.project_is_down) note_supply(project, resource, request, fresh, now, chance);
     }
-    for (const std::string& resource : supplied) project.work_backoff.erase(resource);
     return refusals;
 }
 

@@ -1,43 +1,43 @@
 #include "plan/reconcile.h"
 
 #include <algorithm>
-#include <map>
 
 namespace divvy {
-namespace {
-
-// A GPU task always quits, which frees its video memory. A CPU task stays in memory if the user
-// prefers that, or if quitting would lose all of its work.
-bool stays_in_memory(const Run& run, const World& world) {
-    if (run.placement.seat) return false;
-    const TaskId& id = run.placement.task;
-    const Task& task = *world.state.project(id.project_url)->task(id.name);
-    return world.preferences.leave_apps_in_memory || !task.progress->has_checkpoint();
-}
-
-}  // namespace
 
 std::vector<Step> reconcile(const Plan& plan, const World& world) {
-    std::map<TaskId, const Placement*> wanted;
-    for (const Placement& placement : plan.placements) wanted[placement.task] = &placement;
+    const auto name_of = [](const Placement* placement) -> const std::string& {
+        return placement->task.name;
+    };
+    std::vector<const Placement*> wanted;
+    wanted.reserve(plan.placements.size());
+    for (const Placement& placement : plan.placements) wanted.push_back(&placement);
+    std::ranges::sort(wanted, {}, name_of);
 
     std::vector<Step> steps;
+    std::vector<bool> has_process(plan.placements.size());
     for (const Run& run : world.runs) {
-        const auto planned = wanted.extract(run.placement.task);
+        const auto namesakes =
+            std::ranges::equal_range(wanted, run.placement.task.name, {}, name_of);
+        const auto planned = std::ranges::find(namesakes, run.placement.task, &Placement::task);
+        if (planned != namesakes.end()) has_process[*planned - plan.placements.data()] = true;
         if (run.phase == RunPhase::stopping) continue;
-        if (planned.empty()) {
-            if (!stays_in_memory(run, world)) {
+        if (planned == namesakes.end()) {
+            if (!plan.paused.contains(run.placement.task)) {
                 steps.push_back({Action::quit, run.placement});
             } else if (run.phase == RunPhase::running) {
                 steps.push_back({Action::suspend, run.placement});
+                steps.back().placement.since = world.now;
+                steps.back().placement.leaving = false;
             }
         } else if (run.phase == RunPhase::suspended) {
-            steps.push_back({Action::resume, *planned.mapped()});
-        } else if (run.placement != *planned.mapped()) {
-            steps.push_back({Action::adjust, *planned.mapped()});
+            steps.push_back({Action::resume, **planned});
+        } else if (run.placement != **planned) {
+            steps.push_back({Action::adjust, **planned});
         }
     }
-    for (const auto& [id, placement] : wanted) steps.push_back({Action::start, *placement});
+    for (std::size_t i = 0; i < has_process.size(); ++i) {
+        if (!has_process[i]) steps.push_back({Action::start, plan.placements[i]});
+    }
     std::ranges::stable_sort(steps, {}, &Step::action);
     return steps;
 }

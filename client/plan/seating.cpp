@@ -1,236 +1,333 @@
 #include "plan/seating.h"
 
 #include <algorithm>
-#include <map>
 #include <set>
 
-#include "plan/desktop.h"
 #include "plan/mechanism.h"
-#include "plan/slices.h"
 #include "plan/turns.h"
-#include "plan/watchdog.h"
 
 namespace divvy {
 namespace {
 
-// One GPU while its slices are filled.
-struct Card {
-    const World& world;
-    const Gpu& gpu;
-    const GpuSettings& settings;
-    const GpuPlan& division;
-    std::vector<Allotment> weights;
+using Interest = std::vector<std::vector<bool>>;  // by card and then by project
 
-    bool mixes() const { return division.sharing == Sharing::mixed; }
-
-    const Slice* slice_of(const std::string& project_url) const {
-        const auto slice = std::ranges::find_if(division.slices, [&](const Slice& each) {
-            return each.owner.empty() || each.owner == project_url;
-        });
-        if (slice == division.slices.end() || slice->share.is_zero()) return nullptr;
-        return settings.rule_for(project_url).percent == Share{} ? nullptr : &*slice;
+Interest interest_of(std::span<const Entry> entries, const Workload& load) {
+    Interest has_work(load.cards.size(), std::vector<bool>(load.tasks.size()));
+    for (int card = 0; card < std::ssize(load.cards); ++card) {
+        if (!load.cards[card].is_split()) continue;
+        for (const Entry& entry : entries) {
+            const bool may_come = entry.cards.empty() ? entry.queue->fits[card].is_usable()
+                                                      : entry.cards.front() == card;
+            if (entry.is_ready && may_come) has_work[card][entry.queue->project] = true;
+        }
     }
-};
-
-// What the tasks in a slice take up.
-class Load {
-public:
-    bool admits(const std::string& project_url, Share usage, const ProjectRule& rule) const {
-        const auto tasks = static_cast<int>(projects_.count(project_url));
-        return usage_ + usage <= Share::whole() && tasks < rule.max_tasks.value_or(tasks + 1);
-    }
-
-    void add(const std::string& project_url, Share usage) {
-        projects_.insert(project_url);
-        usage_ += usage;
-    }
-
-private:
-    Share usage_;
-    std::multiset<std::string> projects_;
-};
-
-bool runs_on(const Run& run, const Gpu& gpu) {
-    return run.placement.seat && run.placement.seat->gpu_id == gpu.id;
+    return has_work;
 }
 
-// Whether a process holds units of `slice` that it must give up before `app` may start there.
-// A neighbour that takes slots of time on the same units is no hindrance.
-bool is_obstructed(const Slice& slice, const std::string& app, const Card& card) {
-    return std::ranges::any_of(card.world.runs, [&](const Run& run) {
-        if (!runs_on(run, card.gpu)) return false;
-        const Lane& lane = run.placement.seat->lane;
-        const Slice* const home = card.slice_of(run.placement.task.project_url);
-        if (home == &slice) return lane.units != slice.units || (!card.mixes() && lane.app != app);
-        return lane.units.overlaps(slice.units) && (home == nullptr || lane.units != home->units);
-    });
+// A project whose tasks all go elsewhere, or wait under a limit, must not keep a slice from the
+// others. Says whether there was one.
+bool drop_idle_claims(Interest& has_work, std::span<const Entry> entries, const Layout& layout,
+                      const Turns& turns) {
+    bool has_dropped = false;
+    for (int card = 0; card < std::ssize(has_work); ++card) {
+        for (int project = 0; project < std::ssize(has_work[card]); ++project) {
+            const int bay = layout.bay_of[card][project];
+            if (!has_work[card][project] || bay < 0 || turns.occupancy.holder(bay) >= 0) continue;
+            const auto runs_here = [&](const Entry& entry) {
+                return entry.is_ready && entry.is_running() && entry.queue->project == project &&
+                       entry.cards.front() == card;
+            };
+            if (std::ranges::any_of(entries, runs_here)) continue;
+            has_work[card][project] = false;
+            has_dropped = true;
+        }
+    }
+    return has_dropped;
 }
 
 // Slices follow each other through the period. Stopping a task for the desktop's unit alone would
 // be too coarse to help a frame.
-std::optional<Cycle> cycle_of(const Slice& slice, const Card& card) {
-    const int units = card.gpu.units();
-    const Share unreserved = Share::ratio(units - reserved_units(card.gpu, card.settings), units);
-    if (card.division.mechanism == EnforceWith::none || slice.share >= unreserved)
-        return std::nullopt;
-    Cycle cycle{.length = slice.share};
-    for (const Slice* earlier = card.division.slices.data(); earlier != &slice; ++earlier)
-        cycle.offset += earlier->share;
+std::optional<Cycle> cycle_of(const Bay& bay, const Card& card, const GpuPlan& division) {
+    const int units = card.gpu->units();
+    const Share unreserved = Share::ratio(units - reserved_units(*card.gpu, card.settings), units);
+    const Share share = division.slices[bay.slice].share;
+    if (division.mechanism == EnforceWith::none || share >= unreserved) return std::nullopt;
+    Cycle cycle{.length = share};
+    for (int earlier = 0; earlier < bay.slice; ++earlier)
+        cycle.offset += division.slices[earlier].share;
     return cycle;
 }
 
 // Tasks that are on their way out may still hold other units than the slice's, or belong to
 // another app. Each such group is a lane, and all lanes together get the slice's share: that is
 // how a tighter limit bites before the tasks have moved.
-void budget_time(std::span<Placement> placements, const Slice& slice, const Card& card) {
-    std::set<Lane> lanes;
-    for (const Placement& placement : placements) lanes.insert(placement.seat->lane);
+void budget_time(const std::vector<GpuSeat*>& seats, Share share, const Gpu& gpu) {
     int held = 0;
-    for (const Lane& lane : lanes) held += lane.units.count;
-    for (Placement& placement : placements) {
-        placement.seat->time =
-            std::min(Share::whole(), slice.share / Share::ratio(held, card.gpu.units()));
+    for (auto seat = seats.begin(); seat != seats.end(); ++seat) {
+        const auto is_same = [&](const GpuSeat* other) { return other->lane == (*seat)->lane; };
+        if (std::none_of(seats.begin(), seat, is_same)) held += (*seat)->lane.units.count;
+    }
+    for (GpuSeat* seat : seats) {
+        seat->time = std::min(Share::whole(), share / Share::ratio(held, gpu.units()));
     }
 }
 
-std::optional<Wait> reason_not_to_start(const Candidate& task, const Turn& turn, const Card& card,
-                                        bool obstructed) {
-    if (task.run != nullptr) return wait::Stopping{};
-    if (card.world.state.recovering_gpus.contains(card.gpu.id))
-        return wait::GpuRecovering{card.gpu.label()};
-    if (turn.is_ending) return wait::TurnEnding{};
-    if (!card.mixes() && task.app_key() != turn.holder->app_key()) {
-        return wait::OtherAppsTurn{turn.holder->version->app_name};
-    }
-    if (obstructed) return wait::UnitsNotVacated{};
-    return std::nullopt;
-}
+class Seating {
+public:
+    Seating(std::span<const Entry> entries, const Forecast& ahead, const Layout& layout,
+            const Turns& turns, const World& world, Plan& plan)
+        : entries_{entries},
+          ahead_{ahead},
+          cards_{ahead.load.cards},
+          layout_{layout},
+          turns_{turns},
+          world_{world},
+          plan_{plan},
+          turn_began_(layout.bays.size()) {}
 
-Load load_of_stopping_tasks(const Slice& slice, const Card& card) {
-    Load load;
-    for (const Run& run : card.world.runs) {
-        const std::string& url = run.placement.task.project_url;
-        if (run.phase == RunPhase::stopping && runs_on(run, card.gpu) &&
-            card.slice_of(url) == &slice) {
-            load.add(url, run.placement.seat->usage);
-        }
-    }
-    return load;
-}
-
-// Units, and what confines a process to them, are fixed when it starts.
-void keep_place(GpuSeat& seat, const GpuSeat& held, const Gpu& gpu) {
-    seat.lane.units = held.lane.units;
-    if (held.lane.units != gpu.all_units()) seat.mechanism = held.mechanism;
-}
-
-void fill(const Slice& slice, std::vector<const Candidate*> tasks, const Card& card, Plan& plan) {
-    const World& world = card.world;
-    sort_by_debt(tasks, card.weights);
-    const Turn turn = card.mixes() ? Turn{tasks.front(), world.now}
-                                   : choose_turn(tasks, world.preferences.turn_length, world.now);
-    plan.valid_until = std::min(plan.valid_until, turn.review_at);
-    const std::string holder = card.mixes() ? "" : turn.holder->app_key();
-    const bool obstructed = is_obstructed(slice, holder, card);
-    std::ranges::stable_sort(tasks, {}, [](const Candidate* each) {
-        return std::pair{!each->is_in(RunPhase::running), !each->task->progress};
-    });
-
-    const std::size_t first = plan.placements.size();
-    Load staying;
-    Load present = load_of_stopping_tasks(slice, card);
-    for (const Candidate* task : tasks) {
-        const std::string& url = task->project->url;
-        const ProjectRule rule = card.settings.rule_for(url);
-        GpuSeat seat{.gpu_id = card.gpu.id,
-                     .lane = {slice.owner, card.mixes() ? "" : task->app_key(), slice.units},
-                     .usage = rule.gpu_usage.value_or(task->version->gpu->count),
-                     .turn_began = turn.began,
-                     .mechanism = card.division.mechanism,
-                     .cycle = cycle_of(slice, card)};
-        bool leaving = false;
-        if (task->is_in(RunPhase::running)) {
-            keep_place(seat, *task->run->placement.seat, card.gpu);
-            leaving = turn.is_ending || seat.lane.app != holder || seat.lane.units != slice.units ||
-                      seat.mechanism != card.division.mechanism ||
-                      !staying.admits(url, seat.usage, rule);
-        } else {
-            std::optional<Wait> reason = reason_not_to_start(*task, turn, card, obstructed);
-            if (!reason && !present.admits(url, seat.usage, rule)) reason = wait::SliceFull{};
-            if (reason) {
-                plan.waiting.insert_or_assign(task->id(), *reason);
-                continue;
+    // Those that should go on come first, so that a lowered limit falls on the others.
+    void keep_running_tasks() {
+        Occupancy kept{ahead_.load, layout_};
+        Ledger ledger{ahead_.load, world_};
+        for (const bool booked : {true, false}) {
+            for (const Entry& entry : entries_) {
+                if (!entry.is_ready || !entry.is_running() || is_booked(entry) != booked) continue;
+                const std::vector<int> bays = own_bays(entry);
+                if (bays.empty() || (!booked && must_stop(entry, bays, kept, ledger))) continue;
+                for (const int card : entry.cards) kept.add(entry, card);
+                ledger.add(entry);
+                place(entry, bays);
             }
         }
-        if (!leaving) staying.add(url, seat.usage);
-        present.add(url, seat.usage);
-        plan.placements.push_back({task->id(), seat, leaving});
     }
-    budget_time(std::span{plan.placements}.subspan(first), slice, card);
-}
 
-std::optional<Wait> pause_after_hangs(const Candidate& task, const Gpu& gpu, const World& world,
-                                      Plan& plan) {
-    if (world.state.hangs.empty()) return std::nullopt;
-    const HangRecord record =
-        hangs_of(world.state, task.project->url, task.version->app_name, gpu.id, world.now);
-    if (world.now >= next_try(record)) return std::nullopt;
-    plan.valid_until = std::min(plan.valid_until, next_try(record));
-    if (record.strikes >= strikes_for_quarantine) return wait::Quarantined{gpu.label()};
-    return task.run == nullptr ? std::optional<Wait>{wait::AfterHang{gpu.label()}} : std::nullopt;
-}
-
-// A reason from a GPU that could take the task says more than one from a GPU that never can.
-std::vector<const Candidate*> suited_to(const Gpu& gpu, const std::vector<Candidate>& candidates,
-                                        const World& world, Plan& plan) {
-    std::vector<const Candidate*> suited;
-    for (const Candidate& task : candidates) {
-        if (!task.version->gpu || task.version->gpu->type != gpu.type) continue;
-        if (!task.gpu_id.empty() && task.gpu_id != gpu.id) continue;
-        std::optional<Wait> reason = obstacle(*task.project, *task.version, gpu, world.config);
-        if (!reason) reason = pause_after_hangs(task, gpu, world, plan);
-        if (reason) {
-            plan.waiting.try_emplace(task.id(), *reason);
-        } else {
-            suited.push_back(&task);
+    void start_and_explain(Ledger& busy) {
+        Occupancy present{ahead_.load, layout_};
+        for (const Entry& entry : entries_) {
+            for (int card = 0; entry.is_busy && card < std::ssize(cards_); ++card) {
+                if (entry.task->run->placement.seat->is_on(cards_[card].gpu->id))
+                    present.add(entry, card);
+            }
+        }
+        std::vector<bool> is_explained(ahead_.load.queues.size());
+        for (const Entry& entry : entries_) {
+            if (std::ranges::count(placed_, &entry, &Placed::entry) > 0) continue;
+            if (entry.task->run != nullptr && (!entry.is_ready || is_booked(entry))) {
+                note_wait(entry, wait::Stopping{}, true, world_, plan_);
+            } else if (is_booked(entry)) {
+                start(entry, present, busy);
+            } else if (entry.is_ready &&
+                       (entry.task->has_begun || !is_explained[entry.task->queue])) {
+                note_wait(entry, reason_for(entry, turns_, ahead_.load, layout_, world_.now), false,
+                          world_, plan_);
+                if (!entry.task->has_begun) is_explained[entry.task->queue] = true;
+            }
         }
     }
-    return suited;
-}
+
+    void share_out_time() {
+        for (int bay = 0; bay < std::ssize(layout_.bays); ++bay) {
+            std::vector<GpuSeat*> seats;
+            for (const Placed& each : placed_) {
+                if (each.bay == bay) seats.push_back(&*plan_.placements[each.placement].seat);
+            }
+            budget_time(seats, layout_.slice_of(bay).share, *cards_[layout_.bays[bay].card].gpu);
+        }
+    }
+
+    // Between two turns the CPUs are kept for the tasks that are about to start.
+    Feed feed() const {
+        Feed placed;
+        Feed booked;
+        const Topology& topology = world_.state.host.topology;
+        for (const Placed& each : placed_) placed.add(each.entry->queue->cpus, topology);
+        for (const Entry& entry : entries_) {
+            if (is_booked(entry)) booked.add(entry.queue->cpus, topology);
+        }
+        const bool is_draining = std::ranges::any_of(plan_.placements, &Placement::leaving);
+        if (is_draining) return placed;
+        return {std::max(placed.cpus, booked.cpus), std::max(placed.cores, booked.cores)};
+    }
+
+private:
+    struct Placed {
+        const Entry* entry = nullptr;
+        int bay = 0;
+        std::size_t placement = 0;
+    };
+
+    const Booking& booking_of(const Entry& entry) const {
+        return turns_.bookings[&entry - entries_.data()];
+    }
+    bool is_booked(const Entry& entry) const { return !booking_of(entry).bays.empty(); }
+
+    // Empty if its project has no share of one of its cards.
+    std::vector<int> own_bays(const Entry& entry) const {
+        std::vector<int> bays;
+        for (const int card : entry.cards)
+            bays.push_back(layout_.bay_of[card][entry.queue->project]);
+        return std::ranges::count(bays, -1) > 0 ? std::vector<int>{} : bays;
+    }
+
+    // A task that has lost its place leaves at its next checkpoint, unless it is over a limit and
+    // has little to lose, or memory is short, or waiting would lose more work than it saves.
+    bool must_stop(const Entry& entry, const std::vector<int>& bays, const Occupancy& kept,
+                   const Ledger& ledger) {
+        const Seconds little = 2 * std::max(world_.preferences.checkpoint_interval, Seconds{60});
+        const Seconds unsaved = entry.task->task->progress->unsaved();
+        const int bay = bays.front();
+        const bool is_in_own_slice =
+            entry.task->run->placement.seat->lane.slice_owner == layout_.slice_of(bay).owner &&
+            !kept.is_closed_to(entry, bay);
+        const bool is_over_limit =
+            ledger.refusal(entry) || (is_in_own_slice && kept.refusal(entry, bay));
+        if (!ledger.has_memory_for(entry) || (is_over_limit && unsaved <= little)) return true;
+        if (entry.is_pressing()) return false;
+        for (const Entry& rival : entries_) {
+            const std::vector<int>& wanted = booking_of(rival).bays;
+            if (!rival.is_pressing() || rival.is_running() ||
+                std::ranges::find_first_of(wanted, bays) == wanted.end()) {
+                continue;
+            }
+            const Flow& flow = ahead_.flows[rival.task->queue];
+            if (unsaved > std::max(little, flow.pressed_work)) continue;
+            if (world_.now >= flow.last_call - little) return true;
+            plan_.valid_until = std::min(plan_.valid_until, flow.last_call - little);
+        }
+        return false;
+    }
+
+    // Whether a process holds units of the bay that it must give up before the task may start. A
+    // neighbour that takes slots of time on the same units is no hindrance.
+    bool is_obstructed(const Entry& entry, int bay) const {
+        const int index = layout_.bays[bay].card;
+        const Slice& slice = layout_.slice_of(bay);
+        const std::vector<Slice>& slices = layout_.divisions[index].slices;
+        return std::ranges::any_of(world_.runs, [&](const Run& run) {
+            const std::optional<GpuSeat>& seat = run.placement.seat;
+            if (!seat || !seat->is_on(cards_[index].gpu->id)) return false;
+            if (!seat->other_gpu_ids.empty() || entry.queue->cards_needed > 1) return true;
+            const Lane& lane = seat->lane;
+            const auto home = std::ranges::find_if(slices, [&](const Slice& each) {
+                return each.owner.empty() || each.owner == run.placement.task.project_url;
+            });
+            if (home != slices.end() && &*home == &slice) {
+                return lane.units != slice.units ||
+                       (!cards_[index].mixes() &&
+                        lane.app != ahead_.load.apps[entry.queue->app].key);
+            }
+            return lane.units.overlaps(slice.units) &&
+                   (home == slices.end() || lane.units != home->units);
+        });
+    }
+
+    void start(const Entry& entry, Occupancy& present, Ledger& busy) {
+        const std::vector<int>& bays = booking_of(entry).bays;
+        const auto is_taken = [&](int bay) {
+            return present.refusal(entry, bay) || is_obstructed(entry, bay);
+        };
+        if (busy.refusal(entry) || std::ranges::any_of(bays, is_taken)) {
+            const bool is_draining = std::ranges::any_of(placed_, [&](const Placed& each) {
+                return plan_.placements[each.placement].leaving &&
+                       std::ranges::count(bays, each.bay) > 0;
+            });
+            return note_wait(entry,
+                             is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{}, true,
+                             world_, plan_);
+        }
+        for (const int bay : bays) present.add(entry, layout_.bays[bay].card);
+        busy.add(entry);
+        place(entry, bays);
+    }
+
+    GpuSeat seat_in(const Entry& entry, const std::vector<int>& bays) const {
+        const Bay& bay = layout_.bays[bays.front()];
+        const Card& card = cards_[bay.card];
+        const GpuPlan& division = layout_.divisions[bay.card];
+        const Slice& slice = division.slices[bay.slice];
+        GpuSeat seat{
+            .gpu_id = card.gpu->id,
+            .lane = {slice.owner, card.mixes() ? "" : ahead_.load.apps[entry.queue->app].key,
+                     slice.units},
+            .usage = entry.queue->fits[bay.card].usage,
+            .mechanism = division.mechanism,
+            .cycle = cycle_of(bay, card, division)};
+        // The gate holds a process to one device, so a task with several is held from outside.
+        for (const int index : std::span{bays}.subspan(1)) {
+            const Bay& other = layout_.bays[index];
+            const auto cycle = cycle_of(other, cards_[other.card], layout_.divisions[other.card]);
+            if (cycle && (!seat.cycle || cycle->length < seat.cycle->length)) seat.cycle = cycle;
+            seat.other_gpu_ids.push_back(cards_[other.card].gpu->id);
+            seat.lane.units = card.gpu->all_units();
+            seat.mechanism = EnforceWith::suspend_cycle;
+        }
+        return seat;
+    }
+
+    void place(const Entry& entry, const std::vector<int>& bays) {
+        const int bay = bays.front();
+        const Card& card = cards_[layout_.bays[bay].card];
+        const bool is_contested = is_booked(entry) && turns_.is_contested[bay];
+        Placement placement = placement_for(entry, is_contested, world_);
+        GpuSeat& seat = placement.seat.emplace(seat_in(entry, bays));
+        placement.cpu_count = entry.queue->cpus;
+        placement.is_filler =
+            is_booked(entry) ? booking_of(entry).is_filler : entry.task->run->placement.is_filler;
+        if (entry.is_running()) {
+            // Units, and what confines a process to them, are fixed when it starts.
+            const GpuSeat& held = *entry.task->run->placement.seat;
+            const bool is_confined = held.lane.units != card.gpu->all_units();
+            placement.leaving = !is_booked(entry) || held.lane.units != seat.lane.units ||
+                                (is_confined && held.mechanism != seat.mechanism);
+            seat.lane.units = held.lane.units;
+            if (is_confined) seat.mechanism = held.mechanism;
+        }
+        // A batch has one turn, which its first task began.
+        if (is_booked(entry) && !card.mixes()) {
+            placement.since = turn_began_[bay].value_or(placement.since);
+            turn_began_[bay] = placement.since;
+        }
+        if (is_contested) {
+            plan_.valid_until =
+                std::min(plan_.valid_until, placement.since + world_.preferences.turn_length);
+        }
+        placed_.push_back({&entry, bay, plan_.placements.size()});
+        plan_.placements.push_back(std::move(placement));
+    }
+
+    std::span<const Entry> entries_;
+    const Forecast& ahead_;
+    std::span<const Card> cards_;
+    const Layout& layout_;
+    const Turns& turns_;
+    const World& world_;
+    Plan& plan_;
+    std::vector<Placed> placed_;
+    std::vector<std::optional<Time>> turn_began_;  // by bay
+};
 
 }  // namespace
 
-void plan_gpu(const Gpu& gpu, std::vector<Candidate>& candidates, const World& world, Plan& plan) {
-    const std::vector<const Candidate*> suited = suited_to(gpu, candidates, world, plan);
-    std::vector<Claim> claims;
-    for (const Project& project : world.state.projects) {
-        claims.push_back({project.url, project.resource_share,
-                          std::ranges::count(suited, &project, &Candidate::project) > 0});
-    }
-    const GpuSettings settings = world.config.policy.settings_for(gpu);
-    const Shrinkage shrinkage = shrinkage_of(gpu, settings, world.desktop);
-    GpuPlan& division = plan.gpus.emplace_back(divide(gpu, settings, claims, shrinkage.limit));
-    division.manners = manners_on(gpu, settings, world.desktop);
-    const Share usual = boinc_part(gpu, settings).share;
-    if (shrinkage.limit < usual) division.shrunk_because = shrinkage.reason;
-    const Card card{world, gpu, settings, division, apportion(usual, settings, claims)};
+GpuClaims plan_gpus(std::span<const Entry> entries, const Forecast& ahead, const Ledger& set_aside,
+                    Ledger& busy, const World& world, Plan& plan) {
+    const Workload& load = ahead.load;
+    Interest has_work = interest_of(entries, load);
+    for (;;) {
+        Layout layout = lay_out(load.cards, has_work, world);
+        const Turns turns = choose_turns(entries, load, layout, set_aside, world);
+        if (drop_idle_claims(has_work, entries, layout, turns)) continue;
 
-    std::map<const Slice*, std::vector<const Candidate*>> by_slice;
-    for (const Candidate* task : suited) {
-        if (const Slice* slice = card.slice_of(task->project->url)) {
-            by_slice[slice].push_back(task);
-        } else {
-            plan.waiting.try_emplace(task->id(), wait::NoShare{gpu.label()});
+        Seating seating{entries, ahead, layout, turns, world, plan};
+        seating.keep_running_tasks();
+        seating.start_and_explain(busy);
+        seating.share_out_time();
+        GpuClaims claims{Ledger{load, world}, seating.feed()};
+        for (std::size_t i = 0; i < entries.size(); ++i) {
+            if (!turns.bookings[i].bays.empty()) claims.ledger.add(entries[i]);
         }
+        plan.gpus = std::move(layout.divisions);
+        return claims;
     }
-    for (const auto& [slice, tasks] : by_slice) fill(*slice, tasks, card, plan);
-
-    std::set<TaskId> placed;
-    for (const Placement& placement : plan.placements) {
-        placed.insert(placement.task);
-        plan.waiting.erase(placement.task);
-    }
-    std::erase_if(candidates, [&](const Candidate& task) { return placed.contains(task.id()); });
 }
 
 }  // namespace divvy

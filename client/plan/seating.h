@@ -1,14 +1,22 @@
-// Filling one GPU's slices with tasks.
+// Placing GPU tasks: from the turns that should be to what can be done now without losing work.
 #pragma once
 
-#include <vector>
+#include <span>
 
-#include "plan/candidates.h"
+#include "plan/capacity.h"
+#include "plan/ledger.h"
 
 namespace divvy {
 
-// Adds the GPU's slices and placements to `plan`, and a reason for each task of its type that it
-// cannot take. Placed tasks are removed from `candidates`.
-void plan_gpu(const Gpu& gpu, std::vector<Candidate>& candidates, const World& world, Plan& plan);
+// What GPU tasks take that CPU tasks could otherwise have.
+struct GpuClaims {
+    Ledger ledger;  // of those that should run
+    Feed feed;
+};
+
+// Adds the GPUs' slices, placements and reasons to `plan`. `set_aside` is kept from GPU tasks.
+// `busy` holds every task whose process is at work, and gets those that are to start.
+GpuClaims plan_gpus(std::span<const Entry> entries, const Forecast& ahead, const Ledger& set_aside,
+                    Ledger& busy, const World& world, Plan& plan);
 
 }  // namespace divvy

@@ -128,10 +128,18 @@ Slice boinc_part(const Gpu& gpu, const GpuSettings& settings) {
     return part;
 }
 
-Sharing resolve_sharing(const GpuSettings& settings, std::span<const Claim> claims) {
+std::vector<Claim> claims_of(const State& state, const std::vector<bool>& has_work) {
+    std::vector<Claim> claims;
+    claims.reserve(has_work.size());
+    for (std::size_t i = 0; i < has_work.size(); ++i) {
+        claims.push_back({state.projects[i].url, state.projects[i].resource_share, has_work[i]});
+    }
+    return claims;
+}
+
+Sharing resolve_sharing(const GpuSettings& settings, bool has_percentages) {
     if (settings.sharing != Sharing::automatic) return settings.sharing;
-    return by_percentage(Share::whole(), settings, claims).empty() ? Sharing::turns
-                                                                   : Sharing::split;
+    return has_percentages ? Sharing::split : Sharing::turns;
 }
 
 std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
@@ -145,11 +153,11 @@ std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
     return allotments;
 }
 
-GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims,
-               Share shrunk_to) {
+GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
+               std::span<const Claim> claims, Share shrunk_to) {
     const Slice usual = boinc_part(gpu, settings);
     GpuPlan plan{.gpu_id = gpu.id,
-                 .sharing = resolve_sharing(settings, claims),
+                 .sharing = sharing,
                  .boinc_part = usual,
                  .mechanism = choose_mechanism(gpu, settings)};
     Slice& part = plan.boinc_part;

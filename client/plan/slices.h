@@ -8,6 +8,7 @@
 #include "model/gpu.h"
 #include "model/plan.h"
 #include "model/policy.h"
+#include "model/state.h"
 
 namespace divvy {
 
@@ -18,6 +19,9 @@ struct Claim {
     bool has_work = false;
 };
 
+// `has_work` is by project.
+std::vector<Claim> claims_of(const State& state, const std::vector<bool>& has_work);
+
 struct Allotment {
     std::string project_url;
     Share share;  // of the whole GPU
@@ -27,8 +31,8 @@ struct Allotment {
 // a part of the time.
 Slice boinc_part(const Gpu& gpu, const GpuSettings& settings);
 
-// What `auto` means on a GPU with these settings.
-Sharing resolve_sharing(const GpuSettings& settings, std::span<const Claim> claims);
+// What `auto` means on a GPU with these settings, by whether an attached project has a percentage.
+Sharing resolve_sharing(const GpuSettings& settings, bool has_percentages);
 
 // Each project's share of `part` before any lending: first the projects without a percentage that
 // have work, then all those with one, in the order of their rules.
@@ -36,7 +40,7 @@ std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
                                  std::span<const Claim> claims);
 
 // Units are given out as if BOINC's part were not shrunk.
-GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, std::span<const Claim> claims,
-               Share shrunk_to);
+GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
+               std::span<const Claim> claims, Share shrunk_to);
 
 }  // namespace divvy

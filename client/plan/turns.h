@@ -1,26 +1,33 @@
-// Whose turn it is in a slice that one application holds at a time.
+// Which tasks should hold each GPU, as if those that hold one now could leave at once.
 #pragma once
 
 #include <span>
 #include <vector>
 
-#include "plan/candidates.h"
-#include "plan/slices.h"
+#include "plan/bays.h"
+#include "plan/ledger.h"
 
 namespace divvy {
 
-struct Turn {
-    const Candidate* holder = nullptr;  // a task of the app that holds the slice
-    Time began;
-    bool is_ending = false;  // the holder's tasks leave at their next checkpoint
-    Time review_at = never;
+struct Booking {
+    std::vector<int> bays;  // empty for a task that should not run
+    bool is_filler = false;
 };
 
-// Orders tasks so that those of the project most owed work, for its weight, come first. Running
-// tasks get no precedence.
-void sort_by_debt(std::vector<const Candidate*>& tasks, std::span<const Allotment> weights);
+struct Turns {
+    std::vector<Booking> bookings;  // by entry
+    Occupancy occupancy;
+    Ledger ledger;
+    std::vector<bool>
+        is_contested;  // by bay: whether a task with a claim of its own was passed over
+};
 
-// `tasks` are sorted by debt, and not empty.
-Turn choose_turn(std::span<const Candidate* const> tasks, Seconds turn_length, Time now);
+// `ledger` holds what is set aside for other tasks.
+Turns choose_turns(std::span<const Entry> entries, const Workload& load, const Layout& layout,
+                   const Ledger& ledger, const World& world);
+
+// Why a task that is ready was not booked.
+Wait reason_for(const Entry& entry, const Turns& turns, const Workload& load, const Layout& layout,
+                Time now);
 
 }  // namespace divvy

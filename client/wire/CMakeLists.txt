@@ -1,16 +1,20 @@
 add_library(divvy_wire STATIC
     account_file.cpp
+    app_config_file.cpp
     app_info.cpp
     app_messages.cpp
     cc_config.cpp
+    coproc_info.cpp
     crypto.cpp
     device_report.cpp
+    explanation_rpc.cpp
     gpu_partition.cpp
     gpu_rpc.cpp
     hang_file.cpp
     host_info.cpp
     init_data.cpp
     journal.cpp
+    learned_file.cpp
     policy_edit.cpp
     preferences.cpp
     record_reader.cpp
@@ -18,6 +22,7 @@ add_library(divvy_wire STATIC
     scheduler_reply.cpp
     scheduler_request.cpp
     settings_reader.cpp
+    slot_gpus.cpp
     state_file.cpp
     status_rpc.cpp
     upload.cpp

@@ -1,5 +1,6 @@
 #include "wire/account_file.h"
 
+#include "model/gpu.h"
 #include "model/names.h"
 #include "model/text.h"
 #include "wire/record_reader.h"
@@ -36,10 +37,27 @@ std::string write_account(const Account& account) {
     return out.finish();
 }
 
-std::optional<double> resource_share_in(std::string_view project_preferences) {
-    const auto document = XmlDocument::from_boinc(fmt::format("<p>{}</p>", project_preferences),
-                                                  "p", "project preferences");
-    return document ? parse_number(document->root().child("resource_share").text()) : std::nullopt;
+ProjectPreferences read_project_preferences(std::string_view xml) {
+    const auto document =
+        XmlDocument::from_boinc(fmt::format("<p>{}</p>", xml), "p", "project preferences");
+    if (!document) return {};
+    const XmlElement root = document->root();
+    ProjectPreferences preferences{parse_number(root.child("resource_share").text())};
+    for (const auto& [name, resource] :
+         {std::pair<const char*, std::string_view>{"no_cpu", cpu_resource},
+          {"no_cuda", nvidia_type},
+          {"no_ati", amd_type},
+          {"no_intel_gpu", intel_type},
+          {"no_apple_gpu", apple_type}}) {
+        const XmlElement flag = root.child(name);
+        if (flag && parse_flag(flag).value_or(false))
+            preferences.resources_refused.emplace_back(resource);
+    }
+    for (const XmlElement& element : root.children("no_rsc")) {
+        preferences.resources_refused.push_back(
+            known_gpu_type(element.text()).value_or(element.text()));
+    }
+    return preferences;
 }
 
 }  // namespace divvy

@@ -13,7 +13,12 @@ namespace divvy {
 Result<Account> read_account(std::string text, const std::string& file);
 std::string write_account(const Account& account);
 
-// The resource share in a project's preferences, outside any venue.
-std::optional<double> resource_share_in(std::string_view project_preferences);
+// What the client itself acts on of the preferences that the user sets on a project's web site.
+struct ProjectPreferences {
+    std::optional<double> resource_share;
+    std::vector<std::string> resources_refused;
+};
+
+ProjectPreferences read_project_preferences(std::string_view xml);
 
 }  // namespace divvy

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <sstream>
 
+#include "model/app.h"
 #include "model/text.h"
 #include "wire/gpu_partition.h"
 #include "wire/settings_reader.h"
@@ -15,17 +18,16 @@ namespace {
 constexpr auto inert_options = std::to_array<std::string_view>({
     "abort_jobs_on_exit", "allow_gui_rpc_get", "allow_multiple_clients", "allow_remote_gui_rpc",
     "alt_platform", "client_download_url", "client_new_version_text", "client_version_check_url",
-    "coproc", "device_name", "disallow_attach", "disallowed_wsl", "dont_check_file_sizes",
-    "dont_contact_ref_site", "dont_suspend_nci", "dont_use_docker", "dont_use_podman",
-    "dont_use_vbox", "dont_use_wsl", "exclusive_app", "exclusive_gpu_app", "exit_after_finish",
-    "exit_before_start", "fetch_minimal_work", "fetch_on_update", "force_auth", "http_1_0",
+    "device_name", "disallow_attach", "disallowed_wsl", "dont_check_file_sizes",
+    "dont_contact_ref_site", "dont_use_docker", "dont_use_podman", "dont_use_vbox", "dont_use_wsl",
+    "exit_after_finish", "exit_before_start", "fetch_on_update", "force_auth", "http_1_0",
     "http_transfer_timeout", "http_transfer_timeout_bps", "lower_client_priority",
     "max_event_log_lines", "max_file_xfers", "max_file_xfers_per_project", "max_overdue_days",
     "max_stderr_file_size", "max_stdout_file_size", "max_tasks_reported", "network_test_url",
     "no_alt_platform", "no_disk_usage", "no_info_fetch", "no_opencl", "no_rdp_check",
-    "os_random_only", "prioritize_gpu", "proxy_info", "rec_half_life_days", "run_apps_manually",
-    "save_stats_days", "simple_gui_only", "skip_cpu_benchmarks", "start_delay", "stderr_head",
-    "suppress_net_info", "unsigned_apps_ok", "use_certs", "use_certs_only", "vbox_window"});
+    "os_random_only", "proxy_info", "run_apps_manually", "save_stats_days", "simple_gui_only",
+    "skip_cpu_benchmarks", "stderr_head", "suppress_net_info", "unsigned_apps_ok", "use_certs",
+    "use_certs_only", "vbox_window"});
 // clang-format on
 
 // A stock manager saves every option, most of them switched off. Those need no mention.
@@ -66,6 +68,73 @@ void read_exclusion(const XmlElement& block, Options& options, Problems& problem
     }
 }
 
+// Empty if they are not `count` different numbers.
+std::vector<int> device_numbers_in(const std::string& text, int count) {
+    std::vector<int> numbers;
+    std::istringstream words{replace_all(text, ",", " ")};
+    for (std::string word; words >> word;) {
+        const int number = parse_integer(word).value_or(-1);
+        if (number < 0 || std::ranges::count(numbers, number) > 0) return {};
+        numbers.push_back(number);
+    }
+    return std::ssize(numbers) == count ? numbers : std::vector<int>{};
+}
+
+void read_coproc(const XmlElement& block, Options& options, Problems& problems) {
+    SettingsReader in{block, problems};
+    if (block.children().empty() && in.is_blank(block)) return;
+    const std::string type = in.required_text("type").value_or("");
+    const int count = in.integer("count", 0, 64).value_or(1);
+    DeclaredDevices declared{.type = known_gpu_type(type).value_or(type),
+                             .numbers = std::vector<int>(count),
+                             .peak_flops = in.number("peak_flops", 0, 1e20),
+                             .are_gpus = !in.flag("non_gpu").value_or(false),
+                             .line = block.line()};
+    if (declared.peak_flops == 0.0) declared.peak_flops.reset();
+    std::iota(declared.numbers.begin(), declared.numbers.end(), 0);
+    if (const std::optional<std::string> listed = in.text("device_nums")) {
+        declared.numbers = device_numbers_in(*listed, count);
+        if (declared.numbers.empty()) {
+            in.reject(block.child("device_nums"),
+                      fmt::format("{} different numbers, as <count> says", count));
+        }
+    }
+    // A stock manager saves these along with the rest.
+    for (const char* name : {"coproc_opencl", "req_secs", "req_instances", "estimated_delay"})
+        in.blocks(name);
+    in.warn_of_the_rest();
+    if (type == cpu_resource)
+        return in.reject(block.child("type"), "a name other than that of the CPU");
+    if (std::ranges::count(options.declared, declared.type, &DeclaredDevices::type) > 0) {
+        return in.warn(block, fmt::format("this second <coproc> of type {} is ignored", type));
+    }
+    if (!type.empty()) options.declared.push_back(declared);
+}
+
+std::vector<std::string> texts_of(SettingsReader& in, std::string_view name) {
+    std::vector<std::string> texts;
+    for (const XmlElement& element : in.blocks(name)) {
+        if (!in.is_blank(element)) texts.push_back(element.text());
+    }
+    return texts;
+}
+
+void read_planning_options(SettingsReader& in, Options& options, Problems& problems) {
+    options.fetch_minimal_work = in.flag("fetch_minimal_work").value_or(false);
+    options.prioritize_gpu = in.flag("prioritize_gpu").value_or(false);
+    options.dont_suspend_nci = in.flag("dont_suspend_nci").value_or(false);
+    options.start_delay = Seconds{in.number("start_delay", 0, 1e9).value_or(0)};
+    if (const double days = in.number("rec_half_life_days", -1, 1e9).value_or(0); days > 0) {
+        options.work_half_life = days * std::chrono::days{1};
+    }
+    options.exclusive_programs = texts_of(in, "exclusive_app");
+    options.exclusive_gpu_programs = texts_of(in, "exclusive_gpu_app");
+    for (const XmlElement& element : in.blocks("exclude_gpu")) {
+        read_exclusion(element, options, problems);
+    }
+    for (const XmlElement& element : in.blocks("coproc")) read_coproc(element, options, problems);
+}
+
 Options read_options(const XmlElement& block, Problems& problems) {
     SettingsReader in{block, problems};
     Options options{
@@ -86,12 +155,8 @@ Options read_options(const XmlElement& block, Problems& problems) {
             options.ignored_gpus.push_back({.type = std::string{type}, .number = number});
         }
     }
-    for (const XmlElement& element : in.blocks("ignore_tty")) {
-        if (!in.is_blank(element)) options.ignored_terminals.push_back(element.text());
-    }
-    for (const XmlElement& element : in.blocks("exclude_gpu")) {
-        read_exclusion(element, options, problems);
-    }
+    options.ignored_terminals = texts_of(in, "ignore_tty");
+    read_planning_options(in, options, problems);
 
     std::vector<XmlElement> inert;
     for (const std::string_view name : inert_options) {

@@ -24,6 +24,7 @@ constexpr auto device_fields = [](auto& io, auto& device) {
     io.field("extensions", device.extensions);
     io.field("units", device.units);
     io.field("memory", device.memory);
+    io.field("free_memory", device.free_memory);
     io.field("local_memory", device.local_memory);
     io.field("clock_mhz", device.clock_mhz);
     io.field("vendor_id", device.vendor_id);

@@ -36,6 +36,7 @@ inline constexpr auto app = [](auto& io, auto& record) {
     io.field("name", record.name);
     io.field("user_friendly_name", record.friendly_name);
     io.field("non_cpu_intensive", record.non_cpu_intensive);
+    io.flag("fraction_done_exact", record.fraction_done_exact);
     io.rest(record.unknown);
 };
 
@@ -134,6 +135,7 @@ inline constexpr auto project_status = [](auto& io, auto& project) {
     io.flag("suspended_via_gui", project.suspended);
     io.flag("dont_request_more_work", project.no_new_work);
     io.flag("anonymous_platform", project.anonymous_platform);
+    io.flag("non_cpu_intensive", project.non_cpu_intensive);
     io.field("nrpc_failures", project.contact_failures);
     io.field("min_rpc_time", project.no_contact_before);
     io.field("next_rpc_time", project.next_contact);

@@ -92,9 +92,7 @@ Policy read_gpu_partition(const XmlElement& element, Problems& problems) {
         if (const auto url = need.required_text("url")) policy.needs_fp64.push_back({*url, app});
         need.warn_of_the_rest();
     }
-    if (in.flag("pin_cpus").value_or(false)) {
-        in.warn(element.child("pin_cpus"), "<pin_cpus> has no effect in this version of Divvy");
-    }
+    policy.pin_cpus = in.flag("pin_cpus").value_or(false);
     in.warn_of_the_rest();
     return policy;
 }

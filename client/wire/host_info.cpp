@@ -17,9 +17,12 @@ std::string_view element_for(std::string_view type) {
     return "coproc";
 }
 
+std::optional<Bytes> available_memory(const Device& device) {
+    return device.free_memory ? device.free_memory : device.memory;
+}
+
 void write_opencl(XmlWriter& out, const Gpu& gpu) {
     const Device& device = gpu.device;
-    out.open("coproc_opencl");
     out.field("name", device.name);
     out.field("vendor", gpu.is_posing ? vendor_name(gpu.type) : device.vendor);
     out.field("vendor_id", device.vendor_id);
@@ -38,7 +41,6 @@ void write_opencl(XmlWriter& out, const Gpu& gpu) {
     out.field("opencl_platform_version", device.platform_version);
     out.field("opencl_device_version", device.device_version);
     out.field("opencl_driver_version", device.driver_version);
-    out.close();
 }
 
 // Servers read "580.178.04" as 58099.
@@ -48,21 +50,16 @@ int driver_number(const std::string& version) {
            std::min(minor, 99);
 }
 
-void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkRequest* request) {
-    const Gpu& best = *std::ranges::max(cards, {}, [](const Gpu* gpu) {
-        return std::tuple{gpu->has_fp64(), gpu->device.memory, gpu->peak_flops()};
-    });
-    const std::string_view element = element_for(best.type);
-    out.open(element);
-    if (element == "coproc") out.field("type", best.type);
-    out.field("count", static_cast<int>(cards.size()));
+void write_description(XmlWriter& out, const Gpu& best, int count, const WorkRequest* request) {
+    if (element_for(best.type) == "coproc") out.field("type", best.type);
+    out.field("count", count);
     out.field("name", best.device.name);
-    out.field("available_ram", best.device.memory);
+    out.field("available_ram", available_memory(best.device));
     out.field("have_opencl", best.device.has_opencl());
     if (request != nullptr) {
         out.field("req_secs", request->duration);
         out.field("req_instances", request->instances);
-        out.field("estimated_delay", 0.0);
+        out.field("estimated_delay", request->delay);
     }
     out.field("peak_flops", best.peak_flops());
     if (best.type == nvidia_type) {
@@ -79,8 +76,31 @@ void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkR
         out.field("localRAM", best.device.memory.value_or(Bytes{}).count >> 20);
         out.field("engineClock", best.device.clock_mhz);
     }
-    if (best.device.has_opencl()) write_opencl(out, best);
+}
+
+void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkRequest* request) {
+    const Gpu& best = *std::ranges::max(cards, {}, [&](const Gpu* gpu) {
+        return std::tuple{request != nullptr && request->gpu_id == gpu->id, gpu->has_fp64(),
+                          gpu->device.memory, gpu->peak_flops()};
+    });
+    out.open(element_for(best.type));
+    write_description(out, best, static_cast<int>(cards.size()), request);
+    if (best.device.has_opencl()) {
+        out.open("coproc_opencl");
+        write_opencl(out, best);
+        out.close();
+    }
     out.close();
+}
+
+// What stock's file has no place for.
+void write_additions(XmlWriter& out, const Device& device) {
+    out.field("divvy_uuid", device.uuid);
+    out.field("divvy_pci_address", device.pci_address);
+    out.field("divvy_splits", device.splits);
+    out.field("divvy_drives_display", device.drives_display);
+    out.field("divvy_fp32_flops", device.single_flops);
+    out.field("divvy_fp64_flops", device.double_flops);
 }
 
 }  // namespace
@@ -98,6 +118,29 @@ void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
         write_coproc(out, cards, request == work.end() ? nullptr : &request->second);
     }
     out.close();
+}
+
+std::string write_coproc_info(std::span<const Gpu> gpus) {
+    XmlWriter out{"coprocs"};
+    for (const Gpu& gpu : gpus) {
+        if (!gpu.device.cuda_index) continue;
+        out.open("coproc_cuda");
+        write_description(out, gpu, 1, nullptr);
+        write_additions(out, gpu.device);
+        out.close();
+    }
+    for (const Gpu& gpu : gpus) {
+        if (!gpu.device.has_opencl()) continue;
+        out.open(known_gpu_type(gpu.type) ? lower_case(gpu.type) + "_opencl" : "other_opencl");
+        write_opencl(out, gpu);
+        out.field("device_num", gpu.number);
+        out.field("peak_flops", gpu.peak_flops());
+        out.field("opencl_available_ram", available_memory(gpu.device));
+        out.field("opencl_device_index", gpu.opencl_index);
+        write_additions(out, gpu.device);
+        out.close();
+    }
+    return out.finish();
 }
 
 void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus) {

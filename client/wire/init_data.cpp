@@ -45,7 +45,8 @@ void write_task(XmlWriter& out, const Task& task, const Workunit& workunit) {
 }  // namespace
 
 std::string write_init_data(const InitFacts& facts) {
-    const AppVersion& version = *facts.project.version_of(facts.task);
+    const AppVersion version =
+        facts.project.app_config.applied_to(*facts.project.version_of(facts.task));
     XmlWriter out{"app_init_data"};
     out.field("major_version", boinc_major);
     out.field("minor_version", boinc_minor);

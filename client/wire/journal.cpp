@@ -20,6 +20,7 @@ bool apply_entry(std::string_view text, State& state) {
     if (task == nullptr) return false;
     if (recorded.has_work_left()) recorded.progress = task->progress;
     *task = recorded;
+    project->link(*task);
     RecordReader in{entry, problems};
     in.field("njobs_success", project->succeeded);
     in.field("njobs_error", project->failed);

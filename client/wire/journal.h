@@ -9,6 +9,8 @@
 
 namespace divvy {
 
+inline constexpr const char* journal_file = "divvy_journal.txt";
+
 // The first line. It names the state file that the entries follow on from, so that they are ignored
 // once any client has written another.
 std::string journal_header(std::string_view state_md5);

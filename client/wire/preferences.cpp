@@ -24,9 +24,10 @@ constexpr std::array duration_fields{
                   1000},
 };
 
-constexpr std::array<std::pair<std::string_view, Share Preferences::*>, 2> percent_fields{{
+constexpr std::array<std::pair<std::string_view, Share Preferences::*>, 3> percent_fields{{
     {"max_ncpus_pct", &Preferences::cpu_limit},
     {"ram_max_used_idle_pct", &Preferences::memory_limit},
+    {"ram_max_used_busy_pct", &Preferences::memory_limit_in_use},
 }};
 
 }  // namespace
@@ -66,7 +67,6 @@ void write_preferences(XmlWriter& out, const Preferences& preferences) {
         out.field(name, (preferences.*member).percent());
     out.field("leave_apps_in_memory", preferences.leave_apps_in_memory);
     // Divvy computes whether or not the computer is in use.
-    out.field("ram_max_used_busy_pct", preferences.memory_limit.percent());
     out.field("run_if_user_active", true);
     out.field("run_gpu_if_user_active", true);
     out.field("run_on_batteries", true);

@@ -104,7 +104,9 @@ void normalise_gpu_use(AppVersion& version) {
     if (version.gpu && version.gpu->count.is_zero()) version.gpu.reset();
     if (version.gpu)
         version.gpu->type = known_gpu_type(version.gpu->type).value_or(version.gpu->type);
-    version.cpus = std::max(0.0, version.cpus);
+    // A server may send any figures, and sums of these must not overflow.
+    version.cpus = std::clamp(version.cpus, 0.0, 1e5);
+    version.gpu_memory = std::clamp(version.gpu_memory, Bytes{}, Bytes{1LL << 46});
 }
 
 // Servers copy up to the first "</stderr_out>", whatever the CDATA block says.

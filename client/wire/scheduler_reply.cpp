@@ -38,7 +38,9 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
         fields::standing(in, reply.standing.emplace());
     if (root.child("project_preferences")) {
         in.verbatim("project_preferences", reply.project_preferences.emplace());
-        reply.resource_share = resource_share_in(*reply.project_preferences);
+        const ProjectPreferences preferences = read_project_preferences(*reply.project_preferences);
+        reply.resource_share = preferences.resource_share;
+        reply.resources_refused = preferences.resources_refused;
     }
     for (const XmlElement& element : in.take("no_rsc_apps")) {
         reply.resources_without_apps.push_back(
@@ -89,6 +91,7 @@ Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     in.field("request_delay", reply.request_delay);
     in.field("next_rpc_delay", reply.next_contact_delay);
     in.flag("project_is_down", reply.project_is_down);
+    in.flag("non_cpu_intensive", reply.non_cpu_intensive);
     in.flag("message_ack", reply.trickles_acknowledged);
     for (const XmlElement& element : in.take("trickle_down")) {
         reply.trickles.push_back(read_trickle(element));

@@ -29,7 +29,7 @@ void write_work_request(XmlWriter& out, const RequestFacts& facts) {
     out.field("work_req_seconds", cpu.duration);
     out.field("cpu_req_secs", cpu.duration);
     out.field("cpu_req_instances", cpu.instances);
-    out.field("estimated_delay", 0.0);
+    out.field("estimated_delay", cpu.delay);
     out.field("client_cap_plan_class", true);
 }
 
@@ -85,7 +85,8 @@ void write_trickle(XmlWriter& out, const Trickle& trickle) {
 // versions.
 void write_holdings(XmlWriter& out, const Project& project) {
     out.open("app_versions");
-    for (AppVersion version : project.versions) {
+    for (const AppVersion& sent : project.versions) {
+        AppVersion version = project.app_config.applied_to(sent);
         version.flops = version.speed();
         out.record("app_version", version, fields::version_summary);
     }

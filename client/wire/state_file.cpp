@@ -28,6 +28,14 @@ constexpr auto progress_fields = [](auto& io, auto& progress) {
     io.rest(progress.unknown);
 };
 
+constexpr auto uptime_fields = [](auto& io, auto& uptime) {
+    io.field("on_frac", uptime.on);
+    io.field("active_frac", uptime.computing);
+    io.field("gpu_active_frac", uptime.gpu_computing);
+    io.field("last_update", uptime.as_of);
+    io.rest(uptime.unknown);
+};
+
 constexpr auto mode_fields = [](auto& io, auto& state) {
     io.field("user_run_request", state.run_mode.lasting);
     io.field("user_gpu_request", state.gpu_mode.lasting);
@@ -102,6 +110,7 @@ void read_active_task(const XmlElement& element, State& state, Problems& problem
     if (task == nullptr || !task->has_work_left()) return;
     task->progress = read_record<Progress>(element, problems, progress_fields);
     task->progress->current = task->progress->checkpoint;
+    task->progress->peak_memory = task->progress->memory;
 }
 
 void write_active_tasks(XmlWriter& out, const State& state) {
@@ -136,6 +145,7 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
         host_in.ignore({"coprocs", "n_usable_coprocs"});
         host_in.rest(host.unknown);
     });
+    in.record("time_stats", state.uptime, uptime_fields);
     in.field("platform_name", state.host.platform);
     mode_fields(in, state);
     in.ignore({"core_client_major_version", "core_client_minor_version", "core_client_release"});
@@ -149,6 +159,9 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
             state.unknown.append(element.outer()).push_back('\n');
         }
     }
+    for (Project& project : state.projects) {
+        for (Task& task : project.tasks) project.link(task);
+    }
     for (const XmlElement& set : active_sets) {
         for (const XmlElement& element : set.children("active_task")) {
             read_active_task(element, state, problems);
@@ -160,6 +173,7 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
 std::string write_state(const State& state, std::span<const Gpu> gpus) {
     XmlWriter out{"client_state"};
     write_host_info(out, state.host, gpus);
+    out.record("time_stats", state.uptime, uptime_fields);
     for (const Project& project : state.projects) write_project(out, project);
     write_active_tasks(out, state);
     out.field("platform_name", state.host.platform);

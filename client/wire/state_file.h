@@ -11,6 +11,8 @@
 
 namespace divvy {
 
+inline constexpr const char* state_file = "client_state.xml";
+
 // Fails only if the file is not whole. Accounts are in files of their own.
 Result<Parsed<State>> read_state(std::string text, const std::string& file);
 

@@ -38,6 +38,7 @@ void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& act
     out.field("elapsed_time", progress.current.elapsed);
     out.field("working_set_size", progress.memory);
     out.field("working_set_size_smoothed", progress.memory);
+    out.flag("too_large", activity.lacks_memory);
     out.close();
 }
 
@@ -55,6 +56,8 @@ void write_result(XmlWriter& out, const Project& project, const Task& task,
     out.flag("ready_to_report", task.ready_to_report);
     out.flag("suspended_via_gui", task.suspended);
     out.flag("project_suspended_via_gui", project.suspended);
+    out.flag("edf_scheduled", activity.is_under_pressure);
+    out.flag("coproc_missing", activity.lacks_gpu);
     out.flag("scheduler_wait", !activity.waits_because.empty());
     out.field("scheduler_wait_reason", activity.waits_because);
     if (task.progress) write_active_task(out, task, activity);
@@ -62,9 +65,20 @@ void write_result(XmlWriter& out, const Project& project, const Task& task,
     out.close();
 }
 
-void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode, Time now) {
-    constexpr int suspended_by_user = 4;
-    out.field(name + "_suspend_reason", mode.is_off(now) ? suspended_by_user : 0);
+constexpr int suspended_by_user = 4;
+
+int suspend_reason(const std::optional<Wait>& hold) {
+    constexpr int initial_delay = 256;
+    constexpr int exclusive_app_running = 512;
+    if (!hold) return 0;
+    if (std::holds_alternative<wait::StartDelay>(*hold)) return initial_delay;
+    return std::holds_alternative<wait::ExclusiveProgram>(*hold) ? exclusive_app_running
+                                                                 : suspended_by_user;
+}
+
+void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode, int reason,
+                Time now) {
+    out.field(name + "_suspend_reason", reason);
     out.field(name + "_mode", mode.at(now));
     out.field(name + "_mode_perm", mode.lasting);
     out.field(name + "_mode_delay", std::max(Seconds{0}, mode.temporary_until - now));
@@ -80,13 +94,15 @@ void write_server_version(XmlWriter& out) {
     out.close();
 }
 
-void write_cc_status(XmlWriter& out, const State& state, Time now) {
+void write_cc_status(XmlWriter& out, const State& state, const std::optional<Wait>& hold,
+                     const std::optional<Wait>& gpu_hold, Time now) {
     constexpr int needs_no_connection = 2;
     out.open("cc_status");
     out.field("network_status", needs_no_connection);
-    write_mode(out, "task", state.run_mode, now);
-    write_mode(out, "gpu", state.gpu_mode, now);
-    write_mode(out, "network", state.network_mode, now);
+    write_mode(out, "task", state.run_mode, suspend_reason(hold), now);
+    write_mode(out, "gpu", state.gpu_mode, suspend_reason(gpu_hold), now);
+    write_mode(out, "network", state.network_mode,
+               state.network_mode.is_off(now) ? suspended_by_user : 0, now);
     out.close();
 }
 
@@ -111,7 +127,9 @@ void write_whole_state(XmlWriter& out, const State& state, const Preferences& pr
     for (const Project& project : state.projects) {
         out.record("project", project, fields::project_status);
         out.record("app", project.apps, fields::app);
-        out.record("app_version", project.versions, fields::app_version);
+        for (const AppVersion& version : project.versions) {
+            out.record("app_version", project.app_config.applied_to(version), fields::app_version);
+        }
         for (const auto& [name, workunit] : project.workunits) {
             out.record("workunit", workunit, fields::workunit);
         }

@@ -22,12 +22,17 @@ struct TaskActivity {
     int pid = 0;
     std::string resources;
     std::string waits_because;
+    bool is_under_pressure = false;
+    bool lacks_memory = false;
+    bool lacks_gpu = false;
 };
 
 using ActivityOf = std::function<TaskActivity(const Project&, const Task&)>;
 
 void write_server_version(XmlWriter& out);
-void write_cc_status(XmlWriter& out, const State& state, Time now);
+// The holds are those on all computing and on GPUs.
+void write_cc_status(XmlWriter& out, const State& state, const std::optional<Wait>& hold,
+                     const std::optional<Wait>& gpu_hold, Time now);
 void write_projects(XmlWriter& out, const State& state);
 void write_results(XmlWriter& out, const State& state, bool active_only,
                    const ActivityOf& activity);

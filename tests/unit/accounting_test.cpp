@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "plan/accounting.h"
+#include "plan/estimates.h"
 #include "scenario.h"
 
 namespace divvy {
@@ -36,17 +37,17 @@ TEST(ElapsedTime, IsNotWeightedByALimitThatNothingEnforces) {
 }
 
 TEST(RemainingTime, MovesFromTheProjectsEstimateToTheTasksOwnPace) {
-    const Workunit workunit{.fpops_estimate = 1000e9};
-    Task task{.state = TaskState::ready};
-    EXPECT_EQ(remaining_runtime(task, workunit, {}), 1000s);
-    task.progress = Progress{.current = {.elapsed = 90s, .fraction_done = 0.9}};
-    EXPECT_NEAR(remaining_runtime(task, workunit, {}).count(), 19, 1e-9);
+    EXPECT_EQ(remaining_runtime({}, 1000s, false), 1000s);
+    const Effort late{.elapsed = 90s, .fraction_done = 0.9};
+    EXPECT_NEAR(remaining_runtime(late, 1000s, false).count(), 19, 1e-9);
+    EXPECT_NEAR(remaining_runtime(late, 1000s, true).count(), 10, 1e-9);
 }
 
 TEST(RecentWork, FadesByHalfInTenDays) {
-    Project project{.recent_work = 800, .recent_work_time = Time{1s}};
-    record_work(project, 0, project.recent_work_time + std::chrono::days{10});
-    EXPECT_DOUBLE_EQ(project.recent_work, 400);
+    constexpr std::chrono::days ten_days{10};
+    State state{.projects = {{.recent_work = 800, .recent_work_time = Time{1s}}}};
+    age_work(state, Time{1s} + ten_days, ten_days);
+    EXPECT_DOUBLE_EQ(state.projects[0].recent_work, 400);
 }
 
 }  // namespace

@@ -74,11 +74,6 @@ TEST(CcConfig, AnElementLeftBlankIsAWarningAndSetsNothing) {
     EXPECT_EQ(read_cc_config(file).value.policy.all_gpus.max_percent, std::nullopt);
 }
 
-TEST(CcConfig, SaysSoOfALimitThatIsNotEnforced) {
-    EXPECT_THAT(messages(partition("<pin_cpus>1</pin_cpus>"), Severity::warning),
-                ElementsAre("cc_config.xml:3: <pin_cpus> has no effect in this version of Divvy"));
-}
-
 TEST(CcConfig, AFileAsPeopleSaveItGivesTheCleanFilesResult) {
     const std::string clean = partition("<max_percent>12.5</max_percent>\n<lend>1</lend>");
     for (const std::string& file :

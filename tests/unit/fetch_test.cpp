@@ -18,7 +18,7 @@ Scenario empty_queue() {
 }
 
 std::map<std::string, WorkRequest> work_asked(const Scenario& scene) {
-    const std::vector<Contact> contacts = plan_fetch(scene.world()).contacts;
+    const std::vector<Contact> contacts = scene.fetch().contacts;
     return contacts.empty() ? std::map<std::string, WorkRequest>{} : contacts.front().work;
 }
 
@@ -32,7 +32,7 @@ TEST(Fetch, AQuarterOfAGpuAsksForAQuarterOfTheBuffer) {
 TEST(Fetch, AFullQueueIsReviewedWhenItWillRunLow) {
     Scenario scene = empty_queue().max_percent(50).gpu_tasks("a", 3);
     scene.project("a").resources_without_apps = {"CPU"};
-    const FetchPlan plan = plan_fetch(scene.world());
+    const FetchPlan plan = scene.fetch();
     EXPECT_THAT(plan.contacts, IsEmpty());
     EXPECT_EQ(plan.valid_until, scene.now + 4h);
 }
@@ -52,7 +52,7 @@ TEST(Fetch, TheServersDelayIsKeptEvenForAReport) {
     Scenario scene = empty_queue().gpu_tasks("a", 1);
     scene.task("a_0").ready_to_report = true;
     scene.project("a").no_contact_before = scene.now + 7s;
-    const FetchPlan plan = plan_fetch(scene.world());
+    const FetchPlan plan = scene.fetch();
     EXPECT_THAT(plan.contacts, IsEmpty());
     EXPECT_EQ(plan.valid_until, scene.now + 7s);
 }
@@ -62,9 +62,9 @@ TEST(Fetch, AFinishedTaskIsReportedWithinTheHour) {
     scene.state.run_mode.lasting = Mode::off;
     scene.task("a_0").ready_to_report = true;
     scene.task("a_0").completed = scene.now;
-    EXPECT_THAT(plan_fetch(scene.world()).contacts, IsEmpty());
+    EXPECT_THAT(scene.fetch().contacts, IsEmpty());
     scene.now += 1h;
-    EXPECT_EQ(plan_fetch(scene.world()).contacts.at(0).reason, ContactReason::results_due);
+    EXPECT_EQ(scene.fetch().contacts.at(0).reason, ContactReason::results_due);
 }
 
 TEST(Fetch, NothingIsAskedWithoutANetworkOrOfAProjectThatIsToGetNoMore) {
@@ -72,8 +72,8 @@ TEST(Fetch, NothingIsAskedWithoutANetworkOrOfAProjectThatIsToGetNoMore) {
     offline.state.network_mode.lasting = Mode::off;
     Scenario no_more = empty_queue();
     no_more.project("a").no_new_work = true;
-    EXPECT_THAT(plan_fetch(offline.world()).contacts, IsEmpty());
-    EXPECT_THAT(plan_fetch(no_more.world()).contacts, IsEmpty());
+    EXPECT_THAT(offline.fetch().contacts, IsEmpty());
+    EXPECT_THAT(no_more.fetch().contacts, IsEmpty());
 }
 
 }  // namespace

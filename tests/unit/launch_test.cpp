@@ -14,11 +14,11 @@ TEST(Arguments, AreSplitAtSpacesAndQuotesButNeverExpanded) {
 }
 
 TEST(Arguments, NameTheDeviceOnlyForOldApps) {
-    const Gpu gpu{.number = 2};
+    const std::array devices{2};
     const Workunit workunit{.command_line = "-w"};
-    EXPECT_THAT(app_arguments(workunit, {.command_line = "-v"}, &gpu),
+    EXPECT_THAT(app_arguments(workunit, {.command_line = "-v"}, devices),
                 ElementsAre("-w", "-v", "--device", "2"));
-    EXPECT_THAT(app_arguments(workunit, {.api_version = "7.20.5"}, &gpu), ElementsAre("-w"));
+    EXPECT_THAT(app_arguments(workunit, {.api_version = "7.20.5"}, devices), ElementsAre("-w"));
 }
 
 TEST(AppPriority, IsIdleForCpuWorkAndHigherForFeedingAGpu) {

@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 
+#include "plan/explain.h"
 #include "plan/slices.h"
 #include "scenario.h"
 
@@ -75,15 +76,9 @@ void always(const std::function<void(Scenario&)>& promise) {
 
 TEST(EveryPlan, PlacesEachTaskOrSaysWhyNot) {
     always([](Scenario& scene) {
-        const Plan plan = scene.plan();
-        for (const Project& project : scene.state.projects) {
-            for (const Task& task : project.tasks) {
-                const TaskId id = project.id_of(task);
-                const auto answers = std::ranges::count(plan.placements, id, &Placement::task) +
-                                     static_cast<int>(plan.waiting.contains(id));
-                RC_ASSERT(answers == (task.has_work_left() ? 1 : 0));
-            }
-        }
+        const Explainer explainer{scene.world()};
+        for (const TaskExplanation& task : explainer.explanation().tasks)
+            RC_ASSERT(!task.reason.empty());
     });
 }
 

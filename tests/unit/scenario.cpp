@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "plan/accounting.h"
+#include "plan/explain.h"
 #include "plan/make_plan.h"
 #include "wire/cc_config.h"
 
@@ -18,7 +19,8 @@ Scenario& Scenario::gpu(int unit_count, Splitting splitting) {
                                .units = unit_count,
                                .memory = Bytes{4L << 30},
                                .double_fp_config = 63,
-                               .splits = splitting == splittable}});
+                               .splits = splitting == splittable,
+                               .stated_flops = 1e12}});
     return *this;
 }
 
@@ -61,11 +63,11 @@ Scenario& Scenario::add_tasks(const std::string& name, int count, const AppVersi
         const std::string task_name = name + '_' + std::to_string(owner.workunits.size());
         owner.workunits[task_name] = {
             .name = task_name, .app_name = version.app_name, .fpops_estimate = 3600e9};
-        owner.tasks.push_back({.name = task_name,
-                               .workunit_name = task_name,
-                               .deadline = now + std::chrono::years{1},
-                               .received = now,
-                               .state = TaskState::ready});
+        owner.link(owner.tasks.emplace_back(Task{.state = TaskState::ready,
+                                                 .deadline = now + std::chrono::years{1},
+                                                 .received = now,
+                                                 .name = task_name,
+                                                 .workunit_name = task_name}));
     }
     return *this;
 }
@@ -81,7 +83,11 @@ Task& Scenario::task(const std::string& name) {
 }
 
 Plan Scenario::plan() const {
-    return make_plan(world());
+    return make_plan(world(), forecast(world()));
+}
+
+FetchPlan Scenario::fetch() const {
+    return plan_fetch(world(), forecast(world()));
 }
 
 Scenario& Scenario::run() {
@@ -89,6 +95,7 @@ Scenario& Scenario::run() {
         if (step.action == Action::start) {
             std::optional<Progress>& progress = state.task(step.placement.task)->progress;
             if (!progress) progress.emplace();
+            if (step.placement.seat) progress->gpu_ids = step.placement.seat->gpu_ids();
             runs.push_back({step.placement});
             continue;
         }
@@ -124,16 +131,18 @@ Scenario& Scenario::finish(const std::string& name) {
 
 Scenario& Scenario::pass(Seconds time) {
     now += time;
-    for (Project& each : state.projects) {
-        double operations = 0;
-        for (const Run& run : runs) {
-            const std::optional<GpuSeat>& seat = run.placement.seat;
-            if (run.placement.task.project_url != each.url || !seat) continue;
-            const Gpu& card = *std::ranges::find(gpus, seat->gpu_id, &Gpu::id);
-            operations +=
-                1e12 * time.count() * portion_of(*seat, runs, card, {"sub_device", true}).of_gpu;
+    const Seconds half_life = config.options.work_half_life;
+    age_work(state, now, half_life);
+    for (const Run& run : runs) {
+        if (run.phase != RunPhase::running) continue;
+        Project& owner = *state.project(run.placement.task.project_url);
+        if (const std::optional<GpuSeat>& seat = run.placement.seat) {
+            const Gpu& card = *gpu_with_id(gpus, seat->gpu_id);
+            const double part = portion_of(*seat, runs, card, {"sub_device", true}).of_gpu;
+            record_gpu_work(owner, *seat, gpus, part, time, half_life);
+        } else {
+            record_cpu_work(owner, state.host, run.placement.cpu_count, time, half_life);
         }
-        record_work(each, operations, now);
     }
     return run();
 }
@@ -155,10 +164,9 @@ const Placement& Scenario::placement_of(const std::string& name) const {
 }
 
 std::string Scenario::reason_for(const std::string& name) const {
-    for (const auto& [id, reason] : plan().waiting) {
-        if (id.name == name) return describe(reason);
-    }
-    return "";
+    const Project& owner = *state.project(url(name.substr(0, name.rfind('_'))));
+    const std::optional<Wait> reason = Explainer{world()}.wait_of(owner, *owner.task(name));
+    return reason ? describe(*reason) : "";
 }
 
 }  // namespace divvy

@@ -54,6 +54,7 @@ public:
 
     World world() const { return {state, config, preferences, gpus, runs, now, desktop}; }
     Plan plan() const;
+    FetchPlan fetch() const;
     // Plans, and carries the steps out as the client would. Tasks that were told to quit stay until
     // `let_stopping_tasks_end`.
     Scenario& run();

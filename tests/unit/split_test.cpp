@@ -72,7 +72,7 @@ TEST(Split, OnlyTimeIsLent) {
 TEST(Split, UnitsChangeHandsOnlyOnceTheyAreVacated) {
     Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1).percent_for("a", 75).run();
     scene.gpu_tasks("b", 1).policy("").percent_for("a", 50).percent_for("b", 25).run();
-    EXPECT_EQ(scene.reason_for("b_0"), "another task has yet to leave its units");
+    EXPECT_EQ(scene.reason_for("b_0"), "another task has yet to make way");
 
     scene.checkpoint();
     EXPECT_EQ(scene.seat_of("a_0").lane.units, units(1, 2));

@@ -35,9 +35,14 @@ TEST(Turns, OneAppFillsTheGpu) {
 }
 
 TEST(Turns, AShortBatchIsNotFilledUpWithAnotherApp) {
-    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1, 0.33).gpu_tasks("b", 2, 0.5).run();
-    EXPECT_THAT(scene.running(), ElementsAre("a_0"));
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1, 0.33).run();
+    EXPECT_THAT(scene.gpu_tasks("b", 2, 0.5).run().running(), ElementsAre("a_0"));
     EXPECT_THAT(scene.finish("a_0").running(), ElementsAre("b_0", "b_1"));
+}
+
+TEST(Turns, AFullBatchGoesBeforeAShortOneWithTheSameClaim) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1, 0.33).gpu_tasks("b", 2, 0.5).run();
+    EXPECT_THAT(scene.running(), ElementsAre("b_0", "b_1"));
 }
 
 TEST(Turns, MixedIsStockBehaviourByChoice) {
@@ -58,7 +63,8 @@ TEST(Turns, ATurnEndsAtTheNextCheckpoint) {
 TEST(Turns, TheBatchRunsShortWhileItDrains) {
     Scenario scene = thirds_and_halves().run().pass(1h).finish("a_0");
     EXPECT_THAT(scene.running(), ElementsAre("a_1", "a_2"));
-    EXPECT_EQ(scene.reason_for("a_3"), "the running tasks stop at their next checkpoint");
+    EXPECT_EQ(scene.reason_for("a_3"), "it is b's turn");
+    EXPECT_EQ(scene.reason_for("b_0"), "the running tasks stop at their next checkpoint");
 }
 
 TEST(Turns, TheNextAppWaitsUntilTheLastOnesProcessesAreGone) {
@@ -71,7 +77,7 @@ TEST(Turns, TheNextAppWaitsUntilTheLastOnesProcessesAreGone) {
 TEST(Turns, AnAppWithoutARivalIsNeverInterrupted) {
     Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 2).run().pass(100h);
     EXPECT_FALSE(scene.placement_of("a_0").leaving);
-    EXPECT_EQ(scene.plan().valid_until, never);
+    EXPECT_GT(scene.plan().valid_until, scene.now + 100h);
 }
 
 TEST(Turns, FollowResourceShares) {

@@ -48,6 +48,7 @@ using LaunchKernel = Status(Handle, unsigned, unsigned, unsigned, unsigned, unsi
     each(device_name, cuDeviceGetName, Status(char*, int, int)) \
     each(device_uuid, cuDeviceGetUuid, Status(void*, int)) \
     each(device_pci_address, cuDeviceGetPCIBusId, Status(char*, int, int)) \
+    each(free_memory, cuMemGetInfo_v2, Status(std::size_t*, std::size_t*)) \
     each(device_memory, cuDeviceTotalMem_v2, Status(std::size_t*, int)) \
     each(device_attribute, cuDeviceGetAttribute, Status(int*, int, int)) \
     each(retain_primary, cuDevicePrimaryCtxRetain, Status(Handle*, int)) \

@@ -1,0 +1,4 @@
+add_library(divvy_datadir STATIC
+    project_files.cpp
+    snapshot.cpp)
+target_link_libraries(divvy_datadir PUBLIC divvy_host divvy_plan divvy_wire)

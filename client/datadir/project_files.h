@@ -1,0 +1,32 @@
+// Reading the files that complete the state file. Nothing here writes, so it is safe beside a
+// running client. Each function gives its complaints as lines for the user.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/data_dir.h"
+#include "model/config.h"
+#include "model/state.h"
+
+namespace divvy {
+
+using Complaints = std::vector<std::string>;
+
+// Gives the account to its project, which is added if it is new.
+Project& adopt(State& state, const Account& account);
+
+Complaints load_accounts(const DataDir& dir, State& state);
+
+// As in stock BOINC, the mere presence of the file keeps the project from sending its own apps.
+Complaints load_app_info(const DataDir& dir, const Host& host, Project& project);
+
+// A file with an error leaves the settings as they are, unless there are none to keep.
+Complaints load_app_config(const DataDir& dir, Project& project);
+
+// Names the rules that apply to none of the project's apps.
+Complaints check_app_config(const DataDir& dir, const Project& project);
+
+Complaints load_preferences(const DataDir& dir, Preferences& preferences);
+
+}  // namespace divvy

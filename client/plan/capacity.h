@@ -1,0 +1,27 @@
+// How much of the computer tasks may use.
+#pragma once
+
+#include "plan/world.h"
+
+namespace divvy {
+
+int usable_cpus(const World& world);
+
+// What GPU tasks need of the CPUs.
+struct Feed {
+    double cpus = 0;
+    int cores = 0;  // that they get to themselves under <pin_cpus>
+
+    void add(double task_cpus, const Topology& topology, int tasks = 1);
+};
+
+// The cores that one GPU task is pinned to.
+int cores_for(double task_cpus, const Topology& topology);
+
+int cpus_left_by(const Feed& feed, const World& world);
+
+// For all tasks together. A task that passes the larger limit alone is aborted.
+Bytes memory_for_tasks(const World& world);
+Bytes most_memory_for_tasks(const Host& host, const Preferences& preferences);
+
+}  // namespace divvy

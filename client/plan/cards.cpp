@@ -1,0 +1,156 @@
+#include "plan/cards.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/text.h"
+#include "plan/estimates.h"
+#include "plan/fp64.h"
+#include "plan/slices.h"
+#include "plan/watchdog.h"
+
+namespace divvy {
+namespace {
+
+// The gate has a seat for no more.
+constexpr int most_tasks_in_slice = 64;
+
+struct Needs {
+    const Project& project;
+    const AppVersion& version;
+    Share gpus;
+    bool fp64;
+};
+
+// A plan class is free text, but by custom it names the API, and stock BOINC goes by that too.
+std::optional<Wait> lack_of_api(const AppVersion& version, const Gpu& gpu) {
+    if (gpu.is_declared() || gpu.is_posing) return std::nullopt;
+    if (contains(version.plan_class, "opencl")) {
+        if (!gpu.device.has_opencl()) return wait::NeedsApi{gpu.label(), "OpenCL"};
+    } else if (version.plan_class.starts_with("cuda") && !gpu.device.cuda_index) {
+        return wait::NeedsApi{gpu.label(), "CUDA"};
+    }
+    return std::nullopt;
+}
+
+bool has_share(const Card& card, const ProjectRule& rule) {
+    if (card.part.is_zero() || rule.percent == Share{}) return false;
+    return rule.percent || !card.is_split() || card.asked < card.part;
+}
+
+std::optional<Wait> obstacle(const Needs& needs, const Card& card, const ProjectRule& rule,
+                             const Options& options) {
+    const Gpu& gpu = *card.gpu;
+    for (const GpuExclusion& exclusion : options.exclusions) {
+        if (exclusion.device.matches(gpu) &&
+            exclusion.work.matches(needs.project.url, needs.version.app_name)) {
+            return wait::Excluded{gpu.label()};
+        }
+    }
+    if (needs.fp64 && gpu.has_fp64() == false) return wait::NeedsDoublePrecision{gpu.label()};
+    if (gpu.device.memory && needs.version.gpu_memory > *gpu.device.memory) {
+        return wait::TooLittleMemory{gpu.label(), needs.version.gpu_memory};
+    }
+    if (!has_share(card, rule)) return wait::NoShare{gpu.label()};
+    if (needs.gpus > Share::whole() && card.is_split()) return wait::GpuIsSplit{gpu.label()};
+    return lack_of_api(needs.version, gpu);
+}
+
+void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
+    if (world.state.recovering_gpus.contains(gpu.id)) fit.pause = wait::GpuRecovering{gpu.label()};
+    if (world.state.hangs.empty()) return;
+    const HangRecord record =
+        hangs_of(world.state, needs.project.url, needs.version.app_name, gpu.id, world.now);
+    if (world.now >= next_try(record)) return;
+    fit.changes_at = next_try(record);
+    if (record.strikes >= strikes_for_quarantine) {
+        fit.obstacle = wait::Quarantined{gpu.label()};
+    } else {
+        fit.pause = wait::AfterHang{gpu.label()};
+    }
+}
+
+void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule) {
+    const Share usage =
+        needs.gpus > Share::whole() ? Share::whole() : rule.gpu_usage.value_or(needs.gpus);
+    fit.usage = std::max(usage, Share::ratio(1, most_tasks_in_slice));
+    fit.full_batch = static_cast<int>(Share::scale / fit.usage.millionths());
+    fit.batch = std::min(fit.full_batch, rule.max_tasks.value_or(fit.full_batch));
+    const std::optional<Bytes> memory = card.memory_for_tasks();
+    if (memory && needs.version.gpu_memory > Bytes{}) {
+        fit.batch = static_cast<int>(
+            std::clamp<std::int64_t>(memory->count / needs.version.gpu_memory.count, 1, fit.batch));
+    }
+}
+
+// Cards within a fifth of each other count as alike, as measured rates vary.
+void grade(std::vector<Fit>& fits) {
+    double best = 0;
+    for (const Fit& fit : fits) {
+        if (fit.is_usable()) best = std::max(best, fit.speed);
+    }
+    for (Fit& fit : fits) {
+        if (fit.is_usable() && fit.speed < best) {
+            fit.grade = static_cast<int>(std::log(best / fit.speed) / std::log(1.2));
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<Bytes> Card::memory_for_tasks() const {
+    return gpu->device.free_memory ? gpu->device.free_memory : gpu->device.memory;
+}
+
+std::vector<Card> cards_of(const World& world) {
+    std::vector<Card> cards;
+    for (const Gpu& gpu : world.gpus) {
+        if (!gpu.is_used()) continue;
+        Card& card = cards.emplace_back(Card{&gpu, world.config.policy.settings_for(gpu)});
+        card.part = boinc_part(gpu, card.settings).share;
+        bool has_percentages = false;
+        for (const Project& project : world.state.projects) {
+            const ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
+            card.asked += rule.percent.value_or(Share{});
+            has_percentages = has_percentages || rule.percent;
+        }
+        card.sharing = resolve_sharing(card.settings, has_percentages);
+    }
+    return cards;
+}
+
+int cards_for(Share usage) {
+    return static_cast<int>((usage.millionths() + Share::scale - 1) / Share::scale);
+}
+
+std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const Card> cards,
+                         const World& world) {
+    const Project& owner = world.state.projects[project];
+    const Needs needs{owner, version, owner.app_config.usage_of(version).gpus,
+                      needs_fp64(owner, version, world.config.policy)};
+    const Lesson* const lesson = owner.lesson_on(version);
+    std::vector<Fit> fits(cards.size());
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        const Card& card = cards[i];
+        if (card.gpu->type != version.gpu->type) continue;
+        Fit& fit = fits[i];
+        fit.is_of_type = true;
+        fit.obstacle = obstacle(needs, card, card.rules[project], world.config.options);
+        if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
+        size_batch(fit, needs, card, card.rules[project]);
+        fit.speed = speed_on(*card.gpu, world.gpus, version, lesson, needs.fp64);
+    }
+    grade(fits);
+    return fits;
+}
+
+std::optional<Wait> obstacle_everywhere(std::span<const Fit> fits, const std::string& type,
+                                        int cards_needed) {
+    const auto usable = static_cast<int>(std::ranges::count_if(fits, &Fit::is_usable));
+    if (usable >= cards_needed) return std::nullopt;
+    if (usable > 0) return wait::NeedsSeveralGpus{cards_needed, usable};
+    const auto first = std::ranges::find_if(fits, &Fit::is_of_type);
+    return first == fits.end() ? Wait{wait::NoGpu{type}} : first->obstacle;
+}
+
+}  // namespace divvy

@@ -1,0 +1,36 @@
+// Which project is most owed work.
+#pragma once
+
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace divvy {
+
+class Debts {
+public:
+    // Less is more owed. A project without weight comes after all that have some.
+    using Standing = std::pair<bool, double>;
+
+    // Projects are numbered in the order in which they are added.
+    void add(double recent_work, double weight) { accounts_.push_back({recent_work, weight}); }
+
+    // As it will stand halfway through `next` more work. Judged before that work, a small share
+    // would get too much, and after it too little.
+    Standing standing(int project, double next = 0) const;
+
+    void expect(int project, double work) { accounts_[project].work += work; }
+
+    // The part of `work` that each of those who `compete` gets if it always goes to the most owed.
+    std::vector<double> divide(double work, const std::vector<bool>& compete) const;
+
+private:
+    struct Account {
+        double work = 0;
+        double weight = 0;
+    };
+
+    std::vector<Account> accounts_;
+};
+
+}  // namespace divvy

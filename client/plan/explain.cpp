@@ -1,0 +1,159 @@
+#include "plan/explain.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/text.h"
+#include "plan/make_plan.h"
+#include "plan/work_requests.h"
+
+namespace divvy {
+namespace {
+
+struct Cause {
+    std::string code;
+    std::string reason;
+};
+
+Cause why_it_runs(const Placement& placement, const Queue& queue, const Project& project) {
+    if (placement.leaving) return {"leaving", "it makes way at its next checkpoint"};
+    if (queue.is_light) return {"non_cpu_intensive", "it needs next to no CPU"};
+    if (placement.pressure != Pressure::none) return {"deadline", "a deadline is at risk"};
+    if (placement.is_filler)
+        return {"filler", "it fills room that is too small for a task with a better claim"};
+    if (placement.seat && !placement.seat->lane.slice_owner.empty()) {
+        return {"slice", "its project has a slice of the GPU"};
+    }
+    if (project.resource_share <= 0) return {"backup", "no other project has work for the device"};
+    return {"turn", "it is its project's turn"};
+}
+
+Cause why_it_is_done(const Task& task) {
+    if (!task.ready_to_report) return {"uploading", "its outputs are uploading"};
+    if (task.state == TaskState::uploaded)
+        return {"reporting", "it has finished, and is to be reported"};
+    return {"failed",
+            fmt::format("it ended with status {}, and is to be reported", task.exit_status)};
+}
+
+FetchExplanation explain_request(const std::string& resource, const WorkRequest& request) {
+    FetchExplanation asked{resource,          true,         request.duration,
+                           request.instances, "buffer_low", "its part of the work buffer is low"};
+    if (request.instances > 0) {
+        asked.code = "idle";
+        asked.reason = "it has too few tasks to fill the devices that it may use";
+    }
+    return asked;
+}
+
+Share part_of(double part, double total) {
+    return total > 0 ? Share::from_fraction(part / total) : Share{};
+}
+
+}  // namespace
+
+Explainer::Explainer(const World& world)
+    : world_{world}, ahead_{forecast(world)}, plan_{make_plan(world, ahead_)} {
+    for (const Placement& placement : plan_.placements) placements_[placement.task] = &placement;
+}
+
+const Placement* Explainer::placement_of(const Project& project, const Task& task) const {
+    const auto found = placements_.find(project.id_of(task));
+    return found == placements_.end() ? nullptr : found->second;
+}
+
+std::optional<Wait> Explainer::wait_of(const Project& project, const Task& task) const {
+    if (!task.has_work_left() || placement_of(project, task) != nullptr) return std::nullopt;
+    return divvy::wait_of(task, project, queue_of(task, project, ahead_.load, world_.state), plan_,
+                          world_.now);
+}
+
+Seconds Explainer::time_left(const Project& project, const Task& task) const {
+    const Queue* const queue = queue_of(task, project, ahead_.load, world_.state);
+    if (queue == nullptr || !task.has_work_left()) return {};
+    const Seconds remaining = remaining_runtime(task, *queue, ahead_.load.cards);
+    const Flow& flow = ahead_.flows[queue - ahead_.load.queues.data()];
+    if (!queue->uses_gpu() || flow.stakes.empty()) return remaining;
+    double share = 0;
+    for (const Stake& stake : flow.stakes) share += ahead_.pools[stake.pool].share;
+    return remaining * static_cast<double>(flow.stakes.size()) / share;
+}
+
+TaskExplanation Explainer::explain(const Project& project, const Task& task) const {
+    const Queue* const queue = queue_of(task, project, ahead_.load, world_.state);
+    TaskExplanation told{.name = task.name,
+                         .project_url = project.url,
+                         .project_name = project.display_name(),
+                         .app = queue == nullptr ? "" : queue->version->app_name,
+                         .remaining = time_left(project, task),
+                         .deadline = task.deadline};
+    Cause cause;
+    std::vector<std::string> gpu_ids =
+        task.progress ? task.progress->gpu_ids : std::vector<std::string>{};
+    if (const Placement* placement = placement_of(project, task)) {
+        told.state = "running";
+        told.cpus = placement->cpus;
+        if (placement->seat) gpu_ids = placement->seat->gpu_ids();
+        cause = why_it_runs(*placement, *queue, project);
+    } else if (const std::optional<Wait> reason = wait_of(project, task)) {
+        told.state = "waiting";
+        cause = {std::string{code_of(*reason)}, describe(*reason)};
+    } else {
+        told.state = "done";
+        cause = why_it_is_done(task);
+    }
+    told.code = cause.code;
+    told.reason = cause.reason;
+    for (const std::string& id : gpu_ids) {
+        if (const Gpu* gpu = gpu_with_id(world_.gpus, id)) told.gpus.push_back(gpu->label());
+    }
+    return told;
+}
+
+std::vector<ProjectExplanation> Explainer::explain_projects() const {
+    double shares = 0;
+    double work = 0;
+    for (const Project& project : world_.state.projects) {
+        shares += project.resource_share;
+        work += project.recent_work;
+    }
+    std::vector<ProjectExplanation> projects;
+    for (const Contact& contact : request_work(world_, ahead_).by_project) {
+        const Project& project = world_.state.projects[projects.size()];
+        std::vector<FetchExplanation> resources;
+        for (const auto& [resource, request] : contact.work)
+            resources.push_back(explain_request(resource, request));
+        for (const auto& [resource, refrain] : contact.refrains) {
+            resources.push_back({.resource = resource,
+                                 .code = std::string{code_of(refrain)},
+                                 .reason = describe(refrain, world_.now)});
+        }
+        std::ranges::sort(resources, {}, [](const FetchExplanation& each) {
+            return std::pair{each.resource != cpu_resource, each.resource};
+        });
+        projects.push_back({project.url, project.display_name(),
+                            part_of(project.resource_share, shares),
+                            part_of(project.recent_work, work), resources});
+    }
+    return projects;
+}
+
+Explanation Explainer::explanation(const std::string& task_name) const {
+    Explanation all{.projects = explain_projects()};
+    for (std::size_t i = 0; i < world_.state.projects.size(); ++i) {
+        const Project& project = world_.state.projects[i];
+        std::vector<bool> is_at_risk(project.tasks.size());
+        for (const Candidate& task : ahead_.load.tasks[i]) {
+            is_at_risk[task.task - project.tasks.data()] = task.pressure != Pressure::none;
+        }
+        for (const Task& task : project.tasks) {
+            if (!task_name.empty() && task.name != task_name) continue;
+            all.tasks.push_back(explain(project, task));
+            all.tasks.back().is_at_risk = is_at_risk[&task - project.tasks.data()];
+        }
+    }
+    return all;
+}
+
+}  // namespace divvy

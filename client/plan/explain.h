@@ -1,0 +1,39 @@
+// Putting a plan's reasons into the form that users are shown.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "model/explanation.h"
+#include "plan/forecast.h"
+
+namespace divvy {
+
+// Plans afresh, and answers for as long as the world stays as it is.
+class Explainer {
+public:
+    explicit Explainer(const World& world);
+
+    // Null unless it is to run.
+    const Placement* placement_of(const Project& project, const Task& task) const;
+
+    // Absent if it is to run, or has no work left.
+    std::optional<Wait> wait_of(const Project& project, const Task& task) const;
+
+    // With the share that it can expect of its devices while it runs.
+    Seconds time_left(const Project& project, const Task& task) const;
+
+    // Of every task, or only of those with that name.
+    Explanation explanation(const std::string& task_name = "") const;
+
+private:
+    TaskExplanation explain(const Project& project, const Task& task) const;
+    std::vector<ProjectExplanation> explain_projects() const;
+
+    World world_;
+    Forecast ahead_;
+    Plan plan_;
+    std::map<TaskId, const Placement*> placements_;
+};
+
+}  // namespace divvy

@@ -1,0 +1,35 @@
+// How much more work of one app a project has use for.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/refrain.h"
+#include "plan/forecast.h"
+
+namespace divvy {
+
+// An app version that a project might send.
+struct Offer {
+    const Queue* queue = nullptr;
+    const Flow* flow = nullptr;
+    std::vector<Stake> stakes;  // on the devices that the project may know of
+};
+
+// What the project may claim of the offer's pools.
+struct Entitlement {
+    std::span<const std::vector<double>> parts;  // by pool and project; empty for none
+    const ByHorizon<Spare>* spare = nullptr;     // that it may take besides
+    bool keeps_buffer = true;
+};
+
+struct Shortfall {
+    ByHorizon<double> instances{};   // to ask for
+    std::optional<Refrain> refrain;  // why there are none
+    Seconds lasts{};                 // at least, before that changes
+};
+
+Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
+                       const World& world);
+
+}  // namespace divvy
