@@ -1,5 +1,6 @@
 add_subdirectory(model)
 add_subdirectory(plan)
+add_subdirectory(sim)
 add_subdirectory(wire)
 add_subdirectory(view)
 add_subdirectory(gpu)

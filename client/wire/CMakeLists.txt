@@ -22,6 +22,7 @@ add_library(divvy_wire STATIC
     scheduler_reply.cpp
     scheduler_request.cpp
     settings_reader.cpp
+    situation_file.cpp
     slot_gpus.cpp
     state_file.cpp
     status_rpc.cpp

@@ -1,0 +1,75 @@
+#include "sim/calendar.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace divvy {
+namespace {
+
+// More than the rounding of a moment on the wall clock.
+constexpr Seconds instant{1e-4};
+
+struct Phase {
+    bool is_on = false;
+    Seconds until{};
+};
+
+Phase phase_of(const Event& event, Seconds time) {
+    if (time < event.start) return {false, event.start};
+    const Seconds began =
+        event.period
+            ? event.start + *event.period * std::floor((time - event.start) / *event.period)
+            : event.start;
+    if (time < began + event.length) return {true, began + event.length};
+    return {false, began + event.period.value_or(never.time_since_epoch())};
+}
+
+}  // namespace
+
+Calendar::Calendar(Stage& stage)
+    : stage_{stage},
+      run_mode_{stage.state.run_mode.lasting},
+      gpu_mode_{stage.state.gpu_mode.lasting},
+      network_mode_{stage.state.network_mode.lasting} {
+    for (const Project& project : stage.state.projects) is_suspended_.push_back(project.suspended);
+}
+
+Circumstances Calendar::turn_to(Time now) {
+    State& state = stage_.state;
+    state.run_mode = {run_mode_};
+    state.gpu_mode = {gpu_mode_};
+    state.network_mode = {network_mode_};
+    for (std::size_t i = 0; i < is_suspended_.size(); ++i)
+        state.projects[i].suspended = is_suspended_[i];
+    Circumstances circumstances{.has_work = std::vector<bool>(state.projects.size(), true)};
+    for (const Event& event : stage_.events) {
+        const Phase phase = phase_of(event, now - stage_.start + instant);
+        circumstances.until = std::min(circumstances.until, stage_.start + phase.until);
+        if (phase.is_on) bring_about(event, circumstances);
+    }
+    return circumstances;
+}
+
+void Calendar::bring_about(const Event& event, Circumstances& circumstances) {
+    using enum Event::Kind;
+    State& state = stage_.state;
+    Project* const named = event.url.empty() ? nullptr : state.project(event.url);
+    switch (event.kind) {
+        case off: circumstances.is_off = true; break;
+        case offline: state.network_mode.lasting = Mode::off; break;
+        case gpus_off: state.gpu_mode.lasting = Mode::off; break;
+        case in_use: circumstances.desktop.is_in_use = true; break;
+        case program: circumstances.desktop.programs.insert(event.program); break;
+        case suspend:
+            if (named == nullptr) state.run_mode.lasting = Mode::off;
+            if (named != nullptr) named->suspended = true;
+            break;
+        case no_work:
+            for (std::size_t i = 0; i < state.projects.size(); ++i) {
+                if (named == nullptr || named == &state.projects[i])
+                    circumstances.has_work[i] = false;
+            }
+    }
+}
+
+}  // namespace divvy

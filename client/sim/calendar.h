@@ -1,0 +1,36 @@
+// Which of a simulation's events are under way.
+#pragma once
+
+#include <vector>
+
+#include "model/desktop.h"
+#include "sim/stage.h"
+
+namespace divvy {
+
+// What the events make of one moment, besides what they do to the state.
+struct Circumstances {
+    bool is_off = false;
+    Desktop desktop;
+    std::vector<bool> has_work;  // by project
+    Time until = never;
+};
+
+class Calendar {
+public:
+    explicit Calendar(Stage& stage);
+
+    // Sets the user's modes and suspensions as they are at `now`.
+    Circumstances turn_to(Time now);
+
+private:
+    void bring_about(const Event& event, Circumstances& circumstances);
+
+    Stage& stage_;
+    Mode run_mode_;
+    Mode gpu_mode_;
+    Mode network_mode_;
+    std::vector<bool> is_suspended_;  // by project
+};
+
+}  // namespace divvy

@@ -1,0 +1,315 @@
+#include "sim/machine.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "plan/accounting.h"
+#include "plan/estimates.h"
+#include "plan/fp64.h"
+#include "plan/lifecycle.h"
+
+namespace divvy {
+namespace {
+
+constexpr Seconds time_to_stop{1};
+constexpr Seconds time_to_fail{5};
+// More than the rounding of a moment on the wall clock.
+constexpr Seconds instant{1e-4};
+
+// Two numbers from 0 to 1 that are the same for a task on every start and in every simulation.
+std::array<double, 2> luck_of(const std::string& name) {
+    std::array<std::uint32_t, 2> bits{};
+    std::seed_seq{name.begin(), name.end()}.generate(bits.begin(), bits.end());
+    return {std::ldexp(bits[0], -32), std::ldexp(bits[1], -32)};
+}
+
+double slowness_of(const Gpu& gpu, std::span<const Gpu> all, bool fp64) {
+    double best = 0;
+    for (const Gpu& other : all) {
+        if (other.type == gpu.type && !(fp64 && other.has_fp64() == false))
+            best = std::max(best, rate_of(other, fp64));
+    }
+    return std::max(1.0, best / rate_of(gpu, fp64));
+}
+
+// Slices of different owners take slots of time in turn.
+bool share_units(const GpuSeat& a, const GpuSeat& b) {
+    if (!a.other_gpu_ids.empty() || !b.other_gpu_ids.empty()) {
+        return std::ranges::any_of(a.gpu_ids(), [&](const std::string& id) { return b.is_on(id); });
+    }
+    return a.lane.units.overlaps(b.lane.units) && a.gpu_id == b.gpu_id &&
+           a.lane.slice_owner == b.lane.slice_owner;
+}
+
+// Of the whole task, in a second.
+double pace_of(const Process& process) {
+    return process.weight / (process.is_mixed ? process.mixed_runtime : process.runtime).count();
+}
+
+Seconds time_left(const Process& process) {
+    return Seconds{(1 - process.task->progress->current.fraction_done) / pace_of(process)};
+}
+
+}  // namespace
+
+bool Machine::apply(const std::vector<Step>& steps, Time now) {
+    bool has_learned = false;
+    for (const auto& [action, placement] : steps) {
+        if (action == Action::start) {
+            start(placement, now);
+            const Conduct& conduct = *processes_.back().conduct;
+            if (!conduct.cpu_use || !placement.seat) continue;
+            Project& project = stage_.state.projects[conduct.project];
+            has_learned |= learn_cpu_use(project.lesson_for(*project.version_of(conduct.build)),
+                                         *conduct.cpu_use);
+            continue;
+        }
+        const std::size_t index =
+            std::ranges::find(runs_, placement.task,
+                              [](const Run& run) -> const TaskId& { return run.placement.task; }) -
+            runs_.begin();
+        if (action == Action::quit) stop(index, RunPhase::stopping, now);
+        if (action == Action::suspend) stop(index, RunPhase::suspended, now);
+        if (action == Action::resume) {
+            runs_[index].phase = RunPhase::running;
+            processes_[index].since = now;
+        }
+        runs_[index].placement = placement;
+    }
+    share_out();
+    return has_learned;
+}
+
+void Machine::start(const Placement& placement, Time now) {
+    Project& project = *stage_.state.project(placement.task.project_url);
+    Task& task = *project.task(placement.task.name);
+    const Conduct& conduct = *stage_.conduct_of(project, task);
+    Progress& progress = task.progress ? *task.progress : task.progress.emplace();
+    progress.peak_memory = std::max(progress.peak_memory, conduct.memory);
+
+    Process process{.conduct = &conduct, .task = &task, .since = now};
+    const auto [for_size, for_mixing] = luck_of(task.name);
+    double size = std::max(1e-3, task.demand.operations / conduct.operations *
+                                     (1 + conduct.spread * (2 * for_size - 1)));
+    runs_.push_back({placement});
+    if (placement.seat) {
+        progress.gpu_ids = placement.seat->gpu_ids();
+        process.gpu = gpu_with_id(stage_.gpus, placement.seat->gpu_id);
+        size *= slowness_of(*process.gpu, stage_.gpus, conduct.needs_fp64);
+    }
+    process.runtime = process.mixed_runtime = size * conduct.runtime;
+    if (conduct.least_mixed && conduct.most_mixed) {
+        process.mixed_runtime = size * (*conduct.least_mixed +
+                                        for_mixing * (*conduct.most_mixed - *conduct.least_mixed));
+    }
+    processes_.push_back(process);
+    processes_.back().is_doomed =
+        placement.seat && ((conduct.needs_fp64 && process.gpu->has_fp64() == false) ||
+                           is_out_of_memory(*placement.seat));
+}
+
+bool Machine::is_out_of_memory(const GpuSeat& seat) const {
+    Bytes taken;
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (processes_[i].gpu == nullptr || !runs_[i].placement.seat->is_on(seat.gpu_id)) continue;
+        taken += stage_.state.projects[processes_[i].conduct->project]
+                     .version_of(*processes_[i].task)
+                     ->gpu_memory;
+    }
+    return taken > gpu_with_id(stage_.gpus, seat.gpu_id)->device.memory.value_or(taken);
+}
+
+void Machine::stop(std::size_t index, RunPhase phase, Time now) {
+    record(index, phase == RunPhase::suspended ? "suspended" : "stopped", now);
+    runs_[index].phase = phase;
+    processes_[index].since = now;
+}
+
+void Machine::switch_off(Time now) {
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        record(i, "stopped", now);
+        discard_unsaved(processes_[i]);
+    }
+    runs_.clear();
+    processes_.clear();
+}
+
+void Machine::close_records(Time now) {
+    for (std::size_t i = 0; i < runs_.size(); ++i) record(i, "running", now);
+}
+
+void Machine::find_tasks() {
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        processes_[i].task = stage_.state.projects[processes_[i].conduct->project].task(
+            runs_[i].placement.task.name);
+    }
+}
+
+void Machine::share_out() {
+    const Enforcement exact{.time_gate = true};
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        const Placement& placement = runs_[i].placement;
+        Process& process = processes_[i];
+        const Project& project = stage_.state.projects[process.conduct->project];
+        if (process.gpu == nullptr) {
+            process.weight =
+                placement.is_squeezed
+                    ? placement.cpu_count /
+                          project.app_config.usage_of(*project.version_of(*process.task)).cpus
+                    : 1;
+            continue;
+        }
+        const GpuPortion portion = portion_of(*placement.seat, runs_, *process.gpu, exact);
+        process.part = portion.of_gpu;
+        process.weight = portion.of_usual;
+        process.is_mixed = false;
+        for (std::size_t j = 0; j < runs_.size() && !process.is_mixed; ++j) {
+            const Conduct& other = *processes_[j].conduct;
+            process.is_mixed = processes_[j].gpu != nullptr &&
+                               (other.project != process.conduct->project ||
+                                other.build.app_name != process.conduct->build.app_name) &&
+                               share_units(*placement.seat, *runs_[j].placement.seat);
+        }
+    }
+}
+
+// An app checkpoints no sooner than the user allows.
+Seconds Machine::checkpoint_interval(const Process& process) const {
+    const Seconds own = process.conduct->checkpoint_interval.value_or(Seconds{1});
+    return own > Seconds{0} ? std::max(own, stage_.preferences.checkpoint_interval)
+                            : never.time_since_epoch();
+}
+
+Time Machine::next_change(Time now) const {
+    Time next = never;
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        const Process& process = processes_[i];
+        if (runs_[i].phase == RunPhase::stopping)
+            next = std::min(next, process.since + time_to_stop);
+        if (runs_[i].phase != RunPhase::running) continue;
+        next = std::min(
+            next, process.is_doomed ? process.since + time_to_fail : now + time_left(process));
+        if (runs_[i].placement.leaving)
+            next = std::min(next, now + checkpoint_interval(process) - process.unsaved);
+    }
+    return next;
+}
+
+void Machine::pass(Time from, Time to) {
+    age_work(stage_.state, to, stage_.config.options.work_half_life);
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        if (runs_[i].phase == RunPhase::running) compute(i, to - from);
+    }
+    for (std::size_t i = runs_.size(); i-- > 0;) {
+        if (!ends(i, to)) continue;
+        runs_.erase(runs_.begin() + static_cast<std::ptrdiff_t>(i));
+        processes_.erase(processes_.begin() + static_cast<std::ptrdiff_t>(i));
+    }
+}
+
+void Machine::compute(std::size_t index, Seconds time) {
+    const Placement& placement = runs_[index].placement;
+    Process& process = processes_[index];
+    Project& project = stage_.state.projects[process.conduct->project];
+    const Seconds half_life = stage_.config.options.work_half_life;
+    if (placement.seat) {
+        record_gpu_work(project, *placement.seat, stage_.gpus, process.part, time, half_life);
+    } else {
+        record_cpu_work(project, stage_.state.host, placement.cpu_count, time, half_life);
+    }
+    Progress& progress = *process.task->progress;
+    const auto after = [&](Effort effort, Seconds more) {
+        effort.elapsed += process.weight * more;
+        if (!process.is_doomed) effort.fraction_done += pace_of(process) * more.count();
+        return effort;
+    };
+    progress.current = after(progress.current, time);
+    process.unsaved += time;
+    const Seconds interval = checkpoint_interval(process);
+    if (process.unsaved + instant < interval || process.is_doomed) return;
+    process.unsaved =
+        std::max(Seconds{0},
+                 process.unsaved - interval * std::floor((process.unsaved + instant) / interval));
+    if (process.unsaved < instant) process.unsaved = {};
+    progress.checkpoint = after(progress.current, -process.unsaved);
+}
+
+bool Machine::ends(std::size_t index, Time now) {
+    Process& process = processes_[index];
+    if (runs_[index].phase == RunPhase::suspended) return false;
+    if (runs_[index].phase == RunPhase::stopping) {
+        if (now + instant < process.since + time_to_stop) return false;
+        discard_unsaved(process);
+    } else if (process.is_doomed) {
+        if (now + instant < process.since + time_to_fail) return false;
+        fail(index, now);
+    } else if (time_left(process) < instant) {
+        finish(index, now);
+    } else {
+        if (runs_[index].placement.leaving && process.unsaved == Seconds{0} &&
+            process.since < now) {
+            stop(index, RunPhase::stopping, now);
+        }
+        return false;
+    }
+    return true;
+}
+
+void Machine::finish(std::size_t index, Time now) {
+    record(index, "finished", now);
+    const Process& process = processes_[index];
+    const Conduct& conduct = *process.conduct;
+    Project& project = stage_.state.projects[conduct.project];
+    Task& task = *process.task;
+    task.final_elapsed = task.progress->current.elapsed;
+    task.final_peak_memory = task.progress->peak_memory;
+    task.progress.reset();
+    task.state = TaskState::uploading;
+    learn_from(project, task, process.gpu == nullptr ? cpu_resource : process.gpu->id);
+    if (process.gpu != nullptr) note_gpu_success(project, task, *process.gpu);
+
+    ProjectOutcome& outcome = report_.projects[conduct.project];
+    ++outcome.finished;
+    if (task.deadline != Time{} && now > task.deadline) return;
+    // Where nothing else is known, a task earns what its device could do at its peak meanwhile.
+    const AppVersion& version = *project.version_of(task);
+    const double flops =
+        process.gpu == nullptr
+            ? stage_.state.host.cpu_flops * version.cpus
+            : process.gpu->peak_flops() * runs_[index].placement.seat->usage_in_all().fraction();
+    outcome.credit += conduct.credit.value_or(credit_for(flops * process.runtime.count()));
+}
+
+void Machine::fail(std::size_t index, Time now) {
+    const Process& process = processes_[index];
+    Project& project = stage_.state.projects[process.conduct->project];
+    const World world{stage_.state, stage_.config, stage_.preferences, stage_.gpus, {}, now};
+    const bool is_moved = note_gpu_failure(project, *process.task, *process.gpu, "", world);
+    record(index, is_moved ? "moved" : "failed", now);
+    process.task->progress.reset();
+    if (is_moved) return;
+    fail_task(project, *process.task, {1, "the GPU cannot run it"}, now);
+    ++report_.projects[process.conduct->project].failed;
+}
+
+void Machine::discard_unsaved(Process& process) {
+    report_.projects[process.conduct->project].lost += process.unsaved;
+    process.task->progress->current = process.task->progress->checkpoint;
+}
+
+void Machine::record(std::size_t index, const char* outcome, Time now) {
+    if (runs_[index].phase != RunPhase::running) return;
+    const Placement& placement = runs_[index].placement;
+    report_.runs.push_back(
+        {.task = placement.task.name,
+         .app = static_cast<int>(processes_[index].conduct - stage_.conducts.data()),
+         .gpu_ids = placement.seat ? placement.seat->gpu_ids() : std::vector<std::string>{},
+         .cpus = placement.cpu_count,
+         .start = processes_[index].since - stage_.start,
+         .end = now - stage_.start,
+         .outcome = outcome});
+}
+
+}  // namespace divvy

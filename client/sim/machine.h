@@ -1,0 +1,71 @@
+// The processes of a simulated computer. Every limit that a plan sets is taken to hold exactly.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "model/simulation_report.h"
+#include "plan/reconcile.h"
+#include "sim/stage.h"
+
+namespace divvy {
+
+struct Process {
+    const Conduct* conduct = nullptr;
+    Task* task = nullptr;
+    const Gpu* gpu = nullptr;  // its first
+    Seconds runtime{};         // of the whole task on its device
+    Seconds mixed_runtime{};
+    bool is_doomed = false;
+    Time since;         // it began or ceased to compute
+    Seconds unsaved{};  // of computing since its last checkpoint
+
+    double part = 0;    // of each of its GPUs
+    double weight = 1;  // of its elapsed time
+    bool is_mixed = false;
+};
+
+class Machine {
+public:
+    // Adds runs and the fate of tasks to `report`.
+    Machine(Stage& stage, SimulationReport& report) : stage_{stage}, report_{report} {}
+
+    // These two go together, position by position.
+    std::span<const Run> runs() const { return runs_; }
+    std::span<const Process> processes() const { return processes_; }
+
+    // Says whether that taught the client something.
+    bool apply(const std::vector<Step>& steps, Time now);
+
+    void switch_off(Time now);
+    void close_records(Time now);
+
+    // After tasks have been added or removed.
+    void find_tasks();
+
+    // When a process next ends, or stops at the checkpoint that it is to leave at.
+    Time next_change(Time now) const;
+
+    // `to` is no later than the next change.
+    void pass(Time from, Time to);
+
+private:
+    void start(const Placement& placement, Time now);
+    void stop(std::size_t index, RunPhase phase, Time now);
+    void share_out();
+    bool is_out_of_memory(const GpuSeat& seat) const;
+    Seconds checkpoint_interval(const Process& process) const;
+    void compute(std::size_t index, Seconds time);
+    bool ends(std::size_t index, Time now);
+    void finish(std::size_t index, Time now);
+    void fail(std::size_t index, Time now);
+    void discard_unsaved(Process& process);
+    void record(std::size_t index, const char* outcome, Time now);
+
+    Stage& stage_;
+    SimulationReport& report_;
+    std::vector<Run> runs_;
+    std::vector<Process> processes_;
+};
+
+}  // namespace divvy

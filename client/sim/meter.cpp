@@ -1,0 +1,95 @@
+#include "sim/meter.h"
+
+#include <algorithm>
+
+#include "plan/capacity.h"
+
+namespace divvy {
+
+Meter::Meter(const Stage& stage, SimulationReport& report)
+    : stage_{stage}, report_{report}, gpus_{nullptr} {
+    report.devices.push_back({cpu_resource, "CPUs"});
+    for (const Gpu& gpu : stage.gpus) {
+        if (!gpu.is_used()) continue;
+        report.devices.push_back({gpu.id, gpu.label(), gpu.device.name});
+        gpus_.push_back(&gpu);
+    }
+    work_.assign(gpus_.size(), std::vector<double>(stage.state.projects.size()));
+}
+
+void Meter::watch(const Machine& machine, const World& world, Activity activity, Time until) {
+    if (until <= world.now) return;
+    for (std::size_t device = 0; device < gpus_.size(); ++device) {
+        Stretch stretch{world.now - stage_.start, until - stage_.start,
+                        std::vector<double>(stage_.conducts.size())};
+        if (gpus_[device] == nullptr) {
+            watch_cpus(machine, world, activity >= Activity::cpus_only, stretch);
+        } else {
+            watch_gpu(device, machine, activity == Activity::computing, stretch);
+        }
+        std::vector<Stretch>& timeline = report_.devices[device].timeline;
+        if (!timeline.empty() && timeline.back().parts == stretch.parts &&
+            timeline.back().is_mixed == stretch.is_mixed) {
+            timeline.back().end = stretch.end;
+        } else {
+            timeline.push_back(std::move(stretch));
+        }
+    }
+}
+
+// CPUs that are kept to feed GPU tasks are not idle.
+void Meter::watch_cpus(const Machine& machine, const World& world, bool is_allowed,
+                       Stretch& stretch) {
+    const Seconds time = stretch.end - stretch.start;
+    const int usable = usable_cpus(world);
+    Feed feed;
+    double busy = 0;
+    for (std::size_t i = 0; i < machine.runs().size(); ++i) {
+        const Run& run = machine.runs()[i];
+        if (run.phase != RunPhase::running) continue;
+        const Conduct& conduct = *machine.processes()[i].conduct;
+        const double cpus = run.placement.cpu_count;
+        stretch.parts[&conduct - stage_.conducts.data()] += cpus / usable;
+        if (run.placement.seat) {
+            feed.add(cpus, world.state.host.topology);
+        } else {
+            busy += cpus;
+            work_.front()[conduct.project] += cpus * world.state.host.cpu_flops * time.count();
+        }
+    }
+    if (!is_allowed) return;
+    report_.devices.front().available += time;
+    report_.devices.front().idle += time * std::max(0.0, cpus_left_by(feed, world) - busy) / usable;
+}
+
+void Meter::watch_gpu(std::size_t device, const Machine& machine, bool is_allowed,
+                      Stretch& stretch) {
+    const Seconds time = stretch.end - stretch.start;
+    const Gpu& gpu = *gpus_[device];
+    std::vector<const GpuSeat*> seats;
+    for (std::size_t i = 0; i < machine.runs().size(); ++i) {
+        const std::optional<GpuSeat>& seat = machine.runs()[i].placement.seat;
+        if (!seat || !seat->is_on(gpu.id)) continue;
+        const Process& process = machine.processes()[i];
+        stretch.is_mixed = stretch.is_mixed || process.is_mixed;
+        if (machine.runs()[i].phase != RunPhase::running) continue;
+        seats.push_back(&*seat);
+        stretch.parts[process.conduct - stage_.conducts.data()] +=
+            process.weight * seat->usage.fraction();
+        work_[device][process.conduct->project] += process.part * gpu.peak_flops() * time.count();
+    }
+    const auto has_room_for_another = [&](const GpuSeat* seat) {
+        Share usage = seat->usage;
+        for (const GpuSeat* other : seats)
+            usage += other->lane == seat->lane ? other->usage : Share{};
+        return usage <= Share::whole();
+    };
+    DeviceOutcome& outcome = report_.devices[device];
+    if (stretch.is_mixed) outcome.mixed += time;
+    if (!is_allowed) return;
+    outcome.available += time;
+    if (seats.empty()) outcome.idle += time;
+    if (std::ranges::any_of(seats, has_room_for_another)) outcome.short_batch += time;
+}
+
+}  // namespace divvy

@@ -1,0 +1,32 @@
+// Watching what each device of a simulated computer does.
+#pragma once
+
+#include <vector>
+
+#include "plan/accounting.h"
+#include "sim/machine.h"
+
+namespace divvy {
+
+class Meter {
+public:
+    // Adds the CPUs and each GPU in use to `report`, in the order of a plan's cards.
+    Meter(const Stage& stage, SimulationReport& report);
+
+    // The machine stays as it is from the world's moment until `until`.
+    void watch(const Machine& machine, const World& world, Activity activity, Time until);
+
+    // By device and then by project, in operations at peak speed.
+    const std::vector<std::vector<double>>& work() const { return work_; }
+
+private:
+    void watch_cpus(const Machine& machine, const World& world, bool is_allowed, Stretch& stretch);
+    void watch_gpu(std::size_t device, const Machine& machine, bool is_allowed, Stretch& stretch);
+
+    const Stage& stage_;
+    SimulationReport& report_;
+    std::vector<const Gpu*> gpus_;  // by device
+    std::vector<std::vector<double>> work_;
+};
+
+}  // namespace divvy
