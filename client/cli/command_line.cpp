@@ -12,6 +12,8 @@ namespace {
 constexpr auto commands = std::to_array<std::pair<std::string_view, Command>>({
     {"gpus", Command::gpus},
     {"set-gpu", Command::set_gpu},
+    {"explain", Command::explain},
+    {"simulate", Command::simulate},
     {"doctor", Command::doctor},
     {"--read_cc_config", Command::read_cc_config},
     {"--quit", Command::quit},
@@ -19,8 +21,9 @@ constexpr auto commands = std::to_array<std::pair<std::string_view, Command>>({
     {"-V", Command::version},
 });
 
-constexpr auto value_options = std::to_array<std::string_view>(
-    {"--host", "--passwd", "--device", "--max", "--reserve", "--sharing", "--project"});
+constexpr auto value_options =
+    std::to_array<std::string_view>({"--host", "--passwd", "--device", "--max", "--reserve",
+                                     "--sharing", "--project", "--days", "--with", "--svg"});
 
 // "name", "name:port", "[::1]:port"
 Result<> take_host(Invocation& invocation, const std::string& text) {
@@ -46,8 +49,15 @@ Result<> take_project(PolicyChange& change, const std::string& text) {
     return {};
 }
 
+Result<> take_sharing(std::optional<Sharing>& sharing, const std::string& value) {
+    sharing = sharing_named(value);
+    if (!sharing) return failure("--sharing takes auto, turns, split or mixed, not \"{}\"", value);
+    return {};
+}
+
 Result<> take_setting(PolicyChange& change, std::string_view option, const std::string& value) {
     if (option == "--project") return take_project(change, value);
+    if (option == "--sharing") return take_sharing(change.sharing, value);
     if (option == "--device") {
         change.device = value;
         if (trim(value).empty())
@@ -56,15 +66,29 @@ Result<> take_setting(PolicyChange& change, std::string_view option, const std::
         change.max_percent = parse_percent(value);
         if (!change.max_percent)
             return failure("--max takes a percentage from 0 to 100, not \"{}\"", value);
-    } else if (option == "--reserve") {
+    } else {
         change.reserve_units = parse_integer(value);
         if (change.reserve_units < 0)
             return failure("--reserve takes a whole number of units, 0 or more, not \"{}\"", value);
-    } else {
-        change.sharing = sharing_named(value);
-        if (!change.sharing)
-            return failure("--sharing takes auto, turns, split or mixed, not \"{}\"", value);
     }
+    return {};
+}
+
+Result<> take_simulation_option(SimulationOptions& options, std::string_view option,
+                                const std::string& value) {
+    constexpr int most_days = 1000;
+    if (option == "--sharing") return take_sharing(options.sharing, value);
+    if (option == "--days") {
+        const std::optional<double> days = parse_number(value);
+        if (days <= 0 || days > most_days) {
+            return failure("--days takes a number above 0 and up to {}, not \"{}\"", most_days,
+                           value);
+        }
+        options.length = *days * Seconds{std::chrono::days{1}};
+        return {};
+    }
+    if (value.empty()) return failure("{} takes a file's name", option);
+    (option == "--svg" ? options.svg : options.situation) = value;
     return {};
 }
 
@@ -74,6 +98,11 @@ Result<> take_option(Invocation& invocation, std::string_view option, const std:
         invocation.password = value;
         return {};
     }
+    const bool is_for_simulate = option == "--days" || option == "--with" || option == "--svg";
+    if (invocation.command == Command::simulate && (is_for_simulate || option == "--sharing")) {
+        return take_simulation_option(invocation.simulation, option, value);
+    }
+    if (is_for_simulate) return failure("{} belongs after simulate", option);
     if (invocation.command != Command::set_gpu) return failure("{} belongs after set-gpu", option);
     return take_setting(invocation.change, option, value);
 }
@@ -93,6 +122,36 @@ Result<> take_command(Invocation& invocation, const std::string& word) {
     return {};
 }
 
+// Null if the command takes none.
+std::string* operand_of(Invocation& invocation) {
+    if (invocation.command == Command::explain) return &invocation.task;
+    return invocation.command == Command::simulate ? &invocation.simulation.dir : nullptr;
+}
+
+Result<> take_word(Invocation& invocation, const std::string& word) {
+    std::string* const operand = operand_of(invocation);
+    if (operand == nullptr || word.starts_with("--")) return take_command(invocation, word);
+    if (!operand->empty()) return failure("\"{}\" is one word too many", word);
+    *operand = word;
+    return {};
+}
+
+Result<> check_is_complete(const Invocation& invocation) {
+    if (invocation.command == Command::help) return failure("no command was given");
+    const PolicyChange& change = invocation.change;
+    if (invocation.command == Command::set_gpu && !change.max_percent && !change.reserve_units &&
+        !change.sharing && change.projects.empty()) {
+        return failure("set-gpu needs --max, --reserve, --sharing or --project");
+    }
+    const bool simulates = invocation.command == Command::simulate;
+    if (simulates && invocation.simulation.dir.empty())
+        return failure("simulate needs a data directory");
+    if (invocation.simulation.with_trace && !(simulates && invocation.json)) {
+        return failure("--trace goes with simulate --json");
+    }
+    return {};
+}
+
 }  // namespace
 
 Result<Invocation> parse_invocation(std::span<const std::string> words) {
@@ -103,8 +162,10 @@ Result<Invocation> parse_invocation(std::span<const std::string> words) {
         Result<> taken;
         if (*word == "--json") {
             invocation.json = true;
+        } else if (*word == "--trace") {
+            invocation.simulation.with_trace = true;
         } else if (std::ranges::count(value_options, option) == 0) {
-            taken = take_command(invocation, *word);
+            taken = take_word(invocation, *word);
         } else if (option != *word) {
             taken = take_option(invocation, option, word->substr(option.size() + 1));
         } else {
@@ -113,13 +174,7 @@ Result<Invocation> parse_invocation(std::span<const std::string> words) {
         }
         if (!taken) return error_of(taken);
     }
-    if (invocation.command == Command::help) return failure("no command was given");
-    const PolicyChange& change = invocation.change;
-    if (invocation.command == Command::set_gpu && !change.max_percent && !change.reserve_units &&
-        !change.sharing && change.projects.empty()) {
-        return failure("set-gpu needs --max, --reserve, --sharing or --project");
-    }
-    return invocation;
+    return check_is_complete(invocation).map([&] { return invocation; });
 }
 
 std::string_view command_usage() {
@@ -135,6 +190,18 @@ Commands:
     --sharing S         auto, turns, split or mixed
     --project URL=P     give a project, by URL or name, P percent; "auto" takes
                         its percentage away
+  explain [TASK] [--json]
+                      why each task runs or waits, and why each project is or
+                      is not asked for work
+  simulate DIR [--json [--trace]]
+                      run a data directory through the planner in simulated
+                      time; changes nothing there, and needs no client
+    --days N            for this long (default: 30)
+    --with FILE         devices, app behaviour and events (default:
+                        divvy_simulation.xml in DIR, if it is there)
+    --sharing S         as if every GPU had this setting
+    --svg FILE          write a timeline
+    --trace             add every run and every request for work
   doctor [--json]     try each way of enforcing a share on each GPU of this
                       computer, which should be idle; needs no client
   --read_cc_config    read cc_config.xml again
@@ -143,8 +210,9 @@ Commands:
 
 The password is read from gui_rpc_auth.cfg in the current directory.
 
-Example:
+Examples:
   divvycmd set-gpu --max 75 --project https://poem.example/=25
+  divvycmd simulate . --days 7 --sharing mixed --svg mixed.svg
 )";
 }
 

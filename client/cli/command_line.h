@@ -12,7 +12,26 @@
 
 namespace divvy {
 
-enum class Command { help, version, gpus, set_gpu, doctor, read_cc_config, quit };
+enum class Command {
+    help,
+    version,
+    gpus,
+    set_gpu,
+    explain,
+    simulate,
+    doctor,
+    read_cc_config,
+    quit
+};
+
+struct SimulationOptions {
+    std::string dir;
+    Seconds length = std::chrono::days{30};
+    std::string situation;  // a file, if not the directory's own
+    std::string svg;
+    std::optional<Sharing> sharing;
+    bool with_trace = false;
+};
 
 struct Invocation {
     Command command = Command::help;
@@ -21,6 +40,8 @@ struct Invocation {
     std::optional<std::string> password;
     bool json = false;
     PolicyChange change;
+    std::string task;
+    SimulationOptions simulation;
 };
 
 Result<Invocation> parse_invocation(std::span<const std::string> words);

@@ -1,22 +1,10 @@
 #include "cli/gpu_json.h"
 
-#include <nlohmann/json.hpp>
-
+#include "cli/json.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-template <class T>
-Json or_null(const std::optional<T>& value) {
-    return value ? Json(*value) : Json(nullptr);
-}
-
-Json or_null(const std::string& text) {
-    return text.empty() ? Json(nullptr) : Json(text);
-}
 
 Json unit_list(UnitRange units) {
     Json list = Json::array();
@@ -40,8 +28,6 @@ Json task_json(const TaskReport& task) {
 }
 
 Json slice_json(const SliceReport& slice) {
-    Json tasks = Json::array();
-    for (const TaskReport& task : slice.tasks) tasks.push_back(task_json(task));
     return {{"project_url", or_null(slice.project_url)},
             {"project_name", or_null(slice.project_name)},
             {"units", unit_list(slice.units)},
@@ -50,12 +36,10 @@ Json slice_json(const SliceReport& slice) {
             {"planned_percent", slice.planned.percent()},
             {"measured_percent", slice.measured ? Json(slice.measured->percent()) : Json(nullptr)},
             {"enforcement", slice.enforcement().name()},
-            {"tasks", tasks}};
+            {"tasks", list_of(slice.tasks, task_json)}};
 }
 
 Json gpu_json(const GpuReport& gpu) {
-    Json slices = Json::array();
-    for (const SliceReport& slice : gpu.slices) slices.push_back(slice_json(slice));
     Json holders = Json::array();
     for (int unit = 0; unit < gpu.units.value_or(0); ++unit)
         holders.push_back(holders_of(gpu, unit));
@@ -84,16 +68,13 @@ Json gpu_json(const GpuReport& gpu) {
             {"shrunk_because", or_null(gpu.shrunk_because)},
             {"renderer", gpu.has_renderer},
             {"unit_holders", holders},
-            {"slices", slices}};
+            {"slices", list_of(gpu.slices, slice_json)}};
 }
 
 }  // namespace
 
 std::string gpus_as_json(const std::vector<GpuReport>& gpus) {
-    Json list = Json::array();
-    for (const GpuReport& gpu : gpus) list.push_back(gpu_json(gpu));
-    // Names come from drivers and servers, and need not be UTF-8.
-    return Json{{"gpus", list}}.dump(2, ' ', false, Json::error_handler_t::replace);
+    return text_of({{"gpus", list_of(gpus, gpu_json)}});
 }
 
 }  // namespace divvy

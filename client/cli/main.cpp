@@ -1,13 +1,17 @@
-// divvycmd: controls a running client.
+// divvycmd: controls and questions a running client, and simulates one.
 #include <cstdio>
 
 #include "cli/command_line.h"
 #include "cli/gpu_json.h"
+#include "cli/plan_json.h"
 #include "cli/rpc_client.h"
+#include "cli/simulate_command.h"
 #include "doctor/doctor.h"
 #include "host/files.h"
 #include "host/terminal.h"
+#include "view/explanation_text.h"
 #include "view/gpu_text.h"
+#include "wire/explanation_rpc.h"
 #include "wire/gpu_rpc.h"
 #include "wire/rpc.h"
 
@@ -33,12 +37,36 @@ Result<> show_gpus(RpcClient& client, bool as_json) {
     return {};
 }
 
+Result<> explain(RpcClient& client, const std::string& task, bool as_json) {
+    XmlWriter request = RpcClient::new_request();
+    write_explain_call(request, task);
+    const Result<XmlDocument> reply = client.call(std::move(request));
+    if (!reply) return error_of(reply);
+    const Explanation explanation = read_explanation(reply->root().child("explanation"));
+    const Style style{wants_colour()};
+    if (as_json) {
+        fmt::print("{}\n", explanation_as_json(explanation));
+    } else if (task.empty()) {
+        fmt::print("{}\n", join(render_explanation(explanation, style), "\n"));
+    } else {
+        for (const TaskExplanation& each : explanation.tasks) {
+            fmt::print("{}\n",
+                       join(render_task(each, std::chrono::system_clock::now(), style), "\n"));
+        }
+    }
+    return {};
+}
+
 Result<> run(const Invocation& invocation) {
     if (invocation.command == Command::doctor) return run_doctor(invocation.json);
+    if (invocation.command == Command::simulate)
+        return run_simulation(invocation.simulation, invocation.json);
     Result<RpcClient> client =
         RpcClient::connect(invocation.host, invocation.port, password_for(invocation));
     if (!client) return error_of(client);
     if (invocation.command == Command::gpus) return show_gpus(*client, invocation.json);
+    if (invocation.command == Command::explain)
+        return explain(*client, invocation.task, invocation.json);
     XmlWriter request = RpcClient::new_request();
     request.flag("quit", invocation.command == Command::quit);
     request.flag("read_cc_config", invocation.command == Command::read_cc_config);

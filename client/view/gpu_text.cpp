@@ -72,8 +72,8 @@ std::string unit_strip(const GpuReport& gpu, const Style& style) {
 }
 
 std::vector<std::string> slice_table(const GpuReport& gpu, const Style& style) {
-    std::vector<Row> rows{{"Project", "Units", "Time", "Asked", "Measured", "Enforced by"}};
-    for (std::string& heading : rows[0]) heading = style.faint(heading);
+    std::vector<Row> rows{
+        style.headings({"Project", "Units", "Time", "Asked", "Measured", "Enforced by"})};
     for (std::size_t i = 0; i < gpu.slices.size(); ++i) {
         const SliceReport& slice = gpu.slices[i];
         std::string asked = percent(slice.asked);

@@ -24,6 +24,11 @@ void for_each_piece(std::string_view text, Visit visit) {
 
 }  // namespace
 
+std::vector<std::string> Style::headings(std::vector<std::string> row) const {
+    for (std::string& heading : row) heading = faint(heading);
+    return row;
+}
+
 std::string Style::tinted(std::size_t index, std::string_view text) const {
     return wrap(fmt::format("3{}", project_colours.at(index % project_colours.size())), text);
 }

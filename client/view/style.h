@@ -12,6 +12,7 @@ struct Style {
 
     std::string bold(std::string_view text) const { return wrap("1", text); }
     std::string faint(std::string_view text) const { return wrap("2", text); }
+    std::vector<std::string> headings(std::vector<std::string> row) const;
 
     // In the colour of the `index`th project, as ink or as a filled cell.
     std::string tinted(std::size_t index, std::string_view text) const;

@@ -1,0 +1,116 @@
+#include "cli/simulate_command.h"
+
+#include <cstdio>
+
+#include "cli/plan_json.h"
+#include "cli/timeline_svg.h"
+#include "datadir/snapshot.h"
+#include "gpu/detect.h"
+#include "host/cpu_allowance.h"
+#include "host/host_facts.h"
+#include "host/terminal.h"
+#include "model/text.h"
+#include "plan/gpu_choice.h"
+#include "sim/simulate.h"
+#include "view/simulation_text.h"
+#include "wire/cc_config.h"
+#include "wire/situation_file.h"
+
+namespace divvy {
+namespace {
+
+void warn(const std::string& text) {
+    fmt::print(stderr, "divvycmd: {}\n", printable(text));
+}
+
+void warn(const Complaints& complaints) {
+    for (const std::string& complaint : complaints) warn(complaint);
+}
+
+// Warnings are shown, and errors make a failure.
+Result<> heed(const Problems& problems) {
+    std::vector<std::string> errors;
+    for (const Problem& problem : problems) {
+        if (problem.severity == Severity::error) {
+            errors.push_back(printable(problem.text()));
+        } else {
+            warn(problem.text());
+        }
+    }
+    if (errors.empty()) return {};
+    return failure("{}", join(errors, "\ndivvycmd: "));
+}
+
+Result<Situation> situation_for(const SimulationOptions& options, const DataDir& dir) {
+    const Path file = options.situation.empty() ? dir / situation_file : Path{options.situation};
+    if (options.situation.empty() && !path_exists(file)) return Situation{};
+    const Result<std::string> text = read_file(file);
+    if (!text) return error_of(text);
+    const Parsed<Situation> parsed = read_situation(*text, file.string());
+    return heed(parsed.problems).map([&] { return parsed.value; });
+}
+
+// What neither the directory nor the situation says is as on this computer.
+void equip(Stage& stage, Snapshot& snapshot, const Situation& situation, const DataDir& dir) {
+    Host& host = stage.state.host;
+    if (!snapshot.knows_host && !situation.cpus) {
+        host.topology = read_topology();
+        refresh_host(host, dir.root());
+        stage.assumptions.push_back(fmt::format("The CPUs are this computer's: {}.", host.cpus));
+    }
+    if (situation.devices) snapshot.devices = situation.devices;
+    if (!snapshot.devices) {
+        snapshot.devices = detect_devices().devices;
+        stage.assumptions.emplace_back(
+            "The directory records no GPUs, so they are this computer's.");
+    }
+    stage.gpus = choose_gpus(*snapshot.devices, stage.config);
+    for (const Gpu& gpu : stage.gpus) {
+        if (gpu.is_used()) continue;
+        stage.assumptions.push_back(
+            fmt::format("{} is not used: {}.", gpu.label(), gpu.unused_because));
+    }
+}
+
+Result<Stage> stage_for(const SimulationOptions& options) {
+    const DataDir dir{options.dir};
+    Result<Snapshot> snapshot = read_snapshot(dir);
+    if (!snapshot) return error_of(snapshot);
+    warn(snapshot->complaints);
+    const Result<Situation> situation = situation_for(options, dir);
+    if (!situation) return error_of(situation);
+
+    Stage stage{std::move(snapshot->state), snapshot->config, snapshot->preferences};
+    if (options.sharing) {
+        stage.config.policy.all_gpus.sharing = options.sharing;
+        for (DeviceRule& rule : stage.config.policy.devices) rule.rules.sharing.reset();
+    }
+    if (stage.state.projects.empty() && situation->projects.empty()) {
+        return failure("{} has no project, in a client_state.xml or a {}", options.dir,
+                       situation_file);
+    }
+    equip(stage, *snapshot, *situation, dir);
+    if (const Result<> set = set_stage(stage, *situation); !set) return error_of(set);
+    for (Project& project : stage.state.projects) {
+        warn(load_app_config(dir, project));
+        warn(check_app_config(dir, project));
+    }
+    for (const Problem& misfit :
+         check_config(stage.config, stage.gpus, stage.state, cc_config_file)) {
+        warn(misfit.text());
+    }
+    return stage;
+}
+
+}  // namespace
+
+Result<> run_simulation(const SimulationOptions& options, bool as_json) {
+    Result<Stage> stage = stage_for(options);
+    if (!stage) return error_of(stage);
+    const SimulationReport report = simulate(std::move(*stage), options.length);
+    fmt::print("{}\n", as_json ? simulation_as_json(report, options.with_trace)
+                               : join(render_simulation(report, {wants_colour()}), "\n"));
+    return options.svg.empty() ? Result<>{} : write_file(options.svg, timeline_svg(report));
+}
+
+}  // namespace divvy

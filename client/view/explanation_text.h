@@ -1,0 +1,17 @@
+// What `divvycmd explain` prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/explanation.h"
+#include "view/style.h"
+
+namespace divvy {
+
+// Tasks of one app that wait for the same thing share a line.
+std::vector<std::string> render_explanation(const Explanation& explanation, const Style& style);
+
+std::vector<std::string> render_task(const TaskExplanation& task, Time now, const Style& style);
+
+}  // namespace divvy

@@ -1,0 +1,14 @@
+// What `divvycmd simulate` prints.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/simulation_report.h"
+#include "view/style.h"
+
+namespace divvy {
+
+std::vector<std::string> render_simulation(const SimulationReport& report, const Style& style);
+
+}  // namespace divvy

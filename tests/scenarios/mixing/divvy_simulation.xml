@@ -1,0 +1,53 @@
+<!-- The host of a BOINC forum thread on two OpenCL apps that ruin each other: a Phenom X4 with a
+     Radeon HD 6850. Run times, shares and hourly credit are the thread's. It gives no deadlines
+     and no figures for the CPU project. -->
+<simulation>
+  <cpus>4</cpus>
+  <cpu_gflops>2.5</cpu_gflops>
+  <gpu>
+    <type>ATI</type>
+    <name>Radeon HD 6850</name>
+    <compute_units>12</compute_units>
+    <memory_mib>1024</memory_mib>
+    <fp64>0</fp64>
+    <gflops>1488</gflops>
+  </gpu>
+  <project>
+    <url>https://poem.example/</url>
+    <name>POEM</name>
+    <resource_share>10000</resource_share>
+    <app>
+      <name>poem</name>
+      <gpus>0.33</gpus>
+      <cpus>0.66</cpus>
+      <minutes>66</minutes>
+      <mixed_minutes>180</mixed_minutes>
+      <most_mixed_minutes>270</most_mixed_minutes>
+      <credit>2933</credit>
+      <deadline_days>7</deadline_days>
+    </app>
+  </project>
+  <project>
+    <url>https://einstein.example/</url>
+    <name>Einstein</name>
+    <resource_share>200</resource_share>
+    <app>
+      <name>einstein</name>
+      <gpus>0.5</gpus>
+      <cpus>0.5</cpus>
+      <minutes>125</minutes>
+      <credit>521</credit>
+      <deadline_days>14</deadline_days>
+    </app>
+  </project>
+  <project>
+    <url>https://sat.example/</url>
+    <name>SAT</name>
+    <resource_share>100</resource_share>
+    <app>
+      <name>sat</name>
+      <minutes>180</minutes>
+      <deadline_days>10</deadline_days>
+    </app>
+  </project>
+</simulation>

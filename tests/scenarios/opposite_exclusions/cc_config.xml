@@ -1,0 +1,14 @@
+<cc_config>
+  <options>
+    <exclude_gpu>
+      <url>https://a.example/</url>
+      <device_num>1</device_num>
+      <app>long</app>
+    </exclude_gpu>
+    <exclude_gpu>
+      <url>https://a.example/</url>
+      <device_num>0</device_num>
+      <app>short</app>
+    </exclude_gpu>
+  </options>
+</cc_config>

@@ -1,0 +1,29 @@
+<!-- Each of two apps is excluded from the other's card, and only one of them has tasks on hand. -->
+<simulation>
+  <cpus>4</cpus>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:01:00.0</pci_address>
+  </gpu>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:02:00.0</pci_address>
+  </gpu>
+  <project>
+    <url>https://a.example/</url>
+    <name>A</name>
+    <app>
+      <name>long</name>
+      <gpus>1</gpus>
+      <minutes>4320</minutes>
+      <queued>2</queued>
+      <sent>0</sent>
+    </app>
+    <app>
+      <name>short</name>
+      <gpus>1</gpus>
+      <minutes>30</minutes>
+      <sent>1</sent>
+    </app>
+  </project>
+</simulation>

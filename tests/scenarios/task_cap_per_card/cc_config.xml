@@ -1,0 +1,9 @@
+<cc_config>
+  <gpu_partition>
+    <sharing>mixed</sharing>
+    <project>
+      <url>https://b.example/</url>
+      <max_tasks>1</max_tasks>
+    </project>
+  </gpu_partition>
+</cc_config>

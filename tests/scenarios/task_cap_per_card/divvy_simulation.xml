@@ -1,0 +1,33 @@
+<!-- Two projects with 0.33 GPU tasks share two cards. B may have one task on each, and A has
+     twice its share. -->
+<simulation>
+  <cpus>4</cpus>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:01:00.0</pci_address>
+  </gpu>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:02:00.0</pci_address>
+  </gpu>
+  <project>
+    <url>https://a.example/</url>
+    <name>A</name>
+    <resource_share>200</resource_share>
+    <app>
+      <name>a</name>
+      <gpus>0.33</gpus>
+      <queued>10</queued>
+    </app>
+  </project>
+  <project>
+    <url>https://b.example/</url>
+    <name>B</name>
+    <resource_share>100</resource_share>
+    <app>
+      <name>b</name>
+      <gpus>0.33</gpus>
+      <queued>10</queued>
+    </app>
+  </project>
+</simulation>

@@ -1,0 +1,52 @@
+<!-- A fast card without double precision beside a slow one with it. No server or setting says
+     that one app needs it. -->
+<simulation>
+  <cpus>8</cpus>
+  <gpu>
+    <type>ATI</type>
+    <name>Fast</name>
+    <pci_address>0000:01:00.0</pci_address>
+    <gflops>8000</gflops>
+    <fp64>0</fp64>
+    <memory_mib>16384</memory_mib>
+  </gpu>
+  <gpu>
+    <type>ATI</type>
+    <name>Exact</name>
+    <pci_address>0000:02:00.0</pci_address>
+    <gflops>4000</gflops>
+    <fp64_gflops>1000</fp64_gflops>
+    <memory_mib>3072</memory_mib>
+  </gpu>
+  <project>
+    <url>https://orbits.example/</url>
+    <name>Orbits</name>
+    <app>
+      <name>orbits</name>
+      <gpus>0.5</gpus>
+      <minutes>20</minutes>
+      <needs_fp64>1</needs_fp64>
+    </app>
+  </project>
+  <project>
+    <url>https://primes.example/</url>
+    <name>Primes</name>
+    <app>
+      <name>primes</name>
+      <gpus>1</gpus>
+      <minutes>45</minutes>
+      <spread_percent>20</spread_percent>
+    </app>
+  </project>
+  <project>
+    <url>https://folds.example/</url>
+    <name>Folds</name>
+    <app>
+      <name>folds</name>
+      <gpus>1</gpus>
+      <minutes>300</minutes>
+      <gpu_memory_mib>6000</gpu_memory_mib>
+      <deadline_days>5</deadline_days>
+    </app>
+  </project>
+</simulation>

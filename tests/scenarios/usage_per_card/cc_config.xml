@@ -1,0 +1,20 @@
+<cc_config>
+  <gpu_partition>
+    <device>
+      <type>ATI</type>
+      <device_num>0</device_num>
+      <project>
+        <url>https://a.example/</url>
+        <gpu_usage>1</gpu_usage>
+      </project>
+    </device>
+    <device>
+      <type>ATI</type>
+      <device_num>1</device_num>
+      <project>
+        <url>https://a.example/</url>
+        <gpu_usage>0.5</gpu_usage>
+      </project>
+    </device>
+  </gpu_partition>
+</cc_config>

@@ -1,0 +1,21 @@
+<!-- One app takes a whole card on device 0, and half a card on device 1. -->
+<simulation>
+  <cpus>4</cpus>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:01:00.0</pci_address>
+  </gpu>
+  <gpu>
+    <type>ATI</type>
+    <pci_address>0000:02:00.0</pci_address>
+  </gpu>
+  <project>
+    <url>https://a.example/</url>
+    <name>A</name>
+    <app>
+      <name>a</name>
+      <gpus>0.33</gpus>
+      <queued>10</queued>
+    </app>
+  </project>
+</simulation>

@@ -1,0 +1,19 @@
+<!-- Four tasks of 0.25 GPU and 3 GiB each, on a card with 8 GiB. -->
+<simulation>
+  <cpus>4</cpus>
+  <gpu>
+    <type>ATI</type>
+    <memory_mib>8192</memory_mib>
+  </gpu>
+  <project>
+    <url>https://a.example/</url>
+    <name>A</name>
+    <app>
+      <name>a</name>
+      <gpus>0.25</gpus>
+      <gpu_memory_mib>3072</gpu_memory_mib>
+      <queued>4</queued>
+      <sent>0</sent>
+    </app>
+  </project>
+</simulation>
