@@ -18,6 +18,9 @@ struct WorkRequest {
     std::string gpu_id;    // of the card to describe to the server
     // More of these would only wait: they are at a limit, or cannot use the device that lacks work.
     std::vector<std::string> unwanted_apps;
+    // Those of them that have all that their deadlines allow, each with the time that it takes to
+    // work off one second by the server's estimate.
+    std::map<std::string, double> overstocked_apps;
 
     std::string backoff_key(std::string resource) const {
         for (const std::string& app : unwanted_apps) resource += '\n' + app;

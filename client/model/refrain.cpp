@@ -24,7 +24,7 @@ constexpr auto wordings = std::to_array<Wording>({
     {"no_apps", "it has no app for that"},
     {"refused_in_preferences", "its preferences say not to"},
     {"had_no_work", "it had no such work"},
-    {"sent_unusable_work", "it sent no work that can use the idle device"},
+    {"sent_unusable_work", "it sent work that cannot use the idle device"},
     {"task_suspended", "one of its tasks is suspended"},
     {"task_postponed", "one of its tasks is postponed"},
     {"download_stalled", "one of its downloads is stalled"},

@@ -23,6 +23,7 @@ add_library(divvy_plan STATIC
     make_plan.cpp
     mechanism.cpp
     new_work.cpp
+    overstock.cpp
     pinning.cpp
     pools.cpp
     reconcile.cpp

@@ -119,6 +119,36 @@ std::vector<int> pouring_order(bool on_gpus, const Forecast& ahead) {
     return order;
 }
 
+// Apps that take turns on a card may need unlike numbers of CPUs, so each is given the first turn
+// once, and weighted by its project's share.
+double mean_cpus_left(std::vector<int> order, const Forecast& ahead, const World& world) {
+    if (order.empty()) return usable_cpus(world);
+    const auto project_of = [&](int queue) { return ahead.load.queues[queue].project; };
+    double total = 0;
+    double weights = 0;
+    for (std::size_t turn = 0; turn < order.size(); ++turn) {
+        Pouring pouring{ahead, world, at_once};
+        Feed feed;
+        for (const int queue : order) {
+            feed.add(ahead.load.queues[queue].cpus, world.state.host.topology,
+                     static_cast<int>(std::lround(pouring.pour(queue))));
+        }
+        const int project = project_of(order.front());
+        const double weight = std::max(world.state.projects[project].resource_share, 1e-6) /
+                              static_cast<double>(std::ranges::count(order, project, project_of));
+        total += weight * cpus_left_by(feed, world);
+        weights += weight;
+        std::ranges::rotate(order, order.begin() + 1);
+    }
+    return total / weights;
+}
+
+// A CPU that is free for only a part of the time counts as a slower one, unless that part is small.
+void size_cpu_pool(Pool& pool, double mean) {
+    pool.instances = std::max(0.0, std::ceil(mean - 0.25));
+    if (mean > 0 && mean < pool.instances - 1e-9) pool.pace *= mean / pool.instances;
+}
+
 void add_flows(bool on_gpus, const World& world, Forecast& ahead) {
     for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
         const Queue& queue = ahead.load.queues[i];
@@ -165,18 +195,16 @@ Forecast forecast(const World& world) {
                                 Pouring{ahead, world, to_high_mark}};
 
     add_flows(true, world, ahead);
-    Feed feed;
-    for (const int queue : pouring_order(true, ahead)) {
-        const auto tasks = static_cast<int>(std::lround(pourings[at_once].pour(queue)));
-        feed.add(ahead.load.queues[queue].cpus, world.state.host.topology, tasks);
-        for (const Horizon horizon : {to_low_mark, to_high_mark}) pourings[horizon].pour(queue);
+    const std::vector<int> gpu_order = pouring_order(true, ahead);
+    for (Pouring& pouring : pourings) {
+        for (const int queue : gpu_order) pouring.pour(queue);
     }
 
-    const double cpus = ahead.pools.all[cpu_pool].instances = cpus_left_by(feed, world);
+    size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
     add_flows(false, world, ahead);
     const std::vector<int> order = pouring_order(false, ahead);
     for (const Horizon horizon : horizons) {
-        pourings[horizon].spare.instances[cpu_pool] = cpus;
+        pourings[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
         for (const int queue : order) pourings[horizon].pour(queue);
         ahead.spare[horizon] = std::move(pourings[horizon].spare);
     }

@@ -146,14 +146,18 @@ void note_supply(Project& project, const std::string& resource, const WorkReques
                  std::span<const Task> fresh, Time now, double chance) {
     bool is_supplied = false;
     Seconds unusable{};
+    Seconds excess{};
     for (const Task& task : fresh) {
         const AppVersion& version = *project.version_of(task);
         if (version.resource() != resource) continue;
+        const Seconds estimate{task.demand.operations / version.speed()};
         if (std::ranges::count(request.unwanted_apps, version.app_name) == 0) {
             is_supplied = true;
         } else {
-            unusable += Seconds{task.demand.operations / version.speed()};
+            unusable += estimate;
         }
+        const auto overstocked = request.overstocked_apps.find(version.app_name);
+        if (overstocked != request.overstocked_apps.end()) excess += overstocked->second * estimate;
     }
     const std::string key = request.backoff_key(resource);
     auto& backoffs = request.unwanted_apps.empty() ? project.work_backoff : project.partial_backoff;
@@ -161,6 +165,10 @@ void note_supply(Project& project, const std::string& resource, const WorkReques
         backoffs.erase(key);
     } else {
         backoffs[key] = no_work_backoff(backoffs[key], unusable, now, chance);
+    }
+    if (excess > Seconds{0}) {
+        Time& until = backoffs[key].until;
+        until = std::max(until, now + std::min<Seconds>(excess, std::chrono::days{30}));
     }
 }
 

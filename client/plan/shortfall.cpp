@@ -17,6 +17,7 @@ struct Stock {
     ByHorizon<double> instances{};
     Seconds work{};  // of one instance
     Seconds time_allowed = never.time_since_epoch();
+    bool is_timed = true;
     bool is_at_risk = false;
     bool is_anyone_pressed = false;
 };
@@ -42,10 +43,12 @@ Stock stock_of(const Offer& offer, const Forecast& ahead) {
         for (const Horizon horizon : horizons) {
             stock.instances[horizon] += each * running_at_most(i, horizon, ahead);
         }
+        stock.is_timed = stock.is_timed && ahead.load.queues[i].is_timed;
         stock.work += each * flow.work;
         stock.time_allowed = std::min(stock.time_allowed, flow.time_allowed);
         stock.is_at_risk = stock.is_at_risk || flow.pressure != Pressure::none;
     }
+    if (stock.instances[at_once] <= 0) stock.is_timed = offer.queue->is_timed;
     return stock;
 }
 
@@ -120,6 +123,22 @@ double most_for_deadlines(const Stock& stock, double rate, Seconds span) {
     return stock.work > 0.75 * full ? 0 : (full - stock.work) / std::max(span, Seconds{1});
 }
 
+// What to ask for once the buffer is low. It is filled only to its low mark where other projects'
+// work fills the rest, and little further while the server's estimates are untried.
+double refill_for(const ByHorizon<double>& lack, const Stock& stock, bool is_saturated,
+                  const Forecast& ahead) {
+    const Seconds span = ahead.spans[to_high_mark];
+    if (span <= Seconds{0}) return 0;
+    const double rate = stock.instances[to_high_mark] + lack[to_high_mark];
+    const double to_low = lack[to_low_mark] * ahead.spans[to_low_mark] / span;
+    double more = std::min(lack[to_high_mark], most_for_deadlines(stock, rate, span));
+    if (is_saturated) more = std::min(more, to_low);
+    if (stock.is_timed) return more;
+    const Seconds trusted =
+        std::max<Seconds>(std::chrono::days{1}, 1.25 * ahead.spans[to_low_mark]);
+    return std::min(more, std::max(to_low, rate * trusted / span - stock.instances[to_high_mark]));
+}
+
 // Past this, a wrong estimate is more likely than a real need.
 bool has_too_many_tasks(const Offer& offer, const Forecast& ahead) {
     return static_cast<double>(ahead.load.tasks[offer.queue->project].size()) >
@@ -176,15 +195,8 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
     }
     if (is_saturated && stock.is_anyone_pressed) return none({deadlines_at_risk});
 
-    // Where the buffer is full of other projects' work, this one's is kept to the low mark.
-    const Seconds span = ahead.spans[to_high_mark];
-    double more = is_low ? lack[to_high_mark] : 0;
-    if (is_saturated && span > Seconds{0})
-        more = std::min(more, lack[to_low_mark] * ahead.spans[to_low_mark] / span);
-    more = std::min(
-        more, most_for_deadlines(stock, stock.instances[to_high_mark] + lack[to_high_mark], span));
     const bool has_too_many = has_too_many_tasks(offer, ahead);
-    if (has_too_many) more = 0;
+    const double more = is_low && !has_too_many ? refill_for(lack, stock, is_saturated, ahead) : 0;
     if (!is_idle && more <= 0) return none({has_too_many ? too_many_tasks : deadlines_at_risk});
     return {.instances = {is_idle ? lack[at_once] : 0, lack[to_low_mark], more}};
 }

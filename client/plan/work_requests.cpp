@@ -6,6 +6,7 @@
 
 #include "model/names.h"
 #include "plan/accounting.h"
+#include "plan/overstock.h"
 #include "plan/refrains.h"
 #include "plan/shortfall.h"
 
@@ -276,6 +277,7 @@ private:
             }
         }
         std::ranges::sort(request.unwanted_apps);
+        guard_against_overstock(request, offer, supplier.offers, ahead_.load);
         const std::map<std::string, WorkBackoff>& backoffs = project_of(supplier).partial_backoff;
         const auto backoff = backoffs.find(request.backoff_key(resource_));
         if (backoff != backoffs.end() && world_.now < backoff->second.until) {

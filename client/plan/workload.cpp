@@ -131,6 +131,7 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
                 .cpus = cpus_for(version, usage, lesson),
                 .is_light = !version.gpu && owner.is_non_cpu_intensive(version),
                 .is_exact = app != nullptr && app->fraction_done_exact,
+                .is_timed = lesson != nullptr && !lesson->speeds.empty(),
                 .hold = hold_on(owner, version, world),
                 .speed = speed_on_cpu(version, lesson),
                 .memory_part = lesson == nullptr ? 1 : lesson->memory_part.value_or(1)};

@@ -20,6 +20,7 @@ struct Queue {
     bool is_light = false;  // non-CPU-intensive
     bool needs_fp64 = false;
     bool is_exact = false;
+    bool is_timed = false;  // one of its tasks has finished here
     std::optional<Wait> hold;
     std::optional<Wait> obstacle;  // on every card
     std::vector<Fit> fits;         // by card

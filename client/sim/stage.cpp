@@ -153,6 +153,7 @@ void describe_conduct(Conduct& conduct, const AppDescription& app, const AppVers
 }
 
 void queue_tasks(Project& project, const Conduct& conduct, const AppDescription& app, Time now) {
+    if (app.queued > 0) project.host_id = std::max(project.host_id, 1);
     for (int i = 0; i < app.queued; ++i) {
         auto [workunit, task] =
             new_task(conduct, fmt::format("{}_queued_{}", app.name, project.tasks.size()), now);
@@ -170,8 +171,7 @@ Result<> describe_projects(Stage& stage, const Situation& situation) {
     for (const ProjectDescription& described : situation.projects) {
         Project* project = stage.state.project(described.url);
         if (project == nullptr) {
-            project =
-                &stage.state.projects.emplace_back(Project{.url = described.url, .host_id = 1});
+            project = &stage.state.projects.emplace_back(Project{.url = described.url});
         }
         project->name = described.name.value_or(project->name);
         project->resource_share = described.resource_share.value_or(project->resource_share);
