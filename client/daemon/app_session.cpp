@@ -101,12 +101,16 @@ void AppSession::deliver() {
     }
     if (undelivered_.empty()) return;
     const bool is_listening = listens();
-    if (channels_.send(Channel::control, undelivered_)) {
-        undelivered_ = {};
+    // The library exits from the app's own thread, which sleeps for as long as it is suspended.
+    const bool ends_it = undelivered_ == to_app::quit || undelivered_ == to_app::abort;
+    const std::string_view message = ends_it && is_suspended_ ? to_app::resume : undelivered_;
+    if (channels_.send(Channel::control, message)) {
+        if (message != to_app::reread_init_data) is_suspended_ = message == to_app::suspend;
+        if (message == undelivered_) undelivered_ = {};
         has_sent_command_ = true;
-    } else if (is_listening) {
-        delivery_.after(delivery_retry, [this] { deliver(); });
     }
+    if (is_listening && !undelivered_.empty())
+        delivery_.after(delivery_retry, [this] { deliver(); });
 }
 
 bool AppSession::listens() {

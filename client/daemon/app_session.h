@@ -50,6 +50,7 @@ private:
     Timer delivery_;
     Timer escalation_;
     std::string_view undelivered_;
+    bool is_suspended_ = false;  // by the last message that it was sent
     bool must_reread_ = false;
     bool has_sent_command_ = false;
     bool has_listened_ = false;

@@ -83,6 +83,19 @@ def test_suspending_holds_the_whole_tree_still_until_it_is_resumed(client, proje
     assert len(set((slot / "steps").read_text().split())) == 1
 
 
+def test_a_suspended_app_obeys_an_abort_and_need_not_be_killed(client, project):
+    project.app(TEST_APP).task("t", "work 600")
+    client.prefer(leave_apps_in_memory=1)
+    client.start()
+    slot = client.slot("t")
+    until(lambda: steps(slot))
+    client.tell("suspend_result", project, "t")
+    until(lambda: stays(lambda: steps(slot)))
+
+    client.tell("abort_result", project, "t")
+    assert project.report("t", seconds=30)["exit_status"] == "203"
+
+
 def test_a_script_is_suspended_and_stopped_without_its_help(client, project):
     project.app("while :; do echo 1 >> steps; sleep 0.1; done").task("t")
     client.start()
@@ -193,7 +206,8 @@ def test_tasks_that_pass_their_disk_or_memory_bound_are_ended(client, project):
     project.task("disk", app="writer", workunit="<rsc_disk_bound>1e6</rsc_disk_bound>")
     project.app(TEST_APP).task("memory", "hold 100 work 600")
     memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
-    client.prefer(ram_max_used_idle_pct=100 * 50e6 / memory)
+    limit = 100 * 50e6 / memory
+    client.prefer(ram_max_used_idle_pct=limit, ram_max_used_busy_pct=limit)
     client.start()
 
     assert project.report("disk")["exit_status"] == "196"
