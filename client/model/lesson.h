@@ -6,6 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "model/units.h"
+
 namespace divvy {
 
 // The numbers are stored.
@@ -21,8 +23,9 @@ struct Lesson {
     std::string plan_class;
     // By GPU id, or "CPU": the operations by a workunit's estimate that a task does in a second.
     std::map<std::string, double, std::less<>> speeds;
-    std::optional<double> cpu_use;      // the CPUs that one GPU task keeps busy
-    std::optional<double> memory_part;  // of its bound, that a task comes to use
+    std::optional<double> cpu_use;        // the CPUs that one GPU task keeps busy
+    std::optional<double> memory_part;    // of its bound, that a task comes to use
+    std::optional<Seconds> time_allowed;  // from arrival to deadline, for the last that came
 
     Fp64Need fp64 = Fp64Need::unknown;
     int fp64_version = 0;      // of the app, as the next one may differ

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "plan/accounting.h"
 
@@ -27,7 +28,9 @@ public:
           plan_{plan},
           capacity_{cpus_left_by(gpus.feed, world)},
           choices_(entries.size()),
-          ledger_{gpus.ledger} {}
+          ledger_{gpus.ledger},
+          debts_{debts_of(world.state)},
+          unclaimed_{static_cast<double>(capacity_)} {}
 
     // Which tasks should run, as if those that run now could leave at once.
     void choose() {
@@ -35,16 +38,14 @@ public:
         for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
             if (entry->is_ready) lines[entry->queue->project].push_back(&*entry);
         }
-        Debts debts = debts_of(world_.state);
         const auto rank = [&](const std::vector<const Entry*>& line) {
             const Entry& head = *line.back();
-            return head.rank(debts.standing(head.queue->project, work_of_turn(head)));
+            return head.rank(debts_.standing(head.queue->project, work_of_turn(head)));
         };
-        double free = capacity_;
-        bool has_passed_over = false;
+        bool has_kept_fillers = false;
         for (;;) {
             for (std::vector<const Entry*>& line : lines) {
-                while (free < tolerance && !line.empty() && !line.back()->queue->is_light)
+                while (unclaimed_ < tolerance && !line.empty() && !line.back()->queue->is_light)
                     line.pop_back();
             }
             std::erase_if(lines, [](const auto& line) { return line.empty(); });
@@ -52,16 +53,13 @@ public:
             std::vector<const Entry*>& line = *std::ranges::min_element(lines, {}, rank);
             const Entry& entry = *line.back();
             line.pop_back();
-            if (ledger_.refusal(entry)) continue;
-            if (width_of(entry) > free + tolerance) {
-                has_passed_over = true;
-                continue;
+            if (has_passed_over_ && entry.tier > Tier::in_turn &&
+                !std::exchange(has_kept_fillers, true)) {
+                for (const Entry& each : entries_) {
+                    if (each.is_ready && each.is_filling_in) consider(each);
+                }
             }
-            choice_of(entry) = {.is_chosen = true,
-                                .is_filler = has_passed_over && !entry.is_in_turn};
-            free -= width_of(entry);
-            ledger_.add(entry);
-            debts.expect(entry.queue->project, work_of_turn(entry));
+            consider(entry);
         }
     }
 
@@ -136,6 +134,18 @@ public:
 private:
     Choice& choice_of(const Entry& entry) { return choices_[&entry - entries_.data()]; }
 
+    void consider(const Entry& entry) {
+        if (choice_of(entry).is_chosen || ledger_.refusal(entry)) return;
+        if (width_of(entry) > unclaimed_ + tolerance) {
+            has_passed_over_ = true;
+            return;
+        }
+        choice_of(entry) = {.is_chosen = true, .is_filler = has_passed_over_ && !entry.is_in_turn};
+        unclaimed_ -= width_of(entry);
+        ledger_.add(entry);
+        debts_.expect(entry.queue->project, work_of_turn(entry));
+    }
+
     // A task that is wider than all that is left runs alone on that.
     double width_of(const Entry& entry) const {
         return entry.queue->is_light ? 0
@@ -209,6 +219,9 @@ private:
     int capacity_;
     std::vector<Choice> choices_;  // by entry
     Ledger ledger_;                // of all that should run
+    Debts debts_;
+    double unclaimed_;
+    bool has_passed_over_ = false;  // a task for being too wide
     bool is_contested_ = false;
 };
 

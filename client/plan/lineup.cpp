@@ -31,8 +31,10 @@ Entry entry_for(const Candidate& task, const Workload& load, const World& world)
     if (task.has_begun) entry.cards = own_cards(*task.task, queue, load.cards);
     if (task.run != nullptr) {
         const Placement& placement = task.run->placement;
-        entry.is_in_turn = entry.is_running() && !placement.is_filler &&
-                           world.now < placement.since + world.preferences.turn_length;
+        const bool has_time =
+            entry.is_running() && world.now < placement.since + world.preferences.turn_length;
+        entry.is_in_turn = has_time && !placement.is_filler;
+        entry.is_filling_in = has_time && placement.is_filler;
         entry.is_busy =
             !task.is_in(RunPhase::suspended) || world.now < placement.since + time_to_pause;
         // It must leave a card that is gone or closed to it before it can go to another.
@@ -57,10 +59,10 @@ void sort(std::vector<Entry>& entries) {
         const bool is_wide =
             entry.queue->uses_gpu() ? entry.queue->cards_needed > 1 : entry.queue->cpus > 1;
         const bool comes_later = entry.tier == Tier::ordinary && !entry.task->has_begun && !is_wide;
-        return std::tuple{
-            entry.tier,           comes_later,
-            entry.task->deadline, !entry.is_running() || entry.task->run->placement.is_filler,
-            entry.queue->project, entry.task};
+        const bool has_place = entry.is_running() && (entry.tier != Tier::ordinary ||
+                                                      !entry.task->run->placement.is_filler);
+        return std::tuple{entry.tier, comes_later,          entry.task->deadline,
+                          !has_place, entry.queue->project, entry.task};
     };
     std::ranges::sort(entries, {}, key);
 }
@@ -93,7 +95,8 @@ Lineup line_up(const Forecast& ahead, const World& world) {
 }
 
 Placement placement_for(const Entry& entry, bool is_contested, const World& world) {
-    const bool goes_on = entry.is_running() && (entry.is_in_turn || !is_contested);
+    const bool goes_on =
+        entry.is_running() && (entry.is_in_turn || entry.is_filling_in || !is_contested);
     return {.task = world.state.projects[entry.queue->project].id_of(*entry.task->task),
             .since = goes_on ? entry.task->run->placement.since : world.now,
             .pressure = entry.task->pressure};

@@ -21,16 +21,18 @@ struct Entry {
     Tier tier = Tier::ordinary;
     bool is_ready = false;
     bool is_in_turn = false;
-    bool is_busy = false;  // its process computes, or may still
+    bool is_filling_in = false;  // it has a turn only against others that would fill in too
+    bool is_busy = false;        // its process computes, or may still
 
     bool is_running() const { return task->is_in(RunPhase::running); }
     bool is_pressing() const { return tier < Tier::in_turn; }
 
     // Less comes first. Tasks under pressure go by deadline, and others by their projects' debts.
-    using Rank = std::tuple<Tier, Time, Debts::Standing, Time, const Entry*>;
+    // Debts change with every second of work, so they must not settle a tie between deadlines.
+    using Rank = std::tuple<Tier, Debts::Standing, Time, const Entry*>;
     Rank rank(Debts::Standing standing) const {
         const bool by_deadline = tier != Tier::in_turn && tier != Tier::ordinary;
-        return {tier, by_deadline ? task->deadline : Time{}, standing, task->deadline, this};
+        return {tier, by_deadline ? Debts::Standing{} : standing, task->deadline, this};
     }
 };
 

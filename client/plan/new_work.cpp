@@ -94,6 +94,7 @@ Result<> add_task(Project& project, Task task, Time now) {
     if (version == nullptr) usable = failure("its workunit or app version is missing");
     if (!usable) return failure("task {}: {}", task.name, usable.error());
     task.received = now;
+    if (task.deadline > now) project.lesson_for(*version).time_allowed = task.deadline - now;
     task.platform = version->platform;
     task.version_num = version->version_num;
     project.workunits.at(task.workunit_name).version_num = version->version_num;

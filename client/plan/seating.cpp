@@ -176,11 +176,8 @@ private:
         const Seconds little = 2 * std::max(world_.preferences.checkpoint_interval, Seconds{60});
         const Seconds unsaved = entry.task->task->progress->unsaved();
         const int bay = bays.front();
-        const bool is_in_own_slice =
-            entry.task->run->placement.seat->lane.slice_owner == layout_.slice_of(bay).owner &&
-            !kept.is_closed_to(entry, bay);
         const bool is_over_limit =
-            ledger.refusal(entry) || (is_in_own_slice && kept.refusal(entry, bay));
+            ledger.refusal(entry) || (!kept.is_closed_to(entry, bay) && kept.refusal(entry, bay));
         if (!ledger.has_memory_for(entry) || (is_over_limit && unsaved <= little)) return true;
         if (entry.is_pressing()) return false;
         for (const Entry& rival : entries_) {

@@ -28,7 +28,21 @@ double running_at_most(int queue, Horizon horizon, const Forecast& ahead) {
     return most ? std::min<double>(flow.busy[horizon], *most) : flow.busy[horizon];
 }
 
-Stock stock_of(const Offer& offer, const Forecast& ahead) {
+// For a project with nothing on hand. Until it has sent a task, its deadlines are taken to be
+// short.
+Seconds last_time_allowed(const Queue& offered, const World& world) {
+    const Project& project = world.state.projects[offered.project];
+    std::optional<Seconds> least;
+    for (const AppVersion& version : project.versions) {
+        const Lesson* const lesson = project.lesson_on(version);
+        if (version.resource() != offered.version->resource() || lesson == nullptr) continue;
+        if (lesson->time_allowed && (!least || lesson->time_allowed < least))
+            least = lesson->time_allowed;
+    }
+    return least.value_or(std::chrono::days{2});
+}
+
+Stock stock_of(const Offer& offer, const Forecast& ahead, const World& world) {
     Stock stock;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
         const Flow& flow = ahead.flows[i];
@@ -48,7 +62,10 @@ Stock stock_of(const Offer& offer, const Forecast& ahead) {
         stock.time_allowed = std::min(stock.time_allowed, flow.time_allowed);
         stock.is_at_risk = stock.is_at_risk || flow.pressure != Pressure::none;
     }
-    if (stock.instances[at_once] <= 0) stock.is_timed = offer.queue->is_timed;
+    if (stock.instances[at_once] <= 0) {
+        stock.is_timed = offer.queue->is_timed;
+        stock.time_allowed = last_time_allowed(*offer.queue, world);
+    }
     return stock;
 }
 
@@ -118,7 +135,6 @@ double spare_for(const Offer& offer, const Spare& spare) {
 // there is room worth a request.
 double most_for_deadlines(const Stock& stock, double rate, Seconds span) {
     if (stock.is_at_risk) return 0;
-    if (stock.time_allowed == never.time_since_epoch()) return rate;
     const Seconds full = rate * stock.time_allowed / 2;
     return stock.work > 0.75 * full ? 0 : (full - stock.work) / std::max(span, Seconds{1});
 }
@@ -164,7 +180,7 @@ Refrain::Cause why_none_is_due(const Offer& offer, const Entitlement& entitlemen
 Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
                        const World& world) {
     if (offer.queue->is_light) return shortfall_of_light_app(offer, ahead, world);
-    const Stock stock = stock_of(offer, ahead);
+    const Stock stock = stock_of(offer, ahead, world);
     const Room room = room_for(offer, ahead, world);
     const ByHorizon<double> due = due_of(offer, entitlement, ahead);
     const bool is_saturated = spare_for(offer, ahead.spare[to_high_mark]) < trace;

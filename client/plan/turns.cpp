@@ -69,6 +69,7 @@ public:
           is_too_full_(layout.bays.size()) {
         for (const Entry& entry : entries) {
             if (entry.is_ready) lines_[entry.queue->app].push_back(&entry);
+            if (entry.is_ready && entry.is_filling_in) fillers_.push_back(&entry);
             if (!entry.is_running()) continue;
             for (const int card : entry.cards) {
                 actual_.add(entry, card);
@@ -84,6 +85,8 @@ public:
         std::vector<std::size_t> heads(lines_.size());
         std::vector<bool> is_shut_out(load_.queues.size());
         while (const Entry* const entry = take_best(arena, last, heads, is_shut_out)) {
+            if (entry->tier > Tier::in_turn) keep_fillers(arena);
+            if (is_booked(*entry)) continue;
             const std::vector<int> bays = choose_bays(*entry, arena);
             if (!bays.empty()) {
                 book(*entry, bays, arena);
@@ -251,6 +254,15 @@ private:
         }
     }
 
+    void keep_fillers(Arena& arena) {
+        for (const Entry* filler : fillers_) {
+            const int bay = bay_for(*filler, filler->cards.front());
+            if (bay < 0 || !is_too_full_[bay] || is_booked(*filler)) continue;
+            const std::vector<int> bays = choose_bays(*filler, arena);
+            if (!bays.empty()) book(*filler, bays, arena);
+        }
+    }
+
     // Says whether the rest of its queue would fare no better.
     bool pass_over(const Entry& entry, const Arena& arena) {
         const std::optional<Wait> limit = turns.ledger.refusal(entry);
@@ -280,7 +292,8 @@ private:
     const Workload& load_;
     const Layout& layout_;
     const World& world_;
-    std::vector<Line> lines_;        // each app's tasks
+    std::vector<Line> lines_;  // each app's tasks
+    Line fillers_;
     Occupancy actual_;               // what runs, and what has been booked besides
     std::vector<bool> is_in_turn_;   // by bay
     std::vector<bool> is_too_full_;  // by bay: it has room, but too little for a better claim
@@ -319,7 +332,8 @@ std::optional<Wait> reason_on(int card, const Entry& entry, const Turns& turns,
 int weight_of(const Wait& reason) {
     if (std::holds_alternative<wait::NoShare>(reason)) return 0;
     if (std::holds_alternative<wait::OtherAppsTurn>(reason)) return 1;
-    return std::holds_alternative<wait::SliceFull>(reason) ? 2 : 3;
+    if (std::holds_alternative<wait::SliceFull>(reason)) return 2;
+    return std::holds_alternative<wait::TooSlow>(reason) ? 4 : 3;
 }
 
 }  // namespace

@@ -40,7 +40,6 @@ Device opencl_device(const XmlElement& element, Problems& problems) {
     in.field("double_fp_config", device.double_fp_config);
     in.field("global_mem_size", device.memory);
     in.field("opencl_available_ram", device.free_memory);
-    in.field("max_clock_frequency", device.clock_mhz);
     in.field("max_compute_units", device.units);
     in.field("peak_flops", device.stated_flops);
     read_additions(in, device);

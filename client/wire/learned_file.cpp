@@ -32,6 +32,7 @@ constexpr auto lesson_fields = [](auto& io, auto& record) {
     io.record("flops", record.speeds, figure_fields);
     io.field("cpu_use", record.lesson.cpu_use);
     io.field("memory_part", record.lesson.memory_part);
+    io.field("time_allowed", record.lesson.time_allowed);
     io.field("fp64", record.lesson.fp64);
     io.field("fp64_version", record.lesson.fp64_version);
     io.field("fp64_witness", record.lesson.fp64_witness);
