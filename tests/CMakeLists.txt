@@ -3,3 +3,4 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
 add_subdirectory(support)
 add_subdirectory(unit)
+add_subdirectory(bench)

@@ -1,8 +1,8 @@
-"""Measures the time gate against its targets, without a GPU.
+"""Measures the planner, or the time gate on one device, against its targets, without a GPU.
 
-Usage: tests/bench/run pocl|opencl|cuda [NAME]...
+Usage: tests/bench/run planner|pocl|opencl|cuda [NAME]...
 
-The last two are the test drivers. A NAME picks a function of targets.py or genefer.py.
+The last two are the test drivers. A NAME picks a function of planner.py, targets.py or genefer.py.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 from dataclasses import replace
 
 import genefer
+import planner
 import targets
 from backends import CUDA, DRIVERS, OPENCL, POCL
 from rig import Report, Rig
@@ -23,7 +24,7 @@ ONE_CORE_DEVICE = {
 }
 
 
-def main(device="", *names):
+def main(subject="", *names):
     report = Report()
     rigs = {
         "pocl": Rig(
@@ -32,12 +33,17 @@ def main(device="", *names):
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
     }
-    if device not in rigs:
+    if subject == "planner":
+        measures, rig = planner.ALL, report
+    elif subject in rigs:
+        measures = targets.GATE + targets.DESKTOP + (genefer.ALL if subject == "pocl" else [])
+        rig = rigs[subject]
+    else:
         sys.exit(__doc__)
     os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
-    for measure in targets.GATE + targets.DESKTOP + (genefer.ALL if device == "pocl" else []):
+    for measure in measures:
         if not names or measure.__name__ in names:
-            measure(rigs[device])
+            measure(rig)
     sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)
 
 

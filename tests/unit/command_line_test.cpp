@@ -46,6 +46,10 @@ TEST(Divvycmd, SaysWhatIsWrongBeforeItConnects) {
     EXPECT_THAT(error({"set-gpu", "--reserve", "-1"}), HasSubstr("0 or more"));
     EXPECT_THAT(error({"set-gpu", "--project", "25"}), HasSubstr("URL=P"));
     EXPECT_THAT(error({"set-gpu"}), HasSubstr("needs --max"));
+    EXPECT_THAT(error({"simulate"}), HasSubstr("needs a data directory"));
+    EXPECT_THAT(error({"simulate", ".", "--days", "0"}), HasSubstr("above 0"));
+    EXPECT_THAT(error({"explain", "--svg", "a"}), HasSubstr("belongs after simulate"));
+    EXPECT_THAT(error({"explain", "a", "b"}), HasSubstr("one word too many"));
     EXPECT_THAT(error({"setgpu"}), HasSubstr("did you mean set-gpu?"));
 }
 

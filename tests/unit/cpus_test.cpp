@@ -75,5 +75,69 @@ TEST(Obstacles, AnExclusionOrTooLittleMemoryIsNamed) {
     EXPECT_EQ(scene.reason_for("b_0"), "it needs 5120 MiB, more than ATI 0 has");
 }
 
+TEST(Feeding, GoesByMeasuredUseButNeverBelowWhatTheUserAsks) {
+    Scenario scene = Scenario{}.gpu(4).cpu_tasks("a", 9).gpu_tasks("b", 1);
+    scene.project("b").versions[0].cpus = 1;
+    scene.project("b").lesson_for(scene.project("b").versions[0]).cpu_use = 0.05;
+    EXPECT_EQ(Scenario{scene}.run().running().size(), 1 + 4);
+    scene.app_config(
+        "b", "<app><name>b</name><gpu_versions><cpu_usage>2</cpu_usage></gpu_versions></app>");
+    EXPECT_EQ(scene.run().running().size(), 1 + 2);
+}
+
+TEST(Feeding, NeverHoldsAGpuTaskBack) {
+    Scenario scene = Scenario{}.cores(1, 1).gpu(4).cpu_tasks("a", 1).gpu_tasks("b", 3, 0.33);
+    scene.project("b").versions[0].cpus = 1;
+    EXPECT_THAT(scene.run().running(), ElementsAre("b_0", "b_1", "b_2"));
+}
+
+TEST(Memory, ATaskThatDoesNotFitIsPassedOverForOneThatDoes) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 3);
+    scene.state.host.memory = gibibytes(10);
+    scene.task("a_0").demand.memory = scene.task("a_1").demand.memory = gibibytes(5);
+    EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_2"));
+    EXPECT_EQ(scene.reason_for("a_1"),
+              "it needs 5120 MiB of memory, and tasks may use 9216 MiB in all");
+}
+
+TEST(Memory, LessIsUsedWhileTheComputerIs) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 2);
+    scene.state.host.memory = gibibytes(10);
+    for (Task& task : scene.project("a").tasks) task.demand.memory = gibibytes(4);
+    scene.run().checkpoint().desktop.is_in_use = true;
+    EXPECT_EQ(scene.run().let_stopping_tasks_end().runs.size(), 1);
+}
+
+TEST(NonCpuIntensiveApps, TakeNoCpuAndMayRunOnWhileOthersAreSuspended) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 9).cpu_tasks("b", 1);
+    scene.project("b").non_cpu_intensive = true;
+    EXPECT_EQ(scene.run().running().size(), 4 + 1);
+    scene.config.options.dont_suspend_nci = true;
+    scene.state.run_mode.lasting = Mode::off;
+    EXPECT_THAT(scene.run().running(), ElementsAre("b_0"));
+}
+
+TEST(Cpus, ChangeHandsAtTheEndOfATurn) {
+    Scenario scene = Scenario{}.cores(1, 1).cpu_tasks("a", 1).cpu_tasks("b", 1).run();
+    EXPECT_THAT(scene.pass(59min).checkpoint().running(), ElementsAre("a_0"));
+    EXPECT_THAT(scene.pass(1min).checkpoint().running(), ElementsAre("b_0"));
+}
+
+TEST(Suspending, TheStartDelayEndsByItself) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 1);
+    scene.state.started = scene.now;
+    scene.config.options.start_delay = 30s;
+    EXPECT_THAT(scene.run().running(), IsEmpty());
+    EXPECT_EQ(scene.plan().valid_until, scene.now + 30s);
+}
+
+TEST(Cpus, TasksThatFillInBesideAWideOneTakeWholeTurns) {
+    Scenario scene =
+        Scenario{}.cores(3, 1).cpu_tasks("a", 2, 2).cpu_tasks("b", 1).cpu_tasks("c", 1);
+    scene.project("a").resource_share = 1e6;
+    EXPECT_THAT(scene.run().pass(10min).checkpoint().running(), ElementsAre("a_0", "b_0"));
+    EXPECT_THAT(scene.pass(50min).checkpoint().running(), ElementsAre("a_0", "c_0"));
+}
+
 }  // namespace
 }  // namespace divvy

@@ -7,7 +7,10 @@ namespace divvy {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::ElementsAre;
+using testing::Field;
 using testing::IsEmpty;
+using testing::Key;
 
 Scenario empty_queue() {
     Scenario scene = Scenario{}.gpu(4);
@@ -74,6 +77,52 @@ TEST(Fetch, NothingIsAskedWithoutANetworkOrOfAProjectThatIsToGetNoMore) {
     no_more.project("a").no_new_work = true;
     EXPECT_THAT(offline.fetch().contacts, IsEmpty());
     EXPECT_THAT(no_more.fetch().contacts, IsEmpty());
+}
+
+TEST(Fetch, ProjectsAreAskedForTheirPartsOfTheBuffer) {
+    Scenario scene = empty_queue();
+    scene.project("b").resource_share = 300;
+    const std::vector<Contact> contacts = scene.fetch().contacts;
+    EXPECT_NEAR(contacts.at(1).work.at("CPU").duration / 1h, 30, 0.01);
+    EXPECT_NEAR(contacts.at(0).work.at("CPU").duration / 1h, 10, 0.01);
+}
+
+TEST(Fetch, ABackupProjectIsAskedOnlyForWhatIsIdleAndForNoBuffer) {
+    Scenario scene = empty_queue().cpu_tasks("b", 3);
+    scene.project("a").resource_share = 0;
+    EXPECT_THAT(scene.fetch().contacts,
+                ElementsAre(Field(&Contact::project_url, Scenario::url("b"))));
+    scene.project("b").no_new_work = true;
+    EXPECT_EQ(work_asked(scene).at("CPU").instances, 1);
+    EXPECT_EQ(work_asked(scene).at("CPU").duration, 1s);
+}
+
+TEST(Fetch, AQueueIsKeptToHalfOfWhatItsDeadlinesAllow) {
+    Scenario scene = empty_queue().cores(1, 1).cpu_tasks("a", 1);
+    scene.preferences.extra_work_buffer = 240h;
+    scene.task("a_0").deadline = scene.now + 20h;
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 9, 0.01);
+}
+
+TEST(Fetch, AnEmptyQueueGoesByTheLastDeadlineOrElseTakesADayAtFirst) {
+    Scenario scene = empty_queue().cores(1, 1).cpu_tasks("a", 0);
+    scene.preferences.work_buffer = 240h;
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 24, 0.01);
+    scene.project("a").lesson_for(scene.project("a").versions[0]).time_allowed = 10h;
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 5, 0.01);
+}
+
+TEST(Fetch, ASuspendedTaskBarsItsResourceAlone) {
+    Scenario scene = empty_queue().cpu_tasks("a", 1);
+    scene.task("a_0").suspended = true;
+    EXPECT_THAT(work_asked(scene), ElementsAre(Key("ATI")));
+}
+
+TEST(Fetch, MinimalWorkIsOneTaskForEachDevice) {
+    Scenario scene = empty_queue();
+    scene.config.options.fetch_minimal_work = true;
+    EXPECT_EQ(work_asked(scene).at("CPU").instances, 4);
+    EXPECT_EQ(work_asked(scene).at("CPU").duration, 1s);
 }
 
 }  // namespace

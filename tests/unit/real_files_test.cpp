@@ -5,9 +5,11 @@
 #include "model/text.h"
 #include "plan/new_work.h"
 #include "wire/account_file.h"
+#include "wire/app_config_file.h"
 #include "wire/app_info.h"
 #include "wire/app_messages.h"
 #include "wire/cc_config.h"
+#include "wire/coproc_info.h"
 #include "wire/crypto.h"
 #include "wire/preferences.h"
 #include "wire/scheduler_reply.h"
@@ -48,6 +50,27 @@ TEST_F(RealFiles, EveryCcConfigIsUsable) {
     for (const Path& path : paths) {
         EXPECT_THAT(errors_in(read_cc_config(load(path)).problems), IsEmpty()) << path;
     }
+}
+
+TEST_F(RealFiles, EveryAppConfigSetsSomething) {
+    for (const Path& path : all_in("corpus/app_config")) {
+        const Parsed<AppConfig> parsed = read_app_config(load(path), "");
+        EXPECT_THAT(errors_in(parsed.problems), IsEmpty()) << path;
+        EXPECT_FALSE(parsed.value.is_empty()) << path;
+    }
+    EXPECT_EQ(read_app_config(load("corpus/app_config/16-comments-inside-values.xml"), "")
+                  .value.max_concurrent,
+              3);
+}
+
+TEST_F(RealFiles, TheGpusThatStockRecordedAreRead) {
+    for (const Path& path : all_in("corpus/coproc_info")) {
+        EXPECT_THAT(read_coproc_info(load(path)).value(), IsEmpty()) << path;
+    }
+    const auto devices =
+        read_coprocs_of_state(load("corpus/client_state/32-nvidia-no-projects.xml"), "");
+    EXPECT_EQ(devices.value().at(0).cuda_index, 0);
+    EXPECT_GT(devices.value().at(0).memory, Bytes{1 << 30});
 }
 
 TEST_F(RealFiles, EveryAppInfoGivesItsVersions) {

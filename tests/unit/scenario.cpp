@@ -6,9 +6,19 @@
 #include "plan/accounting.h"
 #include "plan/explain.h"
 #include "plan/make_plan.h"
+#include "wire/app_config_file.h"
 #include "wire/cc_config.h"
 
 namespace divvy {
+
+Scenario& Scenario::cores(int count, int threads_each) {
+    state.host.cpus = count * threads_each;
+    state.host.topology.cores.resize(count);
+    for (int thread = 0; thread < state.host.cpus; ++thread) {
+        state.host.topology.cores[thread % count].threads.push_back(thread);
+    }
+    return *this;
+}
 
 Scenario& Scenario::gpu(int unit_count, Splitting splitting) {
     const int number = static_cast<int>(gpus.size());
@@ -50,8 +60,17 @@ Scenario& Scenario::gpu_tasks(const std::string& name, int count, double usage,
                       .gpu = GpuUse{"ATI", Share::from_fraction(usage)}});
 }
 
-Scenario& Scenario::cpu_tasks(const std::string& name, int count, double cpus) {
-    return add_tasks(name, count, {.app_name = name + "_cpu", .cpus = cpus});
+Scenario& Scenario::cpu_tasks(const std::string& name, int count, double cpus,
+                              const std::string& app) {
+    return add_tasks(name, count, {.app_name = app.empty() ? name + "_cpu" : app, .cpus = cpus});
+}
+
+Scenario& Scenario::app_config(const std::string& name, const std::string& xml) {
+    const Parsed<AppConfig> parsed =
+        read_app_config("<app_config>" + xml + "</app_config>", "file");
+    if (!parsed.problems.empty()) throw std::invalid_argument{parsed.problems.front().text()};
+    project(name).app_config = parsed.value;
+    return *this;
 }
 
 // Each task is estimated at an hour.
@@ -101,6 +120,10 @@ Scenario& Scenario::run() {
         }
         Run& run = *std::ranges::find(runs, step.placement.task,
                                       [](const Run& each) { return each.placement.task; });
+        if (step.action == Action::quit && run.phase == RunPhase::suspended) {
+            runs.erase(runs.begin() + (&run - runs.data()));
+            continue;
+        }
         run.placement = step.placement;
         if (step.action == Action::quit) run.phase = RunPhase::stopping;
         if (step.action == Action::suspend) run.phase = RunPhase::suspended;

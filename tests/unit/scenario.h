@@ -30,6 +30,10 @@ inline UnitRange unit(int only) {
     return {only, 1};
 }
 
+inline Bytes gibibytes(std::int64_t count) {
+    return {count << 30};
+}
+
 enum Splitting { splittable, unsplittable };
 
 // The project "poem" is at https://poem.example/, has the app "poem" unless told otherwise, and its
@@ -40,6 +44,8 @@ public:
         return "https://" + project + ".example/";
     }
 
+    // Threads are numbered as Linux does: one of each core, and then their siblings.
+    Scenario& cores(int count, int threads_each);
     Scenario& gpu(int unit_count, Splitting splitting = splittable);
     // The content of <gpu_partition>.
     Scenario& policy(const std::string& xml);
@@ -47,7 +53,10 @@ public:
     Scenario& percent_for(const std::string& name, double number);
     Scenario& gpu_tasks(const std::string& name, int count, double usage = 1,
                         const std::string& app = "");
-    Scenario& cpu_tasks(const std::string& name, int count, double cpus = 1);
+    Scenario& cpu_tasks(const std::string& name, int count, double cpus = 1,
+                        const std::string& app = "");
+    // The content of its app_config.xml.
+    Scenario& app_config(const std::string& name, const std::string& xml);
 
     Project& project(const std::string& name);
     Task& task(const std::string& name);
@@ -55,8 +64,8 @@ public:
     World world() const { return {state, config, preferences, gpus, runs, now, desktop}; }
     Plan plan() const;
     FetchPlan fetch() const;
-    // Plans, and carries the steps out as the client would. Tasks that were told to quit stay until
-    // `let_stopping_tasks_end`.
+    // Plans, and carries the steps out as the client would. Running tasks that were told to quit
+    // stay until `let_stopping_tasks_end`.
     Scenario& run();
     Scenario& let_stopping_tasks_end();
     // Every running task checkpoints, and those that are leaving end there.

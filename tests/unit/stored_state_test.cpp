@@ -1,14 +1,17 @@
-// client_state.xml and the journal that follows on from it.
+// client_state.xml, the journal that follows on from it, and what Divvy keeps beside them.
 #include <gmock/gmock.h>
 
 #include "model/text.h"
 #include "scenario.h"
 #include "wire/journal.h"
+#include "wire/learned_file.h"
+#include "wire/slot_gpus.h"
 #include "wire/state_file.h"
 
 namespace divvy {
 namespace {
 
+using testing::ElementsAre;
 using testing::HasSubstr;
 
 State reread(const State& state) {
@@ -99,6 +102,46 @@ TEST(Journal, FormatOneOpens) {
     EXPECT_EQ(scene.task("a_0").state, TaskState::uploading);
     EXPECT_EQ(scene.project("a").succeeded, 4);
     EXPECT_TRUE(scene.project("a").files.at("out").is_present());
+}
+
+// Every later version must still read this.
+constexpr const char* learned_in_format_one = R"(<learned><format>1</format>
+<project><url>https://a.example/</url><rec><device>card0</device><value>7</value></rec>
+  <app><name>a</name><flops><device>card0</device><value>2e9</value></flops><cpu_use>0.5</cpu_use>
+    <memory_part>0.25</memory_part><time_allowed>60</time_allowed>
+    <fp64>3</fp64><fp64_version>104</fp64_version></app>
+</project></learned>)";
+
+TEST(LearnedFile, FormatOneOpensAndIsWrittenBackWhole) {
+    State first = busy().state;
+    State second = first;
+    ASSERT_TRUE(read_learned(learned_in_format_one, first));
+    ASSERT_TRUE(read_learned(write_learned(first), second));
+    const Lesson& lesson = second.projects[0].lessons.at(0);
+    EXPECT_EQ(second.projects[0].recent_work_by_gpu.at("card0"), 7);
+    EXPECT_EQ(lesson.time_allowed, Seconds{60});
+    EXPECT_EQ(lesson.speeds.at("card0"), 2e9);
+    EXPECT_EQ(std::tie(lesson.cpu_use, lesson.memory_part, lesson.fp64, lesson.fp64_version),
+              std::tuple(0.5, 0.25, Fp64Need::proved, 104));
+}
+
+TEST(LearnedFile, ALaterFormatIsToldFromDamage) {
+    State state = busy().state;
+    const std::string text = learned_in_format_one;
+    EXPECT_EQ(read_learned(replace_all(text, "<format>1", "<format>2"), state).error().fault,
+              LearnedFault::later_format);
+    EXPECT_EQ(read_learned(text.substr(0, 150), state).error().fault, LearnedFault::damage);
+}
+
+TEST(SlotGpus, FormatOneCountsUnlessAnotherClientHasStartedTheTaskSince) {
+    const std::vector<Gpu> gpus = Scenario{}.gpu(4).gpu(4).gpus;
+    const std::string record =
+        "<gpus><format>1</format><client_pid>7</client_pid><gpu>card1</gpu></gpus>";
+    const std::string told =
+        "<app_init_data><client_pid>7</client_pid><gpu_type>ATI</gpu_type>"
+        "<gpu_device_num>0</gpu_device_num></app_init_data>";
+    EXPECT_THAT(read_slot_gpus(record, told, gpus), ElementsAre("card1"));
+    EXPECT_THAT(read_slot_gpus(record, replace_all(told, "7", "8"), gpus), ElementsAre("card0"));
 }
 
 }  // namespace

@@ -1,0 +1,2 @@
+add_executable(plan-timer plan_timer.cpp)
+target_link_libraries(plan-timer PRIVATE scenario)
