@@ -79,7 +79,7 @@ def test_cuda_nvml_and_opencl_give_one_gpu_for_each_card_in_cudas_order(client, 
             True,
             True,
             132,
-            80 << 30,
+            12 << 30,
         )
         assert gpu["fp64_flops"] == pytest.approx(gpu["fp32_flops"] / 2, rel=0.1)
     assert [(gpu["drives_display"], gpu["reserve_compute_units"]) for gpu in gpus] == [

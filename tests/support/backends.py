@@ -27,10 +27,11 @@ class Backend:
         return project.app(program or self.program, name, gpus, gpu_type=self.gpu_type)
 
 
-def simulated_opencl(cards="g"):
+def simulated_opencl(cards="g", buses=""):
     """See opencl_driver.cpp for the letters."""
     gpu_type = {"i": "intel_gpu", "n": "NVIDIA"}.get(cards[:1], "ATI")
-    environment = {"OCL_ICD_VENDORS": str(DRIVERS / "libopencl_driver.so"), "TEST_GPUS": cards}
+    driver = str(DRIVERS / "libopencl_driver.so")
+    environment = {"OCL_ICD_VENDORS": driver, "TEST_GPUS": cards, "TEST_BUSES": buses}
     return Backend("opencl", OPENCL_LOAD, gpu_type, environment)
 
 

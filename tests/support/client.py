@@ -108,11 +108,15 @@ class Client:
     def command(self, *flags):
         return [DIVVY, "--dir", self.dir, "--gui_rpc_port", str(self.port), *flags]
 
-    def start(self, *flags):
+    def start(self, *flags, through=()):
+        """`through` is a command that ends by executing the words after it."""
         starts = self.log.count("Initialization completed")
         with self.output.open("a") as output:
             self.process = subprocess.Popen(
-                self.command(*flags), stdout=output, stderr=output, env=self.environment
+                [*through, *self.command(*flags)],
+                stdout=output,
+                stderr=output,
+                env=self.environment,
             )
         until(lambda: self.log.count("Initialization completed") > starts or self.process.poll())
         assert self.process.poll() is None, self.log
@@ -163,6 +167,31 @@ class Client:
 
     def gpus(self):
         return json.loads(self.divvycmd("gpus", "--json"))["gpus"]
+
+    def configure_apps(self, project, xml):
+        name = f"projects/{folder_name(project.url)}/app_config.xml"
+        self.write(name, f"<app_config>\n{xml}\n</app_config>")
+        return self.dir / name
+
+    def explain(self):
+        return json.loads(self.divvycmd("explain", "--json"))
+
+    def await_running(self, count):
+        """The names of the tasks that execute, once there are that many and no more are due."""
+
+        def names():
+            due = {task["name"] for task in self.explain()["tasks"] if task["state"] == "running"}
+            results = self.rpc("<get_results/>").iterfind(".//result[active_task]")
+            alive = {
+                r.findtext("name") for r in results if r.findtext(".//active_task_state") == "1"
+            }
+            return [sorted(due)] if due == alive and len(due) == count else None
+
+        return until(names)[0]
+
+    def reason(self, name):
+        [task] = json.loads(self.divvycmd("explain", name, "--json"))["tasks"]
+        return task["reason"]
 
     def task(self, name):
         """The task's fields as a manager sees them, or none before it has arrived."""

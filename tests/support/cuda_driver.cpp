@@ -201,7 +201,10 @@ Status cuDeviceGetUuid(char* bytes, int device) {
     return answer(bytes, static_cast<char>(0xA0 + device));
 }
 Status cuDeviceTotalMem_v2(std::size_t* bytes, int) {
-    return answer(bytes, 80UL << 30);
+    return answer(bytes, 12UL << 30);
+}
+Status cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
+    return answer(free, 11UL << 30) + cuDeviceTotalMem_v2(total, 0);
 }
 Status cuDeviceGetAttribute(int* value, int name, int) {
     using namespace divvy::gate::cuda;

@@ -9,11 +9,16 @@
 //     R  is on ROCm and ignores it
 //     i  is Intel's, and takes priority hints
 //     n  is NVIDIA's
+//     f  has no double precision
+//
+// The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
+// settings begins a second platform.
 #include <CL/cl_icd.h>
 #include <unistd.h>
 
 #include "simulated_gpu.h"
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <cstring>
@@ -58,22 +63,31 @@ const char* vendor_of(char kind) {
     return kind == 'i' ? "Intel(R) Corporation" : "Advanced Micro Devices, Inc.";
 }
 
-cl_int platform_info(cl_platform_id /*platform*/, cl_platform_info name, size_t room, void* out,
+// A platform's part of a setting.
+std::string setting_for(cl_platform_id platform, const char* name) {
+    const std::string all = simulated::setting(name);
+    const bool is_second = reinterpret_cast<Handle*>(platform)->number > 0;
+    return is_second ? all.substr(all.find('/') + 1) : all.substr(0, all.find('/'));
+}
+
+cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room, void* out,
                      size_t* size) {
     const Reply reply{room, out, size};
     if (name == CL_PLATFORM_EXTENSIONS) return reply.text("cl_khr_icd");
-    return reply.text(name == CL_PLATFORM_VERSION ? "OpenCL 1.2 test"
-                      : is_rocm()                 ? "AMD Accelerated Parallel Processing"
-                                                  : "Test");
+    if (name == CL_PLATFORM_VERSION) return reply.text("OpenCL 1.2 test");
+    if (reinterpret_cast<Handle*>(platform)->number > 0) return reply.text("Second");
+    return reply.text(is_rocm() ? "AMD Accelerated Parallel Processing" : "Test");
 }
 
-cl_int device_ids(cl_platform_id /*platform*/, cl_device_type type, cl_uint room, cl_device_id* out,
+cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl_device_id* out,
                   cl_uint* count) {
-    static std::array<Handle, 8> devices{};
+    static std::array<std::array<Handle, 8>, 2> all_devices{};
+    auto& devices = all_devices.at(reinterpret_cast<Handle*>(platform)->number);
     const std::string kinds =
-        (type & CL_DEVICE_TYPE_GPU) != 0 ? simulated::setting("TEST_GPUS") : "";
+        (type & CL_DEVICE_TYPE_GPU) != 0 ? setting_for(platform, "TEST_GPUS") : "";
+    const std::string buses = setting_for(platform, "TEST_BUSES");
     for (cl_uint i = 0; i < kinds.size() && i < room; ++i) {
-        devices.at(i) = {&table(), kinds[i], i};
+        devices.at(i) = {&table(), kinds[i], buses.empty() ? i : buses.at(i) - '1'};
         out[i] = reinterpret_cast<cl_device_id>(&devices.at(i));
     }
     if (count != nullptr) *count = static_cast<cl_uint>(kinds.size());
@@ -93,8 +107,9 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
         case CL_DEVICE_TYPE: return reply.value(cl_device_type{CL_DEVICE_TYPE_GPU});
         case CL_DRIVER_VERSION: return reply.text(is_rocm() ? "3581.0 (HSA1.1,LC)" : "1");
         case CL_DEVICE_EXTENSIONS:
-            return reply.text("cl_khr_fp64 cl_khr_pci_bus_info cl_khr_priority_hints");
-        case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.value(cl_ulong{63});
+            return reply.text(std::string{device.kind == 'f' ? "" : "cl_khr_fp64 "} +
+                              "cl_khr_pci_bus_info cl_khr_priority_hints");
+        case CL_DEVICE_DOUBLE_FP_CONFIG: return reply.value(cl_ulong{device.kind == 'f' ? 0U : 63});
         case CL_DEVICE_PCI_BUS_INFO_KHR:
             return reply.value(cl_device_pci_bus_info_khr{0, device.number + 1, 0, 0});
         case CL_DEVICE_MAX_COMPUTE_UNITS:
@@ -259,9 +274,11 @@ const cl_icd_dispatch& table() {
 }
 
 cl_int platform_ids(cl_uint room, cl_platform_id* out, cl_uint* count) {
-    static Handle platform{&table()};
-    if (room > 0) out[0] = reinterpret_cast<cl_platform_id>(&platform);
-    if (count != nullptr) *count = 1;
+    static std::array platforms{Handle{&table(), 0, 0}, Handle{&table(), 0, 1}};
+    const cl_uint listed = simulated::setting("TEST_GPUS").find('/') == std::string::npos ? 1 : 2;
+    for (cl_uint i = 0; i < std::min(room, listed); ++i)
+        out[i] = reinterpret_cast<cl_platform_id>(&platforms.at(i));
+    if (count != nullptr) *count = listed;
     return CL_SUCCESS;
 }
 

@@ -76,7 +76,9 @@ class Project:
             f"<nbytes>{len(content)}</nbytes>{more}</file_info>"
         )
 
-    def app(self, program, name="app", gpus=0, api="7.20.5", signature=None, gpu_type="ATI"):
+    def app(
+        self, program, name="app", gpus=0, api="7.20.5", signature=None, gpu_type="ATI", cpus=None
+    ):
         """`program` is a path, or the text of a shell script."""
         is_script = isinstance(program, str)
         content = f"#!/bin/sh\n{program}\n".encode() if is_script else program.read_bytes()
@@ -86,7 +88,7 @@ class Project:
         )
         self.say(f"""<app><name>{name}</name></app>
             <app_version><app_name>{name}</app_name><version_num>100</version_num>
-              <api_version>{api}</api_version><avg_ncpus>{0.1 if gpus else 1}</avg_ncpus>
+              <api_version>{api}</api_version><avg_ncpus>{cpus or (0.1 if gpus else 1)}</avg_ncpus>
               <coproc><type>{gpu_type}</type><count>{gpus}</count></coproc>
               <file_ref><file_name>{name}</file_name><main_program/></file_ref>
             </app_version>""")
@@ -115,6 +117,12 @@ class Project:
               <report_deadline>{time.time() + 1e6}</report_deadline>
               <file_ref><file_name>{name}_out</file_name><open_name>out</open_name>{refs}{output}</file_ref>
             </result>""")
+        return self
+
+    def tasks(self, count, arguments="", app="app"):
+        """They are named for their app and numbered from 0."""
+        for number in range(count):
+            self.task(f"{app}{number}", arguments, app)
         return self
 
     def report(self, name, seconds=60):
