@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "plan/capacity.h"
 #include "plan/cpus.h"
 #include "plan/holds.h"
 #include "plan/pinning.h"
@@ -10,16 +11,14 @@ namespace divvy {
 namespace {
 
 // GPU tasks have the first call on memory and on a project's limit, except before a CPU task that
-// cannot wait.
-Ledger set_aside_from_gpus(const Lineup& lineup, const Workload& load, const World& world) {
+// cannot wait. Null if there is none.
+const Entry* first_before_gpus(const Lineup& lineup, const Workload& load, const World& world) {
     const auto is_urgent = [](const Entry& entry) { return entry.is_ready && entry.is_pressing(); };
-    Ledger ledger{load, world};
     const auto first = std::ranges::find_if(lineup.on_cpus, is_urgent);
-    if (first != lineup.on_cpus.end() && !world.config.options.prioritize_gpu &&
-        std::ranges::none_of(lineup.on_gpus, is_urgent) && !ledger.refusal(*first)) {
-        ledger.add(*first);
-    }
-    return ledger;
+    const bool comes_first =
+        first != lineup.on_cpus.end() && !world.config.options.prioritize_gpu &&
+        std::ranges::none_of(lineup.on_gpus, is_urgent) && !Ledger{load, world}.refusal(*first);
+    return comes_first ? &*first : nullptr;
 }
 
 Ledger ledger_of_processes(const Lineup& lineup, const Workload& load, const World& world) {
@@ -32,17 +31,27 @@ Ledger ledger_of_processes(const Lineup& lineup, const Workload& load, const Wor
     return ledger;
 }
 
+// Nothing is set aside for a task that the GPU tasks would leave without a CPU all the same.
+Plan place_tasks(const Lineup& lineup, const Entry* first, const Forecast& ahead,
+                 const World& world) {
+    for (;; first = nullptr) {
+        Ledger set_aside{ahead.load, world};
+        if (first != nullptr) set_aside.add(*first);
+        Ledger busy = ledger_of_processes(lineup, ahead.load, world);
+        Plan plan{.valid_until = ahead.load.valid_until};
+        const GpuClaims gpus = plan_gpus(lineup.on_gpus, ahead, set_aside, busy, world, plan);
+        if (first != nullptr && !first->queue->is_light && cpus_left_by(gpus.feed, world) == 0)
+            continue;
+        plan_cpus(lineup.on_cpus, gpus, busy, world, plan);
+        return plan;
+    }
+}
+
 }  // namespace
 
 Plan make_plan(const World& world, const Forecast& ahead) {
-    const Workload& load = ahead.load;
     const Lineup lineup = line_up(ahead, world);
-    Ledger busy = ledger_of_processes(lineup, load, world);
-
-    Plan plan{.valid_until = load.valid_until};
-    const GpuClaims gpus = plan_gpus(lineup.on_gpus, ahead,
-                                     set_aside_from_gpus(lineup, load, world), busy, world, plan);
-    plan_cpus(lineup.on_cpus, gpus, busy, world, plan);
+    Plan plan = place_tasks(lineup, first_before_gpus(lineup, ahead.load, world), ahead, world);
     pin(plan.placements, world);
     if (!plan.waiting.empty() || !plan.waiting_by_version.empty()) {
         plan.valid_until = std::min(plan.valid_until, ahead.review_at);
