@@ -13,6 +13,7 @@ struct Service {
     double at_share = 0;     // instances
     double at_most = 0;      // instances, if it came first
     double app_tasks = 0;    // at once
+    bool is_narrow = false;  // a limit keeps it to half of `at_most` or less
     Seconds reserve{};       // by which its tasks should be early
     Seconds others_first{};  // the wait if all other projects' work came first
 };
@@ -45,7 +46,7 @@ Seconds reserve_for(const Flow& flow, const Pools& pools) {
     return std::min(allowed / 10, day) + (1 - pool.pace / pool.share) * std::min(allowed / 4, day);
 }
 
-Service service_of(int index, const Forecast& ahead,
+Service service_of(int index, const Forecast& ahead, const State& state,
                    const std::vector<std::vector<double>>& parts) {
     const Workload& load = ahead.load;
     const Queue& queue = load.queues[index];
@@ -60,6 +61,10 @@ Service service_of(int index, const Forecast& ahead,
         service.at_most += ahead.pools[stake.pool].instances;
         service.at_share += ahead.pools[stake.pool].instances * parts[stake.pool][queue.project];
     }
+    const std::optional<int> in_project = state.projects[queue.project].app_config.max_concurrent;
+    const double tasks =
+        in_project ? std::min<double>(service.app_tasks, *in_project) : service.app_tasks;
+    service.is_narrow = 2 * tasks * flow.footprint <= service.at_most;
     for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
         const Flow& other = ahead.flows[i];
         const auto is_shared = [&](const Stake& stake) { return flow.is_in(stake.pool); };
@@ -83,10 +88,12 @@ public:
           services_(ahead.flows.size()),
           on_resource_(ahead.flows.size()),
           in_app_(ahead.load.apps.size()),
-          passed_on_(ahead.flows.size()) {
+          passed_on_(ahead.flows.size()),
+          passed_on_narrowly_(ahead.flows.size()) {
         const std::vector<std::vector<double>> parts = parts_by_pool(ahead, world.state);
         for (int i = 0; i < std::ssize(ahead.flows); ++i) {
-            if (ahead.flows[i].busy[at_once] > 0) services_[i] = service_of(i, ahead, parts);
+            if (ahead.flows[i].busy[at_once] > 0)
+                services_[i] = service_of(i, ahead, world.state, parts);
         }
     }
 
@@ -130,8 +137,10 @@ private:
         const Seconds left = task.deadline - world_.now;
         if (!is_late(likely, left - service.reserve)) return own;
         task.pressure = is_late(soonest, left) ? Pressure::pressing : Pressure::at_risk;
-        // Where others can run beside it, a long task need not wait for those due before it.
-        if (2 * flow.footprint <= service.at_most && is_late(own, left)) {
+        // Where others can run beside it, a long task need not wait for those due before it, nor
+        // need a queue that cannot catch up by running wider.
+        if (2 * flow.footprint <= service.at_most &&
+            is_late(service.is_narrow ? soonest : own, left)) {
             task.pressure = Pressure::critical;
         }
         if (soonest < left) {
@@ -148,9 +157,14 @@ private:
     }
 
     void pass_on(Candidate& task) {
-        Pressure& later = passed_on_[services_[task.queue].resource];
+        const Service& service = services_[task.queue];
+        Pressure& later = passed_on_[service.resource];
         task.pressure = std::max(task.pressure, later);
         later = std::min(task.pressure, Pressure::pressing);
+        if (service.is_narrow) {
+            Pressure& behind = passed_on_narrowly_[service.resource];
+            task.pressure = behind = std::max(task.pressure, behind);
+        }
         Flow& flow = ahead_.flows[task.queue];
         flow.pressure = std::max(flow.pressure, task.pressure);
         if (task.pressure != Pressure::none) flow.pressed_work += task.remaining / flow.pace;
@@ -163,6 +177,7 @@ private:
     std::vector<Seconds> on_resource_;  // of one instance, for the tasks followed so far
     std::vector<Seconds> in_app_;
     std::vector<Pressure> passed_on_;
+    std::vector<Pressure> passed_on_narrowly_;
 };
 
 }  // namespace

@@ -37,6 +37,7 @@ void measure_tasks(bool on_gpus, const World& world, Forecast& ahead) {
         if (last[i] == nullptr) continue;
         Flow& flow = ahead.flows[i];
         flow.time_allowed = last[i]->deadline - last[i]->received;
+        flow.time_left = last[i]->deadline - world.now;
         if (memory[i] <= 0) continue;
         flow.most_at_once = std::min(
             flow.most_at_once, std::max(1.0, std::floor(limit * flow.busy[at_once] / memory[i])));

@@ -26,6 +26,7 @@ struct Flow {
     ByHorizon<double> busy{};  // how many of its tasks would be running, on average, if all could
     Seconds work{};            // for all of them, one after another
     Seconds time_allowed{};    // from arrival to deadline, for its last task
+    Seconds time_left{};       // until that deadline
     std::vector<int> staying;  // by card: tasks that have begun there
 
     Pressure pressure = Pressure::none;  // of its most pressed task

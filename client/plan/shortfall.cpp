@@ -15,7 +15,8 @@ constexpr double trace = 1e-6;
 // What the project has on hand for an offer's pools.
 struct Stock {
     ByHorizon<double> instances{};
-    Seconds work{};  // of one instance
+    Seconds work{};        // of one instance
+    double unpledged = 0;  // instances that other projects' deadlines leave
     Seconds time_allowed = never.time_since_epoch();
     bool is_timed = true;
     bool is_at_risk = false;
@@ -26,6 +27,13 @@ double running_at_most(int queue, Horizon horizon, const Forecast& ahead) {
     const Flow& flow = ahead.flows[queue];
     const std::optional<int> most = ahead.load.apps[ahead.load.queues[queue].app].max_concurrent;
     return most ? std::min<double>(flow.busy[horizon], *most) : flow.busy[horizon];
+}
+
+// So that the queue is done in half of the time that it has left.
+double tasks_kept_busy(int queue, const Forecast& ahead) {
+    const Flow& flow = ahead.flows[queue];
+    return std::min({2 * flow.work / std::max(flow.time_left, Seconds{1}), flow.most_at_once,
+                     running_at_most(queue, at_once, ahead)});
 }
 
 // For a project with nothing on hand. Until it has sent a task, its deadlines are taken to be
@@ -44,6 +52,7 @@ Seconds last_time_allowed(const Queue& offered, const World& world) {
 
 Stock stock_of(const Offer& offer, const Forecast& ahead, const World& world) {
     Stock stock;
+    for (const Stake& stake : offer.stakes) stock.unpledged += ahead.pools[stake.pool].instances;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
         const Flow& flow = ahead.flows[i];
         if (flow.busy[at_once] <= 0) continue;
@@ -51,9 +60,12 @@ Stock stock_of(const Offer& offer, const Forecast& ahead, const World& world) {
             offer.stakes, [&](const Stake& stake) { return flow.is_in(stake.pool); });
         if (shared == 0) continue;
         stock.is_anyone_pressed = stock.is_anyone_pressed || flow.pressure >= Pressure::pressing;
-        if (ahead.load.queues[i].project != offer.queue->project) continue;
         const double each =
             flow.footprint * static_cast<double>(shared) / static_cast<double>(flow.stakes.size());
+        if (ahead.load.queues[i].project != offer.queue->project) {
+            stock.unpledged -= each * tasks_kept_busy(i, ahead);
+            continue;
+        }
         for (const Horizon horizon : horizons) {
             stock.instances[horizon] += each * running_at_most(i, horizon, ahead);
         }
@@ -131,11 +143,11 @@ double spare_for(const Offer& offer, const Spare& spare) {
     return instances;
 }
 
-// A project's queue is kept to half of the time that its deadlines allow. It is topped up only once
-// there is room worth a request.
+// A project's queue is kept to half of the time that its deadlines allow, and to a quarter while
+// the server's estimates are untried. It is topped up only once there is room worth a request.
 double most_for_deadlines(const Stock& stock, double rate, Seconds span) {
     if (stock.is_at_risk) return 0;
-    const Seconds full = rate * stock.time_allowed / 2;
+    const Seconds full = rate * stock.time_allowed / (stock.is_timed ? 2 : 4);
     return stock.work > 0.75 * full ? 0 : (full - stock.work) / std::max(span, Seconds{1});
 }
 
@@ -147,7 +159,8 @@ double refill_for(const ByHorizon<double>& lack, const Stock& stock, bool is_sat
     if (span <= Seconds{0}) return 0;
     const double rate = stock.instances[to_high_mark] + lack[to_high_mark];
     const double to_low = lack[to_low_mark] * ahead.spans[to_low_mark] / span;
-    double more = std::min(lack[to_high_mark], most_for_deadlines(stock, rate, span));
+    double more = std::min(lack[to_high_mark],
+                           most_for_deadlines(stock, std::min(rate, stock.unpledged), span));
     if (is_saturated) more = std::min(more, to_low);
     if (stock.is_timed) return more;
     const Seconds trusted =
@@ -201,7 +214,10 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
     const auto none = [&](const Refrain& refrain) {
         const double surplus = -std::min(own[to_low_mark], room.instances[to_low_mark]);
         const double instances = std::max(1.0, offer.flow->most_at_once * offer.flow->footprint);
-        return Shortfall{{}, refrain, ahead.spans[to_low_mark] * surplus / instances};
+        return Shortfall{{},
+                         refrain,
+                         ahead.spans[to_low_mark] * surplus / instances,
+                         {0, lack[to_low_mark], lack[to_high_mark]}};
     };
     if (!is_idle && !is_low) {
         const bool is_limited =
@@ -209,12 +225,14 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
         if (is_limited) return none({at_limit, room.limit});
         return none({why_none_is_due(offer, entitlement, stock, due[to_low_mark], world)});
     }
-    if (is_saturated && stock.is_anyone_pressed) return none({deadlines_at_risk});
+    if ((is_saturated || stock.unpledged < trace) && stock.is_anyone_pressed)
+        return none({deadlines_at_risk});
 
     const bool has_too_many = has_too_many_tasks(offer, ahead);
     const double more = is_low && !has_too_many ? refill_for(lack, stock, is_saturated, ahead) : 0;
     if (!is_idle && more <= 0) return none({has_too_many ? too_many_tasks : deadlines_at_risk});
-    return {.instances = {is_idle ? lack[at_once] : 0, lack[to_low_mark], more}};
+    if (!is_idle) lack[at_once] = 0;
+    return {.instances = {lack[at_once], lack[to_low_mark], more}, .expected = lack};
 }
 
 }  // namespace divvy

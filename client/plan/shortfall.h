@@ -27,6 +27,9 @@ struct Shortfall {
     ByHorizon<double> instances{};   // to ask for
     std::optional<Refrain> refrain;  // why there are none
     Seconds lasts{};                 // at least, before that changes
+    // The instances that it will keep busy by asking again and again. That is more than it asks for
+    // where its deadlines or the number of its tasks keep it from filling the buffer.
+    ByHorizon<double> expected{};
 };
 
 Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,

@@ -214,6 +214,9 @@ private:
                 if (!reason || lack.refrain->cause < reason->cause)
                     reason = is_tried ? reason : lack.refrain;
                 review_after(lack.lasts);
+                if (lack.refrain->cause == deadlines_at_risk ||
+                    lack.refrain->cause == too_many_tasks)
+                    claim(supplier, offer, lack);
                 continue;
             }
             wanted.push_back(offer.queue->version->app_name);
@@ -260,8 +263,12 @@ private:
 
     void place_request(Supplier& supplier, const Offer& offer, const Shortfall& lack,
                        const std::vector<std::string>& wanted) {
-        // The server counts by its own estimate, which may be too short.
-        const double scale = std::min(1.0, offer.queue->speed / offer.queue->version->speed());
+        // The server counts by its own estimates, which may be too short, and picks the app.
+        double scale = 1;
+        for (const Offer& each : supplier.offers) {
+            if (each.queue->app >= 0 && can_run(each))
+                scale = std::min(scale, each.queue->speed / each.queue->version->speed());
+        }
         const Seconds duration =
             lack.instances[to_high_mark] * ahead_.spans[to_high_mark] * offer.flow->pace;
         WorkRequest request{.duration = std::max(Seconds{1}, duration * scale),
@@ -291,17 +298,17 @@ private:
         requests_.by_project[supplier.project].work.insert_or_assign(resource_, std::move(request));
     }
 
-    // What one project is asked for is no longer spare for the next.
+    // What one project will take is no longer spare for the next.
     void claim(Supplier& supplier, const Offer& offer, const Shortfall& lack) {
         for (const Horizon horizon : horizons) {
-            double more = lack.instances[horizon] - supplier.claimed[horizon];
+            double more = lack.expected[horizon] - supplier.claimed[horizon];
             for (const Stake& stake : offer.stakes) {
                 double& spare = spare_[horizon].instances[stake.pool];
                 const double taken = std::clamp(more, 0.0, std::max(spare, 0.0));
                 spare -= taken;
                 more -= taken;
             }
-            supplier.claimed[horizon] = lack.instances[horizon];
+            supplier.claimed[horizon] = std::max(supplier.claimed[horizon], lack.expected[horizon]);
         }
     }
 

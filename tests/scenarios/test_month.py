@@ -58,3 +58,12 @@ def test_its_projects_get_their_shares_if_they_always_have_work(scenario):
     outcome = scenario("ordinary").replace("<at_hour>100<", "<at_hour>1000<").run()
 
     assert outcome["worst_share_error_percent"] < 10
+
+
+def test_a_buffer_longer_than_the_deadlines_costs_no_deadline_and_no_share(scenario):
+    outcome = scenario("long_buffer").run()
+
+    assert outcome["missed_deadlines"] == 0
+    assert outcome["worst_share_error_percent"] < 10
+    assert outcome["devices"][0]["idle_percent"] < 1
+    assert all(project["on_hand"] > 16 for project in outcome["projects"])

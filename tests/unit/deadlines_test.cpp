@@ -46,6 +46,34 @@ TEST(Deadlines, UnderPressureTheEarliestGoesFirst) {
     EXPECT_THAT(scene.run().running(), ElementsAre("b_0"));
 }
 
+TEST(Deadlines, ACappedQueueThatIsBehindDoesNotWaitForTasksDueSooner) {
+    Scenario scene = Scenario{}.cores(4, 1).cpu_tasks("a", 20).cpu_tasks("b", 20);
+    scene.app_config("b", "<app><name>b_cpu</name><max_concurrent>1</max_concurrent></app>");
+    for (Task& task : scene.project("a").tasks) task.deadline = scene.now + 8h;
+    for (Task& task : scene.project("b").tasks) task.deadline = scene.now + 22h;
+    EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1", "a_2", "b_0"));
+}
+
+Scenario with_an_urgent_cpu_task_under_a_cap(int cpus) {
+    Scenario scene = Scenario{}.cores(cpus, 1).gpu(4).gpu_tasks("a", 2, 0.5);
+    scene.project("a").versions[0].cpus = 1;
+    scene.cpu_tasks("a", 1, 1, "urgent")
+        .app_config("a", "<project_max_concurrent>2</project_max_concurrent>");
+    scene.task("a_2").deadline = scene.now + 2h;
+    return scene;
+}
+
+TEST(Deadlines, AnUrgentCpuTaskHasTheFirstCallOnItsProjectsCapUnlessGpusArePrioritized) {
+    EXPECT_THAT(with_an_urgent_cpu_task_under_a_cap(4).run().running(), ElementsAre("a_0", "a_2"));
+    Scenario scene = with_an_urgent_cpu_task_under_a_cap(4);
+    scene.config.options.prioritize_gpu = true;
+    EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1"));
+}
+
+TEST(Deadlines, NoPlaceIsKeptForAnUrgentTaskThatWouldFindNoCpu) {
+    EXPECT_THAT(with_an_urgent_cpu_task_under_a_cap(1).run().running(), ElementsAre("a_0", "a_1"));
+}
+
 TEST(Deadlines, NoWorkIsAddedToABusyDeviceWhileOneIsNear) {
     Scenario scene = with_deadline(4h);
     scene.project("c");

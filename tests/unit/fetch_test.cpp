@@ -97,19 +97,30 @@ TEST(Fetch, ABackupProjectIsAskedOnlyForWhatIsIdleAndForNoBuffer) {
     EXPECT_EQ(work_asked(scene).at("CPU").duration, 1s);
 }
 
-TEST(Fetch, AQueueIsKeptToHalfOfWhatItsDeadlinesAllow) {
+TEST(Fetch, AQueueIsKeptToAQuarterOfWhatItsDeadlinesAllowAndOnceTimedToHalf) {
     Scenario scene = empty_queue().cores(1, 1).cpu_tasks("a", 1);
     scene.preferences.extra_work_buffer = 240h;
     scene.task("a_0").deadline = scene.now + 20h;
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 4, 0.01);
+    Project& project = scene.project("a");
+    project.lesson_for(project.versions[0]).speeds["CPU"] = project.versions[0].speed();
     EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 9, 0.01);
 }
 
-TEST(Fetch, AnEmptyQueueGoesByTheLastDeadlineOrElseTakesADayAtFirst) {
+TEST(Fetch, WhatShortDeadlinesKeepOneProjectFromStockingIsNotLeftToAnother) {
+    Scenario scene = empty_queue().cores(2, 1).cpu_tasks("a", 3).cpu_tasks("b", 1);
+    scene.preferences.extra_work_buffer = 18h;
+    for (Task& task : scene.project("a").tasks) task.deadline = scene.now + 12h;
+    const std::vector<Contact> contacts = scene.fetch().contacts;
+    EXPECT_NEAR(contacts.back().work.at("CPU").duration / 1h, 19, 0.01);
+}
+
+TEST(Fetch, AnEmptyQueueGoesByTheLastDeadlineOrElseTakesHalfADayAtFirst) {
     Scenario scene = empty_queue().cores(1, 1).cpu_tasks("a", 0);
     scene.preferences.work_buffer = 240h;
-    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 24, 0.01);
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 12, 0.01);
     scene.project("a").lesson_for(scene.project("a").versions[0]).time_allowed = 10h;
-    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 5, 0.01);
+    EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 2.5, 0.01);
 }
 
 TEST(Fetch, ASuspendedTaskBarsItsResourceAlone) {

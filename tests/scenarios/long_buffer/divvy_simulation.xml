@@ -1,0 +1,30 @@
+<!-- The work buffer is far longer than any deadline, and the deadlines differ. -->
+<simulation>
+  <cpus>8</cpus>
+  <no_gpus>1</no_gpus>
+  <project>
+    <url>https://weekly.example/</url>
+    <app><name>week</name><minutes>60</minutes><deadline_days>7</deadline_days></app>
+  </project>
+  <project>
+    <url>https://patient.example/</url>
+    <resource_share>25</resource_share>
+    <app><name>fortnight</name><minutes>120</minutes><deadline_days>14</deadline_days></app>
+  </project>
+  <project>
+    <url>https://hasty.example/</url>
+    <app>
+      <name>quick</name>
+      <cpus>4</cpus>
+      <minutes>30</minutes>
+      <estimated_minutes>15</estimated_minutes>
+      <deadline_days>3</deadline_days>
+    </app>
+    <app>
+      <name>slow</name>
+      <minutes>300</minutes>
+      <estimated_minutes>600</estimated_minutes>
+      <deadline_days>7</deadline_days>
+    </app>
+  </project>
+</simulation>
