@@ -108,9 +108,10 @@ TEST(Fetch, AQueueIsKeptToAQuarterOfWhatItsDeadlinesAllowAndOnceTimedToHalf) {
 }
 
 TEST(Fetch, WhatShortDeadlinesKeepOneProjectFromStockingIsNotLeftToAnother) {
-    Scenario scene = empty_queue().cores(2, 1).cpu_tasks("a", 3).cpu_tasks("b", 1);
-    scene.preferences.extra_work_buffer = 18h;
-    for (Task& task : scene.project("a").tasks) task.deadline = scene.now + 12h;
+    Scenario scene = empty_queue().cores(2, 1).cpu_tasks("a", 12).cpu_tasks("b", 1);
+    scene.preferences.work_buffer = 20h;
+    scene.preferences.extra_work_buffer = 0h;
+    for (Task& task : scene.project("a").tasks) task.deadline = scene.now + 30h;
     const std::vector<Contact> contacts = scene.fetch().contacts;
     EXPECT_NEAR(contacts.back().work.at("CPU").duration / 1h, 19, 0.01);
 }
