@@ -12,6 +12,7 @@ find_package(ZLIB REQUIRED)
 find_package(Vulkan REQUIRED)
 pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.5)
 pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+pkg_check_modules(desktop REQUIRED IMPORTED_TARGET libsystemd xcb xcb-screensaver)
 find_path(ASIO_INCLUDE_DIR asio.hpp REQUIRED)
 
 # FindOpenCL would prefer a CUDA toolkit's loader, which ignores layers.

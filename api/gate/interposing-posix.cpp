@@ -8,11 +8,11 @@
 namespace divvy::gate {
 namespace {
 
-using Lookup = void* (*)(void*, const char*);
+using Dlsym = void* (*)(void*, const char*);
 
-Lookup next_dlsym() {
-    static constinit std::atomic<Lookup> next = nullptr;
-    if (next == nullptr) next = reinterpret_cast<Lookup>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34"));
+Dlsym next_dlsym() {
+    static constinit std::atomic<Dlsym> next = nullptr;
+    if (next == nullptr) next = reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34"));
     return next;
 }
 

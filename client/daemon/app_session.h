@@ -33,6 +33,8 @@ public:
     void stop(std::string_view message, Seconds grace);
 
     void kill();
+    // For a session that is about to be destroyed.
+    void kill_now() { process_.kill_now(); }
     void announce_new_init_data();
     void announce_trickle_down();
 

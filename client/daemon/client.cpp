@@ -42,7 +42,7 @@ Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const 
         !started)
         return started;
     if (!flags.attach.empty()) {
-        const Result<> attached = attach_project(context, flags.attach[0], flags.attach[1]);
+        const Result<> attached = attach_project(context, {flags.attach[0], flags.attach[1]});
         if (!attached) context.log.alert(attached.error());
     }
     context.log.info("Initialization completed");

@@ -4,13 +4,14 @@
 
 #include "daemon/clock.h"
 #include "daemon/projects.h"
+#include "daemon/proxy.h"
 #include "daemon/task_end.h"
 #include "host/host_facts.h"
 #include "model/version.h"
-#include "plan/fetch.h"
 #include "plan/gpu_report.h"
 #include "plan/holds.h"
 #include "plan/make_plan.h"
+#include "plan/traffic.h"
 #include "wire/crypto.h"
 
 namespace divvy {
@@ -35,13 +36,17 @@ Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device
       settings_{context_, std::move(devices), std::move(adjust)},
       enforcer_{context_},
       watchdog_{context_, enforcer_},
+      survey_{context_, store_},
       desktop_{context_, enforcer_},
       runner_{context_, store_, enforcer_, watchdog_},
-      http_{loop, user_agent(dir)},
+      http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }},
       transfers_{context_, store_, http_},
-      schedulers_{context_, store_, runner_, http_} {}
+      news_{context_, http_},
+      schedulers_{context_, store_, settings_, runner_, news_, http_},
+      membership_{context_, {store_, runner_, watchdog_, transfers_, schedulers_, news_}},
+      account_manager_{context_, store_, settings_, membership_, news_, http_} {}
 
-Result<> Daemon::start(int rpc_port) {
+Result<> Daemon::load() {
     Result<> ready = make_folder(context_.dir.slots());
     if (ready) ready = make_folder(context_.dir.projects());
     if (ready) ready = store_.load();
@@ -50,10 +55,14 @@ Result<> Daemon::start(int rpc_port) {
     Host& host = context_.state.host;
     refresh_host(host, context_.dir.root());
     if (host.cpid.empty()) host.cpid = random_token();
-
     load_projects(context_);
-    ready = store_.load_lessons();
-    if (!ready) return ready;
+    account_manager_.load();
+    news_.load();
+    return store_.load_lessons();
+}
+
+Result<> Daemon::start(int rpc_port) {
+    if (Result<> loaded = load(); !loaded) return loaded;
     context_.state.started = wall_clock();
     record_uptime(context_.state.uptime, Activity::off, wall_clock());
     settings_.read_preferences();
@@ -64,9 +73,16 @@ Result<> Daemon::start(int rpc_port) {
         context_.log.alert("A task of an earlier client is still running");
     }
     recover_slots(context_);
-    ready = store_.save();
-    if (!ready) return ready;
-    conclude_finished_tasks(context_, store_);
+    repair_state(context_);
+    if (const auto account = account_to_init(context_);
+        account && !account->authenticator.empty()) {
+        if (const Result<> attached = attach_project(context_, *account); !attached) {
+            context_.log.alert(attached.error());
+        }
+        account_to_init(context_);
+    }
+    if (Result<> saved = store_.save(); !saved) return saved;
+    runner_.finish_leftovers();
     if (context_.state.projects.empty()) {
         context_.log.info("This computer is not attached to any projects");
     }
@@ -81,12 +97,15 @@ void Daemon::note_change() {
 void Daemon::replan() {
     has_changed_ = false;
     note_uptime();
+    membership_.follow_moves();
     if (is_shutting_down_) {
-        if (!runner_.is_idle()) return;
+        if (!runner_.is_idle() || context_.loop.has_background_work()) return;
         store_.save_or_log();
         return context_.loop.stop();
     }
     advance_all_tasks();
+    membership_.detach_finished(false);
+    survey_.keep_up();
     desktop_.keep_up();
     const std::vector<Run> runs = runner_.runs();
     runner_.account();
@@ -94,12 +113,10 @@ void Daemon::replan() {
     const Forecast ahead = forecast(world);
     plan_ = make_plan(world, ahead);
     const FetchPlan fetch = plan_fetch(world, ahead);
-    activity_ = activity_in(world);
+    note_holds(world);
 
     runner_.apply(reconcile(plan_, world), plan_);
-    for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
-    const Time next = std::min({plan_.valid_until, fetch.valid_until, transfers_.start_due()});
-
+    const Time next = std::min(plan_.valid_until, use_network(fetch));
     if (context_.config.options.exit_when_idle && has_nothing_to_do()) {
         context_.log.info("Exiting because there are no more tasks");
         shut_down();
@@ -107,11 +124,49 @@ void Daemon::replan() {
     if (!has_changed_) replan_timer_.after(next - wall_clock(), [this] { replan(); });
 }
 
+// Says when more will be due.
+Time Daemon::use_network(const FetchPlan& fetch) {
+    HttpOptions options = context_.config.options.http;
+    options.proxy = proxy_in_force(context_);
+    http_.set_options(options);
+    http_.limit_rates({context_.preferences.upload_rate, context_.preferences.download_rate});
+    const Time next = std::min({fetch.valid_until, transfers_.start_due(), news_.poll_due()});
+    if (!survey_.is_complete()) return next;
+    for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
+    return std::min(next, account_manager_.contact_due());
+}
+
+void Daemon::note_traffic(const Traffic& traffic) {
+    if (traffic.up + traffic.down == Bytes{}) return;
+    record_traffic(context_.state, traffic, wall_clock());
+    store_.save_soon();
+    if (has_network_ && is_over_quota(context_.state, context_.preferences, wall_clock()) &&
+        !may_use_network(context_.world())) {
+        context_.changed();
+    }
+}
+
+void Daemon::note_holds(const World& world) {
+    Holds holds = holds_in(world);
+    if (holds.computing) holds.gpus = holds_.gpus;
+    for (const auto& [activity, member] : {std::pair{"computation", &Holds::computing},
+                                           {"GPU computation", &Holds::gpus},
+                                           {"network activity", &Holds::network}}) {
+        const std::optional<Wait>& hold = holds.*member;
+        if (hold.has_value() == (holds_.*member).has_value()) continue;
+        context_.log.info(hold ? fmt::format("Suspending {} - {}", activity, describe(*hold))
+                               : fmt::format("Resuming {}", activity));
+    }
+    holds_ = holds;
+    activity_ = activity_in(world);
+    has_network_ = may_use_network(world);
+}
+
 // The steady clock stands still while the computer sleeps.
 void Daemon::note_uptime() {
     Uptime& uptime = context_.state.uptime;
     const Seconds awake = steady_clock() - std::exchange(uptime_noted_at_, steady_clock());
-    record_uptime(uptime, activity_, std::min(wall_clock(), uptime.as_of + awake));
+    record_uptime(uptime, activity_, std::min(wall_clock(), uptime.as_of + awake), has_network_);
     record_uptime(uptime, Activity::off, wall_clock());
 }
 
@@ -128,7 +183,7 @@ void Daemon::advance_all_tasks() {
 }
 
 bool Daemon::has_nothing_to_do() const {
-    return schedulers_.is_idle() &&
+    return survey_.is_complete() && schedulers_.is_idle() &&
            std::ranges::all_of(context_.state.projects,
                                [](const Project& project) { return project.tasks.empty(); });
 }

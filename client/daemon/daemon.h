@@ -5,13 +5,14 @@
 #include <vector>
 
 #include "daemon/desktop_watch.h"
-#include "daemon/scheduler_link.h"
+#include "daemon/manager_link.h"
 #include "daemon/settings.h"
 #include "daemon/store.h"
+#include "daemon/survey.h"
 #include "daemon/task_runner.h"
-#include "daemon/transfers.h"
 #include "net/http.h"
 #include "plan/accounting.h"
+#include "plan/fetch.h"
 
 namespace divvy {
 
@@ -38,10 +39,18 @@ public:
     Settings& settings() { return settings_; }
     TaskRunner& runner() { return runner_; }
     Watchdog& watchdog() { return watchdog_; }
+    Survey& survey() { return survey_; }
+    Http& http() { return http_; }
+    Membership& membership() { return membership_; }
+    ManagerLink& account_manager() { return account_manager_; }
 
 private:
+    Result<> load();
     void note_change();
     void replan();
+    Time use_network(const FetchPlan& fetch);
+    void note_traffic(const Traffic& traffic);
+    void note_holds(const World& world);
     void note_uptime();
     void advance_all_tasks();
     bool has_nothing_to_do() const;
@@ -52,12 +61,18 @@ private:
     Settings settings_;
     Enforcer enforcer_;
     Watchdog watchdog_;
+    Survey survey_;
     DesktopWatch desktop_;
     TaskRunner runner_;
     Http http_;
     Transfers transfers_;
+    NewsDesk news_;
     SchedulerLink schedulers_;
+    Membership membership_;
+    ManagerLink account_manager_;
     Plan plan_;
+    Holds holds_;
+    bool has_network_ = true;
     Activity activity_ = Activity::computing;
     Seconds uptime_noted_at_ = steady_clock();
     bool has_changed_ = false;

@@ -12,6 +12,14 @@ namespace {
 constexpr Seconds look_interval{1};
 // Reading every process's name costs more than all the rest.
 constexpr int looks_per_program_scan = 3;
+// The desktop session needs a moment to answer.
+constexpr int looks_before_complaint = 2;
+
+bool heeds_input(const Preferences& preferences) {
+    return !preferences.run_in_use || !preferences.run_gpus_in_use ||
+           preferences.longest_idleness > Seconds{0} || preferences.cpu_limit.depends_on_use() ||
+           preferences.cpu_duty.depends_on_use();
+}
 
 bool has_work(const Project& project) {
     return std::ranges::any_of(project.tasks, &Task::has_work_left);
@@ -38,7 +46,12 @@ bool DesktopWatch::is_needed() const {
     };
     const Options& options = context_.config.options;
     if (!options.exclusive_programs.empty() || !options.exclusive_gpu_programs.empty()) return true;
-    if (context_.preferences.memory_limit != context_.preferences.memory_limit_in_use &&
+    const Preferences& preferences = context_.preferences;
+    if (heeds_input(preferences) || (has_battery_ && !preferences.run_on_batteries) ||
+        !(preferences.other_load.when(true) + preferences.other_load.when(false)).is_zero()) {
+        return true;
+    }
+    if (preferences.memory_limit != preferences.memory_limit_in_use &&
         std::ranges::any_of(context_.state.projects, has_work)) {
         return true;
     }
@@ -47,7 +60,12 @@ bool DesktopWatch::is_needed() const {
 }
 
 void DesktopWatch::look() {
-    if (!is_needed()) return;
+    if (!is_needed()) {
+        context_.desktop.is_deserted = context_.desktop.is_loaded = false;
+        session_.reset();
+        load_ = {};
+        return;
+    }
     timer_.after(look_interval, [this] {
         const Desktop before = context_.desktop;
         look();
@@ -55,12 +73,14 @@ void DesktopWatch::look() {
     });
 
     Desktop& desktop = context_.desktop;
-    const Time now = wall_clock();
-    desktop.is_in_use = now - input_.last_input(context_.config.options.ignored_terminals, now) <
-                        context_.preferences.idle_time;
-    desktop.sees_all_input = input_.sees_input_devices();
-    say_what_is_unseen();
-    if (looks_++ % looks_per_program_scan == 0) look_at_programs();
+    look_at_input();
+    desktop.is_loaded =
+        load_.exceeds(context_.preferences.other_load.when(desktop.is_in_use), context_.state);
+    if (looks_++ % looks_per_program_scan == 0) {
+        look_at_programs();
+        desktop.is_on_batteries = has_battery_ && read_power() == Power::batteries;
+    }
+    if (looks_ > looks_before_complaint) say_what_is_unseen();
 
     for (const Gpu& gpu : context_.gpus) {
         const std::optional<Slowdown> slowdown = enforcer_.take_slowdown(gpu.id);
@@ -72,6 +92,19 @@ void DesktopWatch::look() {
             allowance = next_allowance(allowance, slowdown->taken, slowdown->fastest);
         }
     }
+}
+
+void DesktopWatch::look_at_input() {
+    Desktop& desktop = context_.desktop;
+    const Preferences& preferences = context_.preferences;
+    const Time now = wall_clock();
+    if (!session_) session_.emplace();
+    const Time typed = input_.last_input(context_.config.options.ignored_terminals, now);
+    const Time last = std::max(typed, session_->last_input(!input_.sees_input_devices(), now));
+    desktop.is_in_use = now - last < preferences.idle_time;
+    desktop.is_deserted = preferences.longest_idleness > Seconds{0} && last != Time{} &&
+                          now - last > preferences.longest_idleness;
+    desktop.sees_all_input = input_.sees_input_devices() || session_->sees_input(now);
 }
 
 void DesktopWatch::look_at_programs() {
@@ -93,13 +126,17 @@ void DesktopWatch::say_what_is_unseen() {
     const auto shrinks = [&](const Gpu& gpu) {
         return context_.config.policy.settings_for(gpu).in_use_percent < Share::whole();
     };
-    if (has_said_ || context_.desktop.sees_all_input ||
-        std::ranges::none_of(context_.gpus, shrinks))
-        return;
+    if (has_said_ || context_.desktop.sees_all_input) return;
+    const bool is_asked_for = std::ranges::any_of(context_.gpus, shrinks);
+    if (!is_asked_for && !heeds_input(context_.preferences)) return;
     has_said_ = true;
-    context_.log.alert(
-        "<in_use_percent> can see only typing in terminals: no device in /dev/input is readable. "
-        "Add this user to the group \"input\".");
+    // Web sites set such preferences by default, also for computers without a desk.
+    context_.log.add(
+        is_asked_for ? Urgency::alert : Urgency::info, "",
+        fmt::format(
+            "{} can see only typing in terminals: no desktop session answers, and no device in "
+            "/dev/input is readable. Add this user to the group \"input\".",
+            is_asked_for ? "<in_use_percent>" : "The preferences for when the computer is in use"));
 }
 
 }  // namespace divvy

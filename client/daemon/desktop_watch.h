@@ -2,6 +2,9 @@
 #pragma once
 
 #include "daemon/enforcer.h"
+#include "daemon/load_watch.h"
+#include "host/desktop_session.h"
+#include "host/power.h"
 #include "host/user_input.h"
 
 namespace divvy {
@@ -17,12 +20,16 @@ public:
 private:
     bool is_needed() const;
     void look();
+    void look_at_input();
     void look_at_programs();
     void say_what_is_unseen();
 
     Context& context_;
     Enforcer& enforcer_;
     UserInput input_;
+    std::optional<DesktopSession> session_;
+    LoadWatch load_;
+    bool has_battery_ = read_power() != Power::mains_only;
     Timer timer_;
     int looks_ = 0;
     bool has_said_ = false;

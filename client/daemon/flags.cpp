@@ -17,12 +17,13 @@ constexpr auto switches = std::to_array<std::pair<std::string_view, bool Flags::
     {"no_gpus", &Flags::no_gpus},
     {"no_priority_change", &Flags::no_priority_change},
     {"exit_when_idle", &Flags::exit_when_idle},
+    {"skip_cpu_benchmarks", &Flags::skip_cpu_benchmarks},
 });
 
 // Service files and scripts pass these, and nothing is lost by going on without them.
 constexpr auto inert_switches = std::to_array<std::string_view>(
     {"allow_multiple_clients", "allow_remote_gui_rpc", "check_all_logins", "fetch_minimal_work",
-     "insecure", "launched_by_manager", "no_info_fetch", "redirectio", "skip_cpu_benchmarks"});
+     "insecure", "launched_by_manager", "no_info_fetch", "redirectio"});
 
 std::size_t value_count(std::string_view name) {
     if (name == "attach_project") return 2;
@@ -57,6 +58,7 @@ void Flags::apply_to(Options& options) const {
     options.no_gpus = options.no_gpus || no_gpus;
     options.no_priority_change = options.no_priority_change || no_priority_change;
     options.exit_when_idle = options.exit_when_idle || exit_when_idle;
+    options.skip_cpu_benchmarks = options.skip_cpu_benchmarks || skip_cpu_benchmarks;
 }
 
 Result<Flags> parse_flags(std::span<const std::string> words) {
@@ -86,6 +88,7 @@ A BOINC client that shares each GPU between projects and the desktop.
   --no_gpus                 use no GPU
   --no_priority_change      run apps at the client's own priority
   --exit_when_idle          exit once every task is reported and no more come
+  --skip_cpu_benchmarks     do not measure the CPU's speed
   --version, --help
 )";
 }

@@ -20,6 +20,7 @@ struct Flags {
     bool no_gpus = false;
     bool no_priority_change = false;
     bool exit_when_idle = false;
+    bool skip_cpu_benchmarks = false;
     std::string dir;
     std::optional<int> rpc_port;
     std::vector<std::string> attach;  // URL and key

@@ -6,6 +6,7 @@
 
 #include "daemon/clock.h"
 #include "model/text.h"
+#include "wire/xml_writer.h"
 
 namespace divvy {
 namespace {
@@ -46,7 +47,19 @@ void Log::add(Urgency urgency, std::string_view project, std::string_view text) 
     messages_.push_back({number, wall_clock(), urgency, printable(project),
                          printable(text.substr(0, longest_message))});
     if (messages_.size() > most_messages) messages_.pop_front();
-    sink_(messages_.back());
+    const Message& message = messages_.back();
+    if (urgency == Urgency::alert) {
+        notices_.post(notice_of(Notice::Kind::client, message.project, message.text));
+    }
+    sink_(message);
+}
+
+Notice notice_of(Notice::Kind kind, std::string project, std::string_view text) {
+    return {.kind = kind,
+            .project = std::move(project),
+            .html = xml_escape(text.substr(0, longest_message)),
+            .created = wall_clock(),
+            .arrived = wall_clock()};
 }
 
 std::string log_line(const Message& message) {

@@ -1,4 +1,4 @@
-// The event log.
+// The event log, and the notices that its alerts become.
 #pragma once
 
 #include <deque>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/message.h"
+#include "model/notice.h"
 #include "model/problem.h"
 #include "model/project.h"
 
@@ -30,10 +31,16 @@ public:
     // The latest messages, oldest first.
     const std::deque<Message>& messages() const { return messages_; }
 
+    NoticeBoard& notices() { return notices_; }
+
 private:
     Sink sink_;
     std::deque<Message> messages_;
+    NoticeBoard notices_;
 };
+
+// One that shows `text` as it is.
+Notice notice_of(Notice::Kind kind, std::string project, std::string_view text);
 
 // As stock BOINC prints it, without the newline.
 std::string log_line(const Message& message);

@@ -1,14 +1,18 @@
 #include "daemon/projects.h"
 
 #include <algorithm>
+#include <array>
 
 #include "datadir/project_files.h"
-#include "host/files.h"
+#include "host/slot.h"
 #include "model/text.h"
+#include "plan/repair.h"
 #include "wire/account_file.h"
 
 namespace divvy {
 namespace {
+
+constexpr const char* project_init_file = "project_init.xml";
 
 void load_user_apps(Context& context, Project& project) {
     const Complaints complaints = load_app_info(context.dir, context.state.host, project);
@@ -17,30 +21,29 @@ void load_user_apps(Context& context, Project& project) {
     context.log.report(complaints);
 }
 
-// A file that has gone is fetched again, and the tasks that need it wait.
-void check_files(const DataDir& dir, Project& project) {
-    const Path folder = dir.project(project.url);
-    for (auto& [name, file] : project.files) {
-        if (file.is_present() && file.upload_urls.empty() && !path_exists(folder / name)) {
-            file.status = file_absent;
-        }
-    }
-    const auto is_present = [&](const FileRef* ref) {
-        const File* const file = project.file(ref->file_name);
-        return file != nullptr && file->is_present();
-    };
-    for (Task& task : project.tasks) {
-        if (task.state == TaskState::ready &&
-            !std::ranges::all_of(project.files_needed_by(task), is_present)) {
-            task.state = TaskState::downloading;
-        }
+// Stock BOINC leaves these readable by all, and each holds an account key.
+void hide_keys(Context& context) {
+    std::vector<Path> paths = entries_of(context.dir.root());
+    std::erase_if(paths, [](const Path& path) {
+        return std::ranges::none_of(
+            std::array{"account_", "sched_request_", "acct_mgr_login", "acct_mgr_re",
+                       "lookup_account", "create_account", project_init_file},
+            [&](const char* start) { return path.filename().string().starts_with(start); });
+    });
+    for (const Path& slot : entries_of(context.dir.slots()))
+        paths.push_back(slot / slot_file::init_data);
+    for (const Path& path : paths) {
+        if (!path_exists(path)) continue;
+        if (const Result<> hidden = make_private(path); !hidden) context.log.info(hidden.error());
     }
 }
 
 }  // namespace
 
 void load_projects(Context& context) {
+    hide_keys(context);
     context.log.report(load_accounts(context.dir, context.state));
+    context.log.report(load_histories(context.dir, context.state));
     for (Project& project : context.state.projects) {
         if (const Result<> made = make_folder(context.dir.project(project.url)); !made) {
             context.log.alert(project, made.error());
@@ -52,21 +55,45 @@ void load_projects(Context& context) {
                             context.dir.account(project.url).filename().string()));
         }
         load_user_apps(context, project);
-        check_files(context.dir, project);
     }
 }
 
-Result<> attach_project(Context& context, const std::string& url,
-                        const std::string& authenticator) {
-    const Account account{.url = canonical_url(url),
-                          .authenticator = std::string{trim(authenticator)}};
+void repair_state(Context& context) {
+    const DataDir& dir = context.dir;
+    const DiskFacts disk{[&](const Project& project, const std::string& name) {
+                             return size_of_file(dir.project(project.url) / name);
+                         },
+                         [&](int slot) { return path_exists(dir.slot(slot)); },
+                         !context.config.options.dont_check_file_sizes};
+    for (const Repair& each : repair(context.state, disk, wall_clock())) {
+        context.log.add(Urgency::info, each.project, each.text);
+    }
+}
+
+bool shares_folder_with_another(const State& state, const std::string& url, const Project* own) {
+    return std::ranges::any_of(state.projects, [&](const Project& other) {
+        return &other != own &&
+               equal_ignoring_case(project_folder_name(other.url), project_folder_name(url));
+    });
+}
+
+Result<> attach_project(Context& context, const Account& wanted) {
+    if (context.config.options.disallow_attach) {
+        return failure("<disallow_attach> in cc_config.xml forbids new projects");
+    }
+    const Account account{.url = canonical_url(wanted.url),
+                          .authenticator = std::string{trim(wanted.authenticator)},
+                          .project_name = wanted.project_name};
     if (!is_safe_file_name(project_folder_name(account.url))) {
-        return failure("\"{}\" is not a project's URL", url);
+        return failure("\"{}\" is not a project's URL", wanted.url);
     }
     if (account.authenticator.empty()) return failure("Missing authenticator");
     const Project* const known = context.state.project(account.url);
     if (known != nullptr && !known->account.authenticator.empty()) {
         return failure("Already attached to project");
+    }
+    if (shares_folder_with_another(context.state, account.url, known)) {
+        return failure("{} would share its folder with another project", account.url);
     }
     Result<> done = make_folder(context.dir.project(account.url));
     if (done) done = save_account(context.dir, account);
@@ -76,6 +103,20 @@ Result<> attach_project(Context& context, const std::string& url,
     context.log.report(load_app_config(context.dir, project));
     context.changed();
     return {};
+}
+
+std::optional<Account> account_to_init(Context& context) {
+    const Path path = context.dir / project_init_file;
+    if (!path_exists(path)) return std::nullopt;
+    const Result<Account> account = read_file(path).and_then(
+        [](const std::string& text) { return read_project_init(text, project_init_file); });
+    if (!account) {
+        context.log.alert(account.error());
+        return std::nullopt;
+    }
+    if (context.state.project(account->url) == nullptr) return *account;
+    remove_path(path);
+    return std::nullopt;
 }
 
 Result<> save_account(const DataDir& dir, const Account& account) {

@@ -20,10 +20,22 @@ struct RpcCall {
     Result<> (*answer)(Daemon& daemon, const XmlElement& call, XmlWriter& reply) = nullptr;
 };
 
+// Makes an answer of a function that changes something and has nothing to say.
+template <auto Command>
+Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    Result<> done = Command(daemon, call);
+    reply.flag("success", done.has_value());
+    daemon.context().changed();
+    return done;
+}
+
 // Those that only show something.
 std::span<const RpcCall> query_calls();
 
 // Those that change something.
 std::span<const RpcCall> command_calls();
+
+// Those that attach, steer and detach projects and account managers.
+std::span<const RpcCall> project_calls();
 
 }  // namespace divvy

@@ -2,22 +2,14 @@
 #include <array>
 
 #include "daemon/clock.h"
-#include "daemon/projects.h"
 #include "daemon/rpc_calls.h"
 #include "model/boinc_codes.h"
 #include "model/text.h"
+#include "wire/fields.h"
 #include "wire/gpu_rpc.h"
 
 namespace divvy {
 namespace {
-
-template <auto Command>
-Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    Result<> done = Command(daemon, call);
-    reply.flag("success", done.has_value());
-    daemon.context().changed();
-    return done;
-}
 
 Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
     if (!daemon.is_shutting_down()) daemon.shut_down();
@@ -26,6 +18,8 @@ Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
 
 Result<> read_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
     daemon.context().log.info("Re-reading cc_config.xml");
+    // What is still wrong is said again.
+    daemon.context().log.notices().replace(Notice::Kind::client, "", {});
     daemon.settings().read_all();
     return {};
 }
@@ -82,37 +76,25 @@ void abort_task(Daemon& daemon, Project& project, Task& task) {
     daemon.runner().abort(project.id_of(task), {code::aborted_by_user, "aborted by the user"});
 }
 
-template <auto Change>
-Result<> on_project(Daemon& daemon, const XmlElement& call) {
-    Project* const project = daemon.context().state.project(call.child("project_url").text());
-    if (project == nullptr) return failure("No such project");
-    Change(daemon, *project);
+Result<> run_benchmarks(Daemon& daemon, const XmlElement& /*call*/) {
+    daemon.survey().run_benchmarks();
+    return {};
+}
+
+Result<> set_proxy_settings(Daemon& daemon, const XmlElement& call) {
+    Problems problems;
+    const auto proxy = read_record<Proxy>(call.child("proxy_info"), problems, fields::proxy);
+    if (!problems.empty()) return failure("{}", problems.front().cause);
+    daemon.context().state.proxy = proxy;
+    daemon.runner().refresh_init_data("");
     return daemon.store().save();
-}
-
-template <bool Project::*Flag, bool Value>
-void set_flag(Daemon& /*daemon*/, Project& project) {
-    project.*Flag = Value;
-}
-
-void update_project(Daemon& daemon, Project& project) {
-    daemon.watchdog().forgive(project);
-    project.pending_contact = ContactReason::user_request;
-    project.no_contact_before = {};
-    project.work_backoff.clear();
-    project.partial_backoff.clear();
-    project.resources_without_apps.clear();
-}
-
-Result<> project_attach(Daemon& daemon, const XmlElement& call) {
-    return attach_project(daemon.context(), call.child("project_url").text(),
-                          call.child("authenticator").text());
 }
 
 // Ends every pause that came of a failure.
 Result<> network_available(Daemon& daemon, const XmlElement& /*call*/) {
     for (Project& project : daemon.context().state.projects) {
         if (project.contact_failures > 0) project.no_contact_before = {};
+        project.transfer_retries = {};
         for (auto& [name, file] : project.files) file.retry.not_before = {};
     }
     return {};
@@ -134,14 +116,8 @@ std::span<const RpcCall> command_calls() {
         {"suspend_result", password, succeed<on_task<suspend_task<true>>>},
         {"resume_result", password, succeed<on_task<suspend_task<false>>>},
         {"abort_result", password, succeed<on_task<abort_task>>},
-        {"project_attach", password, succeed<project_attach>},
-        {"project_update", password, succeed<on_project<update_project>>},
-        {"project_suspend", password, succeed<on_project<set_flag<&Project::suspended, true>>>},
-        {"project_resume", password, succeed<on_project<set_flag<&Project::suspended, false>>>},
-        {"project_nomorework", password,
-         succeed<on_project<set_flag<&Project::no_new_work, true>>>},
-        {"project_allowmorework", password,
-         succeed<on_project<set_flag<&Project::no_new_work, false>>>},
+        {"run_benchmarks", password, succeed<run_benchmarks>},
+        {"set_proxy_settings", password, succeed<set_proxy_settings>},
     });
     return calls;
 }

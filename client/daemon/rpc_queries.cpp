@@ -9,8 +9,11 @@
 #include "plan/holds.h"
 #include "view/gpu_text.h"
 #include "wire/explanation_rpc.h"
+#include "wire/fields.h"
 #include "wire/gpu_rpc.h"
+#include "wire/histories.h"
 #include "wire/host_info.h"
+#include "wire/notices.h"
 #include "wire/record_reader.h"
 #include "wire/status_rpc.h"
 
@@ -87,7 +90,7 @@ Result<> exchange_versions(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWr
 
 Result<> get_cc_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     const World world = daemon.context().world();
-    write_cc_status(reply, world.state, hold_on_computing(world), hold_on_gpus(world), world.now);
+    write_cc_status(reply, world.state, holds_in(world), world.now);
     return {};
 }
 
@@ -130,6 +133,28 @@ Result<> get_message_count(Daemon& daemon, const XmlElement& /*call*/, XmlWriter
     return {};
 }
 
+Result<> get_notices(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    write_notices(reply, daemon.context().log.notices(),
+                  parse_integer(call.child("seqno").text()).value_or(0));
+    return {};
+}
+
+Result<> get_statistics(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.open("statistics");
+    reply.record(credit_history_root, daemon.context().state.projects, write_credit_history);
+    return {};
+}
+
+Result<> get_daily_xfer_history(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.record(traffic_history_root, daemon.context().state.traffic, write_traffic_history);
+    return {};
+}
+
+Result<> get_proxy_settings(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.record("proxy_info", daemon.context().state.proxy, fields::proxy);
+    return {};
+}
+
 Result<> get_gpus(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     write_gpu_reports(reply, daemon.gpu_reports());
     return {};
@@ -147,6 +172,7 @@ Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
 
 std::span<const RpcCall> query_calls() {
     constexpr auto local = RpcCall::Access::local;
+    constexpr auto password = RpcCall::Access::password;
     static constexpr auto calls = std::to_array<RpcCall>({
         {"exchange_versions", local, exchange_versions},
         {"get_cc_status", local, get_cc_status},
@@ -156,6 +182,10 @@ std::span<const RpcCall> query_calls() {
         {"get_results", local, get_results},
         {"get_messages", local, get_messages},
         {"get_message_count", local, get_message_count},
+        {"get_notices", password, get_notices},
+        {"get_statistics", local, get_statistics},
+        {"get_daily_xfer_history", local, get_daily_xfer_history},
+        {"get_proxy_settings", password, get_proxy_settings},
         {"get_gpus", local, get_gpus},
         {"explain", local, explain},
     });

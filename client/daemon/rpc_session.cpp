@@ -23,7 +23,7 @@ RpcAnswer flag_answer(std::string_view name, bool hang_up = false) {
 }
 
 const RpcCall* find_call(std::string_view name) {
-    for (const std::span<const RpcCall> calls : {query_calls(), command_calls()}) {
+    for (const std::span<const RpcCall> calls : {query_calls(), command_calls(), project_calls()}) {
         const auto found = std::ranges::find(calls, name, &RpcCall::name);
         if (found != calls.end()) return &*found;
     }
@@ -70,11 +70,14 @@ RpcAnswer RpcSession::answer(const XmlElement& call) {
         return is_authorized_ ? flag_answer("authorized") : flag_answer("unauthorized", true);
     }
     const RpcCall* const known = find_call(call.name());
-    if (known == nullptr) return error_answer(fmt::format("unrecognized op: {}", call.name()));
-    if (known->access == RpcCall::Access::password && !is_authorized_) {
+    if (known == nullptr && !WebCalls::knows(call.name())) {
+        return error_answer(fmt::format("unrecognized op: {}", call.name()));
+    }
+    if (!is_authorized_ && (known == nullptr || known->access == RpcCall::Access::password)) {
         return flag_answer("unauthorized", std::exchange(was_refused_, true));
     }
-    const Result<> done = known->answer(daemon_, call, reply);
+    const Result<> done =
+        known == nullptr ? web_calls_.answer(call, reply) : known->answer(daemon_, call, reply);
     return done ? RpcAnswer{reply.finish()} : error_answer(done.error());
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "daemon/daemon.h"
+#include "daemon/web_calls.h"
 #include "net/rpc_socket.h"
 #include "wire/xml.h"
 
@@ -16,7 +17,10 @@ Result<std::string> load_rpc_password(const DataDir& dir, Log& log);
 class RpcSession {
 public:
     RpcSession(Daemon& daemon, std::string password)
-        : daemon_{daemon}, password_{std::move(password)}, is_authorized_{password_.empty()} {}
+        : daemon_{daemon},
+          web_calls_{daemon.context(), daemon.http()},
+          password_{std::move(password)},
+          is_authorized_{password_.empty()} {}
 
     RpcAnswer operator()(std::string request);
 
@@ -24,6 +28,7 @@ private:
     RpcAnswer answer(const XmlElement& call);
 
     Daemon& daemon_;
+    WebCalls web_calls_;
     std::string password_;
     std::string nonce_;
     bool is_authorized_;

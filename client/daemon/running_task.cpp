@@ -5,7 +5,6 @@
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "host/slot.h"
-#include "model/overloaded.h"
 #include "plan/capacity.h"
 #include "plan/estimates.h"
 #include "plan/fp64.h"
@@ -74,7 +73,14 @@ void RunningTask::give_up(const std::string& cause) {
 
 void RunningTask::keep_to_cycle(bool has_gate) {
     const std::optional<GpuSeat>& seat = run_.placement.seat;
-    if (!seat) return;
+    if (!seat) {
+        // Tasks take their pauses in turn, so that the load and the heat are even.
+        const Share duty = run_.placement.duty;
+        const double offset = std::fmod(task().progress->slot * duty.fraction(), 1);
+        const bool is_throttled = duty < Share::whole() && run_.phase == RunPhase::running;
+        return cycle_.set(is_throttled ? std::optional{Cycle{Share::from_fraction(offset), duty}}
+                                       : std::nullopt);
+    }
     const bool lacks_gate = !has_gate && steady_clock() - started_at_ > hook_patience;
     const bool cycles = lacks_gate || seat->mechanism == EnforceWith::suspend_cycle;
     cycle_.set(cycles && run_.phase == RunPhase::running ? seat->cycle : std::nullopt);
@@ -218,29 +224,25 @@ bool RunningTask::is_retried_with_fp64(const Verdict& verdict, const AppEnd& end
     return retry_with_fp64(context_, store_, project(), task(), *gpu_, errors);
 }
 
-void RunningTask::settle(const AppEnd& end) {
+bool RunningTask::settle(const AppEnd& end) {
     take_news();
     note_cpu_time(cpu_time_at_start_ + end.cpu_time);
     const Verdict verdict = judge_exit(exit_facts(end));
-    if (is_retried_with_fp64(verdict, end)) return;
+    if (is_retried_with_fp64(verdict, end)) return false;
     // A task that ends before it was ever measured is all that there is to go by.
     if (gpu_ && cpu_use_since_ == started_at_ && std::holds_alternative<Finished>(verdict)) {
         if (const std::optional<double> cpus = take_cpu_use()) {
             learn_cpu_use(project().lesson_for(*project().version_of(task())), *cpus);
         }
     }
-    const auto conclude = [&](const std::optional<TaskFailure>& failure) {
-        conclude_task(context_, store_, project(), task(), failure);
-    };
-    std::visit(Overloaded{[&](Finished) { conclude(std::nullopt); },
-                          [&](const TaskFailure& failure) { conclude(failure); },
-                          [&](const Restart& restart) { postpone(restart); }, [](Stopped) {}},
-               verdict);
-    if (task().state == TaskState::uploading) {
-        learn_from_success(context_, store_, project(), task(), gpu_ ? &*gpu_ : nullptr);
+    if (std::holds_alternative<Finished>(verdict)) return true;
+    if (const auto* failure = std::get_if<TaskFailure>(&verdict)) {
+        conclude_task(context_, store_, project(), task(), *failure);
     }
+    if (const auto* restart = std::get_if<Restart>(&verdict)) postpone(*restart);
     if (std::optional<Progress>& progress = task().progress)
         progress->current = progress->checkpoint;
+    return false;
 }
 
 }  // namespace divvy

@@ -37,6 +37,7 @@ public:
     void quit(Seconds grace);
     void abort(const TaskFailure& failure);
     void kill() { session_.kill(); }
+    void kill_now() { session_.kill_now(); }
     // Kills it, to start again from its checkpoint.
     void give_up(const std::string& cause);
     const std::string& given_up_because() const { return given_up_because_; }
@@ -59,7 +60,8 @@ public:
     // The CPUs that it has kept busy since this last gave a figure, once that is long enough ago.
     std::optional<double> take_cpu_use();
 
-    void settle(const AppEnd& end);
+    // Says whether the app has succeeded, in which case the task has yet to be concluded.
+    bool settle(const AppEnd& end);
 
 private:
     Project& project() { return *context_.state.project(run_.placement.task.project_url); }

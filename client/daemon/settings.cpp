@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/survey.h"
 #include "datadir/project_files.h"
 #include "host/cpu_allowance.h"
 #include "host/files.h"
@@ -15,6 +16,7 @@
 #include "wire/coproc_info.h"
 #include "wire/host_info.h"
 #include "wire/policy_edit.h"
+#include "wire/preferences.h"
 
 namespace divvy {
 namespace {
@@ -125,8 +127,27 @@ Config Settings::config_in_force() {
 }
 
 void Settings::read_preferences() {
-    context_.log.report(load_preferences(context_.dir, context_.preferences));
+    context_.log.report(load_preferences(context_.dir, context_.state, context_.preferences));
+    measure_disk(context_);
     context_.changed();
+}
+
+// A date in the future would keep every later change out.
+bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
+    const Preferences offered = read_web_preferences(file, "").value;
+    const Time known = std::min(context_.preferences.modified, wall_clock());
+    const Path path = context_.dir / web_preferences_file;
+    if (offered.source.empty() || (!overrules && offered.modified <= known) ||
+        read_file(path) == file) {
+        return false;
+    }
+    if (const Result<> saved = replace_file(path, file); !saved) {
+        context_.log.alert(saved.error());
+        return false;
+    }
+    context_.log.info("New computing preferences from " + offered.source);
+    read_preferences();
+    return true;
 }
 
 Result<> Settings::change_policy(PolicyChange change) {

@@ -20,6 +20,10 @@ public:
 
     void read_preferences();
 
+    // Stores and applies a global_prefs.xml from a web site, and says so, if it is newer than the
+    // one in force or `overrules` it.
+    bool offer_web_preferences(const std::string& file, bool overrules);
+
     // Writes the change into cc_config.xml and puts it in force. `change` may name a project by
     // its name, and a GPU by its id or as "ATI:0".
     Result<> change_policy(PolicyChange change);

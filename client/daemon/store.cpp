@@ -3,6 +3,7 @@
 #include "daemon/clock.h"
 #include "host/files.h"
 #include "wire/crypto.h"
+#include "wire/histories.h"
 #include "wire/journal.h"
 #include "wire/learned_file.h"
 #include "wire/state_file.h"
@@ -29,9 +30,13 @@ Result<> Store::load() {
             if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
             continue;
         }
-        if (name == previous_file) context_.log.alert("Going on from " + name);
         context_.log.report(parsed->problems);
         context_.state = std::move(parsed->value);
+        if (name == previous_file) {
+            context_.log.alert("Going on from " + name);
+            // The lost file may have been one contact ahead, and a number must never go back.
+            for (Project& project : context_.state.projects) ++project.rpc_seqno;
+        }
         const Result<std::string> journal = read_file_if_present(dir / journal_file);
         if (!journal) return error_of(journal);
         const Result<int> replayed = replay_journal(*journal, md5_hex(*text), context_.state);
@@ -67,10 +72,31 @@ void Store::save_lessons() {
     saved_lessons_ = std::move(text);
 }
 
+void Store::save_credit(const Project& project) {
+    XmlWriter out{credit_history_root};
+    write_credit_history(out, project);
+    const Result<> saved = replace_file(context_.dir.statistics(project.url), out.finish());
+    if (!saved) context_.log.alert(project, saved.error());
+}
+
+void Store::save_traffic() {
+    XmlWriter out{traffic_history_root};
+    write_traffic_history(out, context_.state.traffic);
+    std::string text = out.finish();
+    if (context_.state.traffic.empty() || text == saved_traffic_) return;
+    const Result<> saved = replace_file(context_.dir / traffic_history_file, text);
+    if (!saved) return context_.log.alert(saved.error());
+    saved_traffic_ = std::move(text);
+}
+
 Result<> Store::save() {
     const DataDir& dir = context_.dir;
     const std::string text = write_state(context_.state, context_.gpus);
-    Result<> done = write_file(dir / next_file, text, Access::anyone_reads, Durability::on_disk);
+    const Proxy& proxy = context_.state.proxy;
+    const bool has_password = !proxy.http.password.empty() || !proxy.socks.password.empty();
+    Result<> done =
+        write_file(dir / next_file, text, has_password ? Access::owner_only : Access::anyone_reads,
+                   Durability::on_disk);
     if (done && path_exists(dir / state_file))
         done = move_file(dir / state_file, dir / previous_file);
     if (done) done = move_file(dir / next_file, dir / state_file);
@@ -82,14 +108,17 @@ Result<> Store::save() {
     done = flush_to_disk(dir.root());
     if (done) remove_path(dir / journal_file);
     save_lessons();
+    save_traffic();
     return done;
 }
 
-void Store::save_or_log() {
-    if (const Result<> saved = save(); !saved) {
+bool Store::save_or_log() {
+    const Result<> saved = save();
+    if (!saved) {
         context_.log.alert("The state is not saved: " + saved.error());
         save_soon();
     }
+    return saved.has_value();
 }
 
 void Store::save_soon() {
@@ -102,7 +131,10 @@ void Store::record(const Project& project, const Task& task) {
     const Result<> written = journal_begun_
                                  ? append_to_file(path, entry, Durability::on_disk)
                                  : replace_file(path, journal_header(state_md5_) + entry);
-    if (!written) return save_or_log();
+    if (!written) {
+        save_or_log();
+        return;
+    }
     journal_begun_ = true;
     save_soon();
 }

@@ -22,9 +22,11 @@ public:
 
     Result<> save();
     void save_lessons();
+    void save_credit(const Project& project);
 
-    // For callers that can only carry on: a failure is logged, and tried again later.
-    void save_or_log();
+    // For callers that can only carry on: a failure is logged, and tried again later. Says
+    // whether it was saved.
+    bool save_or_log();
 
     // Within a minute.
     void save_soon();
@@ -33,12 +35,14 @@ public:
     void record(const Project& project, const Task& task);
 
 private:
+    void save_traffic();
     Result<> keep_aside(const std::string& name, const std::string& cause);
 
     Context& context_;
     Timer save_timer_;
     std::string state_md5_;  // of the state file as it is on disk
     std::string saved_lessons_;
+    std::string saved_traffic_;
     bool journal_begun_ = false;
 };
 

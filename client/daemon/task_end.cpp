@@ -1,15 +1,11 @@
 #include "daemon/task_end.h"
 
-#include <fstream>
-
 #include "daemon/clock.h"
 #include "daemon/trickles.h"
 #include "host/slot.h"
-#include "model/boinc_codes.h"
 #include "model/text.h"
 #include "plan/lifecycle.h"
 #include "wire/app_messages.h"
-#include "wire/crypto.h"
 #include "wire/slot_gpus.h"
 
 namespace divvy {
@@ -17,34 +13,6 @@ namespace {
 
 // What fits in a server's database field.
 constexpr Bytes most_stderr{63L * 1024};
-
-Result<> take_output(const Path& path, File& file) {
-    const std::optional<Bytes> size = size_of_file(path);
-    if (!size) return failure("output file {} is absent (error {})", file.name, code::not_found);
-    if (file.max_size.count > 0 && *size > file.max_size) {
-        return failure("output file {} has {} bytes, more than the limit of {} (error {})",
-                       file.name, size->count, file.max_size.count, code::file_too_big);
-    }
-    Result<> done = file.gzip_when_done ? gzip_in_place(path) : Result<>{};
-    if (done) done = flush_to_disk(path);
-    if (!done) return done;
-    std::ifstream stream{path, std::ios::binary};
-    file.md5 = md5_hex(stream);
-    file.size = size_of_file(path).value_or(Bytes{});
-    file.status = file_present;
-    return {};
-}
-
-Result<> take_outputs(const DataDir& dir, Project& project, const Task& task) {
-    collect_outputs(dir.slot(task.progress->slot), dir, project, task);
-    for (const FileRef& ref : task.outputs) {
-        File* const file = project.file(ref.file_name);
-        const Path path = dir.project(project.url) / ref.file_name;
-        if (file == nullptr || file->uploaded || (ref.optional && !path_exists(path))) continue;
-        if (Result<> taken = take_output(path, *file); !taken) return taken;
-    }
-    return {};
-}
 
 void take_final_figures(const Path& slot, Task& task) {
     const Progress& progress = *task.progress;
@@ -70,17 +38,12 @@ void log_job(Context& context, const Project& project, const Task& task) {
 }  // namespace
 
 void conclude_task(Context& context, Store& store, Project& project, Task& task,
-                   std::optional<TaskFailure> failure) {
+                   const std::optional<TaskFailure>& failure) {
     std::optional<Path> slot;
     if (task.progress) {
         slot = context.dir.slot(task.progress->slot);
         take_final_figures(*slot, task);
         collect_trickle_up(context, project, task);
-    }
-    if (!failure) {
-        // The app exited well, so the status stays 0, as stock reports it.
-        const Result<> taken = take_outputs(context.dir, project, task);
-        if (!taken) failure = TaskFailure{0, taken.error()};
     }
     if (failure) {
         fail_task(project, task, *failure, wall_clock());
@@ -129,16 +92,6 @@ void recover_slots(Context& context) {
         progress.gpu_ids =
             read_slot_gpus(read_file(slot / slot_file::gpus).value_or(""),
                            read_file(slot / slot_file::init_data).value_or(""), context.gpus);
-    }
-}
-
-void conclude_finished_tasks(Context& context, Store& store) {
-    for (Project& project : context.state.projects) {
-        for (Task& task : project.tasks) {
-            const auto note = task.progress ? finish_note_in(context.dir, task) : std::nullopt;
-            if (note && note->status == 0)
-                conclude_task(context, store, project, task, std::nullopt);
-        }
     }
 }
 

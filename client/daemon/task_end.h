@@ -8,10 +8,10 @@
 
 namespace divvy {
 
-// Takes in the task's outputs and stderr, records the outcome and frees its slot. A task whose
-// outputs are missing or too big fails even without a `failure`.
+// Takes in the task's stderr, records the outcome and frees its slot. Without a `failure`, its
+// outputs must be ready for upload.
 void conclude_task(Context& context, Store& store, Project& project, Task& task,
-                   std::optional<TaskFailure> failure);
+                   const std::optional<TaskFailure>& failure);
 
 // What the app has written in boinc_finish_called, if anything.
 std::optional<FinishNote> finish_note_in(const DataDir& dir, const Task& task);
@@ -19,8 +19,5 @@ std::optional<FinishNote> finish_note_in(const DataDir& dir, const Task& task);
 // Gives each task its slot and its last checkpoint again. The slots know better than the state
 // file, which is not rewritten for progress.
 void recover_slots(Context& context);
-
-// Concludes the tasks that finished while no client was watching.
-void conclude_finished_tasks(Context& context, Store& store);
 
 }  // namespace divvy

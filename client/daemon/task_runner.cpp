@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "daemon/clock.h"
+#include "daemon/learning.h"
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "plan/accounting.h"
@@ -22,7 +23,29 @@ constexpr Seconds start_retry{60};
 
 }  // namespace
 
+void TaskRunner::finish_leftovers() {
+    for (Project& project : context_.state.projects) {
+        for (Task& task : project.tasks) {
+            const auto note = task.progress ? finish_note_in(context_.dir, task) : std::nullopt;
+            if (note && note->status == 0)
+                slots_.finish(project, task, [](Project&, const Task&) {});
+        }
+    }
+}
+
 std::vector<Run> TaskRunner::runs() const {
+    std::vector<Run> runs = process_runs();
+    std::ranges::move(slots_.runs(), std::back_inserter(runs));
+    return runs;
+}
+
+bool TaskRunner::works_for(const Project& project) const {
+    return slots_.works_for(project.url) || std::ranges::any_of(running_, [&](const auto& entry) {
+               return entry.first.project_url == project.url;
+           });
+}
+
+std::vector<Run> TaskRunner::process_runs() const {
     std::vector<Run> runs;
     for (const auto& [id, task] : running_) runs.push_back(task->run());
     return runs;
@@ -36,6 +59,7 @@ const RunningTask* TaskRunner::find(const TaskId& id) const {
 void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
     std::optional<ProcessTable> processes;
     for (const auto& [action, placement] : steps) {
+        if (slots_.take_step({action, placement})) continue;
         if (action == Action::start) {
             start(placement);
             continue;
@@ -55,21 +79,39 @@ void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
     if (!sample_timer_.is_set()) schedule_sample();
 }
 
-// What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
 void TaskRunner::start(const Placement& placement) {
+    const Project& project = *context_.state.project(placement.task.project_url);
+    Result<Furnishing> furnished = slots_.furnish(project, *context_.state.task(placement.task));
+    if (!furnished) return put_off(placement, furnished.error());
+    if (furnished->copies.empty()) return launch(placement, furnished->program);
+    slots_.copy_in(
+        placement, furnished->copies,
+        [this, program = furnished->program](const Placement& now, const Result<>& copied) {
+            account();
+            copied ? launch(now, program) : put_off(now, copied.error());
+        });
+}
+
+// What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
+void TaskRunner::put_off(const Placement& placement, const std::string& cause) {
+    Task& task = *context_.state.task(placement.task);
+    task.postponed_until = wall_clock() + start_retry;
+    task.postponed_because = cause;
+    context_.log.alert(*context_.state.project(placement.task.project_url),
+                       fmt::format("Cannot start task {}: {}", task.name, cause));
+    context_.changed();
+}
+
+void TaskRunner::launch(const Placement& placement, const Path& program) {
     Project& project = *context_.state.project(placement.task.project_url);
     Task& task = *project.task(placement.task.name);
-    const bool resumes = task.progress && task.progress->has_checkpoint();
+    const bool resumes = task.progress->has_checkpoint();
     const Result<GpuGrant> grant = grant_for(placement);
     Result<StartedApp> app =
-        grant ? start_app(context_, project, task, placement, *grant) : error_of(grant);
+        grant ? start_app(context_, project, task, program, placement, *grant) : error_of(grant);
     if (!app) {
         enforcer_.release(placement);
-        task.postponed_until = wall_clock() + start_retry;
-        task.postponed_because = app.error();
-        context_.log.alert(project,
-                           fmt::format("Cannot start task {}: {}", task.name, app.error()));
-        return context_.changed();
+        return put_off(placement, app.error());
     }
     running_[placement.task] = std::make_unique<RunningTask>(
         context_, store_, placement, *grant, std::move(*app),
@@ -105,10 +147,13 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     // An app usually exits with an error before the watchdog sees that its device is lost.
     if (enforcer_.news_of(placement).lost_device) task->give_up(lost_gpu);
     enforcer_.release(placement);
-    task->settle(end);
-
-    if (placement.seat && context_.state.task(id)->state == TaskState::uploading) {
-        watchdog_.note_success(placement);
+    if (task->settle(end)) {
+        slots_.finish(*context_.state.project(id.project_url), *context_.state.task(id),
+                      [this, placement, gpu = task->gpu()](Project& project, const Task& finished) {
+                          learn_from_success(context_, store_, project, finished,
+                                             gpu ? &*gpu : nullptr);
+                          if (gpu) watchdog_.note_success(placement);
+                      });
     } else if (!task->given_up_because().empty()) {
         watchdog_.strike(placement, task->given_up_because());
     }
@@ -119,7 +164,7 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
 void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
     Project& project = *context_.state.project(id.project_url);
     Task* const task = project.task(id.name);
-    if (task == nullptr || task->ready_to_report) return;
+    if (task == nullptr || task->ready_to_report || slots_.abort_afterwards(id, failure)) return;
     if (running_.contains(id)) {
         running_.at(id)->abort(failure);
         context_.changed();
@@ -128,7 +173,21 @@ void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
     }
 }
 
+void TaskRunner::discard(const Project& project) {
+    account();
+    slots_.forget(project.url);
+    std::erase_if(running_, [&](const auto& entry) {
+        if (entry.first.project_url != project.url) return false;
+        enforcer_.prepare_to_kill(entry.second->run().placement);
+        entry.second->kill_now();
+        enforcer_.release(entry.second->run().placement);
+        return true;
+    });
+    last_end_at_ = steady_clock();
+}
+
 void TaskRunner::quit_all(Seconds grace) {
+    for (const Run& run : slots_.runs()) slots_.take_step({Action::quit, run.placement});
     for (const auto& [id, task] : running_) task->quit(grace);
 }
 
@@ -208,7 +267,7 @@ void TaskRunner::watch_gpu_tasks() {
                                  "them, so they may hold up the screen.",
                                  app, 1000 * news.longest_kernel->count(), task->gpu()->label()));
     }
-    for (const Watchdog::Hang& hang : watchdog_.find_hangs(runs())) {
+    for (const Watchdog::Hang& hang : watchdog_.find_hangs(process_runs())) {
         RunningTask& task = *running_.at(hang.task);
         enforcer_.prepare_to_kill(task.run().placement);
         task.give_up(hang.cause);
@@ -218,7 +277,7 @@ void TaskRunner::watch_gpu_tasks() {
 
 void TaskRunner::account() {
     const Seconds interval = steady_clock() - std::exchange(accounted_at_, steady_clock());
-    const std::vector<Run> all = runs();
+    const std::vector<Run> all = process_runs();
     const Seconds half_life = context_.config.options.work_half_life;
     age_work(context_.state, wall_clock(), half_life);
     for (const auto& [id, running] : running_) {
@@ -237,8 +296,9 @@ void TaskRunner::account() {
             record_gpu_work(project, seat, context_.gpus, portion.of_gpu, interval, half_life);
             weight = portion.of_usual;
         } else {
-            record_cpu_work(project, context_.state.host, run.placement.cpu_count, interval,
-                            half_life);
+            weight = run.placement.duty.fraction();
+            record_cpu_work(project, context_.state.host, run.placement.cpu_count,
+                            weight * interval, half_life);
         }
         running->add_elapsed(weight * interval);
     }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/running_task.h"
+#include "daemon/slot_work.h"
 #include "daemon/watchdog.h"
 #include "model/contact.h"
 #include "plan/reconcile.h"
@@ -21,10 +22,16 @@ public:
           store_{store},
           enforcer_{enforcer},
           watchdog_{watchdog},
+          slots_{context, store},
           sample_timer_{context.loop} {}
 
+    // Concludes the tasks that finished while no client was watching.
+    void finish_leftovers();
+
+    // The tasks that have a process, or whose files are being copied for one.
     std::vector<Run> runs() const;
     bool is_idle() const { return running_.empty(); }
+    bool works_for(const Project& project) const;
 
     // Null if the task has no process.
     const RunningTask* find(const TaskId& id) const;
@@ -37,6 +44,9 @@ public:
 
     // Ends a task for good, whether or not it has a process.
     void abort(const TaskId& id, const TaskFailure& failure);
+
+    // Kills the project's apps, and takes no notice of how they end.
+    void discard(const Project& project);
 
     void quit_all(Seconds grace);
     void kill_all();
@@ -51,7 +61,10 @@ public:
     void complete(GpuReport& report) const;
 
 private:
+    std::vector<Run> process_runs() const;
     void start(const Placement& placement);
+    void launch(const Placement& placement, const Path& program);
+    void put_off(const Placement& placement, const std::string& cause);
     Result<GpuGrant> grant_for(const Placement& placement);
     Enforcement enforcement_of(const RunningTask& task) const;
     bool holds_up_screen(const RunningTask& task) const;
@@ -65,6 +78,7 @@ private:
     Store& store_;
     Enforcer& enforcer_;
     Watchdog& watchdog_;
+    SlotWork slots_;
     std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;
     Timer sample_timer_;

@@ -1,7 +1,6 @@
 #include "daemon/task_start.h"
 
-#include <set>
-
+#include "daemon/proxy.h"
 #include "host/slot.h"
 #include "plan/launch.h"
 #include "wire/app_messages.h"
@@ -10,20 +9,6 @@
 
 namespace divvy {
 namespace {
-
-Result<int> free_slot(const Context& context) {
-    std::set<int> taken;
-    for (const Project& project : context.state.projects) {
-        for (const Task& task : project.tasks) {
-            if (task.progress) taken.insert(task.progress->slot);
-        }
-    }
-    constexpr int most_unusable = 100;
-    for (int slot = 0; slot <= std::ssize(taken) + most_unusable; ++slot) {
-        if (!taken.contains(slot) && clear_slot(context.dir.slot(slot))) return slot;
-    }
-    return failure("cannot make an empty folder in {}", context.dir.slots().string());
-}
 
 Environment app_environment(const Project& project, const GpuGrant& grant) {
     Environment environment = grant.gate_environment;
@@ -35,19 +20,13 @@ Environment app_environment(const Project& project, const GpuGrant& grant) {
 }  // namespace
 
 Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
-                             const Placement& placement, const GpuGrant& grant) {
-    if (!task.progress) {
-        const Result<int> slot = free_slot(context);
-        if (!slot) return error_of(slot);
-        task.progress = Progress{.slot = *slot};
-    }
+                             const Path& program, const Placement& placement,
+                             const GpuGrant& grant) {
     task.progress->current = task.progress->checkpoint;
     task.progress->memory = {};
     const Path slot = context.dir.slot(task.progress->slot);
     const AppVersion version = project.app_config.applied_to(*project.version_of(task));
 
-    const Result<Path> program = furnish_slot(slot, context.dir, project, task);
-    if (!program) return error_of(program);
     Result<AppChannels> channels = AppChannels::create(
         slot, version.api_at_least(6, 0) ? Transport::mapped_file : Transport::system_v);
     if (!channels) return error_of(channels);
@@ -63,7 +42,7 @@ Result<StartedApp> start_app(Context& context, const Project& project, Task& tas
         app_priority(version, project.is_non_cpu_intensive(version), context.config.options);
     Result<AppProcess> process = AppProcess::start({
         .slot = slot,
-        .program = *program,
+        .program = program,
         .arguments = app_arguments(*project.workunit_of(task), version, grant.device_numbers),
         .environment = app_environment(project, grant),
         .shared_memory_key = channels->key(),
@@ -85,6 +64,7 @@ Result<> write_init_file(const Context& context, const Project& project, const T
                          .task = task,
                          .options = context.config.options,
                          .preferences = context.preferences,
+                         .proxy = proxy_in_force(context),
                          .gpus = context.gpus,
                          .gpu = grant.gpu,
                          .gpu_usage = grant.usage,

@@ -23,9 +23,10 @@ struct StartedApp {
     AppProcess process;
 };
 
-// Gives the task a slot if it has none, and sets its progress back to its last checkpoint.
+// In the slot that has been furnished for it. Sets its progress back to its last checkpoint.
 Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
-                             const Placement& placement, const GpuGrant& grant);
+                             const Path& program, const Placement& placement,
+                             const GpuGrant& grant);
 
 Result<> write_init_file(const Context& context, const Project& project, const Task& task,
                          const GpuGrant& grant, int shared_memory_key);

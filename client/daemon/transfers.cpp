@@ -1,22 +1,20 @@
 #include "daemon/transfers.h"
 
 #include <algorithm>
-#include <fstream>
 
 #include "daemon/clock.h"
 #include "host/files.h"
 #include "model/boinc_codes.h"
-#include "model/text.h"
 #include "plan/backoff.h"
-#include "wire/crypto.h"
+#include "plan/holds.h"
+#include "plan/traffic.h"
 #include "wire/upload.h"
 
 namespace divvy {
 namespace {
 
-// In each direction.
-constexpr int most_at_once = 8;
-constexpr int most_per_project = 2;
+// After that many in a row the fault is taken to be the server's, and all of its files wait.
+constexpr int failures_before_project_pause = 3;
 constexpr Seconds give_up_after = std::chrono::days{90};
 
 std::string_view name_of(Direction direction) {
@@ -28,23 +26,8 @@ const std::string& current_url(const File& file, const std::vector<std::string>&
     return urls[static_cast<std::size_t>(file.retry.failures) % urls.size()];
 }
 
-std::optional<TaskFailure> defect_in(const Path& path, const File& file, const Project& project) {
-    const std::optional<Bytes> size = size_of_file(path);
-    if (!size || (file.size.count > 0 && *size != file.size)) {
-        return TaskFailure{code::wrong_size, "it has the wrong size"};
-    }
-    std::ifstream stream{path, std::ios::binary};
-    const std::string md5 = md5_hex(stream);
-    if (file.signature_required && file.signature.empty()) {
-        return TaskFailure{code::no_signature, "it is a program without a signature"};
-    }
-    if (file.signature_required && !is_signed(md5, file.signature, project.code_sign_key)) {
-        return TaskFailure{code::signature_failed, "its signature is not the project's"};
-    }
-    if (!file.md5.empty() && !equal_ignoring_case(md5, file.md5)) {
-        return TaskFailure{code::md5_failed, "its MD5 is wrong"};
-    }
-    return std::nullopt;
+bool is_last_mirror(const File& file) {
+    return file.retry.failures + 1 >= std::ssize(file.download_urls);
 }
 
 }  // namespace
@@ -52,12 +35,18 @@ std::optional<TaskFailure> defect_in(const Path& path, const File& file, const P
 Time Transfers::start_due() {
     const Time now = wall_clock();
     Time next = never;
-    if (context_.state.network_mode.is_off(now)) return next;
+    const bool is_allowed = may_use_network(context_.world());
     for (Project& project : context_.state.projects) {
+        if (!is_allowed) {
+            cancel(project);
+            continue;
+        }
         for (const auto& [name, direction] : wanted_transfers(project)) {
             File& file = *project.file(name);
-            if (now < file.retry.not_before) {
-                next = std::min(next, file.retry.not_before);
+            const Time due =
+                std::max(file.retry.not_before, project.retry_of(direction).not_before);
+            if (now < due) {
+                next = std::min(next, due);
             } else if (!active_.contains({project.url, name}) && has_room(project, direction)) {
                 direction == Direction::upload ? upload(project, file) : download(project, file);
             }
@@ -66,82 +55,127 @@ Time Transfers::start_due() {
     return next;
 }
 
+// A check cannot be broken off, and keeps its file to itself until it ends.
+void Transfers::cancel(const Project& project) {
+    std::erase_if(active_, [&](const auto& entry) {
+        const std::optional<Http::Id> request = entry.second.request;
+        if (entry.first.project_url != project.url || !request) return false;
+        http_.cancel(*request);
+        return true;
+    });
+}
+
 bool Transfers::has_room(const Project& project, Direction direction) const {
     int in_all = 0;
     int for_project = 0;
-    for (const auto& [key, way] : active_) {
-        if (way != direction) continue;
+    for (const auto& [key, active] : active_) {
+        if (active.direction != direction) continue;
         ++in_all;
         if (key.project_url == project.url) ++for_project;
     }
-    return in_all < most_at_once && for_project < most_per_project;
+    const Options& options = context_.config.options;
+    return in_all < options.max_file_xfers && for_project < options.max_file_xfers_per_project;
 }
 
 void Transfers::request(const Project& project, const File& file, Direction direction,
                         HttpRequest request, Continuation then) {
     const Key key{project.url, file.name};
-    active_[key] = direction;
-    http_.start(std::move(request),
-                [this, key, then = std::move(then)](const HttpResponse& response) {
-                    active_.erase(key);
-                    Project& owner = *context_.state.project(key.project_url);
-                    // Its task may have been aborted and reported in the meantime.
-                    if (File* const wanted = owner.file(key.file_name)) {
-                        then(owner, *wanted, response);
-                    } else {
-                        remove_path(context_.dir.project(owner.url) / key.file_name);
-                    }
-                    context_.changed();
-                });
+    const Path target = request.target;
+    const auto done = [this, key, direction, target,
+                       then = std::move(then)](const HttpResponse& response) {
+        active_.erase(key);
+        const Traffic& traffic = response.traffic;
+        record_bandwidth(context_.state.bandwidth, direction,
+                         direction == Direction::upload ? traffic.up : traffic.down,
+                         response.duration);
+        Project& owner = *context_.state.project(key.project_url);
+        // Its task may have been aborted and reported in the meantime.
+        if (File* const wanted = owner.file(key.file_name)) {
+            then(owner, *wanted, response);
+        } else if (!target.empty()) {
+            remove_path(target);
+        }
+        context_.changed();
+    };
+    active_[key] = {direction, http_.start(std::move(request), done)};
+}
+
+Download Transfers::download_of(const Project& project, const File& file) const {
+    const bool has_known_size =
+        file.size.count > 0 && !context_.config.options.dont_check_file_sizes;
+    return {file, context_.dir.project(project.url) / file.name, project.code_sign_key,
+            has_known_size, has_known_size ? file.size : context_.state.host.disk_free};
 }
 
 void Transfers::download(Project& project, File& file) {
-    const Path path = context_.dir.project(project.url) / file.name;
-    const Bytes have = size_of_file(path).value_or(Bytes{});
-    if (have.count > 0 && have >= file.size) {
+    const Download wanted = download_of(project, file);
+    if (const Bytes have = size_of_file(wanted.path).value_or(Bytes{});
+        have.count > 0 && have >= file.size) {
         // A client that died may have fetched it already.
-        const bool can_be_checked = file.signature_required || !file.md5.empty();
-        if (can_be_checked && !defect_in(path, file, project)) {
-            file.status = file_present;
-            return context_.changed();
-        }
-        remove_path(path);
+        if (file.signature_required || !file.md5.empty()) return check(project, file, true);
+        remove_path(wanted.path);
     }
-    make_folder(path.parent_path());
+    make_folder(wanted.path.parent_path());
     context_.log.info(project, "Started download of " + file.name);
-    const Bytes limit = file.size.count > 0 ? file.size : context_.state.host.disk_free;
+    // Packing makes some files a little longer.
+    const Bytes most = file.is_served_gzipped ? wanted.most.times(1.01) + Bytes{4096} : wanted.most;
     request(project, file, Direction::download,
-            {.url = current_url(file, file.download_urls), .target = path, .most_bytes = limit},
-            [this, was_resumed = have.count > 0 && have < file.size](Project& owner, File& fetched,
-                                                                     const HttpResponse& response) {
+            {.url = current_url(file, file.download_urls),
+             .target = wanted.target(),
+             .most_bytes = most},
+            [this, was_resumed = size_of_file(wanted.target()) > Bytes{}](
+                Project& owner, File& fetched, const HttpResponse& response) {
                 end_download(owner, fetched, response, was_resumed);
             });
 }
 
 void Transfers::end_download(Project& project, File& file, const HttpResponse& response,
                              bool was_resumed) {
-    const Path path = context_.dir.project(project.url) / file.name;
-    const bool is_last_mirror = file.retry.failures + 1 >= std::ssize(file.download_urls);
-    std::optional<TaskFailure> defect;
-    if (response.is_too_long) {
-        defect = {code::wrong_size, response.error};
-    } else if ((response.status == 404 || response.status == 410) && is_last_mirror) {
-        defect = {code::http_permanent, response.error};
-    } else if (response.error.empty() || (was_resumed && response.cannot_resume)) {
-        defect = defect_in(path, file, project);
-    } else {
-        return retry_later(project, file, Direction::download, response.error);
-    }
-    if (!defect) {
-        flush_to_disk(path);
-        file.status = file_present;
-        file.retry = {};
-        store_.save_soon();
-        return context_.log.info(project, "Finished download of " + file.name);
-    }
     // The fault may lie in the part that was there before, so that gets one more try from the
     // start.
-    if (!remove_path(path) || !was_resumed) give_up(project, file, Direction::download, *defect);
+    if (response.error.empty() || (was_resumed && response.cannot_resume)) {
+        return check(project, file, was_resumed);
+    }
+    if (!response.is_too_long && response.status != 404 && response.status != 410) {
+        return retry_later(project, file, Direction::download, response.error,
+                           response.retry_after);
+    }
+    if (remove_path(download_of(project, file).target()) && was_resumed) return;
+    reject(project, file,
+           {response.is_too_long ? code::wrong_size : code::http_permanent, response.error});
+}
+
+void Transfers::check(const Project& project, const File& file, bool may_start_over) {
+    const Key key{project.url, file.name};
+    const Download checked = download_of(project, file);
+    active_[key] = {Direction::download};
+    context_.loop.in_background(
+        [checked] { return check_download(checked); },
+        [this, key, checked, may_start_over](const std::optional<TaskFailure>& defect) {
+            active_.erase(key);
+            context_.changed();
+            Project* const owner = context_.state.project(key.project_url);
+            File* const wanted = owner == nullptr ? nullptr : owner->file(key.file_name);
+            // A reply may have made a program of it in the meantime.
+            if (wanted == nullptr || wanted->signature_required != checked.file.signature_required)
+                return;
+            if (defect && (!may_start_over || path_exists(checked.path)))
+                reject(*owner, *wanted, *defect);
+            if (defect || !path_exists(checked.path)) return;
+            wanted->status = file_present;
+            succeed(*owner, *wanted, Direction::download);
+        });
+}
+
+void Transfers::reject(Project& project, File& file, const TaskFailure& defect) {
+    if (is_last_mirror(file)) return give_up(project, file, Direction::download, defect);
+    retry_later(project, file, Direction::download, defect.message);
+}
+
+void Transfers::succeed(Project& project, File& file, Direction direction) {
+    file.retry = project.retry_of(direction) = {};
+    store_.save_soon();
+    context_.log.info(project, fmt::format("Finished {} of {}", name_of(direction), file.name));
 }
 
 void Transfers::upload(Project& project, File& file) {
@@ -174,22 +208,19 @@ void Transfers::send(const Project& project, const File& file, Bytes offset) {
 
 void Transfers::end_upload(Project& project, File& file, const HttpResponse& response) {
     if (!response.error.empty())
-        return retry_later(project, file, Direction::upload, response.error);
+        return retry_later(project, file, Direction::upload, response.error, response.retry_after);
     const UploadReply reply = read_upload_reply(response.body);
     const std::string cause = reply.message.empty() ? "the server did not take it" : reply.message;
     switch (reply.status) {
         case UploadStatus::retry: return retry_later(project, file, Direction::upload, cause);
         case UploadStatus::refused:
             return give_up(project, file, Direction::upload, {code::upload_refused, cause});
-        case UploadStatus::done:
-            file.uploaded = true;
-            file.retry = {};
-            context_.log.info(project, "Finished upload of " + file.name);
+        case UploadStatus::done: file.uploaded = true; succeed(project, file, Direction::upload);
     }
 }
 
 void Transfers::retry_later(Project& project, File& file, Direction direction,
-                            const std::string& cause) {
+                            const std::string& cause, Seconds least_pause) {
     const Time now = wall_clock();
     if (file.retry.failures++ == 0) file.retry.since = now;
     if (now - file.retry.since > give_up_after) {
@@ -198,10 +229,16 @@ void Transfers::retry_later(Project& project, File& file, Direction direction,
     // Each mirror gets a try before the first pause.
     const auto mirrors = static_cast<int>(
         (direction == Direction::upload ? file.upload_urls : file.download_urls).size());
-    const Seconds pause = file.retry.failures % mirrors != 0
-                              ? Seconds{0}
-                              : transfer_backoff(file.retry.failures / mirrors, chance());
+    const Seconds pause =
+        file.retry.failures % mirrors != 0
+            ? Seconds{0}
+            : std::max(least_pause, transfer_backoff(file.retry.failures / mirrors, chance()));
     file.retry.not_before = now + pause;
+    TransferRetry& all = project.retry_of(direction);
+    if (pause > Seconds{0} && ++all.failures >= failures_before_project_pause) {
+        const int more = all.failures - failures_before_project_pause;
+        all.not_before = now + std::max(least_pause, transfer_backoff(1 + more, chance()));
+    }
     context_.log.info(project,
                       fmt::format("Temporarily failed {} of {}: {}; trying again in {:.0f} s",
                                   name_of(direction), file.name, cause, pause.count()));

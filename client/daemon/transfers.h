@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "daemon/download_check.h"
 #include "daemon/store.h"
 #include "net/http.h"
 #include "plan/lifecycle.h"
@@ -19,6 +20,10 @@ public:
     // Starts the transfers that are due, and says when the next one that waits will be.
     Time start_due();
 
+    // Breaks off the project's transfers. They go on from where they were, if they are still
+    // wanted.
+    void cancel(const Project& project);
+
 private:
     struct Key {
         std::string project_url;
@@ -26,23 +31,32 @@ private:
 
         friend auto operator<=>(const Key&, const Key&) = default;
     };
+    struct Active {
+        Direction direction = Direction::download;
+        std::optional<Http::Id> request;  // absent while the file is checked
+    };
     using Continuation = std::function<void(Project&, File&, const HttpResponse&)>;
 
     bool has_room(const Project& project, Direction direction) const;
     void request(const Project& project, const File& file, Direction direction, HttpRequest request,
                  Continuation then);
     void download(Project& project, File& file);
+    Download download_of(const Project& project, const File& file) const;
     void end_download(Project& project, File& file, const HttpResponse& response, bool was_resumed);
+    void check(const Project& project, const File& file, bool may_start_over);
+    void reject(Project& project, File& file, const TaskFailure& defect);
+    void succeed(Project& project, File& file, Direction direction);
     void upload(Project& project, File& file);
     void send(const Project& project, const File& file, Bytes offset);
     void end_upload(Project& project, File& file, const HttpResponse& response);
-    void retry_later(Project& project, File& file, Direction direction, const std::string& cause);
+    void retry_later(Project& project, File& file, Direction direction, const std::string& cause,
+                     Seconds least_pause = {});
     void give_up(Project& project, File& file, Direction direction, const TaskFailure& failure);
 
     Context& context_;
     Store& store_;
     Http& http_;
-    std::map<Key, Direction> active_;
+    std::map<Key, Active> active_;
 };
 
 }  // namespace divvy

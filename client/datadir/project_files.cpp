@@ -8,6 +8,7 @@
 #include "wire/account_file.h"
 #include "wire/app_config_file.h"
 #include "wire/app_info.h"
+#include "wire/histories.h"
 #include "wire/preferences.h"
 
 namespace divvy {
@@ -33,11 +34,13 @@ Project& adopt(State& state, const Account& account) {
     }
     project->account = account;
     project->account.url = project->url;
-    const ProjectPreferences preferences = read_project_preferences(account.preferences);
-    project->resource_share =
-        std::max(0.0, preferences.resource_share.value_or(project->resource_share));
-    project->resources_refused = preferences.resources_refused;
+    apply_project_preferences(*project);
     return *project;
+}
+
+void apply_project_preferences(Project& project) {
+    accept_preferences(
+        project, read_project_preferences(project.account.preferences, project.standing.venue));
 }
 
 Complaints load_accounts(const DataDir& dir, State& state) {
@@ -96,15 +99,43 @@ Complaints check_app_config(const DataDir& dir, const Project& project) {
     return complaints;
 }
 
-Complaints load_preferences(const DataDir& dir, Preferences& preferences) {
+Complaints load_preferences(const DataDir& dir, const State& state, Preferences& preferences) {
     Complaints complaints;
-    preferences = {};
-    for (const char* name : {"global_prefs.xml", "global_prefs_override.xml"}) {
+    const auto text_of = [&](const char* name) {
         const Result<std::string> text = read_file_if_present(dir / name);
         if (!text) complaints.push_back(text.error());
-        const Parsed<Preferences> parsed = read_preferences(text.value_or(""), name, preferences);
-        add(complaints, parsed.problems);
-        preferences = parsed.value;
+        return text.value_or("");
+    };
+    const std::string web = text_of(web_preferences_file);
+    const std::string own = text_of(own_preferences_file);
+    std::string venue = venue_chosen_in(own);
+    if (venue.empty()) {
+        const Project* const source = state.project(read_web_preferences(web, "").value.source);
+        venue = source == nullptr ? state.venue : source->standing.venue;
+    }
+    const Parsed<Preferences> base = read_web_preferences(web, venue);
+    const Parsed<Preferences> whole = read_own_preferences(own, base.value);
+    add(complaints, base.problems);
+    add(complaints, whole.problems);
+    preferences = whole.value;
+    return complaints;
+}
+
+Complaints load_histories(const DataDir& dir, State& state) {
+    Complaints complaints;
+    const auto load = [&](const Path& path, auto read, auto& history) {
+        if (!path_exists(path)) return;
+        const auto loaded = read_file(path).and_then(
+            [&](const std::string& text) { return read(text, path.filename().string()); });
+        if (loaded) {
+            history = *loaded;
+        } else {
+            complaints.push_back(loaded.error());
+        }
+    };
+    load(dir / traffic_history_file, read_traffic_history, state.traffic);
+    for (Project& project : state.projects) {
+        load(dir.statistics(project.url), read_credit_history, project.credit_history);
     }
     return complaints;
 }

@@ -16,6 +16,9 @@ using Complaints = std::vector<std::string>;
 // Gives the account to its project, which is added if it is new.
 Project& adopt(State& state, const Account& account);
 
+// Puts the account's preferences for the project's venue in force.
+void apply_project_preferences(Project& project);
+
 Complaints load_accounts(const DataDir& dir, State& state);
 
 // As in stock BOINC, the mere presence of the file keeps the project from sending its own apps.
@@ -27,6 +30,10 @@ Complaints load_app_config(const DataDir& dir, Project& project);
 // Names the rules that apply to none of the project's apps.
 Complaints check_app_config(const DataDir& dir, const Project& project);
 
-Complaints load_preferences(const DataDir& dir, Preferences& preferences);
+// For the venue that the override names, or else the project where the preferences were set.
+Complaints load_preferences(const DataDir& dir, const State& state, Preferences& preferences);
+
+// Of credit and of traffic.
+Complaints load_histories(const DataDir& dir, State& state);
 
 }  // namespace divvy

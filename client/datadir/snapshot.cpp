@@ -61,7 +61,7 @@ Result<Snapshot> read_snapshot(const DataDir& dir) {
     const auto note = [&](const Complaints& more) {
         snapshot.complaints.insert(snapshot.complaints.end(), more.begin(), more.end());
     };
-    note(load_preferences(dir, snapshot.preferences));
+    note(load_preferences(dir, snapshot.state, snapshot.preferences));
     note(load_accounts(dir, snapshot.state));
     for (Project& project : snapshot.state.projects)
         note(load_app_info(dir, snapshot.state.host, project));

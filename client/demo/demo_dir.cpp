@@ -13,6 +13,7 @@ constexpr const char* own_folder = "divvy_demo";
 
 // Short times, so that a change of the sliders shows within seconds.
 constexpr std::string_view preferences = R"(<global_preferences>
+  <run_on_batteries>1</run_on_batteries>
   <disk_interval>1</disk_interval>
   <cpu_scheduling_period_minutes>0.25</cpu_scheduling_period_minutes>
   <work_buf_min_days>0.0003</work_buf_min_days>

@@ -1,3 +1,7 @@
+add_executable(divvy-idle idle_main.cpp idle_sources-posix.cpp)
+target_link_libraries(divvy-idle PRIVATE divvy_host PkgConfig::desktop Threads::Threads)
+divvy_helper(divvy-idle)
+
 add_executable(divvy-keeper keeper_main.cpp)
 target_link_libraries(divvy-keeper PRIVATE divvy_host divvy_wire)
 divvy_helper(divvy-keeper)

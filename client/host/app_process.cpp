@@ -44,6 +44,11 @@ std::optional<AppEnd> AppProcess::collect() {
     return end;
 }
 
+void AppProcess::kill_now() {
+    order(Order::kill);
+    if (keeper_.receive_all(Seconds{2})) keeper_.finish();
+}
+
 void AppProcess::keep_to(std::span<const int> cpus, const ProcessTable& processes) const {
     for (const int member : processes.descendants_of(tree_root())) set_affinity(member, cpus);
 }

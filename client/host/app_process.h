@@ -44,6 +44,9 @@ public:
     // Has a value once the whole tree is gone.
     std::optional<AppEnd> collect();
 
+    // Kills the tree, and waits a little for it to be gone.
+    void kill_now();
+
     // These two are for every process in the tree. No CPUs stands for all.
     void keep_to(std::span<const int> cpus, const ProcessTable& processes) const;
     void order(Order order) const;

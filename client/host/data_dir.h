@@ -29,13 +29,14 @@ public:
     }
 
     Path account(const std::string& url) const { return named("account_", url, ".xml"); }
+    Path statistics(const std::string& url) const { return named("statistics_", url, ".xml"); }
     Path job_log(const std::string& url) const { return named("job_log_", url, ".txt"); }
 
-private:
-    Path named(const char* prefix, const std::string& url, const char* suffix) const {
+    Path named(const char* prefix, const std::string& url, const std::string& suffix) const {
         return root_ / (prefix + project_folder_name(url) + suffix);
     }
 
+private:
     Path root_;
 };
 

@@ -127,6 +127,13 @@ Result<> make_executable(const Path& path) {
     return checked(error, "make executable", path);
 }
 
+Result<> make_private(const Path& path) {
+    std::error_code error;
+    fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    error);
+    return checked(error, "restrict access to", path);
+}
+
 Result<> gzip_in_place(const Path& path) {
     const Path packed = with_suffix(path, ".gz.new");
     std::ifstream in{path, std::ios::binary};
@@ -139,6 +146,28 @@ Result<> gzip_in_place(const Path& path) {
     }
     if (gzclose(out) != Z_OK || !written || in.bad()) return system_failure("compress", path);
     return move_file(packed, path);
+}
+
+Result<> gunzip(const Path& packed, const Path& path, Bytes most) {
+    std::ofstream out{path, std::ios::binary};
+    gzFile in = out ? gzopen(packed.c_str(), "rbe") : nullptr;
+    if (in == nullptr) return system_failure("unpack", packed);
+    std::vector<char> block(block_size);
+    int count = 0;
+    while ((count = gzread(in, block.data(), block_size)) > 0 &&
+           out.tellp() + std::streamoff{count} <= most.count) {
+        out.write(block.data(), count);
+    }
+    if (gzclose(in) != Z_OK || count != 0)
+        return failure("{} is damaged or too long", packed.filename().string());
+    return out.flush() ? Result<>{} : system_failure("write", path);
+}
+
+Result<> copy_whole(const Path& from, const Path& to) {
+    const Path draft = with_suffix(to, ".new");
+    std::error_code error;
+    fs::copy_file(from, draft, fs::copy_options::overwrite_existing, error);
+    return checked(error, "copy", from).and_then([&] { return move_file(draft, to); });
 }
 
 Result<> flush_to_disk(const Path& path) {

@@ -42,7 +42,15 @@ Result<> move_file(const Path& from, const Path& to);
 
 Result<> make_folder(const Path& path);
 Result<> make_executable(const Path& path);
+Result<> make_private(const Path& path);
 Result<> gzip_in_place(const Path& path);
+
+// Fails if the content is longer than `most`.
+Result<> gunzip(const Path& packed, const Path& path, Bytes most);
+
+// The copy appears whole or not at all.
+Result<> copy_whole(const Path& from, const Path& to);
+
 Result<> flush_to_disk(const Path& path);
 
 // Removes a file or a whole folder, and says whether it is gone.

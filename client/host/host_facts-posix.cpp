@@ -1,8 +1,12 @@
 #include "host/host_facts.h"
 
+#include <arpa/inet.h>
+#include <ifaddrs.h>
+#include <net/if.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
 
+#include <array>
 #include <ctime>
 
 #include "host/cpu_allowance.h"
@@ -22,13 +26,33 @@ std::string value_in(const std::string& text, std::string_view key, char separat
     return {};
 }
 
+// Looking up the host's name could take long, so this goes by its interfaces.
+std::string own_address() {
+    std::array<char, INET_ADDRSTRLEN> text{};
+    ifaddrs* all = nullptr;
+    if (getifaddrs(&all) != 0) return {};
+    for (const ifaddrs* each = all; each != nullptr; each = each->ifa_next) {
+        if (each->ifa_addr == nullptr || each->ifa_addr->sa_family != AF_INET) continue;
+        inet_ntop(AF_INET, &reinterpret_cast<const sockaddr_in*>(each->ifa_addr)->sin_addr,
+                  text.data(), text.size());
+        if ((each->ifa_flags & IFF_LOOPBACK) == 0) break;
+    }
+    freeifaddrs(all);
+    return text.data();
+}
+
 void read_system(Host& host) {
     utsname system{};
     uname(&system);
     const std::string machine = system.machine;
     const bool is_pc = machine == "x86_64" || machine == "i686";
     host.platform = machine + (is_pc ? "-pc-linux-gnu" : "-unknown-linux-gnu");
+    host.other_platforms.clear();
+    if (machine == "x86_64" && path_exists("/lib/ld-linux.so.2")) {
+        host.other_platforms.emplace_back("i686-pc-linux-gnu");
+    }
     host.name = system.nodename;
+    host.address = own_address();
 
     // Servers read the kernel's and the C library's versions from the brackets.
     const std::string release = read_file("/etc/os-release").value_or("");
@@ -39,10 +63,7 @@ void read_system(Host& host) {
                 1);
     host.os_version = fmt::format("{} [{}|{}]", value_in(release, "PRETTY_NAME", '='),
                                   system.release, replace_all(libc, "glibc", "libc"));
-
-    const std::time_t now = std::time(nullptr);
-    std::tm local{};
-    host.utc_offset = static_cast<int>(localtime_r(&now, &local)->tm_gmtoff);
+    host.utc_offset = utc_offset();
 }
 
 void read_processor(Host& host) {
@@ -56,9 +77,18 @@ void read_processor(Host& host) {
                                       value("model"), value("stepping"));
     }
     host.cpu_features = value("flags") + value("Features");
+    host.cpu_cache = {1024L *
+                      parse_integer(replace_all(value("cache size"), " KB", "")).value_or(0)};
 }
 
 }  // namespace
+
+int utc_offset() {
+    tzset();
+    const std::time_t now = std::time(nullptr);
+    std::tm local{};
+    return static_cast<int>(localtime_r(&now, &local)->tm_gmtoff);
+}
 
 void refresh_host(Host& host, const Path& data_dir) {
     read_system(host);

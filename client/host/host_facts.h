@@ -10,4 +10,7 @@ namespace divvy {
 // stay, and so does its topology, which costs more to read and by which its CPUs are counted.
 void refresh_host(Host& host, const Path& data_dir);
 
+// In seconds, now.
+int utc_offset();
+
 }  // namespace divvy

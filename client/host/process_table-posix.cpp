@@ -8,6 +8,21 @@
 
 namespace divvy {
 
+// The columns are as in proc(5). Time that a hypervisor steals is no program's load.
+CpuTimes read_cpu_times() {
+    std::istringstream line{read_file("/proc/stat").value_or("")};
+    std::string label;
+    double user = 0;
+    double nice = 0;
+    double system = 0;
+    double idle = 0;
+    double waiting = 0;
+    line >> label >> user >> nice >> system >> idle >> waiting;
+    const Seconds tick{1 / static_cast<double>(sysconf(_SC_CLK_TCK))};
+    const double busy = user + nice + system;
+    return {busy * tick, (busy + idle + waiting) * tick};
+}
+
 bool is_stopped(int pid) {
     const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
     return lower_case(stat.substr(stat.rfind(')') + 1)).starts_with(" t");
@@ -61,6 +76,10 @@ std::vector<int> ProcessTable::descendants_of(int root) const {
     }
     found.erase(found.begin());
     return found;
+}
+
+Seconds ProcessTable::own_cpu_time_of(int pid) const {
+    return entries_.contains(pid) ? entries_.at(pid).own_cpu_time : Seconds{};
 }
 
 TreeUsage ProcessTable::usage_below(int root) const {

@@ -15,6 +15,13 @@ struct TreeUsage {
     Bytes memory;
 };
 
+// Of all CPUs together, since the computer started.
+struct CpuTimes {
+    Seconds busy{};
+    Seconds all{};
+};
+CpuTimes read_cpu_times();
+
 // By a signal or a debugger.
 bool is_stopped(int pid);
 
@@ -32,6 +39,7 @@ public:
     std::vector<int> descendants_of(int root) const;
 
     TreeUsage usage_below(int root) const;
+    Seconds own_cpu_time_of(int pid) const;
 
 private:
     struct Entry {

@@ -20,13 +20,29 @@ inline constexpr const char* trickle_up = "trickle_up.xml";
 // Says whether the slot is now there and empty.
 bool clear_slot(const Path& slot);
 
-// Gives the task each of its files under its logical name, and leaves alone what an earlier run
-// has made of them. Returns the main program's path from the slot.
-Result<Path> furnish_slot(const Path& slot, const DataDir& dir, const Project& project,
-                          const Task& task);
+struct FileMove {
+    Path from;
+    Path to;
+};
 
-// Moves the outputs that the app wrote in the slot to the project's folder.
-void collect_outputs(const Path& slot, const DataDir& dir, const Project& project,
-                     const Task& task);
+struct Furnishing {
+    Path program;                  // from the slot
+    std::vector<FileMove> copies;  // that have yet to be made
+};
+
+// Gives the task a link to each of its files under its logical name, and leaves alone what an
+// earlier run has made of them.
+Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Project& project,
+                                const Task& task);
+
+// For when the project's folder has moved. Furnishing makes them anew.
+void remove_links(const Path& slot);
+
+// The outputs that the app writes in the slot, and where they belong.
+std::vector<FileMove> outputs_in(const Path& slot, const DataDir& dir, const Project& project,
+                                 const Task& task);
+
+// Gives the files that belong to no task their logical names, in the project's folder.
+void link_own_files(const DataDir& dir, const Project& project);
 
 }  // namespace divvy

@@ -3,6 +3,7 @@ add_library(divvy_model STATIC
     app_config.cpp
     gpu.cpp
     names.cpp
+    notice.cpp
     policy.cpp
     project.cpp
     refrain.cpp

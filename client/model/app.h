@@ -44,6 +44,12 @@ struct AppVersion {
 
     std::string resource() const { return gpu ? gpu->type : cpu_resource; }
 
+    // Whether it computes in a virtual machine or a container, outside its own processes.
+    bool is_virtual() const {
+        return plan_class.find("vbox") != std::string::npos ||
+               plan_class.find("docker") != std::string::npos;
+    }
+
     // Whether the app was built on this version of the BOINC library or a later one.
     bool api_at_least(int major, int minor) const;
 

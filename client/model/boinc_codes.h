@@ -1,4 +1,4 @@
-// The numbers by which BOINC servers know why a task or a file failed.
+// The numbers by which BOINC's servers and tools know why a task, a file or a request failed.
 #pragma once
 
 namespace divvy::code {
@@ -10,16 +10,20 @@ inline constexpr int not_started_by_deadline = 200;
 inline constexpr int aborted_by_project = 202;
 inline constexpr int aborted_by_user = 203;
 
+inline constexpr int cannot_connect = -107;
+inline constexpr int bad_xml = -112;
 inline constexpr int md5_failed = -119;
 inline constexpr int signature_failed = -120;
 inline constexpr int no_signature = -123;
 inline constexpr int upload_refused = -128;
 inline constexpr int file_too_big = -131;
 inline constexpr int not_found = -161;
+inline constexpr int http_transient = -184;
 inline constexpr int could_not_start = -185;
 inline constexpr int download_failed = -186;
 inline constexpr int upload_failed = -187;
 inline constexpr int wrong_size = -200;
+inline constexpr int in_progress = -204;
 inline constexpr int http_permanent = -224;
 inline constexpr int too_many_exits = -226;
 

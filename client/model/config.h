@@ -1,10 +1,12 @@
-// The user's settings: cc_config.xml and the computing preferences.
+// The user's settings in cc_config.xml.
 #pragma once
 
 #include <optional>
 #include <vector>
 
+#include "model/network.h"
 #include "model/policy.h"
+#include "model/preferences.h"
 #include "model/units.h"
 
 namespace divvy {
@@ -44,24 +46,30 @@ struct Options {
     std::vector<std::string> exclusive_programs;
     std::vector<std::string> exclusive_gpu_programs;
     std::vector<std::string> ignored_terminals;  // by the start of their paths
+
+    bool skip_cpu_benchmarks = false;
+    bool dont_use_vbox = false;
+    bool dont_use_docker = false;
+    bool vbox_window = false;
+    bool no_alt_platform = false;
+    std::vector<std::string> alt_platforms;
+    std::string device_name;
+    bool suppress_net_info = false;
+    bool no_disk_usage = false;
+    bool allow_multiple_clients = false;
+    bool disallow_attach = false;
+    int max_tasks_reported = 0;  // 0 for no limit
+    int save_stats_days = 30;
+
+    bool dont_check_file_sizes = false;
+    int max_file_xfers = 8;  // in each direction
+    int max_file_xfers_per_project = 2;
+    HttpOptions http;
 };
 
 struct Config {
     Options options;
     Policy policy;
-};
-
-// The preferences that Divvy acts on.
-struct Preferences {
-    Seconds checkpoint_interval{60};
-    Seconds turn_length{3600};
-    Seconds work_buffer{0.1 * 86400};
-    Seconds extra_work_buffer{0.5 * 86400};
-    Share cpu_limit = Share::whole();
-    Share memory_limit = Share::ratio(90, 100);
-    Share memory_limit_in_use = Share::ratio(50, 100);
-    bool leave_apps_in_memory = false;
-    Seconds idle_time{180};  // for which the computer counts as in use after any input
 };
 
 }  // namespace divvy

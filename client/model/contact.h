@@ -49,23 +49,38 @@ struct AppCatalog {
     std::vector<File> files;
 };
 
+// Of the preferences that the user sets on a project's web site, those for one venue.
+struct ProjectPreferences {
+    std::optional<double> resource_share;
+    std::vector<std::string> resources_refused;
+    std::string for_apps;  // XML
+};
+
 struct SchedulerReply {
+    std::string project_url;
     std::string project_name;
     std::vector<std::string> messages;
+    std::vector<std::string> notices;  // those of the messages that need the user's attention
     Seconds request_delay{};
     Seconds next_contact_delay{};
     bool project_is_down = false;
+    bool has_ended = false;
+    bool wants_workload = false;
+    std::int64_t job_log_wanted_since = 0;
     bool non_cpu_intensive = false;
     std::optional<int> host_id;
     std::optional<Standing> standing;
     std::optional<std::string> project_preferences;
-    std::optional<double> resource_share;
+    std::string global_preferences;  // the element's content
+    std::optional<std::string> links;
+    std::optional<std::vector<NewsFeed>> feeds;
     std::string code_sign_key;
     std::string code_sign_key_signature;
     std::vector<std::string> resources_without_apps;
-    std::vector<std::string> resources_refused;
 
     AppCatalog catalog;
+    std::optional<std::vector<FileRef>> own_files;
+    std::vector<std::string> to_delete;
     std::vector<Workunit> workunits;
     std::vector<Task> tasks;
     std::vector<std::string> acknowledged;

@@ -1,4 +1,4 @@
-// What the person at the desk is doing, as far as it bears on the GPUs.
+// What the person at the desk is doing, as far as it bears on computing.
 #pragma once
 
 #include <map>
@@ -11,6 +11,9 @@ namespace divvy {
 
 struct Desktop {
     bool is_in_use = false;
+    bool is_deserted = false;  // for longer than the preferences let computing go on
+    bool is_loaded = false;    // by other programs, beyond what the preferences allow
+    bool is_on_batteries = false;
     // False where only terminals can be watched, so that use may go unseen.
     bool sees_all_input = true;
     bool has_renderer = false;       // under divvy-run

@@ -12,6 +12,8 @@ namespace divvy {
 inline constexpr int file_absent = 0;
 inline constexpr int file_present = 1;
 
+enum class Direction { download, upload };
+
 struct TransferRetry {
     int failures = 0;
     Time since;
@@ -29,7 +31,9 @@ struct File {
     bool executable = false;
     bool uploaded = false;
     bool sticky = false;
+    Time sticky_until;  // the epoch for ever
     bool gzip_when_done = false;
+    bool is_served_gzipped = false;  // size and MD5 are those of the unpacked file all the same
     bool signature_required = false;
     bool is_user_file = false;
     std::string signature;
@@ -39,6 +43,8 @@ struct File {
     std::string error;
     TransferRetry retry;
     std::string unknown;
+
+    Seconds sticky_lifetime{};  // in a server's description; not stored
 
     bool is_present() const { return status == file_present; }
     bool has_failed() const { return status < 0; }

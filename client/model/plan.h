@@ -81,9 +81,10 @@ struct Placement {
     Time since;                   // when its turn began, or when it was suspended
     bool is_filler = false;       // it uses room that is too small for a task with a better claim
     Pressure pressure = Pressure::none;
-    double cpu_count = 0;      // that it counts for
-    bool is_squeezed = false;  // it has more threads than that
-    std::vector<int> cpus;     // that it is pinned to, if any
+    double cpu_count = 0;         // that it counts for
+    bool is_squeezed = false;     // it has more threads than that
+    Share duty = Share::whole();  // the part of the time in which a CPU task runs
+    std::vector<int> cpus;        // that it is pinned to, if any
 
     friend bool operator==(const Placement&, const Placement&) = default;
 };

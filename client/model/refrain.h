@@ -16,11 +16,14 @@ struct Refrain {
         network_suspended,
         project_suspended,
         no_new_tasks,
+        project_ended,
+        disk_full,
         server_delay,
         unreachable,
         held,
         no_apps,
         refused_in_preferences,
+        refused_by_manager,
         had_no_work,
         sent_unusable_work,
         task_suspended,
@@ -38,9 +41,8 @@ struct Refrain {
     };
 
     Cause cause = Cause::buffer_full;
-    std::optional<Wait>
-        wait;    // for `held`, `cannot_run` and `at_limit`: what a new task would meet
-    Time until;  // for a pause
+    std::optional<Wait> wait;  // what a new task, or the request itself, would meet
+    Time until;                // for a pause
 };
 
 // The reason as a phrase for the user.

@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "model/account_manager.h"
 #include "model/hangs.h"
 #include "model/host.h"
+#include "model/network.h"
 #include "model/project.h"
 
 namespace divvy {
@@ -32,6 +34,7 @@ struct Uptime {
     double on = 1;
     double computing = 1;
     double gpu_computing = 1;
+    double networking = 1;  // while computing
     Time as_of;
     std::string unknown;
 };
@@ -43,10 +46,18 @@ struct State {
     ModeSetting run_mode;
     ModeSetting gpu_mode;
     ModeSetting network_mode;
+    std::string venue;  // that an account manager, or the preferences' project, last gave
+    Proxy proxy;        // as set through a manager
+    Bandwidth bandwidth;
     std::string unknown;
-    std::vector<HangRecord> hangs;
 
-    // These two are not stored.
+    // These have files of their own.
+    std::vector<HangRecord> hangs;
+    TrafficHistory traffic;
+    AccountManager account_manager;
+
+    // These are not stored.
+    Bytes disk_used;
     Time started;
     std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
 

@@ -22,6 +22,12 @@ struct Phrase {
         return format("the exclusive program {} is running", w.name);
     }
     Text operator()(StartDelay) const { return "the start_delay has yet to pass"; }
+    Text operator()(OnBatteries) const { return "the computer is on batteries"; }
+    Text operator()(InUse) const { return "the computer is in use"; }
+    Text operator()(Deserted) const { return "the computer has not been used for too long"; }
+    Text operator()(OutsideHours) const { return "the preferences rule out this time of day"; }
+    Text operator()(OtherLoad) const { return "other programs keep the CPUs busy"; }
+    Text operator()(OverQuota) const { return "the transfer quota is used up"; }
     Text operator()(const Postponed& w) const { return w.reason; }
     Text operator()(Stopping) const { return "its process is stopping"; }
 
@@ -36,8 +42,8 @@ struct Phrase {
                       w.needed.mebibytes(), w.limit.mebibytes());
     }
     Text operator()(NoCpuFree w) const {
-        const Text text = w.needed > 1 ? format("it needs {} CPUs, and fewer are free", w.needed)
-                                       : "no CPU is free";
+        Text text = w.needed > 1 ? format("it needs {} CPUs, and fewer are free", w.needed)
+                                 : "no CPU is free";
         if (w.feeding_gpus == 0) return text;
         return format("{}; {} kept to feed GPU tasks", text,
                       w.feeding_gpus == 1 ? "one is" : format("{} are", w.feeding_gpus));

@@ -1,6 +1,7 @@
 // Why a task is not running. Each `code` is a promise to programs that read explanations.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -39,6 +40,24 @@ struct ExclusiveProgram {
 };
 struct StartDelay {
     static constexpr std::string_view code = "start_delay";
+};
+struct OnBatteries {
+    static constexpr std::string_view code = "on_batteries";
+};
+struct InUse {
+    static constexpr std::string_view code = "in_use";
+};
+struct Deserted {
+    static constexpr std::string_view code = "no_recent_input";
+};
+struct OutsideHours {
+    static constexpr std::string_view code = "time_of_day";
+};
+struct OtherLoad {
+    static constexpr std::string_view code = "other_load";
+};
+struct OverQuota {
+    static constexpr std::string_view code = "network_quota";
 };
 struct Postponed {
     static constexpr std::string_view code = "postponed";
@@ -150,16 +169,23 @@ struct OwnGpuBusy {
 
 }  // namespace wait
 
-using Wait =
-    std::variant<wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
-                 wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended,
-                 wait::ExclusiveProgram, wait::StartDelay, wait::Postponed, wait::Stopping,
-                 wait::AppLimit, wait::ProjectLimit, wait::NoMemoryFree, wait::NoCpuFree,
-                 wait::NoGpu, wait::NeedsSeveralGpus, wait::GpuIsSplit, wait::Excluded,
-                 wait::NeedsDoublePrecision, wait::NeedsApi, wait::TooLittleMemory, wait::TooSlow,
-                 wait::NoShare, wait::AfterHang, wait::Quarantined, wait::GpuRecovering,
-                 wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull,
-                 wait::TaskLimit, wait::NoGpuMemoryFree, wait::OwnGpuBusy>;
+using Wait = std::variant<
+    wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
+    wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended, wait::ExclusiveProgram,
+    wait::StartDelay, wait::OnBatteries, wait::InUse, wait::Deserted, wait::OutsideHours,
+    wait::OtherLoad, wait::OverQuota, wait::Postponed, wait::Stopping, wait::AppLimit,
+    wait::ProjectLimit, wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
+    wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
+    wait::TooLittleMemory, wait::TooSlow, wait::NoShare, wait::AfterHang, wait::Quarantined,
+    wait::GpuRecovering, wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated,
+    wait::SliceFull, wait::TaskLimit, wait::NoGpuMemoryFree, wait::OwnGpuBusy>;
+
+// What stops each activity as a whole, if anything does.
+struct Holds {
+    std::optional<Wait> computing;
+    std::optional<Wait> gpus;
+    std::optional<Wait> network;
+};
 
 // The reason as a phrase for the user.
 std::string describe(const Wait& reason);

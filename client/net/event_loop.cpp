@@ -6,9 +6,12 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
 #include <asio/posix/stream_descriptor.hpp>
+#include <asio/post.hpp>
 #include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
 #include <csignal>
+#include <list>
+#include <thread>
 #include <utility>
 
 namespace divvy {
@@ -16,6 +19,7 @@ namespace divvy {
 struct EventLoop::Parts {
     asio::io_context context{1};
     asio::signal_set signals{context, SIGINT, SIGTERM, SIGQUIT};
+    std::list<std::jthread> threads;
 };
 
 EventLoop::EventLoop() : parts_{std::make_unique<Parts>()} {
@@ -47,6 +51,23 @@ void EventLoop::on_quit_signal(Handler handler) {
         on_quit_signal(handler);
         handler();
     });
+}
+
+void EventLoop::start_thread(Handler job, Handler then) {
+    Parts& parts = *parts_;
+    const auto thread = parts.threads.emplace(parts.threads.end());
+    *thread =
+        std::jthread{[&parts, thread, job = std::move(job), then = std::move(then)]() mutable {
+            job();
+            asio::post(parts.context, [&parts, thread, then = std::move(then)] {
+                parts.threads.erase(thread);
+                then();
+            });
+        }};
+}
+
+bool EventLoop::has_background_work() const {
+    return !parts_->threads.empty();
 }
 
 asio::io_context& EventLoop::context() {

@@ -1,9 +1,11 @@
-// The client's one thread waits here for timers, descriptors and signals. This header keeps asio,
-// which is slow to compile, out of everything else.
+// The client's one deciding thread waits here for timers, descriptors and signals. This header
+// keeps asio, which is slow to compile, out of everything else.
 #pragma once
 
 #include <functional>
 #include <memory>
+#include <optional>
+#include <type_traits>
 
 #include "model/units.h"
 
@@ -29,9 +31,22 @@ public:
     // For each SIGINT, SIGTERM, SIGHUP and SIGQUIT.
     void on_quit_signal(Handler handler);
 
+    // Runs `job`, which must touch nothing but its own values, on a thread of its own. `then` gets
+    // the result, on the loop.
+    template <class Job, class Then>
+    void in_background(Job job, Then then) {
+        const auto result = std::make_shared<std::optional<std::invoke_result_t<Job>>>();
+        start_thread([result, job = std::move(job)] { result->emplace(job()); },
+                     [result, then = std::move(then)] { then(std::move(**result)); });
+    }
+
+    bool has_background_work() const;
+
     asio::io_context& context();
 
 private:
+    void start_thread(Handler job, Handler then);
+
     struct Parts;
     std::unique_ptr<Parts> parts_;
 };

@@ -6,14 +6,18 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
+#include <vector>
 
-#include "model/units.h"
+#include "model/file.h"
+#include "model/network.h"
 #include "net/event_loop.h"
 
 namespace divvy {
 
 struct HttpRequest {
     std::string url;
+    std::vector<std::pair<std::string, std::string>> query;  // not yet encoded
 
     // With a body the request is a POST. The bytes of `body_file` from `body_file_offset` follow
     // it.
@@ -34,17 +38,33 @@ struct HttpResponse {
     bool cannot_resume = false;
     bool is_too_long = false;
     std::string body;
+    Seconds retry_after{};  // as the server asks
+    Traffic traffic;
+    Seconds duration{};
 };
 
 class Http {
 public:
-    Http(EventLoop& loop, std::string user_agent);
+    using Id = std::uint64_t;
+
+    // `on_traffic` is told of bytes as they move.
+    Http(EventLoop& loop, std::string user_agent, std::function<void(const Traffic&)> on_traffic);
     ~Http();
     Http(const Http&) = delete;
     Http& operator=(const Http&) = delete;
 
-    // `done` is called later, from the loop, unless this object is destroyed first.
-    void start(HttpRequest request, std::function<void(HttpResponse)> done);
+    // For the requests that start from now on.
+    void set_options(const HttpOptions& options);
+
+    // Bytes a second for all files together, at once. 0 is no limit.
+    void limit_rates(const Traffic& rates);
+
+    // `done` is called later, from the loop, unless the request is cancelled or this object is
+    // destroyed first.
+    Id start(HttpRequest request, std::function<void(HttpResponse)> done);
+
+    // Does nothing if the request is over.
+    void cancel(Id id);
 
 private:
     class Multi;

@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "model/names.h"
+#include "model/text.h"
 
 namespace divvy {
 namespace {
@@ -13,16 +16,24 @@ std::int64_t size_or_zero(const std::filesystem::path& path) {
     return error ? 0 : static_cast<std::int64_t>(size);
 }
 
+unsigned long auth_scheme(std::string_view name) {
+    if (name == "basic") return CURLAUTH_BASIC;
+    if (name == "digest") return CURLAUTH_DIGEST;
+    if (name == "gss-negotiate") return CURLAUTH_NEGOTIATE;
+    return name == "ntlm" ? CURLAUTH_NTLM : CURLAUTH_ANY;
+}
+
 }  // namespace
 
-HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent)
+HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent,
+                           const HttpOptions& options)
     : request_{std::move(request)},
       // Some project servers never answer "Expect: 100-continue".
       headers_{curl_slist_append(nullptr, "Expect:"), curl_slist_free_all},
       handle_{curl_easy_init(), curl_easy_cleanup} {
     CURL* const easy = handle();
-    curl_easy_setopt(easy, CURLOPT_URL, request_.url.c_str());
-    curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
+    set_up_url();
+    set_up_proxy(options);
     curl_easy_setopt(easy, CURLOPT_USERAGENT, user_agent.c_str());
     curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_.get());
     curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_text_.data());
@@ -32,9 +43,10 @@ HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent)
     curl_easy_setopt(easy, CURLOPT_MAXREDIRS, 20L);
     curl_easy_setopt(easy, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 120L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, 10L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, 300L);
-    if (is_loopback_url(request_.url)) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, long{options.stall_rate});
+    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.stall_time.count()));
+    if (options.is_http_1_0)
+        curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
 
     const curl_write_callback write = [](char* bytes, size_t, size_t count, void* self) {
         return static_cast<HttpExchange*>(self)->take(bytes, count);
@@ -43,6 +55,53 @@ HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent)
     curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
     if (request_.body) set_up_body();
     set_up_target();
+}
+
+// A request with a body or a query may hold a key, which no redirect takes out of HTTPS.
+void HttpExchange::set_up_url() {
+    std::string url = request_.url;
+    for (const auto& [name, value] : request_.query) {
+        const std::unique_ptr<char, void (*)(void*)> encoded{
+            curl_easy_escape(handle(), value.c_str(), 0), curl_free};
+        url += fmt::format("{}{}={}", contains(url, "?") ? '&' : '?', name, encoded.get());
+    }
+    curl_easy_setopt(handle(), CURLOPT_URL, url.c_str());
+    const bool is_private =
+        lower_case(url).starts_with("https:") && (request_.body || !request_.query.empty());
+    curl_easy_setopt(handle(), CURLOPT_PROTOCOLS_STR, is_private ? "https" : "http,https");
+}
+
+// With no proxy set, libcurl goes by the environment.
+void HttpExchange::set_up_proxy(const HttpOptions& options) {
+    const Proxy& proxy = options.proxy;
+    CURL* const easy = handle();
+    const bool is_http = proxy.http.applies();
+    if (!is_http && !proxy.socks.applies()) {
+        if (is_loopback_url(request_.url)) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+        return;
+    }
+    const ProxyServer& server = is_http ? proxy.http : proxy.socks;
+    const long socks = proxy.resolves_remotely ? CURLPROXY_SOCKS5_HOSTNAME : CURLPROXY_SOCKS5;
+    curl_easy_setopt(easy, CURLOPT_PROXYTYPE, is_http ? long{CURLPROXY_HTTP} : socks);
+    curl_easy_setopt(easy, CURLOPT_PROXY, server.name.c_str());
+    curl_easy_setopt(easy, CURLOPT_PROXYPORT, long{server.port});
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, proxy.exceptions.c_str());
+    if (server.user.empty() || (is_http && !proxy.uses_http_login)) return;
+    curl_easy_setopt(easy, CURLOPT_PROXYUSERNAME, server.user.c_str());
+    curl_easy_setopt(easy, CURLOPT_PROXYPASSWORD, server.password.c_str());
+    curl_easy_setopt(easy, CURLOPT_PROXYAUTH, auth_scheme(options.proxy_auth));
+}
+
+bool HttpExchange::moves_file(Direction way) const {
+    return !(way == Direction::upload ? request_.body_file : request_.target).empty();
+}
+
+void HttpExchange::limit_rate(Direction way, Bytes rate) {
+    if (way == Direction::upload) {
+        curl_easy_setopt(handle(), CURLOPT_MAX_SEND_SPEED_LARGE, curl_off_t{rate.count});
+    } else {
+        curl_easy_setopt(handle(), CURLOPT_MAX_RECV_SPEED_LARGE, curl_off_t{rate.count});
+    }
 }
 
 void HttpExchange::set_up_body() {
@@ -81,6 +140,8 @@ void HttpExchange::set_up_target() {
 
 std::size_t HttpExchange::take(const char* bytes, std::size_t count) {
     received_ += static_cast<std::int64_t>(count);
+    for (Traffic* total : {&untold_, &response_.traffic})
+        total->down.count += static_cast<std::int64_t>(count);
     response_.is_too_long = received_ > request_.most_bytes.count;
     if (response_.is_too_long) return 0;
     if (!request_.target.empty()) {
@@ -102,12 +163,20 @@ std::size_t HttpExchange::give(char* bytes, std::size_t room) {
         count = body_file_.read(bytes, static_cast<std::streamsize>(room)).gcount();
     }
     sent_ += static_cast<std::int64_t>(count);
+    for (Traffic* total : {&untold_, &response_.traffic})
+        total->up.count += static_cast<std::int64_t>(count);
     return count;
 }
 
 HttpResponse HttpExchange::finish(CURLcode result) {
     constexpr long range_not_satisfiable = 416;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &response_.status);
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(handle(), CURLINFO_RETRY_AFTER, &seconds);
+    response_.retry_after = std::min<Seconds>(std::chrono::seconds{seconds}, std::chrono::days{1});
+    double duration = 0;
+    curl_easy_getinfo(handle(), CURLINFO_TOTAL_TIME, &duration);
+    response_.duration = Seconds{duration};
     response_.cannot_resume =
         result == CURLE_RANGE_ERROR || response_.status == range_not_satisfiable;
     if (!request_.target.empty()) target_.close();

@@ -13,12 +13,20 @@ namespace divvy {
 
 class HttpExchange {
 public:
-    HttpExchange(HttpRequest request, const std::string& user_agent);
+    HttpExchange(HttpRequest request, const std::string& user_agent, const HttpOptions& options);
 
     CURL* handle() const { return handle_.get(); }
+    bool moves_file(Direction way) const;
+    void limit_rate(Direction way, Bytes rate);
+
+    // Since the last call.
+    Traffic take_traffic() { return std::exchange(untold_, {}); }
+
     HttpResponse finish(CURLcode result);
 
 private:
+    void set_up_url();
+    void set_up_proxy(const HttpOptions& options);
     void set_up_body();
     void set_up_target();
     std::size_t take(const char* bytes, std::size_t count);
@@ -28,6 +36,7 @@ private:
     HttpResponse response_;
     std::ifstream body_file_;
     std::ofstream target_;
+    Traffic untold_;
     std::int64_t sent_ = 0;
     std::int64_t received_ = 0;
     std::array<char, CURL_ERROR_SIZE> error_text_{};

@@ -21,6 +21,7 @@ add_library(divvy_plan STATIC
     lifecycle.cpp
     lineup.cpp
     make_plan.cpp
+    managed.cpp
     mechanism.cpp
     new_work.cpp
     overstock.cpp
@@ -28,9 +29,12 @@ add_library(divvy_plan STATIC
     pools.cpp
     reconcile.cpp
     refrains.cpp
+    repair.cpp
     seating.cpp
     shortfall.cpp
     slices.cpp
+    timetable.cpp
+    traffic.cpp
     turns.cpp
     verdict.cpp
     watchdog.cpp

@@ -51,7 +51,10 @@ void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu>
                      Seconds time, Seconds half_life) {
     for (const Gpu& gpu : gpus) {
         if (!seat.is_on(gpu.id)) continue;
-        const double work = recent_work_for(gpu.peak_flops() * part * time.count(), half_life);
+        const double operations = gpu.peak_flops() * part * time.count();
+        project.totals.gpu_credit += credit_for(operations);
+        project.totals.gpu_time += part * time;
+        const double work = recent_work_for(operations, half_life);
         project.recent_work += work;
         project.recent_work_by_gpu[gpu.id] += work;
     }
@@ -59,11 +62,14 @@ void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu>
 
 void record_cpu_work(Project& project, const Host& host, double cpus, Seconds time,
                      Seconds half_life) {
-    project.recent_work += recent_work_for(host.cpu_flops * cpus * time.count(), half_life);
+    const double operations = host.cpu_flops * cpus * time.count();
+    project.totals.cpu_credit += credit_for(operations);
+    project.totals.cpu_time += cpus * time;
+    project.recent_work += recent_work_for(operations, half_life);
 }
 
 // As in stock BOINC, the past fades over ten days, and a gap of two weeks is taken for a holiday.
-void record_uptime(Uptime& uptime, Activity activity, Time now) {
+void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network) {
     const Seconds time = now - std::exchange(uptime.as_of, now);
     if (time <= Seconds{0} || time > 14 * day) return;
     const double weight = -std::expm1(-(time / (10 * day)));
@@ -73,6 +79,7 @@ void record_uptime(Uptime& uptime, Activity activity, Time now) {
     follow(uptime.on, activity != Activity::off);
     if (activity == Activity::off) return;
     follow(uptime.computing, activity >= Activity::cpus_only);
+    follow(uptime.networking, activity >= Activity::cpus_only && had_network);
     follow(uptime.gpu_computing, activity == Activity::computing);
 }
 

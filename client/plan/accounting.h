@@ -39,6 +39,6 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
 
 // What the client has been doing since `uptime.as_of`.
 enum class Activity { off, suspended, cpus_only, computing };
-void record_uptime(Uptime& uptime, Activity activity, Time now);
+void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network = true);
 
 }  // namespace divvy

@@ -21,6 +21,10 @@ inline Seconds transfer_backoff(int failures, double chance) {
     return doubling_backoff(std::chrono::minutes{4}, std::chrono::hours{6}, failures, chance);
 }
 
+inline Seconds manager_backoff(int failures, double chance) {
+    return doubling_backoff(std::chrono::minutes{20}, std::chrono::days{1}, failures, chance);
+}
+
 // Where the project sent work that only waits, the pause grows to as long as that takes to run, so
 // that asking again piles none up.
 inline WorkBackoff no_work_backoff(const WorkBackoff& last, Seconds unusable_work, Time now,

@@ -28,8 +28,12 @@ int whole_cpus(double cpus) {
 int usable_cpus(const World& world) {
     const int ncpus = world.config.options.ncpus;
     const std::int64_t cpus = ncpus > 0 ? ncpus : world.state.host.cpus;
-    return std::max(
-        1, static_cast<int>(cpus * world.preferences.cpu_limit.millionths() / Share::scale));
+    const Share limit = world.preferences.cpu_limit.when(world.desktop.is_in_use);
+    return std::max(1, static_cast<int>(cpus * limit.millionths() / Share::scale));
+}
+
+Share cpu_duty(const World& world) {
+    return world.preferences.cpu_duty.when(world.desktop.is_in_use);
 }
 
 int cores_for(double task_cpus, const Topology& topology) {
@@ -65,6 +69,20 @@ Bytes memory_for_tasks(const World& world) {
 Bytes most_memory_for_tasks(const Host& host, const Preferences& preferences) {
     return part_of_memory(host,
                           std::max(preferences.memory_limit, preferences.memory_limit_in_use));
+}
+
+Bytes disk_for_projects(const State& state, const Preferences& preferences) {
+    const Host& host = state.host;
+    if (host.disk_total <= Bytes{}) return {std::numeric_limits<std::int64_t>::max()};
+    Bytes most{state.disk_used.count + host.disk_free.count - preferences.least_disk_free.count};
+    most = std::min(most, host.disk_total.times(preferences.most_of_disk.fraction()));
+    if (preferences.most_disk > Bytes{}) most = std::min(most, preferences.most_disk);
+    return std::max(most, Bytes{});
+}
+
+Bytes disk_for_project(Bytes used, const State& state, const Preferences& preferences) {
+    const std::int64_t left = disk_for_projects(state, preferences).count - state.disk_used.count;
+    return std::max(Bytes{}, used + Bytes{left / std::ssize(state.projects)});
 }
 
 }  // namespace divvy

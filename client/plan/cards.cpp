@@ -6,6 +6,7 @@
 #include "model/text.h"
 #include "plan/estimates.h"
 #include "plan/fp64.h"
+#include "plan/holds.h"
 #include "plan/slices.h"
 #include "plan/watchdog.h"
 
@@ -107,6 +108,9 @@ std::vector<Card> cards_of(const World& world) {
     for (const Gpu& gpu : world.gpus) {
         if (!gpu.is_used()) continue;
         Card& card = cards.emplace_back(Card{&gpu, world.config.policy.settings_for(gpu)});
+        if (card.settings.in_use_percent == Share::whole() && gpus_yield_to_user(world)) {
+            card.settings.in_use_percent = {};
+        }
         card.part = boinc_part(gpu, card.settings).share;
         bool has_percentages = false;
         for (const Project& project : world.state.projects) {

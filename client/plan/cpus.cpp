@@ -35,9 +35,10 @@ public:
     // Which tasks should run, as if those that run now could leave at once.
     void choose() {
         std::vector<std::vector<const Entry*>> lines(world_.state.projects.size());
-        for (auto entry = entries_.rbegin(); entry != entries_.rend(); ++entry) {
-            if (entry->is_ready) lines[entry->queue->project].push_back(&*entry);
+        for (const Entry& entry : entries_) {
+            if (entry.is_ready) lines[entry.queue->project].push_back(&entry);
         }
+        for (std::vector<const Entry*>& line : lines) std::ranges::reverse(line);
         const auto rank = [&](const std::vector<const Entry*>& line) {
             const Entry& head = *line.back();
             return head.rank(debts_.standing(head.queue->project, work_of_turn(head)));
@@ -114,12 +115,14 @@ public:
         }
     }
 
-    // A task that only makes way for others loses nothing, as long as there is memory for it. One
-    // that the user holds stays only if the user prefers that, or if it would lose all of its work.
+    // A task that only makes way for other work loses nothing, as long as there is memory for it.
+    // One that the user holds stays only if the user prefers that, or if it would lose all of its
+    // work.
     void keep_in_memory() {
         for (const Entry& entry : entries_) {
             if (entry.task->run == nullptr || choice_of(entry).is_placed) continue;
-            const bool is_welcome = entry.is_ready || world_.preferences.leave_apps_in_memory;
+            const bool is_welcome = entry.is_ready || world_.preferences.leave_apps_in_memory ||
+                                    world_.desktop.is_loaded;
             if (!choice_of(entry).is_chosen) {
                 if (entry.task->task->progress->has_checkpoint() &&
                     !(is_welcome && ledger_.has_memory_for(entry))) {
@@ -205,6 +208,8 @@ private:
             choice.is_chosen ? choice.is_filler : entry.task->run->placement.is_filler;
         placement.cpu_count = width_of(entry);
         placement.is_squeezed = !entry.queue->is_light && entry.queue->cpus > width_of(entry);
+        const bool is_throttled = !entry.queue->is_light && !entry.queue->version->is_virtual();
+        placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
         if (is_contested) {
             plan_.valid_until =
                 std::min(plan_.valid_until, placement.since + world_.preferences.turn_length);

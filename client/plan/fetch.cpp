@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "plan/holds.h"
+#include "plan/timetable.h"
 #include "plan/work_requests.h"
 
 namespace divvy {
@@ -14,7 +16,8 @@ bool is_to_be_reported_at_once(const Project& project, const Task& task) {
     return task.report_immediately || (rule != nullptr && rule->report_immediately);
 }
 
-// Finished tasks are gathered for up to an hour, to spare the server.
+// Finished tasks are gathered for up to an hour, to spare the server, but not until the network's
+// hours are over.
 Time report_due(const Project& project, const std::vector<const Task*>& finished,
                 const World& world) {
     constexpr std::size_t full_batch = 64;
@@ -22,7 +25,10 @@ Time report_due(const Project& project, const std::vector<const Task*>& finished
     const bool at_once = options.report_results_immediately || options.exit_when_idle ||
                          project.app_config.report_immediately || project.suspended ||
                          project.no_new_work || finished.size() >= full_batch;
-    Time due = never;
+    if (finished.empty()) return never;
+    Time due =
+        next_change(world.preferences.network_hours, world.now, world.state.host.utc_offset) -
+        Seconds{1800};
     for (const Task* task : finished) {
         if (at_once || is_to_be_reported_at_once(project, *task)) return world.now;
         due = std::min({due, task->completed + Seconds{3600}, task->deadline - Seconds{86400}});
@@ -59,13 +65,17 @@ void consider(const Project& project, Contact contact, Time report_at, Time now,
 
 FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
     const State& state = world.state;
-    FetchPlan plan{.valid_until = state.network_mode.next_change(world.now)};
+    FetchPlan plan{.valid_until = next_change_of_network_holds(world)};
     if (state.network_mode.is_off(world.now)) return plan;
+    const bool is_held = hold_on_network(world).has_value();
     WorkRequests requests = request_work(world, ahead);
     plan.valid_until = std::min(plan.valid_until, requests.valid_until);
     for (std::size_t i = 0; i < state.projects.size(); ++i) {
         const Project& project = state.projects[i];
         if (project.account.authenticator.empty()) continue;
+        const bool is_users_wish = project.pending_contact == ContactReason::user_request ||
+                                   project.pending_contact == ContactReason::first_contact;
+        if (is_held && !is_users_wish) continue;
         consider(project, std::move(requests.by_project[i]),
                  report_due(project, ahead.load.finished[i], world), world.now, plan);
     }

@@ -139,7 +139,7 @@ double mean_cpus_left(std::vector<int> order, const Forecast& ahead, const World
                               static_cast<double>(std::ranges::count(order, project, project_of));
         total += weight * cpus_left_by(feed, world);
         weights += weight;
-        std::ranges::rotate(order, order.begin() + 1);
+        std::rotate(order.begin(), order.begin() + 1, order.end());
     }
     return total / weights;
 }

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "plan/timetable.h"
+#include "plan/traffic.h"
+
 namespace divvy {
 namespace {
 
@@ -32,6 +35,21 @@ bool is_no_gpu(const std::string& type, const World& world) {
     });
 }
 
+// What stops computing and the network alike.
+std::optional<Wait> hold_by_habits(const Timetable& hours, const World& world) {
+    if (world.desktop.is_in_use && !world.preferences.run_in_use) return wait::InUse{};
+    if (!allows(hours, world.now, world.state.host.utc_offset)) return wait::OutsideHours{};
+    return exclusive_among(world.config.options.exclusive_programs, world);
+}
+
+// With <in_use_percent> a GPU shrinks instead of stopping.
+bool any_gpu_shrinks_in_use(const World& world) {
+    return std::ranges::any_of(world.gpus, [&](const Gpu& gpu) {
+        return gpu.is_used() &&
+               world.config.policy.settings_for(gpu).in_use_percent < Share::whole();
+    });
+}
+
 }  // namespace
 
 // As in stock BOINC, "always" overrides exclusive programs along with the preferences.
@@ -40,7 +58,13 @@ std::optional<Wait> hold_on_computing(const World& world) {
     if (mode == Mode::off) return wait::ComputingSuspended{};
     if (world.now < end_of_delay(world)) return wait::StartDelay{};
     if (mode == Mode::always) return std::nullopt;
-    return exclusive_among(world.config.options.exclusive_programs, world);
+    if (world.desktop.is_on_batteries && !world.preferences.run_on_batteries) {
+        return wait::OnBatteries{};
+    }
+    if (auto hold = hold_by_habits(world.preferences.computing_hours, world)) return hold;
+    if (world.desktop.is_deserted) return wait::Deserted{};
+    if (world.desktop.is_loaded) return wait::OtherLoad{};
+    return std::nullopt;
 }
 
 std::optional<Wait> hold_on_gpus(const World& world) {
@@ -48,7 +72,27 @@ std::optional<Wait> hold_on_gpus(const World& world) {
     const Mode mode = world.state.gpu_mode.at(world.now);
     if (mode == Mode::off) return wait::GpusSuspended{};
     if (mode == Mode::always) return std::nullopt;
+    if (gpus_yield_to_user(world) && !any_gpu_shrinks_in_use(world)) return wait::InUse{};
     return exclusive_among(world.config.options.exclusive_gpu_programs, world);
+}
+
+bool gpus_yield_to_user(const World& world) {
+    return world.desktop.is_in_use && !world.preferences.run_gpus_in_use &&
+           world.state.gpu_mode.at(world.now) == Mode::automatic;
+}
+
+std::optional<Wait> hold_on_network(const World& world) {
+    if (world.state.network_mode.at(world.now) != Mode::automatic) return std::nullopt;
+    if (is_over_quota(world.state, world.preferences, world.now)) return wait::OverQuota{};
+    return hold_by_habits(world.preferences.network_hours, world);
+}
+
+Holds holds_in(const World& world) {
+    return {hold_on_computing(world), hold_on_gpus(world), hold_on_network(world)};
+}
+
+bool may_use_network(const World& world) {
+    return !world.state.network_mode.is_off(world.now) && !hold_on_network(world);
 }
 
 std::optional<Wait> hold_on(const Project& project, const AppVersion& version, const World& world) {
@@ -75,8 +119,19 @@ Activity activity_in(const World& world) {
 
 Time next_change_of_holds(const World& world) {
     const State& state = world.state;
-    return std::min({state.run_mode.next_change(world.now), state.gpu_mode.next_change(world.now),
-                     world.now < end_of_delay(world) ? end_of_delay(world) : never});
+    return std::min(
+        {state.run_mode.next_change(world.now), state.gpu_mode.next_change(world.now),
+         world.now < end_of_delay(world) ? end_of_delay(world) : never,
+         next_change(world.preferences.computing_hours, world.now, state.host.utc_offset)});
+}
+
+Time next_change_of_network_holds(const World& world) {
+    const State& state = world.state;
+    const int offset = state.host.utc_offset;
+    const bool awaits_quota = is_over_quota(state, world.preferences, world.now);
+    return std::min({state.network_mode.next_change(world.now),
+                     next_change(world.preferences.network_hours, world.now, offset),
+                     awaits_quota ? next_midnight(world.now, offset) : never});
 }
 
 }  // namespace divvy

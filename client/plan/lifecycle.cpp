@@ -103,6 +103,10 @@ std::vector<Task*> advance_tasks(Project& project, Time now) {
 std::vector<Transfer> wanted_transfers(const Project& project) {
     std::vector<Transfer> transfers;
     std::set<const File*> seen;
+    const auto fetch = [&](const File* file) {
+        if (file == nullptr || file->status != file_absent || file->download_urls.empty()) return;
+        if (seen.insert(file).second) transfers.push_back({file->name, Direction::download});
+    };
     for (const Task& task : project.tasks) {
         if (task.ready_to_report) continue;
         if (task.state == TaskState::uploading) {
@@ -113,17 +117,18 @@ std::vector<Transfer> wanted_transfers(const Project& project) {
             }
         } else if (task.state < TaskState::ready) {
             for (const FileRef* ref : project.files_needed_by(task)) {
-                const File* const file = project.file(ref->file_name);
-                if (file == nullptr || file->status != file_absent) continue;
-                if (file->download_urls.empty() || !seen.insert(file).second) continue;
-                transfers.push_back({file->name, Direction::download});
+                fetch(project.file(ref->file_name));
             }
         }
+    }
+    for (const FileRef& ref : project.own_files) fetch(project.file(ref.file_name));
+    for (const auto& [name, file] : project.files) {
+        if (file.sticky) fetch(&file);
     }
     return transfers;
 }
 
-std::vector<std::string> collect_garbage(Project& project) {
+std::vector<std::string> collect_garbage(Project& project, Time now) {
     std::set<std::string> workunits;
     std::set<const AppVersion*> versions_in_use;
     std::set<std::string> files;
@@ -147,12 +152,30 @@ std::vector<std::string> collect_garbage(Project& project) {
     }
     project.versions = std::move(versions);
 
+    for (const FileRef& ref : project.own_files) files.insert(ref.file_name);
     std::vector<std::string> unneeded;
-    for (const auto& [name, file] : project.files) {
+    for (auto& [name, file] : project.files) {
+        if (file.sticky_until != Time{} && now > file.sticky_until) file.sticky = false;
         if (!file.sticky && !file.is_user_file && !files.contains(name)) unneeded.push_back(name);
     }
     for (const std::string& name : unneeded) project.files.erase(name);
     return unneeded;
+}
+
+std::vector<std::string> forget_work(Project& project) {
+    project.tasks.clear();
+    project.own_files.clear();
+    if (!project.anonymous_platform) {
+        project.apps.clear();
+        project.versions.clear();
+    }
+    for (auto& [name, file] : project.files) file.sticky = false;
+    project.lessons.clear();
+    project.work_backoff.clear();
+    project.partial_backoff.clear();
+    project.resources_without_apps.clear();
+    project.transfer_retries = {};
+    return collect_garbage(project, {});
 }
 
 }  // namespace divvy

@@ -17,18 +17,19 @@ void fail_task(Project& project, Task& task, const TaskFailure& failure, Time no
 // Returns those that have become ready to report.
 std::vector<Task*> advance_tasks(Project& project, Time now);
 
-enum class Direction { download, upload };
-
 struct Transfer {
     std::string file_name;
     Direction direction = Direction::download;
 };
 
-// In the order of the tasks that wait for them.
+// In the order of the tasks that wait for them, and then the files that belong to no task.
 std::vector<Transfer> wanted_transfers(const Project& project);
 
 // Forgets the workunits, superseded app versions and files that no task needs, and returns the
 // names of the files, to be deleted.
-std::vector<std::string> collect_garbage(Project& project);
+std::vector<std::string> collect_garbage(Project& project, Time now);
+
+// Forgets all tasks, and the apps and files that the project sent. Returns the files' names.
+std::vector<std::string> forget_work(Project& project);
 
 }  // namespace divvy

@@ -26,15 +26,25 @@ void require_signature(File& file) {
     file.status = file_absent;
 }
 
-Result<> add_file(Project& project, const File& offered) {
+void renew_stickiness(File& file, const File& offered, Time now) {
+    if (!offered.sticky) return;
+    file.sticky = true;
+    file.sticky_until = offered.sticky_lifetime > Seconds{0}
+                            ? std::max(file.sticky_until, now + offered.sticky_lifetime)
+                            : Time{};
+}
+
+Result<> add_file(Project& project, const File& offered, Time now) {
     if (!is_safe_file_name(offered.name) || is_users_file(offered.name)) {
         return failure("file \"{}\": a server may not use that name", offered.name);
     }
     const auto [entry, is_new] = project.files.try_emplace(offered.name, offered);
     File& file = entry->second;
     if (file.is_user_file) return {};
+    renew_stickiness(file, offered, now);
     if (!is_new && file.upload_urls.empty()) {
         file.download_urls = offered.download_urls;
+        file.is_served_gzipped = offered.is_served_gzipped;
         file.executable = file.executable || offered.executable;
         if (!offered.signature.empty()) file.signature = offered.signature;
         if (file.has_failed()) {
@@ -55,6 +65,17 @@ Result<> check_refs(const Project& project, const std::vector<FileRef>& refs) {
             return failure("\"{}\" is not a safe file name", ref.logical_name());
         }
     }
+    return {};
+}
+
+// Each gets a link under its logical name, in the project's folder.
+Result<> set_own_files(Project& project, const std::vector<FileRef>& refs) {
+    Result<> usable = check_refs(project, refs);
+    for (const FileRef& ref : refs) {
+        if (is_users_file(ref.logical_name())) usable = failure("it names a file of the user's");
+    }
+    if (!usable) return failure("the project's list of files: {}", usable.error());
+    project.own_files = refs;
     return {};
 }
 
@@ -113,12 +134,12 @@ void add_apps(Project& project, const std::vector<App>& apps) {
 void accept_account(Project& project, const SchedulerReply& reply) {
     if (!reply.project_name.empty()) project.name = reply.project_name;
     project.account.project_name = project.name;
-    if (reply.project_preferences) {
-        project.account.preferences = *reply.project_preferences;
-        project.resources_refused = reply.resources_refused;
-    }
-    project.resource_share = std::max(0.0, reply.resource_share.value_or(project.resource_share));
+    if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
+    if (reply.links) project.account.links = *reply.links;
+    project.has_ended = reply.has_ended;
     if (reply.standing) {
+        project.wants_workload = project.wants_workload || reply.wants_workload;
+        project.job_log_wanted_since = reply.job_log_wanted_since;
         project.standing = *reply.standing;
         project.non_cpu_intensive = reply.non_cpu_intensive;
         project.resources_without_apps = reply.resources_without_apps;
@@ -192,7 +213,11 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
     const bool ignored_report = contact.reason == ContactReason::results_due && reported == 0;
     schedule_next_contact(project, reply, !reply.project_is_down && !ignored_report, now, chance);
 
-    for (const File& file : reply.catalog.files) note(add_file(project, file));
+    for (const File& file : reply.catalog.files) note(add_file(project, file, now));
+    for (const std::string& name : reply.to_delete) {
+        if (File* const file = project.file(name)) file->sticky = false;
+    }
+    if (reply.own_files) note(set_own_files(project, *reply.own_files));
     if (!project.anonymous_platform) {
         add_apps(project, reply.catalog.apps);
         for (const AppVersion& version : reply.catalog.versions)
@@ -201,7 +226,11 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
     for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
     const std::size_t held = project.tasks.size();
     for (const Task& task : reply.tasks) {
-        if (project.task(task.name) == nullptr) note(add_task(project, task, now));
+        if (Task* const resent = project.task(task.name)) {
+            resent->deadline = task.deadline;
+        } else {
+            note(add_task(project, task, now));
+        }
     }
 
     const std::span<const Task> fresh = std::span{project.tasks}.subspan(held);
@@ -210,6 +239,22 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
         if (!reply.project_is_down) note_supply(project, resource, request, fresh, now, chance);
     }
     return refusals;
+}
+
+void accept_preferences(Project& project, const ProjectPreferences& preferences) {
+    const double own_share = preferences.resource_share.value_or(project.resource_share);
+    project.resource_share = std::max(0.0, project.managed_share.value_or(own_share));
+    project.resources_refused = preferences.resources_refused;
+}
+
+void record_credit(Project& project, int days, Time now) {
+    const Time today = std::chrono::floor<std::chrono::days>(now);
+    std::erase_if(project.credit_history, [&](const DayOfCredit& entry) {
+        return entry.day >= today || entry.day < today - std::chrono::days{days};
+    });
+    const Standing& standing = project.standing;
+    project.credit_history.push_back({today, standing.user_credit, standing.user_recent_credit,
+                                      standing.host_credit, standing.host_recent_credit});
 }
 
 void accept_user_apps(Project& project, const AppCatalog& catalog) {

@@ -37,9 +37,11 @@ void add_pools(int index, const Card& card, double uptime, Pools& pools) {
 Pools pools_of(const Workload& load, const World& world) {
     const Uptime& uptime = world.state.uptime;
     Pools pools;
-    pools.all.push_back({.instances = static_cast<double>(usable_cpus(world)),
-                         .pace = availability(uptime.on, uptime.computing),
-                         .flops = world.state.host.cpu_flops});
+    pools.all.push_back(
+        {.instances = static_cast<double>(usable_cpus(world)),
+         .share = cpu_duty(world).fraction(),
+         .pace = cpu_duty(world).fraction() * availability(uptime.on, uptime.computing),
+         .flops = world.state.host.cpu_flops});
     for (int card = 0; card < std::ssize(load.cards); ++card) {
         add_pools(card, load.cards[card], availability(uptime.on, uptime.gpu_computing), pools);
     }

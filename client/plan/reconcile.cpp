@@ -16,12 +16,14 @@ std::vector<Step> reconcile(const Plan& plan, const World& world) {
     std::vector<Step> steps;
     std::vector<bool> has_process(plan.placements.size());
     for (const Run& run : world.runs) {
-        const auto namesakes =
-            std::ranges::equal_range(wanted, run.placement.task.name, {}, name_of);
-        const auto planned = std::ranges::find(namesakes, run.placement.task, &Placement::task);
-        if (planned != namesakes.end()) has_process[*planned - plan.placements.data()] = true;
+        const TaskId& id = run.placement.task;
+        const auto namesakes_end = std::ranges::upper_bound(wanted, id.name, {}, name_of);
+        const auto planned =
+            std::ranges::find(std::ranges::lower_bound(wanted, id.name, {}, name_of), namesakes_end,
+                              id, &Placement::task);
+        if (planned != namesakes_end) has_process[*planned - plan.placements.data()] = true;
         if (run.phase == RunPhase::stopping) continue;
-        if (planned == namesakes.end()) {
+        if (planned == namesakes_end) {
             if (!plan.paused.contains(run.placement.task)) {
                 steps.push_back({Action::quit, run.placement});
             } else if (run.phase == RunPhase::running) {

@@ -21,14 +21,22 @@ std::optional<Refrain> bar_by_settings(const Project& project, const std::string
                                        const World& world) {
     if (project.account.authenticator.empty()) return Refrain{no_account};
     if (project.suspended) return Refrain{project_suspended};
-    if (project.no_new_work) return Refrain{no_new_tasks};
+    if (project.no_new_work || project.detach_when_done) return Refrain{no_new_tasks};
+    if (project.has_ended) return Refrain{project_ended};
     if (world.state.network_mode.is_off(world.now)) return Refrain{network_suspended};
     AppVersion any;
     if (resource != cpu_resource) any.gpu = GpuUse{resource};
     if (std::optional<Wait> hold = hold_on(project, any, world)) return Refrain{held, hold};
+    if (std::optional<Wait> hold = hold_on_network(world)) return Refrain{network_suspended, hold};
+    if (world.state.disk_used >= disk_for_projects(world.state, world.preferences)) {
+        return Refrain{disk_full};
+    }
     if (!has_apps_for(project, resource)) return Refrain{no_apps};
     if (std::ranges::count(project.resources_refused, resource) > 0) {
         return Refrain{refused_in_preferences};
+    }
+    if (std::ranges::count(project.resources_refused_by_manager, resource) > 0) {
+        return Refrain{refused_by_manager};
     }
     return std::nullopt;
 }
@@ -38,6 +46,7 @@ std::optional<Refrain> bar_by_tasks(const Project& project, const Queue& queue, 
     if (queue.has_suspended_task) return Refrain{task_suspended};
     if (queue.has_postponed_task) return Refrain{task_postponed};
     if (queue.downloading == nullptr) return std::nullopt;
+    if (now < project.retry_of(Direction::download).not_before) return Refrain{download_stalled};
     for (const FileRef* ref : project.files_needed_by(*queue.downloading)) {
         const File* const file = project.file(ref->file_name);
         if (file == nullptr || file->is_present()) continue;

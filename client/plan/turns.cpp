@@ -359,7 +359,7 @@ Wait reason_for(const Entry& entry, const Turns& turns, const Workload& load, co
         const std::optional<Wait> reason = reason_on(card, entry, turns, load, layout, now);
         if (reason && (!best || weight_of(*reason) > weight_of(*best))) best = reason;
     }
-    const Wait reason = best.value_or(wait::SliceFull{});
+    Wait reason = best.value_or(wait::SliceFull{});
     const bool has_alternative =
         std::ranges::count_if(entry.queue->fits, &Fit::is_usable) > std::ssize(entry.cards);
     if (!entry.cards.empty() && has_alternative &&

@@ -159,6 +159,7 @@ void Machine::share_out() {
                     ? placement.cpu_count /
                           project.app_config.usage_of(*project.version_of(*process.task)).cpus
                     : 1;
+            process.weight *= placement.duty.fraction();
             continue;
         }
         const GpuPortion portion = portion_of(*placement.seat, runs_, *process.gpu, exact);
@@ -217,7 +218,8 @@ void Machine::compute(std::size_t index, Seconds time) {
     if (placement.seat) {
         record_gpu_work(project, *placement.seat, stage_.gpus, process.part, time, half_life);
     } else {
-        record_cpu_work(project, stage_.state.host, placement.cpu_count, time, half_life);
+        record_cpu_work(project, stage_.state.host, placement.cpu_count * placement.duty.fraction(),
+                        time, half_life);
     }
     Progress& progress = *process.task->progress;
     const auto after = [&](Effort effort, Seconds more) {

@@ -1,5 +1,6 @@
 add_library(divvy_wire STATIC
     account_file.cpp
+    account_manager.cpp
     app_config_file.cpp
     app_info.cpp
     app_messages.cpp
@@ -11,10 +12,12 @@ add_library(divvy_wire STATIC
     gpu_partition.cpp
     gpu_rpc.cpp
     hang_file.cpp
+    histories.cpp
     host_info.cpp
     init_data.cpp
     journal.cpp
     learned_file.cpp
+    notices.cpp
     policy_edit.cpp
     preferences.cpp
     record_reader.cpp

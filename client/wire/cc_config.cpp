@@ -7,6 +7,7 @@
 
 #include "model/app.h"
 #include "model/text.h"
+#include "wire/fields.h"
 #include "wire/gpu_partition.h"
 #include "wire/settings_reader.h"
 
@@ -16,18 +17,13 @@ namespace {
 // Stock options that are valid but that nothing in Divvy acts on.
 // clang-format off
 constexpr auto inert_options = std::to_array<std::string_view>({
-    "abort_jobs_on_exit", "allow_gui_rpc_get", "allow_multiple_clients", "allow_remote_gui_rpc",
-    "alt_platform", "client_download_url", "client_new_version_text", "client_version_check_url",
-    "device_name", "disallow_attach", "disallowed_wsl", "dont_check_file_sizes",
-    "dont_contact_ref_site", "dont_use_docker", "dont_use_podman", "dont_use_vbox", "dont_use_wsl",
-    "exit_after_finish", "exit_before_start", "fetch_on_update", "force_auth", "http_1_0",
-    "http_transfer_timeout", "http_transfer_timeout_bps", "lower_client_priority",
-    "max_event_log_lines", "max_file_xfers", "max_file_xfers_per_project", "max_overdue_days",
-    "max_stderr_file_size", "max_stdout_file_size", "max_tasks_reported", "network_test_url",
-    "no_alt_platform", "no_disk_usage", "no_info_fetch", "no_opencl", "no_rdp_check",
-    "os_random_only", "proxy_info", "run_apps_manually", "save_stats_days", "simple_gui_only",
-    "skip_cpu_benchmarks", "stderr_head", "suppress_net_info", "unsigned_apps_ok", "use_certs",
-    "use_certs_only", "vbox_window"});
+    "abort_jobs_on_exit", "allow_gui_rpc_get", "allow_remote_gui_rpc", "client_download_url",
+    "client_new_version_text", "client_version_check_url", "disallowed_wsl",
+    "dont_contact_ref_site", "dont_use_wsl", "exit_after_finish", "exit_before_start",
+    "fetch_on_update", "lower_client_priority", "max_event_log_lines", "max_overdue_days",
+    "max_stderr_file_size", "max_stdout_file_size", "network_test_url", "no_info_fetch",
+    "no_opencl", "no_rdp_check", "os_random_only", "run_apps_manually", "simple_gui_only",
+    "stderr_head", "unsigned_apps_ok", "use_certs", "use_certs_only"});
 // clang-format on
 
 // A stock manager saves every option, most of them switched off. Those need no mention.
@@ -41,7 +37,7 @@ void warn_of_inert(const std::vector<XmlElement>& elements, std::string_view kin
     std::vector<std::string> names;
     XmlElement first;
     for (const XmlElement& element : elements) {
-        if (!asks_for_something(element) || std::ranges::count(names, element.name()) > 0) continue;
+        if (std::ranges::count(names, element.name()) > 0) continue;
         names.emplace_back(element.name());
         if (!first || element.line() < first.line()) first = element;
     }
@@ -135,6 +131,51 @@ void read_planning_options(SettingsReader& in, Options& options, Problems& probl
     for (const XmlElement& element : in.blocks("coproc")) read_coproc(element, options, problems);
 }
 
+void read_server_options(SettingsReader& in, Options& options) {
+    for (const auto& [name, member] :
+         {std::pair{"skip_cpu_benchmarks", &Options::skip_cpu_benchmarks},
+          {"dont_use_vbox", &Options::dont_use_vbox},
+          {"dont_use_docker", &Options::dont_use_docker},
+          {"dont_use_podman", &Options::dont_use_docker},
+          {"vbox_window", &Options::vbox_window},
+          {"no_alt_platform", &Options::no_alt_platform},
+          {"suppress_net_info", &Options::suppress_net_info},
+          {"no_disk_usage", &Options::no_disk_usage},
+          {"allow_multiple_clients", &Options::allow_multiple_clients},
+          {"disallow_attach", &Options::disallow_attach}}) {
+        if (in.flag(name).value_or(false)) options.*member = true;
+    }
+    options.alt_platforms = texts_of(in, "alt_platform");
+    options.device_name = in.text("device_name").value_or("");
+    options.max_tasks_reported = in.integer("max_tasks_reported", 0, 1'000'000).value_or(0);
+    options.save_stats_days =
+        in.integer("save_stats_days", 0, 1'000'000).value_or(options.save_stats_days);
+}
+
+void read_network_options(SettingsReader& in, Options& options, Problems& problems) {
+    // A 0 would stop every transfer, so it stands for the default.
+    const auto count = [&](std::string_view name, int usual) {
+        const int value = in.integer(name, 0, 1'000'000'000).value_or(0);
+        return value > 0 ? value : usual;
+    };
+    options.dont_check_file_sizes = in.flag("dont_check_file_sizes").value_or(false);
+    options.max_file_xfers = count("max_file_xfers", options.max_file_xfers);
+    options.max_file_xfers_per_project =
+        count("max_file_xfers_per_project", options.max_file_xfers_per_project);
+    HttpOptions& http = options.http;
+    http.stall_time =
+        Seconds{count("http_transfer_timeout", static_cast<int>(http.stall_time.count()))};
+    http.stall_rate = count("http_transfer_timeout_bps", http.stall_rate);
+    http.is_http_1_0 = in.flag("http_1_0").value_or(false);
+    http.proxy_auth = lower_case(in.text("force_auth").value_or(""));
+    for (const XmlElement& block : in.blocks("proxy_info")) {
+        http.proxy = read_record<Proxy>(block, problems, fields::proxy);
+        // In this file a setting is on by being there.
+        http.proxy.http.is_used = http.proxy.socks.is_used = true;
+        http.proxy.uses_http_login = !http.proxy.http.user.empty();
+    }
+}
+
 Options read_options(const XmlElement& block, Problems& problems) {
     SettingsReader in{block, problems};
     Options options{
@@ -157,10 +198,12 @@ Options read_options(const XmlElement& block, Problems& problems) {
     }
     options.ignored_terminals = texts_of(in, "ignore_tty");
     read_planning_options(in, options, problems);
+    read_server_options(in, options);
+    read_network_options(in, options, problems);
 
     std::vector<XmlElement> inert;
     for (const std::string_view name : inert_options) {
-        std::ranges::copy(in.blocks(name), std::back_inserter(inert));
+        std::ranges::copy_if(in.blocks(name), std::back_inserter(inert), asks_for_something);
     }
     warn_of_inert(inert, "options", problems);
     for (const XmlElement& element : in.blocks("gpu_partition")) {
@@ -170,11 +213,12 @@ Options read_options(const XmlElement& block, Problems& problems) {
     return options;
 }
 
-// The log always has what these three flags stand for.
+// The log always has what three of the flags stand for, and never what the others do.
 void check_log_flags(const XmlElement& block, Problems& problems) {
     std::vector<XmlElement> flags = block.children();
     std::erase_if(flags, [](const XmlElement& flag) {
-        return flag.is("task") || flag.is("file_xfer") || flag.is("sched_ops");
+        const bool is_on = flag.is("task") || flag.is("file_xfer") || flag.is("sched_ops");
+        return asks_for_something(flag) == is_on;
     });
     warn_of_inert(flags, "log flags", problems);
 }

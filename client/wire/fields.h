@@ -2,6 +2,7 @@
 // an XmlWriter.
 #pragma once
 
+#include "model/network.h"
 #include "model/project.h"
 #include "wire/record_reader.h"
 #include "wire/xml_writer.h"
@@ -109,16 +110,32 @@ inline constexpr auto task_outcome = [](auto& io, auto& task) {
     io.field("final_peak_disk_usage", task.final_peak_disk);
 };
 
+inline constexpr auto credit = [](auto& io, auto& record) {
+    io.field("user_total_credit", record.user_credit);
+    io.field("user_expavg_credit", record.user_recent_credit);
+    io.field("host_total_credit", record.host_credit);
+    io.field("host_expavg_credit", record.host_recent_credit);
+};
+
+inline constexpr auto totals = [](auto& io, auto& record) {
+    io.field("cpu_ec", record.cpu_credit);
+    io.field("cpu_time", record.cpu_time);
+    io.field("gpu_ec", record.gpu_credit);
+    io.field("gpu_time", record.gpu_time);
+};
+
 inline constexpr auto standing = [](auto& io, auto& record) {
     io.field("userid", record.user_id);
     io.field("teamid", record.team_id);
     io.field("user_name", record.user_name);
     io.field("team_name", record.team_name);
     io.field("cross_project_id", record.cross_project_id);
-    io.field("user_total_credit", record.user_credit);
-    io.field("user_expavg_credit", record.user_recent_credit);
-    io.field("host_total_credit", record.host_credit);
-    io.field("host_expavg_credit", record.host_recent_credit);
+    io.field("external_cpid", record.external_cpid);
+    io.field("email_hash", record.email_hash);
+    io.field("user_create_time", record.user_created);
+    io.field("host_create_time", record.host_created);
+    io.field("host_venue", record.venue);
+    credit(io, record);
 };
 
 inline constexpr auto project_status = [](auto& io, auto& project) {
@@ -134,6 +151,9 @@ inline constexpr auto project_status = [](auto& io, auto& project) {
     io.field("njobs_error", project.failed);
     io.flag("suspended_via_gui", project.suspended);
     io.flag("dont_request_more_work", project.no_new_work);
+    io.flag("detach_when_done", project.detach_when_done);
+    io.flag("ended", project.has_ended);
+    io.flag("attached_via_acct_mgr", project.is_managed);
     io.flag("anonymous_platform", project.anonymous_platform);
     io.flag("non_cpu_intensive", project.non_cpu_intensive);
     io.field("nrpc_failures", project.contact_failures);
@@ -147,6 +167,7 @@ inline constexpr auto project_status = [](auto& io, auto& project) {
 inline constexpr auto host = [](auto& io, auto& record) {
     io.field("timezone", record.utc_offset);
     io.field("domain_name", record.name);
+    io.field("ip_addr", record.address);
     io.field("host_cpid", record.cpid);
     io.field("p_ncpus", record.cpus);
     io.field("p_vendor", record.cpu_vendor);
@@ -154,12 +175,49 @@ inline constexpr auto host = [](auto& io, auto& record) {
     io.field("p_features", record.cpu_features);
     io.field("p_fpops", record.cpu_flops);
     io.field("p_iops", record.cpu_iops);
+    io.field("p_calculated", record.benchmarked);
     io.field("m_nbytes", record.memory);
+    io.field("m_cache", record.cpu_cache);
     io.field("m_swap", record.swap);
     io.field("d_total", record.disk_total);
     io.field("d_free", record.disk_free);
     io.field("os_name", record.os_name);
     io.field("os_version", record.os_version);
+    io.field("virtualbox_version", record.virtualisers.virtualbox);
+    io.field("docker_version", record.virtualisers.containers);
+    io.field("docker_type", record.virtualisers.containers_engine);
+    io.field("docker_compose_version", record.virtualisers.compose);
+    io.field("docker_compose_type", record.virtualisers.compose_engine);
+};
+
+inline constexpr auto bandwidth = [](auto& io, auto& record) {
+    io.field("bwup", record.up);
+    io.field("bwdown", record.down);
+    io.rest(record.unknown);
+};
+
+inline constexpr auto availability = [](auto& io, auto& uptime) {
+    io.field("on_frac", uptime.on);
+    io.field("cpu_and_network_available_frac", uptime.networking);
+    io.field("active_frac", uptime.computing);
+    io.field("gpu_active_frac", uptime.gpu_computing);
+};
+
+inline constexpr auto proxy = [](auto& io, auto& record) {
+    io.flag("use_http_proxy", record.http.is_used);
+    io.flag("use_socks_proxy", record.socks.is_used);
+    io.flag("use_http_auth", record.uses_http_login);
+    io.field("socks_server_name", record.socks.name);
+    io.field("socks_server_port", record.socks.port);
+    io.field("http_server_name", record.http.name);
+    io.field("http_server_port", record.http.port);
+    io.field("socks5_user_name", record.socks.user);
+    io.field("socks5_user_passwd", record.socks.password);
+    io.field("socks5_remote_dns", record.resolves_remotely);
+    io.field("http_user_name", record.http.user);
+    io.field("http_user_passwd", record.http.password);
+    io.field("no_proxy", record.exceptions);
+    io.rest(record.unknown);
 };
 
 }  // namespace divvy::fields

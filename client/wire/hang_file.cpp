@@ -6,7 +6,7 @@
 namespace divvy {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int hangs_format = 1;
 
 constexpr auto hang_fields = [](auto& io, auto& record) {
     io.field("project_url", record.project_url);
@@ -28,7 +28,7 @@ Result<std::vector<HangRecord>> read_hangs(std::string text) {
     std::vector<HangRecord> records;
     in.field("format", version);
     in.record("hang", records, hang_fields);
-    if (version > format_version)
+    if (version > hangs_format)
         return failure("{} is in format {}, from a later version of Divvy", hang_file, version);
     if (!problems.empty()) return failure("{}", problems.front().text());
     return records;
@@ -36,7 +36,7 @@ Result<std::vector<HangRecord>> read_hangs(std::string text) {
 
 std::string write_hangs(const std::vector<HangRecord>& records) {
     XmlWriter out{"hangs"};
-    out.field("format", format_version);
+    out.field("format", hangs_format);
     out.record("hang", records, hang_fields);
     return out.finish();
 }

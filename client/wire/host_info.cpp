@@ -152,4 +152,33 @@ void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus
     out.close();
 }
 
+Host host_for_servers(Host host, const Options& options) {
+    host.unknown.clear();
+    if (!options.device_name.empty()) host.name = options.device_name;
+    if (options.suppress_net_info) host.name = host.address = "";
+    if (options.no_alt_platform) host.other_platforms.clear();
+    std::ranges::copy(options.alt_platforms, std::back_inserter(host.other_platforms));
+    return host;
+}
+
+void write_platforms(XmlWriter& out, const Host& host) {
+    out.field("platform_name", host.platform);
+    for (const std::string& name : host.other_platforms) {
+        out.open("alt_platform");
+        out.field("name", name);
+        out.close();
+    }
+}
+
+void write_use_of_host(XmlWriter& out, const State& state, Time now) {
+    constexpr double not_known = -1;
+    out.open("time_stats");
+    fields::availability(out, state.uptime);
+    out.field("connected_frac", not_known);
+    out.field("client_start_time", state.started);
+    out.field("now", now);
+    out.close();
+    out.record("net_stats", Bandwidth{state.bandwidth.up, state.bandwidth.down}, fields::bandwidth);
+}
+
 }  // namespace divvy

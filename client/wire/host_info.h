@@ -5,9 +5,10 @@
 #include <span>
 #include <string>
 
+#include "model/config.h"
 #include "model/contact.h"
 #include "model/gpu.h"
-#include "model/host.h"
+#include "model/state.h"
 #include "wire/xml_writer.h"
 
 namespace divvy {
@@ -21,5 +22,14 @@ void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
 std::string write_coproc_info(std::span<const Gpu> gpus);
 
 void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus);
+
+// Without what the options keep from servers, and without unknown elements, whose children a
+// server would read as the host's own.
+Host host_for_servers(Host host, const Options& options);
+
+void write_platforms(XmlWriter& out, const Host& host);
+
+// <time_stats> and <net_stats>.
+void write_use_of_host(XmlWriter& out, const State& state, Time now);
 
 }  // namespace divvy

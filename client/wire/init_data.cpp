@@ -1,6 +1,7 @@
 #include "wire/init_data.h"
 
 #include "model/version.h"
+#include "wire/account_file.h"
 #include "wire/fields.h"
 #include "wire/host_info.h"
 #include "wire/preferences.h"
@@ -20,7 +21,9 @@ void write_project(XmlWriter& out, const InitFacts& facts) {
     out.field("host_total_credit", standing.host_credit);
     out.field("host_expavg_credit", standing.host_recent_credit);
     out.field("authenticator", facts.project.account.authenticator);
-    out.verbatim("project_preferences", facts.project.account.preferences);
+    out.verbatim(
+        "project_preferences",
+        read_project_preferences(facts.project.account.preferences, standing.venue).for_apps);
     out.field("project_dir", facts.project_dir);
     out.field("boinc_dir", facts.data_dir);
     out.field("resource_share_fraction", 1.0);
@@ -67,6 +70,8 @@ std::string write_init_data(const InitFacts& facts) {
     out.field("no_priority_change", facts.options.no_priority_change);
     out.field("process_priority", facts.options.process_priority);
     out.field("process_priority_special", facts.options.process_priority_special);
+    out.field("vbox_window", facts.options.vbox_window);
+    if (facts.proxy.is_set()) out.record("proxy_info", facts.proxy, fields::proxy);
     write_host_info(out, facts.host, facts.gpus);
     write_preferences(out, facts.preferences);
     for (const FileRef& ref : version.files) out.field("app_file", ref.file_name);

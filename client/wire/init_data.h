@@ -16,6 +16,7 @@ struct InitFacts {
     const Task& task;  // with its progress, workunit and app version
     const Options& options;
     const Preferences& preferences;
+    Proxy proxy;
     std::span<const Gpu> gpus;
     const Gpu* gpu = nullptr;
     Share gpu_usage;

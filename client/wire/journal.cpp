@@ -7,7 +7,7 @@ namespace divvy {
 namespace {
 
 constexpr std::string_view magic = "divvy-journal ";
-constexpr int format_version = 1;
+constexpr int journal_format = 1;
 
 bool apply_entry(std::string_view text, State& state) {
     const auto document = XmlDocument::from_boinc(std::string{text}, "entry", "journal");
@@ -34,7 +34,7 @@ bool apply_entry(std::string_view text, State& state) {
 }  // namespace
 
 std::string journal_header(std::string_view state_md5) {
-    return fmt::format("{}{} {}\n", magic, format_version, state_md5);
+    return fmt::format("{}{} {}\n", magic, journal_format, state_md5);
 }
 
 // Each entry follows a line with its length, so one that was cut short is known as such.
@@ -53,7 +53,7 @@ std::string journal_entry(const Project& project, const Task& task) {
 
 Result<int> replay_journal(std::string_view journal, std::string_view state_md5, State& state) {
     const std::optional<int> version = parse_integer(between(journal, magic, " ").value_or(""));
-    if (version > format_version && contains(journal.substr(0, journal.find('\n')), state_md5)) {
+    if (version > journal_format && contains(journal.substr(0, journal.find('\n')), state_md5)) {
         return failure("it is in format {}, from a later version of Divvy", *version);
     }
     const std::string header = journal_header(state_md5);

@@ -6,7 +6,7 @@
 namespace divvy {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int learned_format = 1;
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
@@ -38,7 +38,7 @@ constexpr auto lesson_fields = [](auto& io, auto& record) {
     io.field("fp64_witness", record.lesson.fp64_witness);
 };
 
-constexpr auto project_fields = [](auto& io, auto& record) {
+constexpr auto learned_project_fields = [](auto& io, auto& record) {
     io.field("url", record.url);
     io.record("rec", record.recent_work, figure_fields);
     io.record("app", record.lessons, lesson_fields);
@@ -57,8 +57,8 @@ tl::expected<void, LearnedError> read_learned(std::string text, State& state) {
     int version = 0;
     std::vector<ProjectRecord> records;
     in.field("format", version);
-    in.record("project", records, project_fields);
-    if (version > format_version) {
+    in.record("project", records, learned_project_fields);
+    if (version > learned_format) {
         return fail(LearnedFault::later_format,
                     fmt::format("{} is in format {}, from a later version of Divvy", learned_file,
                                 version));
@@ -79,14 +79,14 @@ tl::expected<void, LearnedError> read_learned(std::string text, State& state) {
 
 std::string write_learned(const State& state) {
     XmlWriter out{"learned"};
-    out.field("format", format_version);
+    out.field("format", learned_format);
     for (const Project& project : state.projects) {
         ProjectRecord record{
             project.url, {project.recent_work_by_gpu.begin(), project.recent_work_by_gpu.end()}};
         for (const Lesson& lesson : project.lessons) {
             record.lessons.push_back({lesson, {lesson.speeds.begin(), lesson.speeds.end()}});
         }
-        out.record("project", record, project_fields);
+        out.record("project", record, learned_project_fields);
     }
     return out.finish();
 }

@@ -16,6 +16,7 @@ constexpr auto file_status = [](auto& io, auto& file) {
     io.flag("signature_required", file.signature_required);
     io.flag("is_user_file", file.is_user_file);
     io.field("error_msg", file.error);
+    io.flag("download_gzipped", file.is_served_gzipped);
 };
 
 constexpr auto retry_fields = [](auto& io, auto& retry) {
@@ -50,6 +51,11 @@ File read_file_description(RecordReader& in) {
     bool is_uploaded = false;
     in.flag("upload_when_present", is_uploaded);
     in.field("url", is_output || is_uploaded ? file.upload_urls : file.download_urls);
+    in.field("sticky_lifetime", file.sticky_lifetime);
+    std::vector<std::string> packed;
+    in.field("gzipped_url", packed);
+    file.is_served_gzipped = !packed.empty();
+    if (file.is_served_gzipped) file.download_urls = packed;
     return file;
 }
 
@@ -57,6 +63,7 @@ File read_stored_file(const XmlElement& element, Problems& problems) {
     RecordReader in{element, problems};
     File file = read_file_description(in);
     file_status(in, file);
+    in.field("sticky_expire_time", file.sticky_until);
     in.record("persistent_file_xfer", file.retry, retry_fields);
     in.rest(file.unknown);
     return file;
@@ -66,6 +73,7 @@ void write_stored_file(XmlWriter& out, const File& file) {
     out.open("file");
     fields::file_description(out, file);
     file_status(out, file);
+    if (file.sticky_until != Time{}) out.field("sticky_expire_time", file.sticky_until);
     if (file.retry.failures > 0) {
         out.open("persistent_file_xfer");
         retry_fields(out, file.retry);

@@ -4,8 +4,8 @@
 
 #include "model/gpu.h"
 #include "model/text.h"
-#include "wire/account_file.h"
 #include "wire/fields.h"
+#include "wire/notices.h"
 #include "wire/records.h"
 
 namespace divvy {
@@ -29,6 +29,7 @@ Trickle read_trickle(const XmlElement& element) {
 }
 
 void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply& reply) {
+    in.field("master_url", reply.project_url);
     in.field("project_name", reply.project_name);
     in.field("hostid", reply.host_id);
     in.verbatim("code_sign_key", reply.code_sign_key);
@@ -38,10 +39,10 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
         fields::standing(in, reply.standing.emplace());
     if (root.child("project_preferences")) {
         in.verbatim("project_preferences", reply.project_preferences.emplace());
-        const ProjectPreferences preferences = read_project_preferences(*reply.project_preferences);
-        reply.resource_share = preferences.resource_share;
-        reply.resources_refused = preferences.resources_refused;
     }
+    if (root.child("gui_urls")) in.verbatim("gui_urls", reply.links.emplace());
+    in.verbatim("global_preferences", reply.global_preferences);
+    for (const XmlElement& list : in.take("rss_feeds")) reply.feeds = read_feeds(list.outer());
     for (const XmlElement& element : in.take("no_rsc_apps")) {
         reply.resources_without_apps.push_back(
             known_gpu_type(element.text()).value_or(element.text()));
@@ -55,6 +56,11 @@ void read_work(RecordReader& in, SchedulerReply& reply, Problems& problems) {
     for (const XmlElement& element : in.take("app_version")) {
         reply.catalog.versions.push_back(read_app_version(element, problems));
     }
+    for (const XmlElement& list : in.take("project_files")) {
+        RecordReader{list, problems}.record("file_ref", reply.own_files.emplace(),
+                                            fields::file_ref);
+    }
+    in.field("delete_file_info", reply.to_delete);
     in.record("workunit", reply.workunits, fields::workunit);
     in.record("result", reply.tasks, fields::task_assignment);
     reply.acknowledged = names_in(in.take("result_ack"));
@@ -87,10 +93,17 @@ Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     Parsed<SchedulerReply> result;
     SchedulerReply& reply = result.value;
     RecordReader in{document->root(), result.problems};
-    in.field("message", reply.messages);
+    for (const XmlElement& element : in.take("message")) {
+        if (element.text().empty()) continue;
+        reply.messages.push_back(element.text());
+        if (element.attribute("priority") == "notice") reply.notices.push_back(element.text());
+    }
     in.field("request_delay", reply.request_delay);
     in.field("next_rpc_delay", reply.next_contact_delay);
     in.flag("project_is_down", reply.project_is_down);
+    in.flag("ended", reply.has_ended);
+    in.flag("send_full_workload", reply.wants_workload);
+    in.field("send_job_log", reply.job_log_wanted_since);
     in.flag("non_cpu_intensive", reply.non_cpu_intensive);
     in.flag("message_ack", reply.trickles_acknowledged);
     for (const XmlElement& element : in.take("trickle_down")) {

@@ -1,6 +1,7 @@
 #include "wire/scheduler_request.h"
 
 #include <algorithm>
+#include <set>
 
 #include "model/text.h"
 #include "model/version.h"
@@ -35,21 +36,94 @@ void write_work_request(XmlWriter& out, const RequestFacts& facts) {
 
 // Without figures for the disk, a server sends no work.
 void write_host(XmlWriter& out, const RequestFacts& facts) {
-    Host host = facts.state.host;
+    constexpr double customary_memory_bandwidth = 1e9;
+    Host host = host_for_servers(facts.state.host, facts.options);
     host.cpus = facts.usable_cpus;
-    // Unknown elements stay out: servers read their children as if they were the host's.
+    if (facts.project.anonymous_platform) {
+        host.platform = "anonymous";
+        host.other_platforms.clear();
+    }
+    write_platforms(out, host);
+    write_use_of_host(out, facts.state, facts.now);
+    if (facts.preferences.quota_days > 0) {
+        out.open("daily_xfer_history");
+        out.field("ndays", facts.preferences.quota_days);
+        out.field("up", facts.traffic.up);
+        out.field("down", facts.traffic.down);
+        out.close();
+    }
     out.open("host_info");
     fields::host(out, host);
+    out.field("p_membw", customary_memory_bandwidth);
     out.field("n_usable_coprocs", static_cast<int>(facts.gpus.size()));
     out.close();
-    out.open("disk_usage");
-    out.field("d_boinc_used_total", facts.disk_used);
-    out.field("d_boinc_used_project", facts.disk_used_by_project);
-    out.field("d_project_share",
-              0.9 * static_cast<double>(host.disk_free.count + facts.disk_used.count) /
-                  static_cast<double>(facts.state.projects.size()));
-    out.close();
+    if (!facts.options.no_disk_usage) {
+        out.open("disk_usage");
+        out.field("d_boinc_used_total", facts.state.disk_used);
+        out.field("d_boinc_used_project", facts.disk_used_by_project);
+        out.field("d_project_share", facts.disk_for_project);
+        out.close();
+    }
     write_coprocs(out, facts.gpus, facts.contact.work);
+}
+
+// Projects agree on one id for a user by each taking that of the user's oldest account.
+const std::string& cross_project_id(const RequestFacts& facts) {
+    const Standing* oldest = &facts.project.standing;
+    for (const Project& project : facts.state.projects) {
+        const Standing& other = project.standing;
+        if (!other.email_hash.empty() && other.email_hash == oldest->email_hash &&
+            other.user_created < oldest->user_created) {
+            oldest = &other;
+        }
+    }
+    return oldest->cross_project_id;
+}
+
+// A server sends the work for which a host has the files.
+void write_sticky_files(XmlWriter& out, const Project& project) {
+    for (const auto& [name, file] : project.files) {
+        if (!file.sticky) continue;
+        out.open("file_info");
+        out.field("name", name);
+        out.field("nbytes", file.size);
+        out.field("status", file.status);
+        out.close();
+    }
+}
+
+// Each line begins with its time.
+void write_job_log(XmlWriter& out, const RequestFacts& facts) {
+    std::string lines;
+    for (const std::string& line : split_lines(facts.job_log)) {
+        const double time = parse_number(line.substr(0, line.find(' '))).value_or(0);
+        if (time > static_cast<double>(facts.project.job_log_wanted_since)) {
+            lines += xml_escape(line) + '\n';
+        }
+    }
+    out.verbatim("job_log", trim(lines));
+}
+
+// Of all projects, so that the server can tell whether a new task would be late.
+void write_workload(XmlWriter& out, const RequestFacts& facts) {
+    out.open("in_progress_results");
+    for (const Project& project : facts.state.projects) {
+        for (const Task& task : project.tasks) {
+            const AppVersion* const version = project.version_of(task);
+            if (!task.has_work_left() || version == nullptr) continue;
+            const Usage usage = project.app_config.usage_of(*version);
+            out.open("ip_result");
+            out.field("name", task.name);
+            out.field("report_deadline", task.deadline);
+            out.field("time_remaining", facts.time_left(project, task));
+            out.field("avg_ncpus", usage.cpus);
+            if (version->resource() == nvidia_type) out.field("ncudas", usage.gpus);
+            if (version->resource() == amd_type) out.field("natis", usage.gpus);
+            if (version->resource() == intel_type) out.field("nintel_gpus", usage.gpus);
+            out.close();
+        }
+    }
+    out.close();
 }
 
 void write_report(XmlWriter& out, const Project& project, const Task& task) {
@@ -83,7 +157,7 @@ void write_trickle(XmlWriter& out, const Trickle& trickle) {
 
 // A server takes a task that is not listed for lost. <app_version> is a position in the list of
 // versions.
-void write_holdings(XmlWriter& out, const Project& project) {
+void write_holdings(XmlWriter& out, const Project& project, const std::set<const Task*>& reported) {
     out.open("app_versions");
     for (const AppVersion& sent : project.versions) {
         AppVersion version = project.app_config.applied_to(sent);
@@ -93,7 +167,7 @@ void write_holdings(XmlWriter& out, const Project& project) {
     out.close();
     out.open("other_results");
     for (const Task& task : project.tasks) {
-        if (task.ready_to_report) continue;
+        if (reported.contains(&task)) continue;
         out.open("other_result");
         out.field("name", task.name);
         if (const AppVersion* version = project.version_of(task)) {
@@ -116,19 +190,27 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     write_client_version(out);
     out.field("client_brand", fmt::format("Divvy {}", divvy_version));
     write_work_request(out, facts);
-    out.field("platform_name",
-              project.anonymous_platform ? "anonymous" : facts.state.host.platform);
+    out.field("allow_multiple_clients", facts.options.allow_multiple_clients);
+    out.flag("dont_use_docker", facts.options.dont_use_docker);
     out.verbatim("code_sign_key", project.code_sign_key);
     out.open("working_global_preferences");
     write_preferences(out, facts.preferences);
     out.close();
-    out.field("cross_project_id", project.standing.cross_project_id);
+    out.field("cross_project_id", cross_project_id(facts));
     write_host(out, facts);
+    const int most = facts.options.max_tasks_reported;
+    std::set<const Task*> reported;
     for (const Task& task : project.tasks) {
-        if (task.ready_to_report) write_report(out, project, task);
+        if (!task.ready_to_report || (most > 0 && std::ssize(reported) == most)) continue;
+        write_report(out, project, task);
+        reported.insert(&task);
     }
     for (const Trickle& trickle : facts.trickles) write_trickle(out, trickle);
-    write_holdings(out, project);
+    write_sticky_files(out, project);
+    write_job_log(out, facts);
+    write_holdings(out, project, reported);
+    if (facts.time_left) write_workload(out, facts);
+    out.verbatim("user_keywords", facts.state.account_manager.keywords);
     return out.finish();
 }
 

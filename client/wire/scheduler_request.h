@@ -1,6 +1,7 @@
 // Writing a request to a project's scheduler.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -14,16 +15,21 @@ namespace divvy {
 struct RequestFacts {
     const State& state;
     const Project& project;
+    const Options& options;
     const Preferences& preferences;
     const Contact& contact;
     std::span<const Gpu> gpus;  // that this project may know of
     std::span<const Trickle> trickles;
     int usable_cpus = 1;
-    Bytes disk_used;  // by all projects
     Bytes disk_used_by_project;
+    Bytes disk_for_project;
+    Traffic traffic;  // in the period of the quota
+    std::string job_log;
+    std::function<Seconds(const Project&, const Task&)> time_left;  // if the workload is wanted
+    Time now;
 };
 
-// Reports every finished task and lists every other one.
+// Reports the finished tasks, up to <max_tasks_reported>, and lists every other one.
 std::string write_scheduler_request(const RequestFacts& facts);
 
 }  // namespace divvy

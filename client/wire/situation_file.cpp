@@ -81,7 +81,7 @@ AppDescription read_app(const XmlElement& block, Problems& problems) {
     return app;
 }
 
-ProjectDescription read_project(const XmlElement& block, Problems& problems) {
+ProjectDescription read_project_description(const XmlElement& block, Problems& problems) {
     SettingsReader in{block, problems};
     ProjectDescription project{.url = canonical_url(in.required_text("url").value_or("")),
                                .name = in.text("name"),
@@ -135,7 +135,7 @@ Parsed<Situation> read_situation(std::string_view bytes, const std::string& file
         situation.devices = devices;
     }
     for (const XmlElement& block : in.blocks("project"))
-        situation.projects.push_back(read_project(block, problems));
+        situation.projects.push_back(read_project_description(block, problems));
     for (const XmlElement& block : in.blocks("event"))
         situation.events.push_back(read_event(block, problems));
     in.warn_of_the_rest();

@@ -7,7 +7,7 @@
 namespace divvy {
 namespace {
 
-constexpr int format_version = 1;
+constexpr int slot_gpus_format = 1;
 
 struct Record {
     int format = 0;
@@ -15,7 +15,7 @@ struct Record {
     std::vector<std::string> gpu_ids;
 };
 
-constexpr auto record_fields = [](auto& io, auto& record) {
+constexpr auto slot_gpus_fields = [](auto& io, auto& record) {
     io.field("format", record.format);
     io.field("client_pid", record.client_pid);
     io.field("gpu", record.gpu_ids);
@@ -25,8 +25,8 @@ constexpr auto record_fields = [](auto& io, auto& record) {
 
 std::string write_slot_gpus(const std::vector<std::string>& gpu_ids, int client_pid) {
     XmlWriter out{"gpus"};
-    const Record record{format_version, client_pid, gpu_ids};
-    record_fields(out, record);
+    const Record record{slot_gpus_format, client_pid, gpu_ids};
+    slot_gpus_fields(out, record);
     return out.finish();
 }
 
@@ -38,8 +38,8 @@ std::vector<std::string> read_slot_gpus(std::string record, std::string init_dat
     const auto value = [&](std::string_view name) { return told->root().child(name).text(); };
     if (const auto own = XmlDocument::from_boinc(std::move(record), "gpus", "divvy_gpus.xml")) {
         Problems problems;
-        const auto read = read_record<Record>(own->root(), problems, record_fields);
-        if (read.format == format_version &&
+        const auto read = read_record<Record>(own->root(), problems, slot_gpus_fields);
+        if (read.format == slot_gpus_format &&
             read.client_pid == parse_integer(value("client_pid"))) {
             return read.gpu_ids;
         }

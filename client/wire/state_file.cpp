@@ -15,6 +15,11 @@ constexpr auto project_contact = [](auto& io, auto& project) {
     fields::project_status(io, project);
     io.field("scheduler_url", project.scheduler_urls);
     io.verbatim("code_sign_key", project.code_sign_key);
+    fields::totals(io, project.totals);
+    io.field("ams_resource_share_new", project.managed_share);
+    io.field("no_rsc_ams", project.resources_refused_by_manager);
+    io.field("send_job_log", project.job_log_wanted_since);
+    io.flag("send_full_workload", project.wants_workload);
 };
 
 constexpr auto progress_fields = [](auto& io, auto& progress) {
@@ -29,9 +34,7 @@ constexpr auto progress_fields = [](auto& io, auto& progress) {
 };
 
 constexpr auto uptime_fields = [](auto& io, auto& uptime) {
-    io.field("on_frac", uptime.on);
-    io.field("active_frac", uptime.computing);
-    io.field("gpu_active_frac", uptime.gpu_computing);
+    fields::availability(io, uptime);
     io.field("last_update", uptime.as_of);
     io.rest(uptime.unknown);
 };
@@ -40,9 +43,10 @@ constexpr auto mode_fields = [](auto& io, auto& state) {
     io.field("user_run_request", state.run_mode.lasting);
     io.field("user_gpu_request", state.gpu_mode.lasting);
     io.field("user_network_request", state.network_mode.lasting);
+    io.field("host_venue", state.venue);
 };
 
-Project read_project(const XmlElement& element, Problems& problems) {
+Project read_stored_project(const XmlElement& element, Problems& problems) {
     RecordReader in{element, problems};
     Project project;
     project_contact(in, project);
@@ -59,7 +63,18 @@ Project read_project(const XmlElement& element, Problems& problems) {
     return project;
 }
 
-void write_project(XmlWriter& out, const Project& project) {
+// The records of a project that is listed twice all go to the first entry.
+Project& add_project(const XmlElement& element, State& state, Problems& problems) {
+    Project project = read_stored_project(element, problems);
+    Project* const known = state.project(project.url);
+    if (known == nullptr) return state.projects.emplace_back(std::move(project));
+    problems.push_back(element.problem(
+        Severity::warning, fmt::format("{} is listed twice; the two are joined", project.url)));
+    known->rpc_seqno = std::max(known->rpc_seqno, project.rpc_seqno);
+    return *known;
+}
+
+void write_stored_project(XmlWriter& out, const Project& project) {
     out.open("project");
     project_contact(out, project);
     for (const auto& [resource, backoff] : project.work_backoff) {
@@ -82,6 +97,10 @@ void write_project(XmlWriter& out, const Project& project) {
         out.record("workunit", workunit, fields::workunit);
     }
     for (const Task& task : project.tasks) write_stored_task(out, task);
+    if (project.own_files.empty()) return;
+    out.open("project_files");
+    out.record("file_ref", project.own_files, fields::file_ref);
+    out.close();
 }
 
 // The file is flat: these records belong to the <project> that comes before them.
@@ -98,6 +117,8 @@ bool read_into_project(const XmlElement& element, Project& project, Problems& pr
         project.workunits.emplace(workunit.name, workunit);
     } else if (element.is("result")) {
         project.tasks.push_back(read_stored_task(element, problems));
+    } else if (element.is("project_files")) {
+        RecordReader{element, problems}.record("file_ref", project.own_files, fields::file_ref);
     } else {
         return false;
     }
@@ -146,16 +167,18 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
         host_in.rest(host.unknown);
     });
     in.record("time_stats", state.uptime, uptime_fields);
+    in.record("net_stats", state.bandwidth, fields::bandwidth);
+    in.record("proxy_info", state.proxy, fields::proxy);
     in.field("platform_name", state.host.platform);
     mode_fields(in, state);
     in.ignore({"core_client_major_version", "core_client_minor_version", "core_client_release"});
     const std::vector<XmlElement> active_sets = in.take("active_task_set");
 
+    Project* owner = nullptr;
     for (const XmlElement& element : in.unread()) {
         if (element.is("project")) {
-            state.projects.push_back(read_project(element, problems));
-        } else if (state.projects.empty() ||
-                   !read_into_project(element, state.projects.back(), problems)) {
+            owner = &add_project(element, state, problems);
+        } else if (owner == nullptr || !read_into_project(element, *owner, problems)) {
             state.unknown.append(element.outer()).push_back('\n');
         }
     }
@@ -174,11 +197,13 @@ std::string write_state(const State& state, std::span<const Gpu> gpus) {
     XmlWriter out{"client_state"};
     write_host_info(out, state.host, gpus);
     out.record("time_stats", state.uptime, uptime_fields);
-    for (const Project& project : state.projects) write_project(out, project);
+    out.record("net_stats", state.bandwidth, fields::bandwidth);
+    for (const Project& project : state.projects) write_stored_project(out, project);
     write_active_tasks(out, state);
     out.field("platform_name", state.host.platform);
     write_client_version(out);
     mode_fields(out, state);
+    if (state.proxy.is_set()) out.record("proxy_info", state.proxy, fields::proxy);
     out.rest(state.unknown);
     return out.finish();
 }

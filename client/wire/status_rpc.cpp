@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "model/overloaded.h"
 #include "model/version.h"
 #include "wire/fields.h"
 #include "wire/host_info.h"
@@ -68,12 +68,15 @@ void write_result(XmlWriter& out, const Project& project, const Task& task,
 constexpr int suspended_by_user = 4;
 
 int suspend_reason(const std::optional<Wait>& hold) {
-    constexpr int initial_delay = 256;
-    constexpr int exclusive_app_running = 512;
     if (!hold) return 0;
-    if (std::holds_alternative<wait::StartDelay>(*hold)) return initial_delay;
-    return std::holds_alternative<wait::ExclusiveProgram>(*hold) ? exclusive_app_running
-                                                                 : suspended_by_user;
+    return std::visit(
+        Overloaded{[](wait::OnBatteries) { return 1; }, [](wait::InUse) { return 2; },
+                   [](wait::OutsideHours) { return 8; }, [](wait::Deserted) { return 128; },
+                   [](wait::StartDelay) { return 256; },
+                   [](const wait::ExclusiveProgram&) { return 512; },
+                   [](wait::OtherLoad) { return 1024; }, [](wait::OverQuota) { return 2048; },
+                   [](const auto&) { return suspended_by_user; }},
+        *hold);
 }
 
 void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode, int reason,
@@ -94,15 +97,15 @@ void write_server_version(XmlWriter& out) {
     out.close();
 }
 
-void write_cc_status(XmlWriter& out, const State& state, const std::optional<Wait>& hold,
-                     const std::optional<Wait>& gpu_hold, Time now) {
+void write_cc_status(XmlWriter& out, const State& state, const Holds& holds, Time now) {
     constexpr int needs_no_connection = 2;
     out.open("cc_status");
     out.field("network_status", needs_no_connection);
-    write_mode(out, "task", state.run_mode, suspend_reason(hold), now);
-    write_mode(out, "gpu", state.gpu_mode, suspend_reason(gpu_hold), now);
+    write_mode(out, "task", state.run_mode, suspend_reason(holds.computing), now);
+    write_mode(out, "gpu", state.gpu_mode, suspend_reason(holds.gpus), now);
     write_mode(out, "network", state.network_mode,
-               state.network_mode.is_off(now) ? suspended_by_user : 0, now);
+               state.network_mode.is_off(now) ? suspended_by_user : suspend_reason(holds.network),
+               now);
     out.close();
 }
 
@@ -139,6 +142,7 @@ void write_whole_state(XmlWriter& out, const State& state, const Preferences& pr
     out.field("platform_name", state.host.platform);
     out.field("platform", state.host.platform);
     write_client_version(out);
+    out.field("host_venue", state.venue);
     write_preferences(out, preferences);
     out.close();
 }
@@ -148,10 +152,7 @@ void write_message(XmlWriter& out, const Message& message) {
     out.field("project", message.project);
     out.field("pri", message.urgency);
     out.field("seqno", message.number);
-    // Stock tools copy the body up to its closing tag.
-    const std::string body =
-        replace_all(replace_all(message.text, "]]>", "]] >"), "</body>", "< /body>");
-    out.rest(fmt::format("<body><![CDATA[\n{}\n]]></body>", body));
+    out.block("body", message.text);
     out.field("time", static_cast<std::int64_t>(message.time.time_since_epoch().count()));
     out.close();
 }

@@ -30,9 +30,7 @@ struct TaskActivity {
 using ActivityOf = std::function<TaskActivity(const Project&, const Task&)>;
 
 void write_server_version(XmlWriter& out);
-// The holds are those on all computing and on GPUs.
-void write_cc_status(XmlWriter& out, const State& state, const std::optional<Wait>& hold,
-                     const std::optional<Wait>& gpu_hold, Time now);
+void write_cc_status(XmlWriter& out, const State& state, const Holds& holds, Time now);
 void write_projects(XmlWriter& out, const State& state);
 void write_results(XmlWriter& out, const State& state, bool active_only,
                    const ActivityOf& activity);

@@ -133,6 +133,10 @@ XmlElement XmlElement::child(std::string_view child_name) const {
     return elements.empty() ? XmlElement{} : elements.back();
 }
 
+std::string XmlElement::attribute(const char* attribute_name) const {
+    return xml_unescape(pugi::xml_node{node_}.attribute(attribute_name).value());
+}
+
 std::string XmlElement::text() const {
     std::string result;
     for (const pugi::xml_node node : pugi::xml_node{node_}) {

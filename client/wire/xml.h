@@ -42,6 +42,8 @@ public:
     // The last child of that name, as in BOINC.
     XmlElement child(std::string_view child_name) const;
 
+    std::string attribute(const char* attribute_name) const;
+
     // Its own text without comments, entities or surrounding white space.
     std::string text() const;
 

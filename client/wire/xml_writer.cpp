@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "model/text.h"
@@ -61,6 +62,14 @@ void XmlWriter::flag(std::string_view name, bool is_set) {
 void XmlWriter::verbatim(std::string_view name, std::string_view text) {
     if (text.empty()) return;
     fmt::format_to(std::back_inserter(text_), "<{0}>\n{1}\n</{0}>\n", name, text);
+}
+
+void XmlWriter::block(std::string_view name, std::string_view text) {
+    std::string safe = replace_all(std::string{text}, "]]>", "]] >");
+    safe = replace_all(safe, fmt::format("</{}>", name), fmt::format("< /{}>", name));
+    std::ranges::replace_if(
+        safe, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+    rest(fmt::format("<{0}><![CDATA[\n{1}\n]]></{0}>", name, safe));
 }
 
 void XmlWriter::rest(std::string_view xml) {

@@ -53,6 +53,10 @@ public:
     // Signed text or foreign XML, unescaped and unindented on lines of its own.
     void verbatim(std::string_view name, std::string_view text);
 
+    // In a CDATA block that nothing in the text can end early, even for a reader that looks only
+    // for the closing tag.
+    void block(std::string_view name, std::string_view text);
+
     // Whole lines of XML.
     void rest(std::string_view xml);
 

@@ -25,7 +25,7 @@ TEST(Cpus, AWideTaskNeverTakesTheTotalPastTheLimit) {
 TEST(Cpus, ThePreferenceAndNcpusLimitThem) {
     Scenario scene = Scenario{}.cpu_tasks("a", 9);
     scene.config.options.ncpus = 6;
-    scene.preferences.cpu_limit = percent(50);
+    scene.preferences.cpu_limit = {percent(50)};
     EXPECT_EQ(scene.run().running().size(), 3);
 }
 

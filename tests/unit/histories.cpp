@@ -44,7 +44,7 @@ void move_the_sliders(Scenario& scene) {
 }
 
 void set_the_limits(Scenario& scene) {
-    scene.preferences.cpu_limit = percent(*rc::gen::element(100, 100, 75, 50));
+    scene.preferences.cpu_limit = {percent(*rc::gen::element(100, 100, 75, 50))};
     scene.config.policy.pin_cpus = one_in(3);
     scene.config.policy.needs_fp64 = {{Scenario::url(any_project())}};
     scene.config.options.exclusions.clear();

@@ -51,7 +51,7 @@ TEST(Pinning, AGpuTaskGetsAWholeCoreNearItsCard) {
 
 TEST(Pinning, ATaskWiderThanTheLimitIsConfinedToItEvenWithout) {
     Scenario scene = Scenario{}.cores(4, 2).cpu_tasks("a", 1, 8);
-    scene.preferences.cpu_limit = percent(50);
+    scene.preferences.cpu_limit = {percent(50)};
     EXPECT_THAT(scene.run().placement_of("a_0").cpus, ElementsAre(0, 1, 2, 3));
 }
 

@@ -85,9 +85,9 @@ TEST_F(RealFiles, EveryAppInfoGivesItsVersions) {
 TEST_F(RealFiles, OnlyThePreferencesWithPlaceholdersHaveErrors) {
     for (const char* folder : {"corpus/global_prefs", "corpus/global_prefs_override"}) {
         for (const Path& path : all_in(folder)) {
-            EXPECT_EQ(has_error(read_preferences(load(path), "", {}).problems),
-                      contains(path.string(), "placeholders"))
-                << path;
+            const auto parsed = contains(folder, "override") ? read_own_preferences(load(path), {})
+                                                             : read_web_preferences(load(path), "");
+            EXPECT_EQ(has_error(parsed.problems), contains(path.string(), "placeholders")) << path;
         }
     }
 }

@@ -55,7 +55,7 @@ TEST(Reply, ATaskGoesFromDownloadToReportAndLeavesOnlyItsAppBehind) {
     EXPECT_EQ(advance_tasks(project, now).size(), 1);
 
     take(project, "<result_ack><name>wu_0</name></result_ack>");
-    EXPECT_THAT(collect_garbage(project), ElementsAre("input", "output"));
+    EXPECT_THAT(collect_garbage(project, now), ElementsAre("input", "output"));
 }
 
 TEST(Reply, ATaskThatIsSentTwiceIsKeptOnce) {

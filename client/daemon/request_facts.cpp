@@ -1,0 +1,43 @@
+#include "daemon/request_facts.h"
+
+#include "daemon/survey.h"
+#include "host/files.h"
+#include "plan/capacity.h"
+#include "plan/explain.h"
+#include "plan/gpu_choice.h"
+#include "plan/traffic.h"
+#include "wire/scheduler_request.h"
+
+namespace divvy {
+
+std::string compose_request(Context& context, const Project& project, const Contact& contact,
+                            std::span<const Trickle> trickles, std::span<const Run> runs) {
+    measure_disk(context);
+    const World world = context.world(runs);
+    const std::vector<Gpu> gpus = gpus_offered_to(project.url, context.gpus);
+    const Bytes used = size_of_folder(context.dir.project(project.url));
+    RequestFacts facts{
+        .state = world.state,
+        .project = project,
+        .options = world.config.options,
+        .preferences = world.preferences,
+        .contact = contact,
+        .gpus = gpus,
+        .trickles = trickles,
+        .usable_cpus = usable_cpus(world),
+        .disk_used_by_project = used,
+        .disk_for_project = disk_for_project(used, world.state, world.preferences),
+        .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),
+        .now = world.now};
+    if (project.job_log_wanted_since > 0) {
+        facts.job_log = read_file(context.dir.job_log(project.url)).value_or("");
+    }
+    if (!project.wants_workload) return write_scheduler_request(facts);
+    const Explainer explainer{world};
+    facts.time_left = [&](const Project& owner, const Task& task) {
+        return explainer.time_left(owner, task);
+    };
+    return write_scheduler_request(facts);
+}
+
+}  // namespace divvy

@@ -1,0 +1,24 @@
+// The ways of asking a Linux desktop when its user last did something. Each may block for ever.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "model/units.h"
+
+namespace divvy {
+
+// Gives the time of the last input, or nothing if it cannot tell for now.
+using IdleSource = std::function<std::optional<Time>()>;
+
+// GNOME's, on the session bus. It works under Wayland too.
+IdleSource mutter_source();
+
+// What the desktop on the first seat has told logind. It is the present until that declares itself
+// idle.
+IdleSource logind_source();
+
+IdleSource x11_source(std::string display);
+
+}  // namespace divvy
