@@ -18,7 +18,7 @@ constexpr int looks_before_complaint = 2;
 bool heeds_input(const Preferences& preferences) {
     return !preferences.run_in_use || !preferences.run_gpus_in_use ||
            preferences.longest_idleness > Seconds{0} || preferences.cpu_limit.depends_on_use() ||
-           preferences.cpu_duty.depends_on_use();
+           preferences.cpu_duty.depends_on_use() || preferences.other_load.depends_on_use();
 }
 
 bool has_work(const Project& project) {

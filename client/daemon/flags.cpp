@@ -18,16 +18,19 @@ constexpr auto switches = std::to_array<std::pair<std::string_view, bool Flags::
     {"no_priority_change", &Flags::no_priority_change},
     {"exit_when_idle", &Flags::exit_when_idle},
     {"skip_cpu_benchmarks", &Flags::skip_cpu_benchmarks},
+    {"allow_multiple_clients", &Flags::allow_multiple_clients},
+    {"fetch_minimal_work", &Flags::fetch_minimal_work},
+    {"suppress_net_info", &Flags::suppress_net_info},
 });
 
 // Service files and scripts pass these, and nothing is lost by going on without them.
-constexpr auto inert_switches = std::to_array<std::string_view>(
-    {"allow_multiple_clients", "allow_remote_gui_rpc", "check_all_logins", "fetch_minimal_work",
-     "insecure", "launched_by_manager", "no_info_fetch", "redirectio"});
+constexpr auto inert_switches =
+    std::to_array<std::string_view>({"allow_remote_gui_rpc", "check_all_logins", "insecure",
+                                     "launched_by_manager", "no_info_fetch", "redirectio"});
 
 std::size_t value_count(std::string_view name) {
     if (name == "attach_project") return 2;
-    return name == "dir" || name == "gui_rpc_port" ? 1 : 0;
+    return name == "dir" || name == "gui_rpc_port" || name == "start_delay" ? 1 : 0;
 }
 
 Result<> take(Flags& flags, const std::string& name, std::span<const std::string> values) {
@@ -41,6 +44,11 @@ Result<> take(Flags& flags, const std::string& name, std::span<const std::string
         flags.attach.assign(values.begin(), values.end());
     } else if (name == "dir") {
         flags.dir = values[0];
+    } else if (name == "start_delay") {
+        flags.start_delay = parse_number(values[0]);
+        if (flags.start_delay < 0.0) {
+            return failure("--start_delay takes a number of seconds, not \"{}\"", values[0]);
+        }
     } else if (name == "gui_rpc_port") {
         flags.rpc_port = parse_integer(values[0]);
         if (flags.rpc_port < 1 || flags.rpc_port > 65535) {
@@ -59,6 +67,10 @@ void Flags::apply_to(Options& options) const {
     options.no_priority_change = options.no_priority_change || no_priority_change;
     options.exit_when_idle = options.exit_when_idle || exit_when_idle;
     options.skip_cpu_benchmarks = options.skip_cpu_benchmarks || skip_cpu_benchmarks;
+    options.allow_multiple_clients = options.allow_multiple_clients || allow_multiple_clients;
+    options.fetch_minimal_work = options.fetch_minimal_work || fetch_minimal_work;
+    options.suppress_net_info = options.suppress_net_info || suppress_net_info;
+    if (start_delay) options.start_delay = Seconds{*start_delay};
 }
 
 Result<Flags> parse_flags(std::span<const std::string> words) {
@@ -89,6 +101,10 @@ A BOINC client that shares each GPU between projects and the desktop.
   --no_priority_change      run apps at the client's own priority
   --exit_when_idle          exit once every task is reported and no more come
   --skip_cpu_benchmarks     do not measure the CPU's speed
+  --start_delay SECONDS     run no task for that long after starting
+  --fetch_minimal_work      get one task for each idle device, and no more
+  --suppress_net_info       keep the host's name and address from servers
+  --allow_multiple_clients  tell servers that other clients share this host
   --version, --help
 )";
 }

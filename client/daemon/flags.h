@@ -21,6 +21,10 @@ struct Flags {
     bool no_priority_change = false;
     bool exit_when_idle = false;
     bool skip_cpu_benchmarks = false;
+    bool allow_multiple_clients = false;
+    bool fetch_minimal_work = false;
+    bool suppress_net_info = false;
+    std::optional<double> start_delay;
     std::string dir;
     std::optional<int> rpc_port;
     std::vector<std::string> attach;  // URL and key

@@ -21,7 +21,7 @@ void load_user_apps(Context& context, Project& project) {
     context.log.report(complaints);
 }
 
-// Stock BOINC leaves these readable by all, and each holds an account key.
+// Stock BOINC leaves these readable by all, and each holds an account key or a token.
 void hide_keys(Context& context) {
     std::vector<Path> paths = entries_of(context.dir.root());
     std::erase_if(paths, [](const Path& path) {
@@ -32,6 +32,9 @@ void hide_keys(Context& context) {
     });
     for (const Path& slot : entries_of(context.dir.slots()))
         paths.push_back(slot / slot_file::init_data);
+    for (const Path& path : entries_of(context.dir / "notices")) {
+        if (path.filename().string().starts_with("feeds")) paths.push_back(path);
+    }
     for (const Path& path : paths) {
         if (!path_exists(path)) continue;
         if (const Result<> hidden = make_private(path); !hidden) context.log.info(hidden.error());

@@ -24,7 +24,6 @@ std::string compose_request(Context& context, const Project& project, const Cont
         .contact = contact,
         .gpus = gpus,
         .trickles = trickles,
-        .usable_cpus = usable_cpus(world),
         .disk_used_by_project = used,
         .disk_for_project = disk_for_project(used, world.state, world.preferences),
         .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),

@@ -1,6 +1,7 @@
 // The GUI RPCs that attach, steer and detach projects and account managers.
 #include <array>
 
+#include "daemon/clock.h"
 #include "daemon/projects.h"
 #include "daemon/rpc_calls.h"
 #include "wire/record_reader.h"
@@ -19,7 +20,9 @@ Result<> project_attach(Daemon& daemon, const XmlElement& call) {
                     .project_name = call.child("project_name").text()};
     if (asks_for_file(call)) account = account_to_init(daemon.context()).value_or(Account{});
     if (account.url.empty()) return failure("Missing URL");
-    return attach_project(daemon.context(), account);
+    return attach_project(daemon.context(), account).map([&] {
+        daemon.context().state.project(canonical_url(account.url))->asked_by_user = wall_clock();
+    });
 }
 
 // Attaching itself has succeeded or failed by the time that it is answered.
@@ -60,6 +63,7 @@ Result<> set_detach_when_done(Daemon& /*daemon*/, Project& project) {
 Result<> update(Daemon& daemon, Project& project) {
     daemon.watchdog().forgive(project);
     project.pending_contact = ContactReason::user_request;
+    project.asked_by_user = wall_clock();
     project.no_contact_before = {};
     project.work_backoff.clear();
     project.partial_backoff.clear();

@@ -131,12 +131,11 @@ void Transfers::download(Project& project, File& file) {
 
 void Transfers::end_download(Project& project, File& file, const HttpResponse& response,
                              bool was_resumed) {
-    // The fault may lie in the part that was there before, so that gets one more try from the
-    // start.
-    if (response.error.empty() || (was_resumed && response.cannot_resume)) {
-        return check(project, file, was_resumed);
-    }
-    if (!response.is_too_long && response.status != 404 && response.status != 410) {
+    // A fault may lie in the part that was there before, so that gets one more try from the start.
+    const bool must_start_over = was_resumed && response.cannot_resume;
+    if (response.error.empty() && !must_start_over) return check(project, file, was_resumed);
+    if (!must_start_over && !response.is_too_long && response.status != 404 &&
+        response.status != 410) {
         return retry_later(project, file, Direction::download, response.error,
                            response.retry_after);
     }
@@ -189,7 +188,8 @@ void Transfers::upload(Project& project, File& file) {
             {.url = current_url(file, file.upload_urls), .body = upload_size_query(file)},
             [this](Project& owner, File& output, const HttpResponse& response) {
                 const UploadReply reply = read_upload_reply(response.body);
-                if (reply.status != UploadStatus::done) return end_upload(owner, output, response);
+                if (!response.error.empty() || reply.status != UploadStatus::done)
+                    return end_upload(owner, output, response);
                 send(owner, output,
                      reply.size_on_server <= output.size ? reply.size_on_server : Bytes{});
             });

@@ -49,6 +49,13 @@ struct File {
     bool is_present() const { return status == file_present; }
     bool has_failed() const { return status < 0; }
     bool awaits_upload() const { return is_present() && !uploaded && !upload_urls.empty(); }
+
+    // A program that was accepted on its MD5 alone is checked again.
+    void require_signature() {
+        if (signature_required || is_user_file) return;
+        signature_required = true;
+        status = file_absent;
+    }
 };
 
 struct FileRef {

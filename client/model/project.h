@@ -121,6 +121,7 @@ struct Project {
     Time next_contact;
     Time last_contact;
     ContactReason pending_contact = ContactReason::none;
+    Time asked_by_user;  // to be updated or attached; not stored
     std::vector<std::string> resources_without_apps;
     std::vector<std::string> resources_refused;  // by the user, on the project's web site
     std::map<std::string, WorkBackoff> work_backoff;

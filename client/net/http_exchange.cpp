@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <sstream>
 
 #include "model/names.h"
 #include "model/text.h"
@@ -21,6 +22,18 @@ unsigned long auth_scheme(std::string_view name) {
     if (name == "digest") return CURLAUTH_DIGEST;
     if (name == "gss-negotiate") return CURLAUTH_NEGOTIATE;
     return name == "ntlm" ? CURLAUTH_NTLM : CURLAUTH_ANY;
+}
+
+// Stock BOINC takes URLs in that list, and libcurl only hosts.
+std::string hosts_in(const std::string& exceptions) {
+    std::vector<std::string> hosts;
+    std::istringstream entries{replace_all(exceptions, ",", " ")};
+    for (std::string entry; entries >> entry;) {
+        if (contains(entry, "://")) entry = between(entry + '/', "://", "/").value_or("");
+        hosts.push_back(std::ranges::count(entry, ':') == 1 ? entry.substr(0, entry.find(':'))
+                                                            : entry);
+    }
+    return join(hosts, ",");
 }
 
 }  // namespace
@@ -85,7 +98,7 @@ void HttpExchange::set_up_proxy(const HttpOptions& options) {
     curl_easy_setopt(easy, CURLOPT_PROXYTYPE, is_http ? long{CURLPROXY_HTTP} : socks);
     curl_easy_setopt(easy, CURLOPT_PROXY, server.name.c_str());
     curl_easy_setopt(easy, CURLOPT_PROXYPORT, long{server.port});
-    curl_easy_setopt(easy, CURLOPT_NOPROXY, proxy.exceptions.c_str());
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, hosts_in(proxy.exceptions).c_str());
     if (server.user.empty() || (is_http && !proxy.uses_http_login)) return;
     curl_easy_setopt(easy, CURLOPT_PROXYUSERNAME, server.user.c_str());
     curl_easy_setopt(easy, CURLOPT_PROXYPASSWORD, server.password.c_str());
@@ -101,6 +114,10 @@ void HttpExchange::limit_rate(Direction way, Bytes rate) {
         curl_easy_setopt(handle(), CURLOPT_MAX_SEND_SPEED_LARGE, curl_off_t{rate.count});
     } else {
         curl_easy_setopt(handle(), CURLOPT_MAX_RECV_SPEED_LARGE, curl_off_t{rate.count});
+        // libcurl fills its buffer up to 100 times before it looks at the limit.
+        const long buffer = rate.count > 0 ? rate.count / 100 : CURL_MAX_WRITE_SIZE;
+        curl_easy_setopt(handle(), CURLOPT_BUFFERSIZE,
+                         std::clamp<long>(buffer, 1024, CURL_MAX_WRITE_SIZE));
     }
 }
 

@@ -8,7 +8,7 @@
 namespace divvy {
 namespace {
 
-constexpr Seconds day = std::chrono::days{1};
+constexpr Seconds one_day = std::chrono::days{1};
 
 }  // namespace
 
@@ -30,11 +30,11 @@ GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu&
 }
 
 double credit_for(double operations) {
-    return 200 * operations / (1e9 * day.count());
+    return 200 * operations / (1e9 * one_day.count());
 }
 
 double recent_work_for(double operations, Seconds half_life) {
-    return credit_for(operations) * std::numbers::ln2 * (day / half_life);
+    return credit_for(operations) * std::numbers::ln2 * (one_day / half_life);
 }
 
 void age_work(State& state, Time now, Seconds half_life) {
@@ -71,8 +71,8 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
 // As in stock BOINC, the past fades over ten days, and a gap of two weeks is taken for a holiday.
 void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network) {
     const Seconds time = now - std::exchange(uptime.as_of, now);
-    if (time <= Seconds{0} || time > 14 * day) return;
-    const double weight = -std::expm1(-(time / (10 * day)));
+    if (time <= Seconds{0} || time > 14 * one_day) return;
+    const double weight = -std::expm1(-(time / (10 * one_day)));
     const auto follow = [&](double& part, bool was_so) {
         part = std::lerp(part, was_so ? 1.0 : 0.0, weight);
     };

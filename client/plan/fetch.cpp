@@ -9,6 +9,9 @@
 namespace divvy {
 namespace {
 
+// For that long a contact that the user has asked for passes whatever suspends the network.
+constexpr Seconds users_wish_lasts{300};
+
 bool is_to_be_reported_at_once(const Project& project, const Task& task) {
     const AppVersion* const version = project.version_of(task);
     const AppRule* const rule =
@@ -66,15 +69,14 @@ void consider(const Project& project, Contact contact, Time report_at, Time now,
 FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
     const State& state = world.state;
     FetchPlan plan{.valid_until = next_change_of_network_holds(world)};
-    if (state.network_mode.is_off(world.now)) return plan;
-    const bool is_held = hold_on_network(world).has_value();
+    const bool is_held = !may_use_network(world);
     WorkRequests requests = request_work(world, ahead);
     plan.valid_until = std::min(plan.valid_until, requests.valid_until);
     for (std::size_t i = 0; i < state.projects.size(); ++i) {
         const Project& project = state.projects[i];
         if (project.account.authenticator.empty()) continue;
-        const bool is_users_wish = project.pending_contact == ContactReason::user_request ||
-                                   project.pending_contact == ContactReason::first_contact;
+        const bool is_users_wish = project.pending_contact != ContactReason::none &&
+                                   world.now < project.asked_by_user + users_wish_lasts;
         if (is_held && !is_users_wish) continue;
         consider(project, std::move(requests.by_project[i]),
                  report_due(project, ahead.load.finished[i], world), world.now, plan);

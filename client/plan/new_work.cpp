@@ -19,13 +19,6 @@ bool is_users_file(const std::string& name) {
     return last_part == "app_info.xml" || last_part == "app_config.xml";
 }
 
-// A program that was accepted on its MD5 alone is checked again.
-void require_signature(File& file) {
-    if (file.signature_required || file.is_user_file) return;
-    file.signature_required = true;
-    file.status = file_absent;
-}
-
 void renew_stickiness(File& file, const File& offered, Time now) {
     if (!offered.sticky) return;
     file.sticky = true;
@@ -52,7 +45,7 @@ Result<> add_file(Project& project, const File& offered, Time now) {
                 std::tuple{file_absent, offered.md5, offered.size};
         }
     }
-    if (file.executable) require_signature(file);
+    if (file.executable) file.require_signature();
     return {};
 }
 
@@ -85,7 +78,7 @@ Result<> add_version(Project& project, const AppVersion& offered) {
         usable = failure("\"{}\" is not a safe folder name", offered.file_prefix);
     }
     if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
-    for (const FileRef& ref : offered.files) require_signature(*project.file(ref.file_name));
+    for (const FileRef& ref : offered.files) project.file(ref.file_name)->require_signature();
     const auto key = [](const AppVersion& v) {
         return std::tie(v.app_name, v.version_num, v.platform, v.plan_class);
     };

@@ -17,6 +17,7 @@ public:
 
     void mend(Project& project) {
         drop_doubles(project);
+        if (!project.anonymous_platform) require_signatures(project);
         for (auto& [name, file] : project.files) check_download(project, file);
         for (Task& task : project.tasks) {
             check_state(project, task);
@@ -43,6 +44,15 @@ private:
             note(project, task, "is listed twice or has no name; that entry is dropped");
             return true;
         });
+    }
+
+    // Stock BOINC can be told to accept apps without.
+    static void require_signatures(Project& project) {
+        for (const AppVersion& version : project.versions) {
+            for (const FileRef& ref : version.files) {
+                if (File* const file = project.file(ref.file_name)) file->require_signature();
+            }
+        }
     }
 
     void check_download(const Project& project, File& file) {

@@ -7,7 +7,7 @@ namespace divvy {
 namespace {
 
 // More than the rounding of a moment on the wall clock.
-constexpr Seconds moment{1e-4};
+constexpr Seconds rounding_margin{1e-4};
 
 struct Phase {
     bool is_on = false;
@@ -43,7 +43,7 @@ Circumstances Calendar::turn_to(Time now) {
         state.projects[i].suspended = is_suspended_[i];
     Circumstances circumstances{.has_work = std::vector<bool>(state.projects.size(), true)};
     for (const Event& event : stage_.events) {
-        const Phase phase = phase_of(event, now - stage_.start + moment);
+        const Phase phase = phase_of(event, now - stage_.start + rounding_margin);
         circumstances.until = std::min(circumstances.until, stage_.start + phase.until);
         if (phase.is_on) bring_about(event, circumstances);
     }

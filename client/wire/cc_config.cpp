@@ -26,8 +26,12 @@ constexpr auto inert_options = std::to_array<std::string_view>({
     "stderr_head", "unsigned_apps_ok", "use_certs", "use_certs_only"});
 // clang-format on
 
-// A stock manager saves every option, most of them switched off. Those need no mention.
+// A stock manager saves every option, most of them as it found them. Those need no mention.
 bool asks_for_something(const XmlElement& element) {
+    for (const auto& [name, usual] :
+         {std::pair{"max_event_log_lines", 2000.0}, {"max_overdue_days", -1.0}}) {
+        if (element.is(name) && parse_number(element.text()) == usual) return false;
+    }
     return element.is_self_closing() || !element.children().empty() ||
            (!element.text().empty() && parse_number(element.text()) != 0.0);
 }

@@ -38,7 +38,8 @@ void write_work_request(XmlWriter& out, const RequestFacts& facts) {
 void write_host(XmlWriter& out, const RequestFacts& facts) {
     constexpr double customary_memory_bandwidth = 1e9;
     Host host = host_for_servers(facts.state.host, facts.options);
-    host.cpus = facts.usable_cpus;
+    // The server applies the preferences to this itself.
+    if (facts.options.ncpus > 0) host.cpus = facts.options.ncpus;
     if (facts.project.anonymous_platform) {
         host.platform = "anonymous";
         host.other_platforms.clear();

@@ -20,7 +20,6 @@ struct RequestFacts {
     const Contact& contact;
     std::span<const Gpu> gpus;  // that this project may know of
     std::span<const Trickle> trickles;
-    int usable_cpus = 1;
     Bytes disk_used_by_project;
     Bytes disk_for_project;
     Traffic traffic;  // in the period of the quota

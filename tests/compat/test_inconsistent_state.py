@@ -198,3 +198,12 @@ def test_a_task_in_a_state_that_does_not_exist_comes_to_an_end(saved, restart, v
 def test_a_file_in_a_state_that_does_not_exist_holds_no_task_up(saved, restart):
     saved.set(saved.record("file", "running_in"), "status", "99")
     assert_only_this_may_suffer("running", restart())
+
+
+def test_an_app_that_stock_took_unsigned_does_not_run(saved, restart):
+    app = saved.record("file", "running")
+    for field in ("signature_required", "file_signature"):
+        app.remove(app.find(field))
+    fates = restart()
+    assert_only_this_may_suffer("running", fates)
+    assert fates["running"] == "failed"

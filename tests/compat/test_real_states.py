@@ -22,7 +22,7 @@ KEYS = ["name", "file_name", "result_name", "app_name", "version_num", "plan_cla
 NEW_NAMES = {"file_info": "file", "url": "download_url"}
 MUST_CHANGE = [
     # The computer and the client are others.
-    r"host_info/(timezone|domain_name|p_(ncpus|vendor|model|features)|m_nbytes|m_swap)",
+    r"host_info/(timezone|domain_name|ip_addr|p_(ncpus|vendor|model|features)|m_\w+)",
     r"host_info/(d_total|d_free|os_name|os_version|n_usable_coprocs|coprocs.*)",
     r"platform_name|core_client_\w+",
     # These averages decay with the time since the file was written.

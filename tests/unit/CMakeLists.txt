@@ -31,6 +31,7 @@ add_executable(divvy-unit-tests
     pinning_test.cpp
     plan_properties_test.cpp
     policy_edit_test.cpp
+    preferences_test.cpp
     real_files_test.cpp
     scheduler_test.cpp
     slider_test.cpp

@@ -10,7 +10,7 @@ namespace {
 
 using testing::IsEmpty;
 
-constexpr const char* file = R"(<app_info>
+constexpr const char* app_info = R"(<app_info>
   <app_version>
     <app_name>fold</app_name>
     <version_num>101</version_num>
@@ -27,7 +27,7 @@ Parsed<AppCatalog> read(const std::string& text, bool files_exist = true) {
 }
 
 TEST(AppInfo, EntriesMayComeInAnyOrder) {
-    const Parsed<AppCatalog> parsed = read(file);
+    const Parsed<AppCatalog> parsed = read(app_info);
     EXPECT_THAT(parsed.problems, IsEmpty());
     const AppVersion& version = parsed.value.versions.at(0);
     EXPECT_EQ(version.platform, "this-platform");
@@ -36,19 +36,19 @@ TEST(AppInfo, EntriesMayComeInAnyOrder) {
 }
 
 TEST(AppInfo, AVersionThatCannotRunIsLeftOutWithItsLineAndCause) {
-    const Parsed<AppCatalog> parsed = read(replace_all(file, "<main_program/>", ""));
+    const Parsed<AppCatalog> parsed = read(replace_all(app_info, "<main_program/>", ""));
     EXPECT_THAT(parsed.value.versions, IsEmpty());
     EXPECT_EQ(parsed.problems.at(0).text(),
               "app_info.xml:2: this app version is left out: no <file_ref> has <main_program/>");
 }
 
 TEST(AppInfo, AWordForANumberIsAnError) {
-    EXPECT_EQ(read(replace_all(file, ".33", "third")).problems.at(0).text(),
+    EXPECT_EQ(read(replace_all(app_info, ".33", "third")).problems.at(0).text(),
               "app_info.xml:5: <count> must be a number, not \"third\"");
 }
 
 TEST(AppInfo, AMissingProgramIsOnlyAWarning) {
-    const Parsed<AppCatalog> parsed = read(file, false);
+    const Parsed<AppCatalog> parsed = read(app_info, false);
     EXPECT_FALSE(has_error(parsed.problems));
     EXPECT_EQ(parsed.problems.at(0).text(),
               "app_info.xml:9: fold.bin is not in the project's folder");

@@ -70,6 +70,16 @@ TEST(Fetch, AFinishedTaskIsReportedWithinTheHour) {
     EXPECT_EQ(scene.fetch().contacts.at(0).reason, ContactReason::results_due);
 }
 
+TEST(Fetch, TheUsersUpdatePassesASuspendedNetworkForFiveMinutes) {
+    Scenario scene = empty_queue();
+    scene.state.network_mode.lasting = Mode::off;
+    scene.project("a").pending_contact = ContactReason::user_request;
+    scene.project("a").asked_by_user = scene.now;
+    EXPECT_THAT(scene.fetch().contacts.at(0).work, IsEmpty());
+    scene.now += 5min;
+    EXPECT_THAT(scene.fetch().contacts, IsEmpty());
+}
+
 TEST(Fetch, NothingIsAskedWithoutANetworkOrOfAProjectThatIsToGetNoMore) {
     Scenario offline = empty_queue();
     offline.state.network_mode.lasting = Mode::off;

@@ -45,11 +45,14 @@ protected:
 };
 
 TEST_F(RealFiles, EveryCcConfigIsUsable) {
-    std::vector<Path> paths = all_in("corpus/cc_config");
-    paths.emplace_back("captures/datadir/cc_config.saved_by_boincmgr.xml");
-    for (const Path& path : paths) {
+    for (const Path& path : all_in("corpus/cc_config")) {
         EXPECT_THAT(errors_in(read_cc_config(load(path)).problems), IsEmpty()) << path;
     }
+    const auto saved = read_cc_config(load("captures/datadir/cc_config.saved_by_boincmgr.xml"));
+    // Of all that the manager wrote, only these were switched on.
+    ASSERT_EQ(saved.problems.size(), 2);
+    EXPECT_THAT(saved.problems[0].text(), testing::EndsWith("Divvy: cpu_sched"));
+    EXPECT_THAT(saved.problems[1].text(), testing::EndsWith("Divvy: dont_contact_ref_site"));
 }
 
 TEST_F(RealFiles, EveryAppConfigSetsSomething) {
@@ -124,6 +127,33 @@ TEST_F(RealFiles, EverySchedulerReplyIsRead) {
         const auto parsed = read_scheduler_reply(load(path));
         ASSERT_TRUE(parsed) << path << parsed.error();
         EXPECT_THAT(errors_in(parsed->problems), IsEmpty()) << path;
+    }
+}
+
+// Whatever a reply gives must also arrive: a parser that skipped it would report no error.
+TEST_F(RealFiles, NothingThatARealServerSentIsPassedOver) {
+    for (const Path& path : all_in("captures/scheduler")) {
+        if (!contains(path.string(), ".reply")) continue;
+        SCOPED_TRACE(path);
+        const std::string text = load(path);
+        const SchedulerReply reply = read_scheduler_reply(text).value().value;
+        const auto count = [&](std::string_view tag) {
+            return std::ranges::count_if(split_lines(text), [&](const std::string& line) {
+                return trim(line).starts_with(tag);
+            });
+        };
+        EXPECT_EQ(std::ssize(reply.tasks), count("<result>"));
+        EXPECT_EQ(std::ssize(reply.workunits), count("<workunit>"));
+        EXPECT_EQ(std::ssize(reply.catalog.files), count("<file_info>"));
+        EXPECT_EQ(std::ssize(reply.catalog.versions), count("<app_version>"));
+        EXPECT_EQ(std::ssize(reply.acknowledged), count("<result_ack>"));
+        EXPECT_EQ(std::ssize(reply.to_abort), count("<result_abort>"));
+        EXPECT_EQ(std::ssize(reply.messages), count("<message "));
+        EXPECT_EQ(std::ssize(reply.trickles), count("<trickle_down>"));
+        EXPECT_EQ(std::ssize(reply.feeds.value_or(std::vector<NewsFeed>{})), count("<rss_feed>"));
+        EXPECT_EQ(reply.global_preferences.empty(), count("<global_preferences>") == 0);
+        EXPECT_EQ(reply.project_is_down, count("<project_is_down") > 0);
+        EXPECT_EQ(reply.request_delay > Seconds{0}, count("<request_delay>") > 0);
     }
 }
 

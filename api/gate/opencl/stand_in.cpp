@@ -60,7 +60,7 @@ void* opencl_stand_in_for(const char* name, void* found) {
 }  // namespace divvy::gate
 
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
-#define STAND_IN(name, count) \
+#define OPENCL_STAND_IN(name, count) \
     DIVVY_EXPORT(name, count, decltype(name), divvy::gate::forward<&cl_icd_dispatch::name>)
-DIVVY_HOOKED_OPENCL(STAND_IN)
+DIVVY_HOOKED_OPENCL(OPENCL_STAND_IN)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
