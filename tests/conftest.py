@@ -5,15 +5,19 @@ import os
 import pytest
 
 from backends import CUDA, DRIVERS, OPENCL, POCL
-from client import Client
+from client import BUILD, Client
+from clock import Clock
 from project import Key, Project
 
 
 @pytest.fixture(scope="session")
 def environment(tmp_path_factory):
-    """PoCL with four units is the only device, whatever the computer has."""
+    """PoCL with four units is the only device, and there is no desktop session."""
     return {
         **os.environ,
+        "DISPLAY": "",
+        "DBUS_SESSION_BUS_ADDRESS": "unix:path=/dev/null",
+        "DBUS_SYSTEM_BUS_ADDRESS": "unix:path=/dev/null",
         "OCL_ICD_VENDORS": "pocl.icd",
         "LD_LIBRARY_PATH": str(DRIVERS),
         "POCL_MAX_PTHREAD_COUNT": "4",
@@ -39,6 +43,25 @@ def client(bare_client):
     return bare_client
 
 
+@pytest.fixture
+def clock(client):
+    return Clock(client)
+
+
+@pytest.fixture
+def boinccmd(client):
+    program = BUILD / "stock/usr/bin/boinccmd"
+    if not program.exists():
+        pytest.skip("Debian's boinccmd is not unpacked; scripts/test does that")
+
+    def run(*words):
+        done = client.run_tool(program, *words)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    return run
+
+
 @pytest.fixture(params=[POCL, OPENCL, CUDA], ids=lambda backend: backend.name)
 def backend(request, client):
     return request.param.use(client)
@@ -53,9 +76,10 @@ def key(tmp_path_factory):
 def new_project(client, key):
     projects = []
 
-    def attach(name):
-        projects.append(Project(name, key))
-        client.attach(projects[-1])
+    def attach(name, attached=True, certificate=None):
+        projects.append(Project(name, key, certificate))
+        if attached:
+            client.attach(projects[-1])
         return projects[-1]
 
     yield attach

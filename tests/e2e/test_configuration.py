@@ -1,5 +1,8 @@
 """cc_config.xml as a running client reads and writes it."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from client import BUILD, TEST_APP
@@ -103,3 +106,18 @@ def test_set_gpu_changes_nothing_when_it_fails(client, partition, words, cause):
     assert done.returncode == 1
     assert cause in done.stderr
     assert (client.dir / "cc_config.xml").read_bytes() == before
+
+
+def test_the_manual_says_which_options_have_no_effect_as_the_log_does(client):
+    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    table, paragraph = manual[manual.index("| For | Options |") :].split("\n\n")[:2]
+    working, inert = (set(re.findall(r"`(\w+)`", text)) for text in (table, paragraph))
+    client.configure(
+        options="".join(
+            f"<{name}>1</{name}>" for name in sorted(working | inert) if name != "exit_when_idle"
+        )
+    )
+    client.start()
+
+    assert set(re.search(r"options have no effect.*: (.*)", client.log)[1].split(", ")) == inert
+    assert "has no meaning" not in client.log

@@ -1,16 +1,14 @@
 """How many CPUs tasks get, and which."""
 
 import os
-import subprocess
 
 import pytest
 
-from client import TEST_APP
+from client import TEST_APP, with_mounted
 from waiting import until
 
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="there is only one CPU")
-OWN_MOUNTS = ["unshare", "--map-root-user", "--mount"]
 
 
 def use_found_cpus(client, partition=""):
@@ -43,8 +41,6 @@ def test_a_container_on_32_cpus_runs_what_its_control_group_allows(
     client, project, tmp_path, name, text, count
 ):
     """The control group is made of plain files, as making a real one takes privileges."""
-    if subprocess.run([*OWN_MOUNTS, "true"]).returncode != 0:
-        pytest.skip("this user may not make a mount namespace")
     group = tmp_path / "root/sys/fs/cgroup"
     files = {
         "proc/mounts": "none /sys/fs/cgroup cgroup2 rw 0 0",
@@ -60,9 +56,8 @@ def test_a_container_on_32_cpus_runs_what_its_control_group_allows(
     client.environment["HWLOC_FSROOT"] = str(tmp_path / "root")
     use_found_cpus(client)
     project.app("sleep 600").tasks(40)
-    mount = 'mount --bind "$0" /sys/fs/cgroup && exec "$@"'
 
-    client.start(through=[*OWN_MOUNTS, "sh", "-c", mount, group]).await_running(count)
+    client.start(through=with_mounted(group, "/sys/fs/cgroup")).await_running(count)
     assert count_of_cpus(client) == count
 
 

@@ -12,20 +12,6 @@ from waiting import until
 SET_MAX = "<set_gpu_policy><max_percent>5</max_percent></set_gpu_policy>"
 
 
-@pytest.fixture
-def boinccmd(client):
-    program = BUILD / "stock/usr/bin/boinccmd"
-    if not program.exists():
-        pytest.skip("Debian's boinccmd is not unpacked; scripts/test does that")
-
-    def run(*words):
-        done = client.run_tool(program, *words)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
-
-    return run
-
-
 def test_the_password_is_made_random_and_private(client):
     client.start()
 

@@ -1,15 +1,10 @@
-"""Scheduler requests and transfers, with servers that fail."""
-
-import random
+"""Work from a project: signatures, bad files, reports and aborts."""
 
 import pytest
 
-from client import FINISH, folder_name
+from client import COPY, FINISH
 from project import Key, Project
 from waiting import until
-
-COPY = f"cp in out; {FINISH}"
-LARGE = random.Random(1).randbytes(500_000)
 
 
 def test_attaching_leads_to_work_and_keeps_the_key_private(client, key):
@@ -25,9 +20,7 @@ def test_attaching_leads_to_work_and_keeps_the_key_private(client, key):
     assert first.findtext("client_brand").startswith("Divvy ")
     assert second.findtext("hostid") == "7"
     assert "secret-key" not in client.log
-    for path in client.dir.rglob("*"):
-        if path.is_file() and b"secret-key" in path.read_bytes():
-            assert path.stat().st_mode & 0o077 == 0, path
+    assert client.readable_with("secret-key") == []
 
 
 def test_a_reported_tasks_files_are_deleted(client, project):
@@ -35,8 +28,7 @@ def test_a_reported_tasks_files_are_deleted(client, project):
     client.start()
     project.report("t")
 
-    folder = client.dir / "projects" / folder_name(project.url)
-    until(lambda: [path.name for path in folder.iterdir()] == ["app"])
+    until(lambda: [path.name for path in client.folder_of(project).iterdir()] == ["app"])
 
 
 @pytest.mark.parametrize("signed", ["by another key", "not at all"])
@@ -84,19 +76,6 @@ def test_a_bad_download_fails_its_task_alone(client, project, fault, cause):
     assert [project.report(name)["exit_status"] for name in ("bad", "good")] == ["-186", "0"]
 
 
-def test_transfers_go_on_from_where_they_broke_off(client, project):
-    project.app(COPY).task("t", given=LARGE, refs="<copy_file/>")
-    project.faults["t_in"] = ["cut"]
-    project.uploads["t_out"] = LARGE[:123_456]
-    client.start()
-    client.await_log("Temporarily failed download of t_in")
-
-    client.rpc("<network_available/>")
-    assert project.report("t")["exit_status"] == "0"
-    assert project.uploads["t_out"] == LARGE
-    assert {"t_in from 250000", "t_out from 123456"} <= set(project.log)
-
-
 def test_an_upload_that_the_server_refuses_fails_its_task(client, project):
     project.app(COPY).task("t", refs="<copy_file/>")
     project.faults["upload"] = [b"<status>-1</status><message>invalid signature</message>"]
@@ -105,22 +84,6 @@ def test_an_upload_that_the_server_refuses_fails_its_task(client, project):
     report = project.report("t")
     assert report["exit_status"] == "-187"
     assert "invalid signature" in report["stderr_out"]
-
-
-@pytest.mark.parametrize(
-    "fault", [500, b"<scheduler_reply><hostid>9</hostid>", b"<html>Sorry</html>"]
-)
-def test_a_scheduler_that_fails_is_left_alone_for_a_while(client, project, fault):
-    project.app(FINISH).task("t")
-    project.faults["cgi"] = [fault]
-    client.start()
-    client.await_log("Scheduler request failed")
-    status = client.rpc("<get_project_status/>").find("projects/project")
-    assert (status.findtext("nrpc_failures"), status.findtext("hostid")) == ("1", "0")
-    assert not project.requests
-
-    client.tell("project_update", project)
-    assert project.report("t")["exit_status"] == "0"
 
 
 def test_the_project_can_abort_a_running_task(client, project):

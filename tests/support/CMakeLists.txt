@@ -36,3 +36,5 @@ target_include_directories(cuda_abi_check SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_IN
 if(CMAKE_CUDA_COMPILER)
     add_executable(runtime-load runtime_load.cu)
 endif()
+
+add_library(wall-clock MODULE wall_clock.cpp)

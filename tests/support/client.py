@@ -9,6 +9,8 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import pytest
+
 from processes import running_in
 from project import md5
 from waiting import until
@@ -19,6 +21,7 @@ TEST_APP = BUILD / "tests/test-app"
 OPENCL_LOAD = BUILD / "tests/opencl-load"
 # How a shell script that serves as an app says that it has succeeded.
 FINISH = "echo 0 > boinc_finish_called"
+COPY = f"cp in out; {FINISH}"
 
 
 def free_port():
@@ -28,6 +31,15 @@ def free_port():
 
 def folder_name(url):
     return re.sub(r"[^\w.-]", "_", url.split("://")[1].rstrip("/"))
+
+
+def with_mounted(source, target):
+    """A command under which only the client sees `source` at `target`."""
+    command = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
+    command += ['mount --bind "$0" "$1" && shift && exec "$@"', source, target]
+    if subprocess.run([*command, "true"]).returncode != 0:
+        pytest.skip(f"this user may not mount on {target} in a namespace")
+    return command
 
 
 class Connection:
@@ -66,6 +78,7 @@ class Client:
         self.process = None
         self.output = folder.parent / f"{folder.name}.log"
         self.pose = "<opencl_cpu_as_gpu>ATI</opencl_cpu_as_gpu>"
+        self.quick_start = "<skip_cpu_benchmarks/><dont_use_docker/><dont_use_vbox/>"
 
     def write(self, name, text):
         (self.dir / name).parent.mkdir(parents=True, exist_ok=True)
@@ -76,7 +89,8 @@ class Client:
         self.write(
             "cc_config.xml",
             "<cc_config>\n"
-            f"<options><report_results_immediately/><ncpus>8</ncpus>{options}</options>\n"
+            f"<options><report_results_immediately/><ncpus>8</ncpus>{self.quick_start}"
+            f"{options}</options>\n"
             f"<gpu_partition>{self.pose}\n{partition}\n</gpu_partition>\n</cc_config>\n",
         )
 
@@ -91,9 +105,8 @@ class Client:
         return self.gpus()[0]["slices"][0]["enforcement"]
 
     def prefer(self, **preferences):
-        elements = "".join(
-            f"<{k}>{v}</{k}>" for k, v in {"disk_interval": 1, **preferences}.items()
-        )
+        preferences = {"disk_interval": 1, "run_on_batteries": 1, **preferences}
+        elements = "".join(f"<{k}>{v}</{k}>" for k, v in preferences.items())
         self.write(
             "global_prefs_override.xml", f"<global_preferences>{elements}</global_preferences>"
         )
@@ -146,15 +159,45 @@ class Client:
     def password(self):
         return (self.dir / "gui_rpc_auth.cfg").read_text()
 
+    def connect(self):
+        connection = Connection(self.port)
+        assert connection.log_in(self.password) == "authorized"
+        return connection
+
     def rpc(self, xml):
-        with Connection(self.port) as connection:
-            assert connection.log_in(self.password) == "authorized"
+        with self.connect() as connection:
             reply = connection.call(xml)
         assert reply.find("error") is None, reply.findtext("error")
         return reply
 
     def tell(self, call, project, task=""):
         self.rpc(f"<{call}><project_url>{project.url}</project_url><name>{task}</name></{call}>")
+
+    def status(self):
+        """Each project's fields as a manager sees them, by its URL."""
+        projects = self.rpc("<get_project_status/>").iterfind("projects/project")
+        return {p.findtext("master_url"): {field.tag: field.text for field in p} for p in projects}
+
+    def notices(self):
+        notices = self.rpc("<get_notices><seqno>0</seqno></get_notices>").iter("notice")
+        return [
+            each.findtext("description").strip()
+            for each in notices
+            if each.findtext("seqno") != "-1"
+        ]
+
+    def folder_of(self, project):
+        return self.dir / "projects" / folder_name(project.url)
+
+    def readable_with(self, secret):
+        """The files that hold it and that others may read."""
+        return [
+            path
+            for path in self.dir.rglob("*")
+            if path.is_file()
+            and path.stat().st_mode & 0o077
+            and secret.encode() in path.read_bytes()
+        ]
 
     def run_tool(self, tool, *words):
         command = [tool, "--host", f"127.0.0.1:{self.port}", *words]

@@ -2,12 +2,14 @@
 
 import hashlib
 import re
+import ssl
 import subprocess
 import textwrap
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qsl, urlsplit
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -43,7 +45,7 @@ class Key:
 
 
 class Project:
-    def __init__(self, name, key):
+    def __init__(self, name, key, certificate=None):
         self.name = name
         self.key = key
         self.files = {}
@@ -51,16 +53,28 @@ class Project:
         self.requests = []
         self.reports = []
         self.log = []
+        # By path: how often it was asked for, and the latest query, headers and body.
+        self.hits = Counter()
+        self.queries = {}
+        self.headers = {}
+        self.posts = {}
         # By path: what happens, in turn, in place of the next answers. See Handler.answer.
         self.faults = defaultdict(list)
         self.next_reply = ""
         self.lock = threading.Lock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
         self.server.project = self
-        self.url = f"http://127.0.0.1:{self.server.server_port}/{name}/"
+        self.closed = threading.Event()
+        if certificate:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(certificate)
+            self.server.socket = context.wrap_socket(self.server.socket, server_side=True)
+        scheme = "https" if certificate else "http"
+        self.url = f"{scheme}://127.0.0.1:{self.server.server_port}/{name}/"
         threading.Thread(target=self.server.serve_forever, args=[0.02], daemon=True).start()
 
     def close(self):
+        self.closed.set()
         self.server.shutdown()
         self.server.server_close()
 
@@ -68,6 +82,18 @@ class Project:
         """Adds to the next scheduler reply."""
         with self.lock:
             self.next_reply += xml + "\n"
+
+    def change_offer(self, old, new):
+        """Edits the next scheduler reply."""
+        assert old in self.next_reply
+        self.next_reply = self.next_reply.replace(old, new)
+
+    def ask(self, client):
+        """Has the client make a request, and gives it once the reply has been taken."""
+        done = client.log.count(f"[{self.name}] Scheduler request completed")
+        client.tell("project_update", self)
+        client.await_log(f"[{self.name}] Scheduler request completed", done + 1)
+        return self.requests[-1]
 
     def offer_file(self, name, content, more):
         self.files[name] = content
@@ -156,35 +182,56 @@ class Project:
 
 
 class Handler(BaseHTTPRequestHandler):
-    def do_GET(self):
+    def note_request(self):
+        """Gives the project and the path within it. A proxy's path is a whole URL."""
         project = self.server.project
-        name = self.path.split("/", 2)[2]
+        url = urlsplit(self.path)
+        name = url.path.split("/", 2)[2]
+        project.queries[name] = dict(parse_qsl(url.query))
+        project.headers[name] = self.headers
+        project.hits[name] += 1
+        return project, name
+
+    def do_GET(self):
+        project, name = self.note_request()
         start = int(self.headers.get("Range", "bytes=0-")[6:-1])
         project.log.append(f"{name} from {start}")
         master_page = f"<!-- <scheduler>{project.url}cgi</scheduler> -->".encode()
-        self.answer(name, lambda: project.files[name][start:] if name else master_page, start)
+        if name and name not in project.files:
+            return self.send_error(404)
+        self.answer(name, lambda: project.files[name] if name else master_page, start)
 
     def do_POST(self):
-        project = self.server.project
-        name = self.path.split("/", 2)[2]
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.answer(name, lambda: (project.schedule if name == "cgi" else project.upload)(body))
+        project, name = self.note_request()
+        body = project.posts[name] = self.rfile.read(int(self.headers["Content-Length"]))
+        serve = project.schedule if name == "cgi" else project.upload
+        self.answer(name, lambda: project.files.get(name) or serve(body))
 
     def answer(self, name, content, start=0):
-        """A fault is an HTTP status, other bytes to send, or "cut" to stop half way."""
-        faults = self.server.project.faults[name]
-        fault = faults.pop(0) if faults else None
+        """A fault is an HTTP status, other bytes to send, or one of these words.
+
+        "cut" stops half way, "stall" falls silent there, "whole" ignores a range, and "busy" asks
+        for an hour's pause.
+        """
+        project = self.server.project
+        fault = project.faults[name].pop(0) if project.faults[name] else None
         if isinstance(fault, int):
-            self.send_error(fault)
-            return
-        body = fault if isinstance(fault, bytes) else content()
+            return self.send_error(fault)
+        if fault == "busy":
+            self.send_response(503)
+            self.send_header("Retry-After", "3600")
+            return self.end_headers()
+        start = 0 if fault == "whole" else start
+        body = fault if isinstance(fault, bytes) else content()[start:]
         self.send_response(206 if start else 200)
         if start:
             end = start + len(body)
             self.send_header("Content-Range", f"bytes {start}-{end - 1}/{end}")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
-        self.wfile.write(body[: len(body) // 2] if fault == "cut" else body)
+        self.wfile.write(body[: len(body) // 2] if fault in ("cut", "stall") else body)
+        if fault == "stall":
+            project.closed.wait()
 
     def log_message(self, *_):
         pass

@@ -1,0 +1,122 @@
+"""An account manager on loopback, which the test project's server plays."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+from client import FINISH
+from project import Key, md5
+from waiting import until
+
+
+@pytest.fixture
+def manager(new_project):
+    return new_project("manager", attached=False)
+
+
+@pytest.fixture
+def project(new_project):
+    return new_project("alpha", attached=False).app(FINISH).task("t")
+
+
+def account(project, more="", signer=None):
+    signature = (signer or project.key).sign(project.url.encode())
+    return f"""<account><url>{project.url}</url><url_signature>\n{signature}\n</url_signature>
+        <authenticator>secret-key</authenticator>{more}</account>"""
+
+
+def answer(manager, xml):
+    manager.files["rpc.php"] = f"""<acct_mgr_reply><name>Manager</name>
+        <signing_key>\n{manager.key.public}\n</signing_key>{xml}</acct_mgr_reply>""".encode()
+
+
+def call(client, fields="<use_config_file/>"):
+    def outcome():
+        number = client.rpc("<acct_mgr_rpc_poll/>").findtext(".//error_num")
+        return number != "-204" and number
+
+    client.rpc(f"<acct_mgr_rpc>{fields}</acct_mgr_rpc>")
+    return until(outcome)
+
+
+def join(client, manager):
+    return call(client, f"<url>{manager.url}</url><name>Me</name><password>pw</password>")
+
+
+def request_to(manager):
+    return ElementTree.fromstring(manager.posts["rpc.php"])
+
+
+def test_boinccmd_joins_and_the_listed_projects_get_work_done(client, manager, project, boinccmd):
+    answer(manager, account(project, "<resource_share>40</resource_share>"))
+    client.start()
+    boinccmd("--acct_mgr", "attach", manager.url, "Me", "pw")
+
+    assert project.report("t")["exit_status"] == "0"
+    assert request_to(manager).findtext("password_hash") == md5(b"pwme")
+    assert float(client.status()[project.url]["resource_share"]) == 40
+    assert manager.url in boinccmd("--acct_mgr", "info")
+    assert client.readable_with(md5(b"pwme")) == client.readable_with("secret-key") == []
+
+
+def test_a_project_that_the_manager_has_not_signed_is_not_attached(
+    client, manager, project, tmp_path
+):
+    answer(manager, account(project, signer=Key(tmp_path / "other.pem")))
+    assert join(client.start(), manager) == "0"
+
+    assert client.status() == {}
+    assert "has not signed its URL" in client.notices()[0]
+
+
+def test_a_manager_with_another_key_is_not_obeyed(client, manager, project, tmp_path):
+    answer(manager, "")
+    join(client.start(), manager)
+    manager.key = Key(tmp_path / "other.pem")
+    answer(manager, account(project, signer=manager.key))
+
+    assert call(client) == "-120"
+    assert client.status() == {}
+
+
+def test_a_wrong_password_joins_nothing(client, manager):
+    answer(manager, "<error_num>-206</error_num><error_msg>Wrong password</error_msg>")
+
+    assert join(client.start(), manager) == "-206"
+    assert not (client.dir / "acct_mgr_login.xml").exists()
+
+
+def test_it_is_asked_again_when_it_says_also_after_a_restart(client, manager, project, clock):
+    own = "<authenticator>token</authenticator><opaque><id>5</id></opaque>"
+    answer(manager, f"{own}<repeat_sec>7200</repeat_sec>{account(project)}")
+    join(client.start(), manager)
+    project.report("t")
+    client.stop()
+    answer(manager, account(project, "<detach>1</detach>"))
+
+    client.start()
+    assert manager.hits["rpc.php"] == 1
+    clock.advance(7200)
+    until(lambda: client.status() == {})
+    request = request_to(manager)
+    fields = ("authenticator", "password_hash", "opaque/id", "project/hostid")
+    assert [request.findtext(name) for name in fields] == ["token", None, "5", "7"]
+
+
+def test_it_steers_projects_until_it_is_left(client, manager, project):
+    preferences = """<mod_time>9</mod_time><max_ncpus_pct>25</max_ncpus_pct>
+        <suspend_cpu_usage>0</suspend_cpu_usage><run_if_user_active/>"""
+    orders = "<resource_share>40</resource_share><no_rsc>CPU</no_rsc>"
+    answer(
+        manager, f"{account(project, orders)}<global_preferences>{preferences}</global_preferences>"
+    )
+    join(client.start(), manager)
+    project.report("t")
+
+    request = project.ask(client)
+    assert float(request.findtext("cpu_req_secs")) == 0
+    assert request.findtext("host_info/p_ncpus") == "8"
+    assert float(request.findtext(".//max_ncpus_pct")) == 25
+    call(client, "<url></url>")
+    assert float(client.status()[project.url]["resource_share"]) == 100
+    assert float(project.ask(client).findtext("cpu_req_secs")) > 0
