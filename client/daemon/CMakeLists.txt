@@ -5,6 +5,7 @@ add_library(divvy_daemon STATIC
     daemon.cpp
     desktop_watch.cpp
     download_check.cpp
+    early_uploads.cpp
     enforcer.cpp
     flags.cpp
     learning.cpp

@@ -44,7 +44,9 @@ AppSession::News AppSession::take_news() {
         news.status = read_app_status(*message);
         has_listened_ = true;
     }
-    news.has_trickle_up = announces_trickle_up(channels_.receive(Channel::trickle_up).value_or(""));
+    const std::string files = channels_.receive(Channel::trickle_up).value_or("");
+    news.has_trickle_up = announces_trickle_up(files);
+    news.has_upload = announces_upload(files);
     return news;
 }
 
@@ -86,6 +88,10 @@ void AppSession::announce_new_init_data() {
 
 void AppSession::announce_trickle_down() {
     channels_.send(Channel::trickle_down, to_app::have_trickle_down);
+}
+
+void AppSession::announce_upload_status() {
+    channels_.send(Channel::trickle_down, to_app::have_upload_status);
 }
 
 // A command that is still undelivered has been overtaken by this one.

@@ -16,6 +16,7 @@ public:
     struct News {
         std::optional<AppStatus> status;
         bool has_trickle_up = false;
+        bool has_upload = false;
     };
 
     // `on_end` is called once the whole process tree is gone, and may destroy the session.
@@ -37,6 +38,7 @@ public:
     void kill_now() { process_.kill_now(); }
     void announce_new_init_data();
     void announce_trickle_down();
+    void announce_upload_status();
 
     const AppProcess& process() const { return process_; }
 

@@ -104,10 +104,18 @@ void RunningTask::hear_app() {
     }
 }
 
+void RunningTask::follow_uploads(EarlyUploads& uploads) {
+    if (!may_want_uploads_) return;
+    const EarlyUploads::Outcome outcome = uploads.follow(project(), task());
+    may_want_uploads_ = outcome.has_open_request;
+    if (outcome.has_answered) session_.announce_upload_status();
+}
+
 // Says whether the app has made a checkpoint.
 bool RunningTask::take_news() {
     const AppSession::News news = session_.take_news();
     if (news.has_trickle_up) collect_trickle_up(context_, project(), task());
+    may_want_uploads_ = may_want_uploads_ || news.has_upload;
     if (!news.status) return false;
     Progress& progress = *task().progress;
     note_cpu_time(news.status->cpu_time.value_or(Seconds{}));

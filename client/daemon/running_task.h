@@ -5,6 +5,7 @@
 
 #include "daemon/app_session.h"
 #include "daemon/clock.h"
+#include "daemon/early_uploads.h"
 #include "daemon/store.h"
 #include "daemon/suspend_cycle.h"
 #include "daemon/task_start.h"
@@ -53,6 +54,7 @@ public:
 
     // Exchanges messages with the app. A task that is leaving quits here, at its checkpoint.
     void hear_app();
+    void follow_uploads(EarlyUploads& uploads);
 
     // Measures the process tree and the slot, and ends a task that has passed a limit.
     void inspect(const ProcessTable& processes);
@@ -86,6 +88,7 @@ private:
     Seconds cpu_use_since_ = started_at_;
     Seconds cpu_time_then_ = cpu_time_at_start_;
     Bytes planned_memory_;  // as it was when planning was last asked to look at it
+    bool may_want_uploads_ = true;
     bool told_to_quit_ = false;
     std::optional<TaskFailure> aborted_;
     std::optional<Seconds> finish_seen_at_;

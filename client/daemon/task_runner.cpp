@@ -326,7 +326,10 @@ void TaskRunner::sample() {
     account();
     enforcer_.sample();
     watch_gpu_tasks();
-    for (const auto& [id, task] : running_) task->hear_app();
+    for (const auto& [id, task] : running_) {
+        task->hear_app();
+        task->follow_uploads(early_uploads_);
+    }
     if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) inspect();
     schedule_sample();
 }

@@ -79,6 +79,7 @@ private:
     Enforcer& enforcer_;
     Watchdog& watchdog_;
     SlotWork slots_;
+    EarlyUploads early_uploads_{context_, store_};
     std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;
     Timer sample_timer_;

@@ -15,6 +15,9 @@ inline constexpr const char* finish = "boinc_finish_called";
 inline constexpr const char* temporary_exit = "boinc_temporary_exit";
 inline constexpr const char* errors = "stderr.txt";
 inline constexpr const char* trickle_up = "trickle_up.xml";
+// An output's logical name follows these two.
+inline constexpr const char* upload_request = "boinc_ufr_";
+inline constexpr const char* upload_status = "boinc_ufs_";
 }  // namespace slot_file
 
 // Says whether the slot is now there and empty.

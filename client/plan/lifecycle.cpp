@@ -109,7 +109,8 @@ std::vector<Transfer> wanted_transfers(const Project& project) {
     };
     for (const Task& task : project.tasks) {
         if (task.ready_to_report) continue;
-        if (task.state == TaskState::uploading) {
+        if (task.state == TaskState::uploading ||
+            (task.state == TaskState::ready && task.progress)) {
             for (const FileRef& ref : task.outputs) {
                 const File* const file = project.file(ref.file_name);
                 if (file == nullptr || !file->awaits_upload()) continue;

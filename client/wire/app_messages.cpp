@@ -53,6 +53,10 @@ bool announces_trickle_up(std::string_view message) {
     return contains(message, "<have_new_trickle_up/>");
 }
 
+bool announces_upload(std::string_view message) {
+    return contains(message, "<have_new_upload_file/>");
+}
+
 FinishNote read_finish_note(std::string_view text) {
     const std::vector<std::string> lines = three_lines(text);
     return {parse_integer(lines[0]).value_or(0), std::string{trim(lines[1])},

@@ -19,11 +19,13 @@ inline constexpr std::string_view quit = "<quit/>";
 inline constexpr std::string_view abort = "<abort/>";
 inline constexpr std::string_view reread_init_data = "<reread_app_info/>";
 inline constexpr std::string_view have_trickle_down = "<have_trickle_down/>\n";
+inline constexpr std::string_view have_upload_status = "<upload_file_status/>\n";
 std::string heartbeat(Bytes memory, Bytes memory_limit);
 }  // namespace to_app
 
 AppStatus read_app_status(std::string_view message);
 bool announces_trickle_up(std::string_view message);
+bool announces_upload(std::string_view message);
 FinishNote read_finish_note(std::string_view text);
 std::optional<TemporaryExit> read_temporary_exit(std::string_view text);
 

@@ -7,7 +7,7 @@ import time
 
 import pytest
 
-from client import COPY, FINISH, free_port
+from client import COPY, FINISH, TEST_APP, free_port
 from project import md5
 from waiting import stays, until
 
@@ -157,3 +157,17 @@ def test_the_client_answers_while_it_checks_a_large_file(client, project):
     assert [client.reason("t") for _ in range(3)] == ["its files are downloading"] * 3
     assert project.report("t")["exit_status"] == "0"
     assert project.hits["t_in"] == 0
+
+
+def test_an_app_hands_in_an_output_while_it_runs_also_across_a_restart(client, project):
+    project.app(TEST_APP).task("t", "upload finish 0", output="")
+    project.faults["upload"] = [503]
+    client.start().await_log("Temporarily failed upload of t_out")
+    client.stop()
+
+    client.start().rpc("<network_available/>")
+    report = project.report("t")
+    assert report["exit_status"] == "0"
+    assert "upload status: 0, kept: 0" in report["stderr_out"]
+    assert md5(b"first part") in report["file_info"]
+    assert project.uploads["t_out"] == b"first part"

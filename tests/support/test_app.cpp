@@ -5,6 +5,7 @@
 //     fork             starts a grandchild in a session of its own, which adds to "child_steps"
 //     pause SECONDS    asks for a temporary exit, the first time only
 //     trickle TEXT     sends a trickle message, and prints the answer
+//     upload           hands in its output early, and prints how that went
 //     hold MEBIBYTES   takes that much memory
 //     finish STATUS    calls boinc_finish, as happens with 0 after the last argument
 //     exit STATUS      exits without it
@@ -24,6 +25,7 @@
 #include <vector>
 
 #include "boinc_api.h"
+#include "error_numbers.h"
 
 namespace {
 
@@ -75,6 +77,15 @@ void trickle(std::string text) {
     std::cerr << "trickle down: " << std::ifstream{name.data()}.rdbuf() << '\n';
 }
 
+void upload_early() {
+    std::string name = "out";
+    std::ofstream{resolved("out")} << "first part";
+    boinc_upload_file(name);
+    while (boinc_upload_status(name) == ERR_NOT_FOUND) take_step("steps");
+    std::cerr << "upload status: " << boinc_upload_status(name)
+              << ", kept: " << std::filesystem::exists(resolved("out")) << '\n';
+}
+
 void introduce_itself(const std::vector<std::string>& words) {
     APP_INIT_DATA init;
     boinc_get_init_data(init);
@@ -108,6 +119,7 @@ int main(int argc, char** argv) {
             boinc_temporary_exit(std::stoi(value), "not enough free GPU memory");
         }
         if (word == "trickle") trickle(value);
+        if (word == "upload") upload_early();
         if (word == "hold") held.assign(std::stoul(value) << 20, 'x');
         if (word == "finish") boinc_finish(std::stoi(value));
         if (word == "exit") _exit(std::stoi(value));
