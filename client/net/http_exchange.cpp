@@ -29,7 +29,10 @@ std::string hosts_in(const std::string& exceptions) {
     std::vector<std::string> hosts;
     std::istringstream entries{replace_all(exceptions, ",", " ")};
     for (std::string entry; entries >> entry;) {
-        if (contains(entry, "://")) entry = between(entry + '/', "://", "/").value_or("");
+        if (const std::size_t scheme = entry.find("://"); scheme != std::string::npos) {
+            entry.erase(0, scheme + 3);
+            entry = entry.substr(0, entry.find('/'));
+        }
         hosts.push_back(std::ranges::count(entry, ':') == 1 ? entry.substr(0, entry.find(':'))
                                                             : entry);
     }

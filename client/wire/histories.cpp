@@ -49,9 +49,8 @@ void write_credit_history(XmlWriter& out, const Project& project) {
 
 // Stock BOINC takes the first entry for the latest.
 void write_traffic_history(XmlWriter& out, const TrafficHistory& history) {
-    for (auto day = history.rbegin(); day != history.rend(); ++day) {
-        out.record("dx", *day, traffic_fields);
-    }
+    out.record("dx", std::vector<std::pair<int, Traffic>>{history.rbegin(), history.rend()},
+               traffic_fields);
 }
 
 }  // namespace divvy
