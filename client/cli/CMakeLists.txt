@@ -2,10 +2,9 @@ add_library(divvy_cli STATIC
     command_line.cpp
     gpu_json.cpp
     plan_json.cpp
-    rpc_client.cpp
     simulate_command.cpp
     timeline_svg.cpp)
-target_link_libraries(divvy_cli PUBLIC divvy_host divvy_net divvy_view divvy_wire
+target_link_libraries(divvy_cli PUBLIC divvy_caller divvy_host divvy_net divvy_view divvy_wire
     PRIVATE divvy_datadir divvy_gpu divvy_sim nlohmann_json::nlohmann_json)
 
 add_executable(divvycmd main.cpp)

@@ -1,10 +1,10 @@
 // divvycmd: controls and questions a running client, and simulates one.
 #include <cstdio>
 
+#include "caller/rpc_client.h"
 #include "cli/command_line.h"
 #include "cli/gpu_json.h"
 #include "cli/plan_json.h"
-#include "cli/rpc_client.h"
 #include "cli/simulate_command.h"
 #include "doctor/doctor.h"
 #include "host/files.h"
@@ -62,7 +62,7 @@ Result<> run(const Invocation& invocation) {
     if (invocation.command == Command::simulate)
         return run_simulation(invocation.simulation, invocation.json);
     Result<RpcClient> client =
-        RpcClient::connect(invocation.host, invocation.port, password_for(invocation));
+        RpcClient::connect({invocation.host, invocation.port, false, password_for(invocation)});
     if (!client) return error_of(client);
     if (invocation.command == Command::gpus) return show_gpus(*client, invocation.json);
     if (invocation.command == Command::explain)

@@ -13,7 +13,6 @@ using asio::ip::tcp;
 
 constexpr char end_mark = '\x03';
 constexpr std::size_t longest_request = 100'000;
-constexpr std::chrono::seconds call_patience{60};
 
 std::string take_message(std::string& received, std::size_t length_with_mark) {
     std::string message = received.substr(0, length_with_mark - 1);
@@ -90,53 +89,6 @@ void RpcListener::serve(std::function<RpcConversation()> begin_conversation) {
 
 int RpcListener::port() const {
     return parts_->acceptor.local_endpoint().port();
-}
-
-struct RpcConnection::Parts {
-    // Runs the operation that was just begun.
-    asio::error_code complete() {
-        outcome = asio::error::timed_out;
-        context.restart();
-        context.run_for(call_patience);
-        return outcome;
-    }
-
-    asio::io_context context;
-    tcp::socket socket{context};
-    std::string received;
-    asio::error_code outcome;
-    std::size_t length = 0;
-};
-
-Result<RpcConnection> RpcConnection::open(const std::string& host, int port) {
-    auto parts = std::make_shared<Parts>();
-    asio::error_code error;
-    const auto addresses = tcp::resolver{parts->context}.resolve(
-        host, std::to_string(port), tcp::resolver::numeric_service, error);
-    if (!error) {
-        asio::async_connect(parts->socket, addresses,
-                            [self = parts.get()](asio::error_code result, const tcp::endpoint&) {
-                                self->outcome = result;
-                            });
-        error = parts->complete();
-    }
-    if (error) return failure("cannot connect to {} on port {}: {}", host, port, error.message());
-    return RpcConnection{parts};
-}
-
-Result<std::string> RpcConnection::exchange(std::string_view request) {
-    asio::error_code error;
-    asio::write(parts_->socket, asio::buffer(std::string{request} + end_mark), error);
-    if (!error) {
-        asio::async_read_until(parts_->socket, asio::dynamic_buffer(parts_->received), end_mark,
-                               [self = parts_.get()](asio::error_code result, std::size_t length) {
-                                   self->outcome = result;
-                                   self->length = length;
-                               });
-        error = parts_->complete();
-    }
-    if (error) return failure("the client did not answer: {}", error.message());
-    return take_message(parts_->received, parts_->length);
 }
 
 }  // namespace divvy

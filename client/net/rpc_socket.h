@@ -35,18 +35,4 @@ private:
     std::shared_ptr<Parts> parts_;
 };
 
-// The caller's side. Each call blocks, for at most a minute.
-class RpcConnection {
-public:
-    static Result<RpcConnection> open(const std::string& host, int port);
-
-    Result<std::string> exchange(std::string_view request);
-
-private:
-    struct Parts;
-    explicit RpcConnection(std::shared_ptr<Parts> parts) : parts_{std::move(parts)} {}
-
-    std::shared_ptr<Parts> parts_;
-};
-
 }  // namespace divvy

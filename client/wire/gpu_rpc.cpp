@@ -65,6 +65,24 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.record("slice", gpu.slices, slice_fields);
 };
 
+constexpr auto use_fields = [](auto& io, auto& use) {
+    io.field("project_url", use.project_url);
+    io.field("project_name", use.project_name);
+    io.field("seconds", use.held);
+};
+
+constexpr auto period_fields = [](auto& io, auto& period) {
+    io.field("start", period.start);
+    io.record("use", period.uses, use_fields);
+};
+
+constexpr auto history_fields = [](auto& io, auto& history) {
+    io.field("id", history.id);
+    io.field("label", history.label);
+    io.field("name", history.name);
+    io.record("period", history.periods, period_fields);
+};
+
 std::optional<double> percent_of(std::optional<Share> share) {
     return share ? std::optional{share->percent()} : std::nullopt;
 }
@@ -84,8 +102,8 @@ std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus) {
     return reports;
 }
 
-void write_policy_change(XmlWriter& out, const PolicyChange& change) {
-    out.open("set_gpu_policy");
+void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string_view call) {
+    out.open(call);
     out.field("device", change.device);
     out.field("max_percent", percent_of(change.max_percent));
     out.field("reserve_compute_units", change.reserve_units);
@@ -118,6 +136,24 @@ Result<PolicyChange> read_policy_change(const XmlElement& call) {
     in.warn_of_the_rest();
     if (!problems.empty()) return failure("{}", problems.front().cause);
     return change;
+}
+
+void write_history_call(XmlWriter& out, Time since) {
+    out.open("get_gpu_history");
+    out.field("since", since);
+    out.close();
+}
+
+void write_gpu_histories(XmlWriter& out, const std::vector<GpuHistory>& histories) {
+    out.field("period_seconds", history_period);
+    out.record("gpu", histories, history_fields);
+}
+
+std::vector<GpuHistory> read_gpu_histories(const XmlElement& gpu_history) {
+    std::vector<GpuHistory> histories;
+    Problems problems;
+    RecordReader{gpu_history, problems}.record("gpu", histories, history_fields);
+    return histories;
 }
 
 }  // namespace divvy

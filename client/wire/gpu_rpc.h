@@ -1,8 +1,9 @@
-// Divvy's own GUI RPCs: <get_gpus> and <set_gpu_policy>.
+// Divvy's own GUI RPCs about GPUs: their state, their policy and their history.
 #pragma once
 
 #include <vector>
 
+#include "model/gpu_history.h"
 #include "model/gpu_report.h"
 #include "model/policy.h"
 #include "model/result.h"
@@ -14,7 +15,13 @@ namespace divvy {
 void write_gpu_reports(XmlWriter& out, const std::vector<GpuReport>& reports);
 std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus);
 
-void write_policy_change(XmlWriter& out, const PolicyChange& change);
+void write_policy_change(XmlWriter& out, const PolicyChange& change,
+                         std::string_view call = "set_gpu_policy");
 Result<PolicyChange> read_policy_change(const XmlElement& call);
+
+// The reply has a <gpu_history>, with the periods that end after `since`.
+void write_history_call(XmlWriter& out, Time since);
+void write_gpu_histories(XmlWriter& out, const std::vector<GpuHistory>& histories);
+std::vector<GpuHistory> read_gpu_histories(const XmlElement& gpu_history);
 
 }  // namespace divvy

@@ -11,6 +11,7 @@ namespace divvy {
 inline constexpr std::string_view rpc_request_root = "boinc_gui_rpc_request";
 inline constexpr std::string_view rpc_reply_root = "boinc_gui_rpc_reply";
 inline constexpr const char* rpc_password_file = "gui_rpc_auth.cfg";
+inline constexpr const char* rpc_socket_file = "boinc_socket";
 
 // The first line of the password file.
 inline std::string rpc_password_in(std::string_view file_text) {

@@ -1,13 +1,15 @@
-#include "cli/rpc_client.h"
+#include "caller/rpc_client.h"
 
 #include "wire/crypto.h"
 #include "wire/rpc.h"
 
 namespace divvy {
 
-Result<RpcClient> RpcClient::connect(const std::string& host, int port,
-                                     const std::optional<std::string>& password) {
-    Result<RpcConnection> connection = RpcConnection::open(host, port);
+Result<RpcClient> RpcClient::connect(const RpcTarget& target) {
+    const std::optional<std::string>& password = target.password;
+    Result<RpcConnection> connection = target.unix_domain
+                                           ? RpcConnection::open(rpc_socket_file)
+                                           : RpcConnection::open(target.host, target.port);
     if (!connection) return error_of(connection);
     RpcClient client{std::move(*connection)};
     if (password && !password->empty()) {
@@ -37,11 +39,17 @@ Result<XmlDocument> RpcClient::call(std::string_view name) {
     return call(std::move(request));
 }
 
-Result<XmlDocument> RpcClient::call(XmlWriter request) {
+Result<XmlDocument> RpcClient::exchange(XmlWriter request) {
     Result<std::string> text = connection_.exchange(request.finish());
     if (!text) return error_of(text);
     XmlDocument::Loaded reply = XmlDocument::from_boinc(std::move(*text), rpc_reply_root, "reply");
     if (!reply) return failure("the client's {}", reply.error().text());
+    return std::move(*reply);
+}
+
+Result<XmlDocument> RpcClient::call(XmlWriter request) {
+    Result<XmlDocument> reply = exchange(std::move(request));
+    if (!reply) return reply;
     if (reply->root().child("unauthorized")) {
         return failure("authorization failure: {}",
                        has_password_ ? "the password is wrong"
@@ -53,7 +61,7 @@ Result<XmlDocument> RpcClient::call(XmlWriter request) {
         }
         return failure("{}", printable(error.text()));
     }
-    return std::move(*reply);
+    return reply;
 }
 
 }  // namespace divvy

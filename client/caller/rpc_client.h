@@ -4,23 +4,33 @@
 #include <optional>
 #include <string>
 
-#include "net/rpc_socket.h"
+#include "model/version.h"
+#include "net/rpc_connection.h"
 #include "wire/xml.h"
 #include "wire/xml_writer.h"
 
 namespace divvy {
 
+struct RpcTarget {
+    std::string host = "127.0.0.1";
+    int port = default_rpc_port;
+    bool unix_domain = false;  // the socket in the current directory, in place of those two
+    std::optional<std::string> password;
+};
+
 class RpcClient {
 public:
     // Without a password, only the calls that are open to local programs work.
-    static Result<RpcClient> connect(const std::string& host, int port,
-                                     const std::optional<std::string>& password);
+    static Result<RpcClient> connect(const RpcTarget& target);
 
     static XmlWriter new_request();
 
     // A refusal or an <error> is a failure.
     Result<XmlDocument> call(XmlWriter request);
     Result<XmlDocument> call(std::string_view name);
+
+    // Gives the reply, whatever it says.
+    Result<XmlDocument> exchange(XmlWriter request);
 
 private:
     explicit RpcClient(RpcConnection connection) : connection_{std::move(connection)} {}
