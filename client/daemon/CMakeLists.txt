@@ -18,7 +18,9 @@ add_library(divvy_daemon STATIC
     proxy.cpp
     renderers-posix.cpp
     request_facts.cpp
+    rpc_access.cpp
     rpc_commands.cpp
+    rpc_files.cpp
     rpc_projects.cpp
     rpc_queries.cpp
     rpc_session.cpp
@@ -26,7 +28,9 @@ add_library(divvy_daemon STATIC
     scheduler_link.cpp
     settings.cpp
     slot_work.cpp
+    status_views.cpp
     store.cpp
+    subscriptions.cpp
     survey.cpp
     suspend_cycle.cpp
     task_end.cpp

@@ -20,6 +20,9 @@ std::vector<Device> detect_devices(Log& log);
 // Starts `daemon` and runs the loop until it has shut down.
 Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const Flags& flags);
 
+// As stock BOINC's, with Divvy's own after it.
+std::string version_line();
+
 // What `divvy` does without --demo.
 Result<> run_client(const Flags& flags);
 

@@ -7,6 +7,7 @@
 #include "daemon/proxy.h"
 #include "daemon/task_end.h"
 #include "host/host_facts.h"
+#include "model/boinc_codes.h"
 #include "model/version.h"
 #include "plan/gpu_report.h"
 #include "plan/holds.h"
@@ -18,6 +19,7 @@ namespace divvy {
 namespace {
 
 constexpr Seconds shutdown_grace{10};
+constexpr Seconds last_reports_patience{60};
 constexpr Seconds old_keeper_patience{5};
 
 std::string user_agent(const DataDir& dir) {
@@ -58,13 +60,16 @@ Result<> Daemon::load() {
     load_projects(context_);
     account_manager_.load();
     news_.load();
-    return store_.load_lessons();
+    return store_.load_gpu_history().and_then([&] { return store_.load_lessons(); });
 }
 
 Result<> Daemon::start(int rpc_port) {
     if (Result<> loaded = load(); !loaded) return loaded;
     context_.state.started = wall_clock();
-    record_uptime(context_.state.uptime, Activity::off, wall_clock());
+    Uptime& uptime = context_.state.uptime;
+    if (uptime.first_start == Time{}) uptime.first_start = wall_clock();
+    uptime.previous_session = std::exchange(uptime.session, {}).on;
+    record_uptime(uptime, Activity::off, wall_clock());
     settings_.read_preferences();
     settings_.read_all();
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
@@ -98,11 +103,7 @@ void Daemon::replan() {
     has_changed_ = false;
     note_uptime();
     membership_.follow_moves();
-    if (is_shutting_down_) {
-        if (!runner_.is_idle() || context_.loop.has_background_work()) return;
-        store_.save_or_log();
-        return context_.loop.stop();
-    }
+    if (is_shutting_down_) return wind_up();
     advance_all_tasks();
     membership_.detach_finished(false);
     survey_.keep_up();
@@ -115,13 +116,39 @@ void Daemon::replan() {
     const FetchPlan fetch = plan_fetch(world, ahead);
     note_holds(world);
 
-    runner_.apply(reconcile(plan_, world), plan_);
-    const Time next = std::min(plan_.valid_until, use_network(fetch));
+    const std::vector<Step> steps = reconcile(plan_, world);
+    if (const auto reason = reason_to_exit(world, steps, runner_.milestones())) {
+        context_.log.info("Exiting because " + *reason);
+        return shut_down();
+    }
+    runner_.apply(steps, plan_);
+    const Time next = std::min({plan_.valid_until, use_network(fetch),
+                                next_exit(context_.config.options, runner_.milestones())});
+    ++revision_;
+    if (on_plan) on_plan();
     if (context_.config.options.exit_when_idle && has_nothing_to_do()) {
         context_.log.info("Exiting because there are no more tasks");
         shut_down();
     }
     if (!has_changed_) replan_timer_.after(next - wall_clock(), [this] { replan(); });
+}
+
+void Daemon::wind_up() {
+    if (!runner_.is_idle() || context_.loop.has_background_work()) return;
+    if (context_.config.options.abort_jobs_on_exit && !reports_end_) {
+        reports_end_ = steady_clock() + last_reports_patience;
+        for (const Project& project : context_.state.projects) {
+            if (project.tasks.empty() || project.account.authenticator.empty()) continue;
+            schedulers_.cancel(project);
+            schedulers_.contact({.project_url = project.url, .reason = ContactReason::results_due});
+        }
+    }
+    if (!schedulers_.is_idle() && steady_clock() < reports_end_) {
+        return replan_timer_.after(*reports_end_ - steady_clock(), [this] { replan(); });
+    }
+    store_.save_or_log();
+    store_.save_gpu_history();
+    context_.loop.stop();
 }
 
 // Says when more will be due.
@@ -189,10 +216,20 @@ bool Daemon::has_nothing_to_do() const {
 }
 
 void Daemon::shut_down() {
-    if (std::exchange(is_shutting_down_, true)) return runner_.kill_all();
-    context_.log.info("Exiting");
-    runner_.quit_all(shutdown_grace);
     context_.changed();
+    if (std::exchange(is_shutting_down_, true)) {
+        reports_end_ = Seconds{};
+        return runner_.kill_all();
+    }
+    context_.log.info("Exiting");
+    for (const Project& project : context_.state.projects) {
+        for (const Task& task : project.tasks) {
+            if (!context_.config.options.abort_jobs_on_exit || !task.has_work_left()) continue;
+            runner_.abort(project.id_of(task),
+                          {code::client_exiting, "aborted as the client exits"});
+        }
+    }
+    runner_.quit_all(shutdown_grace);
 }
 
 const Plan& Daemon::plan() {
@@ -209,6 +246,18 @@ std::vector<GpuReport> Daemon::gpu_reports() {
         reports.back().has_renderer = context_.desktop.has_renderer &&
                                       context_.config.policy.settings_for(gpu).desktop_fps != 0.0;
     }
+    return reports;
+}
+
+std::vector<GpuReport> Daemon::gpu_reports_under(const Config& config) const {
+    const std::vector<Gpu> gpus = settings_.gpus_under(config);
+    const World world{context_.state, config,          context_.preferences, gpus, {},
+                      wall_clock(),   context_.desktop};
+    const Plan preview = make_plan(world, forecast(world));
+    std::vector<GpuReport> reports;
+    reports.reserve(gpus.size());
+    for (const Gpu& gpu : gpus)
+        reports.push_back(describe_gpu(gpu, preview, context_.state, config.policy));
     return reports;
 }
 

@@ -34,6 +34,13 @@ public:
     const Plan& plan();
     std::vector<GpuReport> gpu_reports();
 
+    // As they would be planned if no task were running.
+    std::vector<GpuReport> gpu_reports_under(const Config& config) const;
+
+    // Rises with each new plan, which `on_plan` is told of.
+    std::uint64_t revision() const { return revision_; }
+    Handler on_plan;
+
     Context& context() { return context_; }
     Store& store() { return store_; }
     Settings& settings() { return settings_; }
@@ -41,6 +48,8 @@ public:
     Watchdog& watchdog() { return watchdog_; }
     Survey& survey() { return survey_; }
     Http& http() { return http_; }
+    Transfers& transfers() { return transfers_; }
+    const SchedulerLink& schedulers() const { return schedulers_; }
     Membership& membership() { return membership_; }
     ManagerLink& account_manager() { return account_manager_; }
 
@@ -48,6 +57,7 @@ private:
     Result<> load();
     void note_change();
     void replan();
+    void wind_up();
     Time use_network(const FetchPlan& fetch);
     void note_traffic(const Traffic& traffic);
     void note_holds(const World& world);
@@ -75,6 +85,8 @@ private:
     bool has_network_ = true;
     Activity activity_ = Activity::computing;
     Seconds uptime_noted_at_ = steady_clock();
+    std::uint64_t revision_ = 0;
+    std::optional<Seconds> reports_end_;  // by when the last ones must be through
     bool has_changed_ = false;
     bool is_shutting_down_ = false;
 };

@@ -1,6 +1,7 @@
-// divvy's command line.
+// The client's command line, which is that of stock BOINC.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -16,27 +17,30 @@ struct Flags {
     bool help = false;
     bool version = false;
     bool demo = false;
+    bool daemon = false;
+    bool redirect_output = false;
     bool no_gui_rpc = false;
-    bool no_gpus = false;
-    bool no_priority_change = false;
-    bool exit_when_idle = false;
-    bool skip_cpu_benchmarks = false;
-    bool allow_multiple_clients = false;
-    bool fetch_minimal_work = false;
-    bool suppress_net_info = false;
-    std::optional<double> start_delay;
+    bool unix_domain = false;
+    bool show_projects = false;
+    bool run_benchmarks = false;
     std::string dir;
     std::optional<int> rpc_port;
     std::vector<std::string> attach;  // URL and key
-    std::vector<std::string> inert;   // stock flags that have no effect
+    std::string detach;               // these three are URLs
+    std::string reset;
+    std::string update;
+    std::vector<std::function<void(Options&)>> overrides;
+    std::vector<std::string> inert;  // stock flags that have no effect
+
+    // Whether the client only does one thing, and exits.
+    bool is_errand() const { return show_projects || !detach.empty() || !reset.empty(); }
 
     // A flag holds whatever cc_config.xml says.
     void apply_to(Options& options) const;
 };
 
-// As in stock BOINC, a flag takes one dash or two.
 Result<Flags> parse_flags(std::span<const std::string> words);
 
-std::string_view usage();
+std::string usage();
 
 }  // namespace divvy

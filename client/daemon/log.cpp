@@ -43,8 +43,7 @@ void Log::report(const std::vector<std::string>& complaints) {
 }
 
 void Log::add(Urgency urgency, std::string_view project, std::string_view text) {
-    const int number = messages_.empty() ? 1 : messages_.back().number + 1;
-    messages_.push_back({number, wall_clock(), urgency, printable(project),
+    messages_.push_back({last_number() + 1, wall_clock(), urgency, printable(project),
                          printable(text.substr(0, longest_message))});
     if (messages_.size() > most_messages) messages_.pop_front();
     const Message& message = messages_.back();
@@ -74,6 +73,12 @@ std::string log_line(const Message& message) {
 void print_to_stdout(const Message& message) {
     std::puts(log_line(message).c_str());
     std::fflush(stdout);
+}
+
+void print_to_file(const Message& message, const Path& path) {
+    constexpr Bytes longest_file{2 << 20};
+    if (size_of_file(path) > longest_file) move_file(path, Path{path}.replace_extension(".old"));
+    append_to_file(path, log_line(message) + '\n');
 }
 
 }  // namespace divvy

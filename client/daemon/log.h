@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "host/files.h"
 #include "model/message.h"
 #include "model/notice.h"
 #include "model/problem.h"
@@ -31,6 +32,8 @@ public:
     // The latest messages, oldest first.
     const std::deque<Message>& messages() const { return messages_; }
 
+    int last_number() const { return messages_.empty() ? 0 : messages_.back().number; }
+
     NoticeBoard& notices() { return notices_; }
 
 private:
@@ -46,5 +49,8 @@ Notice notice_of(Notice::Kind kind, std::string project, std::string_view text);
 std::string log_line(const Message& message);
 
 void print_to_stdout(const Message& message);
+
+// A full file becomes the one that ends in ".old".
+void print_to_file(const Message& message, const Path& path);
 
 }  // namespace divvy

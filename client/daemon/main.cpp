@@ -3,7 +3,6 @@
 
 #include "daemon/client.h"
 #include "demo/demo.h"
-#include "model/version.h"
 
 int main(int argc, char** argv) {
     using namespace divvy;
@@ -14,9 +13,7 @@ int main(int argc, char** argv) {
         return 1;
     }
     if (flags->help || flags->version) {
-        fmt::print("{}", flags->help
-                             ? std::string{usage()}
-                             : fmt::format("{} (Divvy {})\n", boinc_version, divvy_version));
+        fmt::print("{}", flags->help ? usage() : version_line());
         return 0;
     }
     const Result<> done = flags->demo ? run_demo(*flags) : run_client(*flags);

@@ -109,6 +109,8 @@ void ManagerLink::contact(const AccountManager& manager) {
         {.url = manager.url + "rpc.php", .body = body}, [this, manager](HttpResponse response) {
             request_.reset();
             outcome_ = take_response(manager, std::move(response));
+            context_.state.account_manager.has_refused_password =
+                outcome_.code == code::bad_password;
             failures_ = outcome_.code == 0 ? 0 : failures_ + 1;
             pause_until_ = wall_clock() +
                            (failures_ == 0 ? least_interval : manager_backoff(failures_, chance()));

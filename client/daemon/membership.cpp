@@ -17,6 +17,16 @@ void Membership::stop_all_work(Project& project) {
     context_.changed();
 }
 
+void Membership::update(Project& project) {
+    parts_.watchdog.forgive(project);
+    project.pending_contact = ContactReason::user_request;
+    project.asked_by_user = wall_clock();
+    project.no_contact_before = {};
+    project.work_backoff.clear();
+    project.partial_backoff.clear();
+    project.resources_without_apps.clear();
+}
+
 void Membership::reset(Project& project) {
     context_.log.info(project, "Resetting project");
     stop_all_work(project);

@@ -1,4 +1,4 @@
-// Resetting a project, leaving it, and following it to a new URL.
+// Updating and resetting a project, leaving it, and following it to a new URL.
 #pragma once
 
 #include "daemon/scheduler_link.h"
@@ -18,6 +18,9 @@ public:
     };
 
     Membership(Context& context, const Parts& parts) : context_{context}, parts_{parts} {}
+
+    // Has it contacted now, with its back-offs and quarantines forgotten.
+    void update(Project& project);
 
     // Drops its tasks and files, but keeps the account and what the user put in its folder.
     void reset(Project& project);

@@ -38,7 +38,8 @@ void NewsDesk::subscribe(const std::string& url, std::vector<NewsFeed> feeds) {
 
 Time NewsDesk::poll_due() {
     Time next = never;
-    if (is_polling_ || !may_use_network(context_.world())) return next;
+    if (is_polling_ || context_.config.options.no_info_fetch || !may_use_network(context_.world()))
+        return next;
     for (const Publisher& publisher : publishers()) {
         for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
             next = std::min(next, (*publisher.feeds)[i].next_poll);

@@ -15,7 +15,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
     measure_disk(context);
     const World world = context.world(runs);
     const std::vector<Gpu> gpus = gpus_offered_to(project.url, context.gpus);
-    const Bytes used = size_of_folder(context.dir.project(project.url));
+    const Bytes used = project.disk_used;
     RequestFacts facts{
         .state = world.state,
         .project = project,

@@ -38,4 +38,7 @@ std::span<const RpcCall> command_calls();
 // Those that attach, steer and detach projects and account managers.
 std::span<const RpcCall> project_calls();
 
+// Those that read and write settings files.
+std::span<const RpcCall> file_calls();
+
 }  // namespace divvy

@@ -76,6 +76,40 @@ void abort_task(Daemon& daemon, Project& project, Task& task) {
     daemon.runner().abort(project.id_of(task), {code::aborted_by_user, "aborted by the user"});
 }
 
+template <bool Abort>
+Result<> on_transfer(Daemon& daemon, const XmlElement& call) {
+    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    if (project == nullptr) return failure("No such project");
+    File* const file = project->file(call.child("filename").text());
+    if (file == nullptr) return failure("No such file");
+    for (const auto& [name, direction] : wanted_transfers(*project)) {
+        if (name != file->name) continue;
+        file->retry.not_before = {};
+        project->retry_of(direction) = {};
+        if (Abort) daemon.transfers().abort(*project, *file, direction);
+        return {};
+    }
+    return failure("No such transfer waiting");
+}
+
+Result<> set_host_info(Daemon& daemon, const XmlElement& call) {
+    const XmlElement host = call.child("host_info");
+    if (!host) return failure("Missing host_info");
+    const std::string product = host.child("product_name").text();
+    if (!product.empty()) daemon.context().state.host.product_name = product;
+    return daemon.store().save();
+}
+
+Result<> reset_host_info(Daemon& daemon, const XmlElement& /*call*/) {
+    daemon.settings().read_all();
+    return {};
+}
+
+// Managers translate for themselves.
+Result<> set_language(Daemon& /*daemon*/, const XmlElement& call) {
+    return call.child("language") ? Result<>{} : failure("no language found");
+}
+
 Result<> run_benchmarks(Daemon& daemon, const XmlElement& /*call*/) {
     daemon.survey().run_benchmarks();
     return {};
@@ -116,6 +150,11 @@ std::span<const RpcCall> command_calls() {
         {"suspend_result", password, succeed<on_task<suspend_task<true>>>},
         {"resume_result", password, succeed<on_task<suspend_task<false>>>},
         {"abort_result", password, succeed<on_task<abort_task>>},
+        {"retry_file_transfer", password, succeed<on_transfer<false>>},
+        {"abort_file_transfer", password, succeed<on_transfer<true>>},
+        {"set_host_info", password, succeed<set_host_info>},
+        {"reset_host_info", password, succeed<reset_host_info>},
+        {"set_language", password, succeed<set_language>},
         {"run_benchmarks", password, succeed<run_benchmarks>},
         {"set_proxy_settings", password, succeed<set_proxy_settings>},
     });

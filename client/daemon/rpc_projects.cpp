@@ -34,6 +34,7 @@ Result<> project_attach_poll(Daemon& /*daemon*/, const XmlElement& /*call*/, Xml
 
 Result<> get_project_init_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     const Account account = account_to_init(daemon.context()).value_or(Account{});
+    reply.keep_empty_fields();
     reply.open("get_project_init_status");
     reply.field("url", account.url);
     reply.field("name", account.project_name);
@@ -45,6 +46,11 @@ template <auto Change>
 Result<> on_project(Daemon& daemon, const XmlElement& call) {
     Project* const project = daemon.context().state.project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
+    if (!call.is("project_reset") && !call.is("project_detach")) {
+        daemon.context().log.info(
+            *project,
+            fmt::format("{} requested by user", call.name().substr(call.name().find('_') + 1)));
+    }
     return Change(daemon, *project).and_then([&] { return daemon.store().save(); });
 }
 
@@ -61,13 +67,7 @@ Result<> set_detach_when_done(Daemon& /*daemon*/, Project& project) {
 }
 
 Result<> update(Daemon& daemon, Project& project) {
-    daemon.watchdog().forgive(project);
-    project.pending_contact = ContactReason::user_request;
-    project.asked_by_user = wall_clock();
-    project.no_contact_before = {};
-    project.work_backoff.clear();
-    project.partial_backoff.clear();
-    project.resources_without_apps.clear();
+    daemon.membership().update(project);
     return {};
 }
 
@@ -104,6 +104,7 @@ Result<> acct_mgr_rpc_poll(Daemon& daemon, const XmlElement& /*call*/, XmlWriter
 
 Result<> acct_mgr_info(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     const AccountManager& manager = daemon.context().state.account_manager;
+    reply.keep_empty_fields();
     reply.open("acct_mgr_info");
     reply.field("acct_mgr_url", manager.url);
     reply.field("acct_mgr_name", manager.name);

@@ -1,86 +1,30 @@
 // The GUI RPCs that only show something.
 #include <array>
-#include <memory>
 
-#include "daemon/clock.h"
 #include "daemon/rpc_calls.h"
+#include "daemon/status_views.h"
 #include "model/text.h"
-#include "plan/explain.h"
-#include "plan/holds.h"
-#include "view/gpu_text.h"
+#include "plan/capacity.h"
+#include "plan/gpu_history.h"
 #include "wire/explanation_rpc.h"
 #include "wire/fields.h"
 #include "wire/gpu_rpc.h"
 #include "wire/histories.h"
 #include "wire/host_info.h"
 #include "wire/notices.h"
-#include "wire/record_reader.h"
 #include "wire/status_rpc.h"
 
 namespace divvy {
 namespace {
 
-// The stock manager takes a task for a GPU task only if this text has "GPU" in it.
-std::string resources_of(const AppVersion& version, const Usage& usage, const RunningTask* running,
-                         std::span<const Gpu> gpus) {
-    if (!version.gpu) return usage.cpus == 1 ? "" : fmt::format("{:g} CPUs", usage.cpus);
-    const auto text = [&](Share count) {
-        return fmt::format("{:g} CPUs + {:g} {} GPUs", usage.cpus, count.fraction(),
-                           version.gpu->type);
-    };
-    if (running == nullptr || !running->gpu()) return text(usage.gpus);
-    const GpuSeat& seat = *running->run().placement.seat;
-    std::string place = fmt::format("device {}", running->gpu()->number);
-    for (const std::string& id : seat.other_gpu_ids) {
-        if (const Gpu* other = gpu_with_id(gpus, id))
-            place += fmt::format(", device {}", other->number);
-    }
-    if (seat.other_gpu_ids.empty()) place += ", " + units_phrase(seat.lane.units);
-    return fmt::format("{} ({})", text(seat.usage_in_all()), place);
+template <auto View>
+Result<> show(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    View(daemon, reply);
+    return {};
 }
 
-// A manager has words of its own for these.
-bool is_plain_to_see(const Wait& reason) {
-    return std::holds_alternative<wait::Downloading>(reason) ||
-           std::holds_alternative<wait::TaskSuspended>(reason);
-}
-
-// The plan's reasons for as long as one call lasts.
-struct Reasons {
-    explicit Reasons(Daemon& daemon)
-        : runs{runs_of(daemon)}, explainer{daemon.context().world(runs)} {}
-
-    static std::vector<Run> runs_of(Daemon& daemon) {
-        daemon.plan();
-        return daemon.runner().runs();
-    }
-
-    std::vector<Run> runs;
-    Explainer explainer;
-};
-
-ActivityOf activity_in(Daemon& daemon) {
-    return [&daemon, reasons = std::make_shared<Reasons>(daemon)](const Project& project,
-                                                                  const Task& task) {
-        const Explainer& explainer = reasons->explainer;
-        TaskActivity activity{.remaining = explainer.time_left(project, task)};
-        const RunningTask* const running = daemon.runner().find(project.id_of(task));
-        if (running != nullptr) {
-            activity.phase = running->run().phase;
-            activity.pid = running->pid();
-            activity.is_under_pressure = running->run().placement.pressure != Pressure::none;
-        }
-        if (const AppVersion* version = project.version_of(task)) {
-            activity.resources = resources_of(*version, project.app_config.usage_of(*version),
-                                              running, daemon.context().gpus);
-        }
-        if (const std::optional<Wait> reason = explainer.wait_of(project, task)) {
-            if (!is_plain_to_see(*reason)) activity.waits_because = describe(*reason);
-            activity.lacks_memory = std::holds_alternative<wait::NoMemoryFree>(*reason);
-            activity.lacks_gpu = std::holds_alternative<wait::NoGpu>(*reason);
-        }
-        return activity;
-    };
+int seen_in(const XmlElement& call) {
+    return parse_integer(call.child("seqno").text()).value_or(0);
 }
 
 Result<> exchange_versions(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWriter& reply) {
@@ -88,54 +32,54 @@ Result<> exchange_versions(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWr
     return {};
 }
 
-Result<> get_cc_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const World world = daemon.context().world();
-    write_cc_status(reply, world.state, holds_in(world), world.now);
-    return {};
-}
-
-Result<> get_state(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const Context& context = daemon.context();
-    write_whole_state(reply, context.state, context.preferences, context.gpus, activity_in(daemon));
+// Divvy never asks anyone for a newer version.
+Result<> get_newer_version(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.text("newer_version", "");
+    reply.text("download_url", "");
     return {};
 }
 
 Result<> get_host_info(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.keep_empty_fields();
     write_host_info(reply, daemon.context().state.host, daemon.context().gpus);
     return {};
 }
 
-Result<> get_project_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    reply.open("projects");
-    write_projects(reply, daemon.context().state);
+Result<> get_results(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    const XmlElement active_only = call.child("active_only");
+    show_tasks(daemon, reply, active_only && parse_flag(active_only).value_or(false));
     return {};
 }
 
-Result<> get_results(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    reply.open("results");
-    write_results(reply, daemon.context().state,
-                  parse_flag(call.child("active_only")).value_or(false), activity_in(daemon));
+Result<> get_old_results(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    write_reported_tasks(reply, daemon.context().state.reported_tasks);
+    return {};
+}
+
+Result<> get_disk_usage(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    Context& context = daemon.context();
+    measure_disk(context);
+    Bytes own;
+    for (const Path& path : entries_of(context.dir.root()))
+        own += size_of_file(path).value_or(Bytes{});
+    write_disk_usage(reply, context.state, own,
+                     disk_for_projects(context.state, context.preferences));
     return {};
 }
 
 Result<> get_messages(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    const int seen = parse_integer(call.child("seqno").text()).value_or(0);
-    reply.open("msgs");
-    for (const Message& message : daemon.context().log.messages()) {
-        if (message.number > seen) write_message(reply, message);
-    }
+    show_messages(daemon.context().log, reply, seen_in(call));
     return {};
 }
 
 Result<> get_message_count(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const std::deque<Message>& messages = daemon.context().log.messages();
-    reply.field("seqno", messages.empty() ? 0 : messages.back().number);
+    reply.field("seqno", daemon.context().log.last_number());
     return {};
 }
 
+template <bool WithFeeds>
 Result<> get_notices(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    write_notices(reply, daemon.context().log.notices(),
-                  parse_integer(call.child("seqno").text()).value_or(0));
+    write_notices(reply, daemon.context().log.notices(), seen_in(call), WithFeeds);
     return {};
 }
 
@@ -151,6 +95,7 @@ Result<> get_daily_xfer_history(Daemon& daemon, const XmlElement& /*call*/, XmlW
 }
 
 Result<> get_proxy_settings(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
+    reply.keep_empty_fields();
     reply.record("proxy_info", daemon.context().state.proxy, fields::proxy);
     return {};
 }
@@ -160,9 +105,25 @@ Result<> get_gpus(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) 
     return {};
 }
 
+Result<> preview_gpu_policy(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    return read_policy_change(call)
+        .and_then([&](const PolicyChange& change) { return daemon.settings().config_with(change); })
+        .map([&](const Config& config) {
+            write_gpu_reports(reply, daemon.gpu_reports_under(config));
+        });
+}
+
+Result<> get_gpu_history(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    const Time since{Seconds{parse_number(call.child("since").text()).value_or(0)}};
+    daemon.runner().account();
+    reply.open("gpu_history");
+    write_gpu_histories(reply, history_since(daemon.context().state.gpu_history, since));
+    return {};
+}
+
 Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
     const std::string name = call.child("name").text();
-    const Explanation explanation = Reasons{daemon}.explainer.explanation(name);
+    const Explanation explanation = explanation_of(daemon, name);
     if (!name.empty() && explanation.tasks.empty()) return failure("there is no task \"{}\"", name);
     write_explanation(reply, explanation);
     return {};
@@ -175,18 +136,27 @@ std::span<const RpcCall> query_calls() {
     constexpr auto password = RpcCall::Access::password;
     static constexpr auto calls = std::to_array<RpcCall>({
         {"exchange_versions", local, exchange_versions},
-        {"get_cc_status", local, get_cc_status},
-        {"get_state", local, get_state},
+        {"get_newer_version", local, get_newer_version},
+        {"get_cc_status", local, show<show_status>},
+        {"get_state", local, show<show_whole_state>},
+        {"get_simple_gui_info", local, show<show_simple_view>},
+        {"get_screensaver_tasks", local, show<show_screensaver_view>},
+        {"get_project_status", local, show<show_projects>},
+        {"get_file_transfers", local, show<show_transfers>},
         {"get_host_info", local, get_host_info},
-        {"get_project_status", local, get_project_status},
         {"get_results", local, get_results},
+        {"get_old_results", local, get_old_results},
+        {"get_disk_usage", local, get_disk_usage},
         {"get_messages", local, get_messages},
         {"get_message_count", local, get_message_count},
-        {"get_notices", password, get_notices},
+        {"get_notices", password, get_notices<true>},
+        {"get_notices_public", local, get_notices<false>},
         {"get_statistics", local, get_statistics},
         {"get_daily_xfer_history", local, get_daily_xfer_history},
         {"get_proxy_settings", password, get_proxy_settings},
         {"get_gpus", local, get_gpus},
+        {"preview_gpu_policy", password, preview_gpu_policy},
+        {"get_gpu_history", local, get_gpu_history},
         {"explain", local, explain},
     });
     return calls;

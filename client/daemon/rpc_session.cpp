@@ -10,20 +10,31 @@
 namespace divvy {
 namespace {
 
-RpcAnswer error_answer(std::string_view text, bool hang_up = false) {
+// `write` adds the content, or says why there is none.
+template <class Write>
+SharedText reply_of(Write write) {
     XmlWriter reply{rpc_reply_root};
-    reply.field("error", text);
-    return {reply.finish(), hang_up};
+    if (const Result<> done = write(reply); !done) {
+        reply = XmlWriter{rpc_reply_root};
+        reply.field("error", done.error());
+    }
+    return std::make_shared<const std::string>(reply.finish());
 }
 
-RpcAnswer flag_answer(std::string_view name, bool hang_up = false) {
-    XmlWriter reply{rpc_reply_root};
-    reply.flag(name, true);
-    return {reply.finish(), hang_up};
+SharedText error_reply(std::string_view text) {
+    return reply_of([&](XmlWriter&) -> Result<> { return failure("{}", text); });
+}
+
+SharedText flag_reply(std::string_view name) {
+    return reply_of([&](XmlWriter& reply) {
+        reply.flag(name, true);
+        return Result<>{};
+    });
 }
 
 const RpcCall* find_call(std::string_view name) {
-    for (const std::span<const RpcCall> calls : {query_calls(), command_calls(), project_calls()}) {
+    for (const std::span<const RpcCall> calls :
+         {query_calls(), command_calls(), project_calls(), file_calls()}) {
         const auto found = std::ranges::find(calls, name, &RpcCall::name);
         if (found != calls.end()) return &*found;
     }
@@ -32,53 +43,60 @@ const RpcCall* find_call(std::string_view name) {
 
 }  // namespace
 
-Result<std::string> load_rpc_password(const DataDir& dir, Log& log) {
-    const Path path = dir / rpc_password_file;
-    if (!path_exists(path)) {
-        const Result<> made = replace_file(path, random_token(), Access::owner_only);
-        if (!made) return error_of(made);
+RpcAnswer RpcSession::operator()(const RpcRequest& request) {
+    if (const std::string objection = objection_to(request); !objection.empty()) {
+        return {error_reply(objection), true};
     }
-    return read_file(path).map([&](const std::string& text) {
-        std::string password = rpc_password_in(text);
-        if (password.empty())
-            log.alert("gui_rpc_auth.cfg is empty, so any local program can control the client");
-        return password;
-    });
+    const auto document = XmlDocument::from_boinc(request.body, rpc_request_root, "request");
+    const std::vector<XmlElement> calls =
+        document ? document->root().children() : std::vector<XmlElement>{};
+    std::optional<RpcAnswer> reply;
+    if (calls.empty()) reply = {error_reply(document ? "empty request" : document.error().cause)};
+    if (!reply) reply = shake_hands(calls.front());
+    if (!reply) reply = answer(calls.front(), request);
+    reply->is_trusted = has_shown_password_;
+    return *reply;
 }
 
-RpcAnswer RpcSession::operator()(std::string request) {
-    // A web page can make a browser send any body to this port, but only after HTTP headers.
-    if (!trim(request).starts_with('<')) return error_answer("not a GUI RPC request", true);
-    const auto document = XmlDocument::from_boinc(std::move(request), rpc_request_root, "request");
-    if (!document) return error_answer(document.error().cause);
-    const std::vector<XmlElement> calls = document->root().children();
-    return calls.empty() ? error_answer("empty request") : answer(calls.front());
-}
-
-RpcAnswer RpcSession::answer(const XmlElement& call) {
-    XmlWriter reply{rpc_reply_root};
-    if (call.is("auth1")) {
-        nonce_ = random_token();
-        reply.field("nonce", nonce_);
-        return {reply.finish()};
-    }
+std::optional<RpcAnswer> RpcSession::shake_hands(const XmlElement& call) {
     if (call.is("auth2")) {
-        const std::string nonce = std::exchange(nonce_, "");
-        is_authorized_ =
-            password_.empty() || (!nonce.empty() && secrets_match(call.child("nonce_hash").text(),
-                                                                  md5_hex(nonce + password_)));
-        return is_authorized_ ? flag_answer("authorized") : flag_answer("unauthorized", true);
+        has_shown_password_ =
+            service_.access.is_proof(call.child("nonce_hash").text(), std::exchange(nonce_, ""));
+        return RpcAnswer{flag_reply(has_shown_password_ ? "authorized" : "unauthorized"),
+                         !has_shown_password_};
     }
+    if (!call.is("auth1") && !call.is("get_auth_id")) return std::nullopt;
+    return RpcAnswer{reply_of([&](XmlWriter& reply) {
+        call.is("auth1") ? reply.field("nonce", nonce_ = random_token())
+                         : service_.access.give_out_id(reply);
+        return Result<>{};
+    })};
+}
+
+RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) {
+    Daemon& daemon = service_.daemon;
     const RpcCall* const known = find_call(call.name());
-    if (known == nullptr && !WebCalls::knows(call.name())) {
-        return error_answer(fmt::format("unrecognized op: {}", call.name()));
+    const bool is_web_call = WebCalls::knows(call.name());
+    const bool is_open = known == nullptr ? !is_web_call : known->access == RpcCall::Access::local;
+    if (!(is_open && caller_.is_local) && !has_shown_password_ &&
+        service_.access.needs_password() && !service_.access.is_signed(request)) {
+        return {flag_reply("unauthorized"), std::exchange(was_refused_, true)};
     }
-    if (!is_authorized_ && (known == nullptr || known->access == RpcCall::Access::password)) {
-        return flag_answer("unauthorized", std::exchange(was_refused_, true));
+    if (is_web_call)
+        return {reply_of([&](XmlWriter& reply) { return web_calls_.answer(call, reply); })};
+    if (call.is("subscribe")) {
+        if (request.is_http()) return {error_reply("nothing can be pushed over HTTP")};
+        service_.subscriptions.add(caller_.peer,
+                                   parse_integer(call.child("seqno").text()).value_or(0));
+        return {flag_reply("success")};
     }
-    const Result<> done =
-        known == nullptr ? web_calls_.answer(call, reply) : known->answer(daemon_, call, reply);
-    return done ? RpcAnswer{reply.finish()} : error_answer(done.error());
+    if (known == nullptr) return {error_reply(fmt::format("unrecognized op: {}", call.name()))};
+    const auto write = [&] {
+        return reply_of([&](XmlWriter& reply) { return known->answer(daemon, call, reply); });
+    };
+    if (!is_open) return {write()};
+    daemon.plan();
+    return {service_.cache.reply_to(std::string{call.outer()}, daemon.revision(), write)};
 }
 
 }  // namespace divvy

@@ -3,35 +3,42 @@
 
 #include <string>
 
-#include "daemon/daemon.h"
+#include "daemon/reply_cache.h"
+#include "daemon/rpc_access.h"
+#include "daemon/subscriptions.h"
 #include "daemon/web_calls.h"
-#include "net/rpc_socket.h"
 #include "wire/xml.h"
 
 namespace divvy {
 
-// From gui_rpc_auth.cfg, which is made, random and private, if it is missing. As in stock BOINC, an
-// empty password lets every local program in.
-Result<std::string> load_rpc_password(const DataDir& dir, Log& log);
+// What all connections share.
+struct RpcService {
+    RpcService(Daemon& client, RpcAccess rules) : daemon{client}, access{std::move(rules)} {}
+
+    Daemon& daemon;
+    RpcAccess access;
+    Subscriptions subscriptions{daemon};
+    ReplyCache cache;
+};
 
 class RpcSession {
 public:
-    RpcSession(Daemon& daemon, std::string password)
-        : daemon_{daemon},
-          web_calls_{daemon.context(), daemon.http()},
-          password_{std::move(password)},
-          is_authorized_{password_.empty()} {}
+    RpcSession(RpcService& service, RpcCaller caller)
+        : service_{service},
+          caller_{std::move(caller)},
+          web_calls_{service.daemon.context(), service.daemon.http()} {}
 
-    RpcAnswer operator()(std::string request);
+    RpcAnswer operator()(const RpcRequest& request);
 
 private:
-    RpcAnswer answer(const XmlElement& call);
+    std::optional<RpcAnswer> shake_hands(const XmlElement& call);
+    RpcAnswer answer(const XmlElement& call, const RpcRequest& request);
 
-    Daemon& daemon_;
+    RpcService& service_;
+    RpcCaller caller_;
     WebCalls web_calls_;
-    std::string password_;
     std::string nonce_;
-    bool is_authorized_;
+    bool has_shown_password_ = false;
     bool was_refused_ = false;
 };
 

@@ -20,8 +20,22 @@
 namespace divvy {
 namespace {
 
-// A scheduler that keeps failing may have moved.
-constexpr int failures_before_master_page = 10;
+constexpr Seconds memory_of_reports{3600};
+
+void remember_reports(State& state, const Project& project, const SchedulerReply& reply) {
+    const Time now = wall_clock();
+    const std::set<std::string> acknowledged{reply.acknowledged.begin(), reply.acknowledged.end()};
+    std::erase_if(state.reported_tasks, [&](const ReportedTask& task) {
+        return now - task.reported > memory_of_reports;
+    });
+    for (const Task& task : project.tasks) {
+        if (!task.ready_to_report || !acknowledged.contains(task.name)) continue;
+        const Workunit* const workunit = project.workunit_of(task);
+        state.reported_tasks.push_back(
+            {project.id_of(task), workunit == nullptr ? "" : workunit->app_name, task.exit_status,
+             task.final_elapsed, task.final_cpu_time, task.completed, now});
+    }
+}
 
 std::string_view purpose_of(ContactReason reason) {
     switch (reason) {
@@ -71,7 +85,8 @@ void SchedulerLink::contact(const Contact& contact) {
     Project& project = *context_.state.project(contact.project_url);
     const int failures = project.contact_failures;
     if (project.scheduler_urls.empty() ||
-        (failures > 0 && failures % failures_before_master_page == 0)) {
+        (failures > 0 &&
+         failures % context_.config.options.retries.failures_before_master_page == 0)) {
         fetch_master_page(project, contact);
     } else {
         send_request(project, contact);
@@ -130,6 +145,7 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
         context_.state.host.cpid = random_token();
     }
     take_key(project, reply);
+    remember_reports(context_.state, project, reply);
     const std::vector<std::string> refusals =
         accept_reply(project, reply, contact, wall_clock(), chance());
     take_messages(project, contact, reply);
@@ -246,8 +262,9 @@ void SchedulerLink::abort_tasks(const Project& project, const SchedulerReply& re
 }
 
 void SchedulerLink::back_off(Project& project, const std::string& cause, Seconds least_pause) {
-    const Seconds pause =
-        std::max(least_pause, scheduler_backoff(++project.contact_failures, chance()));
+    const Seconds pause = std::max(
+        least_pause,
+        scheduler_backoff(++project.contact_failures, chance(), context_.config.options.retries));
     project.no_contact_before = wall_clock() + pause;
     context_.log.info(project, fmt::format("Scheduler request failed: {}; trying again in {:.0f} s",
                                            cause, pause.count()));

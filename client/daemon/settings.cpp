@@ -90,6 +90,7 @@ void Settings::read_config() {
     }
     gpu_lines_ = lines;
     has_read_config_ = true;
+    if (on_read) on_read();
     context_.changed();
 }
 
@@ -150,7 +151,7 @@ bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
     return true;
 }
 
-Result<> Settings::change_policy(PolicyChange change) {
+Result<std::string> Settings::text_with(PolicyChange change) const {
     const Result<const Gpu*> gpu = find_gpu(context_.gpus, change.device);
     if (!gpu) return error_of(gpu);
     for (PolicyChange::Percent& each : change.projects) {
@@ -159,7 +160,7 @@ Result<> Settings::change_policy(PolicyChange change) {
         each.project = *url;
     }
     const Path path = context_.dir / cc_config_file;
-    const Result<std::string> edited = read_file_if_present(path).and_then(
+    Result<std::string> edited = read_file_if_present(path).and_then(
         [&](const std::string& text) { return edit_policy(text, change, *gpu); });
     if (!edited) return error_of(edited);
     for (const Problem& problem : read_cc_config(*edited).problems) {
@@ -170,7 +171,25 @@ Result<> Settings::change_policy(PolicyChange change) {
         return failure("nothing was changed, because of {}",
                        (same == before.end() ? problem : *same).text());
     }
-    if (Result<> written = replace_file(path, *edited); !written) return written;
+    return edited;
+}
+
+Result<Config> Settings::config_with(const PolicyChange& change) const {
+    return text_with(change).map([&](const std::string& text) {
+        Config config = read_cc_config(text).value;
+        adjust_(config);
+        return config;
+    });
+}
+
+std::vector<Gpu> Settings::gpus_under(const Config& config) const {
+    return choose_gpus(devices_, config);
+}
+
+Result<> Settings::change_policy(const PolicyChange& change) {
+    Result<> written = text_with(change).and_then(
+        [&](const std::string& text) { return replace_file(context_.dir / cc_config_file, text); });
+    if (!written) return written;
     context_.log.info("GPU sharing was changed in cc_config.xml");
     read_config();
     return {};

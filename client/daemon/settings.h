@@ -26,9 +26,18 @@ public:
 
     // Writes the change into cc_config.xml and puts it in force. `change` may name a project by
     // its name, and a GPU by its id or as "ATI:0".
-    Result<> change_policy(PolicyChange change);
+    Result<> change_policy(const PolicyChange& change);
+
+    // What that would put in force.
+    Result<Config> config_with(const PolicyChange& change) const;
+    std::vector<Gpu> gpus_under(const Config& config) const;
+
+    // To be told whenever cc_config.xml has been read.
+    Handler on_read;
 
 private:
+    Result<std::string> text_with(PolicyChange change) const;
+
     // A file with an error leaves the last good one in force, even across a restart. Where there
     // never was one, the settings that are right apply.
     void read_config();

@@ -3,6 +3,7 @@
 #include "daemon/clock.h"
 #include "host/files.h"
 #include "wire/crypto.h"
+#include "wire/gpu_history_file.h"
 #include "wire/histories.h"
 #include "wire/journal.h"
 #include "wire/learned_file.h"
@@ -64,6 +65,22 @@ Result<> Store::load_lessons() {
     return keep_aside(learned_file, read.error().text);
 }
 
+Result<> Store::load_gpu_history() {
+    if (!path_exists(context_.dir / gpu_history_file)) return {};
+    const auto history = read_file(context_.dir / gpu_history_file).and_then(read_gpu_history_file);
+    if (!history) return keep_aside(gpu_history_file, history.error());
+    context_.state.gpu_history = *history;
+    return {};
+}
+
+void Store::save_gpu_history() {
+    history_saved_at_ = steady_clock();
+    if (context_.state.gpu_history.empty()) return;
+    const Result<> saved = replace_file(context_.dir / gpu_history_file,
+                                        write_gpu_history_file(context_.state.gpu_history));
+    if (!saved) context_.log.alert(saved.error());
+}
+
 void Store::save_lessons() {
     std::string text = write_learned(context_.state);
     if (text == saved_lessons_) return;
@@ -109,6 +126,7 @@ Result<> Store::save() {
     if (done) remove_path(dir / journal_file);
     save_lessons();
     save_traffic();
+    if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
     return done;
 }
 

@@ -20,6 +20,9 @@ public:
     // kept aside.
     Result<> load_lessons();
 
+    Result<> load_gpu_history();
+    void save_gpu_history();
+
     Result<> save();
     void save_lessons();
     void save_credit(const Project& project);
@@ -43,6 +46,7 @@ private:
     std::string state_md5_;  // of the state file as it is on disk
     std::string saved_lessons_;
     std::string saved_traffic_;
+    Seconds history_saved_at_ = steady_clock();
     bool journal_begun_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "plan/accounting.h"
 #include "plan/desktop.h"
 #include "plan/estimates.h"
+#include "plan/gpu_history.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -117,6 +118,7 @@ void TaskRunner::launch(const Placement& placement, const Path& program) {
         context_, store_, placement, *grant, std::move(*app),
         [this, id = placement.task](const AppEnd& end) { on_end(id, end); });
     running_.at(placement.task)->keep_to_cycle(false);
+    if (!milestones_.first_start) milestones_.first_start = wall_clock();
 
     std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
     if (resumes)
@@ -152,11 +154,13 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
                       [this, placement, gpu = task->gpu()](Project& project, const Task& finished) {
                           learn_from_success(context_, store_, project, finished,
                                              gpu ? &*gpu : nullptr);
+                          milestones_.has_finished_task = true;
                           if (gpu) watchdog_.note_success(placement);
                       });
     } else if (!task->given_up_because().empty()) {
         watchdog_.strike(placement, task->given_up_because());
     }
+    if (!context_.state.task(id)->has_work_left()) milestones_.has_finished_task = true;
     last_end_at_ = steady_clock();
     context_.changed();
 }
@@ -294,6 +298,12 @@ void TaskRunner::account() {
                     std::min(seat.time, *got / Share::ratio(seat.lane.units.count, gpu->units()));
             const GpuPortion portion = portion_of(seat, all, *gpu, enforcement_of(*running));
             record_gpu_work(project, seat, context_.gpus, portion.of_gpu, interval, half_life);
+            for (const std::string& held : seat.gpu_ids()) {
+                if (const Gpu* const each = gpu_with_id(context_.gpus, held)) {
+                    record_use(context_.state.gpu_history, *each, project,
+                               portion.of_gpu * interval, wall_clock());
+                }
+            }
             weight = portion.of_usual;
         } else {
             weight = run.placement.duty.fraction();

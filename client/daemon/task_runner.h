@@ -11,7 +11,7 @@
 #include "daemon/slot_work.h"
 #include "daemon/watchdog.h"
 #include "model/contact.h"
-#include "plan/reconcile.h"
+#include "plan/exits.h"
 
 namespace divvy {
 
@@ -30,6 +30,7 @@ public:
 
     // The tasks that have a process, or whose files are being copied for one.
     std::vector<Run> runs() const;
+    const Milestones& milestones() const { return milestones_; }
     bool is_idle() const { return running_.empty(); }
     bool works_for(const Project& project) const;
 
@@ -82,6 +83,7 @@ private:
     EarlyUploads early_uploads_{context_, store_};
     std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;
+    Milestones milestones_;
     Timer sample_timer_;
     Seconds accounted_at_{};
     Seconds inspected_at_{};

@@ -15,7 +15,6 @@ namespace {
 
 // After that many in a row the fault is taken to be the server's, and all of its files wait.
 constexpr int failures_before_project_pause = 3;
-constexpr Seconds give_up_after = std::chrono::days{90};
 
 std::string_view name_of(Direction direction) {
     return direction == Direction::upload ? "upload" : "download";
@@ -65,6 +64,34 @@ void Transfers::cancel(const Project& project) {
     });
 }
 
+TransferProgress Transfers::progress_of(const Project& project, const File& file,
+                                        Direction direction) const {
+    TransferProgress progress{direction};
+    const auto found = active_.find({project.url, file.name});
+    if (found == active_.end()) {
+        if (direction == Direction::download && file.retry.failures > 0) {
+            progress.done = size_of_file(download_of(project, file).target()).value_or(Bytes{});
+        }
+        return progress;
+    }
+    const Active& active = found->second;
+    const Traffic moved =
+        active.request ? http_.traffic_of(*active.request) : Traffic{.down = file.size};
+    const Bytes done = active.offset + (direction == Direction::upload ? moved.up : moved.down);
+    return {direction, file.size > Bytes{} ? std::min(done, file.size) : done, active.url,
+            active.offset, steady_clock() - active.began};
+}
+
+void Transfers::abort(Project& project, File& file, Direction direction) {
+    const auto found = active_.find({project.url, file.name});
+    if (found != active_.end() && found->second.request) {
+        http_.cancel(*found->second.request);
+        active_.erase(found);
+    }
+    if (direction == Direction::download) remove_path(download_of(project, file).target());
+    give_up(project, file, direction, {code::aborted_via_gui, "aborted by the user"});
+}
+
 bool Transfers::has_room(const Project& project, Direction direction) const {
     int in_all = 0;
     int for_project = 0;
@@ -97,7 +124,11 @@ void Transfers::request(const Project& project, const File& file, Direction dire
         }
         context_.changed();
     };
-    active_[key] = {direction, http_.start(std::move(request), done)};
+    const Bytes offset =
+        target.empty() ? request.body_file_offset : size_of_file(target).value_or(Bytes{});
+    Active active{.direction = direction, .url = request.url, .offset = offset};
+    active.request = http_.start(std::move(request), done);
+    active_[key] = active;
 }
 
 Download Transfers::download_of(const Project& project, const File& file) const {
@@ -156,7 +187,8 @@ void Transfers::check(const Project& project, const File& file, bool may_start_o
             Project* const owner = context_.state.project(key.project_url);
             File* const wanted = owner == nullptr ? nullptr : owner->file(key.file_name);
             // A reply may have made a program of it in the meantime.
-            if (wanted == nullptr || wanted->signature_required != checked.file.signature_required)
+            if (wanted == nullptr || wanted->has_failed() ||
+                wanted->signature_required != checked.file.signature_required)
                 return;
             if (defect && (!may_start_over || path_exists(checked.path)))
                 reject(*owner, *wanted, *defect);
@@ -222,8 +254,9 @@ void Transfers::end_upload(Project& project, File& file, const HttpResponse& res
 void Transfers::retry_later(Project& project, File& file, Direction direction,
                             const std::string& cause, Seconds least_pause) {
     const Time now = wall_clock();
+    const RetryTimes& times = context_.config.options.retries;
     if (file.retry.failures++ == 0) file.retry.since = now;
-    if (now - file.retry.since > give_up_after) {
+    if (now - file.retry.since > times.transfer_limit) {
         return give_up(project, file, direction, {code::http_permanent, cause});
     }
     // Each mirror gets a try before the first pause.
@@ -232,12 +265,13 @@ void Transfers::retry_later(Project& project, File& file, Direction direction,
     const Seconds pause =
         file.retry.failures % mirrors != 0
             ? Seconds{0}
-            : std::max(least_pause, transfer_backoff(file.retry.failures / mirrors, chance()));
+            : std::max(least_pause,
+                       transfer_backoff(file.retry.failures / mirrors, chance(), times));
     file.retry.not_before = now + pause;
     TransferRetry& all = project.retry_of(direction);
     if (pause > Seconds{0} && ++all.failures >= failures_before_project_pause) {
         const int more = all.failures - failures_before_project_pause;
-        all.not_before = now + std::max(least_pause, transfer_backoff(1 + more, chance()));
+        all.not_before = now + std::max(least_pause, transfer_backoff(1 + more, chance(), times));
     }
     context_.log.info(project,
                       fmt::format("Temporarily failed {} of {}: {}; trying again in {:.0f} s",

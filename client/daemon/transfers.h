@@ -9,6 +9,7 @@
 #include "daemon/store.h"
 #include "net/http.h"
 #include "plan/lifecycle.h"
+#include "wire/transfer_rpc.h"
 
 namespace divvy {
 
@@ -24,6 +25,12 @@ public:
     // wanted.
     void cancel(const Project& project);
 
+    TransferProgress progress_of(const Project& project, const File& file,
+                                 Direction direction) const;
+
+    // The tasks that need the file fail.
+    void abort(Project& project, File& file, Direction direction);
+
 private:
     struct Key {
         std::string project_url;
@@ -34,6 +41,9 @@ private:
     struct Active {
         Direction direction = Direction::download;
         std::optional<Http::Id> request;  // absent while the file is checked
+        std::string url;
+        Bytes offset;
+        Seconds began = steady_clock();
     };
     using Continuation = std::function<void(Project&, File&, const HttpResponse&)>;
 

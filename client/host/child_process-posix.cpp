@@ -100,6 +100,15 @@ void set_environment_default(const char* name, const std::string& value) {
     setenv(name, value.c_str(), 0);
 }
 
+Result<> go_into_background(const Path& error_file) {
+    const Descriptor errors{
+        open(error_file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0644)};
+    if (!errors || daemon(1, 0) != 0 || dup2(errors.get(), STDERR_FILENO) < 0) {
+        return failure("cannot go into the background: {}", std::strerror(errno));
+    }
+    return {};
+}
+
 int own_process_id() {
     return getpid();
 }

@@ -33,6 +33,9 @@ void set_environment_default(const char* name, const std::string& value);
 
 int own_process_id();
 
+// The calling process exits, and a child without a terminal goes on in its place.
+Result<> go_into_background(const Path& error_file);
+
 struct ProcessEnd {
     int exit_code = 0;
     int signal = 0;  // that killed it, or 0

@@ -33,6 +33,8 @@ struct AccountManager {
 
     std::vector<NewsFeed> feeds;
 
+    bool has_refused_password = false;  // not stored
+
     bool is_joined() const { return !url.empty() && !(login.empty() && authenticator.empty()); }
 };
 

@@ -7,6 +7,7 @@ inline constexpr int disk_limit_exceeded = 196;
 inline constexpr int time_limit_exceeded = 197;
 inline constexpr int memory_limit_exceeded = 198;
 inline constexpr int not_started_by_deadline = 200;
+inline constexpr int client_exiting = 199;
 inline constexpr int aborted_by_project = 202;
 inline constexpr int aborted_by_user = 203;
 
@@ -22,8 +23,10 @@ inline constexpr int http_transient = -184;
 inline constexpr int could_not_start = -185;
 inline constexpr int download_failed = -186;
 inline constexpr int upload_failed = -187;
+inline constexpr int aborted_via_gui = -197;
 inline constexpr int wrong_size = -200;
 inline constexpr int in_progress = -204;
+inline constexpr int bad_password = -206;
 inline constexpr int http_permanent = -224;
 inline constexpr int too_many_exits = -226;
 

@@ -25,6 +25,17 @@ struct DeclaredDevices {
     int line = 0;
 };
 
+// Pauses after failures double from twice the least to the most, and are then up to half shorter.
+struct RetryTimes {
+    Seconds scheduler_least{60};
+    Seconds scheduler_most = std::chrono::hours{4};
+    Seconds transfer_least{120};
+    Seconds transfer_most = std::chrono::hours{6};
+    Seconds transfer_limit = std::chrono::days{90};
+    // A scheduler that keeps failing may have moved.
+    int failures_before_master_page = 10;
+};
+
 // The stock options that Divvy acts on.
 struct Options {
     bool use_all_gpus = false;
@@ -58,6 +69,7 @@ struct Options {
     bool no_disk_usage = false;
     bool allow_multiple_clients = false;
     bool disallow_attach = false;
+    bool no_info_fetch = false;
     int max_tasks_reported = 0;  // 0 for no limit
     int save_stats_days = 30;
 
@@ -65,6 +77,17 @@ struct Options {
     int max_file_xfers = 8;  // in each direction
     int max_file_xfers_per_project = 2;
     HttpOptions http;
+    RetryTimes retries;
+
+    bool allow_remote_gui_rpc = false;
+    bool simple_gui_only = false;  // only managers act on these two
+    int max_event_log_lines = 2000;
+
+    bool abort_jobs_on_exit = false;
+    bool exit_after_finish = false;
+    bool exit_before_start = false;
+    bool exit_before_upload = false;
+    std::optional<Seconds> exit_after_app_start;
 };
 
 struct Config {

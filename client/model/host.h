@@ -44,6 +44,7 @@ struct Host {
     Bytes disk_free;
     std::string os_name;
     std::string os_version;
+    std::string product_name;  // as a manager has set it
     Virtualisers virtualisers;
     std::string unknown;
 };

@@ -32,6 +32,7 @@ struct Limit {
 struct Preferences {
     std::string source;  // the URL of the project or account manager where they were set
     Time modified;
+    bool has_override = false;
 
     Seconds checkpoint_interval{60};
     Seconds turn_length{3600};

@@ -127,10 +127,11 @@ struct Project {
     std::map<std::string, WorkBackoff> work_backoff;
     // For requests that some of its apps cannot answer. The key is WorkRequest's; not stored.
     std::map<std::string, WorkBackoff> partial_backoff;
-    // Nor are these: the pause in all transfers of each Direction, and a URL that is yet to be
-    // adopted.
+    // Nor are these: the pause in all transfers of each Direction, a URL that is yet to be
+    // adopted, and its disk space.
     std::array<TransferRetry, 2> transfer_retries;
     std::string moved_to;
+    Bytes disk_used;  // with its slots
 
     std::vector<App> apps;
     std::vector<AppVersion> versions;

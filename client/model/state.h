@@ -1,12 +1,14 @@
 // Everything that the client keeps between runs.
 #pragma once
 
+#include <deque>
 #include <set>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "model/account_manager.h"
+#include "model/gpu_history.h"
 #include "model/hangs.h"
 #include "model/host.h"
 #include "model/network.h"
@@ -31,12 +33,33 @@ struct ModeSetting {
 // Of recent time, the part in which the client ran, and of that the parts in which it could
 // compute.
 struct Uptime {
+    struct Durations {
+        Seconds on{};
+        Seconds computing{};
+        Seconds gpu_computing{};
+    };
+
     double on = 1;
     double computing = 1;
     double gpu_computing = 1;
     double networking = 1;  // while computing
     Time as_of;
+    Time first_start;
+    Durations total;
+    Durations session;
+    Seconds previous_session{};
     std::string unknown;
+};
+
+// What is left of a task for an hour after the server has acknowledged it.
+struct ReportedTask {
+    TaskId id;
+    std::string app;
+    int exit_status = 0;
+    Seconds elapsed{};
+    Seconds cpu_time{};
+    Time completed;
+    Time reported;
 };
 
 struct State {
@@ -55,10 +78,12 @@ struct State {
     std::vector<HangRecord> hangs;
     TrafficHistory traffic;
     AccountManager account_manager;
+    std::vector<GpuHistory> gpu_history;
 
     // These are not stored.
     Bytes disk_used;
     Time started;
+    std::deque<ReportedTask> reported_tasks;
     std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
 
     // Each of these gives null if there is none.

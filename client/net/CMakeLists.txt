@@ -3,6 +3,8 @@ add_library(divvy_net STATIC
     http.cpp
     http_exchange.cpp
     rpc_connection.cpp
+    rpc_framing.cpp
+    rpc_link.cpp
     rpc_socket.cpp)
 target_link_libraries(divvy_net PUBLIC divvy_model PRIVATE CURL::libcurl Threads::Threads)
 target_include_directories(divvy_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})

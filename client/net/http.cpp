@@ -58,6 +58,13 @@ public:
         return last_id_;
     }
 
+    Traffic traffic_of(Id id) const {
+        for (const auto& [handle, call] : calls_) {
+            if (call.id == id) return call.exchange->traffic();
+        }
+        return {};
+    }
+
     void cancel(Id id) {
         const auto call =
             std::ranges::find(calls_, id, [](const auto& entry) { return entry.second.id; });
@@ -146,6 +153,10 @@ void Http::limit_rates(const Traffic& rates) {
 
 Http::Id Http::start(HttpRequest request, std::function<void(HttpResponse)> done) {
     return multi_->start(std::move(request), std::move(done));
+}
+
+Traffic Http::traffic_of(Id id) const {
+    return multi_->traffic_of(id);
 }
 
 void Http::cancel(Id id) {

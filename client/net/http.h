@@ -63,6 +63,9 @@ public:
     // destroyed first.
     Id start(HttpRequest request, std::function<void(HttpResponse)> done);
 
+    // What it has moved so far.
+    Traffic traffic_of(Id id) const;
+
     // Does nothing if the request is over.
     void cancel(Id id);
 

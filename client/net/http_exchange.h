@@ -19,6 +19,8 @@ public:
     bool moves_file(Direction way) const;
     void limit_rate(Direction way, Bytes rate);
 
+    const Traffic& traffic() const { return response_.traffic; }
+
     // Since the last call.
     Traffic take_traffic() { return std::exchange(untold_, {}); }
 

@@ -1,31 +1,59 @@
-// The transport of GUI RPC: messages over TCP, each ended by the byte 0x03.
+// The listening end of GUI RPC, on TCP or a Unix socket. A slow, silent or oversized caller holds
+// up nobody else.
 #pragma once
 
 #include <functional>
 #include <memory>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "model/result.h"
 #include "net/event_loop.h"
+#include "net/rpc_framing.h"
 
 namespace divvy {
 
+// Many callers may be sent the same long text.
+using SharedText = std::shared_ptr<const std::string>;
+
 struct RpcAnswer {
-    std::string text;
+    SharedText text;
     bool hang_up = false;
+    bool is_trusted = false;  // the caller has shown the password, and never has to make room
 };
 
-// Answers the messages of one connection, in order.
-using RpcConversation = std::function<RpcAnswer(std::string request)>;
+// One connection.
+class RpcPeer {
+public:
+    virtual ~RpcPeer() = default;
 
-// Listens on 127.0.0.1. A slow, silent or oversized caller holds up nobody else.
+    // Whether it has taken all that was sent to it.
+    virtual bool is_ready() const = 0;
+    virtual void push(SharedText text) = 0;
+};
+
+struct RpcCaller {
+    std::string address;
+    bool is_local = false;
+    std::weak_ptr<RpcPeer> peer;
+};
+
+// Answers the requests of one connection, in order.
+using RpcConversation = std::function<RpcAnswer(const RpcRequest& request)>;
+
 class RpcListener {
 public:
-    // Port 0 takes any free one. Callers queue up until `serve` is called.
+    // On loopback. Port 0 takes any free one. Callers queue up until `serve` is called.
     static Result<RpcListener> open(EventLoop& loop, int port);
+    static Result<RpcListener> open(EventLoop& loop, const std::string& socket_file);
 
-    void serve(std::function<RpcConversation()> begin_conversation);
+    // A caller who is given no conversation is hung up on.
+    void serve(std::function<RpcConversation(const RpcCaller&)> begin_conversation);
+
+    // On every address of the computer, or on loopback again.
+    Result<> listen_everywhere(bool is_wanted);
+
+    // 0 on a Unix socket.
     int port() const;
 
 private:
@@ -34,5 +62,8 @@ private:
 
     std::shared_ptr<Parts> parts_;
 };
+
+// Spelled as in RpcCaller. With `may_ask` it also takes a host's name, and can then take long.
+std::vector<std::string> addresses_of(const std::string& host, bool may_ask);
 
 }  // namespace divvy

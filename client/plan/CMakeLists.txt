@@ -9,11 +9,13 @@ add_library(divvy_plan STATIC
     debts.cpp
     desktop.cpp
     estimates.cpp
+    exits.cpp
     explain.cpp
     fetch.cpp
     forecast.cpp
     fp64.cpp
     gpu_choice.cpp
+    gpu_history.cpp
     gpu_report.cpp
     holds.cpp
     launch.cpp

@@ -78,6 +78,11 @@ void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network
     };
     follow(uptime.on, activity != Activity::off);
     if (activity == Activity::off) return;
+    for (Uptime::Durations* durations : {&uptime.total, &uptime.session}) {
+        durations->on += time;
+        if (activity >= Activity::cpus_only) durations->computing += time;
+        if (activity == Activity::computing) durations->gpu_computing += time;
+    }
     follow(uptime.computing, activity >= Activity::cpus_only);
     follow(uptime.networking, activity >= Activity::cpus_only && had_network);
     follow(uptime.gpu_computing, activity == Activity::computing);

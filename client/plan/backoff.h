@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "model/config.h"
 #include "model/project.h"
 
 namespace divvy {
@@ -13,12 +14,12 @@ inline Seconds doubling_backoff(Seconds first, Seconds longest, int failures, do
     return std::min(longest, first * std::exp2(std::min(failures, 30) - 1)) * (0.5 + chance / 2);
 }
 
-inline Seconds scheduler_backoff(int failures, double chance) {
-    return doubling_backoff(std::chrono::minutes{2}, std::chrono::hours{4}, failures, chance);
+inline Seconds scheduler_backoff(int failures, double chance, const RetryTimes& times = {}) {
+    return doubling_backoff(2 * times.scheduler_least, times.scheduler_most, failures, chance);
 }
 
-inline Seconds transfer_backoff(int failures, double chance) {
-    return doubling_backoff(std::chrono::minutes{4}, std::chrono::hours{6}, failures, chance);
+inline Seconds transfer_backoff(int failures, double chance, const RetryTimes& times) {
+    return doubling_backoff(2 * times.transfer_least, times.transfer_most, failures, chance);
 }
 
 inline Seconds manager_backoff(int failures, double chance) {

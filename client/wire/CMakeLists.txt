@@ -9,6 +9,7 @@ add_library(divvy_wire STATIC
     crypto.cpp
     device_report.cpp
     explanation_rpc.cpp
+    gpu_history_file.cpp
     gpu_partition.cpp
     gpu_rpc.cpp
     hang_file.cpp
@@ -20,6 +21,7 @@ add_library(divvy_wire STATIC
     notices.cpp
     policy_edit.cpp
     preferences.cpp
+    project_rpc.cpp
     record_reader.cpp
     records.cpp
     scheduler_reply.cpp
@@ -29,6 +31,8 @@ add_library(divvy_wire STATIC
     slot_gpus.cpp
     state_file.cpp
     status_rpc.cpp
+    task_rpc.cpp
+    transfer_rpc.cpp
     upload.cpp
     xml.cpp
     xml_edit.cpp

@@ -17,21 +17,16 @@ namespace {
 // Stock options that are valid but that nothing in Divvy acts on.
 // clang-format off
 constexpr auto inert_options = std::to_array<std::string_view>({
-    "abort_jobs_on_exit", "allow_gui_rpc_get", "allow_remote_gui_rpc", "client_download_url",
-    "client_new_version_text", "client_version_check_url", "disallowed_wsl",
-    "dont_contact_ref_site", "dont_use_wsl", "exit_after_finish", "exit_before_start",
-    "fetch_on_update", "lower_client_priority", "max_event_log_lines", "max_overdue_days",
-    "max_stderr_file_size", "max_stdout_file_size", "network_test_url", "no_info_fetch",
-    "no_opencl", "no_rdp_check", "os_random_only", "run_apps_manually", "simple_gui_only",
-    "stderr_head", "unsigned_apps_ok", "use_certs", "use_certs_only"});
+    "allow_gui_rpc_get", "client_download_url", "client_new_version_text",
+    "client_version_check_url", "disallowed_wsl", "dont_contact_ref_site", "dont_use_wsl",
+    "fetch_on_update", "lower_client_priority", "max_overdue_days", "max_stderr_file_size",
+    "max_stdout_file_size", "network_test_url", "no_opencl", "no_rdp_check", "os_random_only",
+    "run_apps_manually", "stderr_head", "unsigned_apps_ok", "use_certs", "use_certs_only"});
 // clang-format on
 
 // A stock manager saves every option, most of them as it found them. Those need no mention.
 bool asks_for_something(const XmlElement& element) {
-    for (const auto& [name, usual] :
-         {std::pair{"max_event_log_lines", 2000.0}, {"max_overdue_days", -1.0}}) {
-        if (element.is(name) && parse_number(element.text()) == usual) return false;
-    }
+    if (element.is("max_overdue_days") && parse_number(element.text()) < 0.0) return false;
     return element.is_self_closing() || !element.children().empty() ||
            (!element.text().empty() && parse_number(element.text()) != 0.0);
 }
@@ -146,6 +141,7 @@ void read_server_options(SettingsReader& in, Options& options) {
           {"suppress_net_info", &Options::suppress_net_info},
           {"no_disk_usage", &Options::no_disk_usage},
           {"allow_multiple_clients", &Options::allow_multiple_clients},
+          {"no_info_fetch", &Options::no_info_fetch},
           {"disallow_attach", &Options::disallow_attach}}) {
         if (in.flag(name).value_or(false)) options.*member = true;
     }
@@ -154,6 +150,19 @@ void read_server_options(SettingsReader& in, Options& options) {
     options.max_tasks_reported = in.integer("max_tasks_reported", 0, 1'000'000).value_or(0);
     options.save_stats_days =
         in.integer("save_stats_days", 0, 1'000'000).value_or(options.save_stats_days);
+}
+
+void read_control_options(SettingsReader& in, Options& options) {
+    for (const auto& [name, member] :
+         {std::pair{"allow_remote_gui_rpc", &Options::allow_remote_gui_rpc},
+          {"simple_gui_only", &Options::simple_gui_only},
+          {"abort_jobs_on_exit", &Options::abort_jobs_on_exit},
+          {"exit_after_finish", &Options::exit_after_finish},
+          {"exit_before_start", &Options::exit_before_start}}) {
+        options.*member = in.flag(name).value_or(false);
+    }
+    options.max_event_log_lines =
+        in.integer("max_event_log_lines", 0, 1'000'000'000).value_or(options.max_event_log_lines);
 }
 
 void read_network_options(SettingsReader& in, Options& options, Problems& problems) {
@@ -203,6 +212,7 @@ Options read_options(const XmlElement& block, Problems& problems) {
     options.ignored_terminals = texts_of(in, "ignore_tty");
     read_planning_options(in, options, problems);
     read_server_options(in, options);
+    read_control_options(in, options);
     read_network_options(in, options, problems);
 
     std::vector<XmlElement> inert;

@@ -183,6 +183,7 @@ inline constexpr auto host = [](auto& io, auto& record) {
     io.field("d_free", record.disk_free);
     io.field("os_name", record.os_name);
     io.field("os_version", record.os_version);
+    io.field("product_name", record.product_name);
     io.field("virtualbox_version", record.virtualisers.virtualbox);
     io.field("docker_version", record.virtualisers.containers);
     io.field("docker_type", record.virtualisers.containers_engine);

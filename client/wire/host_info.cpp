@@ -177,6 +177,13 @@ void write_use_of_host(XmlWriter& out, const State& state, Time now) {
     out.field("connected_frac", not_known);
     out.field("client_start_time", state.started);
     out.field("now", now);
+    out.field("total_start_time", state.uptime.first_start);
+    out.field("total_duration", state.uptime.total.on);
+    out.field("total_active_duration", state.uptime.total.computing);
+    out.field("total_gpu_active_duration", state.uptime.total.gpu_computing);
+    out.field("previous_uptime", state.uptime.previous_session);
+    out.field("session_active_duration", state.uptime.session.computing);
+    out.field("session_gpu_active_duration", state.uptime.session.gpu_computing);
     out.close();
     out.record("net_stats", Bandwidth{state.bandwidth.up, state.bandwidth.down}, fields::bandwidth);
 }

@@ -34,14 +34,14 @@ std::string_view category_of(Notice::Kind kind) {
 
 void write_notice(XmlWriter& out, const Notice& notice) {
     out.open("notice");
-    out.field("title", notice.title);
+    out.text("title", notice.title);
     out.block("description", notice.html);
     out.field("create_time", notice.created);
     out.field("arrival_time", notice.arrived);
     out.field("is_private", false);
-    out.field("project_name", notice.project);
-    out.field("category", category_of(notice.kind));
-    out.field("link", notice.link);
+    out.text("project_name", notice.project);
+    out.text("category", category_of(notice.kind));
+    out.text("link", notice.link);
     out.field("seqno", notice.number);
     out.close();
 }
@@ -82,11 +82,13 @@ Result<std::vector<Notice>> read_news(std::string rss) {
 }
 
 // A notice numbered -1 tells a manager to forget those that it has.
-void write_notices(XmlWriter& out, const NoticeBoard& board, int seen) {
+void write_notices(XmlWriter& out, const NoticeBoard& board, int seen, bool with_feeds) {
     out.open("notices");
     if (board.is_stale(seen)) write_notice(out, {.number = -1});
     for (const Notice& notice : board.all()) {
-        if (notice.number > seen) write_notice(out, notice);
+        // A feed may hold the user's private messages.
+        if (notice.number > seen && (with_feeds || notice.kind != Notice::Kind::feed))
+            write_notice(out, notice);
     }
     out.close();
 }

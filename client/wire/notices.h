@@ -19,6 +19,6 @@ std::string write_feeds(const std::vector<NewsFeed>& feeds);
 Result<std::vector<Notice>> read_news(std::string rss);
 
 // For a reader who has seen those up to `seen`.
-void write_notices(XmlWriter& out, const NoticeBoard& board, int seen);
+void write_notices(XmlWriter& out, const NoticeBoard& board, int seen, bool with_feeds);
 
 }  // namespace divvy

@@ -124,4 +124,19 @@ Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& 
     return text;
 }
 
+Result<std::string> with_policy_of(std::string_view old_file, std::string_view wanted) {
+    const auto document = XmlDocument::from_user(wanted, "cc_config", cc_config_file);
+    if (!document) return failure("{}", document.error().text());
+    if (document->root().child("gpu_partition")) return document->text();
+    std::vector<std::string> kept;
+    if (const auto old = XmlDocument::from_user(old_file, "cc_config", cc_config_file)) {
+        for (const XmlElement& block : old->root().children("gpu_partition"))
+            kept.emplace_back(block.outer());
+    } else if (contains(old_file, "<gpu_partition")) {
+        return failure("nothing was changed, as <gpu_partition> would be lost: {}",
+                       old.error().text());
+    }
+    return kept.empty() ? document->text() : with_child(document->text(), document->root(), kept);
+}
+
 }  // namespace divvy

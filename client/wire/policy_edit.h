@@ -15,4 +15,8 @@ namespace divvy {
 Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& change,
                                 const Gpu* gpu);
 
+// `wanted`, with the <gpu_partition> of the file that it replaces unless it has one. Stock managers
+// leave out what they do not know.
+Result<std::string> with_policy_of(std::string_view old_file, std::string_view wanted);
+
 }  // namespace divvy

@@ -204,6 +204,7 @@ Parsed<Preferences> read_own_preferences(std::string_view bytes, const Preferenc
     if (trim(bytes).empty()) return result;
     const auto document = XmlDocument::from_user(bytes, root_name, own_preferences_file);
     if (!document) return {base, {document.error()}};
+    result.value.has_override = true;
     SettingsReader in{document->root(), result.problems};
     read_settings(in, result.value, result.problems);
     for (const std::string_view name : without_use) in.blocks(name);
@@ -234,6 +235,15 @@ void write_preferences(XmlWriter& out, const Preferences& preferences) {
     for (const Field<bool>& field : flags) out.field(field.name, preferences.*field.member);
     out.field("daily_xfer_period_days", preferences.quota_days);
     write_timetables(out, preferences);
+    out.field("override_file_present", preferences.has_override);
+    // Managers show these, so they are given as what Divvy does.
+    out.field("vm_max_used_pct", 100.0);
+    for (const char* name : {"battery_charge_min_pct", "battery_max_temperature"})
+        out.field(name, 0.0);
+    for (const char* name : {"confirm_before_connecting", "hangup_if_dialed", "dont_verify_images",
+                             "network_wifi_only"}) {
+        out.field(name, false);
+    }
     out.close();
 }
 

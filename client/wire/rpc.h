@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/text.h"
 
@@ -16,6 +17,17 @@ inline constexpr const char* rpc_socket_file = "boinc_socket";
 // The first line of the password file.
 inline std::string rpc_password_in(std::string_view file_text) {
     return std::string{trim(file_text.substr(0, file_text.find('\n')))};
+}
+
+// The first word of each line of remote_hosts.cfg that is no comment.
+inline std::vector<std::string> remote_hosts_in(std::string file_text) {
+    std::vector<std::string> hosts;
+    for (const std::string& line :
+         split_lines(replace_all(std::move(file_text), "\xEF\xBB\xBF", ""))) {
+        const std::string_view host = trim(line).substr(0, trim(line).find_first_of("#; \t"));
+        if (!host.empty()) hosts.emplace_back(host);
+    }
+    return hosts;
 }
 
 }  // namespace divvy

@@ -36,6 +36,13 @@ constexpr auto progress_fields = [](auto& io, auto& progress) {
 constexpr auto uptime_fields = [](auto& io, auto& uptime) {
     fields::availability(io, uptime);
     io.field("last_update", uptime.as_of);
+    io.field("previous_uptime", uptime.session.on);
+    io.field("session_active_duration", uptime.session.computing);
+    io.field("session_gpu_active_duration", uptime.session.gpu_computing);
+    io.field("total_start_time", uptime.first_start);
+    io.field("total_duration", uptime.total.on);
+    io.field("total_active_duration", uptime.total.computing);
+    io.field("total_gpu_active_duration", uptime.total.gpu_computing);
     io.rest(uptime.unknown);
 };
 

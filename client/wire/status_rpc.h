@@ -11,31 +11,31 @@
 #include "model/message.h"
 #include "model/plan.h"
 #include "model/state.h"
-#include "wire/xml_writer.h"
+#include "wire/project_rpc.h"
+#include "wire/task_rpc.h"
 
 namespace divvy {
 
-// What a manager is shown of a task beyond what the state file holds.
-struct TaskActivity {
-    Seconds remaining{};
-    std::optional<RunPhase> phase;  // absent without a process
-    int pid = 0;
-    std::string resources;
-    std::string waits_because;
-    bool is_under_pressure = false;
-    bool lacks_memory = false;
-    bool lacks_gpu = false;
-};
-
-using ActivityOf = std::function<TaskActivity(const Project&, const Task&)>;
+// BOINC's number, or 0.
+int suspend_reason(const std::optional<Wait>& hold);
 
 void write_server_version(XmlWriter& out);
-void write_cc_status(XmlWriter& out, const State& state, const Holds& holds, Time now);
-void write_projects(XmlWriter& out, const State& state);
-void write_results(XmlWriter& out, const State& state, bool active_only,
-                   const ActivityOf& activity);
-void write_whole_state(XmlWriter& out, const State& state, const Preferences& preferences,
-                       std::span<const Gpu> gpus, const ActivityOf& activity);
+void write_cc_status(XmlWriter& out, const State& state, const Options& options, const Holds& holds,
+                     Time now);
+
+struct StateView {
+    const State& state;
+    const Preferences& preferences;
+    std::span<const Gpu> gpus;
+    Time now;
+};
+
+void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActivityOf& projects,
+                       const ActivityOf& tasks);
+
+// `own` is what the client's own files take.
+void write_disk_usage(XmlWriter& out, const State& state, Bytes own, Bytes allowed);
+
 void write_message(XmlWriter& out, const Message& message);
 
 }  // namespace divvy

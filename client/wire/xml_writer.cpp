@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <iterator>
 
 #include "model/text.h"
@@ -28,7 +30,7 @@ std::string xml_escape(std::string_view text) {
 
 void XmlWriter::open(std::string_view name) {
     indent();
-    fmt::format_to(std::back_inserter(text_), "<{}>\n", name);
+    text_.append("<").append(name).append(">\n");
     open_.emplace_back(name);
 }
 
@@ -36,27 +38,50 @@ void XmlWriter::close() {
     const std::string name = std::move(open_.back());
     open_.pop_back();
     indent();
-    fmt::format_to(std::back_inserter(text_), "</{}>\n", name);
+    text_.append("</").append(name).append(">\n");
 }
 
-void XmlWriter::field(std::string_view name, std::string_view text) {
-    if (text.empty()) return;
-    indent();
-    fmt::format_to(std::back_inserter(text_), "<{0}>{1}</{0}>\n", name, xml_escape(text));
+// Long replies spend their time here, so the line is put together in place.
+void XmlWriter::element(std::string_view name, std::string_view content) {
+    const std::size_t margin = open_.size() > 1 ? 4 * (open_.size() - 1) : 0;
+    const std::size_t start = text_.size() + margin;
+    text_.append(margin + 2 * name.size() + content.size() + 6, ' ');
+    char* at = text_.data() + start;
+    for (const std::string_view part :
+         {std::string_view{"<"}, name, {">"}, content, {"</"}, name, {">\n"}}) {
+        at = std::copy(part.begin(), part.end(), at);
+    }
+}
+
+void XmlWriter::field(std::string_view name, std::string_view value) {
+    if (keeps_empty_fields_ || !value.empty()) text(name, value);
+}
+
+void XmlWriter::text(std::string_view name, std::string_view value) {
+    const bool is_plain = std::ranges::none_of(
+        value, [](unsigned char c) { return c < ' ' || c == '<' || c == '>' || c == '&'; });
+    is_plain ? element(name, value) : element(name, xml_escape(value));
 }
 
 void XmlWriter::field(std::string_view name, std::int64_t number) {
-    field(name, std::to_string(number));
+    std::array<char, 24> digits{};
+    element(name, {digits.data(),
+                   std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr});
 }
 
 void XmlWriter::field(std::string_view name, double number) {
-    field(name, fmt::format("{:f}", number));
+    if (number == 0) return element(name, "0.000000");
+    std::array<char, 320> digits;  // enough for the largest
+    char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), number,
+                                    std::chars_format::fixed, 6)
+                          .ptr;
+    element(name, {digits.data(), end});
 }
 
 void XmlWriter::flag(std::string_view name, bool is_set) {
     if (!is_set) return;
     indent();
-    fmt::format_to(std::back_inserter(text_), "<{}/>\n", name);
+    text_.append("<").append(name).append("/>\n");
 }
 
 void XmlWriter::verbatim(std::string_view name, std::string_view text) {

@@ -19,13 +19,19 @@ std::string xml_escape(std::string_view text);
 // Mirrors RecordReader, so that one list of fields serves for both reading and writing.
 class XmlWriter {
 public:
+    XmlWriter() = default;
     explicit XmlWriter(std::string_view root) { open(root); }
 
     void open(std::string_view name);
     void close();
 
-    // Empty text is left out.
-    void field(std::string_view name, std::string_view text);
+    // Some readers of GUI RPC replies count on every element being there.
+    void keep_empty_fields() { keeps_empty_fields_ = true; }
+
+    // Empty text is left out by the first, unless such fields are kept.
+    void field(std::string_view name, std::string_view value);
+    void text(std::string_view name, std::string_view value);
+
     void field(std::string_view name, std::int64_t number);
     void field(std::string_view name, double number);
     void field(std::string_view name, int number) { field(name, std::int64_t{number}); }
@@ -79,14 +85,18 @@ public:
         for (const T& value : values) record(name, value, fields);
     }
 
+    void reserve(std::size_t more) { text_.reserve(text_.size() + more); }
+
     // Closes what is open and gives up the text.
     std::string finish();
 
 private:
     void indent();
+    void element(std::string_view name, std::string_view content);
 
     std::string text_;
     std::vector<std::string> open_;
+    bool keeps_empty_fields_ = false;
 };
 
 }  // namespace divvy

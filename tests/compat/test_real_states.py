@@ -27,6 +27,8 @@ MUST_CHANGE = [
     r"platform_name|core_client_\w+",
     # These averages decay with the time since the file was written.
     r"time_stats/(on_frac|active_frac|gpu_active_frac|last_update)",
+    # These count the time for which a client has run.
+    r"time_stats/(previous_uptime|(total|session)_\w*duration)",
     r".* project/(rec|rec_time)",
     # No task has a process now, and each is back at its checkpoint.
     r"active_task_set/active_task\[.*\]/(active_task_state|current_cpu_time)",
