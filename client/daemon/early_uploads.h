@@ -4,6 +4,7 @@
 #include <set>
 
 #include "daemon/store.h"
+#include "host/files.h"
 
 namespace divvy {
 
