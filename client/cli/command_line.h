@@ -4,25 +4,14 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
+#include <vector>
 
+#include "caller/rpc_client.h"
+#include "cli/vocabulary.h"
 #include "model/policy.h"
 #include "model/result.h"
-#include "model/version.h"
 
 namespace divvy {
-
-enum class Command {
-    help,
-    version,
-    gpus,
-    set_gpu,
-    explain,
-    simulate,
-    doctor,
-    read_cc_config,
-    quit
-};
 
 struct SimulationOptions {
     std::string dir;
@@ -34,18 +23,17 @@ struct SimulationOptions {
 };
 
 struct Invocation {
-    Command command = Command::help;
-    std::string host = "127.0.0.1";
-    int port = default_rpc_port;
-    std::optional<std::string> password;
+    Command command = Command::none;
+    std::vector<std::string> operands;  // a stock command's begin with its name
+    bool wants_help = false;
+    RpcTarget target;
     bool json = false;
     PolicyChange change;
-    std::string task;
+    bool is_preview = false;
+    Seconds look_back = std::chrono::hours{24};
     SimulationOptions simulation;
 };
 
 Result<Invocation> parse_invocation(std::span<const std::string> words);
-
-std::string_view command_usage();
 
 }  // namespace divvy

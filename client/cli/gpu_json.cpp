@@ -39,6 +39,8 @@ Json slice_json(const SliceReport& slice) {
             {"tasks", list_of(slice.tasks, seated_task_json)}};
 }
 
+}  // namespace
+
 Json gpu_json(const GpuReport& gpu) {
     Json holders = Json::array();
     for (int unit = 0; unit < gpu.units.value_or(0); ++unit)
@@ -70,8 +72,6 @@ Json gpu_json(const GpuReport& gpu) {
             {"unit_holders", holders},
             {"slices", list_of(gpu.slices, slice_json)}};
 }
-
-}  // namespace
 
 std::string gpus_as_json(const std::vector<GpuReport>& gpus) {
     return text_of({{"gpus", list_of(gpus, gpu_json)}});

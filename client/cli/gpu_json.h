@@ -1,4 +1,4 @@
-// GPU reports as JSON. The field names are a promise; docs/commands.md lists them.
+// GPU reports as JSON. The field names are a promise; docs/divvycmd.md lists them.
 #pragma once
 
 #include <string>

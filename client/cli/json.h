@@ -30,4 +30,11 @@ inline std::string text_of(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
+struct GpuReport;
+struct TaskExplanation;
+
+// These are part of several commands' output.
+Json gpu_json(const GpuReport& gpu);
+Json task_json(const TaskExplanation& task);
+
 }  // namespace divvy

@@ -1,100 +1,52 @@
-// divvycmd: controls and questions a running client, and simulates one.
+// divvycmd: controls and questions a running client, and checks and simulates a data directory.
 #include <cstdio>
 
-#include "caller/rpc_client.h"
+#include "boinccmd/stock_commands.h"
+#include "cli/check_command.h"
+#include "cli/client_commands.h"
 #include "cli/command_line.h"
-#include "cli/gpu_json.h"
-#include "cli/plan_json.h"
+#include "cli/help.h"
+#include "cli/password.h"
 #include "cli/simulate_command.h"
+#include "cli/top_command.h"
 #include "doctor/doctor.h"
-#include "host/files.h"
-#include "host/terminal.h"
-#include "view/explanation_text.h"
-#include "view/gpu_text.h"
-#include "wire/explanation_rpc.h"
-#include "wire/gpu_rpc.h"
-#include "wire/rpc.h"
 
 namespace divvy {
 namespace {
 
-std::optional<std::string> password_for(const Invocation& invocation) {
-    if (invocation.password) return invocation.password;
-    const Result<std::string> text = read_file(rpc_password_file);
-    return text ? std::optional{rpc_password_in(*text)} : std::nullopt;
+int exit_status(const Result<>& outcome) {
+    if (!outcome) fmt::print(stderr, "divvycmd: {}\n", outcome.error());
+    return outcome ? 0 : 1;
 }
 
-Result<> show_gpus(RpcClient& client, bool as_json) {
-    const Result<XmlDocument> reply = client.call("get_gpus");
-    if (!reply) return error_of(reply);
-    const std::vector<GpuReport> gpus = read_gpu_reports(reply->root().child("gpus"));
-    std::vector<std::string> blocks;
-    blocks.reserve(gpus.size());
-    for (const GpuReport& gpu : gpus)
-        blocks.push_back(join(render_gpu(gpu, {wants_colour()}), "\n"));
-    const std::string text = gpus.empty() ? "No GPU was found." : join(blocks, "\n\n");
-    fmt::print("{}\n", as_json ? gpus_as_json(gpus) : text);
-    return {};
-}
-
-Result<> explain(RpcClient& client, const std::string& task, bool as_json) {
-    XmlWriter request = RpcClient::new_request();
-    write_explain_call(request, task);
-    const Result<XmlDocument> reply = client.call(std::move(request));
-    if (!reply) return error_of(reply);
-    const Explanation explanation = read_explanation(reply->root().child("explanation"));
-    const Style style{wants_colour()};
-    if (as_json) {
-        fmt::print("{}\n", explanation_as_json(explanation));
-    } else if (task.empty()) {
-        fmt::print("{}\n", join(render_explanation(explanation, style), "\n"));
-    } else {
-        for (const TaskExplanation& each : explanation.tasks) {
-            fmt::print("{}\n",
-                       join(render_task(each, std::chrono::system_clock::now(), style), "\n"));
-        }
+int run(const Invocation& call) {
+    const auto on_client = [&](Result<> (*command)(RpcClient&, const Invocation&)) {
+        Result<RpcClient> client = RpcClient::connect(with_password(call.target));
+        return exit_status(client ? command(*client, call) : error_of(client));
+    };
+    switch (call.wants_help ? Command::none : call.command) {
+        case Command::none: fmt::print("{}", help_on(call.command)); break;
+        case Command::version: fmt::print("divvycmd {}\n", divvy_version); break;
+        case Command::stock: return run_stock_command(with_password(call.target), call.operands);
+        case Command::gpus: return on_client(show_gpus);
+        case Command::set_gpu: return on_client(set_gpu);
+        case Command::explain: return on_client(show_reasons);
+        case Command::history: return on_client(show_history);
+        case Command::top: return exit_status(run_top(call.target, call.json));
+        case Command::check: return run_check(call.operands, call.json) ? 0 : 1;
+        case Command::simulate: return exit_status(run_simulation(call.simulation, call.json));
+        case Command::doctor: return exit_status(run_doctor(call.json));
     }
-    return {};
-}
-
-Result<> run(const Invocation& invocation) {
-    if (invocation.command == Command::doctor) return run_doctor(invocation.json);
-    if (invocation.command == Command::simulate)
-        return run_simulation(invocation.simulation, invocation.json);
-    Result<RpcClient> client =
-        RpcClient::connect({invocation.host, invocation.port, false, password_for(invocation)});
-    if (!client) return error_of(client);
-    if (invocation.command == Command::gpus) return show_gpus(*client, invocation.json);
-    if (invocation.command == Command::explain)
-        return explain(*client, invocation.task, invocation.json);
-    XmlWriter request = RpcClient::new_request();
-    request.flag("quit", invocation.command == Command::quit);
-    request.flag("read_cc_config", invocation.command == Command::read_cc_config);
-    if (invocation.command == Command::set_gpu) write_policy_change(request, invocation.change);
-    if (const Result<XmlDocument> reply = client->call(std::move(request)); !reply)
-        return error_of(reply);
-    return invocation.command == Command::set_gpu ? show_gpus(*client, invocation.json)
-                                                  : Result<>{};
+    return 0;
 }
 
 }  // namespace
 }  // namespace divvy
 
 int main(int argc, char** argv) {
-    using namespace divvy;
     const std::vector<std::string> words(argv + 1, argv + argc);
-    const Result<Invocation> invocation = parse_invocation(words);
-    if (!invocation) {
-        fmt::print(stderr, "divvycmd: {}\nSee divvycmd --help.\n", invocation.error());
-        return 1;
-    }
-    if (invocation->command == Command::help) {
-        fmt::print("{}", command_usage());
-    } else if (invocation->command == Command::version) {
-        fmt::print("divvycmd {}\n", divvy_version);
-    } else if (const Result<> done = run(*invocation); !done) {
-        fmt::print(stderr, "divvycmd: {}\n", done.error());
-        return 1;
-    }
-    return 0;
+    const divvy::Result<divvy::Invocation> invocation = divvy::parse_invocation(words);
+    if (invocation) return divvy::run(*invocation);
+    fmt::print(stderr, "divvycmd: {}\nSee divvycmd --help.\n", invocation.error());
+    return 1;
 }

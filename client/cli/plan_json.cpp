@@ -5,22 +5,6 @@
 namespace divvy {
 namespace {
 
-Json task_json(const TaskExplanation& task) {
-    return {{"name", task.name},
-            {"project_url", task.project_url},
-            {"project_name", task.project_name},
-            {"app", or_null(task.app)},
-            {"state", task.state},
-            {"code", task.code},
-            {"reason", task.reason},
-            {"gpus", task.gpus},
-            {"cpus", task.cpus},
-            {"remaining_seconds", task.remaining.count()},
-            {"deadline", task.deadline == Time{} ? Json(nullptr)
-                                                 : Json(task.deadline.time_since_epoch().count())},
-            {"deadline_at_risk", task.is_at_risk}};
-}
-
 Json fetch_json(const FetchExplanation& fetch) {
     return {{"resource", fetch.resource},
             {"asked", fetch.is_asked},
@@ -94,6 +78,22 @@ Json trace_json(const SimulationReport& report) {
 }
 
 }  // namespace
+
+Json task_json(const TaskExplanation& task) {
+    return {{"name", task.name},
+            {"project_url", task.project_url},
+            {"project_name", task.project_name},
+            {"app", or_null(task.app)},
+            {"state", task.state},
+            {"code", task.code},
+            {"reason", task.reason},
+            {"gpus", task.gpus},
+            {"cpus", task.cpus},
+            {"remaining_seconds", task.remaining.count()},
+            {"deadline", task.deadline == Time{} ? Json(nullptr)
+                                                 : Json(task.deadline.time_since_epoch().count())},
+            {"deadline_at_risk", task.is_at_risk}};
+}
 
 std::string explanation_as_json(const Explanation& explanation) {
     return text_of(explanation_json(explanation));

@@ -1,4 +1,4 @@
-// Explanations and simulations as JSON. The field names are a promise; docs/commands.md lists them.
+// Explanations and simulations as JSON. The field names are a promise; docs/divvycmd.md lists them.
 #pragma once
 
 #include <string>

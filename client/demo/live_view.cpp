@@ -1,25 +1,14 @@
 #include "demo/live_view.h"
 
 #include <algorithm>
-#include <cstdio>
 
 #include "host/terminal.h"
 #include "model/text.h"
 #include "view/gpu_text.h"
+#include "view/screen.h"
 
 namespace divvy {
 namespace {
-
-constexpr std::string_view enter_screen = "\033[?1049h\033[?25l";
-constexpr std::string_view leave_screen = "\033[?25h\033[?1049l";
-constexpr std::string_view to_top = "\033[H";
-constexpr std::string_view clear_line_end = "\033[K";
-constexpr std::string_view clear_below = "\033[J";
-
-void put(std::string_view text) {
-    std::fwrite(text.data(), 1, text.size(), stdout);
-    std::fflush(stdout);
-}
 
 std::string results_line(const DemoProjects& projects) {
     std::vector<std::string> counts;
@@ -38,13 +27,13 @@ LiveView::LiveView(Daemon& daemon, const DemoProjects& projects, std::vector<std
       hint_{std::move(hint)},
       is_on_terminal_{terminal_size().has_value()},
       timer_{daemon.context().loop} {
-    if (is_on_terminal_) put(enter_screen);
+    if (is_on_terminal_) show_now(enter_screen);
     timer_.after(Seconds{0}, [this] { draw(); });
 }
 
 LiveView::~LiveView() {
-    if (is_on_terminal_) put(leave_screen);
-    put(results_line(projects_) + '\n');
+    if (is_on_terminal_) show_now(leave_screen);
+    show_now(results_line(projects_) + '\n');
 }
 
 std::vector<std::string> LiveView::picture() {
@@ -67,7 +56,7 @@ std::vector<std::string> LiveView::picture() {
 void LiveView::draw() {
     timer_.after(is_on_terminal_ ? Seconds{0.5} : Seconds{3}, [this] { draw(); });
     std::vector<std::string> lines = picture();
-    if (!is_on_terminal_) return put('\n' + join(lines, "\n") + '\n');
+    if (!is_on_terminal_) return show_now('\n' + join(lines, "\n") + '\n');
 
     // The log takes the rows that are left.
     const TerminalSize size = terminal_size().value_or(TerminalSize{});
@@ -78,10 +67,7 @@ void LiveView::draw() {
         const std::string line = log_line(*message);
         lines.push_back(Style{wants_colour()}.faint(line.substr(line.find(' ') + 1)));
     }
-    lines.resize(std::min<std::size_t>(lines.size(), size.rows));
-    for (std::string& line : lines)
-        line = cut_to_width(line, size.columns - 1).append(clear_line_end);
-    put(fmt::format("{}{}{}", to_top, join(lines, "\n"), clear_below));
+    show_now(screen_frame(lines, size.columns, size.rows));
 }
 
 }  // namespace divvy

@@ -19,14 +19,6 @@ struct Group {
     int others = 0;
 };
 
-std::string place_of(const TaskExplanation& task) {
-    Row places = task.gpus;
-    Row cpus;
-    for (const int cpu : task.cpus) cpus.push_back(std::to_string(cpu));
-    if (!cpus.empty()) places.push_back((cpus.size() == 1 ? "CPU " : "CPUs ") + join(cpus, ","));
-    return printable(join(places, ", "));
-}
-
 std::vector<Group> groups_in(const Explanation& explanation, std::string_view state) {
     std::vector<Group> groups;
     std::map<std::tuple<std::string, std::string, std::string, Row>, std::size_t> positions;
@@ -86,6 +78,14 @@ std::string deadline_phrase(const TaskExplanation& task, Time now) {
 }
 
 }  // namespace
+
+std::string place_of(const TaskExplanation& task) {
+    Row places = task.gpus;
+    Row cpus;
+    for (const int cpu : task.cpus) cpus.push_back(std::to_string(cpu));
+    if (!cpus.empty()) places.push_back((cpus.size() == 1 ? "CPU " : "CPUs ") + join(cpus, ","));
+    return printable(join(places, ", "));
+}
 
 std::vector<std::string> render_explanation(const Explanation& explanation, const Style& style) {
     std::vector<std::string> lines = task_table(explanation, style);

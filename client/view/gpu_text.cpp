@@ -23,10 +23,6 @@ std::string range_text(UnitRange units) {
                             : fmt::format("{}-{}", units.first, units.end() - 1);
 }
 
-std::string counted(int count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 void add_once(Row& names, const std::string& name) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
 }
@@ -180,6 +176,18 @@ std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
         if (!block.empty()) lines.emplace_back();
         add(block);
     }
+    return lines;
+}
+
+std::vector<std::string> render_gpu_briefly(const GpuReport& gpu, const Style& style) {
+    std::vector<std::string> lines{style.bold(gpu_title(gpu))};
+    if (!gpu.unused_because.empty())
+        return {lines[0], "  Not used: " + printable(gpu.unused_because)};
+    lines.push_back(fmt::format("  {}  {}, {}", unit_strip(gpu, style), percent(gpu.boinc_share),
+                                printable(gpu.sharing)));
+    if (!gpu.shrunk_because.empty())
+        lines.push_back("  Shrunk, because " + printable(gpu.shrunk_because));
+    for (const std::string& line : slice_table(gpu, style)) lines.push_back("  " + line);
     return lines;
 }
 

@@ -23,4 +23,7 @@ std::vector<std::string> holders_of(const GpuReport& gpu, int unit);
 
 std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style);
 
+// Without its facts and its tasks.
+std::vector<std::string> render_gpu_briefly(const GpuReport& gpu, const Style& style);
+
 }  // namespace divvy

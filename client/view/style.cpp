@@ -75,6 +75,21 @@ std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows
     return lines;
 }
 
+std::string shortened(std::string_view text, std::size_t width) {
+    constexpr std::string_view gap = "..";
+    const std::size_t whole = visible_width(text);
+    if (whole <= width || width <= gap.size()) return cut_to_width(text, width);
+    const std::size_t head = (width - gap.size()) / 2;
+    const std::size_t tail = width - gap.size() - head;
+    return cut_to_width(text, head)
+        .append(gap)
+        .append(text.substr(cut_to_width(text, whole - tail).size()));
+}
+
+std::string counted(int count, std::string_view noun) {
+    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
 std::string progress_bar(double fraction, int width) {
     const double bounded = std::clamp(fraction, 0.0, 1.0);
     const auto done = static_cast<int>(bounded * width);

@@ -28,6 +28,12 @@ std::size_t visible_width(std::string_view text);
 // Keeps every colour code, so that what was switched on is switched off.
 std::string cut_to_width(std::string_view text, std::size_t width);
 
+// Cuts out the middle of plain text, as the names of tasks differ at their ends.
+std::string shortened(std::string_view text, std::size_t width);
+
+// "1 unit", "2 units"
+std::string counted(int count, std::string_view noun);
+
 // Pads the cells so that the columns line up.
 std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows);
 

@@ -1,0 +1,216 @@
+#include "datadir/file_kinds.h"
+
+#include <array>
+
+#include "datadir/understood.h"
+#include "model/text.h"
+#include "plan/app_config_check.h"
+#include "plan/gpu_choice.h"
+#include "wire/account_file.h"
+#include "wire/account_manager.h"
+#include "wire/app_config_file.h"
+#include "wire/app_info.h"
+#include "wire/cc_config.h"
+#include "wire/coproc_info.h"
+#include "wire/preferences.h"
+#include "wire/rpc.h"
+#include "wire/scheduler_reply.h"
+#include "wire/situation_file.h"
+#include "wire/state_file.h"
+
+namespace divvy {
+namespace {
+
+using Checked = Parsed<SettingList>;
+
+// For the readers that fail with a sentence, as a rule "name:line: cause".
+Checked refusal(const std::string& sentence) {
+    const std::optional<std::string_view> number = between(sentence, ":", ": ");
+    const std::optional<int> line = number ? parse_integer(*number) : std::nullopt;
+    const std::string cause = line ? sentence.substr(sentence.find(": ") + 2) : sentence;
+    return {{}, {{.line = line.value_or(1), .cause = cause}}};
+}
+
+void add_all(Problems& problems, const Problems& more) {
+    problems.insert(problems.end(), more.begin(), more.end());
+}
+
+// In what a program wrote, the client passes over a bad value and goes on.
+template <class T>
+Checked forgiving(Result<Parsed<T>> parsed) {
+    if (!parsed) return refusal(parsed.error());
+    for (Problem& problem : parsed->problems) problem.severity = Severity::warning;
+    return {understood(parsed->value), parsed->problems};
+}
+
+template <class T>
+Checked checked(const Result<T>& value) {
+    return value ? Checked{understood(*value)} : refusal(value.error());
+}
+
+// Outside a data directory, any project may be attached.
+State state_with_projects_of(const Policy& policy) {
+    State state;
+    const auto attach = [&](const GpuRules& rules) {
+        for (const ProjectRule& rule : rules.projects) state.projects.push_back({.url = rule.url});
+    };
+    attach(policy.all_gpus);
+    for (const DeviceRule& rule : policy.devices) attach(rule.rules);
+    return state;
+}
+
+Checked check_cc_config(const FileToCheck& file) {
+    auto [config, problems] = read_cc_config(file.bytes);
+    const Policy& policy = config.policy;
+    const bool depends_on_devices = !policy.devices.empty() || !config.options.declared.empty() ||
+                                    policy.all_gpus.enforce_with > EnforceWith::automatic;
+    std::vector<Gpu> gpus;
+    if (depends_on_devices) gpus = choose_gpus(file.devices(), config);
+    // Percentages that add up to too much do so on any GPU.
+    if (gpus.empty() && !depends_on_devices) gpus.push_back({.type = "GPU"});
+    const State state = file.state != nullptr ? *file.state : state_with_projects_of(policy);
+    add_all(problems, check_config(config, gpus, state, cc_config_file));
+    return {understood(config), problems};
+}
+
+Checked check_app_config_file(const FileToCheck& file) {
+    auto [config, problems] = read_app_config(file.bytes, app_config_file);
+    if (file.project != nullptr) {
+        Project project = *file.project;
+        project.app_config = config;
+        add_all(problems, check_app_config(project, app_config_file));
+    }
+    return {understood(config), problems};
+}
+
+Checked check_app_info(const FileToCheck& file) {
+    const auto [catalog, problems] = read_app_info(
+        file.bytes, "", "",
+        [&](const std::string& name) { return path_exists(file.path.parent_path() / name); });
+    return {understood(catalog), problems};
+}
+
+XmlDocument::Loaded preferences_in(const FileToCheck& file) {
+    return XmlDocument::from_user(file.bytes, "global_preferences", "");
+}
+
+Checked check_own_preferences(const FileToCheck& file) {
+    const auto [preferences, problems] = read_own_preferences(file.bytes, {});
+    const XmlDocument::Loaded document = preferences_in(file);
+    return {document ? understood(preferences, document->root()) : SettingList{}, problems};
+}
+
+Checked check_web_preferences(const FileToCheck& file) {
+    auto [preferences, problems] = read_web_preferences(file.bytes, "");
+    const XmlDocument::Loaded document = preferences_in(file);
+    if (!document) return {{}, problems};
+    SettingList settings = understood(preferences);
+    for (const XmlElement& venue : document->root().children("venue")) {
+        const std::string name = venue.attribute("name");
+        if (name.empty()) continue;
+        const Parsed<Preferences> there = read_web_preferences(file.bytes, name);
+        SettingList block;
+        block.add("name", name);
+        block.add("preferences", understood(there.value));
+        settings.append("venue", block);
+        add_all(problems, there.problems);
+    }
+    return {settings, problems};
+}
+
+// The two files have one root, and differ in what an absent setting means.
+Checked check_preferences(const FileToCheck& file) {
+    const std::string name = file.path.filename().string();
+    const bool is_from_web =
+        name == web_preferences_file ||
+        (!contains(name, "override") &&
+         (contains(file.bytes, "<venue ") || contains(file.bytes, "<source_scheduler>")));
+    return is_from_web ? check_web_preferences(file) : check_own_preferences(file);
+}
+
+Checked check_account(const FileToCheck& file) {
+    const Result<Account> account = read_account(file.bytes, "account");
+    if (!account) return refusal(account.error());
+    const Project* const project =
+        file.state == nullptr ? nullptr : file.state->project(account->url);
+    const std::string venue = project == nullptr ? "" : project->standing.venue;
+    Checked result{understood(*account, read_project_preferences(account->preferences, venue))};
+    if (account->authenticator.empty()) {
+        result.problems.push_back(
+            {Severity::warning, "", 1, "without an <authenticator>, the project sends no work"});
+    }
+    return result;
+}
+
+Checked check_project_init(const FileToCheck& file) {
+    const Result<Account> account = read_project_init(file.bytes, "project_init");
+    return account ? Checked{understood(*account, {})} : refusal(account.error());
+}
+
+Checked check_manager_url(const FileToCheck& file) {
+    return checked(read_manager_files(file.bytes, ""));
+}
+
+Checked check_manager_login(const FileToCheck& file) {
+    return checked(read_manager_files("<acct_mgr/>", file.bytes));
+}
+
+Checked check_state(const FileToCheck& file) {
+    return forgiving(read_state(file.bytes, state_file));
+}
+
+Checked check_scheduler_reply(const FileToCheck& file) {
+    return forgiving(read_scheduler_reply(file.bytes));
+}
+
+Checked check_coproc_info(const FileToCheck& file) {
+    return checked(read_coproc_info(file.bytes));
+}
+
+Checked check_situation(const FileToCheck& file) {
+    const auto [situation, problems] = read_situation(file.bytes, situation_file);
+    return {understood(situation), problems};
+}
+
+Checked check_password(const FileToCheck& file) {
+    const bool has_password = !rpc_password_in(file.bytes).empty();
+    Checked result;
+    result.value.add("has_password", has_password);
+    if (!has_password) {
+        result.problems.push_back(
+            {Severity::warning, "", 1, "it is empty, so any local program can control the client"});
+    }
+    return result;
+}
+
+constexpr auto known_kinds = std::to_array<FileKind>({
+    {"cc_config", cc_config_file, check_cc_config},
+    {"global_preferences", own_preferences_file, check_preferences},
+    {"global_preferences", web_preferences_file, check_preferences},
+    {"app_config", app_config_file, check_app_config_file, true},
+    {"app_info", "app_info.xml", check_app_info, true},
+    {"account", "account_*.xml", check_account},
+    {"project_init", "project_init.xml", check_project_init},
+    {"acct_mgr", manager_url_file, check_manager_url},
+    {"acct_mgr_login", manager_login_file, check_manager_login},
+    {"client_state", state_file, check_state},
+    {"coprocs", coproc_info_file, check_coproc_info},
+    {"simulation", situation_file, check_situation},
+    {"scheduler_reply", "sched_reply_*.xml", check_scheduler_reply, false, false},
+    {"", rpc_password_file, check_password},
+});
+
+}  // namespace
+
+bool FileKind::is_named(std::string_view name) const {
+    const std::size_t star = file_name.find('*');
+    if (star == std::string_view::npos) return name == file_name;
+    return name.starts_with(file_name.substr(0, star)) &&
+           name.ends_with(file_name.substr(star + 1));
+}
+
+std::span<const FileKind> file_kinds() {
+    return known_kinds;
+}
+
+}  // namespace divvy
