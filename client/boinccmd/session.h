@@ -1,0 +1,66 @@
+// One command's operands, its calls to the client, and how it has fared.
+#pragma once
+
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "caller/rpc_client.h"
+
+namespace divvy::boinccmd {
+
+struct Argument {
+    std::string_view name;
+    std::string value;
+};
+
+// More can be added to it.
+XmlWriter request_for(std::string_view call, std::initializer_list<Argument> arguments = {});
+
+// Writes empty ones too: to a client, they are not the same as missing ones.
+void add_arguments(XmlWriter& request, std::initializer_list<Argument> arguments);
+
+class Session {
+public:
+    Session(RpcClient client, std::span<const std::string> operands)
+        : client_{std::move(client)}, operands_{operands} {}
+
+    std::size_t operand_count() const { return operands_.size(); }
+    std::string operand(std::size_t index) const;
+
+    // The first operand, or the URL of the attached project that has it as its name.
+    std::string project_url();
+
+    // Whether an operand is one of `choices`, as in "retry|abort". Says so if it is not.
+    bool is_one_of(std::size_t index, std::string_view choices) const;
+
+    // The reply, which lives as long as the session. It is null only if none came: boinccmd takes
+    // a refusal of most questions for an empty answer.
+    XmlElement ask(XmlWriter request);
+    XmlElement ask(std::string_view call) { return ask(request_for(call)); }
+
+    // The reply's element of that name. Its lack is a failure, with this status if the client
+    // wanted a password.
+    XmlElement ask_for(std::string_view name, XmlWriter request, int if_unauthorized);
+    XmlElement ask_for(std::string_view name, XmlWriter request);
+
+    // Whether the client has answered with <success/>.
+    bool order(XmlWriter request);
+    bool order(std::string_view call) { return order(request_for(call)); }
+
+    int status() const { return status_; }
+    void set_status(int number) { status_ = number; }
+
+private:
+    RpcClient client_;
+    std::span<const std::string> operands_;
+    std::vector<XmlDocument> replies_;
+    int status_ = 0;
+};
+
+// "; did you mean X?", or nothing.
+std::string suggestion(std::string_view word, std::span<const std::string_view> choices);
+
+}  // namespace divvy::boinccmd
