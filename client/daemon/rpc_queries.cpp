@@ -10,7 +10,6 @@
 #include "wire/fields.h"
 #include "wire/gpu_rpc.h"
 #include "wire/histories.h"
-#include "wire/host_info.h"
 #include "wire/notices.h"
 #include "wire/status_rpc.h"
 
@@ -32,16 +31,10 @@ Result<> exchange_versions(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWr
     return {};
 }
 
-// Divvy never asks anyone for a newer version.
+// Divvy never asks anyone for a newer version. Some readers want a URL all the same.
 Result<> get_newer_version(Daemon& /*daemon*/, const XmlElement& /*call*/, XmlWriter& reply) {
     reply.text("newer_version", "");
-    reply.text("download_url", "");
-    return {};
-}
-
-Result<> get_host_info(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    reply.keep_empty_fields();
-    write_host_info(reply, daemon.context().state.host, daemon.context().gpus);
+    reply.text("download_url", "https://boinc.berkeley.edu/download.php");
     return {};
 }
 
@@ -143,7 +136,7 @@ std::span<const RpcCall> query_calls() {
         {"get_screensaver_tasks", local, show<show_screensaver_view>},
         {"get_project_status", local, show<show_projects>},
         {"get_file_transfers", local, show<show_transfers>},
-        {"get_host_info", local, get_host_info},
+        {"get_host_info", local, show<show_host>},
         {"get_results", local, get_results},
         {"get_old_results", local, get_old_results},
         {"get_disk_usage", local, get_disk_usage},

@@ -1,12 +1,11 @@
 #include "daemon/status_views.h"
 
-#include <memory>
-
 #include "model/text.h"
 #include "plan/capacity.h"
 #include "plan/explain.h"
 #include "plan/holds.h"
 #include "view/gpu_text.h"
+#include "wire/host_info.h"
 #include "wire/status_rpc.h"
 #include "wire/transfer_rpc.h"
 
@@ -108,7 +107,19 @@ ProjectActivityOf project_activity_in(Daemon& daemon) {
     };
 }
 
+Host host_shown(const Context& context) {
+    Host host = context.state.host;
+    const Options& options = context.config.options;
+    if (options.ncpus > 0) host.cpus = options.ncpus;
+    if (!options.device_name.empty()) host.name = options.device_name;
+    return host;
+}
+
 }  // namespace
+
+void show_host(Daemon& daemon, XmlWriter& out) {
+    write_host_info(out, host_shown(daemon.context()), daemon.context().gpus);
+}
 
 void show_status(Daemon& daemon, XmlWriter& out) {
     const World world = daemon.context().world();
@@ -152,8 +163,9 @@ void show_messages(const Log& log, XmlWriter& out, int seen) {
 void show_whole_state(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
     const Context& context = daemon.context();
-    write_whole_state(out, {context.state, context.preferences, context.gpus, wall_clock()},
-                      project_activity_in(daemon), std::ref(reasons));
+    write_whole_state(
+        out, {context.state, host_shown(context), context.preferences, context.gpus, wall_clock()},
+        project_activity_in(daemon), std::ref(reasons));
 }
 
 void show_simple_view(Daemon& daemon, XmlWriter& out) {
@@ -166,7 +178,7 @@ void show_simple_view(Daemon& daemon, XmlWriter& out) {
 
 void show_screensaver_view(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
-    out.open("get_screensaver_tasks");
+    out.open("handle_get_screensaver_tasks");
     out.field("suspend_reason", suspend_reason(hold_on_computing(daemon.context().world())));
     write_results(out, daemon.context().state, TaskChoice::running, std::ref(reasons));
     out.close();

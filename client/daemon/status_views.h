@@ -8,6 +8,7 @@
 namespace divvy {
 
 // Each of these writes one whole element.
+void show_host(Daemon& daemon, XmlWriter& out);
 void show_status(Daemon& daemon, XmlWriter& out);
 void show_projects(Daemon& daemon, XmlWriter& out);
 void show_tasks(Daemon& daemon, XmlWriter& out, bool active_only);

@@ -31,6 +31,7 @@ add_library(divvy_wire STATIC
     slot_gpus.cpp
     state_file.cpp
     status_rpc.cpp
+    strict_reader.cpp
     task_rpc.cpp
     transfer_rpc.cpp
     upload.cpp

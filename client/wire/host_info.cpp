@@ -111,7 +111,6 @@ void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
     for (const Gpu& gpu : gpus) {
         if (gpu.is_used()) by_type[gpu.type].push_back(&gpu);
     }
-    if (by_type.empty()) return;
     out.open("coprocs");
     for (const auto& [type, cards] : by_type) {
         const auto request = work.find(type);

@@ -39,8 +39,8 @@ void write_notice(XmlWriter& out, const Notice& notice) {
     out.field("create_time", notice.created);
     out.field("arrival_time", notice.arrived);
     out.field("is_private", false);
-    out.text("project_name", notice.project);
-    out.text("category", category_of(notice.kind));
+    out.field("project_name", notice.project);
+    out.field("category", category_of(notice.kind));
     out.text("link", notice.link);
     out.field("seqno", notice.number);
     out.close();

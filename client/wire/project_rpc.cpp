@@ -65,6 +65,7 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     out.keep_empty_fields();
     out.open("project");
     fields::project_status(out, project);
+    out.keep_empty_fields(false);
     out.field("cpid_time", project.standing.user_created);
     out.field("elapsed_time", project.totals.cpu_time + project.totals.gpu_time);
     out.field("disk_usage", static_cast<double>(project.disk_used.count));

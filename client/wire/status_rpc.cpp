@@ -64,9 +64,8 @@ void write_cc_status(XmlWriter& out, const State& state, const Options& options,
 void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActivityOf& projects,
                        const ActivityOf& tasks) {
     const State& state = view.state;
-    out.keep_empty_fields();
     out.open("client_state");
-    write_host_info(out, state.host, view.gpus);
+    write_host_info(out, view.host, view.gpus);
     for (const auto& [name, type] : {std::pair{"have_cuda", nvidia_type}, {"have_ati", amd_type}}) {
         out.flag(name, std::ranges::any_of(view.gpus, [wanted = type](const Gpu& gpu) {
                      return gpu.is_used() && gpu.type == wanted;
@@ -75,9 +74,14 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
     write_use_of_host(out, state, view.now);
     for (const Project& project : state.projects) {
         write_project_status(out, state, project, projects(project));
-        out.record("app", project.apps, fields::app);
-        for (const AppVersion& version : project.versions) {
-            out.record("app_version", project.app_config.applied_to(version), fields::app_version);
+        for (App app : project.apps) {
+            if (app.friendly_name.empty()) app.friendly_name = app.name;
+            out.record("app", app, fields::app);
+        }
+        for (const AppVersion& sent : project.versions) {
+            AppVersion version = project.app_config.applied_to(sent);
+            version.flops = version.speed();
+            out.record("app_version", version, fields::app_version);
         }
         for (const auto& [name, workunit] : project.workunits) {
             out.record("workunit", workunit, fields::workunit);

@@ -25,6 +25,7 @@ void write_cc_status(XmlWriter& out, const State& state, const Options& options,
 
 struct StateView {
     const State& state;
+    const Host& host;
     const Preferences& preferences;
     std::span<const Gpu> gpus;
     Time now;

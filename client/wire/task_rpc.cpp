@@ -52,7 +52,7 @@ void write_result(XmlWriter& out, const Project& project, const Task& task,
     out.open("result");
     out.text("name", task.name);
     out.text("wu_name", task.workunit_name);
-    out.text("platform", task.platform);
+    out.field("platform", task.platform);
     out.field("version_num", task.version_num);
     out.text("plan_class", task.plan_class);
     out.text("project_url", project.url);

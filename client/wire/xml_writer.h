@@ -26,7 +26,7 @@ public:
     void close();
 
     // Some readers of GUI RPC replies count on every element being there.
-    void keep_empty_fields() { keeps_empty_fields_ = true; }
+    void keep_empty_fields(bool are_kept = true) { keeps_empty_fields_ = are_kept; }
 
     // Empty text is left out by the first, unless such fields are kept.
     void field(std::string_view name, std::string_view value);

@@ -1,6 +1,6 @@
-"""Measures the planner, or the time gate on one device, against its targets, without a GPU.
+"""Measures the planner, GUI RPC, or the time gate on one device, against targets, without a GPU.
 
-Usage: tests/bench/run planner|pocl|opencl|cuda [NAME]...
+Usage: tests/bench/run planner|rpc|pocl|opencl|cuda [NAME]...
 
 The last two are the test drivers. A NAME picks a function of planner.py, targets.py or genefer.py.
 """
@@ -11,6 +11,7 @@ from dataclasses import replace
 
 import genefer
 import planner
+import rpc
 import targets
 from backends import CUDA, DRIVERS, OPENCL, POCL
 from rig import Report, Rig
@@ -33,8 +34,8 @@ def main(subject="", *names):
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
     }
-    if subject == "planner":
-        measures, rig = planner.ALL, report
+    if subject in ("planner", "rpc"):
+        measures, rig = (planner if subject == "planner" else rpc).ALL, report
     elif subject in rigs:
         measures = targets.GATE + targets.DESKTOP + (genefer.ALL if subject == "pocl" else [])
         rig = rigs[subject]

@@ -114,7 +114,9 @@ def test_the_manual_says_which_options_have_no_effect_as_the_log_does(client):
     working, inert = (set(re.findall(r"`(\w+)`", text)) for text in (table, paragraph))
     client.configure(
         options="".join(
-            f"<{name}>1</{name}>" for name in sorted(working | inert) if name != "exit_when_idle"
+            f"<{name}>1</{name}>"
+            for name in sorted(working | inert)
+            if not name.startswith(("exit_", "allow_remote"))
         )
     )
     client.start()

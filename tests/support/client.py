@@ -45,8 +45,9 @@ def with_mounted(source, target):
 class Connection:
     """A GUI RPC connection."""
 
-    def __init__(self, port):
-        self.socket = socket.create_connection(("127.0.0.1", port), timeout=60)
+    def __init__(self, port, host="127.0.0.1", source=None):
+        self.socket = socket.create_connection((host, port), 60, source and (source, 0))
+        self.received = b""
 
     def __enter__(self):
         return self
@@ -58,12 +59,15 @@ class Connection:
         self.socket.sendall(
             f"<boinc_gui_rpc_request>\n{xml}\n</boinc_gui_rpc_request>\n\3".encode()
         )
-        reply = b""
-        while not reply.endswith(b"\3"):
+        return self.receive()
+
+    def receive(self):
+        while b"\3" not in self.received:
             if not (more := self.socket.recv(1 << 16)):
                 raise ConnectionError("the client hung up")
-            reply += more
-        return ElementTree.fromstring(reply[:-1])
+            self.received += more
+        reply, _, self.received = self.received.partition(b"\3")
+        return ElementTree.fromstring(reply)
 
     def log_in(self, password):
         proof = md5((self.call("<auth1/>").findtext("nonce") + password).encode())
