@@ -52,7 +52,7 @@ std::vector<std::string> render_checks(const std::vector<FileCheck>& checks, con
         if (check.kind.empty() || (check.settings.all().empty() && !check.is_usable())) continue;
         lines.push_back(fmt::format("{} ({})", style.bold(printable(check.path)), check.kind));
         add_setting_lines(lines, check.settings.all(), "  ");
-        if (check.settings.all().empty()) lines.push_back(style.faint("  nothing but defaults"));
+        if (check.settings.all().empty()) lines.push_back(style.faint("  nothing is set"));
         lines.emplace_back();
     }
     int errors = 0;

@@ -20,7 +20,7 @@ constexpr auto command_entries = std::to_array<CommandEntry>({
     {Command::explain, "explain", "[TASK]", "Say why each task runs or waits",
      "Without TASK, it also says why each project is or is not asked for work.",
      "divvycmd explain"},
-    {Command::history, "history", "", "Chart each GPU's measured use by project",
+    {Command::history, "history", "", "Chart each GPU's use by project",
      "Each project has a line for each GPU that it has used.", "divvycmd history --hours 6"},
     {Command::check, "check", "PATH...", "Check files or a data directory",
      "Needs no client. Prints each file's settings as understood, and its problems as\n"

@@ -114,7 +114,8 @@ private:
         Result<std::string> bytes = read_file(path);
         if (!bytes) return remark(path, Severity::error, bytes.error());
         const FileKind* const by_name = kind_named(path.filename().string());
-        const RootTag root = root_tag_in(*bytes);
+        const bool is_xml = by_name == nullptr || !by_name->root.empty();
+        const RootTag root = is_xml ? root_tag_in(*bytes) : RootTag{};
         if (kind == nullptr && !root.name.empty()) {
             kind = kind_where(
                 [&](const FileKind& each) { return equal_ignoring_case(each.root, root.name); });

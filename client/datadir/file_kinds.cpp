@@ -183,6 +183,12 @@ Checked check_password(const FileToCheck& file) {
     return result;
 }
 
+Checked check_remote_hosts(const FileToCheck& file) {
+    Checked result;
+    result.value.add("host", remote_hosts_in(file.bytes));
+    return result;
+}
+
 constexpr auto known_kinds = std::to_array<FileKind>({
     {"cc_config", cc_config_file, check_cc_config},
     {"global_preferences", own_preferences_file, check_preferences},
@@ -198,6 +204,7 @@ constexpr auto known_kinds = std::to_array<FileKind>({
     {"simulation", situation_file, check_situation},
     {"scheduler_reply", "sched_reply_*.xml", check_scheduler_reply, false, false},
     {"", rpc_password_file, check_password},
+    {"", "remote_hosts.cfg", check_remote_hosts},
 });
 
 }  // namespace

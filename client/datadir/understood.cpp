@@ -42,8 +42,8 @@ SettingList simulated_app_settings(const AppDescription& app) {
     list.add("name", app.name);
     list.add("plan_class", app.plan_class);
     list.add("gpu_type", app.gpu_type);
-    if (app.gpus) list.add("gpu_usage", app.gpus->fraction());
-    list.add("cpu_usage", app.cpus);
+    if (app.gpus) list.add("gpus", app.gpus->fraction());
+    list.add("cpus", app.cpus);
     if (app.runtime) list.add("runtime_seconds", app.runtime->count());
     if (app.time_allowed) list.add("deadline_seconds", app.time_allowed->count());
     if (app.queued > 0) list.add("queued", app.queued);
@@ -70,6 +70,8 @@ SettingList understood(const Preferences& preferences, const XmlElement& overrid
     const XmlDocument written = XmlDocument::from_boinc(out.finish(), "all", "").value();
     SettingList list;
     for (const XmlElement& element : written.root().children().front().children()) {
+        // From here on it writes constants, for managers' sake.
+        if (element.is("override_file_present")) break;
         const bool is_about_the_file = element.is("mod_time") || element.is("source_project");
         if (override_root && (is_about_the_file || !override_root.child(element.name()))) continue;
         SettingList day;

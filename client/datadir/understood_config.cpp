@@ -16,8 +16,7 @@ void add_app_match(SettingList& list, const AppMatch& match) {
     list.add("app", match.app);
 }
 
-void add_plain_options(SettingList& list, const Options& options) {
-    const Options usual;
+void add_flag_options(SettingList& list, const Options& options) {
     for (const auto& [name, member] :
          {std::pair{"use_all_gpus", &Options::use_all_gpus},
           {"no_gpus", &Options::no_gpus},
@@ -36,15 +35,26 @@ void add_plain_options(SettingList& list, const Options& options) {
           {"no_disk_usage", &Options::no_disk_usage},
           {"allow_multiple_clients", &Options::allow_multiple_clients},
           {"disallow_attach", &Options::disallow_attach},
+          {"no_info_fetch", &Options::no_info_fetch},
+          {"allow_remote_gui_rpc", &Options::allow_remote_gui_rpc},
+          {"simple_gui_only", &Options::simple_gui_only},
+          {"abort_jobs_on_exit", &Options::abort_jobs_on_exit},
+          {"exit_after_finish", &Options::exit_after_finish},
+          {"exit_before_start", &Options::exit_before_start},
           {"dont_check_file_sizes", &Options::dont_check_file_sizes}}) {
-        if (options.*member != usual.*member) list.add(name, options.*member);
+        if (options.*member) list.add(name, true);
     }
+}
+
+void add_valued_options(SettingList& list, const Options& options) {
+    const Options usual;
     for (const auto& [name, member] :
          {std::pair{"ncpus", &Options::ncpus},
           {"process_priority", &Options::process_priority},
           {"process_priority_special", &Options::process_priority_special},
           {"max_tasks_reported", &Options::max_tasks_reported},
           {"save_stats_days", &Options::save_stats_days},
+          {"max_event_log_lines", &Options::max_event_log_lines},
           {"max_file_xfers", &Options::max_file_xfers},
           {"max_file_xfers_per_project", &Options::max_file_xfers_per_project}}) {
         if (options.*member != usual.*member) list.add(name, options.*member);
@@ -148,7 +158,8 @@ SettingList partition_settings(const Policy& policy) {
 
 SettingList understood(const Config& config) {
     SettingList options;
-    add_plain_options(options, config.options);
+    add_flag_options(options, config.options);
+    add_valued_options(options, config.options);
     add_http_options(options, config.options.http);
     add_device_options(options, config.options);
     SettingList list;

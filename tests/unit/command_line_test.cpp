@@ -31,13 +31,31 @@ TEST(Divvycmd, SetGpuTakesEverySlider) {
                                "--sharing", "Split", "--project", "http://a.example/?p=1=25",
                                "--project", "b=auto"})
             .value();
-    EXPECT_EQ(call.host, "::1");
-    EXPECT_EQ(call.port, 4000);
+    EXPECT_EQ(call.target.host, "::1");
+    EXPECT_EQ(call.target.port, 4000);
     EXPECT_EQ(call.change.max_percent, percent(50));
     EXPECT_EQ(call.change.reserve_units, 2);
     EXPECT_EQ(call.change.sharing, Sharing::split);
     EXPECT_EQ(call.change.projects.at(0).project, "http://a.example/?p=1");
     EXPECT_EQ(call.change.projects.at(1).percent, std::nullopt);
+}
+
+TEST(Divvycmd, AStockCommandGetsItsOperandsUntouched) {
+    const Words words{"--lookup_account", "http://a.example/", "--help", "--host"};
+    const Invocation call = parse_invocation(words).value();
+    EXPECT_EQ(call.command, Command::stock);
+    EXPECT_EQ(call.operands, words);
+    EXPECT_EQ(parse_invocation(Words{"--project", "a=1", "update"})->command, Command::stock);
+}
+
+TEST(Divvycmd, AHostAfterQuitIsNotOverlooked) {
+    EXPECT_EQ(parse_invocation(Words{"--quit", "--host", "farm1"})->target.host, "farm1");
+}
+
+TEST(Divvycmd, AnIpv6AddressNeedsBracketsOnlyWithAPort) {
+    const RpcTarget target = parse_invocation(Words{"--host", "fd00::1", "gpus"})->target;
+    EXPECT_EQ(target.host, "fd00::1");
+    EXPECT_EQ(target.port, default_rpc_port);
 }
 
 TEST(Divvycmd, SaysWhatIsWrongBeforeItConnects) {
@@ -51,6 +69,14 @@ TEST(Divvycmd, SaysWhatIsWrongBeforeItConnects) {
     EXPECT_THAT(error({"explain", "--svg", "a"}), HasSubstr("belongs after simulate"));
     EXPECT_THAT(error({"explain", "a", "b"}), HasSubstr("one word too many"));
     EXPECT_THAT(error({"setgpu"}), HasSubstr("did you mean set-gpu?"));
+    EXPECT_THAT(error({"--get_task"}), HasSubstr("did you mean --get_tasks?"));
+    EXPECT_THAT(error({"get_tasks"}), HasSubstr("did you mean --get_tasks?"));
+    EXPECT_THAT(error({"--top"}), HasSubstr("did you mean top?"));
+    EXPECT_THAT(error({"history", "--hour=2"}), HasSubstr("did you mean --hours?"));
+    EXPECT_THAT(error({"history", "--hours", "200"}), HasSubstr("up to 168"));
+    EXPECT_THAT(error({"check"}), HasSubstr("needs a file"));
+    EXPECT_THAT(error({"gpus", "top"}), HasSubstr("second command"));
+    EXPECT_THAT(error({"--json", "--get_tasks"}), HasSubstr("has no --json"));
 }
 
 }  // namespace
