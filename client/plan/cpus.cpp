@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <utility>
 
 #include "plan/accounting.h"
@@ -97,7 +98,14 @@ public:
 
     void explain() {
         const int feeding = usable_cpus(world_) - capacity_;
-        std::vector<const Queue*> explained;
+        // The least of a queue's waiting tasks speaks for it, as a larger one may lack memory
+        // alone.
+        std::map<const Queue*, const Entry*> speakers;
+        for (const Entry& entry : entries_) {
+            if (!entry.is_ready || entry.task->has_begun || choice_of(entry).is_chosen) continue;
+            const Entry*& least = speakers[entry.queue];
+            if (least == nullptr || entry.memory < least->memory) least = &entry;
+        }
         for (const Entry& entry : entries_) {
             const Choice& choice = choice_of(entry);
             if (!entry.is_ready || choice.is_placed) continue;
@@ -107,10 +115,12 @@ public:
                 const bool is_draining = std::ranges::any_of(plan_.placements, &Placement::leaving);
                 note_wait(entry, is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{},
                           true, world_, plan_);
-            } else if (entry.task->has_begun || std::ranges::count(explained, entry.queue) == 0) {
+            } else if (const Entry* const speaker = speakers[entry.queue];
+                       entry.task->has_begun || speaker == &entry ||
+                       (entry.memory > speaker->memory && !ledger_.has_memory_for(entry))) {
                 const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(entry))), feeding};
-                note_wait(entry, ledger_.refusal(entry).value_or(busy), false, world_, plan_);
-                if (!entry.task->has_begun) explained.push_back(entry.queue);
+                note_wait(entry, ledger_.refusal(entry).value_or(busy), speaker != &entry, world_,
+                          plan_);
             }
         }
     }

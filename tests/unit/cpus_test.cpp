@@ -100,6 +100,14 @@ TEST(Memory, ATaskThatDoesNotFitIsPassedOverForOneThatDoes) {
               "it needs 5120 MiB of memory, and tasks may use 9216 MiB in all");
 }
 
+TEST(Memory, ALargeTasksReasonIsNotGivenToItsSmallerSiblings) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 6);
+    scene.state.host.memory = gibibytes(10);
+    scene.task("a_0").demand.memory = scene.task("a_1").demand.memory = gibibytes(5);
+    EXPECT_THAT(scene.run().reason_for("a_1"), testing::HasSubstr("5120 MiB of memory"));
+    EXPECT_EQ(scene.reason_for("a_5"), "no CPU is free");
+}
+
 TEST(Memory, LessIsUsedWhileTheComputerIs) {
     Scenario scene = Scenario{}.cpu_tasks("a", 2);
     scene.state.host.memory = gibibytes(10);
