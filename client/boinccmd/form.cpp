@@ -14,14 +14,16 @@ std::string local_time(double seconds, const char* format) {
     constexpr double far_future = 1e15;
     if (!(seconds > -far_future && seconds < far_future)) return {};
     const auto time = static_cast<std::time_t>(seconds);
+    const std::tm* const local = std::localtime(&time);
+    if (local == nullptr) return {};
     std::array<char, 64> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), format, std::localtime(&time))};
+    return {text.data(), std::strftime(text.data(), text.size(), format, local)};
 }
 
 // Projects write much of this text, and must not steer the terminal.
 std::string without_controls(std::string text) {
     for (char& c : text) {
-        if (c >= 0 && c < ' ' && c != '\n' && c != '\r' && c != '\t') c = ' ';
+        if (static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\r' && c != '\t') c = ' ';
     }
     return text;
 }
