@@ -42,7 +42,8 @@ FileCheck remark(const Path& path, Severity severity, std::string cause, int lin
 }
 
 FileCheck of_unknown_kind(const Path& path, const RootTag& root) {
-    if (root.name.empty()) return remark(path, Severity::error, "it holds no XML element", 1);
+    if (root.name.empty() || printable(root.name) != root.name)
+        return remark(path, Severity::error, "it holds no XML element", 1);
     std::vector<std::string_view> roots;
     for (const FileKind& kind : file_kinds()) roots.push_back(kind.root);
     const std::optional<std::string_view> likely = closest(root.name, roots);

@@ -107,6 +107,7 @@ def test_a_file_is_known_by_its_root_whatever_comes_first(check, encoding):
         ("<cc_config>\n<options>\n</cc_config>", "a.xml:2: <options> is not closed"),
         ("\n<cc_confg/>", "a.xml:2: <cc_confg> is not the root.*did you mean <cc_config>"),
         ("<!-- <app_info>", "a.xml:1: it holds no XML element"),
+        ("ELF<\1\2>", "a.xml:1: it holds no XML element"),
         ("<", "a.xml:1: it holds no XML element"),
         ("<client_state>\n<project>\n", "a.xml:3: it ends without a whole <client_state>"),
         ("\n<account></account>", "a.xml:2: <account> lacks <master_url>"),

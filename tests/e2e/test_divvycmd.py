@@ -129,13 +129,15 @@ def test_a_preview_shows_what_the_change_then_does_and_changes_nothing(client, p
 
 
 def test_history_charts_each_projects_part_of_the_hours_asked_for(client):
+    now = time.time()
+
     def period(ago, **held):
         uses = "".join(
             f"<use><project_url>https://{name}.example/</project_url>"
             f"<project_name>{name}</project_name><seconds>{seconds}</seconds></use>"
             for name, seconds in held.items()
         )
-        return f"<period><start>{600 * (time.time() // 600 - ago)}</start>{uses}</period>"
+        return f"<period><start>{600 * (now // 600 - ago)}</start>{uses}</period>"
 
     periods = period(20, old=600) + period(4, b=1) + period(3, a=600) + period(2, a=300, b=150)
     client.write(

@@ -52,6 +52,7 @@ class Terminal:
 def busy(client, project):
     project.app(TEST_APP, "holder", gpus=1).tasks(12, "work 100", "holder")
     client.start().await_running(1)
+    until(lambda: [task["code"] for task in client.explain()["tasks"]].count("slice_full") == 11)
     return client
 
 
@@ -83,7 +84,7 @@ def test_without_a_terminal_it_prints_one_snapshot(busy):
 
 def test_it_follows_the_client_and_the_window_and_q_restores_the_terminal(terminal):
     assert "[0 desktop] [1 alpha] [2 alpha] [3 alpha]" in terminal.start_top()
-    terminal.await_text(r"holder0 +alpha +\[[#.]+\] +[1-9]\d*% [^\n]* runs on ATI 0")
+    terminal.await_text(r"holder\d+ +alpha +\[[#.]+\] +[1-9]\d*% [^\n]* runs on ATI 0")
 
     terminal.tmux("resize-window", "-x", "80", "-y", "18")
     screen = terminal.await_text(r"^Divvy at .*\(1-\d shown")
