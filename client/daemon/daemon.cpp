@@ -175,6 +175,7 @@ void Daemon::note_traffic(const Traffic& traffic) {
 
 void Daemon::note_holds(const World& world) {
     Holds holds = holds_in(world);
+    if (world.state.network_mode.is_off(world.now)) holds.network = wait::Postponed{"user request"};
     if (holds.computing) holds.gpus = holds_.gpus;
     for (const auto& [activity, member] : {std::pair{"computation", &Holds::computing},
                                            {"GPU computation", &Holds::gpus},

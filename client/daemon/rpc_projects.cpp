@@ -46,10 +46,15 @@ template <auto Change>
 Result<> on_project(Daemon& daemon, const XmlElement& call) {
     Project* const project = daemon.context().state.project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
-    if (!call.is("project_reset") && !call.is("project_detach")) {
-        daemon.context().log.info(
-            *project,
-            fmt::format("{} requested by user", call.name().substr(call.name().find('_') + 1)));
+    for (const auto& [name, deed] :
+         {std::pair{"project_update", "update requested"},
+          {"project_suspend", "project suspended"},
+          {"project_resume", "project resumed"},
+          {"project_nomorework", "work fetch suspended"},
+          {"project_allowmorework", "work fetch resumed"},
+          {"project_detach_when_done", "detach when done set"},
+          {"project_dont_detach_when_done", "detach when done cleared"}}) {
+        if (call.is(name)) daemon.context().log.info(*project, fmt::format("{} by user", deed));
     }
     return Change(daemon, *project).and_then([&] { return daemon.store().save(); });
 }

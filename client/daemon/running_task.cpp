@@ -146,6 +146,7 @@ void RunningTask::inspect(const ProcessTable& processes) {
     const TreeUsage usage = processes.usage_below(session_.process().tree_root());
     note_cpu_time(cpu_time_at_start_ + usage.cpu_time);
     progress.memory = usage.memory;
+    progress.address_space = usage.address_space;
     progress.peak_memory = std::max(progress.peak_memory, usage.memory);
     Bytes disk = size_of_folder(context_.dir.slot(progress.slot));
     for (const FileRef& ref : task().outputs) {

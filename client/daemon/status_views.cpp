@@ -36,17 +36,26 @@ std::string resources_of(const AppVersion& version, const Usage& usage, const Ru
     return fmt::format("{} ({})", text(seat.usage_in_all()), place);
 }
 
+template <class... Kinds>
+bool is_any_of(const Wait& reason) {
+    return (std::holds_alternative<Kinds>(reason) || ...);
+}
+
 // A manager has words of its own for these.
 bool is_plain_to_see(const Wait& reason) {
-    return std::holds_alternative<wait::Downloading>(reason) ||
-           std::holds_alternative<wait::TaskSuspended>(reason);
+    using namespace wait;
+    return is_any_of<Downloading, TaskSuspended, ProjectSuspended, ComputingSuspended,
+                     GpusSuspended, OnBatteries, InUse, OutsideHours>(reason);
 }
 
 // The plan's reasons, for as long as one reply takes to write.
 class Reasons {
 public:
     explicit Reasons(Daemon& daemon)
-        : daemon_{daemon}, runs_{runs_of(daemon)}, explainer_{daemon.context().world(runs_)} {}
+        : daemon_{daemon},
+          runs_{runs_of(daemon)},
+          explainer_{daemon.context().world(runs_)},
+          activity_{.host_platform = daemon.context().state.host.platform} {}
 
     const Explainer& explainer() const { return explainer_; }
 
@@ -108,17 +117,25 @@ ProjectActivityOf project_activity_in(Daemon& daemon) {
 }
 
 Host host_shown(const Context& context) {
-    Host host = context.state.host;
-    const Options& options = context.config.options;
+    Options options = context.config.options;
+    options.suppress_net_info = false;
+    Host host = host_for_servers(context.state.host, options);
+    host.unknown = context.state.host.unknown;
     if (options.ncpus > 0) host.cpus = options.ncpus;
-    if (!options.device_name.empty()) host.name = options.device_name;
     return host;
+}
+
+std::vector<Gpu> gpus_found(const Context& context) {
+    std::vector<Gpu> gpus = context.gpus;
+    std::erase_if(gpus,
+                  [](const Gpu& gpu) { return gpu.is_declared() && known_gpu_type(gpu.type); });
+    return gpus;
 }
 
 }  // namespace
 
 void show_host(Daemon& daemon, XmlWriter& out) {
-    write_host_info(out, host_shown(daemon.context()), daemon.context().gpus);
+    write_host_info(out, host_shown(daemon.context()), gpus_found(daemon.context()));
 }
 
 void show_status(Daemon& daemon, XmlWriter& out) {
@@ -163,9 +180,10 @@ void show_messages(const Log& log, XmlWriter& out, int seen) {
 void show_whole_state(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
     const Context& context = daemon.context();
-    write_whole_state(
-        out, {context.state, host_shown(context), context.preferences, context.gpus, wall_clock()},
-        project_activity_in(daemon), std::ref(reasons));
+    write_whole_state(out,
+                      {context.state, host_shown(context), context.preferences, gpus_found(context),
+                       wall_clock()},
+                      project_activity_in(daemon), std::ref(reasons));
 }
 
 void show_simple_view(Daemon& daemon, XmlWriter& out) {

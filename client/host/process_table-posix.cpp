@@ -60,10 +60,10 @@ ProcessTable ProcessTable::read() {
         const auto field = [&](int number) { return parse_number(fields[number - 3]).value_or(0); };
         if (fields.size() < 22) continue;
         table.children_.emplace(static_cast<int>(field(4)), *pid);
-        table.entries_[*pid] = {
-            Seconds{(field(14) + field(15)) / ticks_per_second},
-            Seconds{(field(16) + field(17)) / ticks_per_second},
-            Bytes{static_cast<std::int64_t>(field(24)) * sysconf(_SC_PAGESIZE)}};
+        table.entries_[*pid] = {Seconds{(field(14) + field(15)) / ticks_per_second},
+                                Seconds{(field(16) + field(17)) / ticks_per_second},
+                                Bytes{static_cast<std::int64_t>(field(24)) * sysconf(_SC_PAGESIZE)},
+                                Bytes{static_cast<std::int64_t>(field(23))}};
     }
     return table;
 }
@@ -88,7 +88,8 @@ TreeUsage ProcessTable::usage_below(int root) const {
     for (const int pid : descendants_of(root)) {
         const Entry& entry = entries_.at(pid);
         usage.cpu_time += entry.own_cpu_time + entry.reaped_cpu_time;
-        usage.memory.count += entry.memory.count;
+        usage.memory += entry.memory;
+        usage.address_space += entry.address_space;
     }
     return usage;
 }

@@ -13,6 +13,7 @@ namespace divvy {
 struct TreeUsage {
     Seconds cpu_time{};  // including that of members that have ended
     Bytes memory;
+    Bytes address_space;
 };
 
 // Of all CPUs together, since the computer started.
@@ -46,6 +47,7 @@ private:
         Seconds own_cpu_time{};
         Seconds reaped_cpu_time{};
         Bytes memory;
+        Bytes address_space;
     };
 
     std::map<int, Entry> entries_;

@@ -44,6 +44,7 @@ struct Progress {
     Effort current;
     Effort checkpoint;
     Bytes memory;
+    Bytes address_space;  // not stored
     Bytes peak_memory;
     Bytes peak_disk;
     int early_exits = 0;  // since the last checkpoint

@@ -81,6 +81,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
         for (const AppVersion& sent : project.versions) {
             AppVersion version = project.app_config.applied_to(sent);
             version.flops = version.speed();
+            if (version.platform.empty()) version.platform = state.host.platform;
             out.record("app_version", version, fields::app_version);
         }
         for (const auto& [name, workunit] : project.workunits) {
@@ -93,7 +94,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
     write_client_version(out);
     out.field("executing_as_daemon", false);
     out.field("platform", state.host.platform);
-    out.field("platform", state.host.other_platforms);
+    out.field("platform", view.host.other_platforms);
     write_preferences(out, view.preferences);
     if (!state.venue.empty()) out.field("host_venue", state.venue);
     out.close();

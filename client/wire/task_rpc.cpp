@@ -30,8 +30,9 @@ void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& act
     out.field("elapsed_time", current.elapsed);
     out.field("working_set_size", progress.memory);
     out.field("working_set_size_smoothed", progress.memory);
+    out.field("swap_size", progress.address_space);
     // Divvy does not measure these.
-    for (const char* name : {"swap_size", "page_fault_rate", "bytes_sent", "bytes_received"}) {
+    for (const char* name : {"page_fault_rate", "bytes_sent", "bytes_received"}) {
         out.field(name, 0.0);
     }
     out.flag("too_large", activity.lacks_memory);
@@ -52,7 +53,7 @@ void write_result(XmlWriter& out, const Project& project, const Task& task,
     out.open("result");
     out.text("name", task.name);
     out.text("wu_name", task.workunit_name);
-    out.field("platform", task.platform);
+    out.field("platform", task.platform.empty() ? activity.host_platform : task.platform);
     out.field("version_num", task.version_num);
     out.text("plan_class", task.plan_class);
     out.text("project_url", project.url);

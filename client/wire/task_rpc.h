@@ -24,6 +24,7 @@ struct TaskActivity {
 
     Seconds remaining{};
     std::optional<Process> process;
+    std::string host_platform;
     std::string resources;
     std::string waits_because;
     bool lacks_memory = false;
