@@ -38,6 +38,9 @@ struct Phrase {
         return format("the project is at its project_max_concurrent of {}", w.most);
     }
     Text operator()(NoMemoryFree w) const {
+        if (w.needed == w.limit) {
+            return format("it needs all {} MiB of memory that tasks may use", w.limit.mebibytes());
+        }
         return format("it needs {} MiB of memory, and tasks may use {} MiB in all",
                       w.needed.mebibytes(), w.limit.mebibytes());
     }

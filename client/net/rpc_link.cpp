@@ -8,6 +8,8 @@ namespace {
 constexpr std::size_t longest_request = 100'000;
 // A text that is shorter goes out in one piece with its frame, as some callers read only once.
 constexpr std::size_t longest_copy = 60'000;
+// Other callers have their turn in between.
+constexpr std::size_t longest_write = 256 << 10;
 
 SharedText shared(std::string text) {
     return std::make_shared<const std::string>(std::move(text));
@@ -61,14 +63,16 @@ void RpcLink::send(SharedText text) {
 }
 
 void RpcLink::write() {
-    asio::async_write(socket_, asio::buffer(*outbox_.front()),
-                      [self = shared_from_this()](asio::error_code error, std::size_t) {
-                          if (error) return self->close();
-                          self->outbox_.pop_front();
-                          if (!self->outbox_.empty()) return self->write();
-                          if (self->hangs_up_) return self->close();
-                          if (std::exchange(self->owes_answer_, false)) self->read();
-                      });
+    asio::async_write(
+        socket_, asio::buffer(*outbox_.front()),
+        [](asio::error_code error, std::size_t) { return error ? 0 : longest_write; },
+        [self = shared_from_this()](asio::error_code error, std::size_t) {
+            if (error) return self->close();
+            self->outbox_.pop_front();
+            if (!self->outbox_.empty()) return self->write();
+            if (self->hangs_up_) return self->close();
+            if (std::exchange(self->owes_answer_, false)) self->read();
+        });
 }
 
 }  // namespace divvy

@@ -55,16 +55,19 @@ Share part_of(double part, double total) {
 
 Explainer::Explainer(const World& world)
     : world_{world}, ahead_{forecast(world)}, plan_{make_plan(world, ahead_)} {
-    for (const Placement& placement : plan_.placements) placements_[placement.task] = &placement;
+    for (const Placement& placement : plan_.placements) {
+        placed_[world.state.project(placement.task.project_url)->task(placement.task.name)] =
+            &placement;
+    }
 }
 
-const Placement* Explainer::placement_of(const Project& project, const Task& task) const {
-    const auto found = placements_.find(project.id_of(task));
-    return found == placements_.end() ? nullptr : found->second;
+const Placement* Explainer::placement_of(const Task& task) const {
+    const auto found = placed_.find(&task);
+    return found == placed_.end() ? nullptr : found->second;
 }
 
 std::optional<Wait> Explainer::wait_of(const Project& project, const Task& task) const {
-    if (!task.has_work_left() || placement_of(project, task) != nullptr) return std::nullopt;
+    if (!task.has_work_left() || placed_.contains(&task)) return std::nullopt;
     return divvy::wait_of(task, project, queue_of(task, project, ahead_.load, world_.state), plan_,
                           world_.now);
 }
@@ -91,7 +94,7 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task) con
     Cause cause;
     std::vector<std::string> gpu_ids =
         task.progress ? task.progress->gpu_ids : std::vector<std::string>{};
-    if (const Placement* placement = placement_of(project, task)) {
+    if (const Placement* placement = placement_of(task)) {
         told.state = "running";
         told.cpus = placement->cpus;
         if (placement->seat) gpu_ids = placement->seat->gpu_ids();

@@ -15,7 +15,7 @@ public:
     explicit Explainer(const World& world);
 
     // Null unless it is to run.
-    const Placement* placement_of(const Project& project, const Task& task) const;
+    const Placement* placement_of(const Task& task) const;
 
     // Absent if it is to run, or has no work left.
     std::optional<Wait> wait_of(const Project& project, const Task& task) const;
@@ -33,7 +33,7 @@ private:
     World world_;
     Forecast ahead_;
     Plan plan_;
-    std::map<TaskId, const Placement*> placements_;
+    std::map<const Task*, const Placement*> placed_;
 };
 
 }  // namespace divvy

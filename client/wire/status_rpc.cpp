@@ -64,6 +64,10 @@ void write_cc_status(XmlWriter& out, const State& state, const Options& options,
 void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActivityOf& projects,
                        const ActivityOf& tasks) {
     const State& state = view.state;
+    constexpr std::size_t usual_length = 1500;  // of a task with its workunit
+    std::size_t count = 0;
+    for (const Project& project : state.projects) count += project.tasks.size();
+    out.reserve(usual_length * count);
     out.open("client_state");
     write_host_info(out, view.host, view.gpus);
     for (const auto& [name, type] : {std::pair{"have_cuda", nvidia_type}, {"have_ati", amd_type}}) {
@@ -87,8 +91,8 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
         for (const auto& [name, workunit] : project.workunits) {
             out.record("workunit", workunit, fields::workunit);
         }
-        for (const Task& task : project.tasks)
-            write_result(out, project, task, tasks(project, task));
+        ResultWriter results{out, project};
+        for (const Task& task : project.tasks) results.write(task, tasks(project, task));
     }
     out.field("platform_name", state.host.platform);
     write_client_version(out);

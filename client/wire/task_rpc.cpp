@@ -46,42 +46,56 @@ void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& act
     out.close();
 }
 
+auto facts_of(const Task& task) {
+    return std::tie(task.platform, task.version_num, task.plan_class, task.final_cpu_time,
+                    task.final_elapsed, task.exit_status, task.state);
+}
+
 }  // namespace
 
-void write_result(XmlWriter& out, const Project& project, const Task& task,
-                  const TaskActivity& activity) {
-    out.open("result");
-    out.text("name", task.name);
-    out.text("wu_name", task.workunit_name);
-    out.field("platform", task.platform.empty() ? activity.host_platform : task.platform);
-    out.field("version_num", task.version_num);
-    out.text("plan_class", task.plan_class);
-    out.text("project_url", project.url);
-    out.field("final_cpu_time", task.final_cpu_time);
-    out.field("final_elapsed_time", task.final_elapsed);
-    out.field("exit_status", task.exit_status);
-    out.field("state", task.state);
-    out.field("report_deadline", task.deadline);
-    out.field("received_time", task.received);
-    out.field("estimated_cpu_time_remaining", activity.remaining);
+// A long queue is mostly the same again, and copying is much faster than writing.
+void ResultWriter::write_facts(const Task& task, const TaskActivity& activity) {
+    if (last_ != nullptr && facts_of(*last_) == facts_of(task))
+        return out_.repeat(facts_begin_, facts_end_);
+    last_ = &task;
+    facts_begin_ = out_.position();
+    out_.field("platform", task.platform.empty() ? activity.host_platform : task.platform);
+    out_.field("version_num", task.version_num);
+    out_.text("plan_class", task.plan_class);
+    out_.text("project_url", project_.url);
+    out_.field("final_cpu_time", task.final_cpu_time);
+    out_.field("final_elapsed_time", task.final_elapsed);
+    out_.field("exit_status", task.exit_status);
+    out_.field("state", task.state);
+    facts_end_ = out_.position();
+}
+
+void ResultWriter::write(const Task& task, const TaskActivity& activity) {
+    out_.open("result");
+    out_.text("name", task.name);
+    out_.text("wu_name", task.workunit_name);
+    write_facts(task, activity);
+    out_.field("report_deadline", task.deadline);
+    out_.field("received_time", task.received);
+    out_.field("estimated_cpu_time_remaining", activity.remaining);
     if (!task.has_work_left()) {
-        out.field("completed_time", task.completed);
-        out.field("final_peak_working_set_size", task.final_peak_memory);
-        out.field("final_peak_disk_usage", task.final_peak_disk);
+        out_.field("completed_time", task.completed);
+        out_.field("final_peak_working_set_size", task.final_peak_memory);
+        out_.field("final_peak_disk_usage", task.final_peak_disk);
     }
-    out.flag("ready_to_report", task.ready_to_report);
-    out.flag("suspended_via_gui", task.suspended);
-    out.flag("project_suspended_via_gui", project.suspended);
-    out.flag("report_immediately", task.report_immediately);
-    out.flag("edf_scheduled", activity.process && activity.process->is_under_pressure);
-    out.flag("coproc_missing", activity.lacks_gpu);
+    out_.flag("ready_to_report", task.ready_to_report);
+    out_.flag("suspended_via_gui", task.suspended);
+    out_.flag("project_suspended_via_gui", project_.suspended);
+    out_.flag("report_immediately", task.report_immediately);
+    out_.flag("edf_scheduled", activity.process && activity.process->is_under_pressure);
+    out_.flag("coproc_missing", activity.lacks_gpu);
     if (!activity.waits_because.empty()) {
-        out.flag("scheduler_wait", true);
-        out.text("scheduler_wait_reason", activity.waits_because);
+        out_.flag("scheduler_wait", true);
+        out_.text("scheduler_wait_reason", activity.waits_because);
     }
-    if (task.progress) write_active_task(out, task, activity);
-    if (!activity.resources.empty()) out.text("resources", activity.resources);
-    out.close();
+    if (task.progress) write_active_task(out_, task, activity);
+    if (!activity.resources.empty()) out_.text("resources", activity.resources);
+    out_.close();
 }
 
 void write_results(XmlWriter& out, const State& state, TaskChoice choice,
@@ -91,11 +105,11 @@ void write_results(XmlWriter& out, const State& state, TaskChoice choice,
     for (const Project& project : state.projects) count += project.tasks.size();
     if (choice == TaskChoice::all) out.reserve(usual_length * count);
     for (const Project& project : state.projects) {
+        ResultWriter results{out, project};
         for (const Task& task : project.tasks) {
             if (choice != TaskChoice::all && !task.progress) continue;
             const TaskActivity& shown = activity(project, task);
-            if (choice != TaskChoice::running || shown.is_running())
-                write_result(out, project, task, shown);
+            if (choice != TaskChoice::running || shown.is_running()) results.write(task, shown);
         }
     }
 }

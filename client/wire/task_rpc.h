@@ -38,8 +38,23 @@ using ActivityOf = std::function<const TaskActivity&(const Project&, const Task&
 
 enum class TaskChoice { all, begun, running };
 
-void write_result(XmlWriter& out, const Project& project, const Task& task,
-                  const TaskActivity& activity);
+// Writes a <result> for each task of one project that it is given.
+class ResultWriter {
+public:
+    ResultWriter(XmlWriter& out, const Project& project) : out_{out}, project_{project} {}
+
+    void write(const Task& task, const TaskActivity& activity);
+
+private:
+    void write_facts(const Task& task, const TaskActivity& activity);
+
+    XmlWriter& out_;
+    const Project& project_;
+    const Task* last_ = nullptr;
+    std::size_t facts_begin_ = 0;
+    std::size_t facts_end_ = 0;
+};
+
 void write_results(XmlWriter& out, const State& state, TaskChoice choice,
                    const ActivityOf& activity);
 void write_reported_tasks(XmlWriter& out, const std::deque<ReportedTask>& tasks);

@@ -10,6 +10,13 @@
 #include "model/text.h"
 
 namespace divvy {
+namespace {
+
+// A bit for each character below 64 that needs no escaping.
+constexpr std::uint64_t plain_characters =
+    ~0ULL << ' ' & ~(1ULL << '&' | 1ULL << '<' | 1ULL << '>');
+
+}  // namespace
 
 std::string xml_escape(std::string_view text) {
     std::string escaped;
@@ -47,10 +54,15 @@ void XmlWriter::element(std::string_view name, std::string_view content) {
     const std::size_t start = text_.size() + margin;
     text_.append(margin + 2 * name.size() + content.size() + 6, ' ');
     char* at = text_.data() + start;
-    for (const std::string_view part :
-         {std::string_view{"<"}, name, {">"}, content, {"</"}, name, {">\n"}}) {
-        at = std::copy(part.begin(), part.end(), at);
-    }
+    *at++ = '<';
+    at += name.copy(at, name.size());
+    *at++ = '>';
+    at += content.copy(at, content.size());
+    *at++ = '<';
+    *at++ = '/';
+    at += name.copy(at, name.size());
+    *at++ = '>';
+    *at = '\n';
 }
 
 void XmlWriter::field(std::string_view name, std::string_view value) {
@@ -58,8 +70,9 @@ void XmlWriter::field(std::string_view name, std::string_view value) {
 }
 
 void XmlWriter::text(std::string_view name, std::string_view value) {
-    const bool is_plain = std::ranges::none_of(
-        value, [](unsigned char c) { return c < ' ' || c == '<' || c == '>' || c == '&'; });
+    bool is_plain = true;
+    for (const unsigned char c : value)
+        is_plain &= ((c >> 6) | ((plain_characters >> (c & 63)) & 1)) != 0;
     is_plain ? element(name, value) : element(name, xml_escape(value));
 }
 

@@ -87,6 +87,10 @@ public:
 
     void reserve(std::size_t more) { text_.reserve(text_.size() + more); }
 
+    // What was written between two positions can be written again, at the same depth.
+    std::size_t position() const { return text_.size(); }
+    void repeat(std::size_t begin, std::size_t end) { text_.append(text_, begin, end - begin); }
+
     // Closes what is open and gives up the text.
     std::string finish();
 

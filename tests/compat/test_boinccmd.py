@@ -4,12 +4,11 @@ import difflib
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
 from backends import OPENCL
-from client import COPY, TEST_APP, Client, free_port
+from client import BUILD, COPY, TEST_APP, Client, free_port
 from project import md5
 from stock import UPLOAD_HANDLER, Stock, suit_stock
 from twins import TOOLS, run_against, run_both
@@ -376,11 +375,10 @@ def divvy(own_network, tmp_path, environment):
 
 
 @pytest.fixture
-def stock(stock, tmp_path):
+def stock(stock):
     """At its own pace, it would spend minutes waiting for its timers."""
-    source, library = Path(__file__).parents[1] / "support/fast_clock.c", tmp_path / "fast-clock.so"
-    subprocess.run(["cc", "-shared", "-fPIC", "-o", library, source], check=True)
-    stock.environment["LD_PRELOAD"] = str(library)
+    stock.environment["LD_PRELOAD"] = "libfast-clock.so"
+    stock.environment["LD_LIBRARY_PATH"] += f":{BUILD / 'tests'}"
     stock.port = 31416
     return stock
 

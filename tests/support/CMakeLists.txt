@@ -37,4 +37,5 @@ if(CMAKE_CUDA_COMPILER)
     add_executable(runtime-load runtime_load.cu)
 endif()
 
+add_library(fast-clock MODULE fast_clock.c)
 add_library(wall-clock MODULE wall_clock.cpp)
