@@ -12,6 +12,7 @@ static long long real_microseconds(void) {
     return (long long)now.tv_sec * million + now.tv_nsec / 1000;
 }
 
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 int gettimeofday(struct timeval* time, void* zone) {
     static long long start;
     (void)zone;
@@ -30,3 +31,4 @@ int select(int count, fd_set* reads, fd_set* writes, fd_set* errors, struct time
     const struct timespec shorter = {wait / million, wait % million * 1000};
     return pselect(count, reads, writes, errors, &shorter, NULL);
 }
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
