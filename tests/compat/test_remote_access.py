@@ -6,7 +6,8 @@ import struct
 
 import pytest
 
-from client import Connection, with_mounted
+from client import Connection
+from mounts import with_mounted
 
 HOST, FRIEND, STRANGER = "192.0.2.1", "192.0.2.2", "192.0.2.3"
 

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from client import TEST_APP, with_mounted
+from client import TEST_APP
+from mounts import with_mounted
 from waiting import until
 
 CPUS = sorted(os.sched_getaffinity(0))

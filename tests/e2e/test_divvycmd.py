@@ -9,7 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from client import BUILD, TEST_APP, with_mounted
+from client import BUILD, TEST_APP
+from mounts import with_mounted
 
 DIVVYCMD = BUILD / "bin/divvycmd"
 ROOT = Path(__file__).resolve().parents[2]

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from client import COPY, FINISH, with_mounted
+from client import COPY, FINISH
+from mounts import with_mounted
 from project import openssl
 from waiting import stays, until
 

@@ -8,8 +8,9 @@ import time
 
 import pytest
 
-from client import TEST_APP, with_mounted
+from client import TEST_APP
 from desktop_bus import logind, mutter
+from mounts import with_mounted
 from renderers import running, x_server
 from waiting import until
 

@@ -9,8 +9,6 @@ import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pytest
-
 from processes import running_in
 from project import md5
 from waiting import until
@@ -31,15 +29,6 @@ def free_port():
 
 def folder_name(url):
     return re.sub(r"[^\w.-]", "_", url.split("://")[1].rstrip("/"))
-
-
-def with_mounted(source, target):
-    """A command under which only the client sees `source` at `target`."""
-    command = ["unshare", "--map-root-user", "--mount", "sh", "-c"]
-    command += ['mount --bind "$0" "$1" && shift && exec "$@"', source, target]
-    if subprocess.run([*command, "true"]).returncode != 0:
-        pytest.skip(f"this user may not mount on {target} in a namespace")
-    return command
 
 
 class Connection:
