@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "model/boinc_codes.h"
@@ -13,7 +14,14 @@ namespace {
 
 class Mender {
 public:
-    Mender(const DiskFacts& disk, Time now) : disk_{disk}, now_{now} {}
+    Mender(const State& state, const DiskFacts& disk, Time now) : disk_{disk}, now_{now} {
+        for (const Project& project : state.projects) {
+            for (const Task& task : project.tasks) {
+                if (task.has_work_left() && task.progress)
+                    claimants_[task.progress->slot].insert(project.id_of(task));
+            }
+        }
+    }
 
     void mend(Project& project) {
         drop_doubles(project);
@@ -92,10 +100,11 @@ private:
         fail(project, task, {code::upload_failed, "its output is gone or has changed"});
     }
 
+    // Of two tasks with one slot, it is not known whose files are in it.
     void check_slot(const Project& project, Task& task) {
         if (!task.progress) return;
         const int slot = task.progress->slot;
-        if (disk_.has_slot(slot) && slots_.insert(slot).second) return;
+        if (disk_.has_slot(slot) && claimants_[slot].size() == 1) return;
         task.progress.reset();
         note(project, task, "has lost its slot, and starts again");
     }
@@ -132,7 +141,7 @@ private:
 
     const DiskFacts& disk_;
     Time now_;
-    std::set<int> slots_;
+    std::map<int, std::set<TaskId>> claimants_;  // by slot
     std::vector<Repair> repairs_;
 };
 
@@ -142,7 +151,7 @@ std::vector<Repair> repair(State& state, const DiskFacts& disk, Time now) {
     for (ModeSetting* mode : {&state.run_mode, &state.gpu_mode, &state.network_mode}) {
         if (mode->lasting < Mode::always || mode->lasting > Mode::off) *mode = {};
     }
-    Mender mender{disk, now};
+    Mender mender{state, disk, now};
     for (Project& project : state.projects) mender.mend(project);
     return mender.take_repairs();
 }

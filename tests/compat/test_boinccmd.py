@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from backends import OPENCL
+from backends import simulated_opencl
 from client import BUILD, COPY, TEST_APP, Client, free_port
 from project import md5
 from stock import UPLOAD_HANDLER, Stock, suit_stock
@@ -88,7 +88,8 @@ class Tour:
             suit_stock(new_project(name, attached=False), ABOUT_THE_USER)
             for name in ("alpha", "beta", "gamma", "manager")
         )
-        OPENCL.use(client).offer(self.alpha, TEST_APP, "gpu").app(TEST_APP)
+        # Stock BOINC does not take the test driver's card, so both are told of one in OPTIONS.
+        simulated_opencl(cards="").use(client).offer(self.alpha, TEST_APP, "gpu").app(TEST_APP)
         client.pose = ""
         client.configure("", OPTIONS + "<dont_contact_ref_site/>" * isinstance(client, Stock))
         client.prefer(**PREFERENCES)
