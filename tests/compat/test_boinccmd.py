@@ -280,8 +280,8 @@ class Tour:
         self.run("--get_simple_gui_info")
 
     def change_settings(self):
-        self.set_modes(run=["always"], gpu=["never"], network=["never", "3600"], suspended=2)
-        self.set_modes(run=["never", "3600"], network=["always"], suspended=2)
+        self.set_modes(run=["always"], gpu=["never"], network=["never", "3600"], suspended="-GN")
+        self.set_modes(run=["never", "3600"], network=["always"], suspended="CG-")
 
         self.client.prefer(**PREFERENCES, max_ncpus_pct=12.5)
         self.run("--read_global_prefs_override")
@@ -291,15 +291,18 @@ class Tour:
         self.run("--set_host_info", "Model T")
         assert self.client.rpc("<get_host_info/>").findtext(".//product_name") == "Model T"
 
-        self.set_modes(run=["auto"], gpu=["auto"], network=["auto"], suspended=0)
+        self.set_modes(run=["auto"], gpu=["auto"], network=["auto"], suspended="---")
 
     def set_modes(self, suspended, **modes):
+        """`suspended` has a letter for each of CPUs, GPUs and network that is to be so."""
+
         def status():
-            return self.run("--get_cc_status", is_alike=False)
+            output = self.run("--get_cc_status", is_alike=False)
+            return [not word for word in re.findall(r"(not )?suspended", output)]
 
         for kind, words in modes.items():
             self.run(f"--set_{kind}_mode", *words)
-        until(lambda: status().count("suspended: ") == suspended, 30)
+        until(lambda: status() == [letter != "-" for letter in suspended], 30)
         self.run("--get_cc_status")
 
     def open_an_account(self):
