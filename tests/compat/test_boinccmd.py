@@ -43,8 +43,8 @@ REFUSED, ALREADY_ATTACHED, UNAUTHORIZED, UNREADABLE = (n % 256 for n in (-1, -13
 MEASURED = [
     *("last RPC", "received", "report deadline", "completed time", "reported time", "PID"),
     *("estimated CPU time remaining", "elapsed task time", "current CPU time", "fraction done"),
-    *("CPU time at last checkpoint", "swap size", "working set size", "elapsed time"),
-    *("final elapsed time", "estimated GFLOPS", "now", "client_start_time", "total_start_time"),
+    *("CPU time at last checkpoint", "swap size", "working set size"),
+    *("estimated GFLOPS", "now", "client_start_time", "total_start_time"),
     *("on_frac", "active_frac", "gpu_active_frac", "cpu_and_network_available_frac", "free"),
     *("session_active_duration", "session_gpu_active_duration", "disk free", "Client version"),
     *("Greatest message sequence number", "CPU FP OPS", "CPU int OPS"),
@@ -53,7 +53,7 @@ MEASURED = [
 FLEETING = [
     *("slot", "final CPU time", "time_so_far", "disk usage", "previous_uptime", "connected_frac"),
     *("total_duration", "total_active_duration", "total_gpu_active_duration"),
-    *("network connection status", "bytes_xferred"),
+    *("network connection status", "bytes_xferred", "elapsed time", "final elapsed time"),
 ]
 
 

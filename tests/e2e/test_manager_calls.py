@@ -88,6 +88,9 @@ def test_transfers_are_shown_retried_and_aborted(client, project):
     tell("abort_file_transfer", "stuck_in")
     assert [project.report(name)["exit_status"] for name in ("t", "stuck")] == ["0", "-186"]
     until(lambda: len(client.rpc("<get_old_results/>")[0]) == 2)
+    assert (
+        float(client.rpc("<get_old_results/>").findtext(".//*[result_name='t']/elapsed_time")) > 0
+    )
     assert len(client.rpc("<get_file_transfers/>")[0]) == 0
 
 
