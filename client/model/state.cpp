@@ -16,6 +16,11 @@ auto* find_project(auto& projects, std::string_view url) {
     return found == projects.end() ? nullptr : &*found;
 }
 
+auto* find_task(auto& projects, const TaskId& id) {
+    auto* const owner = find_project(projects, id.project_url);
+    return owner == nullptr ? nullptr : owner->task(id.name);
+}
+
 }  // namespace
 
 const Project* State::project(std::string_view url) const {
@@ -26,9 +31,18 @@ Project* State::project(std::string_view url) {
     return find_project(projects, url);
 }
 
+const Task* State::task(const TaskId& id) const {
+    return find_task(projects, id);
+}
+
 Task* State::task(const TaskId& id) {
-    Project* const owner = project(id.project_url);
-    return owner == nullptr ? nullptr : owner->task(id.name);
+    return find_task(projects, id);
+}
+
+std::size_t State::task_count() const {
+    std::size_t count = 0;
+    for (const Project& each : projects) count += each.tasks.size();
+    return count;
 }
 
 }  // namespace divvy

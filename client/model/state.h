@@ -89,7 +89,10 @@ struct State {
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;
     Project* project(std::string_view url);
+    const Task* task(const TaskId& id) const;
     Task* task(const TaskId& id);
+
+    std::size_t task_count() const;
 };
 
 }  // namespace divvy

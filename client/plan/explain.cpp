@@ -55,10 +55,8 @@ Share part_of(double part, double total) {
 
 Explainer::Explainer(const World& world)
     : world_{world}, ahead_{forecast(world)}, plan_{make_plan(world, ahead_)} {
-    for (const Placement& placement : plan_.placements) {
-        placed_[world.state.project(placement.task.project_url)->task(placement.task.name)] =
-            &placement;
-    }
+    for (const Placement& placement : plan_.placements)
+        placed_[world.state.task(placement.task)] = &placement;
 }
 
 const Placement* Explainer::placement_of(const Task& task) const {

@@ -14,9 +14,6 @@ class Explainer {
 public:
     explicit Explainer(const World& world);
 
-    // Null unless it is to run.
-    const Placement* placement_of(const Task& task) const;
-
     // Absent if it is to run, or has no work left.
     std::optional<Wait> wait_of(const Project& project, const Task& task) const;
 
@@ -27,6 +24,8 @@ public:
     Explanation explanation(const std::string& task_name = "") const;
 
 private:
+    // Null unless it is to run.
+    const Placement* placement_of(const Task& task) const;
     TaskExplanation explain(const Project& project, const Task& task) const;
     std::vector<ProjectExplanation> explain_projects() const;
 

@@ -65,9 +65,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
                        const ActivityOf& tasks) {
     const State& state = view.state;
     constexpr std::size_t usual_length = 1500;  // of a task with its workunit
-    std::size_t count = 0;
-    for (const Project& project : state.projects) count += project.tasks.size();
-    out.reserve(usual_length * count);
+    out.reserve(usual_length * state.task_count());
     out.open("client_state");
     write_host_info(out, view.host, view.gpus);
     for (const auto& [name, type] : {std::pair{"have_cuda", nvidia_type}, {"have_ati", amd_type}}) {

@@ -101,9 +101,7 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
 void write_results(XmlWriter& out, const State& state, TaskChoice choice,
                    const ActivityOf& activity) {
     constexpr std::size_t usual_length = 1000;
-    std::size_t count = 0;
-    for (const Project& project : state.projects) count += project.tasks.size();
-    if (choice == TaskChoice::all) out.reserve(usual_length * count);
+    if (choice == TaskChoice::all) out.reserve(usual_length * state.task_count());
     for (const Project& project : state.projects) {
         ResultWriter results{out, project};
         for (const Task& task : project.tasks) {

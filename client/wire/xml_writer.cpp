@@ -10,13 +10,6 @@
 #include "model/text.h"
 
 namespace divvy {
-namespace {
-
-// A bit for each character below 64 that needs no escaping.
-constexpr std::uint64_t plain_characters =
-    ~0ULL << ' ' & ~(1ULL << '&' | 1ULL << '<' | 1ULL << '>');
-
-}  // namespace
 
 std::string xml_escape(std::string_view text) {
     std::string escaped;
@@ -70,9 +63,8 @@ void XmlWriter::field(std::string_view name, std::string_view value) {
 }
 
 void XmlWriter::text(std::string_view name, std::string_view value) {
-    bool is_plain = true;
-    for (const unsigned char c : value)
-        is_plain &= ((c >> 6) | ((plain_characters >> (c & 63)) & 1)) != 0;
+    const bool is_plain = std::ranges::none_of(
+        value, [](unsigned char c) { return c < ' ' || c == '<' || c == '>' || c == '&'; });
     is_plain ? element(name, value) : element(name, xml_escape(value));
 }
 
