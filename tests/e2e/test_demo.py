@@ -52,12 +52,14 @@ def test_results_that_were_resumed_from_a_checkpoint_validate(bare_client):
     demo = bare_client.start("--demo")
 
     def young_checkpoints():
+        """A project's first task is so short that it may end before it can be stopped."""
         results = demo.rpc("<get_results/>").iterfind("results/result[active_task]")
         names = [
             result.findtext("name")
             for result in results
             if float(result.findtext("active_task/checkpoint_cpu_time")) > 0
             and float(result.findtext("active_task/fraction_done")) < 0.7
+            and not result.findtext("name").endswith("_0_12_0")
         ]
         return names if len(names) == len(APPS) else None
 
