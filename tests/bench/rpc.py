@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import itertools
 import multiprocessing
 import os
 import socket
@@ -82,17 +83,23 @@ def crowd(port, habits):
             process.join()
 
 
+def sample(caller, calls):
+    """Long enough to even out a virtual machine's speed, which changes from second to second."""
+    times, end = [], time.monotonic() + 15
+    while time.monotonic() < end:
+        times.append(caller.seconds_for(next(calls)))
+        time.sleep(0.01)
+    return times
+
+
 def measure(client):
     """In milliseconds: get_results written afresh each time, and get_cc_status in each crowd."""
     caller = Caller(client.port)
-    calls = (f"<get_results>{' ' * number}</get_results>" for number in range(41))
-    figures = {"": 1000 * statistics.median(map(caller.seconds_for, calls))}
+    calls = (f"<get_results>{' ' * number}</get_results>" for number in itertools.count())
+    figures = {"": 1000 * statistics.median(sample(caller, calls))}
     for name, habits in CROWDS.items():
         with crowd(client.port, habits):
-            times, end = [], time.monotonic() + 15
-            while time.monotonic() < end:
-                times.append(caller.seconds_for("<get_cc_status/>"))
-                time.sleep(0.01)
+            times = sample(caller, itertools.repeat("<get_cc_status/>"))
         figures[name] = 1000 * statistics.quantiles(times, n=100, method="inclusive")[-1]
     return figures
 
