@@ -1,23 +1,18 @@
 #include "cli/option_values.h"
 
 #include "model/gpu_history.h"
+#include "model/names.h"
 #include "model/text.h"
 #include "wire/settings_reader.h"
 
 namespace divvy {
 namespace {
 
-// "name", "name:port", "::1", "[::1]:port"
 Result<> take_host(RpcTarget& target, const std::string& text) {
-    const bool has_brackets = text.starts_with('[');
-    std::size_t colon = text.find(':', has_brackets ? text.find(']') : 0);
-    if (!has_brackets && colon != text.rfind(':')) colon = std::string::npos;
-    target.host = between(text, "[", "]").value_or(std::string_view{text}.substr(0, colon));
-    if (colon == std::string::npos) return {};
-    const std::optional<int> port = parse_integer(text.substr(colon + 1));
-    if (port < 1 || port > 65535) return failure("\"{}\" is not a port", text.substr(colon + 1));
-    target.port = *port;
-    return {};
+    return parse_address(text).map([&](const Address& address) {
+        target.host = address.host;
+        target.port = address.port.value_or(target.port);
+    });
 }
 
 // A URL may have an "=" of its own.

@@ -24,10 +24,18 @@ Result<> add_file(XmlWriter& reply, const Path& path, std::string_view root) {
     return {};
 }
 
+// A caller is sent only the root element, so it cannot send back the comments around that.
+std::string in_place_of_root(const Path& path, const std::string& text, std::string_view root) {
+    const auto old = XmlDocument::from_user(read_file(path).value_or(""), root, "");
+    if (!old || !text.starts_with(fmt::format("<{}", root))) return text + '\n';
+    const TextSpan span = old->root().outer_span();
+    return std::string{old->text()}.replace(span.begin, span.end - span.begin, text);
+}
+
 Result<> write_checked(const Path& path, const std::string& text, std::string_view root) {
     const auto document = XmlDocument::from_user(text, root, path.filename().string());
     if (!document) return failure("{}", document.error().text());
-    return replace_file(path, text + '\n');
+    return replace_file(path, in_place_of_root(path, text, root));
 }
 
 Result<> get_cc_config(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
@@ -44,7 +52,7 @@ Result<> set_cc_config(Daemon& daemon, const XmlElement& call) {
         });
     if (!text) return error_of(text);
     if (!wanted.empty() || contains(*text, "<gpu_partition"))
-        return replace_file(path, *text + '\n');
+        return replace_file(path, in_place_of_root(path, *text, "cc_config"));
     return remove_path(path) ? Result<>{} : failure("cannot remove {}", cc_config_file);
 }
 

@@ -116,8 +116,9 @@ Result<> get_gpu_history(Daemon& daemon, const XmlElement& call, XmlWriter& repl
 
 Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
     const std::string name = call.child("name").text();
-    const Explanation explanation = explanation_of(daemon, name);
+    Explanation explanation = explanation_of(daemon, name);
     if (!name.empty() && explanation.tasks.empty()) return failure("there is no task \"{}\"", name);
+    if (call.child("projects_only")) explanation.tasks.clear();
     write_explanation(reply, explanation);
     return {};
 }

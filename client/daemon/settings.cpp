@@ -89,7 +89,7 @@ void Settings::read_config() {
         if (!listed) context_.log.alert(listed.error());
     }
     gpu_lines_ = lines;
-    has_read_config_ = true;
+    ++reading_.number;
     if (on_read) on_read();
     context_.changed();
 }
@@ -107,6 +107,11 @@ Config Settings::config_in_force() {
         check_config(adjusted, choose_gpus(devices_, adjusted), context_.state, cc_config_file);
     parsed.problems.insert(parsed.problems.end(), misfits.begin(), misfits.end());
     context_.log.report(parsed.problems);
+    reading_ = {reading_.number, text.value_or("")};
+    if (!text) reading_.errors.push_back(text.error());
+    for (const Problem& problem : parsed.problems) {
+        if (problem.severity == Severity::error) reading_.errors.push_back(problem.text());
+    }
 
     if (text && !has_error(parsed.problems)) {
         if (text->empty()) {
@@ -119,12 +124,16 @@ Config Settings::config_in_force() {
         return parsed.value;
     }
     const Result<std::string> earlier = read_file(last_good);
-    if (!has_read_config_ && !earlier) {
+    if (reading_.number == 0 && !earlier) {
         context_.log.alert("cc_config.xml has errors; defaults stand in for what is wrong");
         return parsed.value;
     }
     context_.log.alert("cc_config.xml has errors; the last good settings stay in force");
-    return has_read_config_ ? context_.config : read_cc_config(*earlier).value;
+    return reading_.number > 0 ? context_.config : read_cc_config(*earlier).value;
+}
+
+bool Settings::has_unread_edit() const {
+    return read_file(context_.dir / cc_config_file).value_or("") != reading_.text;
 }
 
 void Settings::read_preferences() {
@@ -161,7 +170,7 @@ Result<std::string> Settings::text_with(PolicyChange change) const {
     }
     const Path path = context_.dir / cc_config_file;
     Result<std::string> edited = read_file_if_present(path).and_then(
-        [&](const std::string& text) { return edit_policy(text, change, *gpu); });
+        [&](const std::string& text) { return edit_policy(text, change, *gpu, context_.gpus); });
     if (!edited) return error_of(edited);
     for (const Problem& problem : read_cc_config(*edited).problems) {
         if (problem.severity != Severity::error) continue;

@@ -32,6 +32,15 @@ public:
     Result<Config> config_with(const PolicyChange& change) const;
     std::vector<Gpu> gpus_under(const Config& config) const;
 
+    // cc_config.xml as it was last read.
+    struct Reading {
+        int number = 0;
+        std::string text;
+        std::vector<std::string> errors;
+    };
+    const Reading& reading() const { return reading_; }
+    bool has_unread_edit() const;
+
     // To be told whenever cc_config.xml has been read.
     Handler on_read;
 
@@ -47,7 +56,7 @@ private:
     std::vector<Device> devices_;
     std::function<void(Config&)> adjust_;
     std::vector<std::string> gpu_lines_;  // as last logged
-    bool has_read_config_ = false;
+    Reading reading_;
 };
 
 }  // namespace divvy

@@ -28,6 +28,13 @@ std::vector<std::string> parts_of(Daemon& daemon) {
     add([&](XmlWriter& out) {
         out.field("revision", static_cast<std::int64_t>(daemon.revision()));
     });
+    add([&](XmlWriter& out) {
+        out.open("config");
+        out.field("reading", daemon.settings().reading().number);
+        out.flag("edited", daemon.settings().has_unread_edit());
+        out.field("error", daemon.settings().reading().errors);
+        out.close();
+    });
     return parts;
 }
 

@@ -298,11 +298,12 @@ void TaskRunner::account() {
                     std::min(seat.time, *got / Share::ratio(seat.lane.units.count, gpu->units()));
             const GpuPortion portion = portion_of(seat, all, *gpu, enforcement_of(*running));
             record_gpu_work(project, seat, context_.gpus, portion.of_gpu, interval, half_life);
+            ProjectUse use{project.url, project.display_name(), portion.of_gpu * interval};
+            if (got && enforcement_of(*running).time_gate)
+                use.busy = part_of_busy_time(got->fraction() * interval, run, all);
             for (const std::string& held : seat.gpu_ids()) {
-                if (const Gpu* const each = gpu_with_id(context_.gpus, held)) {
-                    record_use(context_.state.gpu_history, *each, project,
-                               portion.of_gpu * interval, wall_clock());
-                }
+                if (const Gpu* const each = gpu_with_id(context_.gpus, held))
+                    record_use(context_.state.gpu_history, *each, use, wall_clock());
             }
             weight = portion.of_usual;
         } else {

@@ -1,6 +1,7 @@
 // How much of each GPU each project has held over the last days, by the client's accounts.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct ProjectUse {
     std::string project_url;
     std::string project_name;
     Seconds held{};  // half of the GPU for a minute is 30
+    // As the gate measured it, and absent where that could not be told.
+    std::optional<Seconds> busy;
 };
 
 struct UsePeriod {

@@ -61,8 +61,15 @@ struct SliceReport {
     }
 };
 
+// A project's percentage of a GPU, as the user wrote it.
+struct PercentReport {
+    std::string project_url;
+    Share share;
+};
+
 struct GpuReport {
     std::string id;
+    std::string pci_address;
     std::string type;
     int number = 0;
     std::string name;
@@ -81,7 +88,10 @@ struct GpuReport {
 
     Share max_percent;
     int reserve_units = 0;
+    std::vector<PercentReport> percents;
+    bool lends = false;
     std::string sharing;
+    std::string mechanism;  // that is planned; its slices say what has proved itself
     Share boinc_share;
     UnitRange boinc_units;
     std::string shrunk_because;

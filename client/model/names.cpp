@@ -53,6 +53,18 @@ bool is_loopback_url(std::string_view url) {
            (host.starts_with("127.") && host.find_first_not_of("0123456789.") == std::string::npos);
 }
 
+Result<Address> parse_address(std::string_view text) {
+    const bool has_brackets = text.starts_with('[');
+    std::size_t colon = text.find(':', has_brackets ? text.find(']') : 0);
+    if (!has_brackets && colon != text.rfind(':')) colon = std::string_view::npos;
+    Address address{std::string{between(text, "[", "]").value_or(text.substr(0, colon))}};
+    if (colon == std::string_view::npos) return address;
+    address.port = parse_integer(text.substr(colon + 1));
+    if (address.port < 1 || address.port > 65535)
+        return failure("\"{}\" is not a port", text.substr(colon + 1));
+    return address;
+}
+
 bool is_safe_file_name(std::string_view name) {
     return !name.empty() && name != "." && name.front() != '/' && !contains(name, "..") &&
            name.find_first_of("%\\") == std::string_view::npos && printable(name) == name;

@@ -1,8 +1,11 @@
-// Project URLs and file names: how they compare, and which are safe to use.
+// Project URLs, addresses and file names: how they compare, and which are safe to use.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
+
+#include "model/result.h"
 
 namespace divvy {
 
@@ -16,6 +19,14 @@ bool same_project(std::string_view a, std::string_view b);
 std::string project_folder_name(std::string_view url);
 
 bool is_loopback_url(std::string_view url);
+
+struct Address {
+    std::string host;
+    std::optional<int> port;
+};
+
+// "name", "name:port", "::1", "[::1]:port"
+Result<Address> parse_address(std::string_view text);
 
 // Whether `name`, taken as a relative path, stays inside the folder that it is joined to.
 bool is_safe_file_name(std::string_view name);

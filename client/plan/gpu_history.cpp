@@ -5,8 +5,8 @@
 
 namespace divvy {
 
-void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const Project& project,
-                Seconds held, Time now) {
+void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
+                Time now) {
     auto history = std::ranges::find(histories, gpu.id, &GpuHistory::id);
     if (history == histories.end()) history = histories.insert(history, {gpu.id});
     const Time start{history_period * std::floor(now.time_since_epoch() / history_period)};
@@ -21,9 +21,25 @@ void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const Projec
         if (periods.empty() || periods.back().start != start) periods.push_back({start});
     }
     std::vector<ProjectUse>& uses = periods.back().uses;
-    auto use = std::ranges::find(uses, project.url, &ProjectUse::project_url);
-    if (use == uses.end()) use = uses.insert(use, {project.url, project.display_name()});
-    use->held += held;
+    const auto use = std::ranges::find(uses, more.project_url, &ProjectUse::project_url);
+    if (use == uses.end()) return uses.push_back(more);
+    use->held += more.held;
+    if (more.busy) use->busy = use->busy.value_or(Seconds{}) + *more.busy;
+}
+
+std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all) {
+    const GpuSeat& own = *run.placement.seat;
+    int sharers = 0;
+    for (const Run& other : all) {
+        const std::optional<GpuSeat>& seat = other.placement.seat;
+        if (!seat || other.phase == RunPhase::suspended || seat->gpu_id != own.gpu_id ||
+            seat->lane.slice_owner != own.lane.slice_owner) {
+            continue;
+        }
+        if (other.placement.task.project_url != run.placement.task.project_url) return std::nullopt;
+        ++sharers;
+    }
+    return busy / std::max(sharers, 1);
 }
 
 std::vector<GpuHistory> history_since(std::vector<GpuHistory> histories, Time since) {

@@ -6,6 +6,7 @@ namespace divvy {
 
 GpuReport describe_gpu(const Gpu& gpu) {
     return {.id = gpu.id,
+            .pci_address = gpu.device.pci_address,
             .type = gpu.type,
             .number = gpu.number,
             .name = gpu.device.name,
@@ -28,11 +29,18 @@ GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const State& state, con
     const GpuSettings settings = policy.settings_for(gpu);
     report.max_percent = settings.max_percent;
     report.reserve_units = settings.reserve_units;
+    for (const ProjectRule& rule : settings.projects) {
+        const Project* const project = state.project(rule.url);
+        if (project != nullptr && rule.percent)
+            report.percents.push_back({project->url, *rule.percent});
+    }
+    report.lends = settings.lend;
     report.sharing = name_of(settings.sharing);
     const auto division = std::ranges::find(plan.gpus, gpu.id, &GpuPlan::gpu_id);
     if (division == plan.gpus.end()) return report;
 
     report.sharing = name_of(division->sharing);
+    report.mechanism = name_of(division->mechanism);
     report.boinc_share = division->boinc_part.share;
     report.boinc_units = division->boinc_part.units;
     report.shrunk_because = division->shrunk_because;

@@ -73,7 +73,7 @@ std::vector<std::string> render_history(const GpuHistory& history, const History
     const int most_bars = std::max(10, columns - columns_beside_bars);
     const Seconds step = std::ceil(length / history_period / most_bars) * history_period;
     std::vector<std::vector<std::string>> rows;
-    for (const auto& [url, name, held] : totals) {
+    for (const auto& [url, name, held, busy] : totals) {
         const std::string bars = bars_of(history, url, span, step);
         rows.push_back({shortened(printable(name.empty() ? url : name), widest_name),
                         fmt::format("{:5.1f}%", 100 * (held / length)),

@@ -38,8 +38,14 @@ constexpr auto slice_fields = [](auto& io, auto& slice) {
     io.record("task", slice.tasks, seated_task_fields);
 };
 
+constexpr auto percent_fields = [](auto& io, auto& percent) {
+    io.field("project_url", percent.project_url);
+    io.field("share", percent.share);
+};
+
 constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("id", gpu.id);
+    io.field("pci_address", gpu.pci_address);
     io.field("type", gpu.type);
     io.field("device_num", gpu.number);
     io.field("name", gpu.name);
@@ -57,7 +63,10 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("unused_because", gpu.unused_because);
     io.field("max_share", gpu.max_percent);
     io.field("reserve_compute_units", gpu.reserve_units);
+    io.record("project_share", gpu.percents, percent_fields);
+    io.flag("lend", gpu.lends);
     io.field("sharing", gpu.sharing);
+    io.field("mechanism", gpu.mechanism);
     io.field("boinc_share", gpu.boinc_share);
     io.record("boinc_units", gpu.boinc_units, range_fields);
     io.field("shrunk_because", gpu.shrunk_because);
@@ -69,6 +78,7 @@ constexpr auto use_fields = [](auto& io, auto& use) {
     io.field("project_url", use.project_url);
     io.field("project_name", use.project_name);
     io.field("seconds", use.held);
+    io.field("busy_seconds", use.busy);
 };
 
 constexpr auto period_fields = [](auto& io, auto& period) {

@@ -55,19 +55,6 @@ std::vector<XmlElement> holders_in(const XmlElement& scope, const Setting& setti
     return projects;
 }
 
-// The last block that applies to `gpu`, provided that it applies to no other.
-XmlElement own_block(const XmlElement& partition, const Gpu& gpu) {
-    XmlElement own;
-    for (const XmlElement& block : partition.children("device")) {
-        const DeviceMatch match{block.child("id").text(),
-                                known_gpu_type(block.child("type").text()).value_or(""),
-                                parse_integer(block.child("device_num").text())};
-        if (!match.matches(gpu)) continue;
-        own = !match.id.empty() || (!match.type.empty() && match.number) ? block : XmlElement{};
-    }
-    return own;
-}
-
 std::optional<std::string> correct(const std::string& source, const XmlElement& scope,
                                    const Setting& setting) {
     for (const XmlElement& holder : holders_in(scope, setting)) {
@@ -106,20 +93,57 @@ std::optional<std::string> next_edit(const XmlDocument& document, const Setting&
     return with_child(source, holders.back(), {element_text(setting.name, *setting.value)});
 }
 
+Result<std::string> with_setting(std::string text, const Setting& setting, const Gpu* gpu) {
+    for (;;) {
+        const auto document = XmlDocument::from_user(text, "cc_config", cc_config_file);
+        if (!document) return failure("{}", document.error().text());
+        std::optional<std::string> edited = next_edit(*document, setting, gpu);
+        if (!edited) return text;
+        if (*edited == text) return failure("cannot write <{}> in this file", setting.name);
+        text = std::move(*edited);
+    }
+}
+
+// No element says "no percentage", so one that `gpu` inherits is moved to each GPU that keeps it.
+Result<std::string> without_inherited(const std::string& text, const Setting& removal,
+                                      const Gpu& gpu, std::span<const Gpu> all_gpus) {
+    const Policy policy = read_cc_config(text).value.policy;
+    const auto percent_on = [&](const Gpu& each) {
+        return policy.settings_for(each).rule_for(removal.project_url).percent;
+    };
+    if (!percent_on(gpu)) return text;
+    Result<std::string> edited = with_setting(text, removal, nullptr);
+    for (const Gpu& other : all_gpus) {
+        const std::optional<Share> kept = percent_on(other);
+        // Naming an unused card would put it to use.
+        if (!edited || !kept || other.id == gpu.id || !other.is_used()) continue;
+        edited =
+            with_setting(*edited, {removal.project_url, removal.name, percent_text(*kept)}, &other);
+    }
+    return edited;
+}
+
 }  // namespace
 
+XmlElement own_block(const XmlElement& partition, const Gpu& gpu) {
+    XmlElement own;
+    for (const XmlElement& block : partition.children("device")) {
+        const DeviceMatch match{block.child("id").text(),
+                                known_gpu_type(block.child("type").text()).value_or(""),
+                                parse_integer(block.child("device_num").text())};
+        if (!match.matches(gpu)) continue;
+        own = !match.id.empty() || (!match.type.empty() && match.number) ? block : XmlElement{};
+    }
+    return own;
+}
+
 Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& change,
-                                const Gpu* gpu) {
-    std::string text{trim(cc_config).empty() ? "<cc_config>\n</cc_config>\n" : cc_config};
+                                const Gpu* gpu, std::span<const Gpu> all_gpus) {
+    Result<std::string> text{trim(cc_config).empty() ? "<cc_config>\n</cc_config>\n" : cc_config};
     for (const Setting& setting : settings_in(change)) {
-        for (;;) {
-            const auto document = XmlDocument::from_user(text, "cc_config", cc_config_file);
-            if (!document) return failure("{}", document.error().text());
-            std::optional<std::string> edited = next_edit(*document, setting, gpu);
-            if (!edited) break;
-            if (*edited == text) return failure("cannot write <{}> in this file", setting.name);
-            text = std::move(*edited);
-        }
+        if (text) text = with_setting(*text, setting, gpu);
+        if (text && gpu != nullptr && !setting.value)
+            text = without_inherited(*text, setting, *gpu, all_gpus);
     }
     return text;
 }

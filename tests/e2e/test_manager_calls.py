@@ -154,7 +154,7 @@ def test_a_subscriber_gets_everything_once_and_then_what_changes(client, project
     client.start().await_log("Scheduler request completed")
     with client.connect() as manager:
         assert manager.call("<subscribe/>")[0].tag == "success"
-        parts = "gpus cc_status projects results file_transfers revision msgs"
+        parts = "gpus cc_status projects results file_transfers revision config msgs"
         assert [part.tag for part in manager.receive()[0]] == parts.split()
 
         client.rpc("<set_gpu_mode><never/></set_gpu_mode>")
