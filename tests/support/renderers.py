@@ -20,9 +20,10 @@ def running(command, **options):
 
 
 @contextlib.contextmanager
-def x_server():
+def x_server(size="320x320"):
     """Gives the environment that leads to a display of its own, and to Mesa's software drivers."""
-    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "320x320x24"]
+    command = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{size}x24"]
+    command += ["-noreset", "-dpi", "96"]
     with running(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
         yield {
             "DISPLAY": ":" + server.stdout.readline().strip(),

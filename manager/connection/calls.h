@@ -1,0 +1,29 @@
+// Writing the calls that a manager makes.
+#pragma once
+
+#include <initializer_list>
+#include <string>
+#include <utility>
+
+#include "connection/records.h"
+#include "model/policy.h"
+
+namespace divvy::manager {
+
+using Argument = std::pair<std::string_view, QString>;
+
+// The arguments go as text, whatever they hold.
+std::string call_of(std::string_view name, std::initializer_list<Argument> arguments = {});
+
+std::string call_on(std::string_view name, const TaskRow& task);
+std::string call_on(std::string_view name, const ProjectRow& project);
+std::string call_on(std::string_view name, const TransferRow& transfer);
+
+std::string mode_call(Activity activity, RunMode mode);
+
+// A time of zero ends a snooze.
+std::string snooze_call(Activity activity, Seconds time);
+
+std::string policy_call(std::string_view name, const PolicyChange& change);
+
+}  // namespace divvy::manager

@@ -1,0 +1,64 @@
+// One GUI RPC connection. Nothing waits for it, and its replies are parsed on another thread.
+#pragma once
+
+#include <QTcpSocket>
+#include <QThreadPool>
+#include <QTimer>
+#include <deque>
+#include <functional>
+
+#include "model/result.h"
+#include "wire/xml.h"
+
+namespace divvy::manager {
+
+// An <error> in the reply, or the loss of the connection, is a failure.
+using Reply = Result<XmlDocument>;
+
+class Channel : public QObject {
+    Q_OBJECT
+
+public:
+    // A reader runs off the interface's thread, and gives what is then to be done on it.
+    using Deed = std::function<void()>;
+    using Reader = std::function<Deed(const Reply&)>;
+
+    Channel();
+    ~Channel() override;
+
+    void open(const QString& host, int port, const QString& password);
+    void close();
+
+    // Calls go one at a time, as stock BOINC drops what follows a request.
+    void call(std::string xml, Reader reader);
+
+    Reader on_push;
+
+Q_SIGNALS:
+    void opened();
+    void refused();
+    void lost(const QString& cause);
+
+private:
+    struct Call {
+        std::string xml;
+        Reader reader;
+    };
+
+    void log_in();
+    void send_next();
+    void receive();
+    void read(std::string text, Reader reader);
+    void post(Deed deed);
+    void fail(const QString& cause);
+
+    QTcpSocket socket_;
+    QTimer patience_;
+    QThreadPool parser_;
+    QString password_;
+    std::deque<Call> calls_;  // the first has been sent
+    std::string received_;
+    int attempt_ = 0;
+};
+
+}  // namespace divvy::manager

@@ -1,0 +1,40 @@
+// The computers that the manager controls: their addresses and passwords, and remembering them.
+#pragma once
+
+#include <QSettings>
+#include <QStringList>
+#include <optional>
+#include <vector>
+
+#include "model/result.h"
+#include "model/version.h"
+
+namespace divvy::manager {
+
+struct Computer {
+    QString host = "localhost";
+    int port = default_rpc_port;
+    std::optional<QString> password;  // absent: the one in a data directory
+    QString folder;                   // where to look for it first
+
+    bool is_local() const;
+
+    // As `computer_at` takes it.
+    QString address() const;
+};
+
+Result<Computer> computer_at(const QString& address);
+
+// Where the clients that the manager starts keep their data.
+QString own_data_folder();
+QString demo_data_folder();
+
+// In the order in which to try them. Those of this computer's clients go to no other computer.
+QStringList passwords_for(const Computer& computer);
+
+// The latest first.
+std::vector<Computer> remembered_computers(QSettings& settings);
+void remember(QSettings& settings, const Computer& computer);
+void forget(QSettings& settings, const QString& address);
+
+}  // namespace divvy::manager

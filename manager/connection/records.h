@@ -1,0 +1,224 @@
+// What a client tells a manager, as plain values. Stock BOINC and Divvy fill the same ones.
+#pragma once
+
+#include <QHash>
+#include <QStringList>
+#include <array>
+#include <memory>
+#include <vector>
+
+#include "model/message.h"
+#include "model/task.h"
+#include "model/units.h"
+
+namespace divvy::manager {
+
+// A row never changes, so lists and threads share it. Its `key` is unique in its list.
+template <class Row>
+using Rows = std::vector<std::shared_ptr<const Row>>;
+
+// What only the whole state says of a task.
+struct TaskOrigin {
+    QString project;
+    QString app;
+    double operations = 0;
+
+    friend bool operator==(const TaskOrigin&, const TaskOrigin&) = default;
+};
+
+struct TaskRow {
+    QString key;
+    QString name;
+    QString workunit;
+    QString project_url;
+    TaskOrigin origin;
+    int version = 0;
+    QString plan_class;
+    QString resources;
+    QString waits_because;
+    TaskState state = TaskState::received;
+    int exit_status = 0;
+
+    bool has_begun = false;
+    bool is_running = false;
+    bool has_ended = false;  // and how is not yet known
+    bool is_urgent = false;
+    bool is_suspended = false;
+    bool is_project_suspended = false;
+    bool is_ready_to_report = false;
+    bool lacks_gpu = false;
+    bool lacks_memory = false;
+    bool lacks_network = false;
+
+    double fraction_done = 0;
+    Seconds elapsed{};
+    Seconds cpu_time{};
+    Seconds checkpoint_cpu_time{};
+    Seconds remaining{};
+    Time received;
+    Time deadline;
+    int slot = 0;
+    int pid = 0;
+    double memory = 0;
+    QString graphics_program;
+    QString slot_folder;
+    QString graphics_url;
+
+    friend bool operator==(const TaskRow&, const TaskRow&) = default;
+};
+
+struct Link {
+    QString name;
+    QString url;
+};
+
+// Until when a project is not asked for a resource's work.
+struct Pause {
+    QString resource;
+    Time until;
+};
+
+struct ProjectRow {
+    QString key;  // its URL
+    QString name;
+    QString user;
+    QString team;
+    QString venue;
+    int host_id = 0;
+    double user_credit = 0;
+    double user_recent_credit = 0;
+    double host_credit = 0;
+    double host_recent_credit = 0;
+    double resource_share = 0;
+    double disk_used = 0;
+    int succeeded = 0;
+    int failed = 0;
+
+    bool is_suspended = false;
+    bool no_new_work = false;
+    bool detach_when_done = false;
+    bool has_ended = false;
+    bool is_managed = false;
+    bool is_in_contact = false;
+    bool has_contact_due = false;
+    int contact_failures = 0;
+    Time last_contact;
+    Time no_contact_before;
+    std::vector<Pause> pauses;
+    QStringList unused_resources;  // for which it has no app, or which the user refused
+    std::vector<Link> links;
+};
+
+struct TransferRow {
+    QString key;
+    QString name;
+    QString project_url;
+    QString project;
+    bool is_upload = false;
+    bool is_moving = false;
+    int status = 0;
+    int retries = 0;
+    double size = 0;
+    double done = 0;
+    double speed = 0;
+    Seconds elapsed{};
+    Time next_try;
+    Seconds project_pause{};
+};
+
+struct MessageRow {
+    QString key;
+    int number = 0;
+    Time time;
+    Urgency urgency = Urgency::info;
+    QString project;
+    QString text;
+};
+
+struct NoticeRow {
+    int number = 0;  // -1 withdraws all earlier ones
+    Time created;
+    Time arrived;
+    QString project;
+    QString title;
+    QString html;
+    QString link;
+};
+
+enum class Activity { computing, gpu, network };
+
+// The numbers are BOINC's.
+enum class RunMode { always = 1, automatic = 2, off = 3 };
+
+struct ActivityStatus {
+    RunMode mode = RunMode::automatic;
+    int suspend_reason = 0;
+    Seconds snoozed_for{};
+};
+
+struct ClientStatus {
+    std::array<ActivityStatus, 3> activities;
+    bool may_attach = true;
+    int most_log_lines = 2000;
+
+    const ActivityStatus& of(Activity activity) const {
+        return activities.at(static_cast<std::size_t>(activity));
+    }
+};
+
+struct AppEntry {
+    QString project_url;
+    QString name;
+    QString friendly_name;
+    QStringList plan_classes;
+};
+
+// Stock BOINC describes all cards of one vendor as one.
+struct VendorEntry {
+    QString type;
+    QString name;
+    int count = 0;
+};
+
+// What seldom changes.
+struct Catalogue {
+    QString version;
+    QString host_name;
+    QString processor;
+    QString system;
+    int cpus = 0;
+    double memory = 0;
+    std::vector<VendorEntry> vendors;
+    std::vector<AppEntry> apps;
+};
+
+struct TaskList {
+    Rows<TaskRow> rows;
+    QHash<QString, std::size_t> places;  // by key
+};
+
+// How Divvy stands with its cc_config.xml.
+struct ConfigStatus {
+    bool is_edited = false;  // since it was read
+    QStringList errors;
+};
+
+struct CreditDay {
+    Time day;
+    std::array<double, 4> credit{};  // the user's total and average, then the computer's
+};
+
+struct CreditHistory {
+    QString project_url;
+    std::vector<CreditDay> days;
+};
+
+struct DiskUse {
+    QHash<QString, double> by_project;
+    double total = 0;
+    double free = 0;
+    double own = 0;
+    double allowed = 0;
+};
+
+}  // namespace divvy::manager

@@ -1,0 +1,26 @@
+// Quantities as text, in the user's locale.
+#pragma once
+
+#include <QDateTime>
+
+#include "model/units.h"
+
+namespace divvy::manager {
+
+Time current_time();
+QDateTime date_of(Time time);
+
+// "1:02:03", "2 d 1:02:03", or a dash for none.
+QString clock_text(Seconds time);
+
+// "12 min"
+QString span_text(Seconds time);
+
+QString date_text(Time time);
+QString size_text(double bytes);
+QString count_text(double count);
+
+// With a decimal only where there is one.
+QString percent_text(Share share);
+
+}  // namespace divvy::manager

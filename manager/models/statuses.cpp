@@ -1,0 +1,155 @@
+#include "models/statuses.h"
+
+#include "connection/text.h"
+#include "model/boinc_codes.h"
+#include "model/gpu.h"
+#include "models/quantities.h"
+
+namespace divvy::manager {
+namespace {
+
+// Stock BOINC still calls a task scheduled while everything is suspended.
+int suspension_of(const TaskRow& task, const ClientStatus& client) {
+    constexpr int throttled = 64;
+    const int all = client.of(Activity::computing).suspend_reason;
+    if (all != 0 && all != throttled) return all;
+    return task.resources.contains(u"GPU") ? client.of(Activity::gpu).suspend_reason : 0;
+}
+
+TaskStatus failure_of(const TaskRow& task) {
+    const QString aborted = Tr::tr("Aborted");
+    switch (task.exit_status) {
+        case code::aborted_by_user: return {aborted, Tr::tr("you aborted it")};
+        case code::aborted_by_project: return {aborted, Tr::tr("the project withdrew it")};
+        case code::not_started_by_deadline: return {aborted, Tr::tr("its deadline has passed")};
+        case code::disk_limit_exceeded: return {aborted, Tr::tr("it used too much disk")};
+        case code::time_limit_exceeded: return {aborted, Tr::tr("it ran for too long")};
+        case code::memory_limit_exceeded: return {aborted, Tr::tr("it used too much memory")};
+        case code::download_failed: return {Tr::tr("Failed"), Tr::tr("a download failed")};
+        default: break;
+    }
+    if (task.state == TaskState::upload_failed)
+        return {Tr::tr("Failed"), Tr::tr("an upload failed")};
+    return {task.state == TaskState::aborted ? aborted : Tr::tr("Failed"),
+            Tr::tr("exit status %1").arg(task.exit_status)};
+}
+
+QString why_it_waits(const TaskRow& task, int suspension) {
+    if (suspension != 0) return suspension_text(suspension);
+    if (!task.waits_because.isEmpty()) return task.waits_because;
+    if (task.lacks_gpu) return Tr::tr("its GPU is missing");
+    if (task.lacks_memory) return Tr::tr("too little memory is free");
+    return task.lacks_network ? Tr::tr("it needs the network") : QString{};
+}
+
+}  // namespace
+
+Stage stage_of(const TaskRow& task) {
+    switch (task.state) {
+        case TaskState::uploading:
+        case TaskState::uploaded: return Stage::finished;
+        case TaskState::failed:
+        case TaskState::aborted:
+        case TaskState::upload_failed: return Stage::failed;
+        default: break;
+    }
+    if (task.is_ready_to_report) return Stage::failed;
+    if (task.has_ended) return Stage::finished;
+    if (task.is_suspended || task.is_project_suspended) return Stage::held;
+    if (task.state != TaskState::ready) return Stage::downloading;
+    return task.is_running ? Stage::running : Stage::waiting;
+}
+
+TaskStatus status_of(const TaskRow& task, const ClientStatus& client) {
+    const int network = client.of(Activity::network).suspend_reason;
+    const int suspension = suspension_of(task, client);
+    switch (stage_of(task)) {
+        case Stage::running:
+            if (suspension != 0) return {Tr::tr("Paused"), suspension_text(suspension)};
+            return {task.is_urgent ? Tr::tr("Running, urgent") : Tr::tr("Running"), {}};
+        case Stage::waiting:
+            return {task.has_begun ? Tr::tr("Paused") : Tr::tr("Waiting"),
+                    why_it_waits(task, suspension)};
+        case Stage::held:
+            return {Tr::tr("Suspended"), task.is_suspended ? Tr::tr("you suspended it")
+                                                           : Tr::tr("you suspended its project")};
+        case Stage::downloading: return {Tr::tr("Downloading"), suspension_text(network)};
+        case Stage::finished:
+            if (task.has_ended) return {Tr::tr("Ended"), {}};
+            if (task.state == TaskState::uploading)
+                return {Tr::tr("Uploading"), suspension_text(network)};
+            return {Tr::tr("Ready to report"), {}};
+        case Stage::failed: return failure_of(task);
+    }
+    return {};
+}
+
+QString status_of(const ProjectRow& project, Time now) {
+    QStringList parts;
+    if (project.is_suspended) parts << Tr::tr("suspended");
+    if (project.has_ended) parts << Tr::tr("has ended");
+    if (project.detach_when_done) {
+        parts << Tr::tr("to be removed when its tasks are done");
+    } else if (project.no_new_work) {
+        parts << Tr::tr("no new tasks");
+    }
+    if (project.is_in_contact) {
+        parts << Tr::tr("in contact");
+    } else if (project.no_contact_before > now) {
+        parts << Tr::tr("no contact for %1").arg(span_text(project.no_contact_before - now));
+    } else if (project.has_contact_due) {
+        parts << Tr::tr("contact due");
+    }
+    for (const auto& [resource, until] : project.pauses) {
+        if (until <= now) continue;
+        parts << Tr::tr("not asked for %1 tasks for %2")
+                     .arg(vendor_text(resource), span_text(until - now));
+    }
+    return parts.join("; ");
+}
+
+QString status_of(const TransferRow& transfer, const ClientStatus& client, Time now) {
+    if (transfer.is_moving) return transfer.is_upload ? Tr::tr("Uploading") : Tr::tr("Downloading");
+    const int suspension = client.of(Activity::network).suspend_reason;
+    const Seconds pause = std::max(transfer.next_try - now, transfer.project_pause);
+    const QString cause = transfer.status < 0 && pause <= Seconds{0}
+                              ? Tr::tr("error %1").arg(transfer.status)
+                          : suspension != 0    ? suspension_text(suspension)
+                          : pause > Seconds{0} ? Tr::tr("next try in %1").arg(span_text(pause))
+                                               : Tr::tr("queued");
+    return (transfer.is_upload ? Tr::tr("Upload: %1") : Tr::tr("Download: %1")).arg(cause);
+}
+
+QString status_of(const ActivityStatus& activity) {
+    if (activity.snoozed_for > Seconds{0})
+        return Tr::tr("snoozed for %1").arg(span_text(activity.snoozed_for));
+    if (activity.mode == RunMode::off) return Tr::tr("off");
+    if (activity.suspend_reason != 0) return Tr::tr("paused");
+    return activity.mode == RunMode::always ? Tr::tr("always") : Tr::tr("auto");
+}
+
+QString suspension_text(int reason) {
+    switch (reason) {
+        case 0: return {};
+        case 1: return Tr::tr("the computer is on batteries");
+        case 2: return Tr::tr("the computer is in use");
+        case 4: return Tr::tr("you switched this activity off");
+        case 8: return Tr::tr("it is outside the hours that you set");
+        case 16: return Tr::tr("the CPU is being benchmarked");
+        case 32: return Tr::tr("the disk is too full");
+        case 128: return Tr::tr("nobody has used the computer for a while");
+        case 256: return Tr::tr("the client has just started");
+        case 512: return Tr::tr("a program runs that tasks stop for");
+        case 1024: return Tr::tr("other programs keep the CPUs busy");
+        case 2048: return Tr::tr("the network quota is used up");
+        default: return Tr::tr("the client is suspended (reason %1)").arg(reason);
+    }
+}
+
+QString vendor_text(const QString& type) {
+    if (type == qt(amd_type)) return "AMD";
+    if (type == qt(intel_type)) return "Intel";
+    return type == qt(apple_type) ? "Apple" : type;
+}
+
+}  // namespace divvy::manager

@@ -1,0 +1,38 @@
+// The view of every table: columns sized by their font, bars, and a sentence when it is empty.
+#pragma once
+
+#include <QTableView>
+
+#include "models/table.h"
+
+namespace divvy::manager {
+
+class TableView : public QTableView {
+public:
+    TableView(Table* table, const QString& name, QString when_empty);
+
+    // From the top down.
+    std::vector<int> selected_rows() const;
+
+    template <class Row>
+    Rows<Row> selection_in(const TableOf<Row>* table) const {
+        Rows<Row> rows;
+        for (const int number : selected_rows()) rows.push_back(table->row(number));
+        return rows;
+    }
+
+    // With tabs between the cells.
+    void copy_selection() const;
+
+protected:
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
+
+private:
+    Table* table_;
+    QString when_empty_;
+    bool is_fitting_ = false;
+    bool has_own_widths_ = false;
+};
+
+}  // namespace divvy::manager
