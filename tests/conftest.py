@@ -8,6 +8,8 @@ from backends import CUDA, DRIVERS, OPENCL, POCL
 from client import BUILD, Client
 from clock import Clock
 from project import Key, Project
+from renderers import x_server
+from window import MANAGER, Window
 
 
 @pytest.fixture(scope="session")
@@ -90,3 +92,19 @@ def new_project(client, key):
 @pytest.fixture
 def project(new_project):
     return new_project("alpha")
+
+
+@pytest.fixture(scope="session")
+def display():
+    with x_server("2560x1600") as environment:
+        yield environment
+
+
+@pytest.fixture
+def window(tmp_path, client, environment, display):
+    """The manager, not yet started. Afterwards it must exit with 0, having printed nothing."""
+    if not MANAGER.exists():
+        pytest.skip("the manager is not built")
+    window = Window(tmp_path / "home", environment | display)
+    yield window
+    window.close()

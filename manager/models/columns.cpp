@@ -75,8 +75,8 @@ TableOf<TaskRow>* task_table(const ClientStatus& client, QObject* parent) {
          {Tr::tr("Device"), 17, device_text},
          figure_column(Tr::tr("Elapsed"), 9, &TaskRow::elapsed, clock_text),
          figure_column(Tr::tr("Left"), 9, &TaskRow::remaining, clock_text),
-         figure_column(Tr::tr("Deadline"), 16, &TaskRow::deadline, date_text),
-         {Tr::tr("Application"), 13, app_text},
+         figure_column(Tr::tr("Deadline"), 17, &TaskRow::deadline, date_text),
+         {Tr::tr("Application"), -13, app_text},
          text_column(Tr::tr("Name"), -13, &TaskRow::name)},
         tone_of,
         parent};
@@ -117,7 +117,7 @@ TableOf<ProjectRow>* project_table(QObject* parent) {
 
 TableOf<MessageRow>* message_table(QObject* parent) {
     return new TableOf<MessageRow>{
-        {{Tr::tr("Time"), 19,
+        {{Tr::tr("Time"), 20,
           [](const MessageRow& row) { return date_of(row.time).toString("yyyy-MM-dd HH:mm:ss"); },
           [](const MessageRow& row) { return row.number; }},
          text_column(Tr::tr("Project"), 16, &MessageRow::project),

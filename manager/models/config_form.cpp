@@ -31,13 +31,13 @@ std::vector<Scope> gpu_scopes(const Inventory& inventory, const Draft& draft) {
 Tab desktop_tab(const std::vector<Scope>& scopes) {
     const Section limits{
         .title = Tr::tr("Make way for the desktop"),
-        .fields = {
-            amount_field("in_use_percent", Tr::tr("While the computer is in use, shrink to"),
-                         {0, 100, 25, "%"}),
-            amount_field("desktop_fps", Tr::tr("Give way to hold this frame rate"),
-                         {0, 1000, 60, Tr::tr(" fps")}),
-            amount_field("reserve_compute_units", Tr::tr("Compute units to keep for the desktop"),
-                         {0, most_compute_units, 1})}};
+        .fields = {amount_field("in_use_percent", Tr::tr("While the computer is in use, shrink to"),
+                                {0, 100, 25, "%"}),
+                   amount_field("desktop_fps", Tr::tr("Give way to hold this frame rate"),
+                                {0, 1000, 60, Tr::tr(" fps")}),
+                   amount_field("reserve_compute_units",
+                                Tr::tr("Own number of units kept for the desktop"),
+                                {0, most_compute_units, 1})}};
     const Section programs = rule_list(
         Tr::tr("Shrink for programs"),
         Tr::tr("While one of these runs, BOINC gets less of the GPU. No task stops."), "shrink_for",
@@ -70,7 +70,7 @@ Tab sharing_tab(const Inventory& inventory, const std::vector<Scope>& scopes) {
                           {"mps", Tr::tr("NVIDIA MPS (experimental)")},
                           {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
                           {"none", Tr::tr("Nothing; only measure")}}),
-            amount_field("hang_seconds", Tr::tr("A kernel is hung after (0 for never)"),
+            amount_field("hang_seconds", Tr::tr("Own time limit for a kernel (0 for none)"),
                          {0, 1e6, 120, Tr::tr(" s")})}};
     const Section projects = rule_list(
         Tr::tr("Projects on a card"), Tr::tr("These outrank a project's application settings."),

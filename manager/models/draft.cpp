@@ -67,7 +67,7 @@ void Draft::set(const Place& place, const std::optional<std::string>& value) {
 
 Place Draft::add(Place place) {
     const XmlElement parent = make(parent_of(place));
-    adopt(with_child(text(), parent, {fmt::format("<{}/>", place.back().name)}));
+    adopt(with_child(text(), parent, {fmt::format("<{0}></{0}>", place.back().name)}));
     const std::string id = std::exchange(place.back().id, "");
     place.back().number = static_cast<int>(all_at(place).size()) - 1;
     if (!id.empty()) set(place / "id", id);

@@ -42,16 +42,19 @@ std::vector<Patch> patches_of(const GpuReport& gpu, bool is_preview) {
         if (patch.to > patch.from) patches.push_back(patch);
     }
 
-    // What no project has is the desktop's, unless BOINC could take it.
+    // What BOINC could still take is spread over the room on its units. The rest is the desktop's.
     const Share sliver = Share::ratio(1, 1000);
-    const Share boinc_time =
-        gpu.boinc_units.count <= 0
-            ? Share{}
-            : std::min(
-                  Share::whole(),
-                  gpu.boinc_share / Share::ratio(std::min(gpu.boinc_units.count, units), units));
+    double spare = gpu.boinc_share.fraction() * units;
+    double room = 0;
+    for (int unit = 0; unit < units; ++unit) {
+        spare -= filled[unit].fraction();
+        if (gpu.boinc_units.contains(unit)) room += 1 - filled[unit].fraction();
+    }
+    const Share spare_part =
+        Share::from_fraction(room > 0 ? std::clamp(spare / room, 0.0, 1.0) : 0);
     const auto ceiling = [&](int unit) {
-        return std::max(filled[unit], gpu.boinc_units.contains(unit) ? boinc_time : Share{});
+        const Share left = gpu.boinc_units.contains(unit) ? Share::whole() - filled[unit] : Share{};
+        return filled[unit] + spare_part * left;
     };
     for (UnitRange run{0, 1}; run.first < units; run = {run.end(), 1}) {
         while (run.end() < units && filled[run.end()] == filled[run.first] &&

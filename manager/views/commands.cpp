@@ -177,7 +177,7 @@ void Commands::add_themes(QMenu* menu) {
           {Theme::light, "light", Tr::tr("&Light")},
           {Theme::dark, "dark", Tr::tr("Dar&k")}}) {
         QAction* const choice = action(text, menu, [this, theme = theme, name = name] {
-            QApplication::setPalette(palette_for(theme));
+            apply_theme(theme);
             settings_.setValue("theme", name);
         });
         group->addAction(choice)->setCheckable(true);

@@ -1,7 +1,6 @@
 #include "views/computer_dialog.h"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
 
@@ -22,7 +21,7 @@ public:
         auto* const form = new QWidget;
         auto* const rows = new QFormLayout{form};
         rows->setContentsMargins({});
-        rows->addRow(Tr::tr("Name or address"), address_);
+        rows->addRow(address_->accessibleName(), address_);
         rows->addRow(Tr::tr("Password"), password_);
         rows->addRow(QString{}, keeps_password_);
         add(form);
@@ -76,7 +75,7 @@ private:
     }
 
     QSettings& settings_;
-    QComboBox* address_ = new QComboBox;
+    QComboBox* address_ = choice_box(Tr::tr("Name or address"));
     QLineEdit* password_ = new QLineEdit;
     QCheckBox* keeps_password_ = new QCheckBox{Tr::tr("Remember the password, unencrypted")};
     bool is_recalled_ = false;

@@ -105,7 +105,7 @@ void FormView::add_amount(const Field& field) {
 }
 
 void FormView::add_choice(const Field& field) {
-    auto* const box = new QComboBox;
+    auto* const box = choice_box(field.label);
     box->setEditable(field.kind == Field::Kind::open_choice);
     box->setInsertPolicy(QComboBox::NoInsert);
     box->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);

@@ -1,7 +1,6 @@
 // The widgets for one record of a settings file. A field that is not touched keeps its text.
 #pragma once
 
-#include <QComboBox>
 #include <QGridLayout>
 
 #include "models/form.h"

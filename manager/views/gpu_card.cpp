@@ -1,6 +1,7 @@
 #include "views/gpu_card.h"
 
 #include <QPainter>
+#include <QResizeEvent>
 
 #include "connection/text.h"
 #include "models/card_switch.h"
@@ -57,23 +58,24 @@ GpuCard::GpuCard(const Desk& desk, const GpuReport& gpu)
     top->addWidget(title_, 1);
     top->addWidget(is_used_);
     auto* const controls = new QVBoxLayout;
-    controls->addWidget(map_);
+    controls->addWidget(map_, 100);
     controls->addWidget(sliders_);
-    controls->addStretch();
+    controls->addStretch(1);
     halves_->setSpacing(3 * em(this) / 2);
     halves_->addLayout(controls, 3);
     halves_->addWidget(new ShareHistory{desk, gpu.id}, 2);
     auto* const parts = new QVBoxLayout{body_};
     parts->setContentsMargins(0, em(this) / 2, 0, 0);
     parts->setSpacing(em(this) * 3 / 4);
-    parts->addLayout(halves_);
+    parts->addLayout(halves_, 1);
     parts->addWidget(remarks_);
     auto* const column = new QVBoxLayout{this};
     column->setContentsMargins(QMargins{1, 1, 1, 1} * em(this));
     column->setSpacing(em(this) / 4);
     column->addLayout(top);
-    for (QWidget* widget : std::initializer_list<QWidget*>{facts_, why_unused_, body_})
-        column->addWidget(widget);
+    column->addWidget(facts_);
+    column->addWidget(why_unused_);
+    column->addWidget(body_, 1);
 
     connect(&control_, &ShareControl::changed, this, [this] { refresh(); });
     connect(&control_, &ShareControl::failed, this, desk.complain);
@@ -81,7 +83,8 @@ GpuCard::GpuCard(const Desk& desk, const GpuReport& gpu)
             [this](bool is_on) { control_.switch_card(is_on); });
 }
 
-void GpuCard::resizeEvent(QResizeEvent* /*event*/) {
+void GpuCard::resizeEvent(QResizeEvent* event) {
+    if (event->size().width() != event->oldSize().width()) remarks_->setMinimumHeight(0);
     halves_->setDirection(width() < 62 * em(this) ? QBoxLayout::TopToBottom
                                                   : QBoxLayout::LeftToRight);
 }
@@ -110,6 +113,9 @@ void GpuCard::refresh() {
 
 void GpuCard::show_remarks(const std::vector<Remark>& remarks) {
     if (std::exchange(remarks_shown_, remarks) == remarks) return;
+    // Remarks come and go with each task, and what is below them should stay still.
+    if (remarks_->layout() != nullptr && remarks_->isVisible())
+        remarks_->setMinimumHeight(remarks_->height());
     remove_children(remarks_);
     auto* const column = new QVBoxLayout{remarks_};
     column->setContentsMargins({});
@@ -119,6 +125,7 @@ void GpuCard::show_remarks(const std::vector<Remark>& remarks) {
         row->addWidget(paragraph(text), 1);
         column->addLayout(row);
     }
+    column->addStretch();
 }
 
 }  // namespace divvy::manager

@@ -56,9 +56,13 @@ void GpusPage::refresh() {
             list_->addWidget(cards_.emplace_back(new GpuCard{desk_, gpu}));
     }
     for (std::size_t i = 0; i < client->gpus.size(); ++i) cards_[i]->follow(client->gpus[i]);
+    // The only card fills the page.
+    const bool is_alone =
+        cards_.size() == 1 && !client->gpus.empty() && client->gpus[0].unused_because.empty();
+    static_cast<QBoxLayout*>(list_->parent())->setStretchFactor(list_, is_alone ? 1000 : 0);
     hold_up_->say(hold_up());
     bar_->setVisible(!cards_.empty());
-    no_projects_->setVisible(is_known && client->projects.empty() && !cards_.empty());
+    no_projects_->setVisible(client->projects.empty() && !client->gpus.empty());
     absence_->setVisible(is_known && cards_.empty());
     if (cards_.empty()) explain_absence();
 }

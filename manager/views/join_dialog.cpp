@@ -1,7 +1,6 @@
 #include "views/join_dialog.h"
 
 #include <QCheckBox>
-#include <QComboBox>
 #include <QFormLayout>
 #include <QLineEdit>
 #include <QListWidget>
@@ -58,7 +57,7 @@ private:
         auto* const form = new QWidget;
         auto* const rows = new QFormLayout{form};
         rows->setContentsMargins(0, em(this) / 2, 0, 0);
-        rows->addRow(Tr::tr("Account"), kind_);
+        rows->addRow(kind_->accessibleName(), kind_);
         rows->addRow(site_.uses_user_name ? Tr::tr("User name") : Tr::tr("E-mail address"), name_);
         rows->addRow(Tr::tr("Password"), password_);
         rows->addRow(Tr::tr("Password again"), repeated_);
@@ -95,7 +94,7 @@ private:
 
     Site site_;
     QCheckBox* consent_ = new QCheckBox{Tr::tr("I accept these terms of use")};
-    QComboBox* kind_ = new QComboBox;
+    QComboBox* kind_ = choice_box(Tr::tr("Account"));
     QLineEdit* name_ = new QLineEdit;
     QLineEdit* password_ = new QLineEdit;
     QLineEdit* repeated_ = new QLineEdit;

@@ -1,6 +1,5 @@
 // The page of the event log.
 #include <QCheckBox>
-#include <QComboBox>
 #include <QScrollBar>
 
 #include "connection/text.h"
@@ -18,10 +17,8 @@ public:
                      Tr::tr("Nothing has been logged.")} {
         add_command(
             Tr::tr("Copy all"), [this] { copy_all(); }, [this] { return table_->rowCount() > 0; });
-        project_->setAccessibleName(Tr::tr("Project to show"));
         project_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         project_->setMinimumContentsLength(12);
-        project_->addItem(Tr::tr("All projects"));
         add_filter(only_problems_);
         add_filter(project_);
         connect(only_problems_, &QCheckBox::toggled, this, [this] { filter(); });
@@ -58,7 +55,7 @@ private:
     }
 
     QCheckBox* only_problems_ = new QCheckBox{Tr::tr("Only problems")};
-    QComboBox* project_ = new QComboBox;
+    QComboBox* project_ = choice_box(Tr::tr("Project to show"), {Tr::tr("All projects")});
     int last_line_ = 0;
 };
 

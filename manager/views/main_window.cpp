@@ -38,7 +38,7 @@ MainWindow::MainWindow(Session& session, ConfigEditor& editor, Launcher& launche
     add_status_bar();
     tray_icon(session, *commands_, this);
     if (!restoreGeometry(settings.value("geometry").toByteArray()))
-        resize(82 * em(this), 48 * em(this));
+        resize(82 * em(this), 44 * em(this));
 
     connect(&session, &Session::order_failed, this, desk_.complain);
     connect(&editor, &ConfigEditor::failed, this, desk_.complain);

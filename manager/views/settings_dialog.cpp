@@ -28,9 +28,8 @@ QWidget* SettingsDialog::page_for(const Tab& tab) {
     auto* const column = new QVBoxLayout{page};
     column->setContentsMargins(QMargins{1, 1, 1, 1} * (em(this) * 3 / 4));
     if (!tab.scopes.empty()) {
-        auto* const scopes = new QComboBox;
+        auto* const scopes = choice_box(Tr::tr("These settings are for"));
         for (const Scope& scope : tab.scopes) scopes->addItem(scope.label);
-        scopes->setAccessibleName(Tr::tr("These settings are for"));
         scopes->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
         scopes->setToolTip(Tr::tr("What is set for one card outranks what is set for all."));
         connect(scopes, &QComboBox::currentIndexChanged, body,

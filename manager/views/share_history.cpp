@@ -4,7 +4,6 @@
 
 #include "connection/calls.h"
 #include "connection/text.h"
-#include "models/quantities.h"
 #include "models/sliders.h"
 #include "wire/gpu_rpc.h"
 
@@ -22,9 +21,11 @@ Time next_multiple(Seconds step) {
 }  // namespace
 
 ShareHistory::ShareHistory(const Desk& desk, std::string gpu_id)
-    : Page{desk}, gpu_id_{std::move(gpu_id)}, chart_{new LineChart{Tr::tr("Shares over time")}} {
-    range_->addItems({Tr::tr("Last 10 minutes"), Tr::tr("Last day"), Tr::tr("Last week")});
-    range_->setAccessibleName(Tr::tr("Period of the chart"));
+    : Page{desk},
+      gpu_id_{std::move(gpu_id)},
+      range_{choice_box(Tr::tr("Period of the chart"),
+                        {Tr::tr("Last 10 minutes"), Tr::tr("Last day"), Tr::tr("Last week")})},
+      chart_{new LineChart{Tr::tr("Shares over time")}} {
     auto* const top = new QHBoxLayout;
     top->addWidget(key_, 1);
     top->addWidget(range_);
@@ -56,8 +57,12 @@ void ShareHistory::draw() {
                              : Tr::tr("━ measured    ┅ given to tasks"));
     if (range == 0) {
         const Time end = next_multiple(1min);
-        chart_->show_curves(trail_.curves(), {end - Trail::length, end, "HH:mm", 5, true},
-                            desk_.client()->projects);
+        const int minutes =
+            2 * std::clamp(static_cast<int>(std::ceil((end - began_) / 2min)), 1, 5);
+        chart_->show_curves(
+            trail_.curves(),
+            {end - minutes * 1min, end, "HH:mm", minutes > 4 ? minutes / 2 : minutes, true},
+            desk_.client()->projects);
     } else if (range == 1) {
         draw_accounts(history_period,
                       {next_multiple(1h) - 24h, next_multiple(1h), "HH:mm", 4, true});

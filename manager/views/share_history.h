@@ -1,8 +1,7 @@
 // One GPU's shares over time: those asked beside those measured.
 #pragma once
 
-#include <QComboBox>
-
+#include "models/quantities.h"
 #include "views/charts.h"
 #include "views/page.h"
 
@@ -19,7 +18,8 @@ private:
 
     std::string gpu_id_;
     Trail trail_;
-    QComboBox* range_ = new QComboBox;
+    Time began_ = current_time();
+    QComboBox* range_;
     QLabel* key_ = faint(paragraph());
     LineChart* chart_;
     QDeadlineTimer next_fetch_{0};

@@ -1,6 +1,5 @@
 // The page of the charts of credit and of the disk.
 #include <QCheckBox>
-#include <QComboBox>
 
 #include "connection/calls.h"
 #include "connection/text.h"
@@ -70,9 +69,6 @@ protected:
 
 private:
     QWidget* credit_panel() {
-        measure_->setAccessibleName(Tr::tr("Credit to show"));
-        measure_->addItems({Tr::tr("Yours in all"), Tr::tr("Yours a day"),
-                            Tr::tr("This computer's in all"), Tr::tr("This computer's a day")});
         connect(measure_, &QComboBox::currentIndexChanged, this, [this] { draw_credit(); });
         connect(is_summed_, &QCheckBox::toggled, this, [this] { draw_credit(); });
         auto* const top = new QHBoxLayout;
@@ -100,10 +96,12 @@ private:
     }
 
     void draw_credit() {
-        constexpr std::chrono::days week{7};
+        constexpr std::chrono::days four_steps{4};
+        const Time end =
+            Time{std::chrono::ceil<std::chrono::days>(current_time().time_since_epoch())};
         const Mirror& client = desk_.client();
         std::vector<Curve> curves;
-        Time first = current_time() - week;
+        Time first = end - four_steps;
         for (const CreditHistory& history : histories_) {
             curves.push_back(curve_of(history, measure_->currentIndex()));
             for (const CreditDay& day : history.days) first = std::min(first, day.day);
@@ -116,7 +114,8 @@ private:
                                project != nullptr ? project->name : Tr::tr("All projects"),
                                count_text(curve.points.empty() ? 0 : curve.points.back().y())});
         }
-        chart_->show_curves(curves, {first, current_time(), "d MMM"}, client->projects);
+        first = end - four_steps * std::ceil((end - first) / four_steps);
+        chart_->show_curves(curves, {first, end, "d MMM"}, client->projects);
         legend_->show_entries(entries);
     }
 
@@ -140,7 +139,10 @@ private:
     }
 
     std::vector<CreditHistory> histories_;
-    QComboBox* measure_ = new QComboBox;
+    QComboBox* measure_ =
+        choice_box(Tr::tr("Credit to show"),
+                   {Tr::tr("Yours in all"), Tr::tr("Yours a day"), Tr::tr("This computer's in all"),
+                    Tr::tr("This computer's a day")});
     QCheckBox* is_summed_ = new QCheckBox{Tr::tr("Sum")};
     LineChart* chart_ = new LineChart{Tr::tr("Credit over time")};
     Legend* legend_ = new Legend;

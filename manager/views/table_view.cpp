@@ -21,10 +21,10 @@ public:
                const QModelIndex& index) const override {
         const bool is_selected = option.state.testFlag(QStyle::State_Selected);
         const QPalette& palette = option.palette;
-        const int margin = option.fontMetrics.height() / 3;
+        const int margin = option.fontMetrics.height() / 2;
         if (is_selected) painter->fillRect(option.rect, palette.highlight());
         if (const QVariant part = index.data(bar_role); part.isValid()) {
-            QRect bar = option.rect.adjusted(margin, margin / 2 + 1, -margin / 2, -margin / 2 - 1);
+            QRect bar = option.rect.adjusted(margin, margin / 2, -margin / 2, -margin / 2);
             const QColor ground = palette.color(is_selected ? QPalette::Highlight : QPalette::Base);
             painter->fillRect(bar, blend(ground, palette.color(QPalette::Text), 0.09));
             bar.setWidth(qRound(bar.width() * part.toDouble()));

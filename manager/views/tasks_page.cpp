@@ -1,5 +1,4 @@
 // The page of tasks: what runs where, and why the others wait.
-#include <QComboBox>
 #include <QFileInfo>
 #include <QProcess>
 
@@ -54,10 +53,9 @@ public:
 
 private:
     QComboBox* stage_filter() {
-        auto* const filter = new QComboBox;
-        filter->setAccessibleName(Tr::tr("Tasks to show"));
-        filter->addItems({Tr::tr("All tasks"), Tr::tr("Begun"), Tr::tr("Not running"),
-                          Tr::tr("Finished"), Tr::tr("GPU tasks")});
+        auto* const filter = choice_box(
+            Tr::tr("Tasks to show"), {Tr::tr("All tasks"), Tr::tr("Begun"), Tr::tr("Not running"),
+                                      Tr::tr("Finished"), Tr::tr("GPU tasks")});
         connect(filter, &QComboBox::currentIndexChanged, this, [this](int choice) {
             const std::array<Test, 5> tests{
                 nullptr, [](const TaskRow& task) { return task.has_begun; },

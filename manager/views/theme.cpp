@@ -3,6 +3,7 @@
 #include <QApplication>
 #include <QPainter>
 #include <QProxyStyle>
+#include <QStyleOption>
 
 namespace divvy::manager {
 namespace {
@@ -19,7 +20,28 @@ public:
     int pixelMetric(PixelMetric metric, const QStyleOption* option,
                     const QWidget* widget) const override {
         const int usual = QProxyStyle::pixelMetric(metric, option, widget);
-        return metric == PM_TabBarTabVSpace ? usual + 4 : usual;
+        const bool is_tight = metric == PM_TabBarTabVSpace || metric == PM_HeaderMargin ||
+                              metric == PM_ToolBarItemSpacing;
+        return is_tight ? usual + 4 : usual;
+    }
+
+    QSize sizeFromContents(ContentsType type, const QStyleOption* option, const QSize& size,
+                           const QWidget* widget) const override {
+        const QSize usual = QProxyStyle::sizeFromContents(type, option, size, widget);
+        return type == CT_ToolButton ? usual + QSize{10, 4} : usual;
+    }
+
+    // Fusion's outline is lost on a dark ground.
+    void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                       const QWidget* widget) const override {
+        QProxyStyle::drawPrimitive(element, option, painter, widget);
+        const QColor base = option->palette.color(QPalette::Base);
+        if (element != PE_IndicatorCheckBox || base.lightness() >= 128) return;
+        painter->save();
+        painter->setPen(blend(base, option->palette.color(QPalette::Text), 0.5));
+        painter->setBrush(Qt::NoBrush);
+        painter->drawRect(option->rect.adjusted(0, 0, -1, -1));
+        painter->restore();
     }
 
     int styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
@@ -33,6 +55,10 @@ public:
     }
 };
 
+QColor faint_colour(const QPalette& palette) {
+    return blend(palette.color(QPalette::Base), palette.color(QPalette::Text), 0.66);
+}
+
 QPalette palette_of(const QColor& window, const QColor& base, const QColor& text,
                     const QColor& accent) {
     QPalette palette{blend(window, text, window.lightness() < 128 ? 0.08 : 0), window};
@@ -44,7 +70,7 @@ QPalette palette_of(const QColor& window, const QColor& base, const QColor& text
     palette.setColor(QPalette::Base, base);
     palette.setColor(QPalette::ToolTipBase, base);
     palette.setColor(QPalette::AlternateBase, blend(base, text, 0.035));
-    palette.setColor(QPalette::PlaceholderText, blend(base, text, 0.68));
+    palette.setColor(QPalette::PlaceholderText, faint_colour(palette));
     palette.setColor(QPalette::Mid, blend(base, text, 0.2));
     palette.setColor(QPalette::Highlight, QColor{0x2a6fbb});
     palette.setColor(QPalette::HighlightedText, Qt::white);
@@ -58,13 +84,16 @@ void set_up_style() {
     QApplication::setStyle(new RoomyStyle);
 }
 
-// An empty palette leaves every colour to the desktop.
-QPalette palette_for(Theme theme) {
-    switch (theme) {
-        case Theme::light: return palette_of(0xf1f2f4, Qt::white, 0x1c1f23, 0x0b5cad);
-        case Theme::dark: return palette_of(0x2b2e33, 0x1d1f23, 0xe6e8eb, 0x7db8f5);
-        default: return {};
-    }
+void apply_theme(Theme theme) {
+    if (theme == Theme::light)
+        return QApplication::setPalette(palette_of(0xf1f2f4, Qt::white, 0x1c1f23, 0x0b5cad));
+    if (theme == Theme::dark)
+        return QApplication::setPalette(palette_of(0x2b2e33, 0x1d1f23, 0xe6e8eb, 0x7db8f5));
+    // An empty palette leaves every colour to the desktop. Its faint text is too faint for hints.
+    QApplication::setPalette(QPalette{});
+    QPalette palette;
+    palette.setColor(QPalette::PlaceholderText, faint_colour(palette));
+    QApplication::setPalette(palette);
 }
 
 QColor colour_of(const QString& project_url, const Rows<ProjectRow>& projects) {

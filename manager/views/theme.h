@@ -11,7 +11,7 @@ namespace divvy::manager {
 enum class Theme { system, light, dark };
 
 void set_up_style();
-QPalette palette_for(Theme theme);
+void apply_theme(Theme theme);
 
 // By its place among the attached projects, so that it is the same on every page.
 QColor colour_of(const QString& project_url, const Rows<ProjectRow>& projects);

@@ -15,7 +15,8 @@ namespace divvy::manager {
 
 UnitMap::UnitMap() {
     setAccessibleName(Tr::tr("Compute units"));
-    setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Fixed);
+    setMinimumHeight(9 * em(this));
+    setMaximumHeight(17 * em(this));
 }
 
 void UnitMap::show_gpu(const GpuReport& gpu, bool is_preview, const Rows<ProjectRow>& projects) {
@@ -31,10 +32,6 @@ void UnitMap::show_gpu(const GpuReport& gpu, bool is_preview, const Rows<Project
     projects_ = projects;
     setAccessibleDescription(lines.join("; "));
     update();
-}
-
-QSize UnitMap::sizeHint() const {
-    return {20 * em(this), qRound(7.5 * em(this))};
 }
 
 QRectF UnitMap::field() const {

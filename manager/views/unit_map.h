@@ -14,8 +14,6 @@ public:
 
     void show_gpu(const GpuReport& gpu, bool is_preview, const Rows<ProjectRow>& projects);
 
-    QSize sizeHint() const override;
-
 protected:
     void paintEvent(QPaintEvent* event) override;
     bool event(QEvent* event) override;

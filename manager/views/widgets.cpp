@@ -46,6 +46,15 @@ QLabel* alarm_paragraph() {
     return label;
 }
 
+// On Linux, Qt gives a screen reader the current choice in place of the name.
+QComboBox* choice_box(const QString& name, const QStringList& choices) {
+    auto* const box = new QComboBox;
+    box->setAccessibleName(name);
+    box->setAccessibleDescription(name);
+    box->addItems(choices);
+    return box;
+}
+
 QWidget* swatch(const QColor& colour) {
     auto* const square = new QWidget;
     QPalette palette;

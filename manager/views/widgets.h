@@ -2,6 +2,7 @@
 #pragma once
 
 #include <QAction>
+#include <QComboBox>
 #include <QDialog>
 #include <QLabel>
 #include <QPushButton>
@@ -18,6 +19,7 @@ QLabel* paragraph(const QString& text = {});
 QLabel* faint(QLabel* label);
 QLabel* heading(const QString& text, double scale = 1);
 QLabel* alarm_paragraph();
+QComboBox* choice_box(const QString& name, const QStringList& choices = {});
 QWidget* swatch(const QColor& colour);
 
 QPushButton* button(const QString& text, const Handler& on_click);

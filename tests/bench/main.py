@@ -1,6 +1,6 @@
-"""Measures the planner, GUI RPC, or the time gate on one device, against targets, without a GPU.
+"""Measures the planner, GUI RPC, the manager or the time gate against targets, without a GPU.
 
-Usage: tests/bench/run planner|rpc|pocl|opencl|cuda [NAME]...
+Usage: tests/bench/run planner|rpc|manager|pocl|opencl|cuda [NAME]...
 
 The last two are the test drivers. A NAME picks a function of planner.py, targets.py or genefer.py.
 """
@@ -10,6 +10,7 @@ import sys
 from dataclasses import replace
 
 import genefer
+import manager
 import planner
 import rpc
 import targets
@@ -34,8 +35,9 @@ def main(subject="", *names):
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
     }
-    if subject in ("planner", "rpc"):
-        measures, rig = (planner if subject == "planner" else rpc).ALL, report
+    modules = {"planner": planner, "rpc": rpc, "manager": manager}
+    if subject in modules:
+        measures, rig = modules[subject].ALL, report
     elif subject in rigs:
         measures = targets.GATE + targets.DESKTOP + (genefer.ALL if subject == "pocl" else [])
         rig = rigs[subject]

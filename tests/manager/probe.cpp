@@ -86,6 +86,7 @@ QJsonObject describe(QWidget* widget) {
     if (const auto* const box = qobject_cast<QComboBox*>(widget)) {
         QJsonArray choices;
         for (int i = 0; i < box->count(); ++i) choices << box->itemText(i);
+        out["name"] = out["description"];
         out["choices"] = choices;
         out["value"] = box->currentText();
     }
@@ -129,6 +130,7 @@ QWidget* front_window() {
 // Without a window manager, nobody else gives a window the focus.
 QJsonArray look() {
     QJsonArray all;
+    QApplication::sendPostedEvents(nullptr, QEvent::LayoutRequest);
     QWidget* const window = front_window();
     if (window == nullptr) return all;
     if (window->windowType() != Qt::Popup && !window->isActiveWindow()) window->activateWindow();

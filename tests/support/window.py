@@ -11,6 +11,7 @@ from client import BUILD
 from waiting import until
 
 MANAGER = BUILD / "bin/divvy-manager"
+PATIENCE = int(os.environ.get("PP", 30))
 PAGES = ["GPUs", "Tasks", "Projects", "Transfers", "Notices", "Event log", "Statistics"]
 # Stands in for a web browser.
 OPENER = '#!/bin/sh\necho "$1" >> "$HOME/opened"\n'
@@ -105,7 +106,7 @@ class Window:
     def find(self, name=None, **wanted):
         """Of a label and the widget that it names, this gives the widget."""
         try:
-            found = until(lambda: self.matching(name, **wanted), 30)
+            found = until(lambda: self.matching(name, **wanted), PATIENCE)
         except TimeoutError:
             seen = [(w["name"], w.get("value")) for w in self.widgets() if w["name"]]
             raise AssertionError(f"no {name} with {wanted} among {seen}") from None
@@ -116,7 +117,7 @@ class Window:
 
     def await_text(self, text):
         try:
-            until(lambda: text in self.text(), 30)
+            until(lambda: text in self.text(), PATIENCE)
         except TimeoutError:
             raise AssertionError(f"no {text!r} in {self.text()!r}") from None
 
@@ -172,7 +173,7 @@ class Window:
             return [row for row in self.rows(table) if cells.items() <= row.items()]
 
         try:
-            return until(found, 30)[0]
+            return until(found, PATIENCE)[0]
         except TimeoutError:
             raise AssertionError(f"no {cells} in {self.rows(table)}") from None
 

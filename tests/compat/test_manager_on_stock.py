@@ -1,0 +1,70 @@
+"""Against Debian's stock client, all of the manager but partitioning works."""
+
+from client import TEST_APP
+from stock import suit_stock
+from waiting import until
+
+BOUNDS = """<rsc_fpops_bound>1e18</rsc_fpops_bound>
+    <rsc_memory_bound>1e7</rsc_memory_bound><rsc_disk_bound>1e8</rsc_disk_bound>"""
+
+
+def test_the_manager_steers_a_stock_client(own_network, client, stock, new_project, window):
+    project = suit_stock(new_project("alpha", attached=False)).app(TEST_APP)
+    project.task("t", "work 600", workunit=BOUNDS)
+    project.files["get_project_config.php"] = b"<project_config>\n<name>A</name>\n</project_config>"
+    project.files["lookup_account.php"] = (
+        b"<account_out>\n<authenticator>k</authenticator>\n</account_out>"
+    )
+    client.prefer(suspend_cpu_usage=0, run_if_user_active=1)
+    client.write("cc_config.xml", "<cc_config>\n<!-- mine -->\n</cc_config>\n")
+    window.open(stock.start("--no_gpus")).await_text("This computer runs stock BOINC 7.20")
+
+    window.keys("ctrl+n")
+    window.fill("Web address", project.url)
+    window.keys("Return")
+    window.fill("E-mail address", "me@example.org")
+    window.fill("Password", "secret")
+    window.keys("Return")
+    window.await_text("Connected to BOINC")
+    window.page("Tasks")
+    until(lambda: stock.task("t").get("active_task_state") == "1", 120)
+    window.select("Tasks", Name="t", Status="Running", Application="app")
+    window.click("Suspend")
+    window.row("Tasks", Why="you suspended it")
+    window.click("Properties")
+    window.await_text("t_wu")
+    window.keys("Escape")
+
+    window.page("Projects")
+    window.select("Projects", Project="alpha")
+    window.click("Applications…")
+    window.click("Tasks that may run at once", kind="QCheckBox")
+    window.click("OK")
+    stock.await_log("Max 1 concurrent jobs")
+
+    window.await_text("Connected to BOINC")
+    window.keys("ctrl+r")
+    window.click("Add…", description="Stop all tasks while one of these runs")
+    window.fill("Program", "game")
+    window.keys("Return")
+    window.row("Stop all tasks while one of these runs", Program="game")
+    window.click("OK")
+    stock.await_log("don't compute while game is running")
+    assert "<!-- mine -->" in (stock.dir / "cc_config.xml").read_text()
+
+    window.await_text("Connected to BOINC")
+    window.keys("ctrl+comma")
+    window.fill("Ask tasks to checkpoint every", "77")
+    window.click("OK")
+    until(lambda: stock.rpc("<get_global_prefs_working/>").findtext(".//disk_interval") == "77.000000")
+    window.menu("Settings", "Proxy…")
+    window.fill("Address", "proxy.example")
+    window.click("OK")
+    until(lambda: stock.rpc("<get_proxy_settings/>").findtext(".//http_server_name") == "proxy.example")
+
+    window.menu("Activity", "Snooze for an hour")
+    window.find("Computing: snoozed for 60 min")
+    window.page("Event log")
+    window.row("Event log", Project="alpha", Message="task t suspended by user")
+    window.page("Statistics")
+    window.await_text("Used by BOINC")

@@ -1,0 +1,155 @@
+// The rules of the sliders, and the picture and words beside them.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "models/curves.h"
+#include "models/gpu_words.h"
+#include "models/patches.h"
+#include "models/sliders.h"
+#include "plan/gpu_report.h"
+#include "plan/slices.h"
+
+namespace divvy::manager {
+namespace {
+
+Share pc(double percent) {
+    return Share::from_percent(percent);
+}
+
+TEST(Sliders, AProjectStopsAtWhatTheOthersLeave) {
+    const Sliders sliders{.units = 4, .reserved_units = 1, .percents = {{"einstein", pc(50)}}};
+    EXPECT_EQ(sliders.with_percent("poem", pc(90)).percents.at("poem"), pc(25));
+    EXPECT_EQ(sliders.with_percent("einstein", pc(90)).percents.at("einstein"), pc(75));
+}
+
+TEST(Sliders, ALowerLimitScalesTheProjectsDownTogether) {
+    const Sliders old{.units = 132, .percents = {{"einstein", pc(50)}, {"poem", pc(25)}}};
+    Sliders lower = old;
+    lower.most = pc(30);
+    const PolicyChange change = change_between(old, lower.fitted(), "");
+    EXPECT_EQ(change.max_percent, pc(30));
+    ASSERT_EQ(change.projects.size(), 2U);
+    EXPECT_EQ(change.projects[0].percent, pc(20));
+    EXPECT_EQ(change.projects[1].percent, pc(10));
+    EXPECT_FALSE(change.reserve_units || change.sharing);
+}
+
+// The client's own planner, on a card that it plans for these sliders.
+GpuReport planned(const Sliders& sliders, bool splits) {
+    const Gpu gpu{.id = "card",
+                  .device = {.is_gpu = true, .units = sliders.units, .splits = splits}};
+    Policy policy{
+        .all_gpus = {.max_percent = sliders.most, .reserve_units = sliders.reserved_units}};
+    std::vector<Claim> claims;
+    for (const auto& [url, percent] : sliders.percents) {
+        policy.all_gpus.projects.push_back({url, percent});
+        claims.push_back({url, 100, true});
+    }
+    const Plan plan{
+        .gpus = {divide(gpu, policy.settings_for(gpu), Sharing::split, claims, Share::whole())}};
+    return describe_gpu(gpu, plan, {}, policy);
+}
+
+void expect_whole_picture(const GpuReport& gpu) {
+    const std::vector<Patch> patches = patches_of(gpu, true);
+    double area = 0;
+    double desktop = 0;
+    for (const Patch& patch : patches) {
+        area += patch.area(*gpu.units).fraction();
+        if (patch.holder == Patch::Holder::desktop) desktop += patch.area(*gpu.units).fraction();
+        for (const Patch& other : patches) {
+            EXPECT_FALSE(&patch != &other && patch.units.overlaps(other.units) &&
+                         patch.from < other.to && other.from < patch.to);
+        }
+    }
+    EXPECT_NEAR(area, 1, 0.003);
+    EXPECT_NEAR(desktop, 1 - gpu.boinc_share.fraction(), 0.003);
+}
+
+TEST(Sliders, NoMovesMakeThemExceedBoincsPartAndThePictureAlwaysAddsUp) {
+    std::mt19937 random{3};
+    for (const int units : {1, 2, 4, 20, 132}) {
+        Sliders sliders{.units = units};
+        for (int move = 0; move < 400; ++move) {
+            const std::string url =
+                std::string{"http://"} + static_cast<char>('a' + random() % 4) + "/";
+            const Share value = pc(static_cast<double>(random() % 101));
+            if (move % 5 == 0) sliders.most = value;
+            if (move % 7 == 0) sliders.reserved_units = static_cast<int>(random() % 2);
+            sliders = move % 5 == 0
+                          ? sliders.fitted()
+                          : sliders.with_percent(
+                                url, move % 11 == 0 ? std::nullopt : std::optional{value});
+
+            const GpuReport gpu = planned(sliders, move % 2 == 0);
+            SCOPED_TRACE(fmt::format("{} units, move {}", units, move));
+            ASSERT_EQ(gpu.boinc_share, sliders.boinc_part());
+            for (const SliceReport& slice : gpu.slices) ASSERT_EQ(slice.planned, slice.asked);
+            expect_whole_picture(gpu);
+        }
+    }
+}
+
+GpuReport running(const Enforcement& proved) {
+    return {.units = 4,
+            .sharing = "split",
+            .mechanism = "sub_device",
+            .slices = {{.project_url = "a",
+                        .units = {3, 1},
+                        .time = Share::whole(),
+                        .asked = pc(25),
+                        .measured = pc(24),
+                        .tasks = {{.project_url = "a",
+                                   .project_name = "Alpha",
+                                   .units = {3, 1},
+                                   .enforcement = proved}}}}};
+}
+
+TEST(Words, NothingIsCalledEnforcedBeforeItHasProvedItself) {
+    EXPECT_EQ(remarks_on(running({})).at(0).warning, "Not enforced");
+    const Remark proved = remarks_on(running({"sub_device", true})).at(0);
+    EXPECT_TRUE(proved.text.startsWith("Enforced in space"));
+    EXPECT_EQ(proved.warning, "Untested on real GPUs");
+    EXPECT_EQ(remarks_on(running({"green_context", true})).at(0).warning, "Experimental");
+}
+
+TEST(Measured, IsUnknownForAProjectThatMixesWithAnother) {
+    GpuReport gpu = running({"", true});
+    gpu.slices[0].project_url.clear();
+    EXPECT_EQ(measured_for(gpu, "a"), pc(24));
+    EXPECT_EQ(measured_for(gpu, "b"), pc(0));
+    gpu.slices[0].tasks.push_back({.project_url = "b"});
+    EXPECT_EQ(measured_for(gpu, "a"), std::nullopt);
+    EXPECT_EQ(measured_in_all(gpu), pc(24));
+}
+
+TEST(Curves, TheTrailKeepsTenMinutesAndBreaksWhereNothingWasMeasured) {
+    const Rows<ProjectRow> projects{std::make_shared<ProjectRow>(ProjectRow{.key = "a"})};
+    GpuReport gpu = running({"", true});
+    Trail trail;
+    for (int second = 1000; second < 5000; second += 4) {
+        gpu.slices[0].measured = second == 4800 ? std::nullopt : std::optional{pc(second % 8)};
+        trail.record(gpu, projects, Time{Seconds{second}});
+    }
+    std::vector<qsizetype> lengths;
+    for (const Curve& curve : trail.curves()) lengths.push_back(curve.points.size());
+    EXPECT_THAT(lengths, testing::UnorderedElementsAre(2, 102, 49));
+}
+
+TEST(Curves, TheAccountsAreInPercentAndIdleWhereNoTaskRan) {
+    const GpuHistory history{
+        .periods = {{Time{Seconds{600}}, {{"a", "Alpha", Seconds{300}, Seconds{240}}}}}};
+    const std::vector<Curve> curves = curves_of(history, {}, Time{Seconds{1200}}, history_period);
+    ASSERT_EQ(curves.size(), 2U);
+    EXPECT_EQ(curves[0].points, (QList<QPointF>{{0, 0}, {6e5, 0}, {6e5, 50}, {12e5, 50}}));
+    EXPECT_EQ(curves[1].points.back(), QPointF(12e5, 40));
+}
+
+TEST(Curves, TheTotalCarriesEachProjectsLastCreditForward) {
+    EXPECT_EQ(total_of({{.points = {{1, 10}, {3, 30}}}, {.points = {{2, 5}}}}).points,
+              (QList<QPointF>{{1, 10}, {2, 15}, {3, 35}}));
+}
+
+}  // namespace
+}  // namespace divvy::manager

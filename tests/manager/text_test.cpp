@@ -1,0 +1,91 @@
+// What is read from a client, and how a server's text is kept plain.
+#include <gmock/gmock.h>
+
+#include <QFile>
+
+#include "connection/computers.h"
+#include "connection/mirror.h"
+#include "models/columns.h"
+#include "models/plain_text.h"
+#include "models/statuses.h"
+
+namespace divvy::manager {
+namespace {
+
+TEST(PlainText, KeepsTheWordsAndTheLinksToTheWeb) {
+    EXPECT_EQ(words_in("<p>New <b>app</b> &amp; caf&eacute;</p><ul><li>one</li></ul><a "
+                       "href='https://a.example/?x=1&amp;y'>more</a>"),
+              "New app & café\n• one\nmore (https://a.example/?x=1&y)");
+    EXPECT_EQ(words_in("<script>x()</script><img src=/etc/passwd><a "
+                       "href=\"file:///etc/passwd\">here</a><!-- no -->"),
+              "here");
+    EXPECT_EQ(words_in("&lt;max_percent&gt; must be < 100, _(\"so they say\")"),
+              "<max_percent> must be < 100, so they say");
+}
+
+TEST(PlainText, OnlyTheWebIsOpened) {
+    for (const char* url :
+         {"file:///etc/passwd", "javascript:x()", "smb://host/", "http:x", "/bin/sh", "-x", ""})
+        EXPECT_FALSE(web_url(url)) << url;
+    EXPECT_TRUE(web_url(" HTTPS://a.example/ "));
+}
+
+TEST(Computers, AnAddressSurvivesBeingRemembered) {
+    for (const char* address : {"rig", "rig:4000", "::1", "[::1]:4000"})
+        EXPECT_EQ(computer_at(address)->address(), address);
+    EXPECT_EQ(computer_at("rig:http").error(), "\"http\" is not a port");
+}
+
+TEST(Devices, AreNamedByCardAndUnits) {
+    const auto text = [](const char* resources) { return device_text({.resources = resources}); };
+    EXPECT_EQ(text("0.2 CPUs + 0.33 AMD/ATI GPUs (device 1, units 2-3)"), "AMD 1, units 2-3");
+    EXPECT_EQ(text("1 CPU + 1 NVIDIA GPU (device 0)"), "NVIDIA 0");
+    EXPECT_EQ(text("0.2 CPUs + 0.5 NVIDIA GPUs"), "0.5 NVIDIA GPUs");
+    EXPECT_EQ(text("8 CPUs"), "8 CPUs");
+}
+
+XmlDocument reply_of(const std::string& text) {
+    return XmlDocument::from_boinc(text, "boinc_gui_rpc_reply", "reply").value();
+}
+
+std::string result_at(int seconds) {
+    return fmt::format(
+        "<result><name>t</name><project_url>u</project_url><state>2</state><active_task>"
+        "<scheduler_state>2</scheduler_state><elapsed_time>{}</elapsed_time></active_task></"
+        "result>",
+        seconds);
+}
+
+TEST(Mirrors, ProgressNeverRunsBackwardsAndATaskThatEndsStopsRunning) {
+    Mirror mirror;
+    const auto hear = [&](const std::string& xml) {
+        const XmlDocument reply =
+            reply_of("<boinc_gui_rpc_reply>" + xml + "</boinc_gui_rpc_reply>");
+        const XmlElement state = reply.root().child("client_state");
+        state ? mirror.take(read_whole_state(state)) : mirror.take(read_update(reply.root()));
+    };
+    hear("<results>" + result_at(9) + "</results>");
+    hear("<client_state>" + result_at(5) + "</client_state>");
+    EXPECT_EQ(mirror->tasks.rows.at(0)->elapsed, Seconds{9});
+    hear("<results></results>");
+    EXPECT_EQ(status_of(*mirror->tasks.rows.at(0), {}).status, "Ended");
+}
+
+TEST(Replies, OfARealStockClientAreRead) {
+    QFile capture{SHARED_FILES "/captures/gui_rpc/boincmgr/get_state.txt"};
+    if (!capture.open(QFile::ReadOnly)) GTEST_SKIP() << "the folder ../shared is absent";
+    const WholeState state =
+        read_whole_state(reply_of(capture.readAll().toStdString()).root().child("client_state"));
+
+    EXPECT_EQ(state.catalogue.version, "7.20.5");
+    ASSERT_EQ(state.catalogue.vendors.size(), 1U);
+    EXPECT_EQ(state.catalogue.vendors[0].type + state.catalogue.vendors[0].name, "ATITest DP GPU");
+    ASSERT_FALSE(state.tasks.rows.empty());
+    for (const auto& task : state.tasks.rows) {
+        EXPECT_TRUE(task->origin.project.endsWith("@home"));
+        EXPECT_FALSE(task->origin.app.isEmpty());
+    }
+}
+
+}  // namespace
+}  // namespace divvy::manager
