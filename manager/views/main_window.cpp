@@ -130,8 +130,10 @@ void MainWindow::count_notices() {
     Time latest = seen;
     int unseen = 0;
     for (const NoticeRow& notice : desk_.client()->notices) {
-        latest = std::max(latest, notice.arrived);
-        if (notice.arrived > seen) ++unseen;
+        // Old news arrives again with each start, and a server's date may be in the future.
+        const Time dated = std::min(notice.created, notice.arrived);
+        latest = std::max(latest, dated);
+        if (dated > seen) ++unseen;
     }
     if (unseen > 0 && notices_->isVisible()) {
         settings_.setValue(key, latest.time_since_epoch().count());

@@ -4,6 +4,8 @@ from client import TEST_APP
 from stock import suit_stock
 from waiting import until
 
+HIDE_X = 'mount -t tmpfs none /tmp/.X11-unix && exec "$@"'
+WITHOUT_X = ["unshare", "--mount", "sh", "-c", HIDE_X, "sh"]
 BOUNDS = """<rsc_fpops_bound>1e18</rsc_fpops_bound>
     <rsc_memory_bound>1e7</rsc_memory_bound><rsc_disk_bound>1e8</rsc_disk_bound>"""
 
@@ -17,7 +19,7 @@ def test_the_manager_steers_a_stock_client(own_network, client, stock, new_proje
     )
     client.prefer(suspend_cpu_usage=0, run_if_user_active=1)
     client.write("cc_config.xml", "<cc_config>\n<!-- mine -->\n</cc_config>\n")
-    window.open(stock.start("--no_gpus")).await_text("This computer runs stock BOINC 7.20")
+    window.open(stock.start("--no_gpus", through=WITHOUT_X)).await_text("This computer runs stock BOINC 7.20")
 
     window.keys("ctrl+n")
     window.fill("Web address", project.url)
@@ -27,7 +29,7 @@ def test_the_manager_steers_a_stock_client(own_network, client, stock, new_proje
     window.keys("Return")
     window.await_text("Connected to BOINC")
     window.page("Tasks")
-    until(lambda: stock.task("t").get("active_task_state") == "1", 120)
+    until(lambda: float(stock.task("t").get("fraction_done", 0)) > 0.002, 120)
     window.select("Tasks", Name="t", Status="Running", Application="app")
     window.click("Suspend")
     window.row("Tasks", Why="you suspended it")
@@ -40,7 +42,9 @@ def test_the_manager_steers_a_stock_client(own_network, client, stock, new_proje
     window.click("Applications…")
     window.click("Tasks that may run at once", kind="QCheckBox")
     window.click("OK")
-    stock.await_log("Max 1 concurrent jobs")
+    stock.await_log("Found app_config.xml")
+    saved = (stock.folder_of(project) / "app_config.xml").read_text()
+    assert "<project_max_concurrent>1<" in saved
 
     window.await_text("Connected to BOINC")
     window.keys("ctrl+r")

@@ -10,6 +10,7 @@
 #include <QJsonArray>
 #include <QJsonDocument>
 #include <QJsonObject>
+#include <QLabel>
 #include <QLocalServer>
 #include <QLocalSocket>
 #include <QMenu>
@@ -59,6 +60,7 @@ void describe_chart(const QChartView* view, QJsonObject& out) {
 
 QJsonObject describe(QWidget* widget) {
     const QAccessibleInterface* const face = QAccessible::queryAccessibleInterface(widget);
+    const auto* const label = qobject_cast<QLabel*>(widget);
     QStringList within;
     for (const QWidget* outer = widget->parentWidget(); outer != nullptr;
          outer = outer->parentWidget())
@@ -77,9 +79,8 @@ QJsonObject describe(QWidget* widget) {
         {"focused", widget->hasFocus()},
         {"tabbable",
          (widget->focusPolicy() & Qt::TabFocus) != 0 && widget->focusProxy() == nullptr},
-        {"is_markup", widget->inherits("QLabel") &&
-                          widget->property("textFormat") != Qt::PlainText &&
-                          Qt::mightBeRichText(widget->property("text").toString())}};
+        {"is_markup", label != nullptr && label->textFormat() != Qt::PlainText &&
+                          Qt::mightBeRichText(label->text())}};
     if (const auto* const table = qobject_cast<QTableView*>(widget)) describe_table(table, out);
     if (const auto* const chart = qobject_cast<QChartView*>(widget)) describe_chart(chart, out);
     if (const auto* const text = qobject_cast<QTextEdit*>(widget)) out["html"] = text->toHtml();

@@ -1,5 +1,6 @@
 """Tasks, projects, transfers, notices, the log, the charts and the modes."""
 
+import email.utils
 import subprocess
 
 from client import FINISH, TEST_APP
@@ -162,11 +163,11 @@ def test_a_servers_text_is_never_markup_and_only_web_links_open(client, project,
         <gui_url><name>Trap</name><url>file:///etc/passwd</url></gui_url>
         <gui_url><name>Q&amp;A</name><url>{project.url}help</url></gui_url></gui_urls>
         <rss_feeds><rss_feed><url>{project.url}news</url></rss_feed></rss_feeds>""")
-    project.files["news"] = f"""<rss><channel><item><title>News</title><description><![CDATA[
+    project.files["news"] = f"""<rss><channel><item><title>News</title>
+        <pubDate>{email.utils.formatdate(usegmt=True)}</pubDate><description><![CDATA[
         <img src="{project.url}pixel"><a href="file:///etc/passwd">trap</a>
         <a href="{project.url}story">story</a>]]></description></item></channel></rss>""".encode()
     window.open(client.start()).find(f"Share of {MARKUP}")
-    until(lambda: len(client.notices()) == 2)
     window.find("Notices (2)")
 
     for page in PAGES:
