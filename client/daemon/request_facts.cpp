@@ -5,6 +5,7 @@
 #include "plan/capacity.h"
 #include "plan/explain.h"
 #include "plan/gpu_choice.h"
+#include "plan/project_slices.h"
 #include "plan/traffic.h"
 #include "wire/scheduler_request.h"
 
@@ -15,6 +16,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
     measure_disk(context);
     const World world = context.world(runs);
     const std::vector<Gpu> gpus = gpus_offered_to(project.url, context.gpus);
+    const std::vector<ProjectSlice> slices = slices_of(project, world);
     const Bytes used = project.disk_used;
     RequestFacts facts{
         .state = world.state,
@@ -23,6 +25,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
         .preferences = world.preferences,
         .contact = contact,
         .gpus = gpus,
+        .slices = slices,
         .trickles = trickles,
         .disk_used_by_project = used,
         .disk_for_project = disk_for_project(used, world.state, world.preferences),

@@ -26,6 +26,14 @@ struct GpuUse {
     Share count;
 };
 
+// What a server has stated of a GPU app in <divvy_needs>. Zero is no need.
+struct StatedNeeds {
+    bool fp64 = false;
+    Bytes least_memory;   // of a card
+    int least_units = 0;  // of a slice
+    int units_used = 0;   // that one task keeps busy
+};
+
 struct AppVersion {
     std::string app_name;
     int version_num = 0;
@@ -38,6 +46,7 @@ struct AppVersion {
     double flops = 0;
     std::optional<GpuUse> gpu;
     Bytes gpu_memory;
+    std::optional<StatedNeeds> needs;
     bool is_wrapper = false;
     std::vector<FileRef> files;
     std::string unknown;

@@ -69,6 +69,10 @@ struct Phrase {
     Text operator()(const TooLittleMemory& w) const {
         return format("it needs {} MiB, more than {} has", w.needed.mebibytes(), w.gpu);
     }
+    Text operator()(const TooFewUnits& w) const {
+        return format("it needs {} compute units, and its project has {} on {}", w.needed, w.given,
+                      w.gpu);
+    }
     Text operator()(const TooSlow& w) const {
         return format("it would miss its deadline on {}, and waits for a faster GPU", w.gpu);
     }

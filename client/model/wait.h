@@ -118,6 +118,12 @@ struct TooLittleMemory {
     std::string gpu;
     Bytes needed;
 };
+struct TooFewUnits {
+    static constexpr std::string_view code = "too_few_units";
+    std::string gpu;
+    int needed = 0;
+    int given = 0;
+};
 struct TooSlow {
     static constexpr std::string_view code = "gpu_too_slow";
     std::string gpu;
@@ -169,16 +175,18 @@ struct OwnGpuBusy {
 
 }  // namespace wait
 
-using Wait = std::variant<
-    wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
-    wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended, wait::ExclusiveProgram,
-    wait::StartDelay, wait::OnBatteries, wait::InUse, wait::Deserted, wait::OutsideHours,
-    wait::OtherLoad, wait::OverQuota, wait::Postponed, wait::Stopping, wait::AppLimit,
-    wait::ProjectLimit, wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
-    wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
-    wait::TooLittleMemory, wait::TooSlow, wait::NoShare, wait::AfterHang, wait::Quarantined,
-    wait::GpuRecovering, wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated,
-    wait::SliceFull, wait::TaskLimit, wait::NoGpuMemoryFree, wait::OwnGpuBusy>;
+using Wait =
+    std::variant<wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
+                 wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended,
+                 wait::ExclusiveProgram, wait::StartDelay, wait::OnBatteries, wait::InUse,
+                 wait::Deserted, wait::OutsideHours, wait::OtherLoad, wait::OverQuota,
+                 wait::Postponed, wait::Stopping, wait::AppLimit, wait::ProjectLimit,
+                 wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
+                 wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
+                 wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare,
+                 wait::AfterHang, wait::Quarantined, wait::GpuRecovering, wait::OtherAppsTurn,
+                 wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
+                 wait::NoGpuMemoryFree, wait::OwnGpuBusy>;
 
 // What stops each activity as a whole, if anything does.
 struct Holds {

@@ -29,6 +29,7 @@ add_library(divvy_plan STATIC
     overstock.cpp
     pinning.cpp
     pools.cpp
+    project_slices.cpp
     reconcile.cpp
     refrains.cpp
     repair.cpp

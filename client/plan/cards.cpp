@@ -7,6 +7,7 @@
 #include "plan/estimates.h"
 #include "plan/fp64.h"
 #include "plan/holds.h"
+#include "plan/project_slices.h"
 #include "plan/slices.h"
 #include "plan/watchdog.h"
 
@@ -21,6 +22,9 @@ struct Needs {
     const AppVersion& version;
     Share gpus;
     bool fp64;
+    StatedNeeds stated;
+
+    bool counts_units() const { return stated.least_units > 0 || stated.units_used > 0; }
 };
 
 // A plan class is free text, but by custom it names the API, and stock BOINC goes by that too.
@@ -40,7 +44,7 @@ bool has_share(const Card& card, const ProjectRule& rule) {
 }
 
 std::optional<Wait> obstacle(const Needs& needs, const Card& card, const ProjectRule& rule,
-                             const Options& options) {
+                             std::optional<int> units, const Options& options) {
     const Gpu& gpu = *card.gpu;
     for (const GpuExclusion& exclusion : options.exclusions) {
         if (exclusion.device.matches(gpu) &&
@@ -49,10 +53,14 @@ std::optional<Wait> obstacle(const Needs& needs, const Card& card, const Project
         }
     }
     if (needs.fp64 && gpu.has_fp64() == false) return wait::NeedsDoublePrecision{gpu.label()};
-    if (gpu.device.memory && needs.version.gpu_memory > *gpu.device.memory) {
-        return wait::TooLittleMemory{gpu.label(), needs.version.gpu_memory};
+    const Bytes memory = std::max(needs.version.gpu_memory, needs.stated.least_memory);
+    if (gpu.device.memory && memory > *gpu.device.memory) {
+        return wait::TooLittleMemory{gpu.label(), memory};
     }
     if (!has_share(card, rule)) return wait::NoShare{gpu.label()};
+    if (units && *units < needs.stated.least_units) {
+        return wait::TooFewUnits{gpu.label(), needs.stated.least_units, *units};
+    }
     if (needs.gpus > Share::whole() && card.is_split()) return wait::GpuIsSplit{gpu.label()};
     return lack_of_api(needs.version, gpu);
 }
@@ -71,10 +79,19 @@ void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world
     }
 }
 
-void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule) {
-    const Share usage =
-        needs.gpus > Share::whole() ? Share::whole() : rule.gpu_usage.value_or(needs.gpus);
-    fit.usage = std::max(usage, Share::ratio(1, most_tasks_in_slice));
+// A server's fraction is for one card. A narrower slice holds fewer tasks, unless the user has
+// chosen the fraction.
+Share usage_on(const Needs& needs, const ProjectRule& rule, std::optional<int> units) {
+    if (needs.gpus > Share::whole()) return Share::whole();
+    if (rule.gpu_usage) return *rule.gpu_usage;
+    const int used = needs.stated.units_used;
+    if (!units || used <= 0 || needs.gpus != needs.version.gpu->count) return needs.gpus;
+    return std::max(needs.gpus, Share::ratio(1, std::max(1, *units / used)));
+}
+
+void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule,
+                std::optional<int> units) {
+    fit.usage = std::max(usage_on(needs, rule, units), Share::ratio(1, most_tasks_in_slice));
     fit.full_batch = static_cast<int>(Share::scale / fit.usage.millionths());
     fit.batch = std::min(fit.full_batch, rule.max_tasks.value_or(fit.full_batch));
     const std::optional<Bytes> memory = card.memory_for_tasks();
@@ -131,7 +148,8 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
                          const World& world) {
     const Project& owner = world.state.projects[project];
     const Needs needs{owner, version, owner.app_config.usage_of(version).gpus,
-                      needs_fp64(owner, version, world.config.policy)};
+                      needs_fp64(owner, version, world.config.policy),
+                      version.needs.value_or(StatedNeeds{})};
     const Lesson* const lesson = owner.lesson_on(version);
     std::vector<Fit> fits(cards.size());
     for (std::size_t i = 0; i < cards.size(); ++i) {
@@ -139,9 +157,12 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         if (card.gpu->type != version.gpu->type) continue;
         Fit& fit = fits[i];
         fit.is_of_type = true;
-        fit.obstacle = obstacle(needs, card, card.rules[project], world.config.options);
+        std::optional<int> units;
+        if (needs.counts_units() && card.gpu->device.units)
+            units = expected_slice(project, card, world.state).units.count;
+        fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
         if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
-        size_batch(fit, needs, card, card.rules[project]);
+        size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, lesson, needs.fp64);
     }
     grade(fits);

@@ -56,7 +56,8 @@ bool needs_fp64(const Project& project, const AppVersion& version, const Policy&
         return match.matches(project.url, version.app_name);
     };
     const auto is_its_site = [&](std::string_view site) { return contains(project.url, site); };
-    return std::ranges::any_of(policy.needs_fp64, names_app) ||
+    return (version.needs && version.needs->fp64) ||
+           std::ranges::any_of(policy.needs_fp64, names_app) ||
            std::ranges::any_of(known_sites, is_its_site) ||
            learned_need(project, version) >= Fp64Need::suspected;
 }

@@ -14,7 +14,7 @@ namespace {
 constexpr auto version_elements = std::to_array<std::string_view>(
     {"app_name", "version_num", "platform", "avg_ncpus", "flops", "plan_class", "api_version",
      "coproc", "cmdline", "file_prefix", "gpu_ram", "is_wrapper", "file_ref", "max_ncpus",
-     "needs_network", "dont_throttle"});
+     "needs_network", "dont_throttle", "divvy_needs"});
 constexpr auto ref_elements = std::to_array<std::string_view>(
     {"file_name", "open_name", "main_program", "copy_file", "optional", "no_validate"});
 constexpr auto coproc_elements = std::to_array<std::string_view>({"type", "count"});

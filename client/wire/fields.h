@@ -65,11 +65,24 @@ inline constexpr auto version_launch = [](auto& io, auto& version) {
     io.flag("is_wrapper", version.is_wrapper);
 };
 
-inline constexpr auto app_version = [](auto& io, auto& version) {
+inline constexpr auto stated_needs = [](auto& io, auto& needs) {
+    io.field("divvy_fp64", needs.fp64);
+    io.field("divvy_min_memory", needs.least_memory);
+    io.field("divvy_min_units", needs.least_units);
+    io.field("divvy_units_used", needs.units_used);
+};
+
+// As managers see it. Some of their libraries fail on an element that they do not know.
+inline constexpr auto stock_app_version = [](auto& io, auto& version) {
     version_summary(io, version);
     version_launch(io, version);
     io.record("file_ref", version.files, file_ref);
     io.rest(version.unknown);
+};
+
+inline constexpr auto app_version = [](auto& io, auto& version) {
+    io.record("divvy_needs", version.needs, stated_needs);
+    stock_app_version(io, version);
 };
 
 inline constexpr auto workunit = [](auto& io, auto& record) {

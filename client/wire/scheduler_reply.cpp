@@ -49,12 +49,24 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     }
 }
 
+// A server that knows of the project's slice gives the speed on that. Divvy keeps the speed on the
+// whole card, as the slice may change.
+AppVersion read_offered_version(const XmlElement& element, Problems& problems) {
+    AppVersion version = read_app_version(element, problems);
+    if (const XmlElement needs = element.child("divvy_needs")) {
+        Share share;
+        RecordReader{needs, problems}.field("divvy_flops_share", share);
+        if (share > Share{} && share < Share::whole()) version.flops /= share.fraction();
+    }
+    return version;
+}
+
 void read_work(RecordReader& in, SchedulerReply& reply, Problems& problems) {
     in.record("app", reply.catalog.apps, fields::app);
     in.record("file_info", reply.catalog.files,
               [](RecordReader& file_in, File& file) { file = read_file_description(file_in); });
     for (const XmlElement& element : in.take("app_version")) {
-        reply.catalog.versions.push_back(read_app_version(element, problems));
+        reply.catalog.versions.push_back(read_offered_version(element, problems));
     }
     for (const XmlElement& list : in.take("project_files")) {
         RecordReader{list, problems}.record("file_ref", reply.own_files.emplace(),

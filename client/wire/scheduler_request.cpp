@@ -68,6 +68,36 @@ void write_host(XmlWriter& out, const RequestFacts& facts) {
     write_coprocs(out, facts.gpus, facts.contact.work);
 }
 
+void write_slice(XmlWriter& out, const ProjectSlice& slice) {
+    const Gpu& gpu = *slice.gpu;
+    out.open("divvy_gpu");
+    out.field("divvy_type", gpu.type);
+    out.field("divvy_number", gpu.number);
+    out.field("divvy_model", gpu.device.name);
+    out.field("divvy_units", gpu.device.units);
+    out.field("divvy_memory", gpu.device.memory);
+    out.field("divvy_fp64", gpu.has_fp64());
+    out.field("divvy_peak_flops", gpu.peak_flops());
+    out.field("divvy_opencl", gpu.device.has_opencl());
+    out.field("divvy_cuda", gpu.device.cuda_index.has_value());
+    out.field("divvy_share", slice.share);
+    out.field("divvy_slice_units", slice.units);
+    out.field("divvy_slice_memory", slice.memory);
+    out.field("divvy_max_tasks", slice.max_tasks);
+    out.flag("divvy_split", slice.is_split);
+    out.flag("divvy_excluded", slice.is_excluded);
+    out.field("divvy_excluded_app", slice.excluded_apps);
+    out.close();
+}
+
+// Some servers do not skip an unknown element whole, so no name in this one is a name of stock's.
+void write_slices(XmlWriter& out, std::span<const ProjectSlice> slices) {
+    if (slices.empty()) return;
+    out.open("divvy_gpus");
+    for (const ProjectSlice& slice : slices) write_slice(out, slice);
+    out.close();
+}
+
 // Projects agree on one id for a user by each taking that of the user's oldest account.
 const std::string& cross_project_id(const RequestFacts& facts) {
     const Standing* oldest = &facts.project.standing;
@@ -199,6 +229,7 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     out.close();
     out.field("cross_project_id", cross_project_id(facts));
     write_host(out, facts);
+    write_slices(out, facts.slices);
     const int most = facts.options.max_tasks_reported;
     std::set<const Task*> reported;
     for (const Task& task : project.tasks) {

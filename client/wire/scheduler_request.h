@@ -8,6 +8,7 @@
 #include "model/config.h"
 #include "model/contact.h"
 #include "model/gpu.h"
+#include "model/project_slice.h"
 #include "model/state.h"
 
 namespace divvy {
@@ -19,6 +20,7 @@ struct RequestFacts {
     const Preferences& preferences;
     const Contact& contact;
     std::span<const Gpu> gpus;  // that this project may know of
+    std::span<const ProjectSlice> slices;
     std::span<const Trickle> trickles;
     Bytes disk_used_by_project;
     Bytes disk_for_project;

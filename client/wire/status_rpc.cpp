@@ -84,7 +84,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
             AppVersion version = project.app_config.applied_to(sent);
             version.flops = version.speed();
             if (version.platform.empty()) version.platform = state.host.platform;
-            out.record("app_version", version, fields::app_version);
+            out.record("app_version", version, fields::stock_app_version);
         }
         for (const auto& [name, workunit] : project.workunits) {
             out.record("workunit", workunit, fields::workunit);

@@ -36,6 +36,7 @@ add_executable(divvy-unit-tests
     scheduler_test.cpp
     slider_test.cpp
     split_test.cpp
+    stated_needs_test.cpp
     stored_state_test.cpp
     turns_test.cpp
     verdict_test.cpp
