@@ -27,8 +27,6 @@ std::string config_for(std::span<const DemoProject> projects) {
         rules += fmt::format(
             "    <project>\n      <url>{}</url>\n      <percent>25</percent>\n    </project>\n",
             project.url);
-        if (project.needs_fp64)
-            rules += fmt::format("    <needs_fp64><url>{}</url></needs_fp64>\n", project.url);
     }
     return fmt::format(R"(<cc_config>
   <options>

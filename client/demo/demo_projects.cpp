@@ -39,7 +39,7 @@ Result<> DemoProjects::take(const std::string& line) {
     words >> kind >> told.name;
     if (kind == "error") return failure("{}", line.substr(kind.size() + 1));
     if (kind == "ready") is_ready_ = true;
-    if (kind == "project" && words >> told.url >> told.authenticator >> told.needs_fp64) {
+    if (kind == "project" && words >> told.url >> told.authenticator) {
         projects_.push_back(told);
     }
     const auto known = std::ranges::find(projects_, told.name, &DemoProject::name);

@@ -12,7 +12,6 @@ struct DemoProject {
     std::string name;
     std::string url;
     std::string authenticator;
-    bool needs_fp64 = false;
     int validated = 0;
     int rejected = 0;
 };

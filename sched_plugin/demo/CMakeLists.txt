@@ -1,12 +1,14 @@
 add_library(demo_projects STATIC
     ledger.cpp
+    plan_classes.cpp
     project.cpp
     scheduler.cpp
     sciences.cpp
     signer.cpp
     upload_handler.cpp)
 target_include_directories(demo_projects PUBLIC .)
-target_link_libraries(demo_projects PUBLIC fmt::fmt OpenSSL::Crypto PRIVATE pugixml::pugixml)
+target_link_libraries(demo_projects PUBLIC fmt::fmt OpenSSL::Crypto
+    PRIVATE divvy_sched pugixml::pugixml)
 
 # What the CUDA app needs of a host follows from the toolkit that built it.
 set(least_cuda 0)

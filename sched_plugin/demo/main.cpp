@@ -1,7 +1,7 @@
 // divvy-demo-projects FOLDER: serves the demo's projects on loopback until its standard input ends.
 //
 // Standard output gets these lines:
-//     project NAME URL ACCOUNT_KEY NEEDS_FP64
+//     project NAME URL ACCOUNT_KEY
 //     tally NAME VALID INVALID
 //     ready
 //     error TEXT
@@ -110,8 +110,7 @@ void serve(const Path& folder) {
             throw std::runtime_error{
                 fmt::format("cannot read demo-{} in {}", science.app, apps.string())};
         add_routes(server, project, lock);
-        say(fmt::format("project {} {} {} {:d}", science.title, project.url, account_key,
-                        science.needs_fp64));
+        say(fmt::format("project {} {} {}", science.title, project.url, account_key));
         say_tally(project);
     }
     std::thread{[] {

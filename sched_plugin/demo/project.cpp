@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "plan_classes.h"
+
 namespace demo {
 namespace {
 
@@ -21,7 +23,9 @@ Project::Project(const Science& its_science, std::string its_url, const Path& ho
       cuda_program{load_program(apps, science.app, "-cuda")},
       ledger{folder, std::string{science.app}},
       code_signer{folder / "code_key.der"},
-      upload_signer{folder / "upload_key.der"} {}
+      upload_signer{folder / "upload_key.der"} {
+    if (!std::filesystem::exists(spec_path())) store(spec_path(), plan_class_spec(science));
+}
 
 std::string Project::master_page() const {
     return fmt::format(R"(<html><head>

@@ -31,6 +31,9 @@ struct Project {
     std::string upload_certificate(const Job& job) const;
     Path upload_path(const Job& job) const { return folder / job.output_name(); }
 
+    // It is written once and read for each request, so it can be edited.
+    Path spec_path() const { return folder / "plan_class_spec.xml"; }
+
     const Science& science;
     std::string url;
     Path folder;

@@ -2,25 +2,28 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <ctime>
 #include <pugixml.hpp>
 
+#include "divvy/sched/reply.h"
+#include "plan_classes.h"
 #include "project.h"
 
 namespace demo {
 namespace {
 
+namespace sched = divvy::sched;
+
 constexpr double app_flops = 1e9;
 constexpr double most_jobs_at_once = 3;
 
 struct Offer {
-    std::string gpu_type;
-    std::string plan_class;
+    const sched::PlanClass& plan_class;
+    sched::Grant grant;
+    bool is_for_divvy = false;
     std::string platform;
     const Program& program;
-    int jobs = 0;
 };
 
 std::string take_reports(Project& project, pugi::xml_node request) {
@@ -72,16 +75,20 @@ std::string version_xml(const Project& project, const Offer& offer) {
     <flops>{flops:f}</flops>
     <coproc>
         <type>{type}</type>
-        <count>1</count>
+        <count>{fraction:f}</count>
     </coproc>
-</app_version>
+    <gpu_ram>{memory:f}</gpu_ram>
+{needs}</app_version>
 )",
         fmt::arg("app", project.science.app), fmt::arg("title", project.science.title),
         fmt::arg("file", offer.program.name), fmt::arg("url", project.url),
         fmt::arg("signature", project.code_signer.sign(offer.program.content)),
         fmt::arg("size", offer.program.content.size()), fmt::arg("platform", offer.platform),
-        fmt::arg("plan_class", offer.plan_class), fmt::arg("flops", app_flops),
-        fmt::arg("type", offer.gpu_type));
+        fmt::arg("plan_class", offer.plan_class.name),
+        fmt::arg("flops", app_flops * offer.grant.fraction * offer.grant.share),
+        fmt::arg("type", offer.grant.gpu_type), fmt::arg("fraction", offer.grant.fraction),
+        fmt::arg("memory", offer.plan_class.memory_of_task()),
+        fmt::arg("needs", offer.is_for_divvy ? sched::needs_xml(offer.grant) : ""));
 }
 
 std::string job_xml(const Project& project, const Offer& offer, const Job& job) {
@@ -135,45 +142,55 @@ std::string job_xml(const Project& project, const Offer& offer, const Job& job) 
                        fmt::arg("certificate", project.upload_certificate(job)),
                        fmt::arg("deadline", std::time(nullptr) + week),
                        fmt::arg("task", job.task_name()), fmt::arg("platform", offer.platform),
-                       fmt::arg("plan_class", offer.plan_class));
+                       fmt::arg("plan_class", offer.plan_class.name));
 }
 
-bool runs_cuda_app(pugi::xml_node gpu) {
-    const auto number = [&](const char* name) { return gpu.child(name).text().as_int(); };
-    return number("have_cuda") != 0 && number("cudaVersion") >= LEAST_CUDA_VERSION &&
-           10 * number("major") + number("minor") >= LEAST_CAPABILITY;
+std::string refusal_message(std::string_view plan_class, const sched::Refusal& why) {
+    return fmt::format("<message priority=\"low\">{}</message>\n",
+                       sched::refusal_xml(plan_class, why));
 }
 
-std::string send_work(Project& project, pugi::xml_node request) {
-    constexpr auto vendors = std::to_array<std::array<const char*, 3>>({
-        {"coproc_cuda", "NVIDIA", "opencl_nvidia"},
-        {"coproc_ati", "ATI", "opencl_ati"},
-        {"coproc_intel_gpu", "intel_gpu", "opencl_intel_gpu"},
-        {"coproc_apple_gpu", "apple_gpu", "opencl_apple_gpu"},
-    });
+// From the first class that the host is granted, or else with the last one's refusal.
+std::string send_for(Project& project, const Vendor& vendor, pugi::xml_node request,
+                     const sched::Spec& spec, const sched::Host& host) {
+    const pugi::xml_node gpu = request.child("coprocs").child(vendor.element);
+    const double seconds = gpu.child("req_secs").text().as_double();
+    const double instances = gpu.child("req_instances").text().as_double();
+    if (!(seconds > 0 || instances > 0)) return "";
     std::string platform = request.child_value("platform_name");
     std::erase_if(platform, [](char c) { return c == '<' || c == '&'; });
+    const bool has_cuda =
+        !project.cuda_program.content.empty() && gpu.child("have_cuda").text().as_bool();
+
     std::string text;
-    for (const auto& [element, type, plan_class] : vendors) {
-        const pugi::xml_node gpu = request.child("coprocs").child(element);
-        const double wanted = std::max(gpu.child("req_secs").text().as_double() / job_seconds,
-                                       gpu.child("req_instances").text().as_double());
-        if (!(wanted > 0)) continue;
-        if (project.science.needs_fp64 &&
-            gpu.child("coproc_opencl").child("double_fp_config").text().as_int(1) == 0) {
-            text += fmt::format(
-                "<message priority=\"low\">Your {} GPU lacks double precision</message>\n", type);
+    for (const char* name : {cuda_class, vendor.opencl_class}) {
+        const bool is_cuda = name == cuda_class;
+        const sched::PlanClass* const plan_class = sched::find_class(spec, name);
+        if (plan_class == nullptr || !plan_class->uses_gpu() || (is_cuda && !has_cuda)) continue;
+        const sched::Decision decision = sched::decide(*plan_class, host, project.science.app);
+        if (const auto* const why = std::get_if<sched::Refusal>(&decision)) {
+            text = refusal_message(name, *why);
             continue;
         }
-        const bool uses_cuda = !project.cuda_program.content.empty() && runs_cuda_app(gpu);
-        if (!uses_cuda && gpu.child("coproc_opencl").empty()) continue;
-        const Offer offer{type, uses_cuda ? "cuda" : plan_class, platform,
-                          uses_cuda ? project.cuda_program : project.opencl_program,
-                          static_cast<int>(std::ceil(std::min(wanted, most_jobs_at_once)))};
-        text += version_xml(project, offer);
-        for (int i = 0; i < offer.jobs; ++i)
+        const Offer offer{*plan_class, std::get<sched::Grant>(decision), host.cards.has_value(),
+                          platform, is_cuda ? project.cuda_program : project.opencl_program};
+        const double wanted = std::max(seconds / job_seconds, instances / offer.grant.fraction);
+        text = version_xml(project, offer);
+        for (int i = 0; i < std::min(wanted, most_jobs_at_once); ++i)
             text += job_xml(project, offer, project.ledger.next_job());
+        break;
     }
+    return text;
+}
+
+std::string send_work(Project& project, pugi::xml_node request, const std::string& bytes) {
+    const sched::Reading<sched::Spec> spec = sched::load_spec(project.spec_path());
+    const sched::Reading<sched::Host> host = sched::read_request(bytes, "the request");
+    if (const std::string error = spec.error + host.error; !error.empty())
+        return refusal_message("GPU", {"", error});
+    std::string text;
+    for (const Vendor& vendor : vendors)
+        text += send_for(project, vendor, request, spec.value, host.value);
     return text;
 }
 
@@ -209,7 +226,8 @@ std::string serve(Project& project, const std::string& text) {
         return refusal("Invalid or missing account key");
     std::string reply = "<request_delay>1</request_delay>\n" + take_reports(project, request);
     reply += account_xml(project, request);
-    return reply + send_work(project, request);
+    store(project.folder / "last_request.xml", text);
+    return reply + send_work(project, request, text);
 }
 
 }  // namespace

@@ -88,9 +88,9 @@ std::vector<double> mean_temperatures(int round) {
 
 std::span<const Science> sciences() {
     // Single precision could not meet the tolerance for orbits.
-    static constexpr std::array all{Science{"Primes", "primes", false, 0, count_primes},
-                                    Science{"Orbits", "orbits", true, 1e-9, mean_position},
-                                    Science{"Heat", "heat", false, 2e-6, mean_temperatures}};
+    static constexpr std::array all{Science{"Primes", "primes", false, 64, 0, count_primes},
+                                    Science{"Orbits", "orbits", true, 32, 1e-9, mean_position},
+                                    Science{"Heat", "heat", false, 48, 2e-6, mean_temperatures}};
     return all;
 }
 

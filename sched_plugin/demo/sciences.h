@@ -12,6 +12,7 @@ struct Science {
     std::string_view title;  // the project's name
     std::string_view app;
     bool needs_fp64 = false;
+    int work_groups = 0;  // in a launch
     double tolerance = 0;
     std::vector<double> (*answer)(int round) = nullptr;
 };

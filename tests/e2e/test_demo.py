@@ -11,7 +11,9 @@ import subprocess
 import termios
 
 from client import DIVVY
+from plan_classes import ask
 from processes import busy_units, running_in, worker_times
+from stock import read_state
 from waiting import until
 
 APPS = ["primes", "orbits", "heat"]
@@ -46,6 +48,17 @@ def test_all_three_projects_validate_a_result_and_log_it(bare_client):
         assert re.match(
             rf"\d+ ue \S+ ct \S+ fe \d+ nm {app}_0_12_0 et \S+ es 0\n", job_log.read_text()
         )
+
+    # The plan classes have told the client what each app needs, and the speed on a quarter.
+    assert "needs_fp64" not in (demo.dir / "cc_config.xml").read_text()
+    versions = {
+        each.findtext("app_name"): each for each in read_state(demo.dir).iter("app_version")
+    }
+    assert [versions[app].findtext("divvy_needs/divvy_fp64") for app in APPS] == ["0", "1", "0"]
+    assert {float(each.findtext("flops")) for each in versions.values()} == {1e9}
+    folder = demo.dir / "divvy_demo/orbits"
+    answer = ask(folder / "plan_class_spec.xml", folder / "last_request.xml", "opencl_ati")
+    assert (answer["fraction"], answer["share"]) == (1, 0.25)
 
 
 def test_results_that_were_resumed_from_a_checkpoint_validate(bare_client):

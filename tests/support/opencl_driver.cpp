@@ -10,6 +10,7 @@
 //     i  is Intel's, and takes priority hints
 //     n  is NVIDIA's
 //     f  has no double precision
+//     l  is little: it has 8 compute units and 2 GiB, where the others have 36 and 12
 //
 // The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
 // settings begins a second platform.
@@ -97,6 +98,8 @@ cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl
 cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out, size_t* size) {
     const Handle& device = *reinterpret_cast<Handle*>(id);
     const Reply reply{room, out, size};
+    const cl_uint units = device.kind == 'l' ? 8 : 36;
+    const cl_ulong memory = cl_ulong{device.kind == 'l' ? 2U : 12U} << 30;
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'c') std::abort();
     while (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'h') pause();
     switch (name) {
@@ -113,9 +116,9 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
         case CL_DEVICE_PCI_BUS_INFO_KHR:
             return reply.value(cl_device_pci_bus_info_khr{0, device.number + 1, 0, 0});
         case CL_DEVICE_MAX_COMPUTE_UNITS:
-            return device.kind == 'm' ? CL_OUT_OF_RESOURCES : reply.value(cl_uint{36});
+            return device.kind == 'm' ? CL_OUT_OF_RESOURCES : reply.value(units);
         case CL_DEVICE_GLOBAL_MEM_SIZE:
-            return device.kind == 'm' ? CL_OUT_OF_RESOURCES : reply.value(cl_ulong{12} << 30);
+            return device.kind == 'm' ? CL_OUT_OF_RESOURCES : reply.value(memory);
         case CL_DEVICE_PARTITION_PROPERTIES:
             return reply.value(cl_device_partition_property{
                 device.kind == 's' ? CL_DEVICE_PARTITION_BY_COUNTS : 0});
