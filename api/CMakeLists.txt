@@ -1,2 +1,3 @@
 add_subdirectory(gate)
+add_subdirectory(app)
 add_subdirectory(examples)

@@ -12,6 +12,10 @@ foreach(app primes orbits heat)
     add_dependencies(demo-apps demo-${app})
 endforeach()
 
+add_executable(example-collatz collatz.cpp)
+target_link_libraries(example-collatz PRIVATE divvy_opencl opencl_science science_app)
+divvy_helper(example-collatz)
+
 if(CMAKE_CUDA_COMPILER)
     add_executable(demo-primes-cuda primes.cu)
     target_link_libraries(demo-primes-cuda PRIVATE science_app)

@@ -17,11 +17,12 @@ void check(cl_int status, const char* action) {
                              std::to_string(status)};
 }
 
-Compute::Compute(cl_device_id device, const char* source, const char* kernel_name) {
+Compute::Compute(cl_device_id device, const char* source, const char* kernel_name,
+                 cl_command_queue_properties queue_properties) {
     cl_int status = CL_SUCCESS;
     context_.reset(clCreateContext(nullptr, 1, &device, nullptr, nullptr, &status));
     check(status, "create a context");
-    queue_.reset(clCreateCommandQueue(context_.get(), device, 0, &status));
+    queue_.reset(clCreateCommandQueue(context_.get(), device, queue_properties, &status));
     check(status, "create a queue");
     program_.reset(clCreateProgramWithSource(context_.get(), 1, &source, nullptr, &status));
     check(status, "create the program");

@@ -1,4 +1,4 @@
-// The little OpenCL that the demo's science apps need. Every failure throws.
+// The little OpenCL that the example apps need. Every failure throws.
 #pragma once
 
 #include <CL/cl.h>
@@ -18,7 +18,11 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>
 // One device with one in-order queue and one kernel.
 class Compute {
 public:
-    Compute(cl_device_id device, const char* source, const char* kernel_name);
+    Compute(cl_device_id device, const char* source, const char* kernel_name,
+            cl_command_queue_properties queue_properties = 0);
+
+    cl_command_queue queue() const { return queue_.get(); }
+    cl_kernel kernel() const { return kernel_.get(); }
 
     template <class T>
     Owned<cl_mem> upload(const std::vector<T>& values) {
@@ -34,12 +38,17 @@ public:
     }
 
     template <class... Arguments>
-    void launch(std::size_t size, std::size_t group_size, const Arguments&... arguments) {
+    void set_arguments(const Arguments&... arguments) {
         cl_uint index = 0;
         // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers
         (check(clSetKernelArg(kernel_.get(), index++, sizeof(Arguments), &arguments),
                "set an argument"),
          ...);
+    }
+
+    template <class... Arguments>
+    void launch(std::size_t size, std::size_t group_size, const Arguments&... arguments) {
+        set_arguments(arguments...);
         check(clEnqueueNDRangeKernel(queue_.get(), kernel_.get(), 1, nullptr, &size, &group_size, 0,
                                      nullptr, nullptr),
               "launch the kernel");

@@ -12,6 +12,7 @@ target_link_libraries(divvy_gate_core PUBLIC opencl_headers)
 
 # Loaded into tasks.
 add_library(divvy_gate MODULE
+    app_link.cpp
     cuda/confinement.cpp
     cuda/entry_points.cpp
     cuda/launches.cpp

@@ -19,6 +19,10 @@ constexpr Nanoseconds burst_debt = 15 * millisecond;
 constexpr Nanoseconds longest_pause = 10 * millisecond;
 constexpr Nanoseconds sweep_interval = 100 * millisecond;
 
+Nanoseconds room_between_frames(const Renderer& renderer) {
+    return (renderer.needed_from - renderer.frame_done_at) * 4 / 5;
+}
+
 }  // namespace
 
 bool Arbiter::attach(int page_file, int seat, FramePage* frames) {
@@ -109,6 +113,26 @@ void Arbiter::vacate() {
     if (std::ranges::any_of(workers(), waits)) page_->vacated.ring();
 }
 
+double Arbiter::time() {
+    return std::clamp(static_cast<double>(lane().time) / whole_time, 0.0, 1.0);
+}
+
+Nanoseconds Arbiter::longest_launch(Nanoseconds now) const {
+    Nanoseconds longest = page_->longest_backlog;
+    if (!has_renderer(now)) return longest;
+    for (const Renderer& renderer : frames_->renderers) {
+        if (now >= renderer.needed_until) continue;
+        const Nanoseconds room = std::max(room_between_frames(renderer), millisecond);
+        longest = longest > 0 ? std::min(longest, room) : room;
+    }
+    return longest;
+}
+
+Hold Arbiter::hold_between_launches(Nanoseconds now) {
+    const Nanoseconds debt = lane().paid_until - now;
+    return debt > 0 ? Hold{std::min(debt, longest_pause)} : hold_for_frames(0, 0, now);
+}
+
 std::span<const Worker> Arbiter::workers() const {
     return std::span{page_->workers}.first(worker_count(*page_));
 }
@@ -128,7 +152,7 @@ Hold Arbiter::hold_for_frames(Nanoseconds expected, Nanoseconds ahead, Nanosecon
         const Nanoseconds until = renderer.needed_until;
         const Nanoseconds done_at = renderer.frame_done_at;
         if (now >= until || now + ahead + expected <= from) continue;
-        const bool never_fits = expected > (from - done_at) * 4 / 5;
+        const bool never_fits = expected > room_between_frames(renderer);
         if (now < from && never_fits && ahead == 0 && last_launch_ < done_at) continue;
         return {std::min(until - now, longest_pause), &frames_->frame_done, heard};
     }

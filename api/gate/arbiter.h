@@ -47,6 +47,14 @@ public:
     void charge(Nanoseconds until, Nanoseconds now);
     void vacate();
 
+    // The lane's part of the time, up to 1.
+    double time();
+    // That the desktop has room for, or 0 if it sets no bound.
+    Nanoseconds longest_launch(Nanoseconds now) const;
+    void end_turn() { turn_began_ = 0; }
+    // What would hold even the shortest launch back, apart from other processes.
+    Hold hold_between_launches(Nanoseconds now);
+
 private:
     Lane& lane() { return page_->lanes[lane_of(*page_, seat_)]; }
     std::span<const Worker> workers() const;

@@ -22,6 +22,7 @@ inline constexpr const char* granule = "DIVVY_GATE_GRANULE";        // for green
 inline constexpr const char* whole_rate = "DIVVY_GATE_WHOLE_RATE";  // for cu_mask, in GFLOPS
 inline constexpr const char* mps_folder = "DIVVY_GATE_MPS_FOLDER";
 
+inline constexpr const char* library = "DIVVY_GATE_LIBRARY";  // its path, for Divvy's API
 inline constexpr const char* page = "DIVVY_GATE_PAGE";
 inline constexpr const char* seat = "DIVVY_GATE_SEAT";
 inline constexpr const char* frame_page = "DIVVY_GATE_FRAME_PAGE";

@@ -75,6 +75,8 @@ bool Pacer::attach() {
         return false;
 
     arbiter_.set_footprint(footprint_of(false));
+    device_units_ = footprint_of(false).unit_count;
+    planned_units_ = footprint_of(false).planned_count;
     const auto watcher = [](void* self) -> void* {
         static_cast<Pacer*>(self)->watch();
         return nullptr;
@@ -211,6 +213,29 @@ void Pacer::drain() {
     const std::scoped_lock lock{mutex_};
     for (poll(Timing::unattended); !backlog_.is_empty(); poll(Timing::exact)) {
         nap_unlocked(poll_interval(monotonic_now()));
+    }
+}
+
+// A process that could not be confined has all units, and pays for them in time.
+AppView Pacer::view() {
+    const auto seconds = [](Nanoseconds time) { return static_cast<double>(time) / second; };
+    const int units = seat().escaped_confinement ? device_units_ : planned_units_;
+    AppView view{.units = units, .device_units = device_units_, .held_total = seconds(held_total_)};
+    if (!arbiter_.page().enforcing) return view;
+    view.time = arbiter_.time() * planned_units_ / units;
+    view.longest_launch = seconds(arbiter_.longest_launch(monotonic_now()));
+    return view;
+}
+
+void Pacer::yield() {
+    const std::scoped_lock lock{mutex_};
+    poll(Timing::unattended);
+    arbiter_.end_turn();
+    while (arbiter_.page().enforcing) {
+        const Nanoseconds now = monotonic_now();
+        const Hold hold = arbiter_.hold_between_launches(now);
+        if (!hold) return;
+        wait_out(hold, now);
     }
 }
 

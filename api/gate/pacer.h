@@ -5,6 +5,7 @@
 // waits in the gate polls for itself, and a thread of the gate's does when none is there.
 #pragma once
 
+#include "gate/app_link.h"
 #include "gate/arbiter.h"
 #include "gate/backlog.h"
 #include "gate/function_ref.h"
@@ -41,6 +42,11 @@ public:
     // For how long in all the gate has kept the process's work off an idle device.
     Nanoseconds held_total() const { return held_total_; }
 
+    // For an app that uses Divvy's API.
+    AppView view();
+    // Ends the process's turn, and sleeps until its budget and the frames allow a launch.
+    void yield();
+
 private:
     enum class Timing { exact, unattended };
 
@@ -68,6 +74,8 @@ private:
     Arbiter arbiter_;
     Backlog backlog_;
     Durations durations_;
+    int device_units_ = 0;
+    int planned_units_ = 0;
     int enqueuing_ = 0;  // launches that are admitted but not yet in the backlog
     int attending_ = 0;  // app threads that will see the end of the work by themselves
     Nanoseconds last_poll_ = 0;

@@ -32,6 +32,7 @@ Environment gate_environment(const Gpu& gpu, const GpuSeat& seat) {
     Environment environment{{variable::device_units, std::to_string(gpu.units())},
                             {variable::unit_count, std::to_string(seat.lane.units.count)}};
     preload(environment, library);
+    environment[variable::library] = helper_path(library).string();
     // The layer holds where a wrapper has dropped the preload. It comes first because ocl-icd cuts
     // the variable short at its first colon as it reads it, and the app's children inherit that.
     put_first(environment, "OPENCL_LAYERS", helper_path(library).string());

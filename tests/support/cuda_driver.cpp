@@ -191,6 +191,9 @@ Status cuDriverGetVersion(int* version) {
 Status cuDeviceGetCount(int* count) {
     return answer(count, card_count());
 }
+Status cuDeviceGet(int* device, int ordinal) {
+    return ordinal < card_count() ? answer(device, ordinal) : 101;
+}
 Status cuDeviceGetName(char* name, int room, int device) {
     return std::snprintf(name, room, "Test CUDA card %d", device) > 0 ? 0 : invalid;
 }

@@ -25,6 +25,7 @@ add_executable(divvy-unit-tests
     gpu_choice_test.cpp
     gpu_text_test.cpp
     histories.cpp
+    launch_sizes_test.cpp
     launch_test.cpp
     mechanism_test.cpp
     names_test.cpp
@@ -42,7 +43,7 @@ add_executable(divvy-unit-tests
     verdict_test.cpp
     watchdog_test.cpp)
 target_link_libraries(divvy-unit-tests PRIVATE
-    scenario demo_projects divvy_cli divvy_daemon GTest::gmock_main rapidcheck)
+    scenario demo_projects divvy_app divvy_cli divvy_daemon GTest::gmock_main rapidcheck)
 target_compile_definitions(divvy-unit-tests PRIVATE SHARED_FILES="${PROJECT_SOURCE_DIR}/../shared")
 # Tests compile in half the time without optimisation.
 target_compile_options(divvy-unit-tests PRIVATE -O0)
