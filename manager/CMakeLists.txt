@@ -1,6 +1,4 @@
 set(CMAKE_AUTOMOC ON)
-# Qt's headers take longer to compile than any file here.
-set(CMAKE_UNITY_BUILD ON)
 
 add_subdirectory(connection)
 add_subdirectory(models)

@@ -21,8 +21,7 @@ add_library(divvy_sched STATIC
     xml_source.cpp)
 target_include_directories(divvy_sched PUBLIC include)
 target_link_libraries(divvy_sched PRIVATE fmt::fmt pugixml::pugixml)
-# Its files are small, and would each spend most of their time on the same headers.
-set_target_properties(divvy_sched PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON)
+set_target_properties(divvy_sched PROPERTIES POSITION_INDEPENDENT_CODE ON)
 
 add_executable(divvy-plan-class plan_class_main.cpp)
 target_link_libraries(divvy-plan-class PRIVATE divvy_sched fmt::fmt nlohmann_json::nlohmann_json)

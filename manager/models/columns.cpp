@@ -64,20 +64,20 @@ QString app_text(const TaskRow& task) {
 
 TableOf<TaskRow>* task_table(const ClientStatus& client, QObject* parent) {
     return new TableOf<TaskRow>{
-        {{Tr::tr("Project"), 13, [](const TaskRow& task) { return task.origin.project; }},
+        {{Tr::tr("Project"), 16, [](const TaskRow& task) { return task.origin.project; }},
          progress_column<TaskRow>([](const TaskRow& task) { return task.fraction_done; }),
          {.title = Tr::tr("Status"),
           .width = 14,
           .text = [&client](const TaskRow& task) { return status_of(task, client).status; },
           .rank = [](const TaskRow& task) { return static_cast<int>(stage_of(task)); }},
-         {Tr::tr("Why"), -24,
+         {Tr::tr("Why"), -22,
           [&client](const TaskRow& task) { return status_of(task, client).reason; }},
-         {Tr::tr("Device"), 17, device_text},
+         {Tr::tr("Device"), 20, device_text},
          figure_column(Tr::tr("Elapsed"), 9, &TaskRow::elapsed, clock_text),
          figure_column(Tr::tr("Left"), 9, &TaskRow::remaining, clock_text),
          figure_column(Tr::tr("Deadline"), 17, &TaskRow::deadline, date_text),
-         {Tr::tr("Application"), -13, app_text},
-         text_column(Tr::tr("Name"), -13, &TaskRow::name)},
+         {Tr::tr("Application"), -12, app_text},
+         text_column(Tr::tr("Name"), -10, &TaskRow::name)},
         tone_of,
         parent};
 }

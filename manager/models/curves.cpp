@@ -37,6 +37,9 @@ void Trail::record(const GpuReport& gpu, const Rows<ProjectRow>& projects, Time 
     for (const auto& project : projects) {
         const std::string url = project->key.toStdString();
         const std::optional<Share> measured = measured_for(gpu, url);
+        // A project that has never had the card would only draw over the axis.
+        const bool has_line = std::ranges::count(curves_, project->key, &Curve::project_url) > 0;
+        if (!has_line && planned_for(gpu, url) == Share{} && measured == Share{}) continue;
         if (measured) extend(project->key, false, *measured, now);
         if (measured || gpu.sharing != "mixed")
             extend(project->key, true, planned_for(gpu, url), now);

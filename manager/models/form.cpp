@@ -107,7 +107,7 @@ Rows<RuleRow> rules_in(const Draft& draft, const Place& place, const std::vector
 TableOf<RuleRow>* rule_table(const std::vector<Field>& fields, QObject* parent) {
     TableOf<RuleRow>::Columns columns;
     for (const Field& field : fields) {
-        const int width = static_cast<int>(field.label.size()) + 1;
+        const int width = std::max(static_cast<int>(field.label.size()) + 1, 11);
         const bool is_short = field.kind == Field::Kind::flag || field.kind == Field::Kind::amount;
         columns.push_back({field.label, is_short ? width : -width,
                            [field](const RuleRow& rule) { return cell_text(field, rule.record); }});

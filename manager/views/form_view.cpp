@@ -28,6 +28,8 @@ FormView::FormView(std::vector<Field> fields, Record record)
     grid_->setContentsMargins({});
     grid_->setHorizontalSpacing(em(this));
     grid_->setColumnStretch(1, 1);
+    if (std::ranges::count(fields_, Field::Kind::text, &Field::kind) > 0)
+        amounts_side_ = Qt::AlignLeft;
     for (const Field& field : fields_) {
         switch (field.kind) {
             case Field::Kind::flag: add_flag(field); break;
@@ -63,7 +65,7 @@ void FormView::add_row(const Field& field, QWidget* label, QWidget* editor) {
     editor->setAccessibleName(field.label);
     grid_->addWidget(label, row, 0);
     grid_->addWidget(editor, row, 1,
-                     field.kind == Field::Kind::amount ? Qt::AlignRight : Qt::Alignment{});
+                     field.kind == Field::Kind::amount ? amounts_side_ : Qt::Alignment{});
 }
 
 void FormView::add_flag(const Field& field) {

@@ -28,6 +28,7 @@ private:
 
     std::vector<Field> fields_;
     Record record_;
+    Qt::Alignment amounts_side_ = Qt::AlignRight;
     QGridLayout* grid_ = new QGridLayout{this};
     std::vector<std::pair<QComboBox*, const Field*>> boxes_;
 };

@@ -28,6 +28,13 @@ ListPage::ListPage(const Desk& desk, Table* table, const QString& name, const QS
         {}, this, [search] { search->setFocus(Qt::ShortcutFocusReason); }, QKeySequence::Find));
 
     bar_->setAccessibleName(Tr::tr("Commands"));
+    // Qt's own picture for the commands that do not fit is black, and all but invisible.
+    auto* const more = bar_->findChild<QToolButton*>();
+    more->setText(Tr::tr("More"));
+    more->setToolButtonStyle(Qt::ToolButtonTextOnly);
+    more->setAutoRaise(false);
+    more->setFocusPolicy(Qt::TabFocus);
+    setFocusProxy(view_);
     top_->setContentsMargins(QMargins{1, 1, 2, 1} * (em(this) / 4));
     top_->addWidget(bar_, 1);
     top_->addWidget(search);

@@ -61,7 +61,7 @@ private:
         cursor.insertBlock(spaced);
         std::vector<Link> runs = runs_in(notice.html);
         if (web_url(notice.link))
-            runs.insert(runs.end(), {{"  ", {}}, {Tr::tr("Read more"), notice.link}});
+            runs.insert(runs.end(), {{"\n", {}}, {Tr::tr("Read more"), notice.link}});
         for (const auto& [words, url] : runs)
             cursor.insertText(words, url.isEmpty() ? QTextCharFormat{} : link_format(url));
     }

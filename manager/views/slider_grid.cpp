@@ -61,8 +61,11 @@ void SliderGrid::show_project(const Line& line, const ProjectRow& project, const
     const std::string url = project.key.toStdString();
     const bool is_set = sliders.percents.contains(url);
     const std::optional<Share> measured = measured_for(control_.live(), url);
-    const Share value =
-        is_set ? sliders.percents.at(url) : part_of_the_rest(sliders, project, projects_);
+    const auto& slices = control_.shown().slices;
+    const auto own = std::ranges::find(slices, url, &SliceReport::project_url);
+    const Share value = is_set                ? sliders.percents.at(url)
+                        : own != slices.end() ? own->asked
+                                              : part_of_the_rest(sliders, project, projects_);
     line.slider->show_as({value, sliders.room_for(url), measured,
                           colour_of(project.key, client_->projects), !is_set});
     line.asked->setText(is_set ? percent_text(value) : Tr::tr("rest"));

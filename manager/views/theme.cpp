@@ -19,6 +19,7 @@ public:
 
     int pixelMetric(PixelMetric metric, const QStyleOption* option,
                     const QWidget* widget) const override {
+        if (metric == PM_ToolBarExtensionExtent) return 7 * QFontMetrics{QFont{}}.height() / 2;
         const int usual = QProxyStyle::pixelMetric(metric, option, widget);
         const bool is_tight = metric == PM_TabBarTabVSpace || metric == PM_HeaderMargin ||
                               metric == PM_ToolBarItemSpacing;

@@ -78,7 +78,6 @@ def left_open(report):
         with running([stock, *login], cwd=window.home, env=window.environment, **quiet) as peer:
             time.sleep(15)
             report.say("stock's manager on Tasks", f"{part_of_a_core(peer.pid):.0f}% of a core")
-            subprocess.run(["import", "-window", "root", "/tmp/shots/stock.png"], env=window.environment)
             peer.kill()
 
 

@@ -1,6 +1,5 @@
 find_package(Qt6 REQUIRED COMPONENTS Test)
 find_package(GTest REQUIRED)
-set(CMAKE_UNITY_BUILD ON)
 add_compile_options(-O0)
 
 add_library(manager_probe MODULE probe.cpp)

@@ -11,7 +11,7 @@ from client import BUILD
 from waiting import until
 
 MANAGER = BUILD / "bin/divvy-manager"
-PATIENCE = int(os.environ.get("PP", 30))
+PATIENCE = 30
 PAGES = ["GPUs", "Tasks", "Projects", "Transfers", "Notices", "Event log", "Statistics"]
 # Stands in for a web browser.
 OPENER = '#!/bin/sh\necho "$1" >> "$HOME/opened"\n'
