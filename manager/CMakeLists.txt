@@ -1,4 +1,5 @@
-set(CMAKE_AUTOMOC ON)
+option(DIVVY_MOC "Run moc, which only a build that is just linted can do without" ON)
+set(CMAKE_AUTOMOC ${DIVVY_MOC})
 
 add_subdirectory(connection)
 add_subdirectory(models)

@@ -108,7 +108,8 @@ Tab exclusion_tab(const Inventory& inventory) {
 }
 
 Tab client_tab(bool is_divvy) {
-    const auto count = [](std::string path, const QString& label, double usual, double most) {
+    const auto count = [](const std::string& path, const QString& label, double usual,
+                          double most) {
         return amount_field("options/" + path, label, {1, most, usual}, Field::Need::zero_is_none);
     };
     Section options{

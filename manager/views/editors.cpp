@@ -52,7 +52,7 @@ void present_preferences(const Desk& desk, QWidget* parent, const std::string& k
         dialog->buttons()->addButton(button(Tr::tr("Use the web sites'…"), drop),
                                      QDialogButtonBox::ResetRole);
     }
-    present_sized(dialog, 46, 37);
+    present_sized(dialog, 50, 37);
 }
 
 }  // namespace

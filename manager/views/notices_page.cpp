@@ -3,7 +3,6 @@
 #include <QScrollBar>
 #include <QTextBrowser>
 #include <QVBoxLayout>
-#include <ranges>
 
 #include "connection/text.h"
 #include "models/plain_text.h"
@@ -41,8 +40,9 @@ private:
         cursor.beginEditBlock();
         if (desk_.client()->notices.empty())
             cursor.insertText(Tr::tr("There are no notices."), faint_format());
-        for (const NoticeRow& notice : desk_.client()->notices | std::views::reverse)
-            write(cursor, notice);
+        const std::vector<NoticeRow>& notices = desk_.client()->notices;
+        std::for_each(notices.rbegin(), notices.rend(),
+                      [&](const NoticeRow& notice) { write(cursor, notice); });
         cursor.endEditBlock();
         reader_->verticalScrollBar()->setValue(position);
     }

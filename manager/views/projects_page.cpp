@@ -51,7 +51,7 @@ private:
         QAction* const pages = add_command(
             Tr::tr("Web pages"), [] {}, one(), {}, Use::rare);
         pages->setMenu(links);
-        auto* const more = new QMenu{Tr::tr("More"), this};
+        auto* const more = new QMenu{Tr::tr("Manage"), this};
         more->addActions({
             add_command(
                 Tr::tr("Properties"), [this] { describe(); }, one(), Qt::ALT | Qt::Key_Return,

@@ -1,7 +1,5 @@
 #include "views/rule_list.h"
 
-#include <ranges>
-
 #include "connection/text.h"
 #include "views/form_dialog.h"
 #include "views/form_view.h"
@@ -68,7 +66,8 @@ void RuleList::edit_selected() {
 
 void RuleList::remove_selected() {
     const Rows<RuleRow> rules = view_->selection_in(table_);
-    for (const auto& rule : rules | std::views::reverse) draft_.set(rule->place, std::nullopt);
+    std::for_each(rules.rbegin(), rules.rend(),
+                  [&](const auto& rule) { draft_.set(rule->place, std::nullopt); });
     refresh();
 }
 

@@ -19,7 +19,9 @@ def test_the_manager_steers_a_stock_client(own_network, client, stock, new_proje
     )
     client.prefer(suspend_cpu_usage=0, run_if_user_active=1)
     client.write("cc_config.xml", "<cc_config>\n<!-- mine -->\n</cc_config>\n")
-    window.open(stock.start("--no_gpus", through=WITHOUT_X)).await_text("This computer runs stock BOINC 7.20")
+    window.open(stock.start("--no_gpus", through=WITHOUT_X)).await_text(
+        "This computer runs stock BOINC 7.20"
+    )
 
     window.keys("ctrl+n")
     window.fill("Web address", project.url)
@@ -60,11 +62,17 @@ def test_the_manager_steers_a_stock_client(own_network, client, stock, new_proje
     window.keys("ctrl+comma")
     window.fill("Ask tasks to checkpoint every", "77")
     window.click("OK")
-    until(lambda: stock.rpc("<get_global_prefs_working/>").findtext(".//disk_interval") == "77.000000")
+    until(
+        lambda: stock.rpc("<get_global_prefs_working/>").findtext(".//disk_interval") == "77.000000"
+    )
     window.menu("Settings", "Proxy…")
     window.fill("Address", "proxy.example")
     window.click("OK")
-    until(lambda: stock.rpc("<get_proxy_settings/>").findtext(".//http_server_name") == "proxy.example")
+    until(
+        lambda: (
+            stock.rpc("<get_proxy_settings/>").findtext(".//http_server_name") == "proxy.example"
+        )
+    )
 
     window.menu("Activity", "Snooze for an hour")
     window.find("Computing: snoozed for 60 min")

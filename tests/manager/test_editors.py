@@ -10,7 +10,9 @@ def add_rule(window, section, **values):
     window.click("Add…", description=section)
     for label, value in values.items():
         field = window.find(label.replace("_", " "))
-        window.choose(field["name"], value) if "choices" in field else window.fill(field["name"], value)
+        window.choose(field["name"], value) if "choices" in field else window.fill(
+            field["name"], value
+        )
     window.click("OK")
     window.find(section, kind="QTableView")
 
@@ -105,7 +107,9 @@ def test_preferences_and_the_proxy(client, project, window):
     window.open(client.start()).keys("ctrl+comma")
     window.click("Use GPUs while the computer is in use")
     window.click("CPUs and memory")
-    set_amount(window, "Use at most this part of the CPUs", 50, within="While the computer is in use")
+    set_amount(
+        window, "Use at most this part of the CPUs", 50, within="While the computer is in use"
+    )
     window.click("Disk and network")
     set_amount(window, "Upload at most", 20)
     window.click("Hours")

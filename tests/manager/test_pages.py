@@ -61,7 +61,9 @@ def test_a_project_is_added_by_email_steered_and_removed(client, new_project, wi
     window.click("Add")
     window.await_text("The password is wrong")
     assert site.queries["lookup_account.php"]["passwd_hash"] == md5(b"p&<wme@example.org")
-    site.files["lookup_account.php"] = b"<account_out><authenticator>k</authenticator></account_out>"
+    site.files["lookup_account.php"] = (
+        b"<account_out><authenticator>k</authenticator></account_out>"
+    )
     window.click("Add")
     assert until(lambda: site.requests)[0].findtext("authenticator") == "k"
 
@@ -82,11 +84,16 @@ def test_a_project_is_added_by_email_steered_and_removed(client, new_project, wi
     window.await_text("Not asked for CPU tasks")
     window.keys("Escape")
     window.page("Statistics")
-    until(lambda: [line["values"] for line in window.find("Credit over time")["lines"]] == [[1234.5]])
+    until(
+        lambda: [line["values"] for line in window.find("Credit over time")["lines"]] == [[1234.5]]
+    )
     window.await_text("Used by BOINC")
     window.page("Projects")
-    for command, deed, trace in [("Reset…", "Reset", "Resetting"), ("Remove…", "Remove", "Detaching")]:
-        window.click("More")
+    for command, deed, trace in [
+        ("Reset…", "Reset", "Resetting"),
+        ("Remove…", "Remove", "Detaching"),
+    ]:
+        window.click("Manage")
         window.menu(command)
         window.click(deed, kind="QPushButton")
         client.await_log(trace)
@@ -98,7 +105,9 @@ def test_a_new_account_is_made(client, new_project, window):
     site.files["get_project_config.php"] = (
         b"<project_config><name>A</name><min_passwd_length>6</min_passwd_length></project_config>"
     )
-    site.files["create_account.php"] = b"<account_out><authenticator>k</authenticator></account_out>"
+    site.files["create_account.php"] = (
+        b"<account_out><authenticator>k</authenticator></account_out>"
+    )
     window.open(client.start()).keys("ctrl+n")
     window.fill("Web address", site.url)
     window.keys("Return")
@@ -143,7 +152,9 @@ def test_a_failed_transfer_shows_its_pause_and_is_retried_or_aborted(client, pro
     project.app(FINISH).task("a").task("b")
     project.faults["a_in"] = project.faults["b_in"] = [503, 503]
     window.open(client.start()).page("Transfers")
-    until(lambda: ["next try in" in row["Status"] for row in window.rows("Transfers")] == [True] * 2)
+    until(
+        lambda: ["next try in" in row["Status"] for row in window.rows("Transfers")] == [True] * 2
+    )
 
     window.select("Transfers", File="a_in")
     window.click("Retry now")
@@ -184,7 +195,7 @@ def test_a_servers_text_is_never_markup_and_only_web_links_open(client, project,
 
     window.page("Projects")
     window.select("Projects", Project=MARKUP)
-    window.click("More")
+    window.click("Manage")
     window.menu("Web pages")
     window.find("Q&A")
     assert "Trap" not in window.text()
@@ -224,7 +235,9 @@ def test_modes_are_set_and_the_tray_snoozes_with_the_window_closed(client, windo
         assert (status("network_mode"), status("gpu_mode")) == (3, 1)
 
         def from_tray(item):
-            until(lambda: window.xdotool("mousemove", 15, 1580, "click", 3) or window.matching(item))
+            until(
+                lambda: window.xdotool("mousemove", 15, 1580, "click", 3) or window.matching(item)
+            )
             window.menu(item)
 
         from_tray("Snooze GPUs for an hour")
