@@ -29,6 +29,13 @@ set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     $<$<BOOL:${DIVVY_WERROR}>:-Werror>)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
+set(DIVVY_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
+if(DIVVY_SANITIZE)
+    set(sanitizing -fsanitize=${DIVVY_SANITIZE} -fno-sanitize-recover=all)
+    add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizing};-D_GLIBCXX_ASSERTIONS>")
+    add_link_options("$<$<LINK_LANGUAGE:CXX>:${sanitizing}>")
+endif()
+
 # Commands go to bin/. What they start or load goes to lib/divvy/, which they find from their
 # own path.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

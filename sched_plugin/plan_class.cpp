@@ -13,6 +13,7 @@ namespace divvy::sched {
 namespace {
 
 constexpr double mebibyte = 1 << 20;
+constexpr std::size_t longest_spec = 256 << 10;
 constexpr int most_units = 4096;
 constexpr int most_tasks_on_card = 64;
 
@@ -221,6 +222,10 @@ PlanClass read_class(XmlSource& source, pugi::xml_node element) {
 }  // namespace
 
 Reading<Spec> read_spec(std::string_view bytes, const std::string& file) {
+    if (bytes.size() > longest_spec)
+        return {
+            {},
+            fmt::format("{}:1: it is longer than the limit of {} KiB", file, longest_spec >> 10)};
     XmlSource source{with_unclosed_marked(std::string{bytes}), file, "plan_classes"};
     if (source.root().empty()) return source.finish(Spec{});
     if (bytes.starts_with("\xEF\xBB\xBF") || bytes.find('\0') != std::string_view::npos) {

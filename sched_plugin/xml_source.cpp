@@ -25,6 +25,10 @@ struct LineCounter : pugi::xml_tree_walker {
     }
 };
 
+// Anyone can send a request. One that reports a thousand tasks has some megabytes.
+constexpr std::size_t longest_file = 64 << 20;
+constexpr std::size_t most_warnings = 100;
+
 bool is_element(pugi::xml_node node) {
     return node.type() == pugi::node_element;
 }
@@ -94,7 +98,9 @@ void XmlSource::fail(pugi::xml_node where, std::string_view cause) {
 }
 
 void XmlSource::warn(pugi::xml_node where, std::string_view cause) {
-    warnings_.push_back(message(where, cause));
+    if (warnings_.size() > most_warnings) return;
+    warnings_.push_back(
+        message(where, warnings_.size() < most_warnings ? cause : "further warnings are left out"));
 }
 
 std::string XmlSource::message(pugi::xml_node where, std::string_view cause) {
@@ -108,8 +114,13 @@ Reading<std::string> load_bytes(const std::string& path) {
     Reading<std::string> bytes;
     std::ifstream in{path, std::ios::binary};
     std::array<char, 4096> block{};
-    while (in.read(block.data(), block.size()).gcount() > 0)
+    while (in.read(block.data(), block.size()).gcount() > 0) {
         bytes.value.append(block.data(), in.gcount());
+        if (bytes.value.size() > longest_file)
+            return {
+                {},
+                fmt::format("{}: it is longer than the limit of {} MiB", path, longest_file >> 20)};
+    }
     if (!in.eof()) bytes.error = fmt::format("{}: {}", path, std::strerror(errno));
     return bytes;
 }

@@ -4,6 +4,8 @@ add_library(divvy_daemon STATIC
     clock.cpp
     daemon.cpp
     desktop_watch.cpp
+    device_watch.cpp
+    disk_watch.cpp
     download_check.cpp
     early_uploads.cpp
     enforcer.cpp

@@ -126,7 +126,14 @@ Result<> run_client(const Flags& flags) {
     if (!listener) return error_of(listener);
     Daemon daemon{loop, log, dir, detect_devices(log),
                   [&](Config& config) { flags.apply_to(config.options); }};
-    return run_daemon(daemon, *listener, flags);
+    // Another client may have come first to a disk that could not be locked at the start.
+    daemon.store().claim = [&]() -> Result<> {
+        if (lock && !*lock) lock = lock_data_dir(dir);
+        if (!lock) loop.stop();
+        return lock && *lock ? Result<>{} : failure("the data directory cannot be locked");
+    };
+    const Result<> ran = run_daemon(daemon, *listener, flags);
+    return lock ? ran : error_of(lock);
 }
 
 }  // namespace divvy

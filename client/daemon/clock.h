@@ -16,6 +16,11 @@ inline Seconds steady_clock() {
     return std::chrono::steady_clock::now().time_since_epoch();
 }
 
+// As the wall clock has it. That moves when it is set, or the computer sleeps.
+inline Time boot_moment() {
+    return wall_clock() - steady_clock();
+}
+
 // From 0 to 1.
 double chance();
 

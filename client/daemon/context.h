@@ -23,6 +23,8 @@ struct Context {
     // Whoever changes something that planning depends on calls this. Planning follows once the
     // current event has been handled.
     Handler changed;
+    // For changes that come by the thousand. The costlier a plan is, the longer it waits for more.
+    Handler changed_soon;
 
     State state;
     Config config;

@@ -7,8 +7,12 @@
 #include "daemon/proxy.h"
 #include "daemon/task_end.h"
 #include "host/host_facts.h"
+#include "host/memory.h"
+#include "host/strays.h"
 #include "model/boinc_codes.h"
+#include "model/text.h"
 #include "model/version.h"
+#include "plan/clock_jumps.h"
 #include "plan/gpu_report.h"
 #include "plan/holds.h"
 #include "plan/make_plan.h"
@@ -32,21 +36,25 @@ std::string user_agent(const DataDir& dir) {
 
 Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device> devices,
                std::function<void(Config&)> adjust)
-    : context_{loop, log, dir, [this] { note_change(); }},
+    : context_{loop, log, dir, [this] { note_change(); }, [this] { note_small_change(); }},
       replan_timer_{loop},
+      small_change_timer_{loop},
       store_{context_},
       settings_{context_, std::move(devices), std::move(adjust)},
+      devices_{context_, settings_},
       enforcer_{context_},
       watchdog_{context_, enforcer_},
       survey_{context_, store_},
       desktop_{context_, enforcer_},
-      runner_{context_, store_, enforcer_, watchdog_},
+      runner_{context_, store_, enforcer_, watchdog_, devices_},
       http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }},
       transfers_{context_, store_, http_},
       news_{context_, http_},
       schedulers_{context_, store_, settings_, runner_, news_, http_},
       membership_{context_, {store_, runner_, watchdog_, transfers_, schedulers_, news_}},
-      account_manager_{context_, store_, settings_, membership_, news_, http_} {}
+      account_manager_{context_, store_, settings_, membership_, news_, http_} {
+    store_.disk().on_recovery = [this] { runner_.finish_leftovers(); };
+}
 
 Result<> Daemon::load() {
     Result<> ready = make_folder(context_.dir.slots());
@@ -77,6 +85,7 @@ Result<> Daemon::start(int rpc_port) {
     if (!await_old_keepers(context_.dir.slots(), old_keeper_patience)) {
         context_.log.alert("A task of an earlier client is still running");
     }
+    kill_strays(entries_of(context_.dir.slots()));
     recover_slots(context_);
     repair_state(context_);
     if (const auto account = account_to_init(context_);
@@ -86,8 +95,9 @@ Result<> Daemon::start(int rpc_port) {
         }
         account_to_init(context_);
     }
-    if (Result<> saved = store_.save(); !saved) return saved;
+    store_.save_after_loading();
     runner_.finish_leftovers();
+    give_back_free_memory();
     if (context_.state.projects.empty()) {
         context_.log.info("This computer is not attached to any projects");
     }
@@ -99,14 +109,37 @@ void Daemon::note_change() {
     if (!std::exchange(has_changed_, true)) replan_timer_.after(Seconds{0}, [this] { replan(); });
 }
 
+void Daemon::note_small_change() {
+    constexpr int rest_for_each_plan = 50;
+    if (small_change_timer_.is_set()) return;
+    small_change_timer_.after(std::min(rest_for_each_plan * plan_cost_, Seconds{1}),
+                              context_.changed);
+}
+
+void Daemon::note_clock_jump() {
+    constexpr Seconds least_jump{5};
+    const Time booted = boot_moment();
+    const Seconds jump = booted - std::exchange(booted_, booted);
+    if (std::chrono::abs(jump) < least_jump) return;
+    context_.log.info(jump < Seconds{0} ? "The clock was set back by " + duration_phrase(-jump)
+                                        : "The computer slept, or its clock was set ahead, for " +
+                                              duration_phrase(jump));
+    follow_clock_jump(context_.state, jump, wall_clock());
+    runner_.follow_clock_jump(jump);
+}
+
 void Daemon::replan() {
+    const Seconds began = steady_clock();
     has_changed_ = false;
+    small_change_timer_.cancel();
+    note_clock_jump();
     note_uptime();
     membership_.follow_moves();
     if (is_shutting_down_) return wind_up();
     advance_all_tasks();
     membership_.detach_finished(false);
     survey_.keep_up();
+    devices_.keep_up();
     desktop_.keep_up();
     const std::vector<Run> runs = runner_.runs();
     runner_.account();
@@ -124,6 +157,7 @@ void Daemon::replan() {
     runner_.apply(steps, plan_);
     const Time next = std::min({plan_.valid_until, use_network(fetch),
                                 next_exit(context_.config.options, runner_.milestones())});
+    plan_cost_ = steady_clock() - began;
     ++revision_;
     if (on_plan) on_plan();
     if (context_.config.options.exit_when_idle && has_nothing_to_do()) {
@@ -146,7 +180,8 @@ void Daemon::wind_up() {
     if (!schedulers_.is_idle() && steady_clock() < reports_end_) {
         return replan_timer_.after(*reports_end_ - steady_clock(), [this] { replan(); });
     }
-    store_.save_or_log();
+    if (const Result<> saved = store_.save(); !saved)
+        context_.log.alert("The state is not saved: " + saved.error());
     store_.save_gpu_history();
     context_.loop.stop();
 }
@@ -205,7 +240,7 @@ void Daemon::advance_all_tasks() {
                 context_.log.info(project, fmt::format("Task {} failed with status {}", task->name,
                                                        task->exit_status));
             }
-            store_.record(project, *task);
+            store_.record(project, *task, Durability::cached);
         }
     }
 }
@@ -223,6 +258,7 @@ void Daemon::shut_down() {
         return runner_.kill_all();
     }
     context_.log.info("Exiting");
+    transfers_.start_no_more();
     for (const Project& project : context_.state.projects) {
         for (const Task& task : project.tasks) {
             if (!context_.config.options.abort_jobs_on_exit || !task.has_work_left()) continue;

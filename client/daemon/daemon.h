@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "daemon/desktop_watch.h"
+#include "daemon/device_watch.h"
 #include "daemon/manager_link.h"
 #include "daemon/settings.h"
 #include "daemon/store.h"
@@ -56,6 +57,8 @@ public:
 private:
     Result<> load();
     void note_change();
+    void note_small_change();
+    void note_clock_jump();
     void replan();
     void wind_up();
     Time use_network(const FetchPlan& fetch);
@@ -67,8 +70,10 @@ private:
 
     Context context_;
     Timer replan_timer_;
+    Timer small_change_timer_;
     Store store_;
     Settings settings_;
+    DeviceWatch devices_;
     Enforcer enforcer_;
     Watchdog watchdog_;
     Survey survey_;
@@ -85,6 +90,8 @@ private:
     bool has_network_ = true;
     Activity activity_ = Activity::computing;
     Seconds uptime_noted_at_ = steady_clock();
+    Time booted_ = boot_moment();
+    Seconds plan_cost_{};
     std::uint64_t revision_ = 0;
     std::optional<Seconds> reports_end_;  // by when the last ones must be through
     bool has_changed_ = false;

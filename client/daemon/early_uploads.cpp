@@ -22,7 +22,7 @@ EarlyUploads::Outcome EarlyUploads::follow(Project& project, const Task& task) {
             continue;
         }
         // The task's disk bound counts on the room that this frees.
-        if (file->uploaded && !file->sticky && store_.save_or_log() && remove_path(path)) {
+        if (file->uploaded && !file->sticky && store_.save_or_pause() && remove_path(path)) {
             file->status = file_absent;
         }
         write_file(slot / (slot_file::upload_status + ref.logical_name()),

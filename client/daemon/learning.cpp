@@ -39,7 +39,7 @@ bool retry_with_fp64(Context& context, Store& store, Project& project, Task& tas
     for (const FileRef& ref : task.outputs)
         remove_path(context.dir.project(project.url) / ref.file_name);
     task.progress.reset();
-    store.save_or_log();
+    store.save_or_pause();
     return true;
 }
 

@@ -73,7 +73,7 @@ void ManagerLink::leave() {
     remove_path(context_.dir / manager_login_file);
     release_all(state);
     news_.show_all();
-    store_.save_or_log();
+    store_.save_or_pause();
     outcome_ = {};
 }
 
@@ -168,7 +168,7 @@ void ManagerLink::take_reply(const ManagerReply& reply) {
     }
     news_.subscribe(manager.url, reply.manager.feeds);
     news_.show_all();
-    store_.save_or_log();
+    store_.save_or_pause();
 }
 
 void ManagerLink::take_account(const ManagedAccount& account) {

@@ -32,7 +32,7 @@ void Membership::reset(Project& project) {
     stop_all_work(project);
     const std::vector<std::string> files = forget_work(project);
     project.no_contact_before = {};
-    parts_.store.save_or_log();
+    parts_.store.save_or_pause();
     const Path folder = context_.dir.project(project.url);
     for (const std::string& name : files) {
         if (is_safe_file_name(name)) remove_path(folder / name);
@@ -54,7 +54,7 @@ void Membership::detach(Project& project) {
     parts_.news.forget(url);
     remove_path(dir.account(url));
     std::erase_if(context_.state.projects, [&](const Project& each) { return each.url == url; });
-    parts_.store.save_or_log();
+    parts_.store.save_or_pause();
     for (const char* prefix : {"statistics_", "master_", "sched_request_", "sched_reply_"}) {
         remove_path(dir.named(prefix, url, ".xml"));
     }

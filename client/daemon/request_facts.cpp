@@ -32,7 +32,7 @@ std::string compose_request(Context& context, const Project& project, const Cont
         .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),
         .now = world.now};
     if (project.job_log_wanted_since > 0) {
-        facts.job_log = read_file(context.dir.job_log(project.url)).value_or("");
+        facts.job_log = read_tail(context.dir.job_log(project.url), longest_usual_file);
     }
     if (!project.wants_workload) return write_scheduler_request(facts);
     const Explainer explainer{world};

@@ -5,9 +5,13 @@
 #include "daemon/task_end.h"
 #include "daemon/trickles.h"
 #include "host/slot.h"
+#include "host/strays.h"
+#include "model/boinc_codes.h"
+#include "model/text.h"
 #include "plan/capacity.h"
 #include "plan/estimates.h"
 #include "plan/fp64.h"
+#include "plan/stalls.h"
 #include "wire/app_messages.h"
 
 namespace divvy {
@@ -95,6 +99,7 @@ void RunningTask::refresh_init_data() {
 }
 
 void RunningTask::hear_app() {
+    trim_errors(context_.dir.slot(task().progress->slot));
     session_.send_heartbeat(task().progress->memory, memory_limit());
     if (take_news() && run_.placement.leaving && run_.phase == RunPhase::running) {
         context_.log.info(project(),
@@ -128,9 +133,8 @@ bool RunningTask::take_news() {
     progress.checkpoint = progress.current;
     progress.checkpoint.cpu_time = checkpoint;
     progress.early_exits = 0;
-    if (const Result<> written = write_slot_record(context_, project(), task()); !written) {
-        context_.log.alert(project(), written.error());
-    }
+    const Result<> written = write_slot_record(context_, project(), task());
+    if (!written && store_.disk().is_sound()) context_.log.alert(project(), written.error());
     return true;
 }
 
@@ -141,14 +145,14 @@ void RunningTask::note_cpu_time(Seconds total) {
     cpu_time = std::max(cpu_time, total);
 }
 
-void RunningTask::inspect(const ProcessTable& processes) {
+void RunningTask::inspect(const ProcessTable& processes, bool has_kernel_running) {
     Progress& progress = *task().progress;
     const TreeUsage usage = processes.usage_below(session_.process().tree_root());
     note_cpu_time(cpu_time_at_start_ + usage.cpu_time);
     progress.memory = usage.memory;
     progress.address_space = usage.address_space;
     progress.peak_memory = std::max(progress.peak_memory, usage.memory);
-    Bytes disk = size_of_folder(context_.dir.slot(progress.slot));
+    Bytes disk = size_of_slot(context_.dir.slot(progress.slot));
     for (const FileRef& ref : task().outputs) {
         disk.count += size_of_file(context_.dir.project(project().url) / ref.file_name)
                           .value_or(Bytes{})
@@ -170,7 +174,31 @@ void RunningTask::inspect(const ProcessTable& processes) {
                                                    *project().version_of(task()), memory_limit())) {
         abort(*failure);
         context_.changed();
+    } else if (has_kernel_running || shows_life(progress, last_life_)) {
+        last_life_ = progress.current;
+    } else {
+        end_if_stalled();
     }
+}
+
+void RunningTask::end_if_stalled() {
+    Progress& progress = *task().progress;
+    const Seconds patience = stall_patience(progress);
+    if (run_.phase != RunPhase::running ||
+        progress.current.elapsed - last_life_.elapsed < patience ||
+        project().is_non_cpu_intensive(*project().version_of(task()))) {
+        return;
+    }
+    const bool is_hopeless = ++progress.stalls >= most_stalls;
+    context_.log.alert(
+        project(),
+        fmt::format(
+            "Task {} has stalled: for {} it made no progress and used next to no CPU. It {}.",
+            task().name, duration_phrase(patience),
+            is_hopeless ? "is given up" : "restarts from its checkpoint"));
+    is_hopeless ? abort({code::aborted_by_client, fmt::format("it stalled {} times", most_stalls)})
+                : quit(quit_grace);
+    context_.changed();
 }
 
 Bytes RunningTask::memory_limit() const {
@@ -233,25 +261,27 @@ bool RunningTask::is_retried_with_fp64(const Verdict& verdict, const AppEnd& end
     return retry_with_fp64(context_, store_, project(), task(), *gpu_, errors);
 }
 
-bool RunningTask::settle(const AppEnd& end) {
+Verdict RunningTask::settle(const AppEnd& end) {
+    // The signal may have been the keeper's end, and not the app's.
+    if (end.process.signal != 0) kill_strays(std::array{context_.dir.slot(task().progress->slot)});
     take_news();
     note_cpu_time(cpu_time_at_start_ + end.cpu_time);
-    const Verdict verdict = judge_exit(exit_facts(end));
-    if (is_retried_with_fp64(verdict, end)) return false;
+    Verdict verdict = judge_exit(exit_facts(end));
+    if (std::holds_alternative<TaskFailure>(verdict) && !aborted_ && !store_.disk().is_sound()) {
+        remove_path(context_.dir.slot(task().progress->slot) / slot_file::finish);
+        verdict = Restart{{Seconds{0}, "it failed while the disk did"}, false};
+    }
+    if (is_retried_with_fp64(verdict, end)) return Stopped{};
     // A task that ends before it was ever measured is all that there is to go by.
     if (gpu_ && cpu_use_since_ == started_at_ && std::holds_alternative<Finished>(verdict)) {
         if (const std::optional<double> cpus = take_cpu_use()) {
             learn_cpu_use(project().lesson_for(*project().version_of(task())), *cpus);
         }
     }
-    if (std::holds_alternative<Finished>(verdict)) return true;
-    if (const auto* failure = std::get_if<TaskFailure>(&verdict)) {
-        conclude_task(context_, store_, project(), task(), *failure);
-    }
     if (const auto* restart = std::get_if<Restart>(&verdict)) postpone(*restart);
-    if (std::optional<Progress>& progress = task().progress)
-        progress->current = progress->checkpoint;
-    return false;
+    if (std::holds_alternative<Restart>(verdict) || std::holds_alternative<Stopped>(verdict))
+        task().progress->current = task().progress->checkpoint;
+    return verdict;
 }
 
 }  // namespace divvy

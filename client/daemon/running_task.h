@@ -56,19 +56,21 @@ public:
     void hear_app();
     void follow_uploads(EarlyUploads& uploads);
 
-    // Measures the process tree and the slot, and ends a task that has passed a limit.
-    void inspect(const ProcessTable& processes);
+    // Measures the process tree and the slot, and ends a task that has passed a limit or stalled.
+    void inspect(const ProcessTable& processes, bool has_kernel_running);
 
     // The CPUs that it has kept busy since this last gave a figure, once that is long enough ago.
     std::optional<double> take_cpu_use();
 
-    // Says whether the app has succeeded, in which case the task has yet to be concluded.
-    bool settle(const AppEnd& end);
+    // A task that has finished or failed has yet to be concluded.
+    Verdict settle(const AppEnd& end);
+    bool is_aborted() const { return aborted_.has_value(); }
 
 private:
     Project& project() { return *context_.state.project(run_.placement.task.project_url); }
     Task& task() { return *project().task(run_.placement.task.name); }
     Bytes memory_limit() const;
+    void end_if_stalled();
     bool take_news();
     void note_cpu_time(Seconds total);
     ExitFacts exit_facts(const AppEnd& end);
@@ -87,6 +89,7 @@ private:
     Seconds cpu_time_at_start_;
     Seconds cpu_use_since_ = started_at_;
     Seconds cpu_time_then_ = cpu_time_at_start_;
+    Effort last_life_ = task().progress->current;
     Bytes planned_memory_;  // as it was when planning was last asked to look at it
     bool may_want_uploads_ = true;
     bool told_to_quit_ = false;

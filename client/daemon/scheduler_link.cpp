@@ -21,6 +21,7 @@ namespace divvy {
 namespace {
 
 constexpr Seconds memory_of_reports{3600};
+constexpr std::size_t most_reports_kept = 2000;
 
 void remember_reports(State& state, const Project& project, const SchedulerReply& reply) {
     const Time now = wall_clock();
@@ -34,6 +35,7 @@ void remember_reports(State& state, const Project& project, const SchedulerReply
         state.reported_tasks.push_back(
             {project.id_of(task), workunit == nullptr ? "" : workunit->app_name, task.exit_status,
              task.final_elapsed, task.final_cpu_time, task.completed, now});
+        if (state.reported_tasks.size() > most_reports_kept) state.reported_tasks.pop_front();
     }
 }
 
@@ -163,7 +165,7 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
     abort_tasks(project, reply);
 
     const std::vector<std::string> unneeded = collect_garbage(project, wall_clock());
-    if (store_.save_or_log()) {
+    if (store_.save_or_pause()) {
         for (const std::string& name : unneeded) {
             if (is_safe_file_name(name)) remove_path(context_.dir.project(project.url) / name);
         }

@@ -64,6 +64,8 @@ void Settings::read_all() {
         if (path_exists(context_.dir.project(project.url) / app_config_file)) {
             context_.log.info(project, "Found app_config.xml");
         }
+        context_.log.notices().withdraw(
+            fmt::format("projects/{}/{}", project_folder_name(project.url), app_config_file));
         context_.log.report(load_app_config(context_.dir, project));
     }
     read_config();
@@ -72,6 +74,17 @@ void Settings::read_all() {
 void Settings::read_config() {
     context_.config = config_in_force();
     adjust_(context_.config);
+    choose_among_devices();
+    ++reading_.number;
+    if (on_read) on_read();
+}
+
+void Settings::use_devices(std::vector<Device> devices) {
+    devices_ = std::move(devices);
+    choose_among_devices();
+}
+
+void Settings::choose_among_devices() {
     context_.gpus = choose_gpus(devices_, context_.config);
 
     std::vector<std::string> lines;
@@ -89,13 +102,12 @@ void Settings::read_config() {
         if (!listed) context_.log.alert(listed.error());
     }
     gpu_lines_ = lines;
-    ++reading_.number;
-    if (on_read) on_read();
     context_.changed();
 }
 
 Config Settings::config_in_force() {
     const Path last_good = context_.dir / last_good_file;
+    context_.log.notices().withdraw(cc_config_file);
     const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
     if (!text) context_.log.alert(text.error());
     if (size_of_file(context_.dir / cc_config_file) == Bytes{0})
@@ -137,6 +149,8 @@ bool Settings::has_unread_edit() const {
 }
 
 void Settings::read_preferences() {
+    for (const char* file : {web_preferences_file, own_preferences_file})
+        context_.log.notices().withdraw(file);
     context_.log.report(load_preferences(context_.dir, context_.state, context_.preferences));
     measure_disk(context_);
     context_.changed();

@@ -20,6 +20,8 @@ public:
 
     void read_preferences();
 
+    void use_devices(std::vector<Device> devices);
+
     // Stores and applies a global_prefs.xml from a web site, and says so, if it is newer than the
     // one in force or `overrules` it.
     bool offer_web_preferences(const std::string& file, bool overrules);
@@ -51,6 +53,7 @@ private:
     // never was one, the settings that are right apply.
     void read_config();
     Config config_in_force();
+    void choose_among_devices();
 
     Context& context_;
     std::vector<Device> devices_;

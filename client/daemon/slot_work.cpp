@@ -14,17 +14,22 @@ namespace {
 struct Output {
     File file;
     Path path;
+    Path unpacked;
     bool is_optional = false;
 };
 
-Result<> seal(const Path& path, File& file) {
-    const std::optional<Bytes> size = size_of_file(path);
+// It may be begun again after any step, and never packs a file twice.
+Result<> seal(Output& output) {
+    auto& [file, path, unpacked, is_optional] = output;
+    const bool is_set_aside = path_exists(unpacked);
+    const std::optional<Bytes> size = size_of_file(is_set_aside ? unpacked : path);
     if (!size) return failure("output file {} is absent (error {})", file.name, code::not_found);
     if (file.max_size.count > 0 && *size > file.max_size) {
         return failure("output file {} has {} bytes, more than the limit of {} (error {})",
                        file.name, size->count, file.max_size.count, code::file_too_big);
     }
-    Result<> done = file.gzip_when_done ? gzip_in_place(path) : Result<>{};
+    Result<> done = file.gzip_when_done && !is_set_aside ? move_file(path, unpacked) : Result<>{};
+    if (done && file.gzip_when_done) done = gzip(unpacked, path);
     if (done) done = flush_to_disk(path);
     if (!done) return done;
     std::ifstream stream{path, std::ios::binary};
@@ -40,9 +45,9 @@ Result<std::vector<File>> seal_all(const std::vector<FileMove>& moves,
     for (const FileMove& move : moves) move_file(move.from, move.to);
     std::vector<File> files;
     for (Output& output : outputs) {
-        if (output.is_optional && !path_exists(output.path)) continue;
-        if (const Result<> sealed = seal(output.path, output.file); !sealed)
-            return error_of(sealed);
+        if (output.is_optional && !path_exists(output.path) && !path_exists(output.unpacked))
+            continue;
+        if (const Result<> sealed = seal(output); !sealed) return error_of(sealed);
         files.push_back(std::move(output.file));
     }
     return files;
@@ -83,20 +88,24 @@ void SlotWork::finish(const Project& project, Task& task,
                       std::function<void(Project&, const Task&)> on_success) {
     task.postponed_until = never;
     task.postponed_because = "its output is being prepared for upload";
+    const int slot = task.progress->slot;
     std::vector<Output> outputs;
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
         if (file == nullptr || file->uploaded) continue;
-        outputs.push_back({*file, context_.dir.project(project.url) / file->name, ref.optional});
+        outputs.push_back({*file, context_.dir.project(project.url) / file->name,
+                           context_.dir.slot(slot) /
+                               fmt::format("{}{}", slot_file::unpacked, &ref - task.outputs.data()),
+                           ref.optional});
     }
-    const int slot = task.progress->slot;
     const auto moves = outputs_in(context_.dir.slot(slot), context_.dir, project, task);
     const auto chore = chores_.insert(chores_.end(), {project.id_of(task), slot});
     context_.loop.in_background(
         [moves, outputs] { return seal_all(moves, outputs); },
         [this, chore, on_success = std::move(on_success)](const Result<std::vector<File>>& files) {
             const std::optional<Chore> done = end(chore);
-            if (!done) return;
+            // On a faulty disk the slot is left as it is, to be finished later.
+            if (!done || !store_.disk().is_sound()) return;
             Project& owner = *context_.state.project(done->task.project_url);
             Task& finished = *owner.task(done->task.name);
             // The app exited well, so the status stays 0, as stock reports it.
@@ -129,6 +138,10 @@ bool SlotWork::abort_afterwards(const TaskId& id, const TaskFailure& failure) {
     const auto chore = chore_of(id);
     if (chore != chores_.end()) chore->aborted = failure;
     return chore != chores_.end();
+}
+
+bool SlotWork::works_on(const TaskId& id) const {
+    return std::ranges::find(chores_, id, &Chore::task) != chores_.end();
 }
 
 bool SlotWork::works_for(const std::string& project_url) const {

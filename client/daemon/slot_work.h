@@ -35,6 +35,7 @@ public:
     bool take_step(const Step& step);
     bool abort_afterwards(const TaskId& id, const TaskFailure& failure);
 
+    bool works_on(const TaskId& id) const;
     bool works_for(const std::string& project_url) const;
     void forget(const std::string& project_url);
 

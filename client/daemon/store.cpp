@@ -2,6 +2,7 @@
 
 #include "daemon/clock.h"
 #include "host/files.h"
+#include "host/memory.h"
 #include "wire/crypto.h"
 #include "wire/gpu_history_file.h"
 #include "wire/histories.h"
@@ -19,32 +20,52 @@ constexpr Seconds save_delay{50};
 }  // namespace
 
 Result<> Store::load() {
-    const DataDir& dir = context_.dir;
+    std::optional<State> salvaged;
+    bool is_any_damaged = false;
     // A whole "next" file is the newest: the last client died just before it could rename it.
     for (const std::string name : {next_file, state_file, previous_file}) {
-        if (!path_exists(dir / name)) continue;
-        const Result<std::string> text = read_file(dir / name);
+        if (!path_exists(context_.dir / name)) continue;
+        const auto read = [&] { return read_file(context_.dir / name, longest_state_file); };
+        Result<std::string> text = read();
         if (!text) return error_of(text);
-        Result<Parsed<State>> parsed = read_state(*text, name);
-        if (!parsed && name == next_file) continue;
-        if (!parsed) {
-            if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
-            continue;
+        const std::string md5 = md5_hex(*text);
+        Result<Parsed<State>> parsed = read_state(std::move(*text), name);
+        if (parsed) {
+            context_.log.report(parsed->problems);
+            return adopt_state(std::move(parsed->value), name, md5);
         }
-        context_.log.report(parsed->problems);
-        context_.state = std::move(parsed->value);
-        if (name == previous_file) {
-            context_.log.alert("Going on from " + name);
-            // The lost file may have been one contact ahead, and a number must never go back.
-            for (Project& project : context_.state.projects) ++project.rpc_seqno;
-        }
-        const Result<std::string> journal = read_file_if_present(dir / journal_file);
-        if (!journal) return error_of(journal);
-        const Result<int> replayed = replay_journal(*journal, md5_hex(*text), context_.state);
-        if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
-        break;
+        if (name == next_file) continue;
+        is_any_damaged = true;
+        if (!salvaged) salvaged = salvage_state(read().value_or(""), name);
+        if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
     }
+    if (is_any_damaged) make_do_with(std::move(salvaged));
     return {};
+}
+
+Result<> Store::adopt_state(State state, const std::string& name, const std::string& md5) {
+    context_.state = std::move(state);
+    if (name == previous_file) {
+        context_.log.alert("Going on from " + name);
+        // The lost file may have been one contact ahead, and a number must never go back.
+        for (Project& project : context_.state.projects) ++project.rpc_seqno;
+    }
+    const Result<std::string> journal =
+        read_file_if_present(context_.dir / journal_file, longest_state_file);
+    if (!journal) return error_of(journal);
+    const Result<int> replayed = replay_journal(*journal, md5, context_.state);
+    if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
+    if (name == state_file && *replayed == 0) state_md5_ = md5;
+    return {};
+}
+
+void Store::make_do_with(std::optional<State> salvaged) {
+    if (salvaged) context_.state = std::move(*salvaged);
+    context_.log.alert(
+        fmt::format("No whole state file is left. {} tasks were saved from the damaged one; any "
+                    "others are lost, "
+                    "unless their projects send them again.",
+                    context_.state.task_count()));
 }
 
 Result<> Store::keep_aside(const std::string& name, const std::string& cause) {
@@ -107,6 +128,16 @@ void Store::save_traffic() {
 }
 
 Result<> Store::save() {
+    Result<> done = claim().and_then([&] { return write_state_file(); });
+    give_back_free_memory();
+    if (!done) return done;
+    save_lessons();
+    save_traffic();
+    if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
+    return {};
+}
+
+Result<> Store::write_state_file() {
     const DataDir& dir = context_.dir;
     const std::string text = write_state(context_.state, context_.gpus);
     const Proxy& proxy = context_.state.proxy;
@@ -114,6 +145,7 @@ Result<> Store::save() {
     Result<> done =
         write_file(dir / next_file, text, has_password ? Access::owner_only : Access::anyone_reads,
                    Durability::on_disk);
+    if (!done) remove_path(dir / next_file);
     if (done && path_exists(dir / state_file))
         done = move_file(dir / state_file, dir / previous_file);
     if (done) done = move_file(dir / next_file, dir / state_file);
@@ -124,37 +156,37 @@ Result<> Store::save() {
     // The journal may go only once the renaming is on disk.
     done = flush_to_disk(dir.root());
     if (done) remove_path(dir / journal_file);
-    save_lessons();
-    save_traffic();
-    if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
     return done;
 }
 
-bool Store::save_or_log() {
+bool Store::save_or_pause() {
     const Result<> saved = save();
-    if (!saved) {
-        context_.log.alert("The state is not saved: " + saved.error());
-        save_soon();
-    }
+    if (!saved && disk_.is_sound()) disk_.pause(saved.error());
     return saved.has_value();
 }
 
-void Store::save_soon() {
-    if (!save_timer_.is_set()) save_timer_.after(save_delay, [this] { save_or_log(); });
+void Store::save_after_loading() {
+    disk_.is_sound() && !state_md5_.empty() && claim() ? save_soon() : void(save_or_pause());
 }
 
-void Store::record(const Project& project, const Task& task) {
+void Store::save_soon() {
+    if (!save_timer_.is_set()) save_timer_.after(save_delay, [this] { save_or_pause(); });
+}
+
+// Nothing may follow an entry that was cut short.
+bool Store::record(const Project& project, const Task& task, Durability durability) {
+    if (!context_.state.disk_fault.empty()) return false;
     const Path path = context_.dir / journal_file;
     const std::string entry = journal_entry(project, task);
-    const Result<> written = journal_begun_
-                                 ? append_to_file(path, entry, Durability::on_disk)
-                                 : replace_file(path, journal_header(state_md5_) + entry);
-    if (!written) {
-        save_or_log();
-        return;
-    }
+    const Result<> written =
+        journal_begun_ ? append_to_file(path, entry, durability)
+                       : replace_file(path, journal_header(state_md5_) + entry).and_then([&] {
+                             return flush_to_disk(context_.dir.root());
+                         });
+    if (!written) return save_or_pause();
     journal_begun_ = true;
     save_soon();
+    return true;
 }
 
 }  // namespace divvy

@@ -4,13 +4,20 @@
 #include <string>
 
 #include "daemon/context.h"
+#include "daemon/disk_watch.h"
 #include "model/result.h"
 
 namespace divvy {
 
 class Store {
 public:
-    explicit Store(Context& context) : context_{context}, save_timer_{context.loop} {}
+    explicit Store(Context& context)
+        : context_{context}, disk_{context, [this] { return save(); }}, save_timer_{context.loop} {}
+
+    DiskWatch& disk() { return disk_; }
+
+    // Has to succeed before the state file is written.
+    std::function<Result<>()> claim = [] { return Result<>{}; };
 
     // Reads the newest whole state file and the journal that follows on from it. A damaged file is
     // kept aside.
@@ -27,23 +34,31 @@ public:
     void save_lessons();
     void save_credit(const Project& project);
 
-    // For callers that can only carry on: a failure is logged, and tried again later. Says
-    // whether it was saved.
-    bool save_or_log();
+    // A failure pauses all work until it can be saved. Says whether it was.
+    bool save_or_pause();
+
+    // At once if the state file alone does not give what was loaded, and otherwise soon.
+    void save_after_loading();
 
     // Within a minute.
     void save_soon();
 
-    // Makes one task's new state durable at once.
-    void record(const Project& project, const Task& task);
+    // Stores one task's new state at once, and says whether it could. What is only cached survives
+    // the client's death, but perhaps not the computer's.
+    bool record(const Project& project, const Task& task,
+                Durability durability = Durability::on_disk);
 
 private:
+    Result<> adopt_state(State state, const std::string& name, const std::string& md5);
+    void make_do_with(std::optional<State> salvaged);
+    Result<> write_state_file();
     void save_traffic();
     Result<> keep_aside(const std::string& name, const std::string& cause);
 
     Context& context_;
+    DiskWatch disk_;
     Timer save_timer_;
-    std::string state_md5_;  // of the state file as it is on disk
+    std::string state_md5_;  // of the state file, once a journal can follow on from that
     std::string saved_lessons_;
     std::string saved_traffic_;
     Seconds history_saved_at_ = steady_clock();

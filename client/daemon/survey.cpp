@@ -82,7 +82,8 @@ void Survey::look_for_virtualisers() {
 void Survey::look_around() {
     timer_.after(survey_interval, [this] { look_around(); });
     State& state = context_.state;
-    const Time booted = wall_clock() - steady_clock();
+    store_.disk().is_sound();
+    const Time booted = boot_moment();
     const bool has_jumped = std::chrono::abs(booted - std::exchange(booted_, booted)) > Seconds{1};
     const int offset = utc_offset();
     if (std::exchange(state.host.utc_offset, offset) != offset || has_jumped) context_.changed();

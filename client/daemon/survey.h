@@ -28,7 +28,7 @@ private:
     Context& context_;
     Store& store_;
     Timer timer_;
-    Time booted_;  // as the wall clock has it; that moves when it is set, or the computer sleeps
+    Time booted_;
     int looks_ = 0;
     std::optional<std::pair<bool, bool>> virtualisers_wanted_;
     bool is_looking_ = false;

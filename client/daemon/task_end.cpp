@@ -19,7 +19,7 @@ void take_final_figures(const Path& slot, Task& task) {
     task.final_cpu_time = progress.current.cpu_time;
     task.final_elapsed = progress.current.elapsed;
     task.final_peak_memory = progress.peak_memory;
-    task.final_peak_disk = std::max(progress.peak_disk, size_of_folder(slot));
+    task.final_peak_disk = std::max(progress.peak_disk, size_of_slot(slot));
     const std::string errors = read_tail(slot / slot_file::errors, most_stderr);
     if (!errors.empty()) task.stderr_text = "<stderr_txt>\n" + errors + "\n</stderr_txt>\n";
 }
@@ -55,9 +55,9 @@ void conclude_task(Context& context, Store& store, Project& project, Task& task,
         context.log.info(project, fmt::format("Computation for task {} finished", task.name));
     }
     // Until this is durable, the slot is what a restart would go by.
-    store.record(project, task);
+    const bool is_recorded = store.record(project, task);
     if (!failure) log_job(context, project, task);
-    if (slot) clear_slot(*slot);
+    if (slot && is_recorded) clear_slot(*slot);
     context.changed();
 }
 
@@ -66,7 +66,19 @@ std::optional<FinishNote> finish_note_in(const DataDir& dir, const Task& task) {
     return text ? std::optional{read_finish_note(*text)} : std::nullopt;
 }
 
+void trim_errors(const Path& slot) {
+    constexpr Bytes flood{16 << 20};
+    const Path path = slot / slot_file::errors;
+    if (size_of_file(path) > flood) cut_to_tail(path, most_stderr);
+}
+
 void recover_slots(Context& context) {
+    std::vector<Task*> begun;
+    for (Project& project : context.state.projects) {
+        for (Task& task : project.tasks) {
+            if (task.progress) begun.push_back(&task);
+        }
+    }
     for (const Path& slot : entries_of(context.dir.slots())) {
         const std::optional<int> number = parse_integer(slot.filename().string());
         const std::optional<SlotRecord> record =
@@ -74,15 +86,14 @@ void recover_slots(Context& context) {
         if (!number || !record) continue;
         Task* const owner = context.state.task(record->task);
         // The state file may still give the slot to the task that had it before.
-        for (Project& project : context.state.projects) {
-            for (Task& task : project.tasks) {
-                if (&task != owner && task.progress && task.progress->slot == *number)
-                    task.progress.reset();
-            }
+        for (Task* task : begun) {
+            if (task != owner && task->progress && task->progress->slot == *number)
+                task->progress.reset();
         }
         if (owner == nullptr || !owner->has_work_left()) continue;
         Progress& progress = owner->progress ? *owner->progress : owner->progress.emplace();
         progress.slot = *number;
+        begun.push_back(owner);
         if (record->progress.checkpoint.elapsed >= progress.checkpoint.elapsed) {
             progress.checkpoint = record->progress.checkpoint;
         }

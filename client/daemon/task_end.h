@@ -16,6 +16,9 @@ void conclude_task(Context& context, Store& store, Project& project, Task& task,
 // What the app has written in boinc_finish_called, if anything.
 std::optional<FinishNote> finish_note_in(const DataDir& dir, const Task& task);
 
+// Cuts a flood of stderr down to what would be reported of it.
+void trim_errors(const Path& slot);
+
 // Gives each task its slot and its last checkpoint again. The slots know better than the state
 // file, which is not rewritten for progress.
 void recover_slots(Context& context);

@@ -21,13 +21,19 @@ constexpr Seconds sample_interval{1};
 constexpr Seconds leaving_sample_interval{0.2};
 constexpr Seconds inspection_interval{10};
 constexpr Seconds start_retry{60};
+// Beyond this the whole computer has stood still, as a paused virtual machine does.
+constexpr Seconds longest_unwatched_time{60};
 
 }  // namespace
 
 void TaskRunner::finish_leftovers() {
+    if (!context_.state.disk_fault.empty()) return;
     for (Project& project : context_.state.projects) {
         for (Task& task : project.tasks) {
-            const auto note = task.progress ? finish_note_in(context_.dir, task) : std::nullopt;
+            if (!task.progress || running_.contains(project.id_of(task)) ||
+                slots_.works_on(project.id_of(task)))
+                continue;
+            const std::optional<FinishNote> note = finish_note_in(context_.dir, task);
             if (note && note->status == 0)
                 slots_.finish(project, task, [](Project&, const Task&) {});
         }
@@ -95,6 +101,7 @@ void TaskRunner::start(const Placement& placement) {
 
 // What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
 void TaskRunner::put_off(const Placement& placement, const std::string& cause) {
+    if (!store_.disk().is_sound()) return;
     Task& task = *context_.state.task(placement.task);
     task.postponed_until = wall_clock() + start_retry;
     task.postponed_because = cause;
@@ -149,7 +156,8 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     // An app usually exits with an error before the watchdog sees that its device is lost.
     if (enforcer_.news_of(placement).lost_device) task->give_up(lost_gpu);
     enforcer_.release(placement);
-    if (task->settle(end)) {
+    const Verdict verdict = task->settle(end);
+    if (std::holds_alternative<Finished>(verdict)) {
         slots_.finish(*context_.state.project(id.project_url), *context_.state.task(id),
                       [this, placement, gpu = task->gpu()](Project& project, const Task& finished) {
                           learn_from_success(context_, store_, project, finished,
@@ -157,12 +165,38 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
                           milestones_.has_finished_task = true;
                           if (gpu) watchdog_.note_success(placement);
                       });
+    } else if (const auto* failure = std::get_if<TaskFailure>(&verdict)) {
+        const bool may_be_the_gpu =
+            task->gpu() && !task->gpu()->is_declared() && !task->is_aborted();
+        may_be_the_gpu ? fail_unless_gpu_is_gone(id, *failure, *task->gpu()) : fail(id, *failure);
     } else if (!task->given_up_because().empty()) {
         watchdog_.strike(placement, task->given_up_because());
+        if (task->given_up_because() == lost_gpu) devices_.look([] {});
     }
-    if (!context_.state.task(id)->has_work_left()) milestones_.has_finished_task = true;
     last_end_at_ = steady_clock();
     context_.changed();
+}
+
+void TaskRunner::fail(const TaskId& id, const TaskFailure& failure) {
+    conclude_task(context_, store_, *context_.state.project(id.project_url),
+                  *context_.state.task(id), failure);
+    milestones_.has_finished_task = true;
+}
+
+// A card that has dropped off the bus would otherwise fail the whole queue within minutes.
+void TaskRunner::fail_unless_gpu_is_gone(const TaskId& id, const TaskFailure& failure,
+                                         const Gpu& gpu) {
+    Task& failed = *context_.state.task(id);
+    failed.postponed_until = never;
+    failed.postponed_because = "it has failed, and its GPU is being checked";
+    devices_.look([this, id, failure, gpu_id = gpu.id] {
+        Task* const task = context_.state.task(id);
+        if (task == nullptr || task->postponed_until != never || !task->progress) return;
+        task->postponed_until = {};
+        const Gpu* const now = gpu_with_id(context_.gpus, gpu_id);
+        if (now != nullptr && now->device.probe_failure.empty()) return fail(id, failure);
+        task->progress->current = task->progress->checkpoint;
+    });
 }
 
 void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
@@ -188,6 +222,14 @@ void TaskRunner::discard(const Project& project) {
         return true;
     });
     last_end_at_ = steady_clock();
+}
+
+void TaskRunner::follow_clock_jump(Seconds jump) {
+    for (const auto& [id, task] : running_) {
+        Placement placement = task->run().placement;
+        placement.since += std::min(jump, Seconds{0});
+        task->place(placement);
+    }
 }
 
 void TaskRunner::quit_all(Seconds grace) {
@@ -280,7 +322,8 @@ void TaskRunner::watch_gpu_tasks() {
 }
 
 void TaskRunner::account() {
-    const Seconds interval = steady_clock() - std::exchange(accounted_at_, steady_clock());
+    const Seconds interval = std::min(steady_clock() - std::exchange(accounted_at_, steady_clock()),
+                                      longest_unwatched_time);
     const std::vector<Run> all = process_runs();
     const Seconds half_life = context_.config.options.work_half_life;
     age_work(context_.state, wall_clock(), half_life);
@@ -320,7 +363,8 @@ void TaskRunner::inspect() {
     const ProcessTable processes = ProcessTable::read();
     std::map<std::pair<Project*, const AppVersion*>, std::vector<double>> cpu_uses;
     for (const auto& [id, task] : running_) {
-        task->inspect(processes);
+        task->inspect(processes,
+                      enforcer_.news_of(task->run().placement).executing_since.has_value());
         const std::optional<double> use = task->take_cpu_use();
         if (!use || !task->gpu()) continue;
         Project& project = *context_.state.project(id.project_url);

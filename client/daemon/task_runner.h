@@ -7,6 +7,7 @@
 #include <set>
 #include <vector>
 
+#include "daemon/device_watch.h"
 #include "daemon/running_task.h"
 #include "daemon/slot_work.h"
 #include "daemon/watchdog.h"
@@ -17,15 +18,17 @@ namespace divvy {
 
 class TaskRunner {
 public:
-    TaskRunner(Context& context, Store& store, Enforcer& enforcer, Watchdog& watchdog)
+    TaskRunner(Context& context, Store& store, Enforcer& enforcer, Watchdog& watchdog,
+               DeviceWatch& devices)
         : context_{context},
           store_{store},
           enforcer_{enforcer},
           watchdog_{watchdog},
+          devices_{devices},
           slots_{context, store},
           sample_timer_{context.loop} {}
 
-    // Concludes the tasks that finished while no client was watching.
+    // Concludes the tasks that finished while no client was watching, or the disk was faulty.
     void finish_leftovers();
 
     // The tasks that have a process, or whose files are being copied for one.
@@ -49,6 +52,8 @@ public:
     // Kills the project's apps, and takes no notice of how they end.
     void discard(const Project& project);
 
+    void follow_clock_jump(Seconds jump);
+
     void quit_all(Seconds grace);
     void kill_all();
 
@@ -71,6 +76,8 @@ private:
     bool holds_up_screen(const RunningTask& task) const;
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
+    void fail(const TaskId& id, const TaskFailure& failure);
+    void fail_unless_gpu_is_gone(const TaskId& id, const TaskFailure& failure, const Gpu& gpu);
     void inspect();
     void sample();
     void schedule_sample();
@@ -79,6 +86,7 @@ private:
     Store& store_;
     Enforcer& enforcer_;
     Watchdog& watchdog_;
+    DeviceWatch& devices_;
     SlotWork slots_;
     EarlyUploads early_uploads_{context_, store_};
     std::set<std::string> named_for_long_kernels_;

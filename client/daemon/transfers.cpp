@@ -25,6 +25,10 @@ const std::string& current_url(const File& file, const std::vector<std::string>&
     return urls[static_cast<std::size_t>(file.retry.failures) % urls.size()];
 }
 
+Time due_time(const Project& project, const File& file, Direction direction) {
+    return std::max(file.retry.not_before, project.retry_of(direction).not_before);
+}
+
 bool is_last_mirror(const File& file) {
     return file.retry.failures + 1 >= std::ssize(file.download_urls);
 }
@@ -34,24 +38,47 @@ bool is_last_mirror(const File& file) {
 Time Transfers::start_due() {
     const Time now = wall_clock();
     Time next = never;
+    next_up_.clear();
     const bool is_allowed = may_use_network(context_.world());
     for (Project& project : context_.state.projects) {
         if (!is_allowed) {
             cancel(project);
             continue;
         }
-        for (const auto& [name, direction] : wanted_transfers(project)) {
+        for (auto& [name, direction] : wanted_transfers(project)) {
             File& file = *project.file(name);
-            const Time due =
-                std::max(file.retry.not_before, project.retry_of(direction).not_before);
-            if (now < due) {
+            if (const Time due = due_time(project, file, direction); now < due) {
                 next = std::min(next, due);
-            } else if (!active_.contains({project.url, name}) && has_room(project, direction)) {
-                direction == Direction::upload ? upload(project, file) : download(project, file);
+            } else if (has_room(project, direction)) {
+                start(project, file, direction);
+            } else {
+                next_up_[{project.url, direction}].push_back(std::move(name));
             }
         }
     }
     return next;
+}
+
+void Transfers::start(Project& project, File& file, Direction direction) {
+    if (active_.contains({project.url, file.name})) return;
+    direction == Direction::upload ? upload(project, file) : download(project, file);
+}
+
+void Transfers::go_on() {
+    context_.changed_soon();
+    if (!context_.state.disk_fault.empty()) return;
+    for (auto& [way, names] : next_up_) {
+        const auto& [url, direction] = way;
+        Project* const project = context_.state.project(url);
+        for (; project != nullptr && !names.empty() && has_room(*project, direction);
+             names.pop_front()) {
+            File* const file = project->file(names.front());
+            if (file == nullptr || wall_clock() < due_time(*project, *file, direction)) continue;
+            if (direction == Direction::upload ? file->awaits_upload()
+                                               : file->status == file_absent)
+                start(*project, *file, direction);
+        }
+    }
 }
 
 // A check cannot be broken off, and keeps its file to itself until it ends.
@@ -122,7 +149,7 @@ void Transfers::request(const Project& project, const File& file, Direction dire
         } else if (!target.empty()) {
             remove_path(target);
         }
-        context_.changed();
+        go_on();
     };
     const Bytes offset =
         target.empty() ? request.body_file_offset : size_of_file(target).value_or(Bytes{});
@@ -165,6 +192,7 @@ void Transfers::end_download(Project& project, File& file, const HttpResponse& r
     // A fault may lie in the part that was there before, so that gets one more try from the start.
     const bool must_start_over = was_resumed && response.cannot_resume;
     if (response.error.empty() && !must_start_over) return check(project, file, was_resumed);
+    if (!store_.disk().is_sound()) return;
     if (!must_start_over && !response.is_too_long && response.status != 404 &&
         response.status != 410) {
         return retry_later(project, file, Direction::download, response.error,
@@ -183,19 +211,24 @@ void Transfers::check(const Project& project, const File& file, bool may_start_o
         [checked] { return check_download(checked); },
         [this, key, checked, may_start_over](const std::optional<TaskFailure>& defect) {
             active_.erase(key);
-            context_.changed();
-            Project* const owner = context_.state.project(key.project_url);
-            File* const wanted = owner == nullptr ? nullptr : owner->file(key.file_name);
-            // A reply may have made a program of it in the meantime.
-            if (wanted == nullptr || wanted->has_failed() ||
-                wanted->signature_required != checked.file.signature_required)
-                return;
-            if (defect && (!may_start_over || path_exists(checked.path)))
-                reject(*owner, *wanted, *defect);
-            if (defect || !path_exists(checked.path)) return;
-            wanted->status = file_present;
-            succeed(*owner, *wanted, Direction::download);
+            end_check(key, checked, may_start_over, defect);
+            go_on();
         });
+}
+
+void Transfers::end_check(const Key& key, const Download& checked, bool may_start_over,
+                          const std::optional<TaskFailure>& defect) {
+    Project* const owner = context_.state.project(key.project_url);
+    File* const wanted = owner == nullptr ? nullptr : owner->file(key.file_name);
+    // A reply may have made a program of it in the meantime.
+    if (wanted == nullptr || wanted->has_failed() ||
+        wanted->signature_required != checked.file.signature_required)
+        return;
+    if (defect && store_.disk().is_sound() && (!may_start_over || path_exists(checked.path)))
+        reject(*owner, *wanted, *defect);
+    if (defect || !path_exists(checked.path)) return;
+    wanted->status = file_present;
+    succeed(*owner, *wanted, Direction::download);
 }
 
 void Transfers::reject(Project& project, File& file, const TaskFailure& defect) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <compare>
+#include <deque>
 #include <map>
 #include <string>
 
@@ -20,6 +21,9 @@ public:
 
     // Starts the transfers that are due, and says when the next one that waits will be.
     Time start_due();
+
+    // Until `start_due` is called again.
+    void start_no_more() { next_up_.clear(); }
 
     // Breaks off the project's transfers. They go on from where they were, if they are still
     // wanted.
@@ -47,6 +51,8 @@ private:
     };
     using Continuation = std::function<void(Project&, File&, const HttpResponse&)>;
 
+    void start(Project& project, File& file, Direction direction);
+    void go_on();
     bool has_room(const Project& project, Direction direction) const;
     void request(const Project& project, const File& file, Direction direction, HttpRequest request,
                  Continuation then);
@@ -54,6 +60,8 @@ private:
     Download download_of(const Project& project, const File& file) const;
     void end_download(Project& project, File& file, const HttpResponse& response, bool was_resumed);
     void check(const Project& project, const File& file, bool may_start_over);
+    void end_check(const Key& key, const Download& checked, bool may_start_over,
+                   const std::optional<TaskFailure>& defect);
     void reject(Project& project, File& file, const TaskFailure& defect);
     void succeed(Project& project, File& file, Direction direction);
     void upload(Project& project, File& file);
@@ -67,6 +75,8 @@ private:
     Store& store_;
     Http& http_;
     std::map<Key, Active> active_;
+    // By project: files that wait only for room, so that none has to wait for a plan as well.
+    std::map<std::pair<std::string, Direction>, std::deque<std::string>> next_up_;
 };
 
 }  // namespace divvy

@@ -13,6 +13,7 @@ namespace divvy {
 namespace {
 
 constexpr Seconds probe_patience{60};
+constexpr Seconds longest_interval{5};
 
 }  // namespace
 
@@ -37,8 +38,9 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
 
         Seconds& since = excused[id] =
             std::max(news.executing_since.value_or(now), excused_until_[id]);
-        // A process that is stopped cannot tell that its kernel has ended.
-        if (std::ranges::any_of(news.busy_pids, is_stopped))
+        // A process that is stopped, alone or with everything else, cannot tell that its kernel has
+        // ended.
+        if (interval > longest_interval || std::ranges::any_of(news.busy_pids, is_stopped))
             since = std::min(now, since + interval);
         const Seconds age = now - since;
         const std::optional<std::string> cause =
@@ -155,7 +157,10 @@ void Watchdog::end_probe(const Gpu& gpu) {
     context_.log.alert(
         fmt::format("{} has failed its probe and gets no new task; trying again in {:.0f} s",
                     gpu.label(), pause.count()));
-    probe.timer.after(pause, [this, gpu] { start_probe(gpu); });
+    probe.timer.after(pause, [this, id = gpu.id] {
+        if (const Gpu* const now = gpu_with_id(context_.gpus, id)) return start_probe(*now);
+        context_.state.recovering_gpus.erase(id);
+    });
 }
 
 }  // namespace divvy

@@ -57,7 +57,7 @@ FileCheck of_unknown_kind(const Path& path, const RootTag& root) {
 // Absent if it is no data directory. What is wrong with its files is said when each is checked.
 std::optional<State> state_of_directory(const DataDir& dir) {
     State state;
-    auto parsed = read_file(dir / state_file).and_then([](std::string text) {
+    auto parsed = read_file(dir / state_file, longest_state_file).and_then([](std::string text) {
         return read_state(std::move(text), state_file);
     });
     if (parsed) state = std::move(parsed->value);
@@ -112,7 +112,8 @@ private:
 
     FileCheck check_as(const FileKind* kind, const Path& path,
                        const std::string& project_folder) const {
-        Result<std::string> bytes = read_file(path);
+        Result<std::string> bytes =
+            read_file(path, size_of_file(path) ? longest_state_file : longest_usual_file);
         if (!bytes) return remark(path, Severity::error, bytes.error());
         const FileKind* const by_name = kind_named(path.filename().string());
         const bool is_xml = by_name == nullptr || !by_name->root.empty();

@@ -13,7 +13,7 @@ namespace {
 
 Result<> read_state_into(const DataDir& dir, Snapshot& snapshot) {
     if (!path_exists(dir / state_file)) return {};
-    const Result<std::string> text = read_file(dir / state_file);
+    const Result<std::string> text = read_file(dir / state_file, longest_state_file);
     if (!text) return error_of(text);
     Result<Parsed<State>> parsed = read_state(*text, state_file);
     if (!parsed) return error_of(parsed);

@@ -9,9 +9,11 @@ add_library(divvy_host STATIC
     files-posix.cpp
     host_facts-posix.cpp
     keeper-posix.cpp
+    memory-posix.cpp
     power-posix.cpp
     process_table-posix.cpp
     slot.cpp
+    strays-posix.cpp
     terminal-posix.cpp
     user_input-posix.cpp
     virtualisers-posix.cpp)

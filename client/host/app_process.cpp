@@ -5,6 +5,7 @@
 
 #include "host/affinity.h"
 #include "host/slot.h"
+#include "host/strays.h"
 #include "model/text.h"
 
 namespace divvy {
@@ -17,7 +18,7 @@ Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
     for (const auto& [name, value] : launch.environment) {
         words.push_back(fmt::format("{}={}", name, value));
     }
-    words.insert(words.end(), {"--", launch.program.string()});
+    words.insert(words.end(), {mark_of_slot(launch.slot), "--", launch.program.string()});
     words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
     Result<ChildProcess> keeper = ChildProcess::start(
         {helper_path("divvy-keeper"), words, launch.slot, launch.slot / slot_file::errors});

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/statvfs.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -25,20 +26,27 @@ Result<> checked(const std::error_code& error, std::string_view action, const Pa
     return {};
 }
 
-Result<std::string> read_from(const Path& path, off_t offset) {
+Result<std::string> read_from(const Path& path, off_t offset, Bytes most) {
     // Opening a pipe that an app left under a known name must not block.
     const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    if (!file) return system_failure("read", path);
-    lseek(file.get(), offset, SEEK_SET);
+    struct stat info {};
+    if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
+    if (offset > 0) lseek(file.get(), offset, SEEK_SET);
     std::string text;
-    for (std::size_t room = 4096;; room = std::max(room, text.size())) {
-        const std::size_t filled = text.size();
-        text.resize(filled + room);
-        const ssize_t count = read(file.get(), text.data() + filled, room);
+    // Devices and the files in /proc state no size.
+    std::int64_t filled = 0;
+    for (std::int64_t size = std::max<off_t>(0, info.st_size - offset); size <= most.count;
+         size = filled) {
+        if (filled == std::ssize(text)) text.resize(std::max(size, 2 * filled) + 1024);
+        const ssize_t count = read(file.get(), text.data() + filled, text.size() - filled);
         if (count < 0) return system_failure("read", path);
-        text.resize(filled + count);
-        if (count == 0) return text;
+        filled += count;
+        if (count > 0) continue;
+        text.resize(filled);
+        return text;
     }
+    return failure("cannot read {}: it is longer than the limit of {} MiB", path.string(),
+                   most.mebibytes());
 }
 
 Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
@@ -64,17 +72,19 @@ Path with_suffix(const Path& path, std::string_view suffix) {
 
 }  // namespace
 
-Result<std::string> read_file(const Path& path) {
-    return read_from(path, 0);
+Result<std::string> read_file(const Path& path, Bytes most) {
+    return read_from(path, 0, most);
 }
 
-Result<std::string> read_file_if_present(const Path& path) {
-    return path_exists(path) ? read_file(path) : std::string{};
+Result<std::string> read_file_if_present(const Path& path, Bytes most) {
+    return path_exists(path) ? read_file(path, most) : std::string{};
 }
 
 std::string read_tail(const Path& path, Bytes limit) {
     const std::int64_t size = size_of_file(path).value_or(Bytes{}).count;
-    return read_from(path, std::max<std::int64_t>(0, size - limit.count)).value_or("");
+    return read_from(path, std::max<std::int64_t>(0, size - limit.count),
+                     limit + longest_usual_file)
+        .value_or("");
 }
 
 Result<> write_file(const Path& path, std::string_view text, Access access, Durability durability) {
@@ -134,8 +144,8 @@ Result<> make_private(const Path& path) {
     return checked(error, "restrict access to", path);
 }
 
-Result<> gzip_in_place(const Path& path) {
-    const Path packed = with_suffix(path, ".gz.new");
+Result<> gzip(const Path& path, const Path& packed_path) {
+    const Path packed = with_suffix(packed_path, ".gz.new");
     std::ifstream in{path, std::ios::binary};
     gzFile out = in ? gzopen(packed.c_str(), "wbe") : nullptr;
     if (out == nullptr) return system_failure("compress", path);
@@ -145,7 +155,7 @@ Result<> gzip_in_place(const Path& path) {
         written = gzwrite(out, block.data(), static_cast<unsigned>(in.gcount())) > 0;
     }
     if (gzclose(out) != Z_OK || !written || in.bad()) return system_failure("compress", path);
-    return move_file(packed, path);
+    return move_file(packed, packed_path);
 }
 
 Result<> gunzip(const Path& packed, const Path& path, Bytes most) {
@@ -193,12 +203,13 @@ std::optional<Bytes> size_of_file(const Path& path) {
     return error ? std::nullopt : std::optional{Bytes{static_cast<std::int64_t>(size)}};
 }
 
-Bytes size_of_folder(const Path& path) {
+Bytes size_of_folder(const Path& path, const Path& left_out) {
     Bytes total;
     std::error_code error;
     for (fs::recursive_directory_iterator entry{path, fs::directory_options::skip_permission_denied,
                                                 error};
          !error && entry != fs::recursive_directory_iterator{}; entry.increment(error)) {
+        if (entry->path().native() == left_out.native()) continue;
         if (struct stat info{}; lstat(entry->path().c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
             total.count += info.st_size;
         }
@@ -217,8 +228,29 @@ std::vector<Path> entries_of(const Path& folder) {
     return entries;
 }
 
+std::string lack_of_room(const Path& folder, Bytes least) {
+    constexpr fsfilcnt_t least_files = 16;
+    struct statvfs disk {};
+    if (statvfs(folder.c_str(), &disk) != 0) return {};
+    if ((disk.f_flag & ST_RDONLY) != 0) return "the disk is read-only";
+    // Some file systems state no size, or no number of files.
+    const bool is_full = (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize <
+                                                   static_cast<std::uint64_t>(least.count)) ||
+                         (disk.f_files > 0 && disk.f_favail < least_files);
+    return is_full ? "the disk is full" : "";
+}
+
+void cut_to_tail(const Path& path, Bytes kept) {
+    const std::string tail = read_tail(path, kept);
+    write_with(
+        O_TRUNC | O_APPEND | O_NOFOLLOW, path,
+        std::string_view{tail}.substr(tail.size() - std::min<std::size_t>(tail.size(), kept.count)),
+        Access::anyone_reads, Durability::cached);
+}
+
 Result<Descriptor> lock_file(const Path& path) {
     Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0664)};
+    if (!file && (errno == EROFS || errno == ENOSPC || errno == EDQUOT)) return file;
     if (!file) return system_failure("write", path);
     struct flock whole {};
     whole.l_type = F_WRLCK;

@@ -15,10 +15,14 @@ namespace divvy {
 
 using Path = std::filesystem::path;
 
-Result<std::string> read_file(const Path& path);
+inline constexpr Bytes longest_usual_file{64 << 20};
+// Enough for a million tasks.
+inline constexpr Bytes longest_state_file{1 << 30};
+
+Result<std::string> read_file(const Path& path, Bytes most = longest_usual_file);
 
 // Empty if there is no such file.
-Result<std::string> read_file_if_present(const Path& path);
+Result<std::string> read_file_if_present(const Path& path, Bytes most = longest_usual_file);
 
 // At most the last `limit` bytes, or nothing if the file cannot be read.
 std::string read_tail(const Path& path, Bytes limit);
@@ -43,7 +47,9 @@ Result<> move_file(const Path& from, const Path& to);
 Result<> make_folder(const Path& path);
 Result<> make_executable(const Path& path);
 Result<> make_private(const Path& path);
-Result<> gzip_in_place(const Path& path);
+
+// The packed file appears whole or not at all.
+Result<> gzip(const Path& path, const Path& packed_path);
 
 // Fails if the content is longer than `most`.
 Result<> gunzip(const Path& packed, const Path& path, Bytes most);
@@ -58,13 +64,19 @@ bool remove_path(const Path& path);
 
 bool path_exists(const Path& path);
 std::optional<Bytes> size_of_file(const Path& path);
-Bytes size_of_folder(const Path& path);
+Bytes size_of_folder(const Path& path, const Path& left_out = {});
 
 // In order of name. Empty if the folder cannot be read.
 std::vector<Path> entries_of(const Path& folder);
 
+// Why `least` bytes more could not be stored in the folder, or empty.
+std::string lack_of_room(const Path& folder, Bytes least);
+
+// Leaves only the last `kept` bytes of a file that others append to.
+void cut_to_tail(const Path& path, Bytes kept);
+
 // The lock that keeps two BOINC clients out of one data directory. It lasts while the descriptor
-// is open.
+// is open. That is null if the disk is full or read-only.
 Result<Descriptor> lock_file(const Path& path);
 
 }  // namespace divvy

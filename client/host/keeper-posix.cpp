@@ -41,8 +41,9 @@ void signal_tree(int signal) {
     std::set<int> reached;
     for (std::size_t before = 1; before != reached.size();) {
         before = reached.size();
-        for (const int pid : ProcessTable::read().descendants_of(getpid())) {
-            if (reached.insert(pid).second) kill(pid, signal);
+        const ProcessTable processes = ProcessTable::read();
+        for (const int pid : processes.descendants_of(getpid())) {
+            if (reached.insert(pid).second) processes.signal(pid, signal);
         }
         if (signal != SIGSTOP && signal != SIGKILL) return;
     }

@@ -1,6 +1,10 @@
 #include "host/process_table.h"
 
-#include <iterator>
+#include <sys/syscall.h>
+
+#include <array>
+#include <charconv>
+#include <csignal>
 #include <sstream>
 
 #include "host/files.h"
@@ -47,25 +51,51 @@ std::string program_name(std::string_view path) {
     return name;
 }
 
+std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
+    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    // Numbered as in proc(5). The second, the name, may hold spaces and brackets.
+    std::array<std::int64_t, 25> field{};
+    std::size_t at = stat.rfind(')');
+    for (std::size_t number = 3; number < field.size(); ++number) {
+        at = stat.find(' ', at);
+        if (at == std::string::npos) return std::nullopt;
+        std::from_chars(&stat[++at], stat.data() + stat.size(), field[number]);
+    }
+    const Seconds tick{1 / static_cast<double>(sysconf(_SC_CLK_TCK))};
+    return Entry{.own_cpu_time = tick * (field[14] + field[15]),
+                 .reaped_cpu_time = tick * (field[16] + field[17]),
+                 .memory = {field[24] * sysconf(_SC_PAGESIZE)},
+                 .address_space = {field[23]},
+                 .parent = static_cast<int>(field[4]),
+                 .started = field[22]};
+}
+
 ProcessTable ProcessTable::read() {
-    const auto ticks_per_second = static_cast<double>(sysconf(_SC_CLK_TCK));
     ProcessTable table;
     for (const Path& folder : entries_of("/proc")) {
         const std::optional<int> pid = parse_integer(folder.filename().native());
-        const std::string stat = pid ? read_file(folder / "stat").value_or("") : "";
-        // The name before this point may hold anything, spaces and brackets too.
-        std::istringstream rest{stat.substr(stat.rfind(')') + 1)};
-        const std::vector<std::string> fields{std::istream_iterator<std::string>{rest}, {}};
-        // Numbered as in proc(5).
-        const auto field = [&](int number) { return parse_number(fields[number - 3]).value_or(0); };
-        if (fields.size() < 22) continue;
-        table.children_.emplace(static_cast<int>(field(4)), *pid);
-        table.entries_[*pid] = {Seconds{(field(14) + field(15)) / ticks_per_second},
-                                Seconds{(field(16) + field(17)) / ticks_per_second},
-                                Bytes{static_cast<std::int64_t>(field(24)) * sysconf(_SC_PAGESIZE)},
-                                Bytes{static_cast<std::int64_t>(field(23))}};
+        const std::optional<Entry> entry = pid ? entry_of(*pid) : std::nullopt;
+        if (!entry) continue;
+        table.children_.emplace(entry->parent, *pid);
+        table.entries_.emplace(*pid, *entry);
     }
     return table;
+}
+
+std::vector<int> ProcessTable::all() const {
+    std::vector<int> pids;
+    pids.reserve(entries_.size());
+    for (const auto& [pid, entry] : entries_) pids.push_back(pid);
+    return pids;
+}
+
+// The descriptor stays with the process that had the id when it was opened. Linux before 5.3, and
+// some containers, give none.
+void ProcessTable::signal(int pid, int number) const {
+    const Descriptor process{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
+    const std::optional<Entry> now = entry_of(pid);
+    if (!now || now->started != entries_.at(pid).started) return;
+    process ? syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0) : kill(pid, number);
 }
 
 std::vector<int> ProcessTable::descendants_of(int root) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -36,6 +37,11 @@ class ProcessTable {
 public:
     static ProcessTable read();
 
+    std::vector<int> all() const;
+
+    // Does nothing if that id has since gone to another process.
+    void signal(int pid, int number) const;
+
     // Parents come before their children. `root` is not among them.
     std::vector<int> descendants_of(int root) const;
 
@@ -48,7 +54,11 @@ private:
         Seconds reaped_cpu_time{};
         Bytes memory;
         Bytes address_space;
+        int parent = 0;
+        std::int64_t started = 0;
     };
+
+    static std::optional<Entry> entry_of(int pid);
 
     std::map<int, Entry> entries_;
     std::multimap<int, int> children_;

@@ -29,6 +29,10 @@ bool clear_slot(const Path& slot) {
     return make_folder(slot) && std::ranges::all_of(entries_of(slot), remove_path);
 }
 
+Bytes size_of_slot(const Path& slot) {
+    return size_of_folder(slot, slot / slot_file::errors);
+}
+
 Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Project& project,
                                 const Task& task) {
     const Path folder = dir.project(project.url);

@@ -15,6 +15,8 @@ inline constexpr const char* finish = "boinc_finish_called";
 inline constexpr const char* temporary_exit = "boinc_temporary_exit";
 inline constexpr const char* errors = "stderr.txt";
 inline constexpr const char* trickle_up = "trickle_up.xml";
+// An output is set aside under this name, and a number, while it is packed.
+inline constexpr const char* unpacked = "divvy_unpacked_";
 // An output's logical name follows these two.
 inline constexpr const char* upload_request = "boinc_ufr_";
 inline constexpr const char* upload_status = "boinc_ufs_";
@@ -22,6 +24,9 @@ inline constexpr const char* upload_status = "boinc_ufs_";
 
 // Says whether the slot is now there and empty.
 bool clear_slot(const Path& slot);
+
+// Without stderr, which the client keeps short itself.
+Bytes size_of_slot(const Path& slot);
 
 struct FileMove {
     Path from;

@@ -3,6 +3,7 @@
 
 namespace divvy::code {
 
+inline constexpr int aborted_by_client = 194;
 inline constexpr int disk_limit_exceeded = 196;
 inline constexpr int time_limit_exceeded = 197;
 inline constexpr int memory_limit_exceeded = 198;

@@ -30,11 +30,20 @@ void NoticeBoard::replace(Notice::Kind kind, const std::string& project,
     const std::size_t withdrawn = std::erase_if(notices_, [&](const Notice& old) {
         return old.kind == kind && old.project == project && !is_among(old, notices);
     });
-    if (withdrawn > 0) {
-        first_number_ = next_number_;
-        for (Notice& kept : notices_) kept.number = next_number_++;
-    }
+    if (withdrawn > 0) renumber();
     for (const Notice& notice : notices) post(notice);
+}
+
+void NoticeBoard::withdraw(std::string_view beginning) {
+    const std::size_t withdrawn = std::erase_if(notices_, [&](const Notice& old) {
+        return old.kind == Notice::Kind::client && old.html.starts_with(beginning);
+    });
+    if (withdrawn > 0) renumber();
+}
+
+void NoticeBoard::renumber() {
+    first_number_ = next_number_;
+    for (Notice& kept : notices_) kept.number = next_number_++;
 }
 
 }  // namespace divvy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/units.h"
@@ -36,6 +37,9 @@ public:
     // Makes `notices` the only ones of their kind from that project.
     void replace(Notice::Kind kind, const std::string& project, const std::vector<Notice>& notices);
 
+    // Those of the client's own that begin so.
+    void withdraw(std::string_view beginning);
+
     // Whether a reader who has seen those up to `number` must start afresh, as some are gone.
     bool is_stale(int number) const { return 0 < number && number < first_number_; }
 
@@ -43,6 +47,8 @@ public:
     const std::vector<Notice>& all() const { return notices_; }
 
 private:
+    void renumber();
+
     std::vector<Notice> notices_;
     int first_number_ = 1;
     int next_number_ = 1;

@@ -11,6 +11,20 @@ auto* named(auto& records, std::string_view name) {
     return found == records.end() ? nullptr : &*found;
 }
 
+// The same few tasks are looked up again and again.
+auto* hinted(auto& project, std::string_view name) {
+    constexpr std::size_t short_queue = 50;
+    constexpr std::size_t hints = 4096;
+    auto& tasks = project.tasks;
+    if (tasks.size() <= short_queue) return named(tasks, name);
+    project.task_hints.resize(hints);
+    std::size_t& hint = project.task_hints[std::hash<std::string_view>{}(name) % hints];
+    if (hint < tasks.size() && tasks[hint].name == name) return &tasks[hint];
+    auto* const found = named(tasks, name);
+    if (found != nullptr) hint = found - tasks.data();
+    return found;
+}
+
 auto* keyed(auto& map, std::string_view key) {
     const auto found = map.find(key);
     return found == map.end() ? nullptr : &found->second;
@@ -31,11 +45,11 @@ File* Project::file(std::string_view file_name) {
 }
 
 const Task* Project::task(std::string_view task_name) const {
-    return named(tasks, task_name);
+    return hinted(*this, task_name);
 }
 
 Task* Project::task(std::string_view task_name) {
-    return named(tasks, task_name);
+    return hinted(*this, task_name);
 }
 
 const Workunit* Project::workunit_of(const Task& task) const {

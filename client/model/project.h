@@ -143,6 +143,8 @@ struct Project {
     AppConfig app_config;
     std::vector<Lesson> lessons;
     std::string unknown;
+    // By a name's hash, where `task` last found it. Each is checked before it is believed.
+    mutable std::vector<std::size_t> task_hints;
 
     const std::string& display_name() const { return name.empty() ? url : name; }
     TaskId id_of(const Task& task) const { return {url, task.name}; }

@@ -82,6 +82,7 @@ struct State {
 
     // These are not stored.
     Bytes disk_used;
+    std::string disk_fault;  // why nothing can be stored just now, if so
     Time started;
     std::deque<ReportedTask> reported_tasks;
     std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang

@@ -48,6 +48,7 @@ struct Progress {
     Bytes peak_memory;
     Bytes peak_disk;
     int early_exits = 0;  // since the last checkpoint
+    int stalls = 0;       // not stored
     std::string unknown;
 
     bool has_checkpoint() const { return checkpoint.elapsed > Seconds{0}; }

@@ -28,6 +28,7 @@ struct Phrase {
     Text operator()(OutsideHours) const { return "the preferences rule out this time of day"; }
     Text operator()(OtherLoad) const { return "other programs keep the CPUs busy"; }
     Text operator()(OverQuota) const { return "the transfer quota is used up"; }
+    Text operator()(const DiskFault& w) const { return w.cause; }
     Text operator()(const Postponed& w) const { return w.reason; }
     Text operator()(Stopping) const { return "its process is stopping"; }
 

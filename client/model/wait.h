@@ -56,6 +56,10 @@ struct OutsideHours {
 struct OtherLoad {
     static constexpr std::string_view code = "other_load";
 };
+struct DiskFault {
+    static constexpr std::string_view code = "disk_fault";
+    std::string cause;
+};
 struct OverQuota {
     static constexpr std::string_view code = "network_quota";
 };
@@ -186,7 +190,7 @@ using Wait =
                  wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare,
                  wait::AfterHang, wait::Quarantined, wait::GpuRecovering, wait::OtherAppsTurn,
                  wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
-                 wait::NoGpuMemoryFree, wait::OwnGpuBusy>;
+                 wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::DiskFault>;
 
 // What stops each activity as a whole, if anything does.
 struct Holds {

@@ -4,6 +4,7 @@ add_library(divvy_plan STATIC
     bays.cpp
     capacity.cpp
     cards.cpp
+    clock_jumps.cpp
     cpus.cpp
     deadlines.cpp
     debts.cpp
@@ -36,6 +37,7 @@ add_library(divvy_plan STATIC
     seating.cpp
     shortfall.cpp
     slices.cpp
+    stalls.cpp
     timetable.cpp
     traffic.cpp
     turns.cpp

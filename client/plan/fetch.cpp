@@ -77,7 +77,7 @@ FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
         if (project.account.authenticator.empty()) continue;
         const bool is_users_wish = project.pending_contact != ContactReason::none &&
                                    world.now < project.asked_by_user + users_wish_lasts;
-        if (is_held && !is_users_wish) continue;
+        if (is_held && (!is_users_wish || !state.disk_fault.empty())) continue;
         consider(project, std::move(requests.by_project[i]),
                  report_due(project, ahead.load.finished[i], world), world.now, plan);
     }

@@ -54,6 +54,7 @@ bool any_gpu_shrinks_in_use(const World& world) {
 
 // As in stock BOINC, "always" overrides exclusive programs along with the preferences.
 std::optional<Wait> hold_on_computing(const World& world) {
+    if (!world.state.disk_fault.empty()) return wait::DiskFault{world.state.disk_fault};
     const Mode mode = world.state.run_mode.at(world.now);
     if (mode == Mode::off) return wait::ComputingSuspended{};
     if (world.now < end_of_delay(world)) return wait::StartDelay{};
@@ -82,6 +83,7 @@ bool gpus_yield_to_user(const World& world) {
 }
 
 std::optional<Wait> hold_on_network(const World& world) {
+    if (!world.state.disk_fault.empty()) return wait::DiskFault{world.state.disk_fault};
     if (world.state.network_mode.at(world.now) != Mode::automatic) return std::nullopt;
     if (is_over_quota(world.state, world.preferences, world.now)) return wait::OverQuota{};
     return hold_by_habits(world.preferences.network_hours, world);
@@ -98,7 +100,8 @@ bool may_use_network(const World& world) {
 std::optional<Wait> hold_on(const Project& project, const AppVersion& version, const World& world) {
     if (project.suspended) return wait::ProjectSuspended{};
     if (version.gpu && !is_no_gpu(version.gpu->type, world)) return hold_on_gpus(world);
-    if (world.config.options.dont_suspend_nci && project.is_non_cpu_intensive(version)) {
+    if (world.config.options.dont_suspend_nci && project.is_non_cpu_intensive(version) &&
+        world.state.disk_fault.empty()) {
         return std::nullopt;
     }
     return hold_on_computing(world);

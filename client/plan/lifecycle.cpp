@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <unordered_set>
 
 #include "model/boinc_codes.h"
 
@@ -84,7 +85,8 @@ std::vector<Task*> advance_tasks(Project& project, Time now) {
     std::vector<Task*> reportable;
     for (Task& task : project.tasks) {
         if (task.ready_to_report) continue;
-        const bool is_late = task.deadline != Time{} && now > task.deadline;
+        const bool is_late =
+            task.deadline != Time{} && now > task.deadline && now >= task.postponed_until;
         if (task.has_work_left() && !task.progress && is_late) {
             fail_task(project, task, {code::not_started_by_deadline, "not started by its deadline"},
                       now);
@@ -130,9 +132,9 @@ std::vector<Transfer> wanted_transfers(const Project& project) {
 }
 
 std::vector<std::string> collect_garbage(Project& project, Time now) {
-    std::set<std::string> workunits;
+    std::unordered_set<std::string_view> workunits;
     std::set<const AppVersion*> versions_in_use;
-    std::set<std::string> files;
+    std::unordered_set<std::string> files;
     for (const Task& task : project.tasks) {
         workunits.insert(task.workunit_name);
         versions_in_use.insert(project.version_of(task));

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 #include <tuple>
+#include <unordered_map>
 
 #include "model/names.h"
 #include "model/result.h"
@@ -117,6 +118,24 @@ Result<> add_task(Project& project, Task task, Time now) {
     return {};
 }
 
+// A task that is sent again gets its new deadline.
+void add_tasks(Project& project, const std::vector<Task>& tasks, Time now,
+               std::vector<std::string>& refusals) {
+    if (tasks.empty()) return;
+    project.tasks.reserve(project.tasks.size() + tasks.size());
+    std::unordered_map<std::string_view, Task*> by_name;
+    for (Task& task : project.tasks) by_name.emplace(task.name, &task);
+    for (const Task& task : tasks) {
+        if (const auto resent = by_name.find(task.name); resent != by_name.end()) {
+            resent->second->deadline = task.deadline;
+        } else if (const Result<> added = add_task(project, task, now)) {
+            by_name.emplace(task.name, &project.tasks.back());
+        } else {
+            refusals.push_back(added.error());
+        }
+    }
+}
+
 void add_apps(Project& project, const std::vector<App>& apps) {
     for (const App& app : apps) {
         std::erase_if(project.apps, [&](const App& known) { return known.name == app.name; });
@@ -218,13 +237,7 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
     }
     for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
     const std::size_t held = project.tasks.size();
-    for (const Task& task : reply.tasks) {
-        if (Task* const resent = project.task(task.name)) {
-            resent->deadline = task.deadline;
-        } else {
-            note(add_task(project, task, now));
-        }
-    }
+    add_tasks(project, reply.tasks, now, refusals);
 
     const std::span<const Task> fresh = std::span{project.tasks}.subspan(held);
     for (const Task& task : fresh) project.work_backoff.erase(project.version_of(task)->resource());

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <unordered_set>
 
 #include "model/boinc_codes.h"
 #include "plan/lifecycle.h"
@@ -46,7 +47,7 @@ private:
     }
 
     void drop_doubles(Project& project) {
-        std::set<std::string> names;
+        std::unordered_set<std::string> names(project.tasks.size());
         std::erase_if(project.tasks, [&](const Task& task) {
             if (!task.name.empty() && names.insert(task.name).second) return false;
             note(project, task, "is listed twice or has no name; that entry is dropped");

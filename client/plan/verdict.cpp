@@ -43,9 +43,9 @@ Verdict judge_exit(const ExitFacts& facts) {
     if (!facts.start_error.empty()) {
         return TaskFailure{code::could_not_start, "could not start the app: " + facts.start_error};
     }
-    // Finished work is kept even if the process was then stopped, by us or by anyone else.
+    // Finished work is kept even if the process was then stopped, or crashed on its way out.
+    if (facts.finish_status == 0 && (facts.told_to_quit || facts.signal != 0)) return Finished{};
     if (facts.told_to_quit || is_outside_signal(facts.signal)) {
-        if (facts.finish_status == 0) return Finished{};
         if (facts.told_to_quit) return Stopped{};
         if (facts.finish_status) return by_status(*facts.finish_status);
         return Restart{{restart_pause, fmt::format("it was killed by signal {}", facts.signal)},

@@ -18,6 +18,7 @@ add_library(divvy_wire STATIC
     init_data.cpp
     journal.cpp
     learned_file.cpp
+    leftovers.cpp
     notices.cpp
     policy_edit.cpp
     preferences.cpp
@@ -26,6 +27,7 @@ add_library(divvy_wire STATIC
     records.cpp
     scheduler_reply.cpp
     scheduler_request.cpp
+    schemas.cpp
     settings_reader.cpp
     situation_file.cpp
     slot_gpus.cpp
@@ -40,3 +42,12 @@ add_library(divvy_wire STATIC
     xml_tags.cpp
     xml_writer.cpp)
 target_link_libraries(divvy_wire PUBLIC divvy_model PRIVATE pugixml::pugixml OpenSSL::Crypto)
+
+foreach(root app_config app_info cc_config global_preferences)
+    set(schema ${PROJECT_SOURCE_DIR}/xml_schemas/${root}.xsd)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${schema})
+    file(READ ${schema} text)
+    string(APPEND schema_texts "{\"${root}\", R\"xsd(${text})xsd\"},\n")
+endforeach()
+configure_file(schema_texts.h.in generated/wire/schema_texts.h @ONLY)
+target_include_directories(divvy_wire SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

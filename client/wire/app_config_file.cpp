@@ -18,7 +18,7 @@ std::optional<int> limit_in(SettingsReader& in, std::string_view name) {
 }
 
 std::optional<Share> gpus_in(SettingsReader& in, std::string_view name) {
-    const Share gpus = Share::from_fraction(in.number(name, 0, most_gpus).value_or(0));
+    const Share gpus = Share::from_fraction(in.fraction(name, 0, most_gpus).value_or(0));
     return gpus.is_zero() ? std::nullopt : std::optional{gpus};
 }
 
@@ -31,7 +31,7 @@ void lay_over(std::optional<T>& setting, const std::optional<T>& later) {
 void read_gpu_versions(const XmlElement& block, AppRule& rule, Problems& problems) {
     SettingsReader in{block, problems};
     lay_over(rule.gpu_usage, gpus_in(in, "gpu_usage"));
-    lay_over(rule.cpu_usage, in.number("cpu_usage", 0, most_cpus));
+    lay_over(rule.cpu_usage, in.fraction("cpu_usage", 0, most_cpus));
     in.warn_of_the_rest();
 }
 

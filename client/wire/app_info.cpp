@@ -1,32 +1,14 @@
 #include "wire/app_info.h"
 
 #include <algorithm>
-#include <array>
 
 #include "model/names.h"
 #include "wire/fields.h"
+#include "wire/leftovers.h"
 #include "wire/records.h"
-#include "wire/settings_reader.h"
 
 namespace divvy {
 namespace {
-
-constexpr auto version_elements = std::to_array<std::string_view>(
-    {"app_name", "version_num", "platform", "avg_ncpus", "flops", "plan_class", "api_version",
-     "coproc", "cmdline", "file_prefix", "gpu_ram", "is_wrapper", "file_ref", "max_ncpus",
-     "needs_network", "dont_throttle", "divvy_needs"});
-constexpr auto ref_elements = std::to_array<std::string_view>(
-    {"file_name", "open_name", "main_program", "copy_file", "optional", "no_validate"});
-constexpr auto coproc_elements = std::to_array<std::string_view>({"type", "count"});
-
-void warn_of_unknown(const XmlElement& parent, std::span<const std::string_view> known,
-                     Problems& problems) {
-    for (const XmlElement& element : parent.children()) {
-        if (std::ranges::none_of(known, [&](std::string_view name) { return element.is(name); })) {
-            problems.push_back(unknown_element(element, parent, known));
-        }
-    }
-}
 
 // Why the version cannot be used, if it cannot.
 std::optional<std::string> defect(const AppVersion& version, const AppCatalog& catalog) {
@@ -51,11 +33,6 @@ std::optional<std::string> defect(const AppVersion& version, const AppCatalog& c
 void read_version(const XmlElement& element, const std::string& host_platform,
                   Parsed<AppCatalog>& result) {
     Problems problems;
-    warn_of_unknown(element, version_elements, problems);
-    warn_of_unknown(element.child("coproc"), coproc_elements, problems);
-    for (const XmlElement& ref : element.children("file_ref")) {
-        warn_of_unknown(ref, ref_elements, problems);
-    }
     AppVersion version = read_app_version(element, problems);
     if (version.platform.empty()) version.platform = host_platform;
     if (const auto why = defect(version, result.value)) {
@@ -93,20 +70,20 @@ Parsed<AppCatalog> read_app_info(std::string_view bytes, const std::string& file
     if (!document) return {{}, {document.error()}};
 
     Parsed<AppCatalog> result;
-    SettingsReader in{document->root(), result.problems};
-    for (const XmlElement& element : in.blocks("app")) {
+    const XmlElement root = document->root();
+    for (const XmlElement& element : root.children("app")) {
         const auto app = read_record<App>(element, result.problems, fields::app);
         if (std::ranges::count(result.value.apps, app.name, &App::name) == 0) {
             result.value.apps.push_back(app);
         }
     }
     for (const auto* name : {"file_info", "file"}) {
-        for (const XmlElement& element : in.blocks(name)) read_file(element, exists, result);
+        for (const XmlElement& element : root.children(name)) read_file(element, exists, result);
     }
-    for (const XmlElement& element : in.blocks("app_version")) {
+    for (const XmlElement& element : root.children("app_version")) {
         read_version(element, host_platform, result);
     }
-    in.warn_of_the_rest();
+    warn_of_leftovers(root, result.problems);
     std::ranges::stable_sort(result.problems, {}, &Problem::line);
     return result;
 }

@@ -9,6 +9,8 @@
 #include "model/text.h"
 #include "wire/fields.h"
 #include "wire/gpu_partition.h"
+#include "wire/leftovers.h"
+#include "wire/schemas.h"
 #include "wire/settings_reader.h"
 
 namespace divvy {
@@ -182,6 +184,7 @@ void read_network_options(SettingsReader& in, Options& options, Problems& proble
     http.is_http_1_0 = in.flag("http_1_0").value_or(false);
     http.proxy_auth = lower_case(in.text("force_auth").value_or(""));
     for (const XmlElement& block : in.blocks("proxy_info")) {
+        warn_of_leftovers(block, problems);
         http.proxy = read_record<Proxy>(block, problems, fields::proxy);
         // In this file a setting is on by being there.
         http.proxy.http.is_used = http.proxy.socks.is_used = true;
@@ -229,10 +232,15 @@ Options read_options(const XmlElement& block, Problems& problems) {
 
 // The log always has what three of the flags stand for, and never what the others do.
 void check_log_flags(const XmlElement& block, Problems& problems) {
+    warn_of_leftovers(block, problems);
     std::vector<XmlElement> flags = block.children();
     std::erase_if(flags, [](const XmlElement& flag) {
         const bool is_on = flag.is("task") || flag.is("file_xfer") || flag.is("sched_ops");
-        return asks_for_something(flag) == is_on;
+        const auto is_its_place = [&](const ElementPlace& place) {
+            return place.parent == "log_flags" && flag.is(place.name);
+        };
+        return asks_for_something(flag) == is_on ||
+               std::ranges::none_of(places_under("cc_config"), is_its_place);
     });
     warn_of_inert(flags, "log flags", problems);
 }

@@ -23,7 +23,7 @@ std::optional<ProjectRule> read_project(const XmlElement& block, Problems& probl
                      .line = block.line()};
     // As elsewhere in BOINC, a limit of 0 is no limit.
     if (rule.max_tasks == 0) rule.max_tasks.reset();
-    if (const auto usage = in.number("gpu_usage", 0.01, 1)) {
+    if (const auto usage = in.fraction("gpu_usage", 0.01, 1)) {
         rule.gpu_usage = Share::from_fraction(*usage);
     }
     in.warn_of_the_rest();

@@ -208,6 +208,8 @@ Parsed<Preferences> read_own_preferences(std::string_view bytes, const Preferenc
     SettingsReader in{document->root(), result.problems};
     read_settings(in, result.value, result.problems);
     for (const std::string_view name : without_use) in.blocks(name);
+    for (const XmlElement& venue : in.blocks("venue"))
+        in.warn(venue, "<venue> is ignored in the override; <host_venue> chooses one");
     in.warn_of_the_rest();
     return result;
 }

@@ -15,14 +15,24 @@ std::optional<bool> parse_flag(const XmlElement& element) {
     return number ? std::optional{*number != 0} : std::nullopt;
 }
 
+RecordReader::RecordReader(const XmlElement& element, Problems& problems) : problems_{problems} {
+    const std::vector<XmlElement> all = element.children();
+    children_.reserve(all.size());
+    for (const XmlElement& child : all) children_.push_back({child, child.name()});
+}
+
 std::vector<XmlElement> RecordReader::take(std::string_view name) {
     std::vector<XmlElement> taken;
-    std::erase_if(unread_, [&](const XmlElement& element) {
-        if (!element.is(name)) return false;
-        taken.push_back(element);
-        return true;
-    });
+    take_each(name, [&](const XmlElement& element) { taken.push_back(element); });
     return taken;
+}
+
+std::vector<XmlElement> RecordReader::unread() const {
+    std::vector<XmlElement> elements;
+    for (const Child& child : children_) {
+        if (!child.name.empty()) elements.push_back(child.element);
+    }
+    return elements;
 }
 
 void RecordReader::verbatim(std::string_view name, std::string& text) {
@@ -30,10 +40,10 @@ void RecordReader::verbatim(std::string_view name, std::string& text) {
 }
 
 void RecordReader::rest(std::string& xml) {
-    for (const XmlElement& element : unread_) {
+    for (const XmlElement& element : unread()) {
         xml.append(xml.empty() ? "" : "\n    ").append(element.outer());
     }
-    unread_.clear();
+    children_.clear();
 }
 
 void RecordReader::ignore(std::initializer_list<std::string_view> names) {
@@ -58,8 +68,9 @@ bool RecordReader::read(const XmlElement& element, bool& value) {
 }
 
 bool RecordReader::read(const XmlElement& element, double& value) {
-    if (element.text().empty()) return false;
-    const std::optional<double> number = parse_number(element.text());
+    const std::string text = element.text();
+    if (text.empty()) return false;
+    const std::optional<double> number = parse_number(text);
     if (!number) return reject(element, "a number");
     value = *number;
     return true;
@@ -74,8 +85,9 @@ bool RecordReader::read(const XmlElement& element, std::int64_t& value) {
 }
 
 bool RecordReader::read(const XmlElement& element, int& value) {
-    if (element.text().empty()) return false;
-    const std::optional<int> number = parse_integer(element.text());
+    const std::string text = element.text();
+    if (text.empty()) return false;
+    const std::optional<int> number = parse_integer(text);
     if (!number) return reject(element, "a whole number");
     value = *number;
     return true;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/problem.h"
+#include "model/text.h"
 #include "model/units.h"
 #include "wire/xml.h"
 
@@ -22,12 +23,11 @@ std::optional<bool> parse_flag(const XmlElement& element);
 // reported as a problem.
 class RecordReader {
 public:
-    RecordReader(const XmlElement& element, Problems& problems)
-        : unread_{element.children()}, problems_{problems} {}
+    RecordReader(const XmlElement& element, Problems& problems);
 
     template <class T>
     void field(std::string_view name, T& value) {
-        for (const XmlElement& element : take(name)) read(element, value);
+        take_each(name, [&](const XmlElement& element) { read(element, value); });
     }
 
     void flag(std::string_view name, bool& value) { field(name, value); }
@@ -51,9 +51,25 @@ public:
     // The children of that name, which then count as read.
     std::vector<XmlElement> take(std::string_view name);
 
-    const std::vector<XmlElement>& unread() const { return unread_; }
+    std::vector<XmlElement> unread() const;
 
 private:
+    struct Child {
+        XmlElement element;
+        std::string_view name;  // empty once it is read
+    };
+
+    // Loading a long queue spends its time here.
+    template <class Use>
+    void take_each(std::string_view name, Use use) {
+        for (Child& child : children_) {
+            if (child.name.size() != name.size() || !equal_ignoring_case(child.name, name))
+                continue;
+            child.name = {};
+            use(child.element);
+        }
+    }
+
     template <class T>
     static T& target(T& value) {
         return value;
@@ -97,7 +113,7 @@ private:
 
     bool reject(const XmlElement& element, std::string_view expected);
 
-    std::vector<XmlElement> unread_;
+    std::vector<Child> children_;
     Problems& problems_;
 };
 

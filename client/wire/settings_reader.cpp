@@ -4,6 +4,7 @@
 
 #include "model/gpu.h"
 #include "model/text.h"
+#include "wire/leftovers.h"
 #include "wire/record_reader.h"
 
 namespace divvy {
@@ -14,16 +15,6 @@ std::optional<Share> parse_percent(std::string_view text) {
     const std::optional<double> number = parse_number(text);
     if (!number || *number < 0 || *number > 100) return std::nullopt;
     return Share::from_percent(*number);
-}
-
-Problem unknown_element(const XmlElement& element, const XmlElement& parent,
-                        std::span<const std::string_view> known) {
-    std::string cause =
-        fmt::format("<{}> has no meaning in <{}> and is ignored", element.name(), parent.name());
-    if (const auto likely = closest(element.name(), known)) {
-        cause += fmt::format("; did you mean <{}>?", *likely);
-    }
-    return element.problem(Severity::warning, cause);
 }
 
 std::optional<std::string> SettingsReader::text(std::string_view name) {
@@ -56,6 +47,14 @@ std::optional<double> SettingsReader::number(std::string_view name, double least
     if (value && least <= *value && *value <= most) return value;
     reject(element, fmt::format("a number from {:g} to {:g}", least, most));
     return std::nullopt;
+}
+
+std::optional<double> SettingsReader::fraction(std::string_view name, double least, double most) {
+    const std::string text = block_.child(name).text();
+    const std::optional<Share> part = text.ends_with('%') ? parse_percent(text) : std::nullopt;
+    if (!part || part->fraction() < least) return number(name, least, most);
+    single(name);
+    return part->fraction();
 }
 
 std::optional<int> SettingsReader::integer(std::string_view name, int least, int most) {
@@ -108,16 +107,7 @@ std::vector<XmlElement> SettingsReader::blocks(std::string_view name) {
 }
 
 void SettingsReader::warn_of_the_rest() {
-    if (!block_.text().empty()) {
-        warn(block_, fmt::format("the text \"{}\" in <{}> is ignored",
-                                 printable(block_.text().substr(0, 40)), block_.name()));
-    }
-    for (const XmlElement& element : block_.children()) {
-        if (std::ranges::any_of(known_, [&](std::string_view name) { return element.is(name); })) {
-            continue;
-        }
-        problems_.push_back(unknown_element(element, block_, known_));
-    }
+    warn_of_leftovers(block_, known_, problems_);
 }
 
 void SettingsReader::warn(const XmlElement& element, std::string cause) {
@@ -156,6 +146,7 @@ XmlElement SettingsReader::single(std::string_view name) {
         warn(elements.front(), fmt::format("<{}> is set again on line {}, which counts instead",
                                            name, elements.back().line()));
     }
+    warn_of_leftovers(elements.back(), {}, problems_);
     return elements.back();
 }
 

@@ -22,6 +22,8 @@ public:
     std::optional<std::string> text(std::string_view name);
     std::optional<bool> flag(std::string_view name);
     std::optional<double> number(std::string_view name, double least, double most);
+    // A number that may also be written as a percentage.
+    std::optional<double> fraction(std::string_view name, double least, double most);
     std::optional<int> integer(std::string_view name, int least, int most);
     std::vector<int> integers(std::string_view name, int least, int most);
     std::optional<Share> percent(std::string_view name);
@@ -60,9 +62,5 @@ private:
 
 // A number from 0 to 100, with or without a percent sign.
 std::optional<Share> parse_percent(std::string_view text);
-
-// Warns that `element` has no place in `parent`, and names the likely fix.
-Problem unknown_element(const XmlElement& element, const XmlElement& parent,
-                        std::span<const std::string_view> known);
 
 }  // namespace divvy

@@ -115,13 +115,14 @@ bool read_into_project(const XmlElement& element, Project& project, Problems& pr
     if (element.is("app")) {
         project.apps.push_back(read_record<App>(element, problems, fields::app));
     } else if (element.is("file") || element.is("file_info")) {
-        const File file = read_stored_file(element, problems);
-        project.files.emplace(file.name, file);
+        File file = read_stored_file(element, problems);
+        project.files.emplace_hint(project.files.end(), std::string{file.name}, std::move(file));
     } else if (element.is("app_version")) {
         project.versions.push_back(read_app_version(element, problems));
     } else if (element.is("workunit")) {
-        const auto workunit = read_record<Workunit>(element, problems, fields::workunit);
-        project.workunits.emplace(workunit.name, workunit);
+        auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+        project.workunits.emplace_hint(project.workunits.end(), std::string{workunit.name},
+                                       std::move(workunit));
     } else if (element.is("result")) {
         project.tasks.push_back(read_stored_task(element, problems));
     } else if (element.is("project_files")) {
@@ -158,9 +159,18 @@ void write_active_tasks(XmlWriter& out, const State& state) {
     out.close();
 }
 
+// A power cut can leave blocks of zeros in a file of the right length.
+std::size_t first_hole(std::string_view text) {
+    return text.find(std::string(64, '\0'));
+}
+
 }  // namespace
 
 Result<Parsed<State>> read_state(std::string text, const std::string& file) {
+    if (const std::size_t at = first_hole(text); at != std::string::npos) {
+        return failure("{}:{}: a part of it was never written", file,
+                       1 + std::count(text.data(), text.data() + at, '\n'));
+    }
     const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
     if (!document) return failure("{}", document.error().text());
 
@@ -198,6 +208,20 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
         }
     }
     return result;
+}
+
+std::optional<State> salvage_state(std::string text, const std::string& file) {
+    text.resize(std::min(text.size(), first_hole(text)));
+    std::size_t whole = 0;
+    for (const std::string_view end :
+         {"</project>", "</app_version>", "</workunit>", "</result>"}) {
+        if (const std::size_t at = text.rfind(end); at != std::string::npos)
+            whole = std::max(whole, at + end.size());
+    }
+    text.resize(whole);
+    Result<Parsed<State>> parsed = read_state(text + "</client_state>", file);
+    if (!parsed || parsed->value.projects.empty()) return std::nullopt;
+    return std::move(parsed->value);
 }
 
 std::string write_state(const State& state, std::span<const Gpu> gpus) {

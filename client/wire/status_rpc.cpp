@@ -29,7 +29,7 @@ int suspend_reason(const std::optional<Wait>& hold) {
     return std::visit(
         Overloaded{[](wait::OnBatteries) { return 1; }, [](wait::InUse) { return 2; },
                    [](wait::OutsideHours) { return 8; }, [](wait::Deserted) { return 128; },
-                   [](wait::StartDelay) { return 256; },
+                   [](const wait::DiskFault&) { return 32; }, [](wait::StartDelay) { return 256; },
                    [](const wait::ExclusiveProgram&) { return 512; },
                    [](wait::OtherLoad) { return 1024; }, [](wait::OverQuota) { return 2048; },
                    [](const auto&) { return suspended_by_user; }},

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <limits>
 #include <optional>
 #include <pugixml.hpp>
 #include <sstream>
@@ -17,21 +18,24 @@ namespace divvy {
 struct XmlSource {
     std::string file;
     std::string text;
-    std::string masked;  // `text` with its stray brackets blanked out
+    std::string mended;  // `text` as it is parsed, where that differs
     std::vector<std::size_t> line_starts;
     pugi::xml_document tree;
 
     XmlSource(std::string file_name, std::string source)
-        : file{std::move(file_name)}, text{std::move(source)}, masked{text}, line_starts{0} {
+        : file{std::move(file_name)}, text{std::move(source)}, line_starts{0} {
         for (std::size_t at = text.find('\n'); at != std::string::npos;
              at = text.find('\n', at + 1)) {
             line_starts.push_back(at + 1);
         }
     }
 
+    const std::string& markup() const { return mended.empty() ? text : mended; }
+
     pugi::xml_parse_result parse() {
-        return tree.load_buffer(masked.data(), masked.size(),
-                                pugi::parse_cdata | pugi::parse_comments, pugi::encoding_utf8);
+        return tree.load_buffer(markup().data(), markup().size(),
+                                pugi::parse_cdata | pugi::parse_comments | pugi::parse_fragment,
+                                pugi::encoding_utf8);
     }
 
     int line_at(std::size_t offset) const {
@@ -78,7 +82,7 @@ std::optional<char> entity_value(std::string_view name) {
 // pugixml says only that tags do not match, and only where it noticed.
 tl::unexpected<Problem> syntax_error(const XmlSource& source,
                                      const pugi::xml_parse_result& result) {
-    const std::vector<std::size_t> strays = stray_brackets(source.text);
+    const std::vector<std::size_t> strays = stray_brackets(source.markup());
     const auto noticed = static_cast<std::size_t>(result.offset);
     const auto after = std::ranges::upper_bound(strays, noticed);
     if (result.status != pugi::status_end_element_mismatch || after == strays.begin()) {
@@ -89,6 +93,25 @@ tl::unexpected<Problem> syntax_error(const XmlSource& source,
     return source.error_at(at, source.text[at + 1] == '/'
                                    ? fmt::format("</{}> closes no open element", name)
                                    : fmt::format("<{}> is not closed", name));
+}
+
+std::optional<tl::unexpected<Problem>> excess_in(XmlSource& source, int most_elements) {
+    struct Counter : pugi::xml_tree_walker {
+        int room = 0;
+        pugi::xml_node last;
+
+        bool for_each(pugi::xml_node& node) override {
+            last = node;
+            return node.type() != pugi::node_element || (depth() < deepest_nesting && --room >= 0);
+        }
+    } counter;
+    counter.room = most_elements;
+    if (source.tree.traverse(counter)) return std::nullopt;
+    return source.error_at(
+        start_of(counter.last),
+        counter.room < 0
+            ? fmt::format("it has more than the limit of {} elements", most_elements)
+            : fmt::format("elements are nested deeper than the limit of {}", deepest_nesting));
 }
 
 }  // namespace
@@ -111,6 +134,10 @@ std::string_view XmlElement::name() const {
 
 bool XmlElement::is(std::string_view expected) const {
     return equal_ignoring_case(name(), expected);
+}
+
+XmlElement XmlElement::parent() const {
+    return {source_, pugi::xml_node{node_}.parent().internal_object()};
 }
 
 std::vector<XmlElement> XmlElement::children() const {
@@ -137,7 +164,19 @@ std::string XmlElement::attribute(const char* attribute_name) const {
     return xml_unescape(pugi::xml_node{node_}.attribute(attribute_name).value());
 }
 
+std::vector<std::string_view> XmlElement::attribute_names() const {
+    std::vector<std::string_view> names;
+    for (const pugi::xml_attribute each : pugi::xml_node{node_}.attributes())
+        names.emplace_back(each.name());
+    return names;
+}
+
 std::string XmlElement::text() const {
+    const pugi::xml_node first = pugi::xml_node{node_}.first_child();
+    if (first.type() == pugi::node_pcdata && first.next_sibling().empty()) {
+        const std::string_view only = trim(source_->slice(value_span(first)));
+        if (!contains(only, "&")) return std::string{only};
+    }
     std::string result;
     for (const pugi::xml_node node : pugi::xml_node{node_}) {
         if (node.type() == pugi::node_pcdata)
@@ -150,7 +189,7 @@ std::string XmlElement::text() const {
 // pugixml knows only where a node starts. An element ends where its last descendant does, plus one
 // closing tag for each level between them.
 TextSpan XmlElement::outer_span() const {
-    const std::string& text = source_->masked;
+    const std::string& text = source_->markup();
     pugi::xml_node last{node_};
     int open_tags = 0;
     for (; !last.last_child().empty(); last = last.last_child()) ++open_tags;
@@ -167,8 +206,8 @@ TextSpan XmlElement::outer_span() const {
 
 TextSpan XmlElement::inner_span() const {
     const TextSpan whole = outer_span();
-    const std::size_t begin = source_->masked.find('>', whole.begin) + 1;
-    return {begin, begin == whole.end ? begin : source_->masked.rfind("</", whole.end - 2)};
+    const std::size_t begin = source_->markup().find('>', whole.begin) + 1;
+    return {begin, begin == whole.end ? begin : source_->markup().rfind("</", whole.end - 2)};
 }
 
 std::vector<TextSpan> XmlElement::text_spans() const {
@@ -201,6 +240,10 @@ Problem XmlElement::problem(Severity severity, std::string cause) const {
 
 XmlDocument::Loaded XmlDocument::from_user(std::string_view bytes, std::string_view root,
                                            std::string file) {
+    if (bytes.size() > longest_user_file) {
+        return XmlSource{std::move(file), ""}.error_at(
+            0, fmt::format("it is longer than the limit of {} MiB", longest_user_file >> 20));
+    }
     // Offsets must be those of UTF-8 text, so pugixml first decodes any other encoding.
     pugi::xml_document decoded;
     const pugi::xml_parse_result decoding = decoded.load_buffer(
@@ -214,20 +257,22 @@ XmlDocument::Loaded XmlDocument::from_user(std::string_view bytes, std::string_v
     }
 
     auto source = std::make_shared<XmlSource>(std::move(file), utf8.str());
-    if (const pugi::xml_parse_result result = source->parse(); !result) {
-        return syntax_error(*source, result);
+    pugi::xml_parse_result result = source->parse();
+    if (result.status == pugi::status_end_element_mismatch) {
+        source->mended = with_lower_case_tags(source->text);
+        result = source->parse();
     }
-    if (!decoding) return source->error_at(source->text.size(), lower_case(decoding.description()));
+    if (!result) return syntax_error(*source, result);
+    if (!decoding && decoding.encoding != pugi::encoding_utf8)
+        return source->error_at(source->text.size(), lower_case(decoding.description()));
+    if (const auto excess = excess_in(*source, most_user_elements)) return *excess;
     const std::vector<XmlElement> roots =
         XmlElement{source.get(), source->tree.internal_object()}.children();
-    if (roots.size() > 1 && roots.front().is(root)) {
-        return source->error_at(roots[1].outer_span().begin,
-                                fmt::format("<{}> belongs inside <{}>", roots[1].name(), root));
-    }
-    if (!roots.front().is(root)) {
-        return source->error_at(
-            roots.front().outer_span().begin,
-            fmt::format("<{}> belongs inside <{}>", roots.front().name(), root));
+    if (roots.empty()) return source->error_at(source->text.size(), "no document element found");
+    if (roots.size() > 1 || !roots.front().is(root)) {
+        const XmlElement& outsider = roots[roots.front().is(root) ? 1 : 0];
+        return source->error_at(outsider.outer_span().begin,
+                                fmt::format("<{}> belongs inside <{}>", outsider.name(), root));
     }
     return with_root(source, root);
 }
@@ -235,12 +280,15 @@ XmlDocument::Loaded XmlDocument::from_user(std::string_view bytes, std::string_v
 XmlDocument::Loaded XmlDocument::from_boinc(std::string text, std::string_view root,
                                             std::string file) {
     auto source = std::make_shared<XmlSource>(std::move(file), std::move(text));
-    std::ranges::replace(source->masked, '\0', '_');
-    for (const std::size_t at : stray_brackets(source->text)) source->masked[at] = '_';
-    const pugi::xml_parse_result result = source->parse();
-    if (!result && result.status != pugi::status_no_document_element) {
-        return source->error_at(result.offset, lower_case(result.description()));
+    const std::vector<std::size_t> strays = stray_brackets(source->text);
+    if (!strays.empty() || source->text.find('\0') != std::string::npos) {
+        source->mended = source->text;
+        std::ranges::replace(source->mended, '\0', '_');
+        for (const std::size_t at : strays) source->mended[at] = '_';
     }
+    if (const pugi::xml_parse_result result = source->parse(); !result)
+        return source->error_at(result.offset, lower_case(result.description()));
+    if (const auto excess = excess_in(*source, std::numeric_limits<int>::max())) return *excess;
     return with_root(source, root);
 }
 

@@ -18,6 +18,12 @@ namespace divvy {
 
 struct XmlSource;
 
+// The longest file that users are known to edit has 26 kB and 200 elements, and none nests deeper
+// than 6.
+inline constexpr std::size_t longest_user_file = 1 << 20;
+inline constexpr int most_user_elements = 10'000;
+inline constexpr int deepest_nesting = 64;
+
 struct TextSpan {
     std::size_t begin = 0;
     std::size_t end = 0;
@@ -36,6 +42,9 @@ public:
     std::string_view name() const;
     bool is(std::string_view expected) const;
 
+    // The parent of the root has no name, and holds the text outside it.
+    XmlElement parent() const;
+
     std::vector<XmlElement> children() const;
     std::vector<XmlElement> children(std::string_view child_name) const;
 
@@ -43,6 +52,7 @@ public:
     XmlElement child(std::string_view child_name) const;
 
     std::string attribute(const char* attribute_name) const;
+    std::vector<std::string_view> attribute_names() const;
 
     // Its own text without comments, entities or surrounding white space.
     std::string text() const;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,5 +18,7 @@ std::size_t tag_end(std::string_view text, std::size_t at);
 // Where a '<' begins no tag, or a tag without a partner, or lies within an element whose content
 // BOINC treats as plain text. In ascending order.
 std::vector<std::size_t> stray_brackets(std::string_view text);
+
+std::string with_lower_case_tags(std::string text);
 
 }  // namespace divvy

@@ -146,7 +146,10 @@ void Table::become(std::vector<Item> target) {
         }
         endInsertRows();
     }
-    if (!std::ranges::is_sorted(destinations) || rowCount() > kept) move_rows(destinations, kept);
+    if (!std::ranges::is_sorted(destinations) || rowCount() > kept) {
+        const auto move = [&] { move_rows(destinations, kept); };
+        mover ? mover(destinations, kept, move) : move();
+    }
     if (rowCount() > kept) {
         beginRemoveRows({}, kept, rowCount() - 1);
         shown_.resize(kept);

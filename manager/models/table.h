@@ -54,6 +54,9 @@ public:
     // For texts that depend on more than their row.
     void refresh();
 
+    // Makes each move of rows, if set. It is given where each row goes, and how many will stay.
+    std::function<void(const std::vector<int>&, int, const std::function<void()>&)> mover;
+
     int width_of(int column) const { return layout_.columns.at(column).width; }
     int unfiltered_count() const { return static_cast<int>(items_.size()); }
 

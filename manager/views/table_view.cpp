@@ -51,6 +51,7 @@ public:
 TableView::TableView(Table* table, const QString& name, QString when_empty)
     : table_{table}, when_empty_{std::move(when_empty)} {
     setModel(table);
+    table->mover = std::bind_front(&TableView::carry_selection, this);
     setAccessibleName(name);
     setItemDelegate(new CellPainter{this});
     setSelectionBehavior(SelectRows);
@@ -78,6 +79,26 @@ std::vector<int> TableView::selected_rows() const {
     std::ranges::sort(rows);
     rows.erase(std::ranges::unique(rows).begin(), rows.end());
     return rows;
+}
+
+// Qt would follow each selected cell by itself, which takes long for thousands of rows.
+void TableView::carry_selection(const std::vector<int>& destinations, int kept,
+                                const std::function<void()>& move) {
+    constexpr std::size_t few = 100;
+    const std::vector<int> rows = selected_rows();
+    if (rows.size() <= few) return move();
+    std::vector<bool> is_selected(destinations.size() + 1);
+    for (const int row : rows) is_selected[destinations[row]] = destinations[row] < kept;
+    selectionModel()->clearSelection();
+    move();
+    QItemSelection runs;
+    for (int row = 0, top = 0; row <= kept; ++row) {
+        if (is_selected[row]) continue;
+        if (top < row)
+            runs.select(table_->index(top, 0), table_->index(row - 1, table_->columnCount() - 1));
+        top = row + 1;
+    }
+    selectionModel()->select(runs, QItemSelectionModel::Select);
 }
 
 void TableView::copy_selection() const {

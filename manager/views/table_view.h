@@ -29,6 +29,9 @@ protected:
     void resizeEvent(QResizeEvent* event) override;
 
 private:
+    void carry_selection(const std::vector<int>& destinations, int kept,
+                         const std::function<void()>& move);
+
     Table* table_;
     QString when_empty_;
     bool is_fitting_ = false;

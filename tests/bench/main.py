@@ -1,8 +1,8 @@
-"""Measures the planner, GUI RPC, the manager or the time gate against targets, without a GPU.
+"""Measures the planner, GUI RPC, long queues, the manager or the time gate, without a GPU.
 
-Usage: tests/bench/run planner|rpc|manager|pocl|opencl|cuda [NAME]...
+Usage: tests/bench/run planner|rpc|scale|manager|pocl|opencl|cuda [NAME]...
 
-The last two are the test drivers. A NAME picks a function of planner.py, targets.py or genefer.py.
+The last two are the test drivers. A NAME picks one function of the subject's module.
 """
 
 import os
@@ -13,6 +13,7 @@ import genefer
 import manager
 import planner
 import rpc
+import scale
 import targets
 from backends import CUDA, DRIVERS, OPENCL, POCL
 from rig import Report, Rig
@@ -35,7 +36,7 @@ def main(subject="", *names):
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
     }
-    modules = {"planner": planner, "rpc": rpc, "manager": manager}
+    modules = {"planner": planner, "rpc": rpc, "manager": manager, "scale": scale}
     if subject in modules:
         measures, rig = modules[subject].ALL, report
     elif subject in rigs:

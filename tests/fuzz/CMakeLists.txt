@@ -1,0 +1,11 @@
+add_library(fuzzed_parsers STATIC parsers.cpp)
+target_include_directories(fuzzed_parsers INTERFACE .)
+target_link_libraries(fuzzed_parsers PRIVATE divvy_net divvy_plan divvy_sched divvy_wire)
+
+if(DIVVY_SANITIZE MATCHES fuzzer)
+    add_executable(divvy-fuzz main.cpp)
+    target_link_libraries(divvy-fuzz PRIVATE fuzzed_parsers)
+    target_link_options(divvy-fuzz PRIVATE -fsanitize=fuzzer)
+else()
+    target_sources(fuzzed_parsers PRIVATE main.cpp)
+endif()

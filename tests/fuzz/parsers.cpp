@@ -1,0 +1,191 @@
+#include "parsers.h"
+
+#include <array>
+
+#include "divvy/sched/decision.h"
+#include "model/text.h"
+#include "net/rpc_framing.h"
+#include "plan/fetch.h"
+#include "plan/gpu_choice.h"
+#include "plan/lifecycle.h"
+#include "plan/make_plan.h"
+#include "plan/new_work.h"
+#include "plan/repair.h"
+#include "wire/account_file.h"
+#include "wire/account_manager.h"
+#include "wire/app_config_file.h"
+#include "wire/app_info.h"
+#include "wire/app_messages.h"
+#include "wire/cc_config.h"
+#include "wire/coproc_info.h"
+#include "wire/crypto.h"
+#include "wire/device_report.h"
+#include "wire/explanation_rpc.h"
+#include "wire/gpu_history_file.h"
+#include "wire/gpu_rpc.h"
+#include "wire/hang_file.h"
+#include "wire/histories.h"
+#include "wire/journal.h"
+#include "wire/learned_file.h"
+#include "wire/notices.h"
+#include "wire/policy_edit.h"
+#include "wire/preferences.h"
+#include "wire/rpc.h"
+#include "wire/scheduler_reply.h"
+#include "wire/situation_file.h"
+#include "wire/slot_gpus.h"
+#include "wire/state_file.h"
+#include "wire/strict_reader.h"
+#include "wire/upload.h"
+
+namespace divvy::fuzz {
+namespace {
+
+constexpr Time today{Seconds{1.7e9}};
+
+// Bytes that have no such root are given one, so that the fuzzer need not find it.
+std::string under(std::string_view root, const std::string& bytes) {
+    return contains(bytes, root) ? bytes : fmt::format("<{0}>{1}</{0}>", root, bytes);
+}
+
+std::vector<Gpu> one_gpu(const Config& config) {
+    const std::array devices{Device{.is_gpu = true, .vendor = "AMD", .units = 8}};
+    return choose_gpus(devices, config);
+}
+
+State one_project() {
+    State state{.projects = {{.url = "https://a.example/", .tasks = {{.name = "t"}}}}};
+    state.host.cpus = 4;
+    return state;
+}
+
+void plan_with(const State& state, const Config& config, const Preferences& preferences) {
+    const std::vector<Gpu> gpus = one_gpu(config);
+    const World world{state, config, preferences, gpus, {}, today, {}};
+    const Forecast ahead = forecast(world);
+    make_plan(world, ahead);
+    plan_fetch(world, ahead);
+}
+
+void configuration(const std::string& bytes) {
+    const std::string file = under("cc_config", bytes);
+    const Config config = read_cc_config(file).value;
+    const std::vector<Gpu> gpus = one_gpu(config);
+    check_config(config, gpus, one_project(), "");
+    plan_with(one_project(), config, {});
+    const PolicyChange change{.max_percent = Share::ratio(1, 2),
+                              .projects = {{"https://a.example/", Share::ratio(1, 4)}}};
+    edit_policy(file, change, bytes.size() % 2 == 0 ? nullptr : gpus.data(), gpus);
+    with_policy_of(file, "<cc_config/>");
+}
+
+void settings(const std::string& bytes) {
+    read_app_config(under("app_config", bytes), "");
+    read_app_info(under("app_info", bytes), "", "", [](const std::string&) { return true; });
+    read_situation(under("simulation", bytes), "");
+    const std::string file = under("global_preferences", bytes);
+    const Preferences web = read_web_preferences(file, venue_chosen_in(file)).value;
+    plan_with(one_project(), {}, read_own_preferences(file, web).value);
+    read_project_init(under("project_init", bytes), "");
+    remote_hosts_in(bytes);
+    rpc_password_in(bytes);
+}
+
+void state_and_journal(const std::string& bytes) {
+    State known = one_project();
+    replay_journal(journal_header("0") + bytes, "0", known);
+    replay_journal(fmt::format("{}{}\n{}", journal_header("0"), bytes.size(), bytes), "0", known);
+    const std::string file = under("client_state", bytes);
+    read_coprocs_of_state(file, "");
+    salvage_state(file, "");
+    Result<Parsed<State>> parsed = read_state(file, "");
+    if (!parsed) return;
+    State& state = parsed->value;
+    repair(state,
+           {[](const Project&, const std::string&) { return Bytes{1}; }, [](int) { return true; }},
+           today);
+    state.host.cpus = 4;
+    plan_with(state, {}, {});
+    write_state(state, {});
+}
+
+void records(const std::string& bytes) {
+    State state = one_project();
+    read_learned(under("learned", bytes), state);
+    read_hangs(under("hangs", bytes));
+    read_gpu_history_file(under("gpu_history", bytes));
+    read_credit_history(under(credit_history_root, bytes), "");
+    read_traffic_history(under(traffic_history_root, bytes), "");
+    if (const auto account = read_account(under("account", bytes), ""))
+        read_project_preferences(account->preferences, "home");
+    read_manager_files(under("acct_mgr", bytes), under("acct_mgr_login", bytes));
+    if (const auto devices = read_coproc_info(under("coprocs", bytes))) choose_gpus(*devices, {});
+    choose_gpus(read_device_records(under("device", bytes)), {});
+    read_slot_record(under("active_task", bytes));
+    read_slot_gpus(under("gpus", bytes), under("app_init_data", bytes), one_gpu({}));
+    read_app_status(bytes);
+    read_finish_note(bytes);
+    read_temporary_exit(bytes);
+}
+
+void servers(const std::string& bytes) {
+    scheduler_urls_in(bytes);
+    read_upload_reply(bytes);
+    read_feeds(bytes);
+    read_news(under("rss", bytes));
+    read_manager_reply(under("acct_mgr_reply", bytes), {});
+    const auto reply = read_scheduler_reply(under("scheduler_reply", bytes));
+    if (!reply) return;
+    is_signed("0", reply->value.code_sign_key_signature, reply->value.code_sign_key);
+    State state = one_project();
+    accept_reply(state.projects[0], reply->value, {}, today, 0.5);
+    for (auto& [name, file] : state.projects[0].files) file.status = file_present;
+    advance_tasks(state.projects[0], today);
+    collect_garbage(state.projects[0], today);
+    plan_with(state, {}, {});
+    write_state(state, {});
+}
+
+void calls(const std::string& bytes) {
+    for (std::string received = bytes; const auto request = take_request(received);) {
+        objection_to(*request);
+        wants_to_hang_up(*request);
+    }
+    for_strict_reader(bytes);
+    const auto document =
+        XmlDocument::from_boinc(under(rpc_request_root, bytes), rpc_request_root, "");
+    if (!document) return;
+    const XmlElement root = document->root();
+    read_policy_change(root);
+    read_gpu_reports(root);
+    read_gpu_histories(root);
+    read_explanation(root);
+}
+
+void plan_classes(const std::string& bytes) {
+    const sched::Spec spec = sched::read_spec(under("plan_classes", bytes), "").value;
+    const sched::Host host = sched::read_request(under("scheduler_request", bytes), "").value;
+    sched::read_cards(bytes);
+    sched::decide({.gpu_type = "ATI", .units_used = 8}, host, "app");
+    const sched::Card card{.type = "ATI", .units = 36, .memory = 1e9, .opencl = true, .share = 0.5};
+    for (const sched::PlanClass& each : spec) sched::decide(each, {.cards = {{card}}}, "app");
+}
+
+}  // namespace
+
+bool feed(std::string_view family, const std::string& bytes) {
+    for (const auto& [name, parse] : {std::pair{"configuration", &configuration},
+                                      {"settings", &settings},
+                                      {"state", &state_and_journal},
+                                      {"records", &records},
+                                      {"servers", &servers},
+                                      {"calls", &calls},
+                                      {"plan_classes", &plan_classes}}) {
+        if (name != family) continue;
+        parse(bytes);
+        return true;
+    }
+    return false;
+}
+
+}  // namespace divvy::fuzz
