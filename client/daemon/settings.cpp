@@ -99,7 +99,7 @@ void Settings::choose_among_devices() {
         const Result<> listed =
             replace_file(context_.dir / coproc_info_file, write_coproc_info(context_.gpus),
                          Access::anyone_reads, Durability::cached);
-        if (!listed) context_.log.alert(listed.error());
+        if (!listed) context_.log.info(listed.error());
     }
     gpu_lines_ = lines;
     context_.changed();

@@ -16,6 +16,7 @@ from processes import running_in
 from project import Key, Project
 from queues import NAP, write_queue
 from rpc import Caller, enter_own_network
+from soak import soak
 from stock import Stock
 from waiting import until
 
@@ -197,13 +198,12 @@ class Endless(Project):
 
     sent = 0
 
-    def schedule(self, body):
+    def prepare(self, _request):
         self.requests.clear()
         for _ in range(1000 + len(self.reports) - self.sent):
             self.task(f"task_{self.sent:06}_of_a_usual_length", "0 /dev/null")
             self.sent += 1
         self.say("<request_delay>3</request_delay><next_rpc_delay>3</next_rpc_delay>")
-        return super().schedule(body)
 
 
 def many_finished(report):
@@ -219,4 +219,12 @@ def many_finished(report):
     report.judge("MiB after each 10,000 finished tasks", figure, sizes[-1] <= 1.05 * sizes[0])
 
 
-ALL = [beside_stock, pending_uploads, many_finished]
+def kills(report):
+    with computer("divvy", 2) as (client, project):
+        faults, figures = soak(client, project.key, 1000)
+    report.judge("faults after 1,000 kills", faults or "none", not faults)
+    for name, figure in figures.items():
+        report.judge(name, figure, "seconds" not in name or figure <= 3)
+
+
+ALL = [beside_stock, pending_uploads, many_finished, kills]

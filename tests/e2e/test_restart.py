@@ -1,5 +1,6 @@
 """Stopping the client, killing it, and starting it again."""
 
+import os
 import re
 import signal
 import subprocess
@@ -9,6 +10,7 @@ import pytest
 
 from client import FINISH, TEST_APP, Client, folder_name
 from processes import running_in
+from soak import soak
 from waiting import until
 
 
@@ -99,3 +101,60 @@ def test_a_second_client_stays_out_of_the_directory(client):
 
     assert second.returncode == 1
     assert "another BOINC client is running" in second.stderr
+
+
+def test_kills_at_random_moments_cost_no_task(client, key):
+    faults, figures = soak(client, key, 15)
+    assert faults == {}
+    assert figures["tasks"] >= 40
+
+
+def test_what_an_app_forked_is_ended_even_if_its_keeper_was_killed_too(client, project):
+    project.app(TEST_APP).task("t", "fork work 600")
+    client.start()
+    slot = client.slot("t")
+    until((slot / "child_steps").exists)
+    with subprocess.Popen(["sleep", "600"], cwd=slot) as bystander:
+        try:
+            for also_the_client in (False, True):
+                old = set(until(lambda: (ids := running_in(slot, "app"))[1:] and ids))
+                [keeper] = running_in(slot, "divvy-keeper")
+                os.kill(keeper, signal.SIGSTOP)
+                if also_the_client:
+                    client.stop(signal.SIGKILL)
+                os.kill(keeper, signal.SIGKILL)
+                if also_the_client:
+                    client.start()
+                until(lambda old=old: not old & set(running_in(slot)))
+            assert bystander.poll() is None
+        finally:
+            bystander.kill()
+
+
+def stopped_with_five_tasks(client, project):
+    project.app(TEST_APP).tasks(5, "work 600")
+    client.start().await_running(5)
+    client.stop()
+    return client.dir / "client_state.xml"
+
+
+def test_a_hole_of_zeros_counts_as_damage(client, project):
+    state = stopped_with_five_tasks(client, project)
+    text = state.read_bytes()
+    at = text.index(b"<result>")
+    state.write_bytes(text[:at] + bytes(1024) + text[at + 1024 :])
+
+    assert len(client.start().await_running(5)) == 5
+    assert any("a part of it was never written; the file is kept" in n for n in client.notices())
+
+
+def test_without_any_whole_state_file_what_comes_before_the_damage_is_saved(client, project):
+    state = stopped_with_five_tasks(client, project)
+    text = state.read_text()
+    state.write_text(text[: text.rindex("<result>") + 30])
+    (client.dir / "client_state_prev.xml").write_text("")
+
+    assert len(client.start().await_running(4)) == 4
+    assert any("No whole state file is left. 4 tasks were saved" in n for n in client.notices())
+    assert len(list(client.dir.glob("*.damaged-*"))) == 2
+    assert project.ask(client).findtext("hostid") == "7"

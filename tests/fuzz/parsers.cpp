@@ -43,9 +43,13 @@ namespace {
 
 constexpr Time today{Seconds{1.7e9}};
 
-// Bytes that have no such root are given one, so that the fuzzer need not find it.
+// Bytes that lack the root's tags are given them, so that the fuzzer need not find them. UTF-16
+// is left as it is.
 std::string under(std::string_view root, const std::string& bytes) {
-    return contains(bytes, root) ? bytes : fmt::format("<{0}>{1}</{0}>", root, bytes);
+    const std::string open = fmt::format("<{}>", root);
+    const std::string close = fmt::format("</{}>", root);
+    if (bytes.starts_with('\xff')) return bytes;
+    return (contains(bytes, open) ? "" : open) + bytes + (contains(bytes, close) ? "" : close);
 }
 
 std::vector<Gpu> one_gpu(const Config& config) {

@@ -87,5 +87,30 @@ TEST(Replies, OfARealStockClientAreRead) {
     }
 }
 
+TEST(Replies, ThatOtherProgramsHaveSavedAreRead) {
+    const auto saved = [](const char* name, const char* root) {
+        QFile file{QString{SHARED_FILES "/corpus/gui_rpc/"} + name};
+        file.open(QFile::ReadOnly);
+        return XmlDocument::from_boinc(file.readAll().toStdString(), root, name).value();
+    };
+    if (!QFile::exists(SHARED_FILES)) GTEST_SKIP() << "the folder ../shared is absent";
+    constexpr const char* reply = "boinc_gui_rpc_reply";
+    for (const auto& [name, tasks] :
+         {std::pair{"44-get-state-nvidia.xml", 122U}, {"45-get-state-small.xml", 5U}}) {
+        EXPECT_EQ(
+            read_whole_state(saved(name, reply).root().child("client_state")).tasks.rows.size(),
+            tasks);
+    }
+    EXPECT_TRUE(saved("46-host-info-intel-gpu.xml", "host_info").root().child("coprocs"));
+    EXPECT_FALSE(
+        saved("47-get-old-results.xml", reply).root().child("old_results").children().empty());
+    EXPECT_EQ(saved("48-simple-gui-info.xml", reply)
+                  .root()
+                  .child("simple_gui_info")
+                  .children("project")
+                  .size(),
+              2U);
+}
+
 }  // namespace
 }  // namespace divvy::manager

@@ -1,4 +1,4 @@
-"""A wall clock that the test moves, for an unmodified client."""
+"""Clocks that the test moves, for an unmodified client."""
 
 import struct
 import time
@@ -13,6 +13,7 @@ class Clock:
         self.client = client
         self.file = client.dir.parent / "clock"
         self.file.touch()
+        self.passed = 0
         self.set_ahead(0)
         client.environment |= {
             "LD_PRELOAD": "libwall-clock.so",
@@ -24,7 +25,7 @@ class Clock:
     def set_ahead(self, seconds):
         self.ahead = round(seconds)
         with self.file.open("r+b") as file:
-            file.write(struct.pack("q", self.ahead))
+            file.write(struct.pack("qq", self.ahead, self.passed))
 
     def now(self):
         return time.time() + self.ahead
@@ -33,3 +34,8 @@ class Clock:
         """The client would notice the jump by itself, but only after some seconds."""
         self.set_ahead(self.ahead + seconds)
         self.client.rpc("<read_global_prefs_override/>")
+
+    def let_pass(self, seconds):
+        """Moves the steady clock too, as if the computer had been running for that long."""
+        self.passed += seconds
+        self.advance(seconds)

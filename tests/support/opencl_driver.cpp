@@ -13,7 +13,8 @@
 //     l  is little: it has 8 compute units and 2 GiB, where the others have 36 and 12
 //
 // The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
-// settings begins a second platform.
+// settings begins a second platform. Where there is a file $TEST_GPU_STATE.TEST_GPUS, or one for
+// TEST_BUSES, it stands for the setting.
 #include <CL/cl_icd.h>
 #include <unistd.h>
 
@@ -23,6 +24,7 @@
 #include <array>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <vector>
 
@@ -66,7 +68,9 @@ const char* vendor_of(char kind) {
 
 // A platform's part of a setting.
 std::string setting_for(cl_platform_id platform, const char* name) {
-    const std::string all = simulated::setting(name);
+    std::string all = simulated::setting(name);
+    if (std::ifstream file{simulated::setting("TEST_GPU_STATE") + '.' + name})
+        std::getline(file, all);
     const bool is_second = reinterpret_cast<Handle*>(platform)->number > 0;
     return is_second ? all.substr(all.find('/') + 1) : all.substr(0, all.find('/'));
 }

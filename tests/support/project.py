@@ -145,18 +145,22 @@ class Project:
             </result>""")
         return self
 
-    def tasks(self, count, arguments="", app="app"):
+    def tasks(self, count, arguments="", app="app", **more):
         """They are named for their app and numbered from 0."""
         for number in range(count):
-            self.task(f"{app}{number}", arguments, app)
+            self.task(f"{app}{number}", arguments, app, **more)
         return self
 
     def report(self, name, seconds=60):
         """Waits for the task's report, and gives its fields."""
         return until(lambda: [each for each in self.reports if each["name"] == name], seconds)[0]
 
+    def prepare(self, request):
+        """For a project that decides by itself what to send."""
+
     def schedule(self, body):
         request = ElementTree.fromstring(body)
+        self.prepare(request)
         reply = f"<project_name>{self.name}</project_name><user_name>A &amp; B</user_name>"
         if request.findtext("hostid") == "0":
             reply += f"<hostid>7</hostid><code_sign_key>\n{self.key.public}\n</code_sign_key>"

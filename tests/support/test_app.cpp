@@ -2,6 +2,7 @@
 //
 //     work SECONDS     takes ten steps a second, each a line in "steps", and checkpoints
 //     stuck            never leaves a critical section, and so never obeys a message
+//     idle, spin       makes no more progress, without using the CPU or with
 //     fork             starts a grandchild in a session of its own, which adds to "child_steps"
 //     pause SECONDS    asks for a temporary exit, the first time only
 //     trickle TEXT     sends a trickle message, and prints the answer
@@ -59,6 +60,10 @@ void work(double seconds) {
     }
 }
 
+void stall(bool is_busy) {
+    for (;;) is_busy ? void(boinc_is_standalone()) : void(sleep(1));
+}
+
 void fork_grandchild() {
     if (fork() != 0) return;
     setsid();
@@ -114,6 +119,7 @@ int main(int argc, char** argv) {
         const std::string value = i + 1 < words.size() ? words[i + 1] : "";
         if (word == "work") work(std::stod(value));
         if (word == "stuck") boinc_begin_critical_section();
+        if (word == "idle" || word == "spin") stall(word == "spin");
         if (word == "fork") fork_grandchild();
         if (word == "pause" && open("paused", O_CREAT | O_EXCL | O_WRONLY, 0600) >= 0) {
             boinc_temporary_exit(std::stoi(value), "not enough free GPU memory");

@@ -27,6 +27,7 @@ add_executable(divvy-unit-tests
     histories.cpp
     launch_sizes_test.cpp
     launch_test.cpp
+    leftovers_test.cpp
     mechanism_test.cpp
     names_test.cpp
     pinning_test.cpp

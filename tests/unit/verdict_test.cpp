@@ -30,6 +30,11 @@ TEST(Exit, AnErrorCodeOrACrashFailsTheTask) {
     EXPECT_EQ(status_after({.start_error = "Exec format error"}), code::could_not_start);
 }
 
+TEST(Exit, ACrashOnTheWayOutCostsNoResult) {
+    EXPECT_TRUE(is<Finished>({.signal = 11, .finish_status = 0}));
+    EXPECT_EQ(status_after({.signal = 11, .finish_status = 3}), 11);
+}
+
 TEST(Exit, ASignalFromOutsideOnlyRestartsTheTask) {
     for (const int signal : {1, 2, 3, 9, 15}) {
         EXPECT_TRUE(is<Restart>({.signal = signal, .early_exits = 1000}));
