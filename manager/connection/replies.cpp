@@ -64,6 +64,12 @@ std::vector<Link> read_links(const XmlElement& gui_urls, bool has_team) {
     return links;
 }
 
+// BOINC passes these on as the project wrote them, so they are a document of their own.
+std::vector<Link> links_in(std::string_view xml, bool has_team) {
+    const auto document = XmlDocument::from_boinc("<p>" + std::string{xml} + "</p>", "p", "links");
+    return document ? read_links(document->root(), has_team) : std::vector<Link>{};
+}
+
 ProjectRow read_project(const XmlElement& element) {
     const Fields in{element};
     ProjectRow project{.key = in.text("master_url"),
@@ -92,7 +98,7 @@ ProjectRow read_project(const XmlElement& element) {
                        .no_contact_before = in.time("min_rpc_time"),
                        .unused_resources = in.texts("no_rsc_apps") + in.texts("no_rsc_pref") +
                                            in.texts("no_rsc_ams"),
-                       .links = read_links(in["gui_urls"], in.integer("teamid") != 0)};
+                       .links = links_in(in["gui_urls"].inner(), in.integer("teamid") != 0)};
     if (project.name.isEmpty()) project.name = project.key;
     for (const XmlElement& pause : element.children("rsc_backoff_time"))
         project.pauses.push_back({Fields{pause}.text("name"), Fields{pause}.time("value")});

@@ -44,6 +44,8 @@ ListPage::ListPage(const Desk& desk, Table* table, const QString& name, const QS
     top_->setSpacing(em(this) / 2);
     column->addLayout(top_);
     column->addWidget(view_);
+    // Tab passes over what comes before the focus proxy.
+    setTabOrder(view_, search);
 
     view_->addAction(sorting_menu()->menuAction());
     add_command(

@@ -84,7 +84,7 @@ std::vector<int> TableView::selected_rows() const {
 // Qt would follow each selected cell by itself, which takes long for thousands of rows.
 void TableView::carry_selection(const std::vector<int>& destinations, int kept,
                                 const std::function<void()>& move) {
-    constexpr std::size_t few = 100;
+    constexpr std::size_t few = 10;
     const std::vector<int> rows = selected_rows();
     if (rows.size() <= few) return move();
     std::vector<bool> is_selected(destinations.size() + 1);

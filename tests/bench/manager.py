@@ -69,14 +69,14 @@ def left_open(report):
         stock = os.environ.get("BOINCMGR") or shutil.which("boincmgr")
         if not stock:
             return report.say("stock's manager", "not measured; set BOINCMGR to its program")
-        (window.home / ".BOINC Manager").write_text(
-            "GUISelection=1\nEnableDiagnosticsLog=0\n[BOINC Manager]\nCurrentPage=2\n"
-            "[]\nCurrentPage=2\n"
-        )
+        (window.home / ".BOINC Manager").write_text("GUISelection=1\n")
         login = ["-n", "127.0.0.1", "-g", str(client.port), "-p", client.password.strip()]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with running([stock, *login], cwd=window.home, env=window.environment, **quiet) as peer:
-            time.sleep(15)
+        with running([stock, "--no-daemon", *login], cwd=window.home, env=window.environment, **quiet) as peer:
+            time.sleep(10)
+            tasks_tab = ["xdotool", "mousemove", "285", "80", "click", "1"]
+            subprocess.run(tasks_tab, env=window.environment, check=True)
+            time.sleep(10)
             report.say("stock's manager on Tasks", f"{part_of_a_core(peer.pid):.0f}% of a core")
             peer.kill()
 

@@ -66,7 +66,9 @@ def test_work_pauses_and_goes_on_by_itself_with_nothing_lost(client, project, di
     (tmp_path / "go").touch()
     disk.await_pause()
     assert client.reason("steady") == f"the disk is {disk.fault}"
-    client.tell("project_update", project)
+    with client.connect() as connection:
+        update = f"<project_update><project_url>{project.url}</project_url></project_update>"
+        assert connection.call(update).findtext("error").startswith("cannot write")
     assert stays(lambda: len(project.requests))
     assert project.reports == []
 

@@ -6,6 +6,7 @@ import subprocess
 from client import FINISH, TEST_APP
 from project import md5
 from renderers import running
+from queues import write_queue
 from waiting import until
 from window import PAGES
 
@@ -252,3 +253,20 @@ def test_modes_are_set_and_the_tray_snoozes_with_the_window_closed(client, windo
         subprocess.run(["xdotool", "key", "ctrl+q"], env=window.environment, check=True)
         assert window.process.wait(30) == 0
     assert client.process.poll() is None
+
+
+def test_a_long_selection_stays_with_its_tasks_when_the_rows_move(client, project, window):
+    write_queue(client, project, 120, "9000 /dev/null")
+    window.open(client.start()).page("Tasks")
+    window.row("Tasks", Application="nap")
+    window.fill("Filter", "9_of")
+    window.click("Tasks", kind="QTableView")
+    window.keys("ctrl+a")
+    window.fill("Filter", "")
+    window.click("Suspend")
+
+    def suspended():
+        results = client.rpc("<get_results/>").iterfind(".//result[suspended_via_gui]")
+        return {int(each.findtext("name")[7:13]) for each in results}
+
+    until(lambda: suspended() == set(range(9, 120, 10)))
