@@ -14,22 +14,18 @@ constexpr Seconds longest_pause{900};
 // For so long after the start, a driver may yet be loading.
 constexpr Seconds boot_time{600};
 
-bool answers(const Gpu& gpu) {
-    return gpu.device.probe_failure.empty();
-}
-
-std::set<std::string> ids_of_answering(std::span<const Gpu> gpus) {
+std::set<std::string> ids_of(std::span<const Gpu> gpus) {
     std::set<std::string> ids;
-    for (const Gpu& gpu : gpus) {
-        if (answers(gpu)) ids.insert(gpu.id);
-    }
+    for (const Gpu& gpu : gpus) ids.insert(gpu.id);
     return ids;
 }
 
+bool has_failed_probe(const Device& device) {
+    return !device.probe_failure.empty();
+}
+
 bool lacks_gpu(const AppVersion& version, std::span<const Gpu> gpus) {
-    return version.gpu && std::ranges::none_of(gpus, [&](const Gpu& gpu) {
-               return gpu.type == version.gpu->type && answers(gpu);
-           });
+    return version.gpu && std::ranges::find(gpus, version.gpu->type, &Gpu::type) == gpus.end();
 }
 
 }  // namespace
@@ -81,11 +77,14 @@ void DeviceWatch::start_look() {
 
 // What was measured of a card differs from look to look, so only another set of cards is taken.
 void DeviceWatch::take(std::vector<Device> devices) {
-    const std::set<std::string> before = ids_of_answering(context_.gpus);
-    const std::set<std::string> now = ids_of_answering(choose_gpus(devices, context_.config));
+    // A card that breaks a driver which used to answer is as good as gone.
+    if (std::ranges::none_of(context_.gpus, has_failed_probe, &Gpu::device))
+        std::erase_if(devices, has_failed_probe);
+    const std::set<std::string> before = ids_of(context_.gpus);
+    const std::set<std::string> now = ids_of(choose_gpus(devices, context_.config));
     if (now == before) return;
     for (const Gpu& gpu : context_.gpus) {
-        if (!before.contains(gpu.id) || now.contains(gpu.id)) continue;
+        if (now.contains(gpu.id)) continue;
         lost_.insert(gpu.id);
         context_.log.alert(gpu.label() + " is gone. Its tasks are kept, and Divvy looks for it.");
     }

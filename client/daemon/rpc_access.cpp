@@ -13,6 +13,7 @@ constexpr const char* remote_hosts_file = "remote_hosts.cfg";
 constexpr Seconds look_up_interval{60};
 constexpr Seconds complaint_interval{600};
 constexpr std::size_t most_signers = 1000;
+constexpr int most_wrong_passwords = 30;
 
 }  // namespace
 
@@ -88,6 +89,20 @@ bool RpcAccess::admits(const RpcCaller& caller) {
 
 bool RpcAccess::is_proof(const std::string& hash, const std::string& nonce) const {
     return !needs_password() || (!nonce.empty() && secrets_match(hash, md5_hex(nonce + password_)));
+}
+
+void RpcAccess::note_wrong_password(const RpcCaller& caller) {
+    if (caller.is_local) return;
+    if (wrong_passwords_.empty()) next_amnesty_ = steady_clock() + std::chrono::minutes{1};
+    if (++wrong_passwords_[caller.address] == most_wrong_passwords)
+        context_.log.info(caller.address +
+                          " is locked out for a minute after too many wrong passwords");
+}
+
+bool RpcAccess::is_locked_out(const RpcCaller& caller) {
+    if (steady_clock() > next_amnesty_) wrong_passwords_.clear();
+    const auto found = wrong_passwords_.find(caller.address);
+    return found != wrong_passwords_.end() && found->second >= most_wrong_passwords;
 }
 
 void RpcAccess::give_out_id(XmlWriter& reply) {

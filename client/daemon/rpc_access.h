@@ -29,6 +29,10 @@ public:
     bool needs_password() const { return !password_.empty(); }
     bool is_proof(const std::string& hash, const std::string& nonce) const;
 
+    // Another computer gets only so many tries in a minute.
+    void note_wrong_password(const RpcCaller& caller);
+    bool is_locked_out(const RpcCaller& caller);
+
     // Over HTTP each request may be signed, with an id and a salt that are asked for first.
     void give_out_id(XmlWriter& reply);
     bool is_signed(const RpcRequest& request);
@@ -49,6 +53,8 @@ private:
     Seconds next_complaint_{};
     bool is_looking_up_ = false;
     std::map<int, Signer> signers_;
+    std::map<std::string, int> wrong_passwords_;  // by address
+    Seconds next_amnesty_{};
 };
 
 }  // namespace divvy

@@ -48,6 +48,8 @@ RpcAnswer RpcSession::operator()(const RpcRequest& request) {
     if (const std::string objection = objection_to(request); !objection.empty()) {
         return {error_reply(objection), true};
     }
+    if (!has_shown_password_ && service_.access.is_locked_out(caller_))
+        return {error_reply("too many wrong passwords; try again in a minute"), true};
     const auto document = XmlDocument::from_boinc(request.body, rpc_request_root, "request");
     const std::vector<XmlElement> calls =
         document ? document->root().children() : std::vector<XmlElement>{};
@@ -63,6 +65,7 @@ std::optional<RpcAnswer> RpcSession::shake_hands(const XmlElement& call) {
     if (call.is("auth2")) {
         has_shown_password_ =
             service_.access.is_proof(call.child("nonce_hash").text(), std::exchange(nonce_, ""));
+        if (!has_shown_password_) service_.access.note_wrong_password(caller_);
         return RpcAnswer{flag_reply(has_shown_password_ ? "authorized" : "unauthorized"),
                          !has_shown_password_};
     }
@@ -81,6 +84,7 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
     const bool is_open = known == nullptr ? !is_web_call : known->access == RpcCall::Access::local;
     if (!(is_open && caller_.is_local) && !has_shown_password_ &&
         service_.access.needs_password() && !service_.access.is_signed(request)) {
+        if (!request.header("auth-hash").empty()) service_.access.note_wrong_password(caller_);
         return {flag_reply("unauthorized"), std::exchange(was_refused_, true)};
     }
     if (is_web_call)

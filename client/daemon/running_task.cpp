@@ -267,8 +267,12 @@ Verdict RunningTask::settle(const AppEnd& end) {
     take_news();
     note_cpu_time(cpu_time_at_start_ + end.cpu_time);
     Verdict verdict = judge_exit(exit_facts(end));
-    if (std::holds_alternative<TaskFailure>(verdict) && !aborted_ && !store_.disk().is_sound()) {
-        remove_path(context_.dir.slot(task().progress->slot) / slot_file::finish);
+    // An app that could not write even its status has hardly written all of its output.
+    const Path finish = context_.dir.slot(task().progress->slot) / slot_file::finish;
+    const bool is_suspect =
+        std::holds_alternative<TaskFailure>(verdict) || size_of_file(finish) == Bytes{0};
+    if (is_suspect && !aborted_ && !store_.disk().is_sound()) {
+        remove_path(finish);
         verdict = Restart{{Seconds{0}, "it failed while the disk did"}, false};
     }
     if (is_retried_with_fp64(verdict, end)) return Stopped{};

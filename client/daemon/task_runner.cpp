@@ -193,8 +193,7 @@ void TaskRunner::fail_unless_gpu_is_gone(const TaskId& id, const TaskFailure& fa
         Task* const task = context_.state.task(id);
         if (task == nullptr || task->postponed_until != never || !task->progress) return;
         task->postponed_until = {};
-        const Gpu* const now = gpu_with_id(context_.gpus, gpu_id);
-        if (now != nullptr && now->device.probe_failure.empty()) return fail(id, failure);
+        if (gpu_with_id(context_.gpus, gpu_id) != nullptr) return fail(id, failure);
         task->progress->current = task->progress->checkpoint;
     });
 }

@@ -72,7 +72,9 @@ def left_open(report):
         (window.home / ".BOINC Manager").write_text("GUISelection=1\n")
         login = ["-n", "127.0.0.1", "-g", str(client.port), "-p", client.password.strip()]
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        with running([stock, "--no-daemon", *login], cwd=window.home, env=window.environment, **quiet) as peer:
+        with running(
+            [stock, "--no-daemon", *login], cwd=window.home, env=window.environment, **quiet
+        ) as peer:
             time.sleep(10)
             tasks_tab = ["xdotool", "mousemove", "285", "80", "click", "1"]
             subprocess.run(tasks_tab, env=window.environment, check=True)

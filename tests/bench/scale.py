@@ -37,7 +37,9 @@ TARGETS = {
 
 def figures_in(path):
     lines = (line.split() for line in Path(path).read_text().splitlines())
-    return {words[0].rstrip(":"): int(words[1]) for words in lines if words[1:2] and words[1].isdigit()}
+    return {
+        words[0].rstrip(":"): int(words[1]) for words in lines if words[1:2] and words[1].isdigit()
+    }
 
 
 def helpers_of(client):
@@ -57,7 +59,9 @@ def cpu_time(client):
 def memory(client):
     """In MiB: what is resident of the client, and what its helpers have to themselves."""
     own = figures_in(f"/proc/{client.process.pid}/status")["VmRSS"]
-    return (own + sum(figures_in(f"/proc/{p}/status")["RssAnon"] for p in helpers_of(client))) / 1024
+    return (
+        own + sum(figures_in(f"/proc/{p}/status")["RssAnon"] for p in helpers_of(client))
+    ) / 1024
 
 
 def written(client):
@@ -146,7 +150,9 @@ def turning_over(kind, size):
         first, cpu_before, written_before = counts()
         time.sleep(MINUTE)
         last, cpu_after, written_after = counts()
-        naps = [list(map(float, line.split())) for line in record.read_text().splitlines()[first:last]]
+        naps = [
+            list(map(float, line.split())) for line in record.read_text().splitlines()[first:last]
+        ]
     in_apps = 1000 * sum(nap[2] for nap in naps)
     return {
         "exit to next start": 1000 * statistics.median(b[0] - a[1] for a, b in pairwise(naps)),
@@ -169,10 +175,16 @@ def beside_stock(report):
         for name, (unit, factor) in TARGETS.items():
             ours, theirs = figures["divvy"][name], figures["stock"][name]
             line = f"{size} tasks, {name}", f"{ours:.1f} {unit}; stock {theirs:.1f}"
-            report.judge(*line, factor * ours <= theirs) if size == JUDGED_SIZE else report.say(*line)
+            report.judge(*line, factor * ours <= theirs) if size == JUDGED_SIZE else report.say(
+                *line
+            )
     for small, large in pairwise(SIZES):
         growth = max(by_size[large][name] / by_size[small][name] for name in TARGETS)
-        report.judge(f"growth from {small} to {large}", f"{growth:.1f} times at most", growth <= large / small)
+        report.judge(
+            f"growth from {small} to {large}",
+            f"{growth:.1f} times at most",
+            growth <= large / small,
+        )
 
 
 def pending_uploads(report):
@@ -189,7 +201,9 @@ def pending_uploads(report):
                 time.sleep(0.1)
             load = (cpu_time(client) - before) / (10 * MINUTE)
             slow = statistics.quantiles(times, n=100, method="inclusive")[-1]
-            figure = f"99% of calls in {slow:.1f} ms, {load:.1f}% of a core, {len(project.uploads)} sent"
+            figure = (
+                f"99% of calls in {slow:.1f} ms, {load:.1f}% of a core, {len(project.uploads)} sent"
+            )
             report.judge(f"5,000 uploads {name}", figure, slow <= 200 and load < 10)
 
 

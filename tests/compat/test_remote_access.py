@@ -67,3 +67,17 @@ def test_a_listed_name_stands_for_its_addresses(addresses, client, tmp_path):
 
     assert first_answer(client, FRIEND) == "unauthorized"
     assert first_answer(client, STRANGER) == "hung up"
+
+
+def test_a_computer_that_keeps_giving_wrong_passwords_is_locked_out_for_a_minute(addresses, client, clock):
+    def log_in(source, password):
+        with Connection(client.port, HOST, source) as connection:
+            return connection.log_in(password)
+
+    client.configure(options="<allow_remote_gui_rpc/>")
+    client.start()
+    assert {log_in(STRANGER, "wrong") for _ in range(30)} == {"unauthorized"}
+    assert first_answer(client, STRANGER, "<auth1/>") == "error"
+    assert log_in(FRIEND, client.password) == "authorized"
+    clock.let_pass(61)
+    assert log_in(STRANGER, client.password) == "authorized"

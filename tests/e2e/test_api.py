@@ -14,6 +14,8 @@ from kernel_log import spans
 from renderers import GL_RENDERER, running, under_divvy_run, x_server
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 API_USER = Path(__file__).parents[1] / "support/api_user"
 
 

@@ -9,6 +9,8 @@ from client import BUILD, FINISH, OPENCL_LOAD
 from processes import units_used
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 PRIMES = BUILD / "lib/divvy/demo-primes"
 ENDLESS = b"0 100000"
 

@@ -8,6 +8,8 @@ from client import TEST_APP
 from mounts import with_mounted
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="there is only one CPU")
 

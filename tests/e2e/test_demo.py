@@ -10,11 +10,15 @@ import struct
 import subprocess
 import termios
 
+import pytest
+
 from client import DIVVY
 from plan_classes import ask
 from processes import busy_units, running_in, worker_times
 from stock import read_state
 from waiting import until
+
+pytestmark = pytest.mark.alone
 
 APPS = ["primes", "orbits", "heat"]
 

@@ -18,6 +18,8 @@ from renderers import GL_RENDERER, VULKAN_RENDERER, frames, running, under_divvy
 from tolerance import about
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture(scope="module")
 def display():

@@ -35,7 +35,9 @@ class Disk:
         subprocess.run(command, check=True)
 
     def await_pause(self):
-        notice = f"Work is paused until Divvy can write to its data directory: the disk is {self.fault}"
+        notice = (
+            f"Work is paused until Divvy can write to its data directory: the disk is {self.fault}"
+        )
         until(lambda: self.client.notices() == [notice])
         assert self.client.rpc("<get_cc_status/>").findtext(".//task_suspend_reason") == NEEDS_DISK
 

@@ -14,6 +14,7 @@ pytestmark = pytest.mark.skipif(not GENEFER.is_file(), reason="GENEFER names no 
 
 
 @pytest.mark.parametrize(("percent", "units"), [(25, {3}), (50, {2, 3}), (75, {1, 2, 3})])
+@pytest.mark.alone
 def test_genefer_is_confined(client, project, percent, units):
     project.app(GENEFER, gpus=1).task("t", "-boinc -n 20 -b 1000000 -q")
     client.configure(f"<max_percent>{percent}</max_percent>")

@@ -13,6 +13,8 @@ from kernel_log import next_shares, overlap, spans
 from tolerance import about
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 UNGATED = f"env -u LD_PRELOAD -u OPENCL_LAYERS '{OPENCL_LOAD}'"
 
 

@@ -14,6 +14,8 @@ from mounts import with_mounted
 from renderers import running, x_server
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 
 @pytest.fixture
 def desk(client):

@@ -82,13 +82,19 @@ def complaints(tmp_path, environment):
 
     def about(schema, text):
         file = tmp_path / FILES.get(schema, f"{schema}.xml")
-        file.write_text(text.replace("<plan_class>", "<plan_class><name>it</name>") if "plan_classes" in text else text)
+        file.write_text(
+            text.replace("<plan_class>", "<plan_class><name>it</name>")
+            if "plan_classes" in text
+            else text
+        )
         if schema == "plan_class_spec":
             (tmp_path / "request").write_text("<scheduler_request/>")
             answer = ask(file, tmp_path / "request")
             return [answer.get("error", ""), *answer.get("warnings", [])]
         command = [BUILD / "bin/divvycmd", "check", "--json", file]
-        done = subprocess.run(command, capture_output=True, env=environment | {"OCL_ICD_VENDORS": str(tmp_path)})
+        done = subprocess.run(
+            command, capture_output=True, env=environment | {"OCL_ICD_VENDORS": str(tmp_path)}
+        )
         return [problem["cause"] for problem in json.loads(done.stdout)["files"][0]["problems"]]
 
     return about
@@ -112,7 +118,9 @@ def test_a_reader_knows_the_elements_of_its_schema_and_no_others(schema, complai
 def test_the_plugin_knows_the_elements_of_its_schema_and_no_others(complaints):
     known = {each.path[-1] for each in elements_of("plan_class_spec") if len(each.path) == 3}
     for name in names_in_source("sched_plugin/plan_class.cpp") | known:
-        text = nested(("plan_classes", "plan_class"), f"<{name}>1</{name}>".replace("plan_class>", "x>"))
+        text = nested(
+            ("plan_classes", "plan_class"), f"<{name}>1</{name}>".replace("plan_class>", "x>")
+        )
         is_unknown = any(map(UNKNOWN.search, complaints("plan_class_spec", text)))
         assert is_unknown == (name not in known), name
 

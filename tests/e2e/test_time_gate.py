@@ -15,6 +15,8 @@ from processes import cpu_seconds, units_used
 from tolerance import about
 from waiting import until
 
+pytestmark = pytest.mark.alone
+
 
 def kernels(client, task="t"):
     return client.slot(task) / "kernels"

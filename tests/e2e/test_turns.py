@@ -3,11 +3,15 @@
 import time
 from itertools import groupby, pairwise
 
+import pytest
+
 from backends import OPENCL
 from client import BUILD, FINISH, OPENCL_LOAD
 from kernel_log import overlap, spans
 from processes import running_in
 from waiting import until
+
+pytestmark = pytest.mark.alone
 
 USAGES = {"thirds": 0.33, "halves": 0.5}
 FULL_BATCHES = {(3, 0), (0, 2)}

@@ -30,7 +30,9 @@ def pass_until(clock, condition, step=10):
 
 
 def test_a_driver_that_loads_late_is_found_and_its_tasks_resume(client, project, clock):
-    simulated_opencl("n").use(client).offer(project, TEST_APP).task("app0", "work 5").task("app1").task("app2")
+    simulated_opencl("n").use(client).offer(project, TEST_APP).task("app0", "work 5").task(
+        "app1"
+    ).task("app2")
     client.start()
     [begun] = client.await_running(1)
     slot = client.slot(begun)
@@ -58,7 +60,9 @@ def failing_once_unplugged(client, project, tmp_path, cards):
     return gone, done
 
 
-def test_a_gpu_that_vanishes_fails_no_task_and_is_used_when_it_is_back(client, project, clock, tmp_path):
+def test_a_gpu_that_vanishes_fails_no_task_and_is_used_when_it_is_back(
+    client, project, clock, tmp_path
+):
     gone, done = failing_once_unplugged(client, project, tmp_path, "g")
     plug(client, "")
     gone.touch()
@@ -91,6 +95,7 @@ def test_a_task_that_fails_on_a_sound_gpu_is_reported(client, project):
     assert project.report("t")["exit_status"] == "7"
 
 
+@pytest.mark.alone
 def test_a_stalled_task_is_restarted_and_a_busy_one_without_progress_is_not(client, project, clock):
     project.app(TEST_APP).task("x", "work 2 idle").task("y", "work 2 spin")
     client.start()
@@ -165,7 +170,9 @@ def test_a_clock_that_is_wrong_for_a_while_costs_no_task(client, project, clock)
     assert (client.pid(running), project.reports) == (pid, [])
 
 
-def test_after_a_long_sleep_only_the_tasks_that_are_really_late_are_given_up(client, project, clock):
+def test_after_a_long_sleep_only_the_tasks_that_are_really_late_are_given_up(
+    client, project, clock
+):
     client.prefer(max_ncpus_pct=13)
     project.app(TEST_APP).tasks(2, "work 600", workunit="<rsc_fpops_bound>1e14</rsc_fpops_bound>")
     client.start()

@@ -13,6 +13,8 @@ from kernel_log import spans
 from processes import running_in
 from waiting import stays, until
 
+pytestmark = pytest.mark.alone
+
 NEVER_ENDS = "once=-1"
 LOSES_DEVICE = "once=-2"
 

@@ -5,8 +5,8 @@ import subprocess
 
 from client import FINISH, TEST_APP
 from project import md5
-from renderers import running
 from queues import write_queue
+from renderers import running
 from waiting import until
 from window import PAGES
 

@@ -25,6 +25,7 @@ def measured(window, slider):
     return float(window.figure(f"{slider}, measured").replace("\N{EN DASH}", "nan").rstrip("%"))
 
 
+@pytest.mark.alone
 def test_the_apps_measured_share_follows_the_dragged_slider(client, project, window):
     project.app(OPENCL_LOAD, gpus=1).task("t")
     client.limit(60)
@@ -67,7 +68,12 @@ def test_three_drags_keep_the_desktop_a_unit_and_give_half_and_a_quarter(
     client.rpc("<set_gpu_mode><auto/></set_gpu_mode>")
     pids = [client.pid(name, "opencl-load") for name in ("einstein", "poem")]
     assert units_used(*pids, cpu_seconds=0.5) == [{1, 2}, {3}]
-    until(lambda: window.picture_of_units() == "einstein: units 1\N{EN DASH}2; poem: unit 3; Desktop: unit 0")
+    until(
+        lambda: (
+            window.picture_of_units()
+            == "einstein: units 1\N{EN DASH}2; poem: unit 3; Desktop: unit 0"
+        )
+    )
     window.await_text("Enforced in space")
 
 

@@ -1,5 +1,6 @@
 """A BOINC project on loopback that sends what a test gives it, and can be made to misbehave."""
 
+import contextlib
 import hashlib
 import re
 import ssl
@@ -186,6 +187,11 @@ class Project:
 
 
 class Handler(BaseHTTPRequestHandler):
+    def handle(self):
+        """A client may be killed in the middle of a request."""
+        with contextlib.suppress(ConnectionError):
+            super().handle()
+
     def note_request(self):
         """Gives the project and the path within it. A proxy's path is a whole URL."""
         project = self.server.project
@@ -208,6 +214,8 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         project, name = self.note_request()
         body = project.posts[name] = self.rfile.read(int(self.headers["Content-Length"]))
+        if len(body) < int(self.headers["Content-Length"]):
+            raise ConnectionError
         serve = project.schedule if name == "cgi" else project.upload
         self.answer(name, lambda: project.files.get(name) or serve(body))
 

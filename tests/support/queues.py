@@ -60,7 +60,9 @@ def write_queue(client, project, count, arguments, uploads=0):
     """`count` tasks of tests/bench/nap.c, and `uploads` finished ones with 1 kB each to send."""
     client.attach(project)
     folder = client.folder_of(project)
-    client.write(f"projects/{folder_name(project.url)}/app_info.xml", f"<app_info>\n{APP}</app_info>")
+    client.write(
+        f"projects/{folder_name(project.url)}/app_info.xml", f"<app_info>\n{APP}</app_info>"
+    )
     shutil.copy(NAP, folder)
     times = {"now": time.time(), "deadline": time.time() + 1e7, "arguments": arguments}
     records = [

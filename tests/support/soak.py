@@ -67,7 +67,7 @@ def launch(client):
 
 
 def soak(client, key, kills, seed=1):
-    """Gives the faults by kind, and figures. A third of the kills strike while the client starts."""
+    """Gives the faults by kind, and figures. A third of the kills come during the start."""
     chance = random.Random(seed)
     tally = client.dir.parent / "tally"
     project = Bookkeeper("alpha", key)
@@ -98,13 +98,16 @@ def soak(client, key, kills, seed=1):
         "lost": project.lost,
         "failed": {each["name"] for each in project.reports if each["exit_status"] != "0"},
         "reported twice": project.reported_twice,
-        "computed twice": {n for n, times in Counter(tally.read_text().split()).items() if times > 1},
+        "computed twice": {
+            n for n, times in Counter(tally.read_text().split()).items() if times > 1
+        },
         "wrong": {name for name in project.reported_in if not project.has_right_answer(name)},
         "left running": survivors,
     }
     figures = {
         "tasks": len(project.sent_in),
-        "reports sent again as their answer was lost": len(project.reports) - len(project.reported_in),
+        "reports sent again as their answer was lost": len(project.reports)
+        - len(project.reported_in),
         "seconds from a restart to a running task, at worst": round(max(delays), 2),
     }
     return {kind: names for kind, names in faults.items() if names}, figures
