@@ -60,7 +60,7 @@ Result<> Daemon::load() {
     Result<> ready = make_folder(context_.dir.slots());
     if (ready) ready = make_folder(context_.dir.projects());
     if (ready) ready = store_.load();
-    if (ready) ready = watchdog_.load();
+    if (ready) ready = store_.load_hangs();
     if (!ready) return ready;
     Host& host = context_.state.host;
     refresh_host(host, context_.dir.root());

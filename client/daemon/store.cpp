@@ -5,6 +5,7 @@
 #include "host/memory.h"
 #include "wire/crypto.h"
 #include "wire/gpu_history_file.h"
+#include "wire/hang_file.h"
 #include "wire/histories.h"
 #include "wire/journal.h"
 #include "wire/learned_file.h"
@@ -76,14 +77,27 @@ Result<> Store::keep_aside(const std::string& name, const std::string& cause) {
     return moved;
 }
 
+Result<> Store::keep_aside_if_damaged(const std::string& name, const StoredError& error) {
+    if (error.fault == StoredFault::later_format) return failure("{}", error.text);
+    return keep_aside(name, error.text);
+}
+
 Result<> Store::load_lessons() {
     if (!path_exists(context_.dir / learned_file)) return {};
     const Result<std::string> text = read_file(context_.dir / learned_file);
     if (!text) return error_of(text);
     const auto read = read_learned(*text, context_.state);
-    if (read) return {};
-    if (read.error().fault == LearnedFault::later_format) return failure("{}", read.error().text);
-    return keep_aside(learned_file, read.error().text);
+    return read ? Result<>{} : keep_aside_if_damaged(learned_file, read.error());
+}
+
+Result<> Store::load_hangs() {
+    if (!path_exists(context_.dir / hang_file)) return {};
+    const Result<std::string> text = read_file(context_.dir / hang_file);
+    if (!text) return error_of(text);
+    const auto records = read_hangs(*text);
+    if (!records) return keep_aside_if_damaged(hang_file, records.error());
+    context_.state.hangs = *records;
+    return {};
 }
 
 Result<> Store::load_gpu_history() {

@@ -6,6 +6,7 @@
 #include "daemon/context.h"
 #include "daemon/disk_watch.h"
 #include "model/result.h"
+#include "wire/stored_error.h"
 
 namespace divvy {
 
@@ -27,6 +28,7 @@ public:
     // kept aside.
     Result<> load_lessons();
 
+    Result<> load_hangs();
     Result<> load_gpu_history();
     void save_gpu_history();
 
@@ -53,6 +55,7 @@ private:
     void make_do_with(std::optional<State> salvaged);
     Result<> write_state_file();
     void save_traffic();
+    Result<> keep_aside_if_damaged(const std::string& name, const StoredError& error);
     Result<> keep_aside(const std::string& name, const std::string& cause);
 
     Context& context_;

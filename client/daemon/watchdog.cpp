@@ -17,14 +17,6 @@ constexpr Seconds longest_interval{5};
 
 }  // namespace
 
-Result<> Watchdog::load() {
-    const Path path = context_.dir / hang_file;
-    if (!path_exists(path)) return {};
-    return read_file(path).and_then(read_hangs).map([&](const auto& records) {
-        context_.state.hangs = records;
-    });
-}
-
 std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
     const Seconds now = steady_clock();
     const Seconds interval = now - std::exchange(looked_at_, now);

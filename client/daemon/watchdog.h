@@ -21,9 +21,6 @@ public:
 
     Watchdog(Context& context, Enforcer& enforcer) : context_{context}, enforcer_{enforcer} {}
 
-    // Reads what earlier clients remembered.
-    Result<> load();
-
     // To be called about once a second. Names at most one task of each GPU, as the others may only
     // be queued behind it.
     std::vector<Hang> find_hangs(std::span<const Run> runs);

@@ -205,7 +205,7 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
         own[h] = due[h] - stock.instances[h];
         const double spare =
             entitlement.spare == nullptr ? 0 : spare_for(offer, (*entitlement.spare)[h]);
-        wanted[h] = std::max(0.0, own[h]) + spare;
+        wanted[h] = std::max(0.0, own[h]) + std::max(0.0, spare);
         lack[h] = std::clamp(room.instances[h], 0.0, wanted[h]);
     }
     const double least_idle = std::min(0.1, offer.flow->footprint / 2);

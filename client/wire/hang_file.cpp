@@ -19,18 +19,24 @@ constexpr auto hang_fields = [](auto& io, auto& record) {
 
 }  // namespace
 
-Result<std::vector<HangRecord>> read_hangs(std::string text) {
+tl::expected<std::vector<HangRecord>, StoredError> read_hangs(std::string text) {
+    const auto refusal = [](StoredFault fault, std::string cause) {
+        return tl::unexpected<StoredError>{{fault, std::move(cause)}};
+    };
     const auto document = XmlDocument::from_boinc(std::move(text), "hangs", hang_file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return refusal(StoredFault::damage, document.error().text());
     Problems problems;
     RecordReader in{document->root(), problems};
     int version = 0;
     std::vector<HangRecord> records;
     in.field("format", version);
     in.record("hang", records, hang_fields);
-    if (version > hangs_format)
-        return failure("{} is in format {}, from a later version of Divvy", hang_file, version);
-    if (!problems.empty()) return failure("{}", problems.front().text());
+    if (version > hangs_format) {
+        return refusal(
+            StoredFault::later_format,
+            fmt::format("{} is in format {}, from a later version of Divvy", hang_file, version));
+    }
+    if (!problems.empty()) return refusal(StoredFault::damage, problems.front().text());
     return records;
 }
 

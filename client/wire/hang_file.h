@@ -6,13 +6,14 @@
 
 #include "model/hangs.h"
 #include "model/result.h"
+#include "wire/stored_error.h"
 
 namespace divvy {
 
 inline constexpr const char* hang_file = "divvy_hangs.xml";
 
 // Fails on a later format.
-Result<std::vector<HangRecord>> read_hangs(std::string text);
+tl::expected<std::vector<HangRecord>, StoredError> read_hangs(std::string text);
 std::string write_hangs(const std::vector<HangRecord>& records);
 
 }  // namespace divvy

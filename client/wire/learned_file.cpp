@@ -46,12 +46,12 @@ constexpr auto learned_project_fields = [](auto& io, auto& record) {
 
 }  // namespace
 
-tl::expected<void, LearnedError> read_learned(std::string text, State& state) {
-    const auto fail = [](LearnedFault fault, std::string why) {
-        return tl::unexpected{LearnedError{fault, std::move(why)}};
+tl::expected<void, StoredError> read_learned(std::string text, State& state) {
+    const auto fail = [](StoredFault fault, std::string why) {
+        return tl::unexpected{StoredError{fault, std::move(why)}};
     };
     const auto document = XmlDocument::from_boinc(std::move(text), "learned", learned_file);
-    if (!document) return fail(LearnedFault::damage, document.error().text());
+    if (!document) return fail(StoredFault::damage, document.error().text());
     Problems problems;
     RecordReader in{document->root(), problems};
     int version = 0;
@@ -59,11 +59,11 @@ tl::expected<void, LearnedError> read_learned(std::string text, State& state) {
     in.field("format", version);
     in.record("project", records, learned_project_fields);
     if (version > learned_format) {
-        return fail(LearnedFault::later_format,
+        return fail(StoredFault::later_format,
                     fmt::format("{} is in format {}, from a later version of Divvy", learned_file,
                                 version));
     }
-    if (!problems.empty()) return fail(LearnedFault::damage, problems.front().text());
+    if (!problems.empty()) return fail(StoredFault::damage, problems.front().text());
 
     for (ProjectRecord& record : records) {
         Project* const project = state.project(record.url);

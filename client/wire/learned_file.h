@@ -5,18 +5,14 @@
 
 #include "model/result.h"
 #include "model/state.h"
+#include "wire/stored_error.h"
 
 namespace divvy {
 
 inline constexpr const char* learned_file = "divvy_learned.xml";
 
 // Gives it to the projects of `state`. Fails, and changes nothing, on a later format or on damage.
-enum class LearnedFault { later_format, damage };
-struct LearnedError {
-    LearnedFault fault = LearnedFault::damage;
-    std::string text;
-};
-tl::expected<void, LearnedError> read_learned(std::string text, State& state);
+tl::expected<void, StoredError> read_learned(std::string text, State& state);
 
 std::string write_learned(const State& state);
 

@@ -234,11 +234,20 @@ def many_finished(report):
 
 
 def kills(report):
-    with computer("divvy", 2) as (client, project):
-        faults, figures = soak(client, project.key, 1000)
-    report.judge("faults after 1,000 kills", faults or "none", not faults)
-    for name, figure in figures.items():
-        report.judge(name, figure, "seconds" not in name or figure <= 3)
+    """Four clients get 250 each, as most of the time goes to waiting."""
+
+    def one(seed):
+        with computer("divvy", 2) as (client, project):
+            return soak(client, project.key, 250, seed)
+
+    enter_own_network()
+    with ThreadPoolExecutor(4) as pool:
+        faults, figures = zip(*pool.map(one, range(4)), strict=True)
+    report.judge("faults after 1,000 kills", list(filter(None, faults)) or "none", not any(faults))
+    for name in ("tasks", "reports sent again"):
+        report.say(name, sum(each[name] for each in figures))
+    slowest = max(each["slowest restart"] for each in figures)
+    report.judge("from a restart to a running task", f"{slowest:.2f} s at worst", slowest <= 3)
 
 
 ALL = [beside_stock, pending_uploads, many_finished, kills]

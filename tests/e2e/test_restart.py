@@ -158,3 +158,14 @@ def test_without_any_whole_state_file_what_comes_before_the_damage_is_saved(clie
     assert any("No whole state file is left. 4 tasks were saved" in n for n in client.notices())
     assert len(list(client.dir.glob("*.damaged-*"))) == 2
     assert project.ask(client).findtext("hostid") == "7"
+
+
+def test_no_damaged_file_of_divvys_own_keeps_it_from_starting(client, project):
+    names = ["divvy_hangs.xml", "divvy_learned.xml", "divvy_gpu_history.xml"]
+    for name in [*names, "divvy_journal.txt"]:
+        client.write(name, "\0" * 100)
+    project.app(FINISH).task("t")
+    client.start()
+
+    assert project.report("t")["exit_status"] == "0"
+    assert {path.stem for path in client.dir.glob("*.damaged-*")} == set(names)

@@ -106,8 +106,8 @@ def soak(client, key, kills, seed=1):
     }
     figures = {
         "tasks": len(project.sent_in),
-        "reports sent again as their answer was lost": len(project.reports)
+        "reports sent again": len(project.reports)
         - len(project.reported_in),
-        "seconds from a restart to a running task, at worst": round(max(delays), 2),
+        "slowest restart": max(delays),
     }
     return {kind: names for kind, names in faults.items() if names}, figures

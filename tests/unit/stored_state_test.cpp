@@ -129,8 +129,8 @@ TEST(LearnedFile, ALaterFormatIsToldFromDamage) {
     State state = busy().state;
     const std::string text = learned_in_format_one;
     EXPECT_EQ(read_learned(replace_all(text, "<format>1", "<format>2"), state).error().fault,
-              LearnedFault::later_format);
-    EXPECT_EQ(read_learned(text.substr(0, 150), state).error().fault, LearnedFault::damage);
+              StoredFault::later_format);
+    EXPECT_EQ(read_learned(text.substr(0, 150), state).error().fault, StoredFault::damage);
 }
 
 TEST(SlotGpus, FormatOneCountsUnlessAnotherClientHasStartedTheTaskSince) {
