@@ -33,6 +33,8 @@ set(DIVVY_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")
 if(DIVVY_SANITIZE)
     set(sanitizing -fsanitize=${DIVVY_SANITIZE} -fno-sanitize-recover=all)
     add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizing};-D_GLIBCXX_ASSERTIONS>")
+    # Clang and GCC give one of fmt's functions different names.
+    add_compile_definitions(FMT_HEADER_ONLY)
     add_link_options("$<$<LINK_LANGUAGE:CXX>:${sanitizing}>")
 endif()
 
