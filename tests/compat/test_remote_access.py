@@ -69,7 +69,9 @@ def test_a_listed_name_stands_for_its_addresses(addresses, client, tmp_path):
     assert first_answer(client, STRANGER) == "hung up"
 
 
-def test_a_computer_that_keeps_giving_wrong_passwords_is_locked_out_for_a_minute(addresses, client, clock):
+def test_a_computer_that_keeps_giving_wrong_passwords_is_locked_out_for_a_minute(
+    addresses, client, clock
+):
     def log_in(source, password):
         with Connection(client.port, HOST, source) as connection:
             return connection.log_in(password)

@@ -106,8 +106,7 @@ def soak(client, key, kills, seed=1):
     }
     figures = {
         "tasks": len(project.sent_in),
-        "reports sent again": len(project.reports)
-        - len(project.reported_in),
+        "reports sent again": len(project.reports) - len(project.reported_in),
         "slowest restart": max(delays),
     }
     return {kind: names for kind, names in faults.items() if names}, figures

@@ -15,14 +15,14 @@ using testing::ElementsAre;
 using testing::EndsWith;
 using testing::HasSubstr;
 
-std::vector<std::string> texts_of(const Problems& problems) {
+std::vector<std::string> sentences_of(const Problems& problems) {
     std::vector<std::string> texts;
     for (const Problem& problem : problems) texts.push_back(problem.text());
     return texts;
 }
 
 std::vector<std::string> remarks_on(const std::string& content) {
-    return texts_of(read_cc_config("<cc_config>\n" + content + "</cc_config>").problems);
+    return sentences_of(read_cc_config("<cc_config>\n" + content + "</cc_config>").problems);
 }
 
 std::string repeated(std::string_view text, int times) {
@@ -44,10 +44,10 @@ TEST(Leftovers, AMisspeltLogFlagOrProxySettingGetsItsLikelyName) {
         remarks_on("<log_flags><task_debgu>1</task_debgu></log_flags>\n"
                    "<options><proxy_info><no_prxy>a</no_prxy></proxy_info></options>"),
         ElementsAre(EndsWith("did you mean <task_debug>?"), EndsWith("did you mean <no_proxy>?")));
-    EXPECT_THAT(texts_of(read_app_info("<app_info><file_info><name>a</name><executible/>"
-                                       "</file_info></app_info>",
-                                       "f", "", [](const std::string&) { return true; })
-                             .problems),
+    EXPECT_THAT(sentences_of(read_app_info("<app_info><file_info><name>a</name><executible/>"
+                                           "</file_info></app_info>",
+                                           "f", "", [](const std::string&) { return true; })
+                                 .problems),
                 ElementsAre(EndsWith("did you mean <executable>?")));
 }
 
@@ -56,7 +56,7 @@ TEST(Leftovers, AttributesElementsWithinAValueAndTextOutsideAreNamed) {
                 ElementsAre(HasSubstr("the attribute value of <no_gpus> is ignored")));
     EXPECT_THAT(remarks_on("<options><ncpus>2<no_gpus/></ncpus></options>"),
                 ElementsAre(HasSubstr("<no_gpus> has no meaning in <ncpus>")));
-    EXPECT_THAT(texts_of(read_cc_config("Code:\n<cc_config/>").problems),
+    EXPECT_THAT(sentences_of(read_cc_config("Code:\n<cc_config/>").problems),
                 ElementsAre(HasSubstr(R"(the text "Code:" outside <cc_config>)")));
 }
 
@@ -65,7 +65,7 @@ TEST(Leftovers, TagsThatDifferInCaseAndPercentagesOfAGpuAreNoMistake) {
         "<App_Config><app><name><![CDATA[<A>]]></NAME><gpu_versions><gpu_usage>50 %</gpu_usage>"
         "</gpu_versions></app></app_config>",
         "");
-    EXPECT_THAT(texts_of(problems), ElementsAre());
+    EXPECT_THAT(sentences_of(problems), ElementsAre());
     EXPECT_EQ(config.rule_for("<A>")->gpu_usage, Share::ratio(1, 2));
 }
 
