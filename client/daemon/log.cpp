@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdio>
 #include <ctime>
+#include <set>
 
 #include "daemon/clock.h"
 #include "model/text.h"
@@ -39,6 +40,17 @@ void Log::report(const std::vector<std::string>& complaints) {
         const std::string& last = complaints.back();
         alert(fmt::format("{} has {} more problems", last.substr(0, last.find(':')),
                           complaints.size() - most_problems));
+    }
+}
+
+void Log::withdraw_mended(std::string_view file, int since_number) {
+    std::set<std::string> repeated;
+    for (const Message& message : messages_) {
+        if (message.number > since_number) repeated.insert(xml_escape(message.text));
+    }
+    for (const Notice& notice : std::vector{notices_.all()}) {
+        if (notice.html.starts_with(file) && !repeated.contains(notice.html))
+            notices_.withdraw(notice.html);
     }
 }
 

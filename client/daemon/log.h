@@ -29,6 +29,9 @@ public:
     void report(const Problems& problems);
     void report(const std::vector<std::string>& complaints);
 
+    // Withdraws the notices about a file that have not been repeated since that message.
+    void withdraw_mended(std::string_view file, int since_number);
+
     // The latest messages, oldest first.
     const std::deque<Message>& messages() const { return messages_; }
 

@@ -64,15 +64,19 @@ void Settings::read_all() {
         if (path_exists(context_.dir.project(project.url) / app_config_file)) {
             context_.log.info(project, "Found app_config.xml");
         }
-        context_.log.notices().withdraw(
-            fmt::format("projects/{}/{}", project_folder_name(project.url), app_config_file));
+        const int before = context_.log.last_number();
         context_.log.report(load_app_config(context_.dir, project));
+        context_.log.withdraw_mended(
+            fmt::format("projects/{}/{}", project_folder_name(project.url), app_config_file),
+            before);
     }
     read_config();
 }
 
 void Settings::read_config() {
+    const int before = context_.log.last_number();
     context_.config = config_in_force();
+    context_.log.withdraw_mended(cc_config_file, before);
     adjust_(context_.config);
     choose_among_devices();
     ++reading_.number;
@@ -107,7 +111,6 @@ void Settings::choose_among_devices() {
 
 Config Settings::config_in_force() {
     const Path last_good = context_.dir / last_good_file;
-    context_.log.notices().withdraw(cc_config_file);
     const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
     if (!text) context_.log.alert(text.error());
     if (size_of_file(context_.dir / cc_config_file) == Bytes{0})
@@ -149,9 +152,10 @@ bool Settings::has_unread_edit() const {
 }
 
 void Settings::read_preferences() {
-    for (const char* file : {web_preferences_file, own_preferences_file})
-        context_.log.notices().withdraw(file);
+    const int before = context_.log.last_number();
     context_.log.report(load_preferences(context_.dir, context_.state, context_.preferences));
+    for (const char* file : {web_preferences_file, own_preferences_file})
+        context_.log.withdraw_mended(file, before);
     measure_disk(context_);
     context_.changed();
 }

@@ -123,3 +123,20 @@ def test_the_manual_says_which_options_have_no_effect_as_the_log_does(client):
 
     assert set(re.search(r"options have no effect.*: (.*)", client.log)[1].split(", ")) == inert
     assert "has no meaning" not in client.log
+
+
+def test_a_mistake_is_one_notice_until_it_is_mended(client):
+    def numbered_notices():
+        notices = client.rpc("<get_notices><seqno>0</seqno></get_notices>").iter("notice")
+        return [(each.findtext("seqno"), each.findtext("description")) for each in notices]
+
+    client.configure("<max_precent>50</max_precent>")
+    client.start()
+    [(_, text)] = first = numbered_notices()
+    assert "cc_config.xml:4:" in text
+    client.rpc("<read_cc_config/>")
+    assert numbered_notices() == first
+
+    client.configure("<max_percent>50</max_percent>")
+    client.rpc("<read_cc_config/>")
+    assert client.notices() == []
