@@ -18,8 +18,6 @@ Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
 
 Result<> read_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
     daemon.context().log.info("Re-reading cc_config.xml");
-    // What is still wrong is said again.
-    daemon.context().log.notices().replace(Notice::Kind::client, "", {});
     daemon.settings().read_all();
     return {};
 }
