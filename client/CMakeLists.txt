@@ -14,3 +14,7 @@ add_subdirectory(daemon)
 add_subdirectory(demo)
 add_subdirectory(doctor)
 add_subdirectory(cli)
+
+add_executable(divvy main.cpp)
+target_link_libraries(divvy PRIVATE divvy_daemon divvy_demo)
+add_dependencies(divvy divvy-idle divvy-keeper divvy-probe divvy_gate divvy-demo-projects)

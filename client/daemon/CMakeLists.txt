@@ -44,7 +44,3 @@ add_library(divvy_daemon STATIC
     web_calls.cpp)
 target_link_libraries(divvy_daemon PUBLIC
     divvy_datadir divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)
-
-add_executable(divvy main.cpp)
-target_link_libraries(divvy PRIVATE divvy_daemon divvy_demo)
-add_dependencies(divvy divvy-idle divvy-keeper divvy-probe divvy_gate divvy-demo-projects)
