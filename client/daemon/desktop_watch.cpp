@@ -12,8 +12,8 @@ namespace {
 constexpr Seconds look_interval{1};
 // Reading every process's name costs more than all the rest.
 constexpr int looks_per_program_scan = 3;
-// The desktop session needs a moment to answer.
-constexpr int looks_before_complaint = 2;
+// The desktop session needs a moment to answer, and the watch on the keyboard to start.
+constexpr int looks_before_complaint = 4;
 
 bool heeds_input(const Preferences& preferences) {
     return !preferences.run_in_use || !preferences.run_gpus_in_use ||
@@ -134,8 +134,8 @@ void DesktopWatch::say_what_is_unseen() {
     context_.log.add(
         is_asked_for ? Urgency::alert : Urgency::info, "",
         fmt::format(
-            "{} can see only typing in terminals: no desktop session answers, and no device in "
-            "/dev/input is readable. Add this user to the group \"input\".",
+            "{} can see only typing in terminals: no desktop session answers, and no keyboard or "
+            "mouse is watched. See \"Idle detection\" in the manual's installing.md.",
             is_asked_for ? "<in_use_percent>" : "The preferences for when the computer is in use"));
 }
 

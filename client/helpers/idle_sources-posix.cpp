@@ -1,11 +1,16 @@
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <systemd/sd-bus.h>
 #include <xcb/screensaver.h>
 #include <xcb/xcb.h>
 
+#include <array>
 #include <cstdlib>
 #include <memory>
 
 #include "helpers/idle_sources.h"
+#include "host/descriptor.h"
+#include "model/text.h"
 
 namespace divvy {
 namespace {
@@ -93,6 +98,24 @@ std::optional<Time> ask_x11(xcb_connection_t* display) {
     return info ? std::optional{ago(info->ms_since_user_input)} : std::nullopt;
 }
 
+std::shared_ptr<Descriptor> open_socket(const std::string& path) {
+    sockaddr_un address{.sun_family = AF_UNIX};
+    path.copy(address.sun_path, sizeof address.sun_path - 1);
+    auto link = std::make_shared<Descriptor>(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    const auto* const general = reinterpret_cast<const sockaddr*>(&address);
+    return connect(link->get(), general, sizeof address) == 0 ? link : nullptr;
+}
+
+// Several lines may be waiting, of which the last is the newest.
+std::optional<Time> ask_socket(const Descriptor* link) {
+    std::array<char, 4096> block{};
+    const ssize_t size = read(link->get(), block.data(), block.size());
+    if (size <= 0) return std::nullopt;
+    const std::string_view lines = trim({block.data(), static_cast<std::size_t>(size)});
+    const std::optional<double> time = parse_number(lines.substr(lines.rfind(' ') + 1));
+    return time ? std::optional{Time{Seconds{*time}}} : std::nullopt;
+}
+
 }  // namespace
 
 IdleSource mutter_source() {
@@ -110,6 +133,10 @@ IdleSource x11_source(std::string display) {
                                                      xcb_disconnect};
         },
         ask_x11);
+}
+
+IdleSource socket_source(std::string path) {
+    return source_of([path = std::move(path)] { return open_socket(path); }, ask_socket);
 }
 
 }  // namespace divvy

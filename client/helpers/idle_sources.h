@@ -21,4 +21,7 @@ IdleSource logind_source();
 
 IdleSource x11_source(std::string display);
 
+// The lines of a `divvy-idle --devices` that runs as another user, behind a Unix socket.
+IdleSource socket_source(std::string path);
+
 }  // namespace divvy
