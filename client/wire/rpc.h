@@ -15,14 +15,16 @@ inline constexpr const char* rpc_password_file = "gui_rpc_auth.cfg";
 inline constexpr const char* rpc_socket_file = "boinc_socket";
 inline constexpr const char* package_properties_file = "/etc/boinc-client/config.properties";
 
-// Where a package's client may keep its data, by the text of that file. Failing that, BOINC 7 looks
-// in the first of the usual two and BOINC 8 in the second.
+// Where a package's client may keep its data. Divvy's service comes first. BOINC's place is given
+// by the text of that file; failing that, BOINC 7 looks in the first of the usual two and BOINC 8
+// in the second.
 inline std::vector<std::string> package_data_dirs(std::string_view properties) {
+    constexpr const char* own = "/var/lib/divvy";
     constexpr std::string_view key = "data_dir=";
     for (const std::string& line : split_lines(properties)) {
-        if (trim(line).starts_with(key)) return {std::string{trim(line).substr(key.size())}};
+        if (trim(line).starts_with(key)) return {own, std::string{trim(line).substr(key.size())}};
     }
-    return {"/var/lib/boinc-client", "/var/lib/boinc"};
+    return {own, "/var/lib/boinc-client", "/var/lib/boinc"};
 }
 
 // The first line of the password file.
