@@ -91,10 +91,7 @@ Result<Stage> stage_for(const SimulationOptions& options) {
     }
     equip(stage, *snapshot, *situation, dir);
     if (const Result<> set = set_stage(stage, *situation); !set) return error_of(set);
-    for (Project& project : stage.state.projects) {
-        warn(load_app_config(dir, project));
-        warn(check_app_config(dir, project));
-    }
+    for (Project& project : stage.state.projects) warn(load_app_config(dir, project));
     for (const Problem& misfit :
          check_config(stage.config, stage.gpus, stage.state, cc_config_file)) {
         warn(misfit.text());

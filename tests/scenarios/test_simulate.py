@@ -55,6 +55,13 @@ def test_a_misspelt_element_is_a_warning_with_the_likely_fix(scenario):
     assert "did you mean <minutes>?" in done.stderr
 
 
+def test_a_rule_for_an_unknown_app_is_warned_of_once(scenario):
+    rules = "projects/a.example/app_config.xml"
+    done = scenario("capped_app").replace("capped", "caped", rules).call("--days", "1")
+
+    assert done.stderr.count(f"{rules}:") == 1
+
+
 def test_another_file_may_describe_the_host(scenario):
     outcome = scenario("capped_app").run(
         "--with", SCENARIOS / "mixing/divvy_simulation.xml", hours=1
