@@ -4,6 +4,7 @@
 #include <QLibraryInfo>
 #include <QStandardPaths>
 #include <QTranslator>
+#include <cstdio>
 
 #include "connection/text.h"
 #include "views/main_window.h"

@@ -1,7 +1,6 @@
 // An XML file whose elements can be read as values, and blamed by their line.
 #pragma once
 
-#include <optional>
 #include <pugixml.hpp>
 #include <string>
 #include <string_view>

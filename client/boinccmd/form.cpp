@@ -7,6 +7,8 @@
 #include <cstdlib>
 #include <ctime>
 
+#include "model/text.h"
+
 namespace divvy::boinccmd {
 namespace {
 
@@ -16,8 +18,10 @@ std::string local_time(double seconds, const char* format) {
     const auto time = static_cast<std::time_t>(seconds);
     const std::tm* const local = std::localtime(&time);
     if (local == nullptr) return {};
+    // The C library of Windows does not know "%e".
+    const std::string portable = replace_all(format, "%e", fmt::format("{:2}", local->tm_mday));
     std::array<char, 64> text{};
-    return {text.data(), std::strftime(text.data(), text.size(), format, local)};
+    return {text.data(), std::strftime(text.data(), text.size(), portable.c_str(), local)};
 }
 
 // Projects write much of this text, and must not steer the terminal.

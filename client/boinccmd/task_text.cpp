@@ -166,7 +166,7 @@ void show_task_summary(Session& session) {
     const std::string letters = session.operand_count() == 0 ? "pcedsrw" : session.operand(0);
     std::vector<Column> columns;
     for (const char letter : letters) {
-        const auto* const column = std::ranges::find(summary_columns, letter, &Column::letter);
+        const auto column = std::ranges::find(summary_columns, letter, &Column::letter);
         if (column != summary_columns.end()) columns.push_back(*column);
     }
     if (columns.size() != letters.size()) {

@@ -1,5 +1,7 @@
 #include "cli/check_command.h"
 
+#include <iterator>
+
 #include "cli/check_text.h"
 #include "cli/report_json.h"
 #include "gpu/detect.h"

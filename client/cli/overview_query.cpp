@@ -4,7 +4,7 @@
 #include <map>
 
 #include "cli/password.h"
-#include "model/state.h"
+#include "model/mode.h"
 #include "model/text.h"
 #include "wire/explanation_rpc.h"
 #include "wire/gpu_rpc.h"
@@ -42,10 +42,7 @@ Result<> query_modes(RpcClient& client, Overview& overview) {
               {"gpu", "gpu"},
               {"network", "network"}}) {
             const auto mode = static_cast<Mode>(integer_at(status, prefix + "_mode"));
-            overview.modes.push_back({activity,
-                                      mode == Mode::always ? "always"
-                                      : mode == Mode::off  ? "never"
-                                                           : "auto",
+            overview.modes.push_back({activity, std::string{name_of(mode)},
                                       Seconds{number_at(status, prefix + "_mode_delay")},
                                       integer_at(status, prefix + "_suspend_reason") != 0});
         }

@@ -107,10 +107,9 @@ private:
         constexpr int most_ticks = 16;
         constexpr std::array steps_in_minutes{1,    5,    15,   60,    180,   360,
                                               1440, 2880, 7200, 14400, 43200, 144000};
-        const auto* const fitting = std::find_if(
+        const int step = *std::find_if(
             steps_in_minutes.begin(), steps_in_minutes.end() - 1,
-            [&](int step) { return report_.length <= most_ticks * std::chrono::minutes{step}; });
-        const int step = *fitting;
+            [&](int each) { return report_.length <= most_ticks * std::chrono::minutes{each}; });
         const auto [unit, name] = step >= 1440 ? std::pair{1440, "d"}
                                   : step >= 60 ? std::pair{60, "h"}
                                                : std::pair{1, "min"};

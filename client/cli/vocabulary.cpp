@@ -63,8 +63,8 @@ std::span<const OptionEntry> own_options() {
 }
 
 const CommandEntry* entry_of(Command command) {
-    const auto* const found = std::ranges::find(command_entries, command, &CommandEntry::command);
-    return found == command_entries.end() ? nullptr : found;
+    const auto found = std::ranges::find(command_entries, command, &CommandEntry::command);
+    return found == command_entries.end() ? nullptr : &*found;
 }
 
 }  // namespace divvy

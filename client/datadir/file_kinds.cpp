@@ -194,7 +194,7 @@ constexpr auto known_kinds = std::to_array<FileKind>({
     {"global_preferences", own_preferences_file, check_preferences},
     {"global_preferences", web_preferences_file, check_preferences},
     {"app_config", app_config_file, check_app_config_file, true},
-    {"app_info", "app_info.xml", check_app_info, true},
+    {"app_info", app_info_file, check_app_info, true},
     {"account", "account_*.xml", check_account},
     {"project_init", "project_init.xml", check_project_init},
     {"acct_mgr", manager_url_file, check_manager_url},

@@ -1,7 +1,5 @@
 #include "datadir/project_files.h"
 
-#include <algorithm>
-
 #include "host/files.h"
 #include "plan/app_config_check.h"
 #include "plan/new_work.h"
@@ -19,7 +17,7 @@ void add(Complaints& complaints, const Problems& problems) {
 }
 
 std::string name_in(const DataDir& dir, const Project& project, const char* file) {
-    return (dir.project(project.url) / file).lexically_relative(dir.root()).string();
+    return (dir.project(project.url) / file).lexically_relative(dir.root()).generic_string();
 }
 
 }  // namespace
@@ -60,7 +58,7 @@ Complaints load_accounts(const DataDir& dir, State& state) {
 }
 
 Complaints load_app_info(const DataDir& dir, const Host& host, Project& project) {
-    const std::string file = name_in(dir, project, "app_info.xml");
+    const std::string file = name_in(dir, project, app_info_file);
     if (!path_exists(dir / file)) {
         if (project.anonymous_platform) project.resources_without_apps.clear();
         project.anonymous_platform = false;

@@ -6,11 +6,6 @@
 namespace divvy {
 namespace {
 
-std::string_view mode_word(Mode mode) {
-    if (mode == Mode::always) return "always";
-    return mode == Mode::off ? "never" : "auto";
-}
-
 void add_leaf(SettingList& list, const XmlElement& leaf) {
     if (const std::optional<double> number = parse_number(leaf.text())) {
         list.add(leaf.name(), *number);
@@ -148,7 +143,7 @@ SettingList understood(const State& state) {
     for (const auto& [name, setting] : {std::pair{"run_mode", state.run_mode},
                                         {"gpu_mode", state.gpu_mode},
                                         {"network_mode", state.network_mode}}) {
-        list.add(name, mode_word(setting.lasting));
+        list.add(name, name_of(setting.lasting));
     }
     for (const Project& project : state.projects) {
         SettingList block;

@@ -5,6 +5,7 @@
 #include "daemon/projects.h"
 #include "wire/cc_config.h"
 #include "wire/crypto.h"
+#include "wire/preferences.h"
 
 namespace divvy {
 namespace {
@@ -78,7 +79,7 @@ Path DemoDir::projects_folder() const {
 
 Result<> DemoDir::furnish(std::span<const DemoProject> projects) const {
     Result<> done = write_unless_present(dir_ / cc_config_file, config_for(projects));
-    if (done) done = write_unless_present(dir_ / "global_prefs_override.xml", preferences);
+    if (done) done = write_unless_present(dir_ / own_preferences_file, preferences);
     for (const DemoProject& project : projects) {
         if (done && !path_exists(dir_.account(project.url))) {
             done = save_account(dir_, {project.url, project.authenticator, project.name});

@@ -1,6 +1,7 @@
 #include "demo/live_view.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "host/terminal.h"
 #include "model/text.h"

@@ -1,6 +1,7 @@
 #include "doctor/doctor.h"
 
 #include <algorithm>
+#include <cstdio>
 #include <nlohmann/json.hpp>
 
 #include "doctor/trial.h"
@@ -42,8 +43,7 @@ void print_trials(const std::vector<Trial>& trials, const Style& style) {
         return share ? fmt::format("{:.1f}%", share->percent()) : "-";
     };
     std::vector<std::vector<std::string>> rows{
-        {"API", "Mechanism", "Asked", "Measured", "Outcome"}};
-    for (std::string& heading : rows[0]) heading = style.faint(heading);
+        style.headings({"API", "Mechanism", "Asked", "Measured", "Outcome"})};
     for (const Trial& trial : trials) {
         rows.push_back(
             {name_of(trial.api), std::string{name_of(trial.mechanism)}, percent(trial.asked),

@@ -13,6 +13,9 @@ namespace divvy {
 // The resource of a task that needs no GPU. Every other resource is named by its GPU type.
 inline constexpr const char* cpu_resource = "CPU";
 
+// A server may send any figure, and sums of these must not overflow.
+inline constexpr Bytes most_stated_memory{std::int64_t{1} << 46};
+
 struct App {
     std::string name;
     std::string friendly_name;

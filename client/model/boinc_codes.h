@@ -1,4 +1,5 @@
-// The numbers by which BOINC's servers and tools know why a task, a file or a request failed.
+// The numbers by which BOINC's servers and tools know why a task, a file or a request failed, and
+// why an activity is suspended.
 #pragma once
 
 namespace divvy::code {
@@ -32,3 +33,20 @@ inline constexpr int http_permanent = -224;
 inline constexpr int too_many_exits = -226;
 
 }  // namespace divvy::code
+
+namespace divvy::suspend_code {
+
+inline constexpr int on_batteries = 1;
+inline constexpr int in_use = 2;
+inline constexpr int by_user = 4;
+inline constexpr int time_of_day = 8;
+inline constexpr int benchmarks = 16;
+inline constexpr int disk_full = 32;
+inline constexpr int throttled = 64;
+inline constexpr int no_recent_input = 128;
+inline constexpr int start_delay = 256;
+inline constexpr int exclusive_program = 512;
+inline constexpr int other_load = 1024;
+inline constexpr int network_quota = 2048;
+
+}  // namespace divvy::suspend_code

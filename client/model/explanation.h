@@ -2,7 +2,6 @@
 // shown it.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 

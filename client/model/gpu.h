@@ -6,7 +6,7 @@
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
+#include <tuple>
 
 #include "model/units.h"
 
@@ -62,6 +62,7 @@ struct Device {
     std::string probe_failure;
 
     bool has_opencl() const { return platform != cuda_platform && platform != declared_platform; }
+    std::optional<Bytes> available_memory() const { return free_memory ? free_memory : memory; }
 };
 
 struct Gpu {
@@ -82,6 +83,8 @@ struct Gpu {
 
     std::optional<bool> has_fp64() const;
     double peak_flops() const;
+    // Of cards that servers are told of as one, the greatest is described.
+    auto merit() const { return std::tuple{has_fp64(), device.memory, peak_flops()}; }
 
     // "ATI 0"
     std::string label() const;

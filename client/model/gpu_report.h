@@ -47,6 +47,9 @@ struct SliceReport {
     std::optional<Share> measured;
     std::vector<TaskReport> tasks;
 
+    // Whether it has its units for only a part of the time, by more than rounding.
+    bool is_trimmed() const { return time < Share::ratio(9995, 10'000); }
+
     // The weakest among its tasks.
     Enforcement enforcement() const {
         if (tasks.empty()) return {};

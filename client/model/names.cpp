@@ -1,7 +1,9 @@
 #include "model/names.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
+#include <filesystem>
 
 #include "model/text.h"
 
@@ -11,6 +13,17 @@ namespace {
 std::string_view without_scheme(std::string_view url) {
     const std::size_t separator = url.find("://");
     return separator == std::string_view::npos ? url : url.substr(separator + 3);
+}
+
+// Windows drops a final dot or space, and knows its devices under any extension.
+bool is_literal_part(std::string_view part) {
+    constexpr auto devices =
+        std::to_array<std::string_view>({"aux", "con", "conin$", "conout$", "nul", "prn"});
+    const std::string_view stem = trim(part.substr(0, part.find('.')));
+    const bool is_port = stem.size() == 4 && (stem.starts_with("com") || stem.starts_with("lpt")) &&
+                         stem.back() >= '0' && stem.back() <= '9';
+    const bool is_trimmed = part != "." && (part.ends_with('.') || part.ends_with(' '));
+    return !is_trimmed && !is_port && std::ranges::count(devices, stem) == 0;
 }
 
 }  // namespace
@@ -65,7 +78,15 @@ Result<Address> parse_address(std::string_view text) {
     return address;
 }
 
+bool is_literal_on_windows(std::string_view name) {
+    return !contains(name, ":") &&
+           std::ranges::all_of(split_lines(replace_all(lower_case(name), "/", "\n")),
+                               is_literal_part);
+}
+
 bool is_safe_file_name(std::string_view name) {
+    constexpr bool is_windows = std::filesystem::path::preferred_separator == '\\';
+    if (is_windows && !is_literal_on_windows(name)) return false;
     return !name.empty() && name != "." && name.front() != '/' && !contains(name, "..") &&
            name.find_first_of("%\\") == std::string_view::npos && printable(name) == name;
 }

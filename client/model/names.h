@@ -31,4 +31,8 @@ Result<Address> parse_address(std::string_view text);
 // Whether `name`, taken as a relative path, stays inside the folder that it is joined to.
 bool is_safe_file_name(std::string_view name);
 
+// Whether Windows takes `name` as it is written, and not for a drive, a stream, a device or another
+// file. A name is safe there only if so.
+bool is_literal_on_windows(std::string_view name);
+
 }  // namespace divvy

@@ -48,7 +48,7 @@ std::string_view name_of(EnforceWith mechanism) {
 }
 
 std::optional<Sharing> sharing_named(std::string_view name) {
-    const auto* const found = std::ranges::find(sharing_names, lower_case(name));
+    const auto found = std::ranges::find(sharing_names, lower_case(name));
     if (found == sharing_names.end()) return std::nullopt;
     return static_cast<Sharing>(found - sharing_names.begin());
 }

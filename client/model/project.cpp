@@ -88,13 +88,11 @@ Lesson& Project::lesson_for(const AppVersion& version) {
 void Project::link(Task& task) {
     const Workunit* const workunit = workunit_of(task);
     if (workunit == nullptr) return;
-    // A server may send any figure, and sums of these must not overflow.
-    constexpr Bytes most_memory{1LL << 46};
     const Build build{workunit->app_name, task.plan_class, task.platform, task.version_num};
     const auto index = static_cast<int>(std::ranges::find(builds, build) - builds.begin());
     if (index == std::ssize(builds)) builds.push_back(build);
     task.demand = {index, std::clamp(workunit->fpops_estimate, 0.0, 1e30),
-                   std::clamp(workunit->memory_bound, Bytes{}, most_memory)};
+                   std::clamp(workunit->memory_bound, Bytes{}, most_stated_memory)};
 }
 
 bool Project::is_non_cpu_intensive(const AppVersion& version) const {

@@ -11,24 +11,11 @@
 #include "model/gpu_history.h"
 #include "model/hangs.h"
 #include "model/host.h"
+#include "model/mode.h"
 #include "model/network.h"
 #include "model/project.h"
 
 namespace divvy {
-
-// The numbers are BOINC's.
-enum class Mode { always = 1, automatic = 2, off = 3 };
-
-// Whether the user allows an activity: a lasting choice, and one that overrides it for a while.
-struct ModeSetting {
-    Mode lasting = Mode::automatic;
-    Mode temporary = Mode::automatic;
-    Time temporary_until;
-
-    Mode at(Time now) const { return now < temporary_until ? temporary : lasting; }
-    bool is_off(Time now) const { return at(now) == Mode::off; }
-    Time next_change(Time now) const { return now < temporary_until ? temporary_until : never; }
-};
 
 // Of recent time, the part in which the client ran, and of that the parts in which it could
 // compute.

@@ -1,7 +1,6 @@
 // The running averages of the work done for each project, and of the time in which work is done.
 #pragma once
 
-#include <map>
 #include <span>
 #include <string>
 

@@ -1,7 +1,5 @@
 #include "plan/bays.h"
 
-#include <algorithm>
-
 #include "plan/desktop.h"
 #include "plan/slices.h"
 

@@ -117,7 +117,7 @@ void grade(std::vector<Fit>& fits) {
 }  // namespace
 
 std::optional<Bytes> Card::memory_for_tasks() const {
-    return gpu->device.free_memory ? gpu->device.free_memory : gpu->device.memory;
+    return gpu->device.available_memory();
 }
 
 std::vector<Card> cards_of(const World& world) {

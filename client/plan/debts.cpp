@@ -1,6 +1,7 @@
 #include "plan/debts.h"
 
 #include <algorithm>
+#include <span>
 
 namespace divvy {
 

@@ -1,7 +1,6 @@
 // Which project is most owed work.
 #pragma once
 
-#include <span>
 #include <utility>
 #include <vector>
 

@@ -1,7 +1,6 @@
 // A task's way from state to state, and the files that each state needs moved.
 #pragma once
 
-#include <span>
 #include <string>
 #include <vector>
 

@@ -1,7 +1,6 @@
 // The computer as the forecast sees it: pools of instances through which the queues' work flows.
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "plan/debts.h"

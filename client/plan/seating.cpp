@@ -1,7 +1,6 @@
 #include "plan/seating.h"
 
 #include <algorithm>
-#include <set>
 
 #include "plan/mechanism.h"
 #include "plan/turns.h"

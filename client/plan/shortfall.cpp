@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "plan/capacity.h"
-
 namespace divvy {
 namespace {
 

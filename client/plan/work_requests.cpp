@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <memory>
-#include <numeric>
 
 #include "model/names.h"
 #include "plan/accounting.h"
@@ -243,8 +242,7 @@ private:
     std::string card_to_describe(const Offer& offer) const {
         if (!offer.queue->uses_gpu()) return "";
         const Stake& best = *std::ranges::max_element(offer.stakes, {}, [&](const Stake& stake) {
-            const Gpu& gpu = *ahead_.load.cards[ahead_.pools[stake.pool].card].gpu;
-            return std::tuple{gpu.has_fp64(), gpu.device.memory, gpu.peak_flops()};
+            return ahead_.load.cards[ahead_.pools[stake.pool].card].gpu->merit();
         });
         return ahead_.load.cards[ahead_.pools[best.pool].card].gpu->id;
     }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "model/text.h"
-#include "plan/estimates.h"
 #include "plan/fp64.h"
 
 namespace divvy {

@@ -34,14 +34,10 @@ Row slice_holders(const SliceReport& slice) {
     return names.empty() ? Row{"BOINC"} : names;
 }
 
-bool is_trimmed(const SliceReport& slice) {
-    return slice.units.count > 0 && slice.time < Share::from_percent(99.95);
-}
-
 std::string enforcement_text(const SliceReport& slice) {
     if (slice.tasks.empty()) return "(idle)";
     const Enforcement proved = slice.enforcement();
-    if (!proved.in_space.empty() && proved.time_gate && is_trimmed(slice))
+    if (!proved.in_space.empty() && proved.time_gate && slice.units.count > 0 && slice.is_trimmed())
         return proved.in_space + " + time_gate";
     return proved.name() == "none" ? "none (so far)" : proved.name();
 }

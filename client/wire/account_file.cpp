@@ -23,7 +23,7 @@ constexpr auto account_fields = [](auto& io, auto& account) {
 
 Result<Account> read_account(std::string text, const std::string& file) {
     const auto document = XmlDocument::from_boinc(std::move(text), "account", file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     Problems problems;
     auto account = read_record<Account>(document->root(), problems, account_fields);
     if (account.url.empty()) {
@@ -68,7 +68,7 @@ std::vector<std::string> resources_refused_in(const XmlElement& block) {
 
 Result<Account> read_project_init(std::string_view bytes, const std::string& file) {
     const auto document = XmlDocument::from_user(bytes, "project_init", file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     const XmlElement root = document->root();
     if (root.child("url").text().empty()) {
         return failure("{}:{}: <project_init> lacks <url>", file, root.line());

@@ -96,14 +96,14 @@ ManagedAccount read_managed_account(const XmlElement& element, Problems& problem
 Result<AccountManager> read_manager_files(std::string_view url_file, std::string login_file) {
     if (trim(url_file).empty()) return {};
     const auto urls = XmlDocument::from_user(url_file, "acct_mgr", manager_url_file);
-    if (!urls) return failure("{}", urls.error().text());
+    if (!urls) return error_of(urls);
     Problems problems;
     auto manager = read_record<AccountManager>(urls->root(), problems, url_fields);
     if (!manager.url.empty()) manager.url = canonical_url(manager.url);
     if (trim(login_file).empty()) return manager;
     const auto login =
         XmlDocument::from_boinc(std::move(login_file), "acct_mgr_login", manager_login_file);
-    if (!login) return failure("{}", login.error().text());
+    if (!login) return error_of(login);
     RecordReader in{login->root(), problems};
     login_fields(in, manager);
     return manager;
@@ -122,7 +122,6 @@ std::string write_manager_login_file(const AccountManager& manager) {
 }
 
 std::string write_manager_request(const ManagerFacts& facts) {
-    constexpr std::array mode_names{"always", "auto", "never"};
     const AccountManager& manager = facts.manager;
     const State& state = facts.state;
     const Host host = host_for_servers(state.host, facts.options);
@@ -136,7 +135,7 @@ std::string write_manager_request(const ManagerFacts& facts) {
     out.field("previous_host_cpid", manager.previous_host_cpid);
     out.field("domain_name", host.name);
     out.field("client_version", boinc_version);
-    out.field("run_mode", mode_names.at(static_cast<int>(state.run_mode.lasting) - 1));
+    out.field("run_mode", name_of(state.run_mode.lasting));
     write_platforms(out, host);
     for (const Project& project : state.projects) write_membership(out, project, manager);
     out.open("working_global_preferences");
@@ -154,7 +153,7 @@ std::string write_manager_request(const ManagerFacts& facts) {
 Result<ManagerReply> read_manager_reply(std::string text, const AccountManager& known) {
     const auto document =
         XmlDocument::from_boinc(std::move(text), "acct_mgr_reply", "account manager's reply");
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     ManagerReply reply{.manager = known};
     AccountManager& manager = reply.manager;
     manager.signing_key = manager.keywords = "";

@@ -10,6 +10,8 @@
 
 namespace divvy {
 
+inline constexpr const char* app_info_file = "app_info.xml";
+
 // Entries may come in any order. A bad one is dropped and the rest are kept. `exists` says whether
 // a file is in the project's folder.
 Parsed<AppCatalog> read_app_info(std::string_view bytes, const std::string& file,

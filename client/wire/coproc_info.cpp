@@ -84,7 +84,7 @@ Result<std::vector<Device>> unless(const Problems& problems, std::vector<Device>
 
 Result<std::vector<Device>> read_coproc_info(std::string text) {
     const auto document = XmlDocument::from_boinc(std::move(text), "coprocs", coproc_info_file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     Problems problems;
     std::vector<Device> devices;
     std::map<std::string, int> counts;
@@ -101,7 +101,7 @@ Result<std::vector<Device>> read_coproc_info(std::string text) {
 
 Result<std::vector<Device>> read_coprocs_of_state(std::string text, const std::string& file) {
     const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     Problems problems;
     std::vector<Device> devices;
     for (const XmlElement& element :

@@ -54,7 +54,7 @@ std::string write_device_record(const Device& device) {
 std::vector<Device> read_device_records(std::string_view text) {
     std::vector<Device> devices;
     while (const std::optional<std::string_view> record = between(text, "<device>", "</device>")) {
-        text = {record->end(), text.end()};
+        text.remove_prefix(record->data() + record->size() - text.data());
         const auto document =
             XmlDocument::from_boinc(fmt::format("<device>{}</device>", *record), "device", "probe");
         if (!document) continue;

@@ -14,7 +14,7 @@ constexpr int gpu_history_format = 1;
 Result<std::vector<GpuHistory>> read_gpu_history_file(std::string text) {
     const auto document =
         XmlDocument::from_boinc(std::move(text), gpu_history_root, gpu_history_file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     if (parse_integer(document->root().child("format").text()) != gpu_history_format) {
         return failure("{} is in a format that this version of Divvy does not know",
                        gpu_history_file);

@@ -20,7 +20,7 @@ template <class T>
 Result<std::vector<T>> read_entries(std::string text, const std::string& file, const char* root,
                                     const char* name, auto entry_fields) {
     const auto document = XmlDocument::from_boinc(std::move(text), root, file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     std::vector<T> entries;
     Problems problems;
     RecordReader{document->root(), problems}.record(name, entries, entry_fields);

@@ -1,7 +1,7 @@
 #include "wire/host_info.h"
 
 #include <algorithm>
-#include <tuple>
+#include <iterator>
 
 #include "model/text.h"
 #include "wire/fields.h"
@@ -15,10 +15,6 @@ std::string_view element_for(std::string_view type) {
     if (type == intel_type) return "coproc_intel_gpu";
     if (type == apple_type) return "coproc_apple_gpu";
     return "coproc";
-}
-
-std::optional<Bytes> available_memory(const Device& device) {
-    return device.free_memory ? device.free_memory : device.memory;
 }
 
 void write_opencl(XmlWriter& out, const Gpu& gpu) {
@@ -54,7 +50,7 @@ void write_description(XmlWriter& out, const Gpu& best, int count, const WorkReq
     if (element_for(best.type) == "coproc") out.field("type", best.type);
     out.field("count", count);
     out.field("name", best.device.name);
-    out.field("available_ram", available_memory(best.device));
+    out.field("available_ram", best.device.available_memory());
     out.field("have_opencl", best.device.has_opencl());
     if (request != nullptr) {
         out.field("req_secs", request->duration);
@@ -80,8 +76,7 @@ void write_description(XmlWriter& out, const Gpu& best, int count, const WorkReq
 
 void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkRequest* request) {
     const Gpu& best = *std::ranges::max(cards, {}, [&](const Gpu* gpu) {
-        return std::tuple{request != nullptr && request->gpu_id == gpu->id, gpu->has_fp64(),
-                          gpu->device.memory, gpu->peak_flops()};
+        return std::pair{request != nullptr && request->gpu_id == gpu->id, gpu->merit()};
     });
     out.open(element_for(best.type));
     write_description(out, best, static_cast<int>(cards.size()), request);
@@ -134,7 +129,7 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
         write_opencl(out, gpu);
         out.field("device_num", gpu.number);
         out.field("peak_flops", gpu.peak_flops());
-        out.field("opencl_available_ram", available_memory(gpu.device));
+        out.field("opencl_available_ram", gpu.device.available_memory());
         out.field("opencl_device_index", gpu.opencl_index);
         write_additions(out, gpu.device);
         out.close();

@@ -1,12 +1,12 @@
 #include "wire/learned_file.h"
 
-#include "wire/record_reader.h"
+#include "wire/stored_records.h"
 #include "wire/xml_writer.h"
 
 namespace divvy {
 namespace {
 
-constexpr int learned_format = 1;
+constexpr StoredLayout learned_layout{learned_file, "learned", "project", 1};
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
@@ -47,25 +47,10 @@ constexpr auto learned_project_fields = [](auto& io, auto& record) {
 }  // namespace
 
 tl::expected<void, StoredError> read_learned(std::string text, State& state) {
-    const auto fail = [](StoredFault fault, std::string why) {
-        return tl::unexpected{StoredError{fault, std::move(why)}};
-    };
-    const auto document = XmlDocument::from_boinc(std::move(text), "learned", learned_file);
-    if (!document) return fail(StoredFault::damage, document.error().text());
-    Problems problems;
-    RecordReader in{document->root(), problems};
-    int version = 0;
-    std::vector<ProjectRecord> records;
-    in.field("format", version);
-    in.record("project", records, learned_project_fields);
-    if (version > learned_format) {
-        return fail(StoredFault::later_format,
-                    fmt::format("{} is in format {}, from a later version of Divvy", learned_file,
-                                version));
-    }
-    if (!problems.empty()) return fail(StoredFault::damage, problems.front().text());
-
-    for (ProjectRecord& record : records) {
+    auto records =
+        read_stored_records<ProjectRecord>(std::move(text), learned_layout, learned_project_fields);
+    if (!records) return tl::unexpected<StoredError>{records.error()};
+    for (ProjectRecord& record : *records) {
         Project* const project = state.project(record.url);
         if (project == nullptr) continue;
         project->recent_work_by_gpu = {record.recent_work.begin(), record.recent_work.end()};
@@ -78,15 +63,15 @@ tl::expected<void, StoredError> read_learned(std::string text, State& state) {
 }
 
 std::string write_learned(const State& state) {
-    XmlWriter out{"learned"};
-    out.field("format", learned_format);
+    XmlWriter out{learned_layout.root};
+    out.field("format", learned_layout.format);
     for (const Project& project : state.projects) {
         ProjectRecord record{
             project.url, {project.recent_work_by_gpu.begin(), project.recent_work_by_gpu.end()}};
         for (const Lesson& lesson : project.lessons) {
             record.lessons.push_back({lesson, {lesson.speeds.begin(), lesson.speeds.end()}});
         }
-        out.record("project", record, learned_project_fields);
+        out.record(learned_layout.record, record, learned_project_fields);
     }
     return out.finish();
 }

@@ -1,6 +1,7 @@
 #include "wire/notices.h"
 
 #include <algorithm>
+#include <ctime>
 #include <iomanip>
 #include <sstream>
 
@@ -24,7 +25,7 @@ Time date_in(const std::string& text) {
     std::tm date{};
     if (!(std::istringstream{text} >> std::get_time(&date, "%a, %d %b %Y %H:%M:%S"))) return {};
     return sys_days{year{date.tm_year + 1900} / (date.tm_mon + 1) / date.tm_mday} +
-           hours{date.tm_hour} + minutes{date.tm_min} + seconds{date.tm_sec};
+           seconds{3600 * date.tm_hour + 60 * date.tm_min + date.tm_sec};
 }
 
 std::string_view category_of(Notice::Kind kind) {
@@ -68,7 +69,7 @@ std::string write_feeds(const std::vector<NewsFeed>& feeds) {
 
 Result<std::vector<Notice>> read_news(std::string rss) {
     const auto document = XmlDocument::from_boinc(std::move(rss), "rss", "news feed");
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     std::vector<Notice> news;
     for (const XmlElement& item : document->root().child("channel").children("item")) {
         news.push_back({.kind = Notice::Kind::feed,

@@ -1,7 +1,5 @@
 #include "wire/policy_edit.h"
 
-#include <algorithm>
-
 #include "model/names.h"
 #include "model/text.h"
 #include "wire/cc_config.h"
@@ -96,7 +94,7 @@ std::optional<std::string> next_edit(const XmlDocument& document, const Setting&
 Result<std::string> with_setting(std::string text, const Setting& setting, const Gpu* gpu) {
     for (;;) {
         const auto document = XmlDocument::from_user(text, "cc_config", cc_config_file);
-        if (!document) return failure("{}", document.error().text());
+        if (!document) return error_of(document);
         std::optional<std::string> edited = next_edit(*document, setting, gpu);
         if (!edited) return text;
         if (*edited == text) return failure("cannot write <{}> in this file", setting.name);
@@ -150,7 +148,7 @@ Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& 
 
 Result<std::string> with_policy_of(std::string_view old_file, std::string_view wanted) {
     const auto document = XmlDocument::from_user(wanted, "cc_config", cc_config_file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     if (document->root().child("gpu_partition")) return document->text();
     std::vector<std::string> kept;
     if (const auto old = XmlDocument::from_user(old_file, "cc_config", cc_config_file)) {

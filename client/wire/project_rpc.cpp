@@ -1,6 +1,7 @@
 #include "wire/project_rpc.h"
 
-#include "model/text.h"
+#include <iterator>
+
 #include "wire/fields.h"
 
 namespace divvy {

@@ -104,17 +104,13 @@ void write_stored_task(XmlWriter& out, const Task& task) {
 
 AppVersion read_app_version(const XmlElement& element, Problems& problems) {
     auto version = read_record<AppVersion>(element, problems, fields::app_version);
-    normalise_gpu_use(version);
-    return version;
-}
-
-void normalise_gpu_use(AppVersion& version) {
     if (version.gpu && version.gpu->count.is_zero()) version.gpu.reset();
     if (version.gpu)
         version.gpu->type = known_gpu_type(version.gpu->type).value_or(version.gpu->type);
     // A server may send any figures, and sums of these must not overflow.
     version.cpus = std::clamp(version.cpus, 0.0, 1e5);
-    version.gpu_memory = std::clamp(version.gpu_memory, Bytes{}, Bytes{1LL << 46});
+    version.gpu_memory = std::clamp(version.gpu_memory, Bytes{}, most_stated_memory);
+    return version;
 }
 
 // Servers copy up to the first "</stderr_out>", whatever the CDATA block says.

@@ -19,10 +19,8 @@ Task read_stored_task(const XmlElement& element, Problems& problems);
 void write_stored_file(XmlWriter& out, const File& file);
 void write_stored_task(XmlWriter& out, const Task& task);
 
-AppVersion read_app_version(const XmlElement& element, Problems& problems);
-
 // Gives the GPU type BOINC's spelling, and takes a GPU count of 0 for none.
-void normalise_gpu_use(AppVersion& version);
+AppVersion read_app_version(const XmlElement& element, Problems& problems);
 
 // An app's stderr in a CDATA block that nothing in it can end early.
 std::string stderr_block(std::string_view text);

@@ -91,7 +91,7 @@ std::vector<std::string> scheduler_urls_in(std::string_view master_page) {
         while (const std::optional<std::string_view> found = between(rest, open, close)) {
             const std::string url{trim(*found)};
             if (!url.empty() && std::ranges::count(urls, url) == 0) urls.push_back(url);
-            rest = {found->end(), rest.end()};
+            rest.remove_prefix(found->data() + found->size() - rest.data());
         }
     }
     return urls;
@@ -100,7 +100,7 @@ std::vector<std::string> scheduler_urls_in(std::string_view master_page) {
 Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     const auto document =
         XmlDocument::from_boinc(std::move(text), "scheduler_reply", "scheduler reply");
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
 
     Parsed<SchedulerReply> result;
     SchedulerReply& reply = result.value;

@@ -1,6 +1,5 @@
 #include "wire/scheduler_request.h"
 
-#include <algorithm>
 #include <set>
 
 #include "model/text.h"

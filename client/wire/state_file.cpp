@@ -1,7 +1,6 @@
 #include "wire/state_file.h"
 
 #include <algorithm>
-#include <array>
 
 #include "model/names.h"
 #include "wire/fields.h"
@@ -172,7 +171,7 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
                        1 + std::count(text.data(), text.data() + at, '\n'));
     }
     const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
 
     Parsed<State> result;
     State& state = result.value;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/boinc_codes.h"
 #include "model/overloaded.h"
 #include "model/version.h"
 #include "wire/fields.h"
@@ -11,8 +12,6 @@
 
 namespace divvy {
 namespace {
-
-constexpr int suspended_by_user = 4;
 
 void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode, int reason,
                 Time now) {
@@ -27,12 +26,16 @@ void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode
 int suspend_reason(const std::optional<Wait>& hold) {
     if (!hold) return 0;
     return std::visit(
-        Overloaded{[](wait::OnBatteries) { return 1; }, [](wait::InUse) { return 2; },
-                   [](wait::OutsideHours) { return 8; }, [](wait::Deserted) { return 128; },
-                   [](const wait::DiskFault&) { return 32; }, [](wait::StartDelay) { return 256; },
-                   [](const wait::ExclusiveProgram&) { return 512; },
-                   [](wait::OtherLoad) { return 1024; }, [](wait::OverQuota) { return 2048; },
-                   [](const auto&) { return suspended_by_user; }},
+        Overloaded{[](wait::OnBatteries) { return suspend_code::on_batteries; },
+                   [](wait::InUse) { return suspend_code::in_use; },
+                   [](wait::OutsideHours) { return suspend_code::time_of_day; },
+                   [](wait::Deserted) { return suspend_code::no_recent_input; },
+                   [](const wait::DiskFault&) { return suspend_code::disk_full; },
+                   [](wait::StartDelay) { return suspend_code::start_delay; },
+                   [](const wait::ExclusiveProgram&) { return suspend_code::exclusive_program; },
+                   [](wait::OtherLoad) { return suspend_code::other_load; },
+                   [](wait::OverQuota) { return suspend_code::network_quota; },
+                   [](const auto&) { return suspend_code::by_user; }},
         *hold);
 }
 
@@ -52,9 +55,10 @@ void write_cc_status(XmlWriter& out, const State& state, const Options& options,
     out.field("ams_password_error", state.account_manager.has_refused_password);
     write_mode(out, "task", state.run_mode, suspend_reason(holds.computing), now);
     write_mode(out, "gpu", state.gpu_mode, suspend_reason(holds.gpus), now);
-    write_mode(out, "network", state.network_mode,
-               state.network_mode.is_off(now) ? suspended_by_user : suspend_reason(holds.network),
-               now);
+    write_mode(
+        out, "network", state.network_mode,
+        state.network_mode.is_off(now) ? suspend_code::by_user : suspend_reason(holds.network),
+        now);
     out.field("disallow_attach", options.disallow_attach);
     out.field("simple_gui_only", options.simple_gui_only);
     out.field("max_event_log_lines", options.max_event_log_lines);

@@ -1,5 +1,7 @@
 #include "wire/transfer_rpc.h"
 
+#include <algorithm>
+
 namespace divvy {
 
 void write_transfer(XmlWriter& out, const Project& project, const File& file,

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cstring>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <pugixml.hpp>
 #include <sstream>
 
+#include "model/result.h"
 #include "model/text.h"
 #include "wire/xml_tags.h"
 
@@ -74,8 +76,9 @@ std::optional<char> entity_value(std::string_view name) {
     const bool hex = name.starts_with("#x");
     name.remove_prefix(hex ? 2 : 1);
     unsigned char byte = 0;
-    const auto [end, error] = std::from_chars(name.begin(), name.end(), byte, hex ? 16 : 10);
-    if (error != std::errc{} || end != name.end()) return std::nullopt;
+    const char* const end = name.data() + name.size();
+    const auto [stop, error] = std::from_chars(name.data(), end, byte, hex ? 16 : 10);
+    if (error != std::errc{} || stop != end) return std::nullopt;
     return static_cast<char>(byte);
 }
 
@@ -304,6 +307,10 @@ XmlDocument::Loaded XmlDocument::with_root(std::shared_ptr<const XmlSource> sour
 
 const std::string& XmlDocument::text() const {
     return source_->text;
+}
+
+tl::unexpected<std::string> error_of(const XmlDocument::Loaded& document) {
+    return failure("{}", document.error().text());
 }
 
 }  // namespace divvy

@@ -99,6 +99,9 @@ private:
     XmlElement root_;
 };
 
+// Passes on why a document could not be read, as "file:line: cause".
+tl::unexpected<std::string> error_of(const XmlDocument::Loaded& document);
+
 // BOINC writes each byte above 127 as an entity of its own, so "&#195;&#169;" is one "é".
 std::string xml_unescape(std::string_view text);
 

@@ -31,6 +31,14 @@ std::size_t skip_markup(std::string_view text, std::size_t at) {
     return at;
 }
 
+// Just past the '>' of the tag whose '<' is at `at`, or `none`.
+std::size_t tag_end(std::string_view text, std::size_t at) {
+    for (++at; at < text.size() && text[at] != '<'; ++at) {
+        if (text[at] == '>') return at + 1;
+    }
+    return none;
+}
+
 class Scanner {
 public:
     explicit Scanner(std::string_view text) : text_{text} {}
@@ -109,13 +117,6 @@ std::string_view tag_name_at(std::string_view text, std::size_t at) {
         return {};
     }
     return text.substr(0, std::ranges::find_if_not(text, is_name_char) - text.begin());
-}
-
-std::size_t tag_end(std::string_view text, std::size_t at) {
-    for (++at; at < text.size() && text[at] != '<'; ++at) {
-        if (text[at] == '>') return at + 1;
-    }
-    return none;
 }
 
 std::vector<std::size_t> stray_brackets(std::string_view text) {

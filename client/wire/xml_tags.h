@@ -12,9 +12,6 @@ namespace divvy {
 // The name in the tag whose '<' is at `at`, without any '/'.
 std::string_view tag_name_at(std::string_view text, std::size_t at);
 
-// Just past the '>' of the tag whose '<' is at `at`, or npos.
-std::size_t tag_end(std::string_view text, std::size_t at);
-
 // Where a '<' begins no tag, or a tag without a partner, or lies within an element whose content
 // BOINC treats as plain text. In ascending order.
 std::vector<std::size_t> stray_brackets(std::string_view text);

@@ -35,9 +35,8 @@ std::string call_on(std::string_view name, const TransferRow& transfer) {
     return call_of(name, {{"project_url", transfer.project_url}, {"filename", transfer.name}});
 }
 
-std::string mode_call(Activity activity, RunMode mode) {
-    constexpr std::array words{"always", "auto", "never"};
-    return activity_call(activity, words.at(static_cast<std::size_t>(mode) - 1), {});
+std::string mode_call(Activity activity, Mode mode) {
+    return activity_call(activity, name_of(mode), {});
 }
 
 std::string snooze_call(Activity activity, Seconds time) {

@@ -19,7 +19,7 @@ std::string call_on(std::string_view name, const TaskRow& task);
 std::string call_on(std::string_view name, const ProjectRow& project);
 std::string call_on(std::string_view name, const TransferRow& transfer);
 
-std::string mode_call(Activity activity, RunMode mode);
+std::string mode_call(Activity activity, Mode mode);
 
 // A time of zero ends a snooze.
 std::string snooze_call(Activity activity, Seconds time);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/message.h"
+#include "model/mode.h"
 #include "model/task.h"
 #include "model/units.h"
 
@@ -147,11 +148,8 @@ struct NoticeRow {
 
 enum class Activity { computing, gpu, network };
 
-// The numbers are BOINC's.
-enum class RunMode { always = 1, automatic = 2, off = 3 };
-
 struct ActivityStatus {
-    RunMode mode = RunMode::automatic;
+    Mode mode = Mode::automatic;
     int suspend_reason = 0;
     Seconds snoozed_for{};
 };

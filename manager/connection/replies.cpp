@@ -1,5 +1,7 @@
 #include "connection/replies.h"
 
+#include <iterator>
+
 #include "connection/fields.h"
 #include "model/gpu.h"
 #include "wire/gpu_rpc.h"
@@ -144,9 +146,9 @@ NoticeRow read_notice(const XmlElement& element) {
 
 ClientStatus read_status(const Fields& in) {
     const auto activity = [&](const std::string& name) {
-        const auto mode = static_cast<RunMode>(std::clamp(in.integer(name + "_mode"), 1, 3));
+        const auto mode = static_cast<Mode>(std::clamp(in.integer(name + "_mode"), 1, 3));
         return ActivityStatus{mode, in.integer(name + "_suspend_reason"),
-                              mode == RunMode::off ? in.seconds(name + "_mode_delay") : Seconds{}};
+                              mode == Mode::off ? in.seconds(name + "_mode_delay") : Seconds{}};
     };
     return {{activity("task"), activity("gpu"), activity("network")},
             !in.flag("disallow_attach"),

@@ -1,6 +1,7 @@
 #include "models/columns.h"
 
 #include <QLocale>
+#include <algorithm>
 
 #include "connection/text.h"
 #include "models/quantities.h"
@@ -36,6 +37,10 @@ Column<Row> progress_column(double (*fraction)(const Row&)) {
                 },
             .number = fraction,
             .has_bar = true};
+}
+
+QString speed_text(double speed) {
+    return speed > 0 ? Tr::tr("%1/s").arg(size_text(speed)) : QString{};
 }
 
 Tone tone_of(const TaskRow& task) {
@@ -83,9 +88,6 @@ TableOf<TaskRow>* task_table(const ClientStatus& client, QObject* parent) {
 }
 
 TableOf<TransferRow>* transfer_table(const ClientStatus& client, QObject* parent) {
-    const auto speed_text = [](double speed) {
-        return speed > 0 ? Tr::tr("%1/s").arg(size_text(speed)) : QString{};
-    };
     return new TableOf<TransferRow>{
         {text_column(Tr::tr("Project"), 16, &TransferRow::project),
          text_column(Tr::tr("File"), -24, &TransferRow::name),
@@ -94,7 +96,7 @@ TableOf<TransferRow>* transfer_table(const ClientStatus& client, QObject* parent
          }),
          figure_column(Tr::tr("Size"), 11, &TransferRow::size, size_text),
          figure_column(Tr::tr("Elapsed"), 9, &TransferRow::elapsed, clock_text),
-         figure_column(Tr::tr("Speed"), 12, &TransferRow::speed, +speed_text),
+         figure_column(Tr::tr("Speed"), 12, &TransferRow::speed, speed_text),
          {Tr::tr("Status"), -28,
           [&client](const TransferRow& row) { return status_of(row, client, current_time()); }}},
         {},

@@ -1,5 +1,6 @@
 #include "models/curves.h"
 
+#include <algorithm>
 #include <map>
 
 #include "connection/text.h"

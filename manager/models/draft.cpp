@@ -2,7 +2,6 @@
 
 #include "model/text.h"
 #include "wire/xml_edit.h"
-#include "wire/xml_writer.h"
 
 namespace divvy::manager {
 namespace {
@@ -31,7 +30,7 @@ Place operator/(Place place, std::string_view path) {
 Result<Draft> Draft::of(const std::string& text, const std::string& root, const std::string& file) {
     XmlDocument::Loaded document = XmlDocument::from_user(
         trim(text).empty() ? fmt::format("<{0}>\n</{0}>", root) : text, root, file);
-    if (!document) return failure("{}", document.error().text());
+    if (!document) return error_of(document);
     return Draft{std::move(*document)};
 }
 

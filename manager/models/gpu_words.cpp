@@ -1,5 +1,7 @@
 #include "models/gpu_words.h"
 
+#include <algorithm>
+
 #include "connection/text.h"
 #include "models/quantities.h"
 #include "models/statuses.h"
@@ -38,7 +40,6 @@ void add_enforcement(const GpuReport& gpu, std::vector<Remark>& remarks) {
     for (const SliceReport& slice : gpu.slices) {
         if (slice.tasks.empty()) continue;
         const Enforcement proved = slice.enforcement();
-        const bool is_trimmed = slice.time < Share::from_percent(99.95);
         if (proved.name() == "none") {
             unproved << qt(slice.tasks.front().project_name);
         } else {
@@ -46,7 +47,8 @@ void add_enforcement(const GpuReport& gpu, std::vector<Remark>& remarks) {
                                         : Tr::tr("Enforced in space: %1."),
                 proved.name());
         }
-        if (proved.time_gate && is_trimmed) add(Tr::tr("Enforced in time: %1."), "time_gate");
+        if (proved.time_gate && slice.is_trimmed())
+            add(Tr::tr("Enforced in time: %1."), "time_gate");
     }
     if (!unproved.empty()) {
         remarks.push_back({Tr::tr("No limit has proved itself in the tasks of %1 so far.")

@@ -1,5 +1,7 @@
 #include "models/patches.h"
 
+#include <algorithm>
+
 #include "connection/text.h"
 #include "models/quantities.h"
 #include "models/sliders.h"

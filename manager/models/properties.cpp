@@ -1,7 +1,5 @@
 #include "models/properties.h"
 
-#include <QLocale>
-
 #include "connection/text.h"
 #include "models/columns.h"
 #include "models/quantities.h"

@@ -1,6 +1,7 @@
 #include "models/quantities.h"
 
 #include <QLocale>
+#include <algorithm>
 
 #include "connection/text.h"
 

@@ -1,5 +1,7 @@
 #include "models/sliders.h"
 
+#include <algorithm>
+
 #include "connection/text.h"
 
 namespace divvy::manager {

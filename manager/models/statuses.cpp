@@ -1,5 +1,7 @@
 #include "models/statuses.h"
 
+#include <algorithm>
+
 #include "connection/text.h"
 #include "model/boinc_codes.h"
 #include "model/gpu.h"
@@ -10,9 +12,8 @@ namespace {
 
 // Stock BOINC still calls a task scheduled while everything is suspended.
 int suspension_of(const TaskRow& task, const ClientStatus& client) {
-    constexpr int throttled = 64;
     const int all = client.of(Activity::computing).suspend_reason;
-    if (all != 0 && all != throttled) return all;
+    if (all != 0 && all != suspend_code::throttled) return all;
     return task.resources.contains(u"GPU") ? client.of(Activity::gpu).suspend_reason : 0;
 }
 
@@ -123,25 +124,26 @@ QString status_of(const TransferRow& transfer, const ClientStatus& client, Time 
 QString status_of(const ActivityStatus& activity) {
     if (activity.snoozed_for > Seconds{0})
         return Tr::tr("snoozed for %1").arg(span_text(activity.snoozed_for));
-    if (activity.mode == RunMode::off) return Tr::tr("off");
+    if (activity.mode == Mode::off) return Tr::tr("off");
     if (activity.suspend_reason != 0) return Tr::tr("paused");
-    return activity.mode == RunMode::always ? Tr::tr("always") : Tr::tr("auto");
+    return activity.mode == Mode::always ? Tr::tr("always") : Tr::tr("auto");
 }
 
 QString suspension_text(int reason) {
     switch (reason) {
         case 0: return {};
-        case 1: return Tr::tr("the computer is on batteries");
-        case 2: return Tr::tr("the computer is in use");
-        case 4: return Tr::tr("you switched this activity off");
-        case 8: return Tr::tr("it is outside the hours that you set");
-        case 16: return Tr::tr("the CPU is being benchmarked");
-        case 32: return Tr::tr("the disk is too full");
-        case 128: return Tr::tr("nobody has used the computer for a while");
-        case 256: return Tr::tr("the client has just started");
-        case 512: return Tr::tr("a program runs that tasks stop for");
-        case 1024: return Tr::tr("other programs keep the CPUs busy");
-        case 2048: return Tr::tr("the network quota is used up");
+        case suspend_code::on_batteries: return Tr::tr("the computer is on batteries");
+        case suspend_code::in_use: return Tr::tr("the computer is in use");
+        case suspend_code::by_user: return Tr::tr("you switched this activity off");
+        case suspend_code::time_of_day: return Tr::tr("it is outside the hours that you set");
+        case suspend_code::benchmarks: return Tr::tr("the CPU is being benchmarked");
+        case suspend_code::disk_full: return Tr::tr("the disk is too full");
+        case suspend_code::no_recent_input:
+            return Tr::tr("nobody has used the computer for a while");
+        case suspend_code::start_delay: return Tr::tr("the client has just started");
+        case suspend_code::exclusive_program: return Tr::tr("a program runs that tasks stop for");
+        case suspend_code::other_load: return Tr::tr("other programs keep the CPUs busy");
+        case suspend_code::network_quota: return Tr::tr("the network quota is used up");
         default: return Tr::tr("the client is suspended (reason %1)").arg(reason);
     }
 }

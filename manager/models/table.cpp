@@ -1,5 +1,7 @@
 #include "models/table.h"
 
+#include <algorithm>
+
 #include "models/plain_text.h"
 
 namespace divvy::manager {

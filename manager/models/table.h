@@ -4,7 +4,6 @@
 
 #include <QAbstractTableModel>
 #include <functional>
-#include <optional>
 
 #include "connection/records.h"
 

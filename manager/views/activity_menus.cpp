@@ -24,9 +24,9 @@ QMenu* mode_menu(Session& session, Activity activity, QWidget* parent) {
             static_cast<int>(activity));
     auto* const menu = new QMenu{parent};
     auto* const group = new QActionGroup{menu};
-    for (const auto& [mode, text] : {std::pair{RunMode::always, Tr::tr("Always")},
-                                     {RunMode::automatic, Tr::tr("As the preferences say")},
-                                     {RunMode::off, Tr::tr("Off")}}) {
+    for (const auto& [mode, text] : {std::pair{Mode::always, Tr::tr("Always")},
+                                     {Mode::automatic, Tr::tr("As the preferences say")},
+                                     {Mode::off, Tr::tr("Off")}}) {
         const std::string call = mode_call(activity, mode);
         group->addAction(action(text, menu, [&session, call] { session.order({call}); }))
             ->setCheckable(true);

@@ -3,6 +3,7 @@
 #include <QGraphicsLayout>
 #include <QGridLayout>
 #include <QLineSeries>
+#include <algorithm>
 
 #include "models/quantities.h"
 #include "views/theme.h"

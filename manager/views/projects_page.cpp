@@ -1,5 +1,6 @@
 // The page of projects, with every operation on them.
 #include <QMenu>
+#include <iterator>
 
 #include "connection/text.h"
 #include "models/columns.h"

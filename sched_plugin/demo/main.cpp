@@ -9,8 +9,10 @@
 #include <httplib.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <list>
 #include <mutex>
+#include <stdexcept>
 #include <thread>
 
 #include "project.h"

@@ -1,12 +1,14 @@
 #include "signer.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
 #include <openssl/rsa.h>
 
+#include <algorithm>
 #include <array>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 namespace demo {

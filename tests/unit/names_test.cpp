@@ -32,5 +32,15 @@ TEST(FileName, MustStayInItsFolder) {
     }
 }
 
+TEST(FileName, OnWindowsMustNotStandForAnotherFileOrADevice) {
+    for (const char* name : {"input 1.txt", "./a/b.c", "console.log", "com10", "null"}) {
+        EXPECT_TRUE(is_literal_on_windows(name)) << name;
+    }
+    for (const char* name : {"C:/x", "c:x", "app_info.xml::$DATA", "app_info.xml.", "app_info.xml ",
+                             "a./b", "NUL", "a/con.txt", "COM1", "lpt9 .x"}) {
+        EXPECT_FALSE(is_literal_on_windows(name)) << name;
+    }
+}
+
 }  // namespace
 }  // namespace divvy

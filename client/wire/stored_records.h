@@ -1,0 +1,45 @@
+// Reading one of Divvy's own files that holds a <format> and a list of like records.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/result.h"
+#include "wire/record_reader.h"
+#include "wire/stored_error.h"
+
+namespace divvy {
+
+struct StoredLayout {
+    const char* file;
+    const char* root;
+    const char* record;
+    int format;
+};
+
+template <class T, class Fields>
+tl::expected<std::vector<T>, StoredError> read_stored_records(std::string text,
+                                                              const StoredLayout& layout,
+                                                              Fields fields) {
+    const auto refusal = [](StoredFault fault, std::string cause) {
+        return tl::unexpected<StoredError>{StoredError{fault, std::move(cause)}};
+    };
+    const auto document = XmlDocument::from_boinc(std::move(text), layout.root, layout.file);
+    if (!document) return refusal(StoredFault::damage, document.error().text());
+    Problems problems;
+    RecordReader in{document->root(), problems};
+    int format = 0;
+    std::vector<T> records;
+    in.field("format", format);
+    in.record(layout.record, records, fields);
+    if (format > layout.format) {
+        return refusal(
+            StoredFault::later_format,
+            fmt::format("{} is in format {}, from a later version of Divvy", layout.file, format));
+    }
+    if (!problems.empty()) return refusal(StoredFault::damage, problems.front().text());
+    return records;
+}
+
+}  // namespace divvy
