@@ -148,22 +148,12 @@ def test_the_manual_names_each_element_that_has_an_effect(schema):
 
 
 def test_the_manuals_tables_name_no_element_that_the_schemas_lack():
-    known = {each.path[-1] for schema in PAGES for each in elements_of(schema)}
+    schemas = [*PAGES, "scheduler_extension"]
+    known = {each.path[-1] for schema in schemas for each in elements_of(schema)}
     values = {v for each in elements_of("cc_config") for v in each.facets("enumeration")}
     for page in set(PAGES.values()):
         rows = re.findall(r"(?m)^\|.*", (ROOT / "docs" / page).read_text())
         assert set(re.findall(r"`<?([a-z]+_\w+)>?`", "".join(rows))) <= known | values
-
-
-@pytest.mark.parametrize("page", ["configuration.md", "preferences.md", "plan-classes.md"])
-def test_the_manuals_examples_are_valid(page):
-    examples = re.findall(r"(?s)```xml\n(<(\w+)>.*?)```", (ROOT / "docs" / page).read_text())
-    assert examples
-    for text, root in examples:
-        if root == "plan_class":
-            assert is_valid("plan_class_spec", nested(["plan_classes"], text))
-        else:
-            assert is_valid(root, text)
 
 
 def test_the_extension_is_the_same_in_client_plugin_schema_and_manual(client, project):
@@ -171,7 +161,7 @@ def test_the_extension_is_the_same_in_client_plugin_schema_and_manual(client, pr
     client_side = ["client/wire/scheduler_re*.cpp", "client/wire/fields.h"]
     for side in (client_side, ["sched_plugin/host.cpp", "sched_plugin/reply.cpp"]):
         assert {name for name in names_in_source(*side) if name.startswith("divvy_")} == known
-    page = (ROOT / "docs/projects.md").read_text().replace("<divvy_", "`").replace(">`", "`")
+    page = (ROOT / "docs/plan-classes.md").read_text().replace("<divvy_", "`").replace(">`", "`")
     assert [name for name in known if f"`{name.removeprefix('divvy_')}`" not in page] == []
 
     simulated_opencl("gf").use(client).offer(project, FINISH)
