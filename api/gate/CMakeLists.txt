@@ -2,11 +2,12 @@
 add_library(divvy_gate_core STATIC
     arbiter.cpp
     backlog.cpp
-    control_page-posix.cpp
+    control_page.cpp
+    control_page-${os}.cpp
     cuda/driver.cpp
     durations.cpp
     opencl/loader.cpp
-    system-posix.cpp)
+    system-${os}.cpp)
 target_include_directories(divvy_gate_core PUBLIC ..)
 target_link_libraries(divvy_gate_core PUBLIC opencl_headers)
 
@@ -17,7 +18,7 @@ add_library(divvy_gate MODULE
     cuda/entry_points.cpp
     cuda/launches.cpp
     cuda/timing.cpp
-    interposing-posix.cpp
+    interposing-${os}.cpp
     opencl/assignment.cpp
     opencl/copies.cpp
     opencl/devices.cpp
@@ -32,26 +33,48 @@ add_library(divvy_gate MODULE
 
 # Loaded into renderers.
 add_library(divvy_frames MODULE
-    frames/frame_link-posix.cpp
-    frames/gl_hooks.cpp
-    frames/vulkan_layer.cpp
-    interposing-posix.cpp)
-target_link_libraries(divvy_frames PRIVATE Vulkan::Headers)
-configure_file(frames/divvy_frames.json
-    ${PROJECT_BINARY_DIR}/lib/divvy/vulkan/implicit_layer.d/divvy_frames.json COPYONLY)
+    frames/client_line-${os}.cpp
+    frames/frame_link.cpp
+    interposing-${os}.cpp)
 
 # Other people's programs may bring an old C++ library of their own, so these use none. Every static
 # is initialised by a constant, which the compiler folds only when it optimises.
+set(without_cxx_library -O2 -fno-exceptions -fno-rtti)
 foreach(target divvy_gate_core divvy_gate divvy_frames)
-    target_compile_options(${target} PRIVATE -O2 -fno-exceptions -fno-rtti)
+    target_compile_options(${target} PRIVATE ${without_cxx_library})
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()
 
 foreach(target divvy_gate divvy_frames)
     target_link_libraries(${target} PRIVATE divvy_gate_core)
-    target_link_options(${target} PRIVATE
-        LINKER:--no-undefined,--as-needed,-z,nodelete,-Bsymbolic
-        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-    set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
     divvy_helper(${target})
 endforeach()
+
+if(WIN32)
+    target_link_libraries(divvy_gate_core PUBLIC ntdll)
+
+    add_library(divvy_injection STATIC injection-win32.cpp)
+    target_include_directories(divvy_injection PUBLIC ..)
+    target_compile_options(divvy_injection PRIVATE ${without_cxx_library})
+    target_link_libraries(divvy_injection PUBLIC ntdll)
+
+    target_sources(divvy_gate PRIVATE exports.def)
+    target_sources(divvy_frames PRIVATE frames/direct3d-win32.cpp frames/dxgi_hooks-win32.cpp)
+    foreach(target divvy_gate divvy_frames)
+        target_sources(${target} PRIVATE imports-win32.cpp offspring-win32.cpp)
+        target_link_libraries(${target} PRIVATE divvy_injection)
+        target_link_options(${target} PRIVATE -static LINKER:--exclude-all-symbols)
+        set_target_properties(${target} PROPERTIES PREFIX "")
+    endforeach()
+else()
+    target_sources(divvy_frames PRIVATE frames/gl_hooks.cpp frames/vulkan_layer.cpp)
+    target_link_libraries(divvy_frames PRIVATE Vulkan::Headers)
+    configure_file(frames/divvy_frames.json
+        ${PROJECT_BINARY_DIR}/lib/divvy/vulkan/implicit_layer.d/divvy_frames.json COPYONLY)
+    foreach(target divvy_gate divvy_frames)
+        target_link_options(${target} PRIVATE
+            LINKER:--no-undefined,--as-needed,-z,nodelete,-Bsymbolic
+            LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+        set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
+    endforeach()
+endif()

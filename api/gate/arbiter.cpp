@@ -1,7 +1,5 @@
 #include "gate/arbiter.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 namespace divvy::gate {
@@ -29,14 +27,14 @@ bool Arbiter::attach(int page_file, int seat, FramePage* frames) {
     page_ = static_cast<ControlPage*>(map_page(page_file, sizeof(ControlPage)));
     if (page_ == nullptr || page_->layout != ControlPage::current_layout) return false;
     if (seat < 0 || seat >= max_seats) return false;
-    while (worker_ < max_workers && !claim_worker(page_file, worker_)) ++worker_;
+    while (worker_ < max_workers && claim_worker(page_file, worker_) < 0) ++worker_;
     if (worker_ == max_workers) return false;
 
     file_ = page_file;
     seat_ = seat;
     frames_ = frames;
     worker().busy_since = worker().oldest_since = worker().waiting_since = 0;
-    worker().pid = getpid();
+    worker().pid = process_id();
     worker().seat = seat;
     update(page_->worker_count, [&](int count) { return std::max(count, worker_ + 1); });
     return true;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include "gate/system.h"
 
@@ -33,8 +34,7 @@ struct Seat {
     std::atomic<Nanoseconds> longest_kernel;
 };
 
-// One process. It holds a record lock on the page's byte of the same index, which the kernel
-// releases when it dies.
+// One process. It holds a claim on its entry, which the system drops when it dies.
 struct Worker {
     std::atomic<int> pid;
     std::atomic<int> seat;
@@ -47,7 +47,7 @@ struct Worker {
 };
 
 struct ControlPage {
-    static constexpr std::uint32_t current_layout = 1;
+    static constexpr std::uint32_t current_layout = 2;
 
     std::uint32_t layout;
 
@@ -71,11 +71,15 @@ struct ControlPage {
 
 static_assert(std::atomic<std::int64_t>::is_always_lock_free);
 
-// Null unless the file has exactly that size.
+// Gives a file, or -1. The path may be null.
+int open_page(const char* path);
+void close_page(int file);
+// Null unless the file has that size.
 void* map_page(int file, std::size_t size);
 
-// Takes the worker's entry for this process, unless a live one has it.
-bool claim_worker(int page_file, int index);
+// Takes the worker's entry for this process, or gives -1 if a live one has it.
+int claim_worker(int page_file, int index);
+void drop_claim(int page_file, int claim);
 
 // Clears what dead processes left. `own` is the caller's entry, or -1.
 void sweep_dead_workers(ControlPage& page, int page_file, int own);

@@ -19,9 +19,14 @@ Dlsym next_dlsym() {
 }  // namespace
 
 // Not a tail call, so that RTLD_NEXT means the libraries after this one.
-void* real_dlsym(void* handle, const char* name) {
+void* real_lookup(void* handle, const char* name) {
     void* volatile found = next_dlsym()(handle, name);
     return found;
+}
+
+bool is_function_of(const char* library, const char* name, void* found) {
+    void* const loaded = dlopen(library, RTLD_NOW | RTLD_NOLOAD);
+    return loaded != nullptr && found == real_lookup(loaded, name);
 }
 
 }  // namespace divvy::gate
@@ -31,7 +36,7 @@ void* real_dlsym(void* handle, const char* name) {
 extern "C" [[gnu::visibility("default")]] void* dlsym(void* handle, const char* name) noexcept {
     using namespace divvy::gate;
     if (handle != RTLD_NEXT && handle != RTLD_DEFAULT && may_stand_in_for(name)) {
-        void* const found = real_dlsym(handle, name);
+        void* const found = real_lookup(handle, name);
         return found == nullptr ? nullptr : stand_in_for(name, found);
     }
     return next_dlsym()(handle, name);

@@ -1,5 +1,5 @@
-// Standing in for a library's functions from a preloaded library of our own: for a program that is
-// linked to them, and for one that asks dlsym.
+// Standing in for a library's functions from a library of our own: for a program that is linked to
+// them, and for one that looks them up.
 #pragma once
 
 #include <cstddef>
@@ -7,8 +7,11 @@
 
 namespace divvy::gate {
 
-// The C library's, or that of whoever else has interposed it.
-void* real_dlsym(void* handle, const char* name);
+// The system's dlsym or GetProcAddress, or that of whoever else has interposed it.
+void* real_lookup(void* handle, const char* name);
+
+// Whether that library is loaded, and `found` is its function of that name.
+bool is_function_of(const char* library, const char* name, void* found);
 
 // Each library that interposes defines these two. They say whether it may stand in for a function
 // of that name, and what it gives a program that has found one in a library.

@@ -1,8 +1,5 @@
 #include "gate/pacer.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <mutex>
 #include <utility>
@@ -52,26 +49,22 @@ Footprint footprint_of(bool is_confined) {
     return is_confined ? Footprint{first, planned, planned} : Footprint{0, all, planned};
 }
 
-int open_page(const char* variable) {
-    const char* const path = std::getenv(variable);
-    return path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
-}
-
 }  // namespace
 
 Pacer* Pacer::of_this_process() {
     static constinit bool is_attached = false;
     static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] { is_attached = only_pacer().attach(); });
-    return is_attached && !only_pacer().is_closed_ && !is_in_driver() ? &only_pacer() : nullptr;
+    const bool is_open = is_attached && !only_pacer().is_closed_ && !other_threads_are_killed();
+    return is_open && !is_in_driver() ? &only_pacer() : nullptr;
 }
 
 bool Pacer::attach() {
-    const int frame_file = open_page(variable::frame_page);
+    const int frame_file = open_page(std::getenv(variable::frame_page));
     auto* const frames = static_cast<FramePage*>(map_page(frame_file, sizeof(FramePage)));
-    ::close(frame_file);
-    if (!arbiter_.attach(open_page(variable::page), number_from_environment(variable::seat),
-                         frames))
+    close_page(frame_file);
+    if (!arbiter_.attach(open_page(std::getenv(variable::page)),
+                         number_from_environment(variable::seat), frames))
         return false;
 
     arbiter_.set_footprint(footprint_of(false));
@@ -204,6 +197,13 @@ void Pacer::sleep_through(FunctionRef<bool()> is_done, FunctionRef<void()> wait)
     mutex_.unlock();
 }
 
+void Pacer::note_failed_wait() {
+    const std::scoped_lock lock{mutex_};
+    const Nanoseconds now = monotonic_now();
+    const bool is_stalled = !backlog_.is_empty() && may_end_in_reset(now - last_progress_);
+    if (is_stalled || now < reset_suspected_until_) seat().lost_device = true;
+}
+
 bool Pacer::has_work_in(const void* owner) {
     const std::scoped_lock lock{mutex_};
     return backlog_.has_work_in(owner);
@@ -274,6 +274,7 @@ void Pacer::retire(Nanoseconds end, Nanoseconds now) {
     for (const Launch& launch : launches) {
         if (launch.is_over()) expected += static_cast<double>(launch.expected);
     }
+    if (may_end_in_reset(now - last_progress_)) reset_suspected_until_ = now + second;
     const double scale = static_cast<double>(end - last_progress_) / expected;
     for (const Launch& launch : launches) {
         const double duration = scale * static_cast<double>(launch.expected);
@@ -297,7 +298,9 @@ void Pacer::settle(Nanoseconds end, Nanoseconds now) {
 }
 
 void Pacer::note_outcome(const Launch& launch, Nanoseconds duration) {
-    if (launch.state == LaunchState::lost) seat().lost_device = true;
+    const bool is_reset =
+        launch.state == LaunchState::failed && last_poll_ < reset_suspected_until_;
+    if (launch.state == LaunchState::lost || is_reset) seat().lost_device = true;
     if (launch.state != LaunchState::done) return;
     const Durations::Lesson lesson =
         durations_.learn(launch.kind, duration, arbiter_.page().times_batches);
@@ -357,7 +360,7 @@ void Pacer::watch() {
 // BOINC's library exits from a signal handler, perhaps with the lock held, so none is taken. Work
 // in flight gets a moment to end: under MPS, a process that dies with some harms the others.
 void Pacer::close() {
-    if (arbiter_.worker().pid != getpid()) return;
+    if (arbiter_.worker().pid != process_id() || other_threads_are_killed()) return;
     const Nanoseconds deadline = monotonic_now() + second;
     while (arbiter_.worker().busy_since != 0 && monotonic_now() < deadline) nap(millisecond);
     is_closed_ = true;

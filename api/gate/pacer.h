@@ -34,6 +34,9 @@ public:
     // Sleeps for as long as `is_done` is false and much work is left, and then calls `wait`, in
     // which a driver may spin.
     void sleep_through(FunctionRef<bool()> is_done, FunctionRef<void()> wait);
+    // After a reset drivers may give the same errors as for an app's own fault. What tells a reset
+    // is the stall before it, which any process with work in flight sees.
+    void note_failed_wait();
     // `owner` is a queue or a context.
     bool has_work_in(const void* owner);
     // Returns once no event of any launch is held.
@@ -82,6 +85,7 @@ private:
     Nanoseconds last_progress_ = 0;
     Nanoseconds trusted_nap_ = 0;  // grows while launches take as long as expected
     Nanoseconds held_until_ = 0;
+    Nanoseconds reset_suspected_until_ = 0;
     std::atomic<Nanoseconds> held_total_ = 0;
 
     Bell has_work_{};

@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <linux/futex.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -5,6 +6,7 @@
 #include <algorithm>
 #include <climits>
 #include <csignal>
+#include <cstdlib>
 #include <ctime>
 
 #include "gate/system.h"
@@ -50,6 +52,31 @@ bool start_thread(void* (*run)(void*), void* argument) {
     pthread_sigmask(SIG_SETMASK, &before, nullptr);
     if (started) pthread_setname_np(thread, "divvy-gate");
     return started && pthread_detach(thread) == 0;
+}
+
+bool other_threads_are_killed() {
+    return false;
+}
+
+// A driver that has a watchdog of its own says so by its errors.
+bool may_end_in_reset(Nanoseconds /*stall*/) {
+    return false;
+}
+
+int process_id() {
+    return getpid();
+}
+
+void set_variable(const char* name, const char* value) {
+    setenv(name, value, 1);
+}
+
+void* open_library(const char* file) {
+    return dlopen(file, RTLD_NOW);
+}
+
+void* find_function(void* library, const char* name) {
+    return dlsym(library, name);
 }
 
 }  // namespace divvy::gate

@@ -1,5 +1,5 @@
-// Time, sleep and locks without the C++ library. Times are nanoseconds on the monotonic clock,
-// which leaves out system sleep.
+// Time, sleep, locks and libraries without the C++ library. Times are nanoseconds on the monotonic
+// clock, which leaves out system sleep.
 #pragma once
 
 #include <pthread.h>
@@ -22,6 +22,9 @@ void nap(Nanoseconds duration);
 // Wakes sleepers in any process that shares the memory.
 struct Bell {
     std::atomic<std::uint32_t> rings;
+    // For a system that cannot wait on shared memory itself.
+    mutable std::atomic<std::uint32_t> sleepers;
+    mutable std::atomic<std::uint64_t> name;
 
     void ring();
     // Returns at once if it has rung since `rings` was read as `heard`.
@@ -39,6 +42,19 @@ private:
 
 // Starts a detached thread that takes none of the app's signals.
 bool start_thread(void* (*run)(void*), void* argument);
+
+// Windows kills them wherever they are, before it lets an ending process's libraries clean up.
+bool other_threads_are_killed();
+
+// Whether the system resets a GPU that has finished nothing for that long.
+bool may_end_in_reset(Nanoseconds stall);
+
+int process_id();
+void set_variable(const char* name, const char* value);
+
+// Each gives null if there is none. A library stays loaded.
+void* open_library(const char* file);
+void* find_function(void* library, const char* name);
 
 // Returns the value that was replaced.
 template <class T, class Change>

@@ -21,6 +21,6 @@ add_executable(divvycmd main.cpp)
 target_link_libraries(divvycmd PRIVATE divvy_cli divvy_doctor)
 add_dependencies(divvycmd divvy-probe divvy_gate)
 
-add_executable(divvy-run run_main.cpp)
+add_executable(divvy-run run_hooks-${os}.cpp run_main.cpp)
 target_link_libraries(divvy-run PRIVATE divvy_gate_core divvy_host)
 add_dependencies(divvy-run divvy_frames)

@@ -1,4 +1,5 @@
 // divvy-run: starts a program with the frame hooks, so that tasks compute between its frames.
+#include "cli/run_hooks.h"
 #include "gate/environment.h"
 #include "host/child_process.h"
 #include "model/text.h"
@@ -9,21 +10,22 @@ namespace {
 
 constexpr std::string_view usage = R"(Usage: divvy-run [--port N] [--] PROGRAM [ARGUMENT]...
 
-Runs a program that draws with Vulkan, GLX or EGL. GPU tasks then compute only
-between its frames. With <desktop_fps> it is also held to that rate.
+Runs a 64-bit program that draws with {}.
+GPU tasks then compute only between its frames. With <desktop_fps> it is also
+held to that rate.
 
   --port N   the GUI RPC port of the client on this computer (default: 31416)
 
 As a launch option in Steam: divvy-run %command%
+
+Warning: this loads a library into the program and hooks its frames. Anti-cheat
+may take that for cheating and ban you. Start games that have it as usual, and
+rely on <desktop_fps> alone.
 )";
 
 Environment frame_environment(int port) {
     Environment environment{{gate::variable::client_port, std::to_string(port)}};
-    preload(environment, "libdivvy_frames.so");
-    // Vulkan's loader looks for layers below each of these, and setting them ends their default.
-    if (environment_value("XDG_DATA_DIRS").empty())
-        environment["XDG_DATA_DIRS"] = "/usr/local/share:/usr/share";
-    put_first(environment, "XDG_DATA_DIRS", helper_path("").parent_path().string());
+    add_frame_hooks(environment);
     return environment;
 }
 
@@ -35,7 +37,7 @@ int complain(const std::string& text, int exit_code) {
 int run(std::span<char*> words) {
     const auto next_is = [&](std::string_view word) { return !words.empty() && words[0] == word; };
     if (next_is("--help") || next_is("-h")) {
-        fmt::print("{}", usage);
+        fmt::print(usage, hooked_graphics_apis());
         return 0;
     }
     std::optional<int> port = default_rpc_port;

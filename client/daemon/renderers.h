@@ -1,8 +1,9 @@
 // Programs under divvy-run: handing them the frame page, and knowing whether any is there.
 #pragma once
 
-#include <map>
+#include <memory>
 #include <optional>
+#include <set>
 
 #include "daemon/context.h"
 #include "gate/frame_page.h"
@@ -25,21 +26,19 @@ public:
     void follow(const Plan& plan);
 
 private:
-    struct Caller {
-        Descriptor socket;
-        Watch hang_up;
-    };
+    // Where renderers call, and are lent an entry of the page until they hang up.
+    class Door;
+    Result<> open_door(int port, const SharedMemory& page);
 
     gate::FramePage& page() const { return *static_cast<gate::FramePage*>(memory_->data()); }
-    void welcome();
-    void part_with(int index);
+    void note_arrival(int index);
+    void note_departure(int index);
     void note_presence();
 
     Context& context_;
     std::optional<SharedMemory> memory_;
-    Descriptor listener_;
-    std::optional<Watch> arrivals_;
-    std::map<int, Caller> callers_;
+    std::shared_ptr<Door> door_;
+    std::set<int> present_;
 };
 
 }  // namespace divvy

@@ -6,5 +6,5 @@ add_library(divvy_gpu STATIC
     mps_daemon.cpp
     opencl_probe.cpp
     probe.cpp
-    shared_memory-posix.cpp)
+    shared_memory-${os}.cpp)
 target_link_libraries(divvy_gpu PUBLIC divvy_gate_core divvy_host divvy_plan divvy_wire)

@@ -1,10 +1,9 @@
 // Asking the CUDA driver and NVML about their devices.
-#include <dlfcn.h>
-
 #include <array>
 #include <functional>
 
 #include "gate/cuda/driver.h"
+#include "gate/library_names.h"
 #include "gpu/probe.h"
 #include "model/text.h"
 
@@ -14,7 +13,7 @@ namespace {
 namespace cuda = gate::cuda;
 
 cuda::Driver open_driver() {
-    return cuda::load_driver(dlopen(cuda::library_name, RTLD_NOW), dlsym);
+    return cuda::load_driver(gate::open_library(gate::library::cuda), gate::find_function);
 }
 
 // NVIDIA's management library, which knows what CUDA does not.
@@ -43,12 +42,12 @@ public:
 private:
     template <class... Arguments>
     bool call(const char* name, Arguments... arguments) const {
-        void* const function = library_ == nullptr ? nullptr : dlsym(library_, name);
+        void* const function = library_ == nullptr ? nullptr : gate::find_function(library_, name);
         return function != nullptr &&
                reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
     }
 
-    void* library_ = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    void* library_ = gate::open_library(gate::library::nvml);
     bool is_ready_;
 };
 

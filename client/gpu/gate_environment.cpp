@@ -1,6 +1,7 @@
 #include "gpu/gate_environment.h"
 
 #include "gate/environment.h"
+#include "gate/library_names.h"
 #include "plan/mechanism.h"
 
 namespace divvy {
@@ -28,7 +29,7 @@ void add_confinement(Environment& environment, const Gpu& gpu, const GpuSeat& se
 }  // namespace
 
 Environment gate_environment(const Gpu& gpu, const GpuSeat& seat) {
-    constexpr const char* library = "libdivvy_gate.so";
+    constexpr const char* library = gate::library::gate;
     Environment environment{{variable::device_units, std::to_string(gpu.units())},
                             {variable::unit_count, std::to_string(seat.lane.units.count)}};
     preload(environment, library);

@@ -1,6 +1,5 @@
 // Asking OpenCL drivers about their devices.
 #include <CL/cl_ext.h>
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <vector>
 
 #include "gate/environment.h"
+#include "gate/library_names.h"
 #include "gate/opencl/loader.h"
 #include "gpu/probe.h"
 #include "model/policy.h"
@@ -23,7 +23,7 @@ constexpr cl_uint most_listed = 64;
 using Loader = cl_icd_dispatch;
 
 Loader open_loader() {
-    return gate::load_opencl(dlopen(gate::opencl_library, RTLD_NOW), dlsym);
+    return gate::load_opencl(gate::open_library(gate::library::opencl), gate::find_function);
 }
 
 template <class Query, class Object>

@@ -1,5 +1,6 @@
 #include <fcntl.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <cstring>
 
@@ -8,7 +9,8 @@
 
 namespace divvy {
 
-Result<SharedMemory> SharedMemory::create(std::size_t size) {
+// Whoever is sent the file can map it.
+Result<SharedMemory> SharedMemory::create(std::size_t size, Users /*users*/) {
     SharedMemory shared;
     shared.file_ = Descriptor{memfd_create("divvy", MFD_CLOEXEC | MFD_ALLOW_SEALING)};
     const bool is_sized =
@@ -17,11 +19,8 @@ Result<SharedMemory> SharedMemory::create(std::size_t size) {
     void* const memory = is_sized ? gate::map_page(shared.file(), size) : nullptr;
     if (memory == nullptr) return failure("cannot make shared memory: {}", std::strerror(errno));
     shared.memory_ = {memory, [size](void* mapped) { munmap(mapped, size); }};
+    shared.path_ = fmt::format("/proc/{}/fd/{}", getpid(), shared.file());
     return shared;
-}
-
-std::string SharedMemory::path() const {
-    return fmt::format("/proc/{}/fd/{}", getpid(), file());
 }
 
 }  // namespace divvy

@@ -1,4 +1,4 @@
-// Memory that other processes can map. It has no name, so nothing of it is left after a crash.
+// Memory that other processes can map. Nothing of it is left after a crash.
 #pragma once
 
 #include <memory>
@@ -11,16 +11,19 @@ namespace divvy {
 
 class SharedMemory {
 public:
+    enum class Users { own, all };
+
     // It begins as zeros, and its size is sealed.
-    static Result<SharedMemory> create(std::size_t size);
+    static Result<SharedMemory> create(std::size_t size, Users users = Users::own);
 
     void* data() const { return memory_.get(); }
     int file() const { return file_.get(); }
     // By which this user's other processes can open it while this one lives.
-    std::string path() const;
+    const std::string& path() const { return path_; }
 
 private:
     Descriptor file_;
+    std::string path_;
     std::shared_ptr<void> memory_;
 };
 

@@ -6,6 +6,9 @@ link_libraries(Threads::Threads)
 add_executable(test-app test_app.cpp)
 target_link_libraries(test-app PRIVATE libboinc)
 
+add_library(test_os OBJECT os-posix.cpp)
+set_target_properties(test_os PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+
 # Drivers for a simulated GPU, in a folder that only their tests put on the library path.
 add_library(opencl_driver MODULE opencl_driver.cpp)
 target_link_libraries(opencl_driver PRIVATE opencl_headers)
@@ -28,6 +31,10 @@ add_executable(gl-renderer gl_renderer.cpp)
 target_link_libraries(gl-renderer PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX X11::X11)
 add_executable(vulkan-renderer vulkan_renderer.cpp)
 target_link_libraries(vulkan-renderer PRIVATE Vulkan::Vulkan X11::X11)
+
+foreach(target opencl_driver cuda_driver nvml_driver opencl-load cuda-load gl-renderer vulkan-renderer)
+    target_link_libraries(${target} PRIVATE test_os)
+endforeach()
 
 # Empty without the toolkit.
 add_library(cuda_abi_check OBJECT cuda_abi_check.cpp)

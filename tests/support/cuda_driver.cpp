@@ -1,17 +1,16 @@
-// A libcuda.so.1 for the simulated GPU. It has TEST_CUDA_GPUS cards of 132 SMs, listed against the
+// A CUDA driver for the simulated GPU. It has TEST_CUDA_GPUS cards of 132 SMs, listed against the
 // order of their PCI addresses. With TEST_GREEN_IS_HOLLOW, a green context succeeds and confines
 // nothing.
 //
 // Like the real driver it lets a query spoil another thread's capture, and it aborts on an event
 // whose context has gone.
-#include <dlfcn.h>
-
 #include <bit>
 #include <cstring>
 #include <utility>
 #include <vector>
 
 #include "gate/cuda/driver.h"
+#include "gate/library_names.h"
 #include "simulated_gpu.h"
 
 using divvy::gate::cuda::Address;
@@ -26,6 +25,7 @@ constexpr int all_sms = 132;
 constexpr Status invalid = 1;
 constexpr Status not_ready = 600;
 constexpr Status launch_timeout = 702;
+constexpr Status launch_failed = 719;
 constexpr Status capture_spoiled = 901;
 
 struct Context {
@@ -101,8 +101,9 @@ Status answer(T* out, Value value) {
 }
 
 Status wait_for(const simulated::Span& span) {
-    spin_until(span.end);
-    return span.is_lost ? launch_timeout : 0;
+    os::spin_until(span.end);
+    if (span.fate == simulated::Fate::faulted) return launch_failed;
+    return span.fate == simulated::Fate::lost ? launch_timeout : 0;
 }
 
 Status query(const simulated::Span& span) {
@@ -150,16 +151,12 @@ Status copy(void* to, const void* from, std::size_t size, Stream& stream) {
 
 // A later version of a function has a suffix, and so has one whose default stream is per thread.
 Status look_up(const char* name, void** found, int version, std::uint64_t flags) {
-    void* const self = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
     const std::string base = name;
     const bool is_early = base == "cuGetProcAddress" && version < 12000;
     for (const char* suffix : {"_v2_ptsz", "_ptsz", "_v2", ""}) {
         if ((flags != 2 && std::strstr(suffix, "_ptsz") != nullptr) || (is_early && *suffix != 0))
             continue;
-        // The gate stands in for dlsym.
-        const auto real_dlsym = reinterpret_cast<decltype(&dlsym)>(
-            dlvsym(dlopen("libc.so.6", RTLD_NOW), "dlsym", "GLIBC_2.34"));
-        *found = real_dlsym(self, (base + suffix).c_str());
+        *found = os::unhooked(divvy::gate::library::cuda, (base + suffix).c_str());
         if (*found != nullptr) return 0;
     }
     return 500;
@@ -204,10 +201,10 @@ Status cuDeviceGetUuid(char* bytes, int device) {
     return answer(bytes, static_cast<char>(0xA0 + device));
 }
 Status cuDeviceTotalMem_v2(std::size_t* bytes, int) {
-    return answer(bytes, 12UL << 30);
+    return answer(bytes, 12ULL << 30);
 }
 Status cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
-    return answer(free, 11UL << 30) + cuDeviceTotalMem_v2(total, 0);
+    return answer(free, 11ULL << 30) + cuDeviceTotalMem_v2(total, 0);
 }
 Status cuDeviceGetAttribute(int* value, int name, int) {
     using namespace divvy::gate::cuda;
@@ -340,7 +337,7 @@ Status cuEventCreate(Handle* event, unsigned) {
 Status cuEventRecord(Handle event, Handle handle) {
     const Stream& stream = stream_of(handle);
     if (stream.capture != nullptr) process().is_capture_spoiled = true;
-    event_of(event).span = {0, std::max(stream.last.end, raw_now()), stream.last.is_lost};
+    event_of(event).span = {0, std::max(stream.last.end, os::raw_now()), stream.last.fate};
     return 0;
 }
 Status cuEventQuery(Handle event) {

@@ -9,12 +9,12 @@
 //     context  primary, or own, which it destroys at the end with work in flight
 //     device   its ordinal (0)
 //     timed    1 to time each kernel with events, in the file "timed"
-#include <dlfcn.h>
-
 #include <array>
 
 #include "gate/cuda/driver.h"
+#include "gate/library_names.h"
 #include "load.h"
+#include "os.h"
 
 using namespace divvy::gate::cuda;
 using load::check;
@@ -63,14 +63,15 @@ private:
         const bool wants_variant = is_per_thread_ && has_variant;
         if (route_ == "linked" && name == "cuLaunchKernel" && !wants_variant)
             return reinterpret_cast<void*>(cuLaunchKernel);
-        void* const library = route_ == "linked" ? RTLD_DEFAULT : dlopen(library_name, RTLD_NOW);
+        const auto get = route_ == "linked" ? os::linked : os::looked_up;
         if (!route_.ends_with("runtime"))
-            return dlsym(library, (wants_variant ? name + "_ptsz" : name).c_str());
+            return get(divvy::gate::library::cuda, (wants_variant ? name + "_ptsz" : name).c_str());
 
         // The runtime's first question is for the function that it asks with.
         using Lookup = Status(const char*, void**, int, std::uint64_t, int*);
         const bool is_old = route_ == "old_runtime";
-        void* found = dlsym(library, is_old ? "cuGetProcAddress" : "cuGetProcAddress_v2");
+        void* found =
+            get(divvy::gate::library::cuda, is_old ? "cuGetProcAddress" : "cuGetProcAddress_v2");
         reinterpret_cast<Lookup*>(found)("cuGetProcAddress", &found, is_old ? 11030 : 12000, 0,
                                          nullptr);
         const std::string base = name.substr(0, name.find('_'));

@@ -5,14 +5,15 @@
 //     work     how much each frame has to draw (20)
 //     log      gets when each frame began, ended and was due to begin, in nanoseconds (frames)
 //
-// A frame that would begin a whole period late is dropped.
+// A frame that would begin a whole period late is dropped. A file "stop" ends it early.
 #pragma once
 
-#include "clock.h"
 #include "load.h"
+#include "os.h"
 
 template <class Draw>
 void draw_frames(const load::Options& options, Draw draw) {
+    using os::raw_now;
     const std::int64_t period =
         options.number("hz", 60) == 0 ? 1 : 1'000'000'000 / options.number("hz", 60);
     std::ofstream log{options.text("log", "frames"), std::ios::app};
@@ -20,7 +21,7 @@ void draw_frames(const load::Options& options, Draw draw) {
     const std::int64_t start = raw_now();
     const auto end =
         start + static_cast<std::int64_t>(1e9 * std::stod(options.text("seconds", "600")));
-    for (std::int64_t due = start; due < end;
+    for (std::int64_t due = start; due < end && !std::filesystem::exists("stop");
          due = std::max(due + period, raw_now() - (raw_now() - start) % period)) {
         std::this_thread::sleep_for(std::chrono::nanoseconds{due - raw_now()});
         const std::int64_t began = raw_now();

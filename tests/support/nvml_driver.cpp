@@ -1,4 +1,4 @@
-// A libnvidia-ml.so.1. Only the card at the PCI address in TEST_DISPLAY drives a display.
+// NVIDIA's management library. Only the card at the PCI address in TEST_DISPLAY drives a display.
 #include <cstdio>
 
 #include "simulated_gpu.h"

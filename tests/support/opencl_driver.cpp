@@ -16,7 +16,6 @@
 // settings begins a second platform. Where there is a file $TEST_GPU_STATE.TEST_GPUS, or one for
 // TEST_BUSES, it stands for the setting.
 #include <CL/cl_icd.h>
-#include <unistd.h>
 
 #include "simulated_gpu.h"
 
@@ -26,6 +25,7 @@
 #include <cstring>
 #include <fstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -105,7 +105,8 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
     const cl_uint units = device.kind == 'l' ? 8 : 36;
     const cl_ulong memory = cl_ulong{device.kind == 'l' ? 2U : 12U} << 30;
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'c') std::abort();
-    while (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'h') pause();
+    while (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'h')
+        std::this_thread::sleep_for(std::chrono::hours{1});
     switch (name) {
         case CL_DEVICE_NAME:
             return reply.text("Test card <" + std::to_string(device.number) + "> & co");
@@ -161,8 +162,9 @@ double part_of_units() {
 }
 
 cl_int wait_for(const simulated::Span& span) {
-    spin_until(span.end);
-    return span.is_lost ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
+    os::spin_until(span.end);
+    if (span.fate == simulated::Fate::faulted) return CL_INVALID_COMMAND_QUEUE;
+    return span.fate == simulated::Fate::lost ? CL_OUT_OF_RESOURCES : CL_SUCCESS;
 }
 
 cl_int enqueue(cl_command_queue queue, simulated::Span span, cl_bool blocks, cl_event* event) {
@@ -248,10 +250,11 @@ void add_events(cl_icd_dispatch& cl) {
     cl.clWaitForEvents = [](auto, const cl_event* events) {
         return wait_for(object(events[0]).last);
     };
-    // As NVIDIA's is said to, it never tells that a command is running.
+    // As NVIDIA's is said to, it never tells that a command is running. Only a wait shows a fault.
     cl.clGetEventInfo = [](cl_event event, auto, size_t room, void* out, size_t* size) {
         const simulated::Span& span = object(event).last;
-        return Reply{room, out, size}.value(span.is_over() ? wait_for(span) : CL_SUBMITTED);
+        const cl_int end = span.fate == simulated::Fate::lost ? CL_OUT_OF_RESOURCES : CL_COMPLETE;
+        return Reply{room, out, size}.value(span.is_over() ? end : CL_SUBMITTED);
     };
     cl.clGetEventProfilingInfo = [](cl_event event, cl_uint name, size_t room, void* out,
                                     size_t* size) {

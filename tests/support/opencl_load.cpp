@@ -4,11 +4,12 @@
 //     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
 //     last
 #include <CL/cl.h>
-#include <dlfcn.h>
 
 #include <array>
 
+#include "gate/library_names.h"
 #include "load.h"
+#include "os.h"
 
 namespace {
 
@@ -106,7 +107,7 @@ public:
         check(clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_), "set the buffer");
         if (options.text("route") == "dlopen") {
             enqueue_ = reinterpret_cast<decltype(enqueue_)>(
-                dlsym(dlopen("libOpenCL.so.1", RTLD_NOW), "clEnqueueNDRangeKernel"));
+                os::looked_up(divvy::gate::library::opencl, "clEnqueueNDRangeKernel"));
         }
     }
 

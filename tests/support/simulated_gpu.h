@@ -6,8 +6,6 @@
 // exists, no context can be made.
 #pragma once
 
-#include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,13 +16,19 @@
 #include <limits>
 #include <string>
 
-#include "clock.h"
+#include "os.h"
 
 namespace simulated {
+
+using os::raw_now;
 
 // Numbers of iterations with a meaning of their own.
 inline constexpr int never_ends = -1;
 inline constexpr int loses_device = -2;
+inline constexpr int faults = -3;
+inline constexpr int is_reset = -4;  // as by Windows: after 2 s, and with the errors of a fault
+
+enum class Fate { done, lost, faulted };
 
 inline std::string setting(const char* name) {
     const char* const value = std::getenv(name);
@@ -48,7 +52,7 @@ inline void note(const std::string& line) {
 struct Span {
     std::int64_t start = 0;
     std::int64_t end = 0;
-    bool is_lost = false;
+    Fate fate = Fate::done;
 
     bool is_over() const { return raw_now() >= end; }
 };
@@ -57,15 +61,12 @@ struct Span {
 inline Span run(std::int64_t microseconds, double part_of_units = 1) {
     using Timeline = std::atomic<std::int64_t>;
     static Timeline own;
-    static const std::reference_wrapper<Timeline> shared = *[] {
-        const int file =
-            open(setting("TEST_GPU_STATE").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600);
-        if (ftruncate(file, sizeof(Timeline)) != 0) std::abort();
-        return static_cast<Timeline*>(
-            mmap(nullptr, sizeof(Timeline), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0));
-    }();
+    static const std::reference_wrapper<Timeline> shared = *static_cast<Timeline*>(
+        os::map_shared_file(setting("TEST_GPU_STATE").c_str(), sizeof(Timeline)));
     if (microseconds == never_ends) return {raw_now(), std::numeric_limits<std::int64_t>::max()};
-    if (microseconds == loses_device) return {raw_now(), raw_now() + 1'000'000, true};
+    if (microseconds == loses_device) return {raw_now(), raw_now() + 1'000'000, Fate::lost};
+    if (microseconds == faults) return {raw_now(), raw_now() + 1'000'000, Fate::faulted};
+    if (microseconds == is_reset) return {raw_now(), raw_now() + 2'000'000'000, Fate::faulted};
 
     Timeline& free_at = part_of_units < 1 ? own : shared.get();
     const auto length =

@@ -77,8 +77,8 @@ void lead_to_mps() {
     const auto hundredths = static_cast<int>(10'000 * part);
     std::snprintf(percentage.data(), percentage.size(), "%d.%02d", hundredths / 100,
                   hundredths % 100);
-    setenv("CUDA_MPS_PIPE_DIRECTORY", folder, 1);
-    setenv("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", percentage.data(), 1);
+    set_variable("CUDA_MPS_PIPE_DIRECTORY", folder);
+    set_variable("CUDA_MPS_ACTIVE_THREAD_PERCENTAGE", percentage.data());
 }
 
 bool keeps_to_its_units(Pacer& pacer) {

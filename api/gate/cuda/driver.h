@@ -10,8 +10,6 @@
 
 namespace divvy::gate::cuda {
 
-inline constexpr const char* library_name = "libcuda.so.1";
-
 using Status = int;
 using Handle = void*;  // a context, stream, event, module, function or graph
 using Address = std::uint64_t;
@@ -19,6 +17,7 @@ using Address = std::uint64_t;
 inline constexpr Status success = 0;
 inline constexpr Status not_initialized = 3;
 inline constexpr Status not_ready = 600;
+inline constexpr Status first_failure_of_work = 700;  // lower ones are about the call itself
 
 enum Attribute { clock_khz = 13, multiprocessors = 16, major_version = 75, minor_version = 76 };
 

@@ -1,14 +1,13 @@
-// Stands in for the driver's functions by each way in which an app obtains them: by linking, from
-// dlsym, and from cuGetProcAddress, which is how the CUDA runtime does, static or shared.
+// Stands in for the driver's functions by each way in which an app obtains them: by linking, by
+// name, and from cuGetProcAddress, which is how the CUDA runtime does, static or shared.
 #include "gate/cuda/entry_points.h"
-
-#include <dlfcn.h>
 
 #include <cstring>
 #include <span>
 
 #include "gate/cuda/calls.h"
 #include "gate/interposing.h"
+#include "gate/library_names.h"
 
 namespace divvy::gate::cuda {
 namespace {
@@ -35,7 +34,7 @@ template <Id Which, const auto& Handler, class... Parameters>
 Status hook(Parameters... arguments) {
     EntryPoint& entry = entry_points()[static_cast<std::size_t>(Which)];
     if (entry.real == nullptr && driver_library() != nullptr)
-        entry.real = real_dlsym(driver_library(), entry.exported);
+        entry.real = real_lookup(driver_library(), entry.exported);
     auto* const real = reinterpret_cast<Status (*)(Parameters...)>(entry.real.load());
     if (real == nullptr) return not_initialized;
     return Handler(real, entry.is_per_thread ? per_thread_stream() : nullptr, arguments...);
@@ -91,8 +90,7 @@ std::span<EntryPoint> entry_points() {
 void* stand_in_for(const char* name, void* found) {
     for (const EntryPoint& entry : entry_points()) {
         if (std::strcmp(entry.exported, name) != 0) continue;
-        void* const library = dlopen(library_name, RTLD_NOW | RTLD_NOLOAD);
-        return library != nullptr && found == real_dlsym(library, name) ? entry.hook : found;
+        return is_function_of(library::cuda, name, found) ? entry.hook : found;
     }
     return found;
 }

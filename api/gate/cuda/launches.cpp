@@ -1,9 +1,8 @@
 // Passes work through the pacer, follows it with events of the gate's own, and sleeps through
 // waits.
-#include <dlfcn.h>
-
 #include "gate/cuda/hook.h"
 #include "gate/interposing.h"
+#include "gate/library_names.h"
 
 namespace divvy::gate::cuda {
 namespace {
@@ -75,6 +74,7 @@ Status sleep_through(FunctionRef<bool(Pacer&)> is_done, Call wait) {
     if (pacer == nullptr) return wait();
     Status status = success;
     pacer->sleep_through([&] { return is_done(*pacer); }, [&] { status = wait(); });
+    if (status >= first_failure_of_work) pacer->note_failed_wait();
     if (is_loss(status)) pacer->seat().lost_device = true;
     return status;
 }
@@ -82,15 +82,15 @@ Status sleep_through(FunctionRef<bool(Pacer&)> is_done, Call wait) {
 }  // namespace
 
 void* driver_library() {
-    static constinit std::atomic<void*> library = nullptr;
-    if (library == nullptr) library = dlopen(library_name, RTLD_NOW);
-    return library;
+    static constinit std::atomic<void*> opened = nullptr;
+    if (opened == nullptr) opened = open_library(library::cuda);
+    return opened;
 }
 
 const Driver& driver() {
     static constinit Driver only;
     static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, [] { only = load_driver(driver_library(), real_dlsym); });
+    pthread_once(&once, [] { only = load_driver(driver_library(), real_lookup); });
     return only;
 }
 

@@ -63,11 +63,11 @@ std::span<EntryPoint> entry_points();
 
 // A plug-in's libraries are not among the program's own.
 void* next_function(const char* name) {
-    if (void* const next = real_dlsym(RTLD_NEXT, name)) return next;
+    if (void* const next = real_lookup(RTLD_NEXT, name)) return next;
     for (const char* file :
          {"libGL.so.1", "libGLX.so.0", "libEGL.so.1", "libOpenGL.so.0", "libGLESv2.so.2"}) {
         void* const library = dlopen(file, RTLD_NOW | RTLD_NOLOAD);
-        if (void* const found = library == nullptr ? nullptr : real_dlsym(library, name))
+        if (void* const found = library == nullptr ? nullptr : real_lookup(library, name))
             return found;
     }
     return nullptr;

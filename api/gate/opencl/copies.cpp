@@ -24,16 +24,14 @@ cl_int copy(cl_command_queue queue, const void* way, std::size_t size, cl_event*
 template <auto Entry, class Byte, class Memory>
 cl_int host_copy(cl_command_queue queue, cl_mem buffer, cl_bool blocks, size_t start, size_t size,
                  Memory* host, cl_uint wait_count, const cl_event* wait_list, cl_event* event) {
-    cl_int status = CL_SUCCESS;
-    run_blocking(queue, blocks, [&] {
-        status = copy(queue, &(next().*Entry), size, event,
-                      [&](size_t offset, size_t length, cl_event* out) {
-                          return (next().*Entry)(queue, buffer, blocks, start + offset, length,
-                                                 static_cast<Byte*>(host) + offset, wait_count,
-                                                 wait_list, out);
-                      });
+    return run_blocking(queue, blocks, [&] {
+        return copy(queue, &(next().*Entry), size, event,
+                    [&](size_t offset, size_t length, cl_event* out) {
+                        return (next().*Entry)(queue, buffer, blocks, start + offset, length,
+                                               static_cast<Byte*>(host) + offset, wait_count,
+                                               wait_list, out);
+                    });
     });
-    return status;
 }
 
 cl_int device_copy(cl_command_queue queue, cl_mem from, cl_mem to, size_t from_start,

@@ -51,7 +51,7 @@ Pacer* pacer_for(cl_command_queue queue);
 cl_int launch(cl_command_queue queue, Kind kind, cl_event* app_event,
               FunctionRef<cl_int(cl_event*)> enqueue);
 // Calls `enqueue`. If that blocks, the wait for the work before it is slept through.
-void run_blocking(cl_command_queue queue, cl_bool blocks, FunctionRef<void()> enqueue);
+cl_int run_blocking(cl_command_queue queue, cl_bool blocks, FunctionRef<cl_int()> enqueue);
 
 void hook_devices(cl_icd_dispatch& hooks);
 void hook_queues(cl_icd_dispatch& hooks);

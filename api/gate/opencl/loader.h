@@ -23,8 +23,6 @@
 
 namespace divvy::gate {
 
-inline constexpr const char* opencl_library = "libOpenCL.so.1";
-
 // Entries that the library lacks stay null.
 cl_icd_dispatch load_opencl(void* library, void* (*find)(void*, const char*));
 

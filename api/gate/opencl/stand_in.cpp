@@ -1,9 +1,9 @@
-// Stands in for the ICD loader's functions, since NVIDIA's loader ignores layers.
-#include <dlfcn.h>
-
+// Stands in for the ICD loader's functions, since NVIDIA's loader ignores layers, and so does
+// Khronos' in an elevated process.
 #include <cstring>
 
 #include "gate/interposing.h"
+#include "gate/library_names.h"
 #include "gate/opencl/layer.h"
 #include "gate/opencl/loader.h"
 
@@ -20,7 +20,7 @@ const Route& route() {
     static constinit Route only;
     static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] {
-        only.loader = load_opencl(dlopen(opencl_library, RTLD_NOW), real_dlsym);
+        only.loader = load_opencl(open_library(library::opencl), real_lookup);
         cl_uint count = 0;
         if (only.loader.clGetPlatformIDs == nullptr) return;
         // The gate's thread then comes before the driver's own, which tools know by their order.
@@ -53,8 +53,7 @@ void* opencl_stand_in_for(const char* name, void* found) {
     if (std::strcmp(name, #function) == 0) hook = reinterpret_cast<void*>(&::function);
     DIVVY_HOOKED_OPENCL(FIND)
 #undef FIND
-    void* const loader = hook == nullptr ? nullptr : dlopen(opencl_library, RTLD_NOW | RTLD_NOLOAD);
-    return loader != nullptr && found == real_dlsym(loader, name) ? hook : found;
+    return hook != nullptr && is_function_of(library::opencl, name, found) ? hook : found;
 }
 
 }  // namespace divvy::gate

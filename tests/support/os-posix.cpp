@@ -1,0 +1,40 @@
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <ctime>
+
+#include "os.h"
+
+namespace os {
+
+std::int64_t raw_now() {
+    timespec now{};
+    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+void* map_shared_file(const char* path, std::size_t size) {
+    const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (ftruncate(file, static_cast<off_t>(size)) != 0) std::abort();
+    return mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+}
+
+void* looked_up(const char* library, const char* name) {
+    return dlsym(dlopen(library, RTLD_NOW), name);
+}
+
+void* linked(const char* /*library*/, const char* name) {
+    return dlsym(RTLD_DEFAULT, name);
+}
+
+// The gate stands in for dlsym.
+void* unhooked(const char* library, const char* name) {
+    const auto real_dlsym = reinterpret_cast<decltype(&dlsym)>(
+        dlvsym(dlopen("libc.so.6", RTLD_NOW), "dlsym", "GLIBC_2.34"));
+    return real_dlsym(dlopen(library, RTLD_NOW | RTLD_NOLOAD), name);
+}
+
+}  // namespace os

@@ -1,0 +1,37 @@
+#include <windows.h>
+
+#include <chrono>
+#include <cstdlib>
+
+#include "os.h"
+
+namespace os {
+
+std::int64_t raw_now() {
+    return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+void* map_shared_file(const char* path, std::size_t size) {
+    HANDLE file = CreateFileA(path, GENERIC_READ | GENERIC_WRITE,
+                              FILE_SHARE_READ | FILE_SHARE_WRITE, nullptr, OPEN_ALWAYS, 0, nullptr);
+    if (file == INVALID_HANDLE_VALUE) std::abort();
+    HANDLE section =
+        CreateFileMappingA(file, nullptr, PAGE_READWRITE, 0, static_cast<DWORD>(size), nullptr);
+    return MapViewOfFile(section, FILE_MAP_WRITE, 0, 0, size);
+}
+
+void* looked_up(const char* library, const char* name) {
+    return reinterpret_cast<void*>(GetProcAddress(LoadLibraryA(library), name));
+}
+
+// What a program imports cannot be asked for by name.
+void* linked(const char* library, const char* name) {
+    return looked_up(library, name);
+}
+
+// For a library in the system's folder, where the gate changes nothing.
+void* unhooked(const char* library, const char* name) {
+    return looked_up(library, name);
+}
+
+}  // namespace os

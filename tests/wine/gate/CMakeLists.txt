@@ -1,0 +1,27 @@
+# The simulated GPU, and the programs that the gate and the frame hook are tried on.
+set(support ${PROJECT_SOURCE_DIR}/tests/support)
+include_directories(${PROJECT_SOURCE_DIR}/api ${support})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gate)
+
+add_library(test_os OBJECT ${support}/os-win32.cpp)
+add_library(opencl_driver SHARED ${support}/opencl_driver.cpp)
+add_library(OpenCL SHARED opencl_loader.cpp)
+add_library(nvcuda SHARED ${support}/cuda_driver.cpp)
+add_library(nvml SHARED ${support}/nvml_driver.cpp)
+
+add_executable(opencl-load ${support}/opencl_load.cpp)
+target_link_libraries(opencl-load PRIVATE OpenCL)
+add_executable(cuda-load ${support}/cuda_load.cpp)
+target_link_libraries(cuda-load PRIVATE nvcuda)
+add_executable(d3d-renderer d3d_renderer.cpp)
+target_link_libraries(d3d-renderer PRIVATE d3d11 d3d12 dxgi)
+add_executable(launcher launcher.cpp)
+
+foreach(target opencl_driver OpenCL nvcuda nvml opencl-load cuda-load d3d-renderer)
+    target_link_libraries(${target} PRIVATE opencl_headers test_os)
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+    set_target_properties(${target} PROPERTIES PREFIX "")
+endforeach()
+
+add_custom_target(gate_test_programs DEPENDS
+    opencl_driver nvml opencl-load cuda-load d3d-renderer launcher)
