@@ -29,7 +29,7 @@ void* linked(const char* library, const char* name) {
     return looked_up(library, name);
 }
 
-// For a library in the system's folder, where the gate changes nothing.
+// That is so only from the system's folder, where the gate changes nothing.
 void* unhooked(const char* library, const char* name) {
     return looked_up(library, name);
 }

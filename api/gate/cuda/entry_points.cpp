@@ -55,7 +55,8 @@ constexpr auto look_up = [](auto real, Handle /*default_stream*/, const char* na
         void* known = nullptr;
         real(name, &known, entry.version, entry.is_per_thread ? 2U : 1U, decltype(outcome){}...);
         if (known != *found) continue;
-        entry.real = known;
+        // A driver that an app has brought along may itself have been given the hook.
+        if (known != entry.hook) entry.real = known;
         *found = entry.hook;
         break;
     }

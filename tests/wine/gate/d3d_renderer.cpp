@@ -1,15 +1,12 @@
-// Draws with Direct3D. Besides those in frame_loop.h it takes:
+// Draws with Direct3D 11. Besides those in frame_loop.h it takes:
 //
 //     route  how it comes by its swap chain:
-//              together  from Direct3D 11, along with the device
-//              parent    from the factory behind a device of Direct3D 11, which it looks up; it
-//              then
-//                        calls Present1
-//              twelve    from a factory of its own, for a queue of Direct3D 12
+//              together  along with the device
+//              parent    from the factory behind a device whose maker it looks up; it uses Present1
+//              factory   from a factory of its own, for a device that it has by way of Direct3D 10
 //
 // Its `work` is milliseconds between a frame's first call and its Present.
 #include <d3d11.h>
-#include <d3d12.h>
 #include <dxgi1_2.h>
 
 #include <algorithm>
@@ -44,25 +41,17 @@ std::function<void()> clearing(ID3D11Device* device, IDXGISwapChain* chain) {
     return [=] { context->ClearRenderTargetView(view, std::array{0.F, 1.F, 0.F, 1.F}.data()); };
 }
 
-IDXGISwapChain1* chain_for(IDXGIFactory2* factory, IUnknown* device, DXGI_SWAP_EFFECT effect) {
-    const DXGI_SWAP_CHAIN_DESC1 wanted{.Format = DXGI_FORMAT_R8G8B8A8_UNORM,
-                                       .SampleDesc = {1, 0},
-                                       .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
-                                       .BufferCount = 2,
-                                       .SwapEffect = effect};
-    IDXGISwapChain1* chain = nullptr;
-    check(factory->CreateSwapChainForHwnd(device, open_window(), &wanted, nullptr, nullptr, &chain),
-          "make a swap chain");
-    return chain;
+DXGI_SWAP_CHAIN_DESC windowed() {
+    return {.BufferDesc = {.Format = DXGI_FORMAT_R8G8B8A8_UNORM},
+            .SampleDesc = {1, 0},
+            .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
+            .BufferCount = 1,
+            .OutputWindow = open_window(),
+            .Windowed = TRUE};
 }
 
 Scene open_together() {
-    const DXGI_SWAP_CHAIN_DESC wanted{.BufferDesc = {.Format = DXGI_FORMAT_R8G8B8A8_UNORM},
-                                      .SampleDesc = {1, 0},
-                                      .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
-                                      .BufferCount = 1,
-                                      .OutputWindow = open_window(),
-                                      .Windowed = TRUE};
+    const DXGI_SWAP_CHAIN_DESC wanted = windowed();
     IDXGISwapChain* chain = nullptr;
     ID3D11Device* device = nullptr;
     check(D3D11CreateDeviceAndSwapChain(nullptr, D3D_DRIVER_TYPE_HARDWARE, nullptr, 0, nullptr, 0,
@@ -85,30 +74,30 @@ Scene open_by_parent() {
     check(device->QueryInterface(IID_PPV_ARGS(&dxgi_device)), "get DXGI's device");
     check(dxgi_device->GetAdapter(&adapter), "get the adapter");
     check(adapter->GetParent(IID_PPV_ARGS(&factory)), "get the factory");
-    IDXGISwapChain1* const chain = chain_for(factory, device, DXGI_SWAP_EFFECT_DISCARD);
+    const DXGI_SWAP_CHAIN_DESC1 wanted{.Format = DXGI_FORMAT_R8G8B8A8_UNORM,
+                                       .SampleDesc = {1, 0},
+                                       .BufferUsage = DXGI_USAGE_RENDER_TARGET_OUTPUT,
+                                       .BufferCount = 1};
+    IDXGISwapChain1* chain = nullptr;
+    check(factory->CreateSwapChainForHwnd(device, open_window(), &wanted, nullptr, nullptr, &chain),
+          "make a swap chain");
     const DXGI_PRESENT_PARAMETERS whole{};
     return {clearing(device, chain), [=] { return chain->Present1(0, 0, &whole); }};
 }
 
-Scene open_twelve() {
-    IDXGIFactory2* factory = nullptr;
-    ID3D12Device* device = nullptr;
-    ID3D12CommandQueue* queue = nullptr;
-    ID3D12CommandAllocator* allocator = nullptr;
-    ID3D12GraphicsCommandList* list = nullptr;
-    const D3D12_COMMAND_QUEUE_DESC direct{D3D12_COMMAND_LIST_TYPE_DIRECT};
+Scene open_by_factory() {
+    IDXGIFactory* factory = nullptr;
+    ID3D10Device* older = nullptr;
+    ID3D11Device* device = nullptr;
+    IDXGISwapChain* chain = nullptr;
+    DXGI_SWAP_CHAIN_DESC wanted = windowed();
     check(CreateDXGIFactory1(IID_PPV_ARGS(&factory)), "make a factory");
-    check(D3D12CreateDevice(nullptr, D3D_FEATURE_LEVEL_11_0, IID_PPV_ARGS(&device)),
+    check(D3D10CreateDevice(nullptr, D3D10_DRIVER_TYPE_HARDWARE, nullptr, 0, D3D10_SDK_VERSION,
+                            &older),
           "make a device");
-    check(device->CreateCommandQueue(&direct, IID_PPV_ARGS(&queue)), "make a queue");
-    check(device->CreateCommandAllocator(direct.Type, IID_PPV_ARGS(&allocator)), "allocate");
-    check(device->CreateCommandList(0, direct.Type, allocator, nullptr, IID_PPV_ARGS(&list)),
-          "make a list");
-    check(list->Close(), "close the list");
-    IDXGISwapChain1* const chain = chain_for(factory, queue, DXGI_SWAP_EFFECT_FLIP_DISCARD);
-    ID3D12CommandList* const commands = list;
-    return {[=] { queue->ExecuteCommandLists(1, &commands); },
-            [=] { return chain->Present(0, 0); }};
+    check(older->QueryInterface(IID_PPV_ARGS(&device)), "get Direct3D 11's device");
+    check(factory->CreateSwapChain(device, &wanted, &chain), "make a swap chain");
+    return {clearing(device, chain), [=] { return chain->Present(0, 0); }};
 }
 
 }  // namespace
@@ -116,7 +105,7 @@ Scene open_twelve() {
 int main(int argc, char** argv) {
     const load::Options options{argc, argv};
     const std::string route = options.text("route", "together");
-    const Scene scene = route == "twelve"   ? open_twelve()
+    const Scene scene = route == "factory"  ? open_by_factory()
                         : route == "parent" ? open_by_parent()
                                             : open_together();
     const std::chrono::milliseconds work{options.number("work", 20)};

@@ -2,7 +2,7 @@
 // succeeds. Its arguments are NAME=VALUE for each variable to set, and then the command.
 //
 // Like the wrapper, it hands down none of Divvy's variables if it has any to set. It writes those
-// that it got to the file "variables".
+// that it got to the file "variables". A DLL in place of a program runs in this process.
 #include <windows.h>
 
 #include <cstdlib>
@@ -18,6 +18,11 @@ int main(int argc, char** argv) {
     for (; !words.empty() && std::string_view{words[0]}.find('=') != std::string::npos;
          words = words.subspan(1)) {
         environment += words[0] + std::string(1, '\0');
+    }
+    if (std::string_view{words[0]}.ends_with(".dll")) {
+        void* const run = reinterpret_cast<void*>(GetProcAddress(LoadLibraryA(words[0]), "main"));
+        return reinterpret_cast<int (*)(int, char**)>(run)(static_cast<int>(words.size()),
+                                                           words.data());
     }
     const bool has_own_environment = !environment.empty();
 
