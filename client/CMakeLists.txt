@@ -17,4 +17,7 @@ add_subdirectory(cli)
 
 add_executable(divvy main.cpp)
 target_link_libraries(divvy PRIVATE divvy_daemon divvy_demo)
-add_dependencies(divvy divvy-idle divvy-keeper divvy-probe divvy_gate divvy-demo-projects)
+add_dependencies(divvy divvy-keeper divvy-probe divvy_gate)
+if(NOT WIN32)
+    add_dependencies(divvy divvy-idle divvy-demo-projects)
+endif()

@@ -13,8 +13,16 @@ string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Library headers take longer to compile than most files here, so files are compiled in batches.
 option(CMAKE_UNITY_BUILD "Compile several source files as one" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many files, or 0 for all of a target's")
-add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>)
-add_link_options(LINKER:--gc-sections,--as-needed)
+
+# Files that call the system come in pairs, as NAME-${os}.cpp.
+if(WIN32)
+    set(os win32)
+    add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _WIN32_WINNT=0x0A00)
+else()
+    set(os posix)
+    add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>)
+    add_link_options(LINKER:--gc-sections,--as-needed)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -27,6 +35,11 @@ set(warnings -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
     # g++ 12 reports overlap in ordinary std::string concatenation (GCC bug 105651).
     $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>
     $<$<BOOL:${DIVVY_WERROR}>:-Werror>)
+if(MSVC)
+    # vcpkg has a fmt whose core.h otherwise lacks fmt::format.
+    add_compile_definitions(FMT_DEPRECATED_HEAVY_CORE)
+    set(warnings /W3 /utf-8 /permissive- /bigobj /D_CRT_SECURE_NO_WARNINGS)
+endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${warnings}>")
 
 set(DIVVY_SANITIZE "" CACHE STRING "Sanitizers, as in address,undefined")

@@ -1,12 +1,9 @@
 # Third-party libraries. scripts/setup installs all of them.
 
+include(${CMAKE_CURRENT_LIST_DIR}/FormatLibraries.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-find_package(fmt REQUIRED)
-find_package(tl-expected REQUIRED)
-find_package(pugixml REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenSSL 3 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Vulkan REQUIRED)

@@ -5,5 +5,5 @@ add_subdirectory(connection)
 add_subdirectory(models)
 add_subdirectory(views)
 
-add_executable(divvy-manager main.cpp)
+add_executable(divvy-manager WIN32 main.cpp)
 target_link_libraries(divvy-manager PRIVATE manager_views)

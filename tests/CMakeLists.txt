@@ -1,9 +1,14 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+add_subdirectory(unit)
+if(WIN32)
+    add_subdirectory(wine)
+    return()
+endif()
+
 add_subdirectory(support)
 add_subdirectory(fuzz)
-add_subdirectory(unit)
 add_subdirectory(bench)
 if(DIVVY_MANAGER)
     add_subdirectory(manager)

@@ -1,5 +1,6 @@
 #include "cli/password.h"
 
+#include "host/data_dir.h"
 #include "host/files.h"
 #include "wire/rpc.h"
 
@@ -9,7 +10,7 @@ RpcTarget with_password(RpcTarget target) {
     if (target.password) return target;
     std::vector<std::string> folders =
         package_data_dirs(read_file(package_properties_file).value_or(""));
-    folders.insert(folders.begin(), ".");
+    folders.insert(folders.begin(), {".", usual_data_dir().string()});
     for (const Path folder : folders) {
         if (!path_exists(folder / rpc_password_file)) continue;
         if (const Result<std::string> text = read_file(folder / rpc_password_file))

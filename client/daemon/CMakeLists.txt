@@ -18,7 +18,8 @@ add_library(divvy_daemon STATIC
     news_desk.cpp
     projects.cpp
     proxy.cpp
-    renderers-posix.cpp
+    renderers.cpp
+    renderers-${os}.cpp
     request_facts.cpp
     rpc_access.cpp
     rpc_commands.cpp

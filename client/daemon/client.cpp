@@ -103,7 +103,7 @@ std::string version_line() {
 
 Result<> run_client(const Flags& flags) {
     std::error_code error;
-    const std::string name = flags.dir.empty() ? "." : flags.dir;
+    const std::string name = flags.dir.empty() ? usual_data_dir().string() : flags.dir;
     const DataDir dir{std::filesystem::canonical(name, error)};
     if (error) return failure("cannot use the data directory {}: {}", name, error.message());
     // The socket's whole path may be too long for an address.

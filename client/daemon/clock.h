@@ -3,6 +3,7 @@
 
 #include <chrono>
 
+#include "gate/system.h"
 #include "model/units.h"
 
 namespace divvy {
@@ -11,9 +12,9 @@ inline Time wall_clock() {
     return std::chrono::system_clock::now();
 }
 
-// For durations: it neither jumps nor counts system sleep.
+// For durations: it neither jumps nor counts system sleep. The gates' pages go by it too.
 inline Seconds steady_clock() {
-    return std::chrono::steady_clock::now().time_since_epoch();
+    return std::chrono::nanoseconds{gate::monotonic_now()};
 }
 
 // As the wall clock has it. That moves when it is set, or the computer sleeps.

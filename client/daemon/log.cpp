@@ -1,12 +1,11 @@
 #include "daemon/log.h"
 
-#include <array>
-#include <cstdio>
-#include <ctime>
 #include <set>
 
 #include "daemon/clock.h"
+#include "host/terminal.h"
 #include "model/text.h"
+#include "view/local_time.h"
 #include "wire/xml_writer.h"
 
 namespace divvy {
@@ -74,17 +73,12 @@ Notice notice_of(Notice::Kind kind, std::string project, std::string_view text) 
 }
 
 std::string log_line(const Message& message) {
-    const auto time = static_cast<std::time_t>(message.time.time_since_epoch().count());
-    std::tm local{};
-    std::array<char, 32> stamp{};
-    std::strftime(stamp.data(), stamp.size(), "%d-%b-%Y %H:%M:%S", localtime_r(&time, &local));
-    return fmt::format("{} [{}] {}", stamp.data(),
+    return fmt::format("{} [{}] {}", local_time(message.time, "%d-%b-%Y %H:%M:%S"),
                        message.project.empty() ? "---" : message.project, message.text);
 }
 
 void print_to_stdout(const Message& message) {
-    std::puts(log_line(message).c_str());
-    std::fflush(stdout);
+    show_now(log_line(message) + '\n');
 }
 
 void print_to_file(const Message& message, const Path& path) {

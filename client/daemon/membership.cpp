@@ -3,6 +3,7 @@
 #include "daemon/projects.h"
 #include "daemon/survey.h"
 #include "wire/app_config_file.h"
+#include "wire/app_info.h"
 
 namespace divvy {
 
@@ -39,7 +40,7 @@ void Membership::reset(Project& project) {
     }
     // Apps leave files there too. Beside the user's own apps those cannot be told from the user's.
     for (const Path& path : project.anonymous_platform ? std::vector<Path>{} : entries_of(folder)) {
-        if (path.filename() != app_config_file && path.filename() != "app_info.xml")
+        if (path.filename() != app_config_file && path.filename() != app_info_file)
             remove_path(path);
     }
     measure_disk(context_);

@@ -64,6 +64,7 @@ public:
 
     // A task that has finished or failed has yet to be concluded.
     Verdict settle(const AppEnd& end);
+    Seconds started_at() const { return started_at_; }
     bool is_aborted() const { return aborted_.has_value(); }
 
 private:

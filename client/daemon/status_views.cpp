@@ -94,8 +94,9 @@ private:
                              running->run().placement.pressure != Pressure::none};
         for (const FileRef& ref : project.version_of(task)->files) {
             if (ref.open_name != "graphics_app") continue;
-            activity_.process->graphics_program = dir.project(project.url) / ref.file_name;
-            activity_.process->slot = dir.slot(task.progress->slot);
+            activity_.process->graphics_program =
+                (dir.project(project.url) / ref.file_name).string();
+            activity_.process->slot = dir.slot(task.progress->slot).string();
         }
     }
 
@@ -110,7 +111,7 @@ ProjectActivityOf project_activity_in(Daemon& daemon) {
     return [&daemon](const Project& project) {
         const Context& context = daemon.context();
         return ProjectActivity{
-            context.dir.project(project.url),
+            context.dir.project(project.url).string(),
             disk_for_project(project.disk_used, context.state, context.preferences),
             daemon.schedulers().is_busy_with(project), wall_clock()};
     };

@@ -170,7 +170,7 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
             task->gpu() && !task->gpu()->is_declared() && !task->is_aborted();
         may_be_the_gpu ? fail_unless_gpu_is_gone(id, *failure, *task->gpu()) : fail(id, *failure);
     } else if (!task->given_up_because().empty()) {
-        watchdog_.strike(placement, task->given_up_because());
+        watchdog_.strike(placement, task->given_up_because(), task->started_at());
         if (task->given_up_because() == lost_gpu) devices_.look([] {});
     }
     last_end_at_ = steady_clock();

@@ -12,8 +12,8 @@ namespace {
 
 Environment app_environment(const Project& project, const GpuGrant& grant) {
     Environment environment = grant.gate_environment;
-    put_first(environment, "LD_LIBRARY_PATH",
-              DataDir::project_from_slot(project.url).string() + ":.:../..");
+    for (const Path& folder : {Path{"../.."}, Path{"."}, DataDir::project_from_slot(project.url)})
+        put_first(environment, path_list.for_libraries, folder.string());
     return environment;
 }
 
@@ -71,6 +71,7 @@ Result<> write_init_file(const Context& context, const Project& project, const T
                          .data_dir = context.dir.root().string(),
                          .project_dir = context.dir.project(project.url).string(),
                          .shared_memory_key = shared_memory_key,
+                         .shared_memory_name = AppChannels::name_of(shared_memory_key),
                          .client_pid = own_process_id()});
     return replace_file(context.dir.slot(task.progress->slot) / slot_file::init_data, text,
                         Access::owner_only, Durability::cached);

@@ -69,9 +69,16 @@ std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const 
     return fmt::format("a kernel ran for more than {:.0f} s", limit.count());
 }
 
-void Watchdog::strike(const Placement& placement, const std::string& cause) {
+void Watchdog::strike(const Placement& placement, const std::string& cause, Seconds started_at) {
     const Gpu* const gpu = gpu_with_id(context_.gpus, placement.seat->gpu_id);
     if (gpu == nullptr) return;
+    // One reset takes the device from every task that is on it.
+    if (cause == lost_gpu && started_at < struck_at_[gpu->id]) {
+        return context_.log.info(
+            *context_.state.project(placement.task.project_url),
+            fmt::format("Task {} lost {} too, and restarts from its checkpoint",
+                        placement.task.name, gpu->label()));
+    }
     const Time now = wall_clock();
     const HangRecord record = after_hang(record_of(placement), now);
     remember(context_.state.hangs, record, now);
@@ -90,7 +97,9 @@ void Watchdog::strike(const Placement& placement, const std::string& cause) {
     context_.log.alert(*context_.state.project(record.project_url),
                        fmt::format("Task {} was stopped on {}: {}. {}.", placement.task.name,
                                    gpu->label(), cause, sequel));
-    if (context_.state.recovering_gpus.insert(gpu->id).second) start_probe(*gpu);
+    struck_at_[gpu->id] = steady_clock();
+    if (context_.state.recovering_gpus.insert(gpu->id).second)
+        probe_later(gpu->id, end_of_rest(context_.state, now) - now);
 }
 
 void Watchdog::note_success(const Placement& placement) {
@@ -149,7 +158,11 @@ void Watchdog::end_probe(const Gpu& gpu) {
     context_.log.alert(
         fmt::format("{} has failed its probe and gets no new task; trying again in {:.0f} s",
                     gpu.label(), pause.count()));
-    probe.timer.after(pause, [this, id = gpu.id] {
+    probe_later(gpu.id, pause);
+}
+
+void Watchdog::probe_later(const std::string& id, Seconds pause) {
+    probes_.try_emplace(id, context_.loop).first->second.timer.after(pause, [this, id] {
         if (const Gpu* const now = gpu_with_id(context_.gpus, id)) return start_probe(*now);
         context_.state.recovering_gpus.erase(id);
     });

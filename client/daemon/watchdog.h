@@ -26,7 +26,7 @@ public:
     std::vector<Hang> find_hangs(std::span<const Run> runs);
 
     // For a task that has hung or lost its device, once its processes are gone.
-    void strike(const Placement& placement, const std::string& cause);
+    void strike(const Placement& placement, const std::string& cause, Seconds started_at);
     void note_success(const Placement& placement);
     // Ends the pauses and quarantines of the project's apps.
     void forgive(const Project& project);
@@ -46,6 +46,7 @@ private:
     std::optional<std::string> overrun_of(const Run& run, std::span<const Run> runs,
                                           Seconds executing_for) const;
     void save();
+    void probe_later(const std::string& id, Seconds pause);
     void start_probe(const Gpu& gpu);
     void end_probe(const Gpu& gpu);
 
@@ -53,6 +54,7 @@ private:
     Enforcer& enforcer_;
     // On the monotonic clock: no kernel of the task counts as executing before this.
     std::map<TaskId, Seconds> excused_until_;
+    std::map<std::string, Seconds> struck_at_;  // by GPU
     Seconds looked_at_{};
     std::map<std::string, Probe> probes_;
 };

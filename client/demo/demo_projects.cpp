@@ -8,8 +8,9 @@
 namespace divvy {
 
 Result<DemoProjects> DemoProjects::start(const Path& folder) {
-    Result<ChildProcess> server =
-        ChildProcess::start({helper_path("divvy-demo-projects"), {folder.string()}});
+    const Path program = helper_path("divvy-demo-projects");
+    if (!path_exists(program)) return failure("this build of Divvy has no demo");
+    Result<ChildProcess> server = ChildProcess::start({program, {folder.string()}});
     if (!server) return error_of(server);
     DemoProjects projects{std::move(*server)};
     const Seconds deadline = steady_clock() + Seconds{60};

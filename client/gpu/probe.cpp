@@ -1,6 +1,7 @@
 #include "gpu/probe.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "host/files.h"
 #include "model/text.h"

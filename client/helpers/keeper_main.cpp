@@ -1,7 +1,16 @@
 // divvy-keeper: see host/keeper.h.
+#include <algorithm>
+#include <cstdio>
+
 #include "host/keeper.h"
 #include "wire/app_messages.h"
 
 int main(int argc, char** argv) {
-    return divvy::run_keeper({argv + 1, argv + argc}, divvy::to_app::quit);
+    const std::span<char*> arguments{argv + 1, argv + argc};
+    const auto separator = std::ranges::find(arguments, std::string_view{"--"});
+    if (separator - arguments.begin() < 4 || arguments.end() - separator < 2) {
+        std::fputs("This program is started by divvy.\n", stderr);
+        return 2;
+    }
+    return divvy::run_keeper(arguments, divvy::to_app::quit);
 }

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <sys/shm.h>
 
-#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <cstring>
@@ -13,10 +12,6 @@
 namespace divvy {
 namespace {
 
-// A channel's first byte says whether it is full. The text after it ends with a NUL.
-constexpr std::size_t channel_size = 1024;
-constexpr std::size_t longest_message = channel_size - 2;
-constexpr std::size_t total_size = 8 * channel_size;
 constexpr const char* file_name = "boinc_mmap_file";
 
 auto memory_failure(int error = errno) {
@@ -58,9 +53,6 @@ Result<AppChannels> AppChannels::map_segment(int key, int segment) {
     return AppChannels{static_cast<char*>(memory), key, segment};
 }
 
-AppChannels::AppChannels(AppChannels&& other) noexcept
-    : memory_{std::exchange(other.memory_, nullptr)}, key_{other.key_}, segment_{other.segment_} {}
-
 AppChannels::~AppChannels() {
     if (memory_ == nullptr) return;
     if (key_ == file_key) {
@@ -71,28 +63,8 @@ AppChannels::~AppChannels() {
     }
 }
 
-bool AppChannels::is_full(Channel channel) const {
-    return std::atomic_ref{*start_of(channel)}.load() != 0;
-}
-
-bool AppChannels::send(Channel channel, std::string_view text) {
-    if (is_full(channel)) return false;
-    char* const body = start_of(channel) + 1;
-    body[text.copy(body, longest_message)] = '\0';
-    std::atomic_ref{*start_of(channel)}.store(1);
-    return true;
-}
-
-std::optional<std::string> AppChannels::receive(Channel channel) {
-    if (!is_full(channel)) return std::nullopt;
-    const char* const body = start_of(channel) + 1;
-    std::string text{body, strnlen(body, channel_size - 1)};
-    std::atomic_ref{*start_of(channel)}.store(0);
-    return text;
-}
-
-char* AppChannels::start_of(Channel channel) const {
-    return memory_ + static_cast<std::size_t>(channel) * channel_size;
+std::string AppChannels::name_of(int /*key*/) {
+    return {};
 }
 
 }  // namespace divvy

@@ -12,7 +12,8 @@ namespace divvy {
 // The numbers are BOINC's.
 enum class Channel { control = 0, heartbeat = 4, status = 5, trickle_up = 6, trickle_down = 7 };
 
-// Apps built on BOINC 6.0 or later map a file in their slot, and older ones a System V segment.
+// Apps built on BOINC 6.0 or later map a file in their slot, and older ones a System V segment. On
+// Windows all of them open a named mapping.
 enum class Transport { mapped_file, system_v };
 
 // Each channel holds one message. Whichever side lets go first also removes a System V segment.
@@ -23,6 +24,9 @@ public:
 
     static Result<AppChannels> create(const Path& slot, Transport transport);
     static Result<AppChannels> attach(const Path& slot, int key);
+
+    // By which an app on Windows knows the memory. Empty elsewhere.
+    static std::string name_of(int key);
 
     AppChannels(AppChannels&& other) noexcept;
     AppChannels& operator=(AppChannels&&) = delete;
@@ -37,6 +41,9 @@ public:
     std::optional<std::string> receive(Channel channel);
 
 private:
+    static constexpr std::size_t channel_size = 1024;
+    static constexpr std::size_t total_size = 8 * channel_size;
+
     AppChannels(char* memory, int key, int segment)
         : memory_{memory}, key_{key}, segment_{segment} {}
 

@@ -34,8 +34,9 @@ std::optional<AppEnd> AppProcess::collect() {
     }
     // A keeper that says nothing was itself killed, and the app with it.
     AppEnd end{.process = keeper_.finish()};
+    if (app_pid_ != 0 && end.process.signal == 0) end.process = {.signal = killing_signal};
     if (const auto error = between(heard_, "failed ", "\n")) {
-        end.start_error = std::generic_category().message(parse_integer(*error).value_or(0));
+        end.start_error = std::system_category().message(parse_integer(*error).value_or(0));
     } else if (const auto figures = between(heard_, "ended ", "\n")) {
         int status = 0;
         std::int64_t microseconds = 0;

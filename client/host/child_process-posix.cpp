@@ -5,6 +5,7 @@
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -65,20 +66,18 @@ int spawn(const ChildProcess::Launch& launch, int socket, pid_t& pid) {
 
 }  // namespace
 
+struct ChildProcess::Link {
+    explicit Link(Descriptor ours) : socket{std::move(ours)} {}
+
+    Descriptor socket;
+};
+
+const PathList path_list{':', "LD_LIBRARY_PATH"};
+
 Path helper_path(const std::string& name) {
     std::error_code error;
     const Path program = std::filesystem::read_symlink("/proc/self/exe", error);
     return program.parent_path().parent_path() / "lib" / "divvy" / name;
-}
-
-std::string environment_value(const char* name) {
-    const char* const value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
-
-void put_first(Environment& environment, const char* name, const std::string& entry) {
-    std::string& value = environment.try_emplace(name, environment_value(name)).first->second;
-    value = value.empty() ? entry : entry + ':' + value;
 }
 
 // LD_PRELOAD is also split at spaces, so a path with one goes by the search path.
@@ -127,38 +126,24 @@ Result<ChildProcess> ChildProcess::start(const Launch& launch) {
     if (error == 0) error = spawn(launch, theirs.get(), pid);
     if (error != 0)
         return failure("cannot start {}: {}", launch.program.string(), std::strerror(error));
-    return ChildProcess{pid, std::move(ours)};
+    return ChildProcess{pid, std::make_shared<Link>(std::move(ours))};
 }
 
-ChildProcess::ChildProcess(ChildProcess&& other) noexcept
-    : pid_{std::exchange(other.pid_, 0)}, socket_{std::move(other.socket_)} {}
-
-ChildProcess::~ChildProcess() {
-    if (pid_ != 0) finish();
+int ChildProcess::socket() const {
+    return link_->socket.get();
 }
 
 void ChildProcess::send(std::string_view bytes) const {
-    ::send(socket_.get(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    ::send(socket(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 std::optional<std::string> ChildProcess::receive(Seconds patience) const {
-    pollfd waiting{socket_.get(), POLLIN, 0};
+    pollfd waiting{socket(), POLLIN, 0};
     poll(&waiting, 1, static_cast<int>(patience.count() * 1000));
     std::array<char, 1 << 14> block{};
-    const ssize_t count = recv(socket_.get(), block.data(), block.size(), MSG_DONTWAIT);
+    const ssize_t count = recv(socket(), block.data(), block.size(), MSG_DONTWAIT);
     if (count > 0) return std::string(block.data(), count);
     if (count < 0 && (errno == EAGAIN || errno == EINTR)) return "";
-    return std::nullopt;
-}
-
-std::optional<std::string> ChildProcess::receive_all(Seconds patience) const {
-    using Clock = std::chrono::steady_clock;
-    std::string all;
-    for (const auto deadline = Clock::now() + patience; Clock::now() < deadline;) {
-        const std::optional<std::string> more = receive(deadline - Clock::now());
-        if (!more) return all;
-        all += *more;
-    }
     return std::nullopt;
 }
 
@@ -174,11 +159,6 @@ ProcessEnd ChildProcess::finish() {
     while (waitpid(pid, &status, 0) < 0 && errno == EINTR) {
     }
     return decode_wait_status(status);
-}
-
-void ChildProcess::abandon() {
-    pid_ = 0;
-    socket_ = {};
 }
 
 }  // namespace divvy

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -19,13 +20,21 @@ std::string environment_value(const char* name);
 
 using Environment = std::map<std::string, std::string>;
 
-// Puts `entry` first in a variable that is a list with colons, before what this process inherited.
+// How this system lists folders in a variable, and which variable leads to libraries.
+struct PathList {
+    char separator;
+    const char* for_libraries;
+};
+extern const PathList path_list;
+
+// Puts `entry` first in a variable that is such a list, before what this process inherited.
 void put_first(Environment& environment, const char* name, const std::string& entry);
 
 // Has a helper library loaded into every process that gets the environment.
 void preload(Environment& environment, const std::string& library);
 
 // Replaces this process with the command, which is looked for in PATH. Returns only on failure.
+// On Windows this process waits for it, and exits as it did.
 Result<> become(std::span<char*> command, const Environment& environment);
 
 // For this process and all that it starts, unless the variable is set already.
@@ -36,15 +45,17 @@ int own_process_id();
 // The calling process exits, and a child without a terminal goes on in its place.
 Result<> go_into_background(const Path& error_file);
 
+inline constexpr int killing_signal = 9;
+
 struct ProcessEnd {
     int exit_code = 0;
-    int signal = 0;  // that killed it, or 0
+    int signal = 0;  // that killed it, or 0; for a crash on Windows its status, which is negative
 };
 
 ProcessEnd decode_wait_status(int status);
 
 // A child in a process group of its own, so that Ctrl-C reaches only the client. Its standard input
-// and output are one socket, of which the parent holds the other end.
+// and output lead to one socket of the parent's.
 class ChildProcess {
 public:
     struct Launch {
@@ -64,7 +75,7 @@ public:
     ~ChildProcess();
 
     int pid() const { return pid_; }
-    int socket() const { return socket_.get(); }
+    int socket() const;
 
     void send(std::string_view bytes) const;
 
@@ -84,10 +95,11 @@ public:
     void abandon();
 
 private:
-    ChildProcess(int pid, Descriptor socket) : pid_{pid}, socket_{std::move(socket)} {}
+    struct Link;
+    ChildProcess(int pid, std::shared_ptr<Link> link) : pid_{pid}, link_{std::move(link)} {}
 
     int pid_;
-    Descriptor socket_;
+    std::shared_ptr<Link> link_;
 };
 
 }  // namespace divvy

@@ -9,6 +9,9 @@
 
 namespace divvy {
 
+// Where no flag names one: the current folder, or on Windows what an installer has registered.
+std::filesystem::path usual_data_dir();
+
 class DataDir {
 public:
     using Path = std::filesystem::path;

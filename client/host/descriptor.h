@@ -1,7 +1,6 @@
-// An open file descriptor that closes itself.
+// An open file descriptor that closes itself. On Windows it is a handle, of which only 32 bits
+// count.
 #pragma once
-
-#include <unistd.h>
 
 #include <utility>
 
@@ -16,9 +15,7 @@ public:
         std::swap(number_, other.number_);
         return *this;
     }
-    ~Descriptor() {
-        if (number_ >= 0) close(number_);
-    }
+    ~Descriptor();
 
     int get() const { return number_; }
     explicit operator bool() const { return number_ >= 0; }

@@ -3,51 +3,15 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
-#include <zlib.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <cstring>
-#include <fstream>
+
+#include "host/file_calls.h"
 
 namespace divvy {
 namespace {
-
-namespace fs = std::filesystem;
-
-constexpr std::size_t block_size = 1 << 16;
-
-auto system_failure(std::string_view action, const Path& path, int error = errno) {
-    return failure("cannot {} {}: {}", action, path.string(), std::strerror(error));
-}
-
-Result<> checked(const std::error_code& error, std::string_view action, const Path& path) {
-    if (error) return system_failure(action, path, error.value());
-    return {};
-}
-
-Result<std::string> read_from(const Path& path, off_t offset, Bytes most) {
-    // Opening a pipe that an app left under a known name must not block.
-    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-    struct stat info {};
-    if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
-    if (offset > 0) lseek(file.get(), offset, SEEK_SET);
-    std::string text;
-    // Devices and the files in /proc state no size.
-    std::int64_t filled = 0;
-    for (std::int64_t size = std::max<off_t>(0, info.st_size - offset); size <= most.count;
-         size = filled) {
-        if (filled == std::ssize(text)) text.resize(std::max(size, 2 * filled) + 1024);
-        const ssize_t count = read(file.get(), text.data() + filled, text.size() - filled);
-        if (count < 0) return system_failure("read", path);
-        filled += count;
-        if (count > 0) continue;
-        text.resize(filled);
-        return text;
-    }
-    return failure("cannot read {}: it is longer than the limit of {} MiB", path.string(),
-                   most.mebibytes());
-}
 
 Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
                     Durability durability) {
@@ -66,47 +30,46 @@ Result<> write_with(int flags, const Path& path, std::string_view text, Access a
     return {};
 }
 
-Path with_suffix(const Path& path, std::string_view suffix) {
-    return Path{path}.concat(suffix);
-}
-
 }  // namespace
 
-Result<std::string> read_file(const Path& path, Bytes most) {
-    return read_from(path, 0, most);
+Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most) {
+    // Opening a pipe that an app left under a known name must not block.
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    struct stat info {};
+    if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
+    if (offset > 0) lseek(file.get(), offset, SEEK_SET);
+    std::string text;
+    // Devices and the files in /proc state no size.
+    std::int64_t filled = 0;
+    for (std::int64_t size = std::max<off_t>(0, info.st_size - offset); size <= most.count;
+         size = filled) {
+        if (filled == std::ssize(text)) text.resize(std::max(size, 2 * filled) + 1024);
+        const ssize_t count = read(file.get(), text.data() + filled, text.size() - filled);
+        if (count < 0) return system_failure("read", path);
+        filled += count;
+        if (count > 0) continue;
+        text.resize(filled);
+        return text;
+    }
+    return too_long(path, most);
 }
 
-Result<std::string> read_file_if_present(const Path& path, Bytes most) {
-    return path_exists(path) ? read_file(path, most) : std::string{};
+void take_rights_of(const Path& old_path, const Path& path, Access access) {
+    struct stat old {};
+    if (stat(old_path.c_str(), &old) != 0) return;
+    if (access == Access::anyone_reads) chmod(path.c_str(), old.st_mode);
+    // Only root may give a file away, and nobody else needs to.
+    [[maybe_unused]] const int ignored = chown(path.c_str(), old.st_uid, old.st_gid);
 }
 
-std::string read_tail(const Path& path, Bytes limit) {
-    const std::int64_t size = size_of_file(path).value_or(Bytes{}).count;
-    return read_from(path, std::max<std::int64_t>(0, size - limit.count),
-                     limit + longest_usual_file)
-        .value_or("");
+Result<> copy_over(const Path& from, const Path& to) {
+    std::error_code error;
+    fs::copy_file(from, to, fs::copy_options::overwrite_existing, error);
+    return checked(error, "copy", from);
 }
 
 Result<> write_file(const Path& path, std::string_view text, Access access, Durability durability) {
     return write_with(O_TRUNC, path, text, access, durability);
-}
-
-Result<> replace_file(const Path& path, std::string_view text, Access access,
-                      Durability durability) {
-    std::error_code error;
-    const Path target = fs::weakly_canonical(path, error);
-    if (error) return checked(error, "write", path);
-    const Path draft = with_suffix(target, ".new");
-    if (Result<> written = write_file(draft, text, access, durability); !written) {
-        remove_path(draft);
-        return written;
-    }
-    if (struct stat old{}; stat(target.c_str(), &old) == 0) {
-        if (access == Access::anyone_reads) chmod(draft.c_str(), old.st_mode);
-        // Only root may give a file away, and nobody else needs to.
-        [[maybe_unused]] const int ignored = chown(draft.c_str(), old.st_uid, old.st_gid);
-    }
-    return move_file(draft, target);
 }
 
 Result<> append_to_file(const Path& path, std::string_view text, Durability durability) {
@@ -121,12 +84,6 @@ Result<> move_file(const Path& from, const Path& to) {
         fs::remove(from, error);
     }
     return checked(error, "move", from);
-}
-
-Result<> make_folder(const Path& path) {
-    std::error_code error;
-    fs::create_directories(path, error);
-    return checked(error, "create", path);
 }
 
 Result<> make_executable(const Path& path) {
@@ -144,42 +101,6 @@ Result<> make_private(const Path& path) {
     return checked(error, "restrict access to", path);
 }
 
-Result<> gzip(const Path& path, const Path& packed_path) {
-    const Path packed = with_suffix(packed_path, ".gz.new");
-    std::ifstream in{path, std::ios::binary};
-    gzFile out = in ? gzopen(packed.c_str(), "wbe") : nullptr;
-    if (out == nullptr) return system_failure("compress", path);
-    std::vector<char> block(block_size);
-    bool written = true;
-    while (written && in.read(block.data(), std::ssize(block)).gcount() > 0) {
-        written = gzwrite(out, block.data(), static_cast<unsigned>(in.gcount())) > 0;
-    }
-    if (gzclose(out) != Z_OK || !written || in.bad()) return system_failure("compress", path);
-    return move_file(packed, packed_path);
-}
-
-Result<> gunzip(const Path& packed, const Path& path, Bytes most) {
-    std::ofstream out{path, std::ios::binary};
-    gzFile in = out ? gzopen(packed.c_str(), "rbe") : nullptr;
-    if (in == nullptr) return system_failure("unpack", packed);
-    std::vector<char> block(block_size);
-    int count = 0;
-    while ((count = gzread(in, block.data(), block_size)) > 0 &&
-           out.tellp() + std::streamoff{count} <= most.count) {
-        out.write(block.data(), count);
-    }
-    if (gzclose(in) != Z_OK || count != 0)
-        return failure("{} is damaged or too long", packed.filename().string());
-    return out.flush() ? Result<>{} : system_failure("write", path);
-}
-
-Result<> copy_whole(const Path& from, const Path& to) {
-    const Path draft = with_suffix(to, ".new");
-    std::error_code error;
-    fs::copy_file(from, draft, fs::copy_options::overwrite_existing, error);
-    return checked(error, "copy", from).and_then([&] { return move_file(draft, to); });
-}
-
 Result<> flush_to_disk(const Path& path) {
     const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
     if (!file || fsync(file.get()) != 0) return system_failure("write", path);
@@ -190,11 +111,6 @@ bool remove_path(const Path& path) {
     std::error_code error;
     fs::remove_all(path, error);
     return !error;
-}
-
-bool path_exists(const Path& path) {
-    std::error_code error;
-    return fs::exists(path, error);
 }
 
 std::optional<Bytes> size_of_file(const Path& path) {
@@ -215,17 +131,6 @@ Bytes size_of_folder(const Path& path, const Path& left_out) {
         }
     }
     return total;
-}
-
-std::vector<Path> entries_of(const Path& folder) {
-    std::vector<Path> entries;
-    std::error_code error;
-    for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
-         entry.increment(error)) {
-        entries.push_back(entry->path());
-    }
-    std::ranges::sort(entries);
-    return entries;
 }
 
 std::string lack_of_room(const Path& folder, Bytes least) {
@@ -256,7 +161,7 @@ Result<Descriptor> lock_file(const Path& path) {
     whole.l_type = F_WRLCK;
     if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
     if (errno != EAGAIN && errno != EACCES) return system_failure("lock", path);
-    return failure("another BOINC client is running in {}", path.parent_path().string());
+    return locked_already(path);
 }
 
 }  // namespace divvy

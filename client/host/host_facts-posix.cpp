@@ -5,6 +5,7 @@
 #include <net/if.h>
 #include <sys/sysinfo.h>
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include <array>
 #include <ctime>

@@ -8,8 +8,8 @@
 #include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -27,9 +27,6 @@
 
 namespace divvy {
 namespace {
-
-// How long an app has to quit by itself once the client is dead.
-constexpr std::chrono::milliseconds orphan_grace{1500};
 
 void tell_client(const std::string& line) {
     dprintf(STDOUT_FILENO, "%s\n", line.c_str());
@@ -162,11 +159,6 @@ long tree_cpu_microseconds() {
 }  // namespace
 
 int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
-    const auto separator = std::ranges::find(arguments, std::string_view{"--"});
-    if (separator - arguments.begin() < 4 || arguments.end() - separator < 2) {
-        std::fputs("This program is started by divvy.\n", stderr);
-        return 2;
-    }
     // Signals meant for the app's group, or for everything called divvy, must not end the keeper
     // before the tree.
     sigset_t all;

@@ -1,6 +1,6 @@
 // The keeper: a small process between the client and one app. Whatever the app starts stays the
 // keeper's descendant, even after a double fork or a new session, so the whole tree can be
-// signalled and none of it outlives the app, or the client.
+// signalled and none of it outlives the app, or the client. On Windows a job object holds it.
 //
 // Arguments: KEY NICE CLASS CPUS [NAME=VALUE]... -- PROGRAM [ARGUMENT]...
 // KEY is that of the app's shared memory. NICE is a number or "inherit", and CLASS is "idle" or
@@ -19,6 +19,9 @@
 #include "host/files.h"
 
 namespace divvy {
+
+// How long an app has to quit by itself once the client is dead.
+inline constexpr std::chrono::milliseconds orphan_grace{1500};
 
 enum class Order : char { freeze = 'f', thaw = 'c', terminate = 't', kill = 'k' };
 

@@ -1,14 +1,16 @@
 #include "host/power.h"
+
+#include "host/files.h"
 #include "model/text.h"
 
 namespace divvy {
 
 // A mouse has a battery too, and a laptop's may drain a little while it is plugged in.
-Power read_power(const Path& supplies) {
+Power read_power() {
     bool has_battery = false;
     bool is_draining = false;
     bool is_plugged_in = false;
-    for (const Path& supply : entries_of(supplies)) {
+    for (const Path& supply : entries_of("/sys/class/power_supply")) {
         const auto says = [&](const char* name, std::string_view word) {
             return trim(read_file(supply / name).value_or("")) == word;
         };

@@ -1,6 +1,7 @@
 #include "host/process_table.h"
 
 #include <sys/syscall.h>
+#include <unistd.h>
 
 #include <array>
 #include <charconv>
@@ -45,12 +46,6 @@ std::set<std::string> running_programs() {
     return names;
 }
 
-std::string program_name(std::string_view path) {
-    std::string name = lower_case(path.substr(path.find_last_of("/\\") + 1));
-    if (name.ends_with(".exe")) name.resize(name.size() - 4);
-    return name;
-}
-
 std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
     const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
     // Numbered as in proc(5). The second, the name, may hold spaces and brackets.
@@ -82,13 +77,6 @@ ProcessTable ProcessTable::read() {
     return table;
 }
 
-std::vector<int> ProcessTable::all() const {
-    std::vector<int> pids;
-    pids.reserve(entries_.size());
-    for (const auto& [pid, entry] : entries_) pids.push_back(pid);
-    return pids;
-}
-
 // The descriptor stays with the process that had the id when it was opened. Linux before 5.3, and
 // some containers, give none.
 void ProcessTable::signal(int pid, int number) const {
@@ -96,32 +84,6 @@ void ProcessTable::signal(int pid, int number) const {
     const std::optional<Entry> now = entry_of(pid);
     if (!now || now->started != entries_.at(pid).started) return;
     process ? syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0) : kill(pid, number);
-}
-
-std::vector<int> ProcessTable::descendants_of(int root) const {
-    std::vector<int> found{root};
-    for (std::size_t i = 0; i < found.size() && i <= entries_.size(); ++i) {
-        const auto [begin, end] = children_.equal_range(found[i]);
-        for (auto child = begin; child != end; ++child) found.push_back(child->second);
-    }
-    found.erase(found.begin());
-    return found;
-}
-
-Seconds ProcessTable::own_cpu_time_of(int pid) const {
-    return entries_.contains(pid) ? entries_.at(pid).own_cpu_time : Seconds{};
-}
-
-TreeUsage ProcessTable::usage_below(int root) const {
-    TreeUsage usage;
-    if (entries_.contains(root)) usage.cpu_time = entries_.at(root).reaped_cpu_time;
-    for (const int pid : descendants_of(root)) {
-        const Entry& entry = entries_.at(pid);
-        usage.cpu_time += entry.own_cpu_time + entry.reaped_cpu_time;
-        usage.memory += entry.memory;
-        usage.address_space += entry.address_space;
-    }
-    return usage;
 }
 
 }  // namespace divvy

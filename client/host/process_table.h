@@ -39,7 +39,7 @@ public:
 
     std::vector<int> all() const;
 
-    // Does nothing if that id has since gone to another process.
+    // On POSIX only. Does nothing if that id has since gone to another process.
     void signal(int pid, int number) const;
 
     // Parents come before their children. `root` is not among them.
@@ -52,6 +52,7 @@ private:
     struct Entry {
         Seconds own_cpu_time{};
         Seconds reaped_cpu_time{};
+        Seconds job_cpu_time{};  // of all that was ever below it, where Windows keeps that
         Bytes memory;
         Bytes address_space;
         int parent = 0;

@@ -20,7 +20,7 @@ Entry data_entry(const FileRef& ref, const AppVersion& version) {
 constexpr std::string_view link_tag = "<soft_link>";
 
 Result<> link(const Path& at, const Path& target) {
-    return write_file(at, fmt::format("{}{}</soft_link>\n", link_tag, target.string()));
+    return write_file(at, fmt::format("{}{}</soft_link>\n", link_tag, target.generic_string()));
 }
 
 }  // namespace
@@ -39,8 +39,8 @@ Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Proj
     const Path folder_from_slot = DataDir::project_from_slot(project.url);
     Furnishing furnishing;
     const auto place = [&](const Entry& entry, const FileRef& ref, bool is_output) -> Result<> {
-        if (!is_safe_file_name(entry.name.string())) {
-            return failure("\"{}\" is not a safe file name", entry.name.string());
+        if (!is_safe_file_name(entry.name.generic_string())) {
+            return failure("\"{}\" is not a safe file name", entry.name.generic_string());
         }
         const Path at = slot / entry.name;
         if (Result<> made = make_folder(at.parent_path()); !made || path_exists(at)) return made;

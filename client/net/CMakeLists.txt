@@ -5,6 +5,13 @@ add_library(divvy_net STATIC
     rpc_connection.cpp
     rpc_framing.cpp
     rpc_link.cpp
-    rpc_socket.cpp)
+    rpc_socket.cpp
+    system-${os}.cpp)
 target_link_libraries(divvy_net PUBLIC divvy_model PRIVATE CURL::libcurl Threads::Threads)
 target_include_directories(divvy_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
+
+if(WIN32)
+    # A completion port takes each socket for itself alone, but libcurl's are only waited for.
+    target_compile_definitions(divvy_net PRIVATE ASIO_DISABLE_IOCP)
+    target_link_libraries(divvy_net PRIVATE mswsock ws2_32)
+endif()

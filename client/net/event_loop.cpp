@@ -1,39 +1,32 @@
 #include "net/event_loop.h"
 
-#include <fcntl.h>
-
 #include <algorithm>
+#include <array>
 #include <asio/executor_work_guard.hpp>
+#include <asio/generic/stream_protocol.hpp>
 #include <asio/io_context.hpp>
-#include <asio/posix/stream_descriptor.hpp>
 #include <asio/post.hpp>
-#include <asio/signal_set.hpp>
 #include <asio/steady_timer.hpp>
-#include <csignal>
 #include <list>
 #include <thread>
 #include <utility>
+
+#include "net/system.h"
 
 namespace divvy {
 
 struct EventLoop::Parts {
     asio::io_context context{1};
-    asio::signal_set signals{context, SIGINT, SIGTERM, SIGQUIT};
+    asio::signal_set signals{context};
     std::list<std::jthread> threads;
 };
 
 EventLoop::EventLoop() : parts_{std::make_unique<Parts>()} {
-    // Under nohup the signal is ignored already, and should stay so.
-    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) parts_->signals.add(SIGHUP);
-    std::signal(SIGPIPE, SIG_IGN);
+    catch_quit_signals(parts_->signals);
 }
 
-// A signal that comes while the process winds up must not turn a clean exit into a kill.
 EventLoop::~EventLoop() {
-    sigset_t quitting;
-    sigemptyset(&quitting);
-    for (const int signal : {SIGINT, SIGTERM, SIGQUIT, SIGHUP}) sigaddset(&quitting, signal);
-    sigprocmask(SIG_BLOCK, &quitting, nullptr);
+    ignore_quit_signals(parts_->signals);
 }
 
 void EventLoop::run() {
@@ -109,14 +102,16 @@ bool Timer::is_set() const {
 
 // Each watch has its own copy of the descriptor, so that two can wait on one socket.
 struct Watch::Parts {
+    using Socket = asio::generic::stream_protocol::socket;
+
     Parts(asio::io_context& context, int original, Readiness readiness, Handler on_ready)
-        : descriptor{context, fcntl(original, F_DUPFD_CLOEXEC, 0)},
-          event{readiness == Readiness::readable ? asio::posix::descriptor_base::wait_read
-                                                 : asio::posix::descriptor_base::wait_write},
+        : descriptor{context, {AF_INET, 0}, Socket::native_handle_type(copy_socket(original))},
+          event{std::array{Socket::wait_read, Socket::wait_write, Socket::wait_error}.at(
+              static_cast<std::size_t>(readiness))},
           handler{std::move(on_ready)} {}
 
     // Closing one copy does not take it out of the kernel's poll set while another is open.
-    ~Parts() { close(descriptor.release()); }
+    ~Parts() { close_socket(static_cast<int>(descriptor.release())); }
 
     static void arm(const std::shared_ptr<Parts>& self) {
         self->descriptor.async_wait(self->event,
@@ -129,8 +124,8 @@ struct Watch::Parts {
                                     });
     }
 
-    asio::posix::stream_descriptor descriptor;
-    asio::posix::descriptor_base::wait_type event;
+    Socket descriptor;
+    Socket::wait_type event;
     Handler handler;
 };
 

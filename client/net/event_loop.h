@@ -28,7 +28,7 @@ public:
     void run();
     void stop();
 
-    // For each SIGINT, SIGTERM, SIGHUP and SIGQUIT.
+    // For each SIGINT, SIGTERM, SIGHUP and SIGQUIT, and for what stands for them on Windows.
     void on_quit_signal(Handler handler);
 
     // Runs `job`, which must touch nothing but its own values, on a thread of its own. `then` gets
@@ -67,9 +67,9 @@ private:
     std::shared_ptr<Parts> parts_;
 };
 
-enum class Readiness { readable, writable };
+enum class Readiness { readable, writable, failed };
 
-// Calls its handler whenever a descriptor is ready, until it is destroyed, which the handler may
+// Calls its handler whenever a socket is ready, until it is destroyed, which the handler may
 // do.
 class Watch {
 public:

@@ -98,13 +98,15 @@ private:
     void watch(curl_socket_t socket, int wish) {
         watches_.erase(socket);
         const auto add = [&](Readiness readiness, int event) {
-            watches_.emplace(socket,
-                             Watch{loop_, socket, readiness, [=, this] { act(socket, event); }});
+            watches_.emplace(socket, Watch{loop_, static_cast<int>(socket), readiness,
+                                           [=, this] { act(socket, event); }});
         };
         if (wish == CURL_POLL_IN || wish == CURL_POLL_INOUT)
             add(Readiness::readable, CURL_CSELECT_IN);
-        if (wish == CURL_POLL_OUT || wish == CURL_POLL_INOUT)
-            add(Readiness::writable, CURL_CSELECT_OUT);
+        if (wish != CURL_POLL_OUT && wish != CURL_POLL_INOUT) return;
+        add(Readiness::writable, CURL_CSELECT_OUT);
+        // On Windows a socket that could not connect never becomes writable.
+        add(Readiness::failed, CURL_CSELECT_OUT);
     }
 
     void set_timer(long milliseconds) {

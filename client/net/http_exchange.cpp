@@ -61,6 +61,8 @@ HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent,
     curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 120L);
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, long{options.stall_rate});
     curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.stall_time.count()));
+    // Windows would otherwise refuse a server whose list of revocations cannot be fetched.
+    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
     if (options.is_http_1_0)
         curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
 
@@ -118,9 +120,10 @@ void HttpExchange::limit_rate(Direction way, Bytes rate) {
     } else {
         curl_easy_setopt(handle(), CURLOPT_MAX_RECV_SPEED_LARGE, curl_off_t{rate.count});
         // libcurl fills its buffer up to 100 times before it looks at the limit.
-        const long buffer = rate.count > 0 ? rate.count / 100 : CURL_MAX_WRITE_SIZE;
-        curl_easy_setopt(handle(), CURLOPT_BUFFERSIZE,
-                         std::clamp<long>(buffer, 1024, CURL_MAX_WRITE_SIZE));
+        const std::int64_t buffer = rate.count > 0 ? rate.count / 100 : CURL_MAX_WRITE_SIZE;
+        curl_easy_setopt(
+            handle(), CURLOPT_BUFFERSIZE,
+            static_cast<long>(std::clamp<std::int64_t>(buffer, 1024, CURL_MAX_WRITE_SIZE)));
     }
 }
 

@@ -9,6 +9,7 @@
 #include <list>
 
 #include "net/rpc_link.h"
+#include "net/system.h"
 
 namespace divvy {
 namespace {
@@ -41,9 +42,11 @@ struct RpcListener::Parts {
         acceptors.clear();
         try {
             const address v4 = is_everywhere ? address_v4::any() : address_v4::loopback();
-            port = acceptors.emplace_back(loop.context(), tcp::endpoint{v4, port})
-                       .local_endpoint()
-                       .port();
+            port =
+                acceptors
+                    .emplace_back(loop.context(), tcp::endpoint{v4, port}, port_needs_reuse_option)
+                    .local_endpoint()
+                    .port();
         } catch (const asio::system_error& error) {
             return failure("cannot listen for GUI RPCs on port {}: {}", port,
                            error.code().message());
@@ -52,7 +55,7 @@ struct RpcListener::Parts {
         asio::error_code error;
         v6.open(tcp::v6(), error);
         if (!error) v6.set_option(v6_only{true}, error);
-        if (!error) v6.set_option(tcp::acceptor::reuse_address{true}, error);
+        if (!error) v6.set_option(tcp::acceptor::reuse_address{port_needs_reuse_option}, error);
         if (!error)
             v6.bind({is_everywhere ? address_v6::any() : address_v6::loopback(), port}, error);
         if (!error) v6.listen(tcp::acceptor::max_listen_connections, error);

@@ -24,6 +24,12 @@ Verdict by_status(int status) {
     return TaskFailure{status, fmt::format("process exited with code {}", status)};
 }
 
+TaskFailure crash(int signal) {
+    return {signal, signal > 0 ? fmt::format("process got signal {}", signal)
+                               : fmt::format("process crashed with status {:#x}",
+                                             static_cast<unsigned>(signal))};
+}
+
 Verdict early_exit(const ExitFacts& facts, TemporaryExit pause) {
     if (facts.early_exits >= max_early_exits) {
         return TaskFailure{code::too_many_exits, "too many exits without a checkpoint"};
@@ -51,9 +57,7 @@ Verdict judge_exit(const ExitFacts& facts) {
         return Restart{{restart_pause, fmt::format("it was killed by signal {}", facts.signal)},
                        false};
     }
-    if (facts.signal != 0) {
-        return TaskFailure{facts.signal, fmt::format("process got signal {}", facts.signal)};
-    }
+    if (facts.signal != 0) return crash(facts.signal);
     if (facts.temporary_exit) return early_exit(facts, *facts.temporary_exit);
     if (facts.exit_code != 0) return by_status(facts.exit_code);
     if (facts.finish_status) return by_status(*facts.finish_status);

@@ -39,11 +39,26 @@ HangRecord after_hang(HangRecord record, Time now) {
     return record;
 }
 
-// Each kill may reset the GPU, and Windows stops at the sixth reset in a minute.
+// Each kill may reset the GPU.
 Time next_try(const HangRecord& record) {
     if (record.strikes >= strikes_for_quarantine) return record.last_hang + hang_memory;
     return record.strikes < 2 ? Time{}
                               : record.last_hang + Seconds{30} * std::exp2(record.strikes - 2);
+}
+
+// A record has only the time of its last hang, so all of its strikes are taken to be as recent.
+Time end_of_rest(const State& state, Time now) {
+    constexpr int most_resets = 3;
+    constexpr Seconds window{60};
+    if (!state.host.platform.starts_with("windows")) return now;
+    std::vector<HangRecord> latest_first = state.hangs;
+    std::ranges::sort(latest_first, std::greater{}, &HangRecord::last_hang);
+    int resets = 0;
+    for (const HangRecord& record : latest_first) {
+        resets += std::max(1, record.strikes);
+        if (resets >= most_resets) return std::clamp(record.last_hang + window, now, now + window);
+    }
+    return now;
 }
 
 void remember(std::vector<HangRecord>& records, const HangRecord& record, Time now) {

@@ -27,6 +27,10 @@ HangRecord after_hang(HangRecord record, Time now);
 // Before this, no task of the app starts on that GPU.
 Time next_try(const HangRecord& record);
 
+// Windows halts at the sixth reset of a driver within a minute. After three hangs in one, of any
+// apps on any GPUs, a GPU that has hung rests until that is no longer so.
+Time end_of_rest(const State& state, Time now);
+
 // Puts the record in place of its earlier self, and drops those that no longer count.
 void remember(std::vector<HangRecord>& records, const HangRecord& record, Time now);
 

@@ -60,6 +60,7 @@ std::string write_init_data(const InitFacts& facts) {
     write_project(out, facts);
     write_task(out, facts.task, *facts.project.workunit_of(facts.task));
     out.field("shm_key", facts.shared_memory_key);
+    if (!facts.shared_memory_name.empty()) out.field("comm_obj_name", facts.shared_memory_name);
     out.field("client_pid", facts.client_pid);
     out.field("checkpoint_period", facts.preferences.checkpoint_interval);
     if (facts.gpu != nullptr) out.field("gpu_type", facts.gpu->type);

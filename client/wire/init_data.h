@@ -23,6 +23,7 @@ struct InitFacts {
     std::string data_dir;
     std::string project_dir;
     int shared_memory_key = -1;
+    std::string shared_memory_name;  // on Windows
     int client_pid = 0;
 };
 

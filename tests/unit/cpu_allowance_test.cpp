@@ -1,7 +1,7 @@
 // What control groups allow.
 #include <gmock/gmock.h>
-#include <unistd.h>
 
+#include "host/child_process.h"
 #include "host/cpu_allowance.h"
 #include "scenario.h"
 
@@ -21,7 +21,7 @@ protected:
     }
 
 private:
-    Path root_ = Path{testing::TempDir()} / ("divvy-groups-" + std::to_string(getpid()));
+    Path root_ = Path{testing::TempDir()} / ("divvy-groups-" + std::to_string(own_process_id()));
 };
 
 TEST_F(Groups, TheTightestOfAGroupAndItsAncestorsCounts) {

@@ -70,7 +70,7 @@ TEST(Obstacles, DoublePrecisionWorkKeepsOffACardWithout) {
 TEST(Obstacles, AnExclusionOrTooLittleMemoryIsNamed) {
     Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1).gpu_tasks("b", 1);
     scene.config.options.exclusions = {{{Scenario::url("a")}, {.number = 0}}};
-    scene.project("b").versions[0].gpu_memory = {5L << 30};
+    scene.project("b").versions[0].gpu_memory = gibibytes(5);
     EXPECT_EQ(scene.reason_for("a_0"), "it is excluded from ATI 0");
     EXPECT_EQ(scene.reason_for("b_0"), "it needs 5120 MiB, more than ATI 0 has");
 }

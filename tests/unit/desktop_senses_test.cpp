@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <linux/input.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "gpu/probe.h"
 #include "host/process_table.h"
@@ -45,6 +46,11 @@ TEST_F(Senses, ACardDrivesNoDisplayOnlyIfEveryConnectorSaysSo) {
     EXPECT_EQ(has_connected_display("01:00.0", folder), std::nullopt);
     EXPECT_EQ(connect("card0-DP-1", "disconnected"), false);
     EXPECT_EQ(connect("card0-DP-2", "connected"), true);
+}
+
+TEST(Limits, AFileWithoutEndIsRefused) {
+    EXPECT_THAT(read_file("/dev/zero").error(),
+                testing::EndsWith("longer than the limit of 64 MiB"));
 }
 
 TEST(ProgramName, IsTheSameUnderWine) {

@@ -1,7 +1,6 @@
 // Nothing in a user's file is passed over in silence, and no file is taken beyond the limits.
 #include <gmock/gmock.h>
 
-#include "host/files.h"
 #include "wire/app_config_file.h"
 #include "wire/app_info.h"
 #include "wire/cc_config.h"
@@ -84,10 +83,6 @@ TEST(Limits, AServersReplyIsRefusedBeyondTheDepth) {
     const std::string deep = repeated("<a>", 100'000) + repeated("</a>", 100'000);
     EXPECT_THAT(read_scheduler_reply("<scheduler_reply>" + deep + "</scheduler_reply>").error(),
                 HasSubstr("deeper than the limit"));
-}
-
-TEST(Limits, AFileWithoutEndIsRefused) {
-    EXPECT_THAT(read_file("/dev/zero").error(), EndsWith("longer than the limit of 64 MiB"));
 }
 
 }  // namespace

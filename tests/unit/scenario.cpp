@@ -27,7 +27,7 @@ Scenario& Scenario::gpu(int unit_count, Splitting splitting) {
                     .number = number,
                     .device = {.name = "Test card",
                                .units = unit_count,
-                               .memory = Bytes{4L << 30},
+                               .memory = gibibytes(4),
                                .double_fp_config = 63,
                                .splits = splitting == splittable,
                                .stated_flops = 1e12}});

@@ -56,6 +56,21 @@ TEST(Recovery, StartsNothingOnTheGpuAndLeavesWhatRunsThere) {
     EXPECT_EQ(scene.reason_for("a_1"), "ATI 0 has yet to pass a probe after a hang");
 }
 
+TEST(Resets, OnWindowsStayAtThreeAMinuteWhicheverAppsCauseThem) {
+    for (const int apps : {1, 2, 3, 10}) {
+        State state;
+        state.host.platform = "windows_x86_64";
+        std::vector<Time> resets;
+        for (Time now{1000h}; resets.size() < 12; now = end_of_rest(state, now) + 2s) {
+            const std::string app = std::to_string(resets.size() % apps);
+            remember(state.hangs, after_hang(hangs_of(state, "url", app, "card0", now), now), now);
+            resets.push_back(now);
+        }
+        EXPECT_EQ(resets[2] - resets[0], 4s);
+        for (std::size_t i = 3; i < resets.size(); ++i) EXPECT_GT(resets[i] - resets[i - 3], 60s);
+    }
+}
+
 TEST(HangFile, ReadsBackAndRefusesALaterFormat) {
     const std::string text = write_hangs({{"https://a.example/", "a<b", "card0", 2, 1, Time{5s}}});
     EXPECT_EQ(write_hangs(read_hangs(text).value()), text);

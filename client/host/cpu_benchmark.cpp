@@ -1,8 +1,8 @@
+#include "host/cpu_benchmark.h"
+
 #include <array>
 #include <cmath>
 #include <ctime>
-
-#include "host/cpu_benchmark.h"
 
 namespace divvy {
 namespace {

@@ -1,0 +1,78 @@
+"""The Windows programs, in a Wine prefix of their own."""
+
+import contextlib
+import os
+import subprocess
+from pathlib import Path
+
+from client import BUILD, Client
+from renderers import x_server
+
+WINDOWS = Path(os.environ.get("DIVVY_WINDOWS_BUILD", BUILD / "windows"))
+WINDOWS_APP = WINDOWS / "tests/windows-app.exe"
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+class Wine:
+    def __init__(self, environment):
+        self.environment = environment
+        self.drive_c = Path(environment["WINEPREFIX"]) / "drive_c"
+
+    def run(self, *words, **options):
+        options = {"env": self.environment, "timeout": 120, "encoding": "utf-8", **options}
+        return subprocess.run(
+            ["wine", *words], stdin=subprocess.DEVNULL, capture_output=True, **options
+        )
+
+    def output(self, *words, **options):
+        done = self.run(*words, **options)
+        assert done.returncode == 0, done.stdout + done.stderr
+        return done.stdout
+
+
+@contextlib.contextmanager
+def wine_prefix(folder):
+    """It has a display, and asks for no downloads."""
+    with x_server("640x480") as display:
+        environment = os.environ | display
+        environment |= {
+            "WINEPREFIX": str(folder),
+            "WINEDEBUG": "-all",
+            "WINEDLLOVERRIDES": "mscoree,mshtml,winemenubuilder.exe=",
+            "LC_ALL": "C.UTF-8",
+            # Wine's own OpenCL library would lead to this computer's drivers.
+            "OCL_ICD_VENDORS": str(folder / "none"),
+        }
+        quietly = {"env": environment, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        subprocess.run(["wineserver", "--persistent"], check=True, **quietly)
+        try:
+            subprocess.run(["wine", "wineboot", "--init"], check=True, **quietly)
+            subprocess.run(["wine", "winecfg", "-v", "win10"], check=True, **quietly)
+            yield Wine(environment)
+        finally:
+            subprocess.run(["wineserver", "--kill"], **quietly)
+
+
+class WindowsClient(Client):
+    def __init__(self, folder, wine):
+        super().__init__(folder, wine.environment)
+        self.wine = wine
+        self.programs = WINDOWS / "bin"
+
+    def command(self, *flags):
+        place = ["--dir", windows_path(self.dir), "--gui_rpc_port", str(self.port)]
+        return ["wine", self.programs / "divvy.exe", *place, *flags]
+
+    def stop(self, how=None):
+        """With no signal, as a manager does it."""
+        if how is not None:
+            return super().stop(how)
+        self.rpc("<quit/>")
+        return self.process.wait(60)
+
+    def divvycmd(self, *words):
+        command = [self.programs / "divvycmd.exe", "--host", f"127.0.0.1:{self.port}", *words]
+        return self.wine.output(*command, cwd=self.dir, env=self.environment)

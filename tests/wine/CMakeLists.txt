@@ -1,0 +1,3 @@
+add_executable(windows-app app.cpp)
+add_executable(press-key press_key.cpp)
+add_subdirectory(gate)
