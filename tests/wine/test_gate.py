@@ -26,6 +26,7 @@ CUDA_LOAD = PROGRAMS / "cuda-load.exe"
 OPENCL_PLUGIN = PROGRAMS / "opencl-plugin.dll"
 RENDERER = PROGRAMS / "d3d-renderer.exe"
 
+NEVER_ENDS = "once=-1"
 FAULTS = "once=-3"
 IS_RESET = "once=-4"
 
@@ -169,6 +170,16 @@ def test_a_task_starts_again_after_a_driver_reset_but_not_after_a_fault(client, 
     outcomes = [(each["exit_status"], each["stderr_out"].count("start")) for each in reports]
     assert outcomes == [("0", 2), ("0", 2), ("1", 1)]
     assert client.log.count("the GPU was lost") == 2
+
+
+def test_a_hung_process_is_killed_and_leaves_nothing_that_counts_against_the_next(client, project):
+    offer(project, "t", LAUNCHER, OPENCL_LOAD, NEVER_ENDS, "seconds=3")
+    client.limit(100, "<hang_seconds>2</hang_seconds>")
+    client.start()
+
+    report = project.report("t")
+    assert (report["exit_status"], report["stderr_out"].count("start")) == ("0", 2)
+    assert client.log.count("a kernel ran for more than 2 s") == 1
 
 
 def test_under_divvy_run_tasks_compute_between_the_frames(client, project, tmp_path):
