@@ -40,10 +40,11 @@ void pass_on(Descriptor pipe, Socket socket) {
     }
 }
 
-// It is never closed, as it keeps the account of children that have ended.
+// It lasts as long as the process, as it keeps the account of children that have ended.
 HANDLE own_job() {
-    static void* const job = CreateJobObjectW(nullptr, job_below(own_process_id()).c_str());
-    return job;
+    static const Descriptor job =
+        descriptor_of(CreateJobObjectW(nullptr, job_below(own_process_id()).c_str()));
+    return handle_of(job);
 }
 
 }  // namespace

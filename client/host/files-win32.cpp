@@ -194,10 +194,11 @@ Bytes size_of_folder(const Path& path, const Path& left_out) {
 }
 
 std::string lack_of_room(const Path& folder, Bytes least) {
-    std::array<wchar_t, MAX_PATH> volume{};
+    const Descriptor opened = descriptor_of(CreateFileW(
+        folder.c_str(), 0, 0, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));
     DWORD flags = 0;
-    if (GetVolumePathNameW(folder.c_str(), volume.data(), MAX_PATH) != 0)
-        GetVolumeInformationW(volume.data(), nullptr, 0, nullptr, nullptr, &flags, nullptr, 0);
+    GetVolumeInformationByHandleW(handle_of(opened), nullptr, 0, nullptr, nullptr, &flags, nullptr,
+                                  0);
     if ((flags & FILE_READ_ONLY_VOLUME) != 0) return "the disk is read-only";
     ULARGE_INTEGER room{};
     if (GetDiskFreeSpaceExW(folder.c_str(), &room, nullptr, nullptr) == 0) return {};

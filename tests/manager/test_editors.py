@@ -31,7 +31,8 @@ def save(window):
 def test_rules_for_the_desktop_programs_and_cards(client, project, window):
     project.app(TEST_APP, "nbody", gpus=1).task("t", "work 600", app="nbody")
     client.configure("<!-- keep me -->")
-    window.open(client.start()).page("Tasks")
+    window.open(client.start()).find("Use at most")
+    window.page("Tasks")
     window.row("Tasks", Status="Running")
 
     window.keys("ctrl+r")

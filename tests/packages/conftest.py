@@ -26,7 +26,7 @@ def packages():
 
 @pytest.fixture(scope="session")
 def fresh(packages):
-    """Debian's smallest installation, with the ordinary users ann and bob."""
+    """Debian's smallest installation, with the ordinary users member and outsider."""
     with tempfile.TemporaryDirectory(prefix="pkg.") as folder:
         yield Root.bootstrap(Path(folder) / "fresh")
 

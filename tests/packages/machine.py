@@ -59,7 +59,7 @@ class Root(System):
         policy.chmod(0o755)
         shutil.copy("/etc/hosts", path / "etc")
         root = cls(path)
-        root.run("apt-get update; useradd --create-home ann; useradd --create-home bob")
+        root.run("apt-get update; useradd --create-home member; useradd --create-home outsider")
         return root
 
     def copy(self, path):

@@ -16,11 +16,11 @@ def test_the_package_alone_runs_the_demo_for_an_ordinary_user(fresh, packages):
     assert not root.can("dpkg --get-selections | grep -Ei 'qt[56]|cuda|nvidia'")
 
     def verdicts():
-        files = root.path.glob("home/ann/demo/divvy_demo/*/results.txt")
+        files = root.path.glob("home/member/demo/divvy_demo/*/results.txt")
         found = [file.read_text().split()[1::2] for file in files]
         return found if len(found) == 3 and all(found) else None
 
-    command = root.command("divvy --demo --dir demo & read -r _; kill $!; wait $!", "ann")
+    command = root.command("divvy --demo --dir demo & read -r _; kill $!; wait $!", "member")
     with subprocess.Popen(command, stdin=subprocess.PIPE, env=ENVIRONMENT) as demo:
         try:
             assert {word for each in until(verdicts, 180) for word in each} == {"valid"}

@@ -23,8 +23,8 @@ CONFIG = """<cc_config>
 
 @pytest.fixture
 def service(machine):
-    """ann may control it, and bob may not."""
-    machine.run("apt-get install --yes /packages/divvy-client_*.deb; adduser ann divvy")
+    """The user "member" may control it, and "outsider" may not."""
+    machine.run("apt-get install --yes /packages/divvy-client_*.deb; adduser member divvy")
     machine.await_log("Initialization completed")
     machine.path("/var/lib/divvy/cc_config.xml").write_text(CONFIG)
     machine.run("systemctl reload divvy")
@@ -32,7 +32,7 @@ def service(machine):
 
 
 def attach(service, project):
-    service.run(f"divvycmd --project_attach {project.url} key", "ann")
+    service.run(f"divvycmd --project_attach {project.url} key", "member")
 
 
 def prefer(service, text):
@@ -42,7 +42,7 @@ def prefer(service, text):
 
 
 def gpu(service):
-    return json.loads(service.run("divvycmd gpus --json", "bob"))["gpus"][0]
+    return json.loads(service.run("divvycmd gpus --json", "outsider"))["gpus"][0]
 
 
 def add_keyboard(machine):
@@ -53,12 +53,14 @@ def add_keyboard(machine):
 
 def test_it_starts_once_installed_and_only_its_group_controls_it(service):
     assert service.state_of("divvy") == "enabled active"
-    assert "active (running)" in service.run("systemctl status divvy", "bob")
+    assert "active (running)" in service.run("systemctl status divvy", "outsider")
     assert service.run("systemd-analyze verify --man=no divvy.service divvy-input@0.service") == ""
-    assert "at most 75%" in service.run("divvycmd set-gpu --max 75", "ann")
-    assert "give --passwd" in service.attempt("divvycmd set-gpu --max 9", "bob").stdout
-    assert not service.can("ls /var/lib/divvy", "bob")
-    assert re.fullmatch("[0-9a-f]{32}", service.run("cat /var/lib/divvy/gui_rpc_auth.cfg", "ann"))
+    assert "at most 75%" in service.run("divvycmd set-gpu --max 75", "member")
+    assert "give --passwd" in service.attempt("divvycmd set-gpu --max 9", "outsider").stdout
+    assert not service.can("ls /var/lib/divvy", "outsider")
+    assert re.fullmatch(
+        "[0-9a-f]{32}", service.run("cat /var/lib/divvy/gui_rpc_auth.cfg", "member")
+    )
 
 
 def test_the_manager_finds_the_password_for_the_group(service):
@@ -71,15 +73,21 @@ def test_the_manager_finds_the_password_for_the_group(service):
         script = f"divvy-manager 2>/dev/null & sleep 5; {count}; kill \\$!"
         return sum(map(int, service.run(f'xvfb-run -a sh -c "{script}"', user).split()))
 
-    assert lasting_connections("ann") == 2
-    assert lasting_connections("bob") == 0
+    assert lasting_connections("member") == 2
+    assert lasting_connections("outsider") == 0
 
 
 def test_an_app_has_the_gpus_devices_and_little_else(service, project):
     service.run("mkdir /dev/dri; mknod -m 660 /dev/dri/renderD128 c 1 5; chgrp render /dev/dri/*")
-    service.run("touch /tmp/anns; chmod 777 /home/ann /srv")
+    service.run("touch /tmp/members; chmod 777 /home/member /srv")
     allowed = ["head -c1 /dev/dri/renderD128", "touch /tmp/a /dev/shm/a $HOME/a", "ls /proc/1/"]
-    denied = ["ls /home/ann", "ls /tmp/anns", "touch /srv/a", "unshare -U true", "ls /dev/input/*"]
+    denied = [
+        "ls /home/member",
+        "ls /tmp/members",
+        "touch /srv/a",
+        "unshare -U true",
+        "ls /dev/input/*",
+    ]
     tries = "".join(f"{each} >/dev/null && echo '{each}' >> out\n" for each in allowed + denied)
     project.app(tries + FINISH).task("t", refs="<copy_file/>")
 
@@ -127,10 +135,10 @@ def test_the_gate_holds_a_task_and_another_users_renderer_reaches_it(service, pr
     until(lambda: 40 < (gpu(service)["slices"][0]["measured_percent"] or 0) < 60)
 
     shutil.copy(GL_RENDERER, service.path("/usr/local/bin"))
-    command = service.command("divvy-run gl-renderer api=egl hz=5 seconds=8", "bob")
+    command = service.command("divvy-run gl-renderer api=egl hz=5 seconds=8", "outsider")
     with subprocess.Popen(command, env=ENVIRONMENT) as renderer:
         until(lambda: gpu(service)["renderer"])
-        until(lambda: service.can("grep -q memfd:divvy /proc/[0-9]*/maps -s", "bob"), 5)
+        until(lambda: service.can("grep -q memfd:divvy /proc/[0-9]*/maps -s", "outsider"), 5)
     assert renderer.returncode == 0
 
 
@@ -155,8 +163,8 @@ def test_a_key_pauses_tasks_and_only_its_second_is_passed_on(service):
         until(lambda: not is_in_use(), 15)
 
         listen = "perl -MIO::Socket::UNIX -e 'print scalar readline IO::Socket::UNIX->new(shift)'"
-        assert re.fullmatch(r"input \d+\.0+", service.run(f"{listen} /run/divvy-input", "ann"))
-        assert "input " not in service.attempt(f"{listen} /run/divvy-input", "bob").stdout
+        assert re.fullmatch(r"input \d+\.0+", service.run(f"{listen} /run/divvy-input", "member"))
+        assert "input " not in service.attempt(f"{listen} /run/divvy-input", "outsider").stdout
         prefer(service, "")
         until(lambda: not watcher())
     assert "can see only typing" not in service.run("journalctl --unit divvy")

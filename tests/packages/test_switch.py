@@ -27,8 +27,8 @@ def await_client(machine, version):
 
 @pytest.fixture
 def both(machine):
-    """BOINC runs, ann may control it, and Divvy is installed after it."""
-    machine.run("apt-get install --yes --no-install-recommends boinc-client; adduser ann boinc")
+    """BOINC runs, the user "member" may control it, and Divvy is installed after it."""
+    machine.run("apt-get install --yes --no-install-recommends boinc-client; adduser member boinc")
     machine.path("/etc/boinc-client/cc_config.xml").write_text(CONFIG)
     machine.path("/etc/boinc-client/global_prefs_override.xml").write_text(PREFERENCES)
     machine.path("/etc/boinc-client/gui_rpc_auth.cfg").write_text("sesame\n")
@@ -52,7 +52,7 @@ def test_a_task_goes_on_through_a_takeover_and_the_way_back(both, project):
         until(lambda: file.read_text() not in ["", before])
 
     project.app(TEST_APP).task("t", "work 600", workunit=BOUNDS)
-    both.run(f"divvycmd --project_attach {project.url} key", "ann")
+    both.run(f"divvycmd --project_attach {project.url} key", "member")
     await_progress("/var/lib/boinc-client")
     assert states(both) == ("enabled active", "disabled inactive")
 
@@ -61,7 +61,7 @@ def test_a_task_goes_on_through_a_takeover_and_the_way_back(both, project):
     await_client(both, "8.2")
     assert states(both) == ("disabled inactive", "enabled active")
     assert both.run("find /var/lib/divvy/ -user boinc -o -group boinc") == ""
-    both.run("divvycmd set-gpu --max 60; boinccmd --set_gpu_mode never", "ann")
+    both.run("divvycmd set-gpu --max 60; boinccmd --set_gpu_mode never", "member")
 
     both.run("apt-get reinstall --yes boinc-client /packages/divvy-client_*.deb")
     await_progress("/var/lib/divvy")
@@ -74,7 +74,7 @@ def test_a_task_goes_on_through_a_takeover_and_the_way_back(both, project):
     assert both.run("find /var/lib/boinc/ -user divvy -o -group divvy") == ""
     assert both.path("/var/lib/boinc-client/cc_config.xml").is_symlink()
     assert re.search("mine.*<max_percent>60<", both.run("cat /etc/boinc-client/cc_*"), re.S)
-    assert "never" in both.run("divvycmd --get_cc_status; boinccmd --read_cc_config", "ann")
+    assert "never" in both.run("divvycmd --get_cc_status; boinccmd --read_cc_config", "member")
 
     both.run("systemctl stop boinc-client; echo 5999 >/var/lib/boinc/slots/0/checkpoint")
     both.run("divvy-switch from-boinc; apt-get purge --yes boinc-client")
@@ -90,7 +90,7 @@ def test_data_behind_a_link_stays_where_it_is(both):
     both.await_log("Initialization completed")
     both.run("rm /var/lib/divvy/gui_rpc_auth.cfg; systemctl restart divvy")
     both.await_log("Initialization completed", 2)
-    both.run("divvycmd set-gpu --max 60", "ann")
+    both.run("divvycmd set-gpu --max 60", "member")
 
     both.run("divvy-switch to-boinc")
     await_client(both, "7.20")
@@ -98,7 +98,7 @@ def test_data_behind_a_link_stays_where_it_is(both):
         "/var/lib/boinc-client"
     ]
     assert both.run("readlink /var/lib/boinc-client") == "/srv/data"
-    both.run("boinccmd --read_cc_config", "ann")
+    both.run("boinccmd --read_cc_config", "member")
 
 
 def test_a_switch_that_would_lose_something_is_refused_and_changes_nothing(both):
@@ -110,7 +110,7 @@ def test_a_switch_that_would_lose_something_is_refused_and_changes_nothing(both)
         return done.stdout
 
     assert "Usage" in refusal("divvy-switch sideways")
-    assert "as root" in refusal("/usr/sbin/divvy-switch from-boinc", "ann")
+    assert "as root" in refusal("/usr/sbin/divvy-switch from-boinc", "member")
     assert "holds no client's data" in refusal("divvy-switch to-boinc")
     both.run("mkdir /var/lib/divvy; touch /var/lib/divvy/account_other.xml")
     assert "has projects of its own" in refusal()
