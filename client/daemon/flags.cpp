@@ -75,7 +75,7 @@ Result<> set_attach(Flags& flags, Values values) {
 // Those without a meaning are left out of the help.
 // clang-format off
 constexpr auto known_flags = std::to_array<Flag>({
-    {"dir", "PATH", set_text<&Flags::dir>, "the data directory (default: the current one)"},
+    {"dir", "PATH", set_text<&Flags::dir>, "the data directory (default: the current or registered one)"},
     {"demo", "", set<&Flags::demo>, "crunch for three built-in projects, with a live view"},
     {"daemon", "", set<&Flags::daemon>, "go into the background, and log as with --redirectio"},
     {"redirectio", "", set<&Flags::redirect_output>, "log to stdoutdae.txt"},
