@@ -210,8 +210,16 @@ void cut_to_tail(const Path& path, Bytes kept) {
     write_into(open_file(path, GENERIC_WRITE, TRUNCATE_EXISTING), path, tail, Durability::cached);
 }
 
-// As stock BOINC does it: by sharing the file with nobody.
+// Stock BOINC locks no file here, but holds one mutex for the whole computer. So in its directory
+// that is the lock, and elsewhere a file that is shared with nobody.
 Result<Descriptor> lock_file(const Path& path) {
+    const std::string stocks = stock_data_dir();
+    if (!stocks.empty() && identity_of_folder(stocks) == identity_of_folder(path.parent_path())) {
+        Descriptor mutex =
+            descriptor_of(CreateMutexW(nullptr, FALSE, L"Global\\BoincSingleInstance"));
+        if (!mutex || GetLastError() == ERROR_ALREADY_EXISTS) return locked_already(path);
+        return mutex;
+    }
     Descriptor file = descriptor_of(
         CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS, 0, nullptr));
     const DWORD error = GetLastError();

@@ -44,6 +44,12 @@ std::string registry_text(HKEY root, const wchar_t* key, const wchar_t* name) {
     return narrow(text.data());
 }
 
+std::string stock_data_dir() {
+    return registry_text(HKEY_LOCAL_MACHINE,
+                         L"SOFTWARE\\Space Sciences Laboratory, U.C. Berkeley\\BOINC Setup",
+                         L"DATADIR");
+}
+
 std::string identity_of_folder(const std::filesystem::path& folder) {
     const Descriptor opened = descriptor_of(CreateFileW(
         folder.c_str(), 0, 0, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));

@@ -31,6 +31,9 @@ Seconds from_ticks(std::int64_t ticks);
 // Empty if there is none. Variables in it are expanded.
 std::string registry_text(HKEY root, const wchar_t* key, const wchar_t* name);
 
+// As BOINC's installer has registered it, or empty.
+std::string stock_data_dir();
+
 // The same for every path to the folder, and for no other folder.
 std::string identity_of_folder(const std::filesystem::path& folder);
 
