@@ -10,6 +10,7 @@
 #include "host/host_facts.h"
 #include "host/terminal.h"
 #include "model/text.h"
+#include "plan/config_check.h"
 #include "plan/gpu_choice.h"
 #include "sim/simulate.h"
 #include "view/simulation_text.h"

@@ -5,6 +5,7 @@ add_library(divvy_daemon STATIC
     daemon.cpp
     desktop_watch.cpp
     device_watch.cpp
+    disk_use.cpp
     disk_watch.cpp
     download_check.cpp
     early_uploads.cpp

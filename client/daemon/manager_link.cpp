@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "daemon/projects.h"
-#include "daemon/web_calls.h"
 #include "datadir/project_files.h"
 #include "model/boinc_codes.h"
 #include "model/text.h"

@@ -1,7 +1,7 @@
 #include "daemon/membership.h"
 
+#include "daemon/disk_use.h"
 #include "daemon/projects.h"
-#include "daemon/survey.h"
 #include "wire/app_config_file.h"
 #include "wire/app_info.h"
 

@@ -1,6 +1,6 @@
 #include "daemon/request_facts.h"
 
-#include "daemon/survey.h"
+#include "daemon/disk_use.h"
 #include "host/files.h"
 #include "plan/capacity.h"
 #include "plan/explain.h"

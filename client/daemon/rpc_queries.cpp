@@ -1,6 +1,7 @@
 // The GUI RPCs that only show something.
 #include <array>
 
+#include "daemon/disk_use.h"
 #include "daemon/rpc_calls.h"
 #include "daemon/status_views.h"
 #include "model/text.h"

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "daemon/clock.h"
+#include "daemon/disk_use.h"
 #include "daemon/projects.h"
 #include "daemon/request_facts.h"
-#include "daemon/survey.h"
 #include "daemon/trickles.h"
 #include "datadir/project_files.h"
 #include "model/boinc_codes.h"

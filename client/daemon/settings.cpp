@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
-#include "daemon/survey.h"
+#include "daemon/disk_use.h"
 #include "datadir/project_files.h"
 #include "host/cpu_allowance.h"
 #include "host/files.h"
 #include "host/host_facts.h"
 #include "model/text.h"
+#include "plan/config_check.h"
 #include "plan/gpu_choice.h"
 #include "plan/gpu_report.h"
 #include "view/gpu_text.h"

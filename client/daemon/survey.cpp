@@ -1,5 +1,6 @@
 #include "daemon/survey.h"
 
+#include "daemon/disk_use.h"
 #include "host/cpu_benchmark.h"
 #include "host/host_facts.h"
 #include "host/virtualisers.h"
@@ -14,19 +15,6 @@ constexpr Seconds benchmark_interval = std::chrono::days{30};
 constexpr Seconds benchmark_time{1};
 
 }  // namespace
-
-void measure_disk(Context& context) {
-    refresh_host(context.state.host, context.dir.root());
-    context.state.disk_used = {};
-    for (Project& project : context.state.projects) {
-        project.disk_used = size_of_folder(context.dir.project(project.url));
-        for (const Task& task : project.tasks) {
-            if (task.progress)
-                project.disk_used += size_of_folder(context.dir.slot(task.progress->slot));
-        }
-        context.state.disk_used += project.disk_used;
-    }
-}
 
 void Survey::keep_up() {
     if (!timer_.is_set()) look_around();

@@ -5,9 +5,6 @@
 
 namespace divvy {
 
-// Walks the projects' folders and the slots.
-void measure_disk(Context& context);
-
 class Survey {
 public:
     Survey(Context& context, Store& store)

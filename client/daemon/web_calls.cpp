@@ -73,12 +73,6 @@ std::string answer_in(const HttpResponse& response, std::string_view root) {
 
 }  // namespace
 
-int code_of(const HttpResponse& failed) {
-    if (failed.status == 0) return code::cannot_connect;
-    return failed.status == 404 || failed.status == 410 ? code::http_permanent
-                                                        : code::http_transient;
-}
-
 bool WebCalls::knows(std::string_view name) {
     return find_web_call(name) != nullptr;
 }

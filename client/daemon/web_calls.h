@@ -15,9 +15,6 @@
 
 namespace divvy {
 
-// BOINC's number for why a request failed.
-int code_of(const HttpResponse& failed);
-
 class WebCalls {
 public:
     WebCalls(Context& context, Http& http) : context_{context}, http_{http} {}

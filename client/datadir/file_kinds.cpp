@@ -5,6 +5,7 @@
 #include "datadir/understood.h"
 #include "model/text.h"
 #include "plan/app_config_check.h"
+#include "plan/config_check.h"
 #include "plan/gpu_choice.h"
 #include "wire/account_file.h"
 #include "wire/account_manager.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 
+#include "model/boinc_codes.h"
 #include "net/http_exchange.h"
 
 namespace divvy {
@@ -139,6 +140,12 @@ private:
     std::map<CURL*, Call> calls_;
     CURLM* multi_ = nullptr;
 };
+
+int code_of(const HttpResponse& failed) {
+    if (failed.status == 0) return code::cannot_connect;
+    return failed.status == 404 || failed.status == 410 ? code::http_permanent
+                                                        : code::http_transient;
+}
 
 Http::Http(EventLoop& loop, std::string user_agent, std::function<void(const Traffic&)> on_traffic)
     : multi_{std::make_unique<Multi>(loop, std::move(user_agent), std::move(on_traffic))} {}

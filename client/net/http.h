@@ -43,6 +43,9 @@ struct HttpResponse {
     Seconds duration{};
 };
 
+// BOINC's number for why a request failed.
+int code_of(const HttpResponse& failed);
+
 class Http {
 public:
     using Id = std::uint64_t;

@@ -5,6 +5,7 @@ add_library(divvy_plan STATIC
     capacity.cpp
     cards.cpp
     clock_jumps.cpp
+    config_check.cpp
     cpus.cpp
     deadlines.cpp
     debts.cpp

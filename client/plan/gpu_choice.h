@@ -7,8 +7,6 @@
 
 #include "model/config.h"
 #include "model/gpu.h"
-#include "model/problem.h"
-#include "model/state.h"
 
 namespace divvy {
 
@@ -18,10 +16,5 @@ std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& conf
 // The GPUs that a project is told of and asked for work for. A CPU that poses as a GPU is shown
 // to loopback projects only.
 std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const Gpu> gpus);
-
-// Warnings about rules that are well formed but do not fit this host: absent devices, projects
-// that are not attached, percentages above 100 in all, mechanisms that a GPU lacks.
-Problems check_config(const Config& config, std::span<const Gpu> gpus, const State& state,
-                      const std::string& file);
 
 }  // namespace divvy

@@ -5,6 +5,7 @@
 #include "divvy/sched/decision.h"
 #include "model/text.h"
 #include "net/rpc_framing.h"
+#include "plan/config_check.h"
 #include "plan/fetch.h"
 #include "plan/gpu_choice.h"
 #include "plan/lifecycle.h"
