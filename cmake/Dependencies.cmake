@@ -17,7 +17,7 @@ pkg_check_modules(opencl REQUIRED IMPORTED_TARGET OpenCL)
 add_library(opencl_headers INTERFACE)
 target_include_directories(opencl_headers SYSTEM INTERFACE ${opencl_INCLUDE_DIRS})
 target_compile_definitions(opencl_headers INTERFACE
-    CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+    CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 
 # libboinc is under the LGPL, and Debian's static copy does not link: use the shared one.
 find_path(BOINC_INCLUDE_DIR boinc_api.h PATH_SUFFIXES boinc REQUIRED)

@@ -18,7 +18,7 @@ foreach(name tl::expected nlohmann_json::nlohmann_json opencl_headers)
     target_include_directories(${name} INTERFACE ${headers})
 endforeach()
 target_compile_definitions(opencl_headers INTERFACE
-    CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_2_APIS)
+    CL_TARGET_OPENCL_VERSION=300 CL_USE_DEPRECATED_OPENCL_1_1_APIS CL_USE_DEPRECATED_OPENCL_1_2_APIS)
 set(ASIO_INCLUDE_DIR ${headers})
 
 function(third_party name include_folder)

@@ -67,6 +67,7 @@ if(WIN32)
         set_target_properties(${target} PROPERTIES PREFIX "")
     endforeach()
 else()
+    target_sources(divvy_gate PRIVATE offspring-posix.cpp)
     target_sources(divvy_frames PRIVATE frames/gl_hooks.cpp frames/vulkan_layer.cpp)
     target_link_libraries(divvy_frames PRIVATE Vulkan::Headers)
     configure_file(frames/divvy_frames.json

@@ -25,6 +25,8 @@ inline constexpr const char* mps_folder = "DIVVY_GATE_MPS_FOLDER";
 inline constexpr const char* library = "DIVVY_GATE_LIBRARY";  // its path, for Divvy's API
 inline constexpr const char* page = "DIVVY_GATE_PAGE";
 inline constexpr const char* seat = "DIVVY_GATE_SEAT";
+// Set for a task that has hung before, so that a long batch is not taken for one kernel again.
+inline constexpr const char* each_launch = "DIVVY_GATE_EACH_LAUNCH";
 inline constexpr const char* frame_page = "DIVVY_GATE_FRAME_PAGE";
 // For a renderer: the GUI RPC port of the client that is to give way to it.
 inline constexpr const char* client_port = "DIVVY_GATE_CLIENT_PORT";

@@ -3,7 +3,7 @@
 
 #include <tuple>
 
-#include "gate/opencl/layer.h"
+#include "gate/opencl/commands.h"
 
 namespace divvy::gate {
 namespace {

@@ -1,7 +1,7 @@
 // Passes each kernel launch through the pacer.
 #include <cstdlib>
 
-#include "gate/opencl/layer.h"
+#include "gate/opencl/commands.h"
 
 namespace divvy::gate {
 namespace {
@@ -11,6 +11,11 @@ namespace {
 bool& in_app_callback() {
     static constinit thread_local bool inside = false;
     return inside;
+}
+
+std::atomic<int>& open_user_events() {
+    static constinit std::atomic<int> count = 0;
+    return count;
 }
 
 cl_device_id device_of(cl_command_queue queue) {
@@ -32,7 +37,7 @@ LaunchState poll_event(const Launch& launch) {
     const cl_int error = next().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS,
                                                sizeof status, &status, nullptr);
     if (error != CL_SUCCESS) status = error;
-    if (status == CL_QUEUED && layer().open_user_events > 0) return LaunchState::blocked;
+    if (status == CL_QUEUED && open_user_events() > 0) return LaunchState::blocked;
     if (status > CL_COMPLETE) return LaunchState::pending;
     next().clReleaseEvent(event);
     if (status == CL_COMPLETE) return LaunchState::done;
@@ -59,13 +64,13 @@ cl_int enqueue_task(cl_command_queue queue, cl_kernel kernel, cl_uint wait_count
 
 cl_event create_user_event(cl_context context, cl_int* status) {
     cl_event event = next().clCreateUserEvent(context, status);
-    if (event != nullptr) ++layer().open_user_events;
+    if (event != nullptr) ++open_user_events();
     return event;
 }
 
 cl_int set_user_event_status(cl_event event, cl_int value) {
     const cl_int status = next().clSetUserEventStatus(event, value);
-    if (status == CL_SUCCESS) --layer().open_user_events;
+    if (status == CL_SUCCESS) --open_user_events();
     return status;
 }
 

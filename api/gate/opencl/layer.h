@@ -4,8 +4,6 @@
 
 #include <CL/cl_icd.h>
 
-#include <atomic>
-
 #include "gate/pacer.h"
 
 namespace divvy::gate {
@@ -23,7 +21,6 @@ struct Layer {
     const cl_icd_dispatch* next = nullptr;
     cl_icd_dispatch hooks{};
     Assignment assignment;
-    std::atomic<int> open_user_events = 0;
 };
 
 // The first call finds the assigned device.
@@ -44,14 +41,6 @@ bool is_assigned(cl_device_id device);
 cl_device_id confined(cl_device_id device);
 // Measures whether work in this process keeps to its units, the first time that there is any.
 void prove_confinement(Pacer& pacer, cl_device_id device);
-
-// Null unless the queue is on the assigned device.
-Pacer* pacer_for(cl_command_queue queue);
-// Calls `enqueue` with the place for its event once the pacer lets it.
-cl_int launch(cl_command_queue queue, Kind kind, cl_event* app_event,
-              FunctionRef<cl_int(cl_event*)> enqueue);
-// Calls `enqueue`. If that blocks, the wait for the work before it is slept through.
-cl_int run_blocking(cl_command_queue queue, cl_bool blocks, FunctionRef<cl_int()> enqueue);
 
 void hook_devices(cl_icd_dispatch& hooks);
 void hook_queues(cl_icd_dispatch& hooks);

@@ -42,8 +42,8 @@ cl_icd_dispatch load_opencl(void* library, void* (*find)(void*, const char*)) {
     // clang-format off
     LOAD(clGetPlatformInfo) LOAD(clGetEventInfo) LOAD(clRetainEvent)
     LOAD(clReleaseEvent) LOAD(clFlush) LOAD(clCreateProgramWithSource) LOAD(clBuildProgram)
-    LOAD(clCreateKernel) LOAD(clCreateBuffer) LOAD(clSetKernelArg) LOAD(clReleaseMemObject)
-    LOAD(clReleaseKernel) LOAD(clReleaseProgram) LOAD(clReleaseCommandQueue) LOAD(clReleaseContext)
+    LOAD(clCreateKernel) LOAD(clCreateBuffer) LOAD(clReleaseMemObject)
+    LOAD(clReleaseKernel) LOAD(clReleaseProgram) LOAD(clReleaseContext)
 #undef LOAD
     return cl;
     // clang-format on

@@ -3,6 +3,7 @@
 
 #include <CL/cl_icd.h>
 
+#include "gate/opencl/command_list.h"
 #include "gate/rate.h"
 
 // Those that the gate stands in for, each with its number of parameters.
@@ -12,13 +13,8 @@
     each(clReleaseDevice, 1) each(clCreateSubDevices, 5) each(clCreateContext, 6) \
     each(clCreateContextFromType, 5) each(clCreateCommandQueue, 4) \
     each(clCreateCommandQueueWithProperties, 4) each(clGetContextInfo, 5) \
-    each(clGetProgramInfo, 5) each(clGetCommandQueueInfo, 5) each(clEnqueueNDRangeKernel, 9) \
-    each(clEnqueueTask, 5) each(clCreateUserEvent, 2) each(clSetUserEventStatus, 2) \
-    each(clSetEventCallback, 4) each(clEnqueueReadBuffer, 9) each(clEnqueueWriteBuffer, 9) \
-    each(clEnqueueCopyBuffer, 9) each(clEnqueueReadBufferRect, 14) \
-    each(clEnqueueWriteBufferRect, 14) each(clEnqueueCopyBufferRect, 13) \
-    each(clEnqueueReadImage, 11) each(clEnqueueWriteImage, 11) each(clEnqueueMapBuffer, 10) \
-    each(clGetPlatformIDs, 3) each(clFinish, 1) each(clWaitForEvents, 2)
+    each(clGetProgramInfo, 5) each(clGetCommandQueueInfo, 5) each(clGetPlatformIDs, 3) \
+    DIVVY_HOOKED_COMMANDS(each)
 // clang-format on
 
 namespace divvy::gate {

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <span>
 
-#include "gate/opencl/layer.h"
+#include "gate/opencl/commands.h"
 
 namespace divvy::gate {
 namespace {
