@@ -1,6 +1,7 @@
 """The GPUs that the gate is tested on, each with a program that keeps it busy."""
 
 import os
+import platform
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,6 +9,9 @@ from client import BUILD, OPENCL_LOAD
 
 DRIVERS = BUILD / "tests/drivers"
 CUDA_LOAD = BUILD / "tests/cuda-load"
+# What scripts/unpack-outside has unpacked.
+OUTSIDE = BUILD / "outside"
+MESA = OUTSIDE / f"mesa/usr/lib/{platform.machine()}-linux-gnu"
 
 
 @dataclass
@@ -46,3 +50,34 @@ def simulated_cuda(cards=1, with_opencl=False):
 POCL = Backend("pocl", OPENCL_LOAD, "ATI")
 OPENCL = simulated_opencl()
 CUDA = simulated_cuda()
+
+# Drivers that compute on the CPU, as PoCL does. llvmpipe, which is under both of Mesa's, ends any
+# loop after 65,535 turns, so a longer kernel needs more work-groups there.
+RUSTICL = Backend(
+    "rusticl",
+    OPENCL_LOAD,
+    "ATI",
+    {
+        "OCL_ICD_VENDORS": str(MESA / "libRusticlOpenCL.so.1"),
+        "RUSTICL_ENABLE": "llvmpipe",
+        "LP_CL": "1",
+    },
+)
+CLOVER = Backend(
+    "clover",
+    OPENCL_LOAD,
+    "ATI",
+    {
+        "OCL_ICD_VENDORS": str(MESA / "libMesaOpenCL.so.1"),
+        "GALLIUM_PIPE_SEARCH_DIR": str(MESA / "gallium-pipe"),
+        "LP_CL": "1",
+    },
+)
+# Its folder also has Khronos' loader, which so takes the place of Debian's.
+INTEL = Backend(
+    "intel",
+    OPENCL_LOAD,
+    "ATI",
+    {"OCL_ICD_VENDORS": f"{OUTSIDE}/intel/", "LD_LIBRARY_PATH": f"{OUTSIDE}/intel:{DRIVERS}"},
+)
+REAL_DRIVERS = [POCL, RUSTICL, CLOVER, INTEL]
