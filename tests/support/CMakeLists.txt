@@ -42,6 +42,7 @@ target_include_directories(cuda_abi_check SYSTEM PRIVATE ${CMAKE_CUDA_TOOLKIT_IN
 
 if(CMAKE_CUDA_COMPILER)
     add_executable(runtime-load runtime_load.cu)
+    target_link_libraries(runtime-load PRIVATE test_os)
 endif()
 
 add_library(fast-clock MODULE fast_clock.c)

@@ -6,6 +6,8 @@
 // whose context has gone.
 #include <bit>
 #include <cstring>
+#include <map>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -23,6 +25,7 @@ namespace {
 
 constexpr int all_sms = 132;
 constexpr Status invalid = 1;
+constexpr Status not_found = 500;
 constexpr Status not_ready = 600;
 constexpr Status launch_timeout = 702;
 constexpr Status launch_failed = 719;
@@ -55,6 +58,8 @@ struct Process {
     std::array<Context, 2> primaries{Context{0}, Context{1}};
     int mps_sms = all_sms;
     Stream legacy_stream;
+    std::mutex allocating;
+    std::map<Address, std::size_t> allocations;
     std::atomic<int> captures = 0;
     std::atomic<bool> is_capture_spoiled = false;
 };
@@ -149,10 +154,26 @@ Status copy(void* to, const void* from, std::size_t size, Stream& stream) {
     return 0;
 }
 
+template <class Value>
+Status fill(Address to, Value value, std::size_t count, Stream& stream) {
+    current().last = stream.last = simulated::copy(count * sizeof value, "fill");
+    simulated::fill(memory_at(to), &value, sizeof value, count * sizeof value);
+    return 0;
+}
+
+Status copy_batch(const Address* to, const Address* from, const std::size_t* sizes,
+                  std::size_t count, Handle stream) {
+    if (reinterpret_cast<std::uintptr_t>(stream) < 2) return invalid;
+    for (std::size_t i = 0; i < count; ++i)
+        copy(memory_at(to[i]), memory_at(from[i]), sizes[i], stream_of(stream));
+    return 0;
+}
+
 // A later version of a function has a suffix, and so has one whose default stream is per thread.
 Status look_up(const char* name, void** found, int version, std::uint64_t flags) {
     const std::string base = name;
-    const bool is_early = base == "cuGetProcAddress" && version < 12000;
+    const bool is_early = (base == "cuGetProcAddress" && version < 12000) ||
+                          (base == "cuMemcpyBatchAsync" && version < 13000);
     for (const char* suffix : {"_v2_ptsz", "_ptsz", "_v2", ""}) {
         if ((flags != 2 && std::strstr(suffix, "_ptsz") != nullptr) || (is_early && *suffix != 0))
             continue;
@@ -284,9 +305,49 @@ Status cuModuleGetFunction(Handle* function, Handle module, const char* name) {
     return is_there ? answer(function, new std::string{name}) : 500;
 }
 
-Status cuMemAlloc_v2(Address* address, std::size_t size) {
-    return answer(address, std::bit_cast<Address>(std::calloc(size, 1)));
+// Every kernel takes an address and a number.
+Status cuFuncGetParamInfo(Handle, std::size_t index, std::size_t* offset, std::size_t* size) {
+    if (size != nullptr) *size = index == 0 ? sizeof(Address) : sizeof(int);
+    return index < 2 ? answer(offset, index * sizeof(Address)) : invalid;
 }
+
+Status cuMemAlloc_v2(Address* address, std::size_t size) {
+    const std::scoped_lock lock{process().allocating};
+    *address = std::bit_cast<Address>(std::calloc(size, 1));
+    return answer(&process().allocations[*address], size);
+}
+Status cuMemGetAddressRange_v2(Address* base, std::size_t* size, Address address) {
+    const std::scoped_lock lock{process().allocating};
+    auto found = process().allocations.upper_bound(address);
+    if (found == process().allocations.begin()) return not_found;
+    --found;
+    if (address >= found->first + found->second) return not_found;
+    if (base != nullptr) *base = found->first;
+    return size == nullptr ? 0 : answer(size, found->second);
+}
+Status cuMemcpyBatchAsync(Address* to, Address* from, std::size_t* sizes, std::size_t count, void*,
+                          std::size_t*, std::size_t, std::size_t*, Handle stream) {
+    return copy_batch(to, from, sizes, count, stream);
+}
+Status cuMemcpyBatchAsync_v2(Address* to, Address* from, std::size_t* sizes, std::size_t count,
+                             void*, std::size_t*, std::size_t, Handle stream) {
+    return copy_batch(to, from, sizes, count, stream);
+}
+#define FILLS(bits)                                                                              \
+    Status cuMemsetD##bits##_v2(Address to, std::uint##bits##_t value, std::size_t count) {      \
+        return fill(to, value, count, stream_of(nullptr));                                       \
+    }                                                                                            \
+    Status cuMemsetD##bits##Async(Address to, std::uint##bits##_t value, std::size_t count,      \
+                                  Handle stream) {                                               \
+        return fill(to, value, count, stream_of(stream));                                        \
+    }                                                                                            \
+    Status cuMemsetD##bits##Async_ptsz(Address to, std::uint##bits##_t value, std::size_t count, \
+                                       Handle stream) {                                          \
+        return fill(to, value, count, stream_of(stream, true));                                  \
+    }
+FILLS(8)
+FILLS(16)
+FILLS(32)
 Status cuMemFree_v2(Address) {
     return 0;
 }
@@ -303,7 +364,12 @@ Status cuMemcpyDtoH_v2(void* to, Address from, std::size_t size) {
 Status cuStreamCreate(Handle* stream, unsigned) {
     return answer(stream, new Stream);
 }
+Status cuStreamDestroy_v2(Handle stream) {
+    delete static_cast<Stream*>(stream);
+    return 0;
+}
 Status cuStreamQuery(Handle stream) {
+    ++simulated::counts().flushes;
     return query(stream_of(stream).last);
 }
 Status cuStreamSynchronize(Handle stream) {
@@ -336,11 +402,13 @@ Status cuEventCreate(Handle* event, unsigned) {
 }
 Status cuEventRecord(Handle event, Handle handle) {
     const Stream& stream = stream_of(handle);
+    ++simulated::counts().events;
     if (stream.capture != nullptr) process().is_capture_spoiled = true;
     event_of(event).span = {0, std::max(stream.last.end, os::raw_now()), stream.last.fate};
     return 0;
 }
 Status cuEventQuery(Handle event) {
+    ++simulated::counts().queries;
     return query(event_of(event).span);
 }
 Status cuEventSynchronize(Handle event) {

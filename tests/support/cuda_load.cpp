@@ -50,16 +50,16 @@ public:
 
     // By the name that the driver exports.
     template <class... Arguments>
-    void call(const std::string& name, Arguments... arguments) {
+    void call(const char* name, Arguments... arguments) {
         void*& function = functions_[name];
         if (function == nullptr) function = find(name);
-        check(reinterpret_cast<Status (*)(Arguments...)>(function)(arguments...), name.c_str());
+        check(reinterpret_cast<Status (*)(Arguments...)>(function)(arguments...), name);
     }
 
 private:
     void* find(const std::string& name) const {
         const bool has_variant = name.starts_with("cuLaunch") || name == "cuGraphLaunch" ||
-                                 name == "cuStreamSynchronize";
+                                 name == "cuStreamSynchronize" || name == "cuMemsetD32Async";
         const bool wants_variant = is_per_thread_ && has_variant;
         if (route_ == "linked" && name == "cuLaunchKernel" && !wants_variant)
             return reinterpret_cast<void*>(cuLaunchKernel);
@@ -75,7 +75,9 @@ private:
         reinterpret_cast<Lookup*>(found)("cuGetProcAddress", &found, is_old ? 11030 : 12000, 0,
                                          nullptr);
         const std::string base = name.substr(0, name.find('_'));
-        const int version = base == "cuCtxCreate" ? 3020 : 11080;
+        const int version = base == "cuCtxCreate"          ? 3020
+                            : base == "cuMemcpyBatchAsync" ? 12080
+                                                           : 11080;
         check(reinterpret_cast<Lookup*>(found)(base.c_str(), &found, version, wants_variant ? 2 : 0,
                                                nullptr),
               "look a function up");
@@ -84,7 +86,7 @@ private:
 
     std::string route_;
     bool is_per_thread_;
-    std::map<std::string, void*> functions_;
+    std::map<const char*, void*> functions_;
 };
 
 class Worker {
@@ -92,6 +94,7 @@ public:
     Worker(const load::Options& options, Handle context)
         : cuda_{options},
           launch_{options.text("launch", "kernel")},
+          work_{options.text("work", "kernels")},
           wait_{options.text("wait", "stream")},
           blocks_{static_cast<unsigned>(options.number("groups", 132))},
           is_timed_{options.number("timed", 0) != 0} {
@@ -100,27 +103,34 @@ public:
         cuda_.call("cuModuleLoadData", &module, source);
         cuda_.call("cuModuleGetFunction", &function_, module, "stamp");
         cuda_.call("cuMemAlloc_v2", &times_, sizeof(load::Times) * options.number("batch", 4));
-        cuda_.call("cuMemAlloc_v2", &bulk_,
-                   1 + (static_cast<std::size_t>(options.number("copy", 0)) << 20));
+        cuda_.call("cuMemAlloc_v2", &bulk_, load::bulk_size(options));
         cuda_.call("cuStreamCreate", &capturing_, 1U);
-        if (options.text("stream") == "own") cuda_.call("cuStreamCreate", &stream_, 0U);
+        if (options.text("stream") == "own" || work_ == "copies")
+            cuda_.call("cuStreamCreate", &stream_, 0U);
         for (Handle& event : events_) cuda_.call("cuEventCreate", &event, 0U);
     }
 
-    std::vector<load::Times> run(int kernels, int iterations) {
-        if (launch_ == "graph") {
+    void queue(int kernels, int iterations) {
+        kernels_ = work_ == "kernels" ? kernels : 0;
+        if (work_ != "kernels") {
+            for (int i = 0; i < kernels; ++i) move(load::bytes_per_iteration * iterations);
+        } else if (launch_ == "graph") {
             launch_graph(kernels, iterations);
         } else {
             for (int i = 0; i < kernels; ++i)
                 is_timed_ ? time_kernel(i, iterations) : launch(stream_, i, iterations);
         }
+    }
+
+    std::vector<load::Times> wait() {
         if (wait_ == "stream") cuda_.call("cuStreamSynchronize", stream_);
         if (wait_ == "context") cuda_.call("cuCtxSynchronize");
         if (wait_ == "event") {
             cuda_.call("cuEventRecord", events_[1], stream_);
             cuda_.call("cuEventSynchronize", events_[1]);
         }
-        std::vector<load::Times> times(kernels);
+        std::vector<load::Times> times(kernels_);
+        if (times.empty()) return times;
         cuda_.call("cuMemcpyDtoH_v2", times.data(), times_, times.size() * sizeof(load::Times));
         return times;
     }
@@ -141,6 +151,18 @@ public:
     }
 
 private:
+    void move(std::size_t bytes) {
+        if (work_ == "fills") return cuda_.call("cuMemsetD32Async", bulk_, 7U, bytes / 4, stream_);
+        std::array to{bulk_, bulk_ + bytes / 2};
+        std::array from{to[0] + bytes, to[1] + bytes};
+        std::array sizes{bytes / 2, bytes / 2};
+        std::array<unsigned, 6> in_stream_order{1};
+        std::size_t first = 0;
+        std::size_t failed = 0;
+        cuda_.call("cuMemcpyBatchAsync", to.data(), from.data(), sizes.data(), to.size(),
+                   in_stream_order.data(), &first, std::size_t{1}, &failed, stream_);
+    }
+
     // The capture is slow, and takes place with work in flight.
     void launch_graph(int kernels, int iterations) {
         if (graph_ == nullptr) {
@@ -167,7 +189,9 @@ private:
 
     Cuda cuda_;
     std::string launch_;
+    std::string work_;
     std::string wait_;
+    int kernels_ = 0;
     unsigned blocks_;
     bool is_timed_;
     Handle function_ = nullptr;

@@ -7,22 +7,33 @@
 //     threads     how many threads do this, each with a queue of its own (1)
 //     gap         microseconds of sleep after each batch (0)
 //     copy        mebibytes to copy to the device and back in each batch, and to compare (0)
+//     overlap     microseconds of work on the CPU between queueing a batch and waiting for it (0)
+//     work        kernels, or in their place fills or copies of 4,000 bytes for each iteration
+//     vary        makes the kernels of every `period`th batch (10) that many times longer (1)
+//     batches     ends after so many, if `seconds` have not passed before
 //     groups      work-groups or blocks in each kernel
 //     once        iterations for one kernel after the first batch, unless the file "once" exists
 //     log         gets each kernel's start and end, in nanoseconds on the device's clock (kernels)
+//     rounds      gets for each batch when it began, was queued and was done, and the nanoseconds
+//     of
+//                 CPU time that the process has used
 //
 // Each program adds its own.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <limits>
 #include <map>
 #include <string>
 #include <thread>
 #include <vector>
+
+#include "os.h"
 
 namespace load {
 
@@ -56,7 +67,17 @@ struct Times {
     unsigned long long end;
 };
 
-// A Worker has `std::vector<Times> run(int kernels, int iterations)` and
+inline constexpr std::size_t bytes_per_iteration = 4000;
+
+// What a worker's buffer must hold.
+inline std::size_t bulk_size(const Options& options) {
+    const std::size_t longest =
+        bytes_per_iteration * options.number("iterations", 5000) * options.number("vary", 1);
+    const std::size_t copied = static_cast<std::size_t>(options.number("copy", 0)) << 20;
+    return std::max(copied, options.text("work", "kernels") == "kernels" ? 1 : 2 * longest);
+}
+
+// A Worker has `void queue(int kernels, int iterations)`, `std::vector<Times> wait()` and
 // `void round_trip(const std::vector<char>& up, std::vector<char>& down)`.
 template <class Worker>
 void work(const Options& options, Worker& worker) {
@@ -70,9 +91,24 @@ void work(const Options& options, Worker& worker) {
     std::vector<char> up(static_cast<std::size_t>(options.number("copy", 0)) << 20);
     for (std::size_t i = 0; i < up.size(); ++i) up[i] = static_cast<char>(i % 251);
 
-    for (const Clock::time_point start = Clock::now(); Clock::now() - start < length;) {
+    const std::int64_t overlap = options.number("overlap", 0) * std::int64_t{1000};
+    const int batches = options.number("batches", std::numeric_limits<int>::max());
+    const int vary = options.number("vary", 1);
+    const int period = options.number("period", 10);
+    std::ofstream rounds{options.text("rounds"), std::ios::app};
+
+    const Clock::time_point start = Clock::now();
+    for (int done = 0; done < batches && Clock::now() - start < length; ++done) {
+        const std::int64_t began = os::raw_now();
+        worker.queue(batch, iterations * (done % period == period - 1 ? vary : 1));
+        const std::int64_t queued = os::raw_now();
+        os::spin_until(queued + overlap);
+        const std::vector<Times> kernels = worker.wait();
+        if (rounds.is_open())
+            rounds << began << ' ' << queued << ' ' << os::raw_now() << ' ' << os::cpu_time()
+                   << std::endl;
         std::string lines;
-        for (const Times& times : worker.run(batch, iterations)) {
+        for (const Times& times : kernels) {
             lines += std::to_string(times.start) + ' ' + std::to_string(times.end) + '\n';
         }
         log << lines << std::flush;
@@ -83,7 +119,8 @@ void work(const Options& options, Worker& worker) {
         }
         if (once != 0) {
             std::ofstream{"once"} << once;
-            worker.run(1, once);
+            worker.queue(1, once);
+            worker.wait();
             once = 0;
         }
         std::this_thread::sleep_for(gap);

@@ -135,10 +135,12 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
 struct Object {
     const cl_icd_dispatch* functions = &table();
     cl_device_id device = nullptr;
-    simulated::Span last;     // a queue's latest command, or an event's own
-    int iterations = 0;       // a kernel's
-    int slowness = 1;         // a program's or a kernel's
-    std::vector<char> bytes;  // a buffer's
+    simulated::Span last;              // a queue's latest command, or an event's own
+    int iterations = 0;                // a kernel's
+    int slowness = 1;                  // a program's or a kernel's
+    std::vector<char> bytes;           // a buffer's
+    cl_command_queue queue = nullptr;  // an event's
+    cl_command_queue_properties properties = 0;
     std::atomic<int> references = 1;
 };
 
@@ -169,8 +171,41 @@ cl_int wait_for(const simulated::Span& span) {
 
 cl_int enqueue(cl_command_queue queue, simulated::Span span, cl_bool blocks, cl_event* event) {
     object(queue).last = span;
-    if (event != nullptr) *event = give<cl_event>(new Object{.last = span}, nullptr);
+    if (event != nullptr) {
+        ++simulated::counts().events;
+        *event = give<cl_event>(new Object{.last = span, .queue = queue}, nullptr);
+    }
     return blocks == CL_FALSE ? CL_SUCCESS : wait_for(span);
+}
+
+cl_int mark(cl_command_queue queue, cl_uint count, const cl_event* waits, cl_event* event) {
+    ++simulated::counts().markers;
+    simulated::Span span = object(queue).last;
+    for (cl_uint i = 0; i < count; ++i) span.end = std::max(span.end, object(waits[i]).last.end);
+    span.start = span.end = std::max(span.end, os::raw_now());
+    return enqueue(queue, span, CL_FALSE, event);
+}
+
+cl_int queue_info(cl_command_queue queue, cl_uint name, size_t room, void* out, size_t* size) {
+    const Reply reply{room, out, size};
+    if (object(queue).references <= 0) std::abort();
+    switch (name) {
+        case CL_QUEUE_DEVICE: return reply.bytes(&object(queue).device, sizeof(void*));
+        case CL_QUEUE_PROPERTIES: return reply.value(object(queue).properties);
+        case CL_QUEUE_REFERENCE_COUNT: return reply.value(object(queue).references.load());
+        default: return CL_INVALID_VALUE;
+    }
+}
+
+cl_int buffer_info(cl_mem buffer, cl_uint name, size_t room, void* out, size_t* size) {
+    const Reply reply{room, out, size};
+    switch (name) {
+        case CL_MEM_SIZE: return reply.value(object(buffer).bytes.size());
+        case CL_MEM_ASSOCIATED_MEMOBJECT: return reply.value(nullptr);
+        case CL_MEM_OFFSET: return reply.value(size_t{0});
+        case CL_MEM_TYPE: return reply.value(cl_mem_object_type{CL_MEM_OBJECT_BUFFER});
+        default: return CL_INVALID_VALUE;
+    }
 }
 
 void add_makers(cl_icd_dispatch& cl) {
@@ -179,16 +214,19 @@ void add_makers(cl_icd_dispatch& cl) {
         return give<cl_context>(
             simulated::is_broken() || simulated::reaches_mps() ? nullptr : new Object, status);
     };
-    cl.clCreateCommandQueue = [](auto, cl_device_id device, auto, cl_int* status) {
-        return give<cl_command_queue>(new Object{.device = device}, status);
+    cl.clCreateCommandQueue = [](auto, cl_device_id device, auto properties, cl_int* status) {
+        return give<cl_command_queue>(new Object{.device = device, .properties = properties},
+                                      status);
     };
     cl.clCreateCommandQueueWithProperties = [](auto, cl_device_id device,
                                                const cl_queue_properties* each, cl_int* status) {
+        auto* const queue = new Object{.device = device};
         for (; each != nullptr && each[0] != 0; each += 2) {
+            if (each[0] == CL_QUEUE_PROPERTIES) queue->properties = each[1];
             if (each[0] == CL_QUEUE_PRIORITY_KHR && each[1] == CL_QUEUE_PRIORITY_LOW_KHR)
                 simulated::note("low priority");
         }
-        return give<cl_command_queue>(new Object{.device = device}, status);
+        return give<cl_command_queue>(queue, status);
     };
     cl.clCreateProgramWithSource = [](auto, auto, auto, auto, cl_int* status) {
         return give<cl_program>(new Object, status);
@@ -205,11 +243,16 @@ void add_makers(cl_icd_dispatch& cl) {
     };
     const auto keep = [](auto) -> cl_int { return CL_SUCCESS; };
     cl.clReleaseContext = keep;
-    cl.clReleaseCommandQueue = keep;
+    cl.clRetainCommandQueue = [](auto queue) -> cl_int {
+        return object(queue).references++ > 0 ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
+    };
+    cl.clReleaseCommandQueue = [](auto queue) -> cl_int {
+        return object(queue).references-- > 0 ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
+    };
     cl.clReleaseProgram = keep;
     cl.clReleaseKernel = keep;
     cl.clReleaseMemObject = keep;
-    cl.clFlush = keep;
+    cl.clGetMemObjectInfo = buffer_info;
 }
 
 void add_commands(cl_icd_dispatch& cl) {
@@ -238,12 +281,26 @@ void add_commands(cl_icd_dispatch& cl) {
         return enqueue(queue, span, blocks, event);
     };
     cl.clFinish = [](cl_command_queue queue) { return wait_for(object(queue).last); };
-    cl.clGetCommandQueueInfo = [](cl_command_queue queue, cl_uint name, size_t room, void* out,
-                                  size_t* size) {
-        const Reply reply{room, out, size};
-        return name == CL_QUEUE_DEVICE ? reply.bytes(&object(queue).device, sizeof(void*))
-                                       : CL_INVALID_VALUE;
+    cl.clEnqueueFillBuffer = [](cl_command_queue queue, cl_mem buffer, const void* pattern,
+                                size_t width, size_t offset, size_t size, auto, auto,
+                                cl_event* event) {
+        const simulated::Span span = simulated::copy(size, "fill");
+        simulated::fill(&object(buffer).bytes.at(offset), pattern, width, size);
+        return enqueue(queue, span, CL_FALSE, event);
     };
+    cl.clEnqueueCopyBuffer = [](cl_command_queue queue, cl_mem from, cl_mem to, size_t from_offset,
+                                size_t to_offset, size_t size, auto, auto, cl_event* event) {
+        const simulated::Span span = simulated::copy(size);
+        std::memmove(&object(to).bytes.at(to_offset), &object(from).bytes.at(from_offset), size);
+        return enqueue(queue, span, CL_FALSE, event);
+    };
+    cl.clEnqueueMarkerWithWaitList = mark;
+    cl.clEnqueueMarker = [](auto queue, auto event) { return mark(queue, 0, nullptr, event); };
+    cl.clFlush = [](auto) -> cl_int {
+        ++simulated::counts().flushes;
+        return CL_SUCCESS;
+    };
+    cl.clGetCommandQueueInfo = queue_info;
 }
 
 void add_events(cl_icd_dispatch& cl) {
@@ -251,7 +308,10 @@ void add_events(cl_icd_dispatch& cl) {
         return wait_for(object(events[0]).last);
     };
     // As NVIDIA's is said to, it never tells that a command is running. Only a wait shows a fault.
-    cl.clGetEventInfo = [](cl_event event, auto, size_t room, void* out, size_t* size) {
+    cl.clGetEventInfo = [](cl_event event, cl_uint name, size_t room, void* out, size_t* size) {
+        if (name == CL_EVENT_COMMAND_QUEUE)
+            return Reply{room, out, size}.bytes(&object(event).queue, sizeof(void*));
+        ++simulated::counts().queries;
         const simulated::Span& span = object(event).last;
         const cl_int end = span.fate == simulated::Fate::lost ? CL_OUT_OF_RESOURCES : CL_COMPLETE;
         return Reply{room, out, size}.value(span.is_over() ? end : CL_SUBMITTED);

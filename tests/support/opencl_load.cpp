@@ -3,6 +3,7 @@
 //     route   how it gets the device (listed), or "dlopen" to look the launch function up
 //     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
 //     last
+//     events  0 to ask for no event, which leaves the log empty
 #include <CL/cl.h>
 
 #include <array>
@@ -95,14 +96,16 @@ public:
            cl_program program)
         : context_{context},
           wait_{options.text("wait", "finish")},
+          work_{options.text("work", "kernels")},
+          wants_events_{options.number("events", 1) != 0},
+          overlaps_{options.number("overlap", 0) != 0},
           size_{group_ * options.number("groups", 48)} {
         cl_int status = CL_SUCCESS;
         queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
         check(status, "create a queue");
         kernel_ = clCreateKernel(program, "churn", &status);
         check(status, "create the kernel");
-        const std::size_t bytes = std::max(
-            size_ * sizeof(cl_uint), static_cast<std::size_t>(options.number("copy", 0)) << 20);
+        const std::size_t bytes = std::max(size_ * sizeof(cl_uint), load::bulk_size(options));
         buffer_ = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
         check(clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_), "set the buffer");
         if (options.text("route") == "dlopen") {
@@ -111,20 +114,23 @@ public:
         }
     }
 
-    std::vector<load::Times> run(int kernels, cl_int iterations) {
+    void queue(int kernels, cl_int iterations) {
         check(clSetKernelArg(kernel_, 1, sizeof iterations, &iterations), "set the iterations");
         cl_event go = wait_ == "user_event" ? clCreateUserEvent(context_, nullptr) : nullptr;
-        std::vector<cl_event> events(kernels);
-        for (cl_event& event : events) {
-            check(enqueue_(queue_, kernel_, 1, nullptr, &size_, &group_, go == nullptr ? 0 : 1,
-                           go == nullptr ? nullptr : &go, &event),
+        events_.resize(wants_events_ ? kernels : 0);
+        for (int i = 0; i < kernels; ++i) {
+            check(enqueue(iterations, go == nullptr ? nullptr : &go,
+                          wants_events_ ? &events_[i] : nullptr),
                   "launch");
         }
         if (go != nullptr) check(clSetUserEventStatus(go, CL_COMPLETE), "set the event");
-        check(wait_for(events.back()), "wait");
+        if (overlaps_) check(clFlush(queue_), "flush");
+    }
 
+    std::vector<load::Times> wait() {
+        check(wait_for_last(), "wait");
         std::vector<load::Times> times;
-        for (cl_event event : events) {
+        for (cl_event event : events_) {
             times.push_back(
                 {info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START),
                  info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END)});
@@ -143,9 +149,20 @@ public:
     }
 
 private:
-    cl_int wait_for(cl_event last) {
+    cl_int enqueue(cl_int iterations, const cl_event* after, cl_event* event) {
+        const cl_uint waits = after == nullptr ? 0 : 1;
+        const std::size_t bytes = load::bytes_per_iteration * iterations;
+        if (work_ == "kernels")
+            return enqueue_(queue_, kernel_, 1, nullptr, &size_, &group_, waits, after, event);
+        if (work_ == "fills")
+            return clEnqueueFillBuffer(queue_, buffer_, &iterations, sizeof iterations, 0, bytes,
+                                       waits, after, event);
+        return clEnqueueCopyBuffer(queue_, buffer_, buffer_, 0, bytes, bytes, waits, after, event);
+    }
+
+    cl_int wait_for_last() {
         cl_uint word = 0;
-        if (wait_ == "event") return clWaitForEvents(1, &last);
+        if (wait_ == "event") return clWaitForEvents(1, &events_.back());
         if (wait_ != "read") return clFinish(queue_);
         return clEnqueueReadBuffer(queue_, buffer_, CL_TRUE, 0, sizeof word, &word, 0, nullptr,
                                    nullptr);
@@ -153,6 +170,10 @@ private:
 
     cl_context context_;
     std::string wait_;
+    std::string work_;
+    bool wants_events_;
+    bool overlaps_;
+    std::vector<cl_event> events_;
     std::size_t group_ = 16;
     std::size_t size_;
     cl_command_queue queue_ = nullptr;

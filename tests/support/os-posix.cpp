@@ -16,6 +16,12 @@ std::int64_t raw_now() {
     return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+std::int64_t cpu_time() {
+    timespec used{};
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
+    return used.tv_sec * 1'000'000'000 + used.tv_nsec;
+}
+
 void* map_shared_file(const char* path, std::size_t size) {
     const int file = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
     if (ftruncate(file, static_cast<off_t>(size)) != 0) std::abort();

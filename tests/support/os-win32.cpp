@@ -1,5 +1,6 @@
 #include <windows.h>
 
+#include <bit>
 #include <chrono>
 #include <cstdlib>
 
@@ -9,6 +10,14 @@ namespace os {
 
 std::int64_t raw_now() {
     return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
+}
+
+std::int64_t cpu_time() {
+    FILETIME unused{};
+    FILETIME kernel{};
+    FILETIME user{};
+    GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
+    return (std::bit_cast<std::int64_t>(kernel) + std::bit_cast<std::int64_t>(user)) * 100;
 }
 
 void* map_shared_file(const char* path, std::size_t size) {

@@ -32,7 +32,8 @@ public:
               "allocate");
     }
 
-    std::vector<load::Times> run(int kernels, int iterations) {
+    void queue(int kernels, int iterations) {
+        kernels_ = kernels;
         if (uses_graph_ && graph_ == nullptr) {
             cudaGraph_t captured = nullptr;
             check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal),
@@ -43,11 +44,14 @@ public:
         }
         uses_graph_ ? check(cudaGraphLaunch(graph_, cudaStreamPerThread), "launch the graph")
                     : launch(kernels, iterations);
+    }
+
+    std::vector<load::Times> wait() {
         check(cudaStreamSynchronize(cudaStreamPerThread), "wait");
-        std::vector<load::Times> times(kernels);
-        check(
-            cudaMemcpy(times.data(), times_, kernels * sizeof(load::Times), cudaMemcpyDeviceToHost),
-            "read the times");
+        std::vector<load::Times> times(kernels_);
+        check(cudaMemcpy(times.data(), times_, times.size() * sizeof(load::Times),
+                         cudaMemcpyDeviceToHost),
+              "read the times");
         return times;
     }
 
@@ -64,6 +68,7 @@ private:
     }
 
     int blocks_;
+    int kernels_ = 0;
     bool uses_graph_;
     load::Times* times_ = nullptr;
     void* bulk_ = nullptr;

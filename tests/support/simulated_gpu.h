@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <cstring>
 #include <fstream>
 #include <functional>
 #include <limits>
@@ -49,6 +50,24 @@ inline void note(const std::string& line) {
     std::ofstream{"driver.log", std::ios::app} << line + '\n';
 }
 
+// What the driver has been asked. It is kept in the file that TEST_COUNTS names, if any.
+struct Counts {
+    std::atomic<std::int64_t> commands;  // kernels, copies and fills
+    std::atomic<std::int64_t> events;    // handed out by OpenCL, or recorded in CUDA
+    std::atomic<std::int64_t> markers;
+    std::atomic<std::int64_t> flushes;  // cuStreamQuery is CUDA's
+    std::atomic<std::int64_t> queries;  // of an event's status
+    std::atomic<std::int64_t> work;     // the commands' nanoseconds on the GPU
+};
+
+inline Counts& counts() {
+    static Counts own;
+    static const std::string file = setting("TEST_COUNTS");
+    static const std::reference_wrapper<Counts> chosen =
+        file.empty() ? own : *static_cast<Counts*>(os::map_shared_file(file.c_str(), sizeof own));
+    return chosen;
+}
+
 struct Span {
     std::int64_t start = 0;
     std::int64_t end = 0;
@@ -71,6 +90,8 @@ inline Span run(std::int64_t microseconds, double part_of_units = 1) {
     Timeline& free_at = part_of_units < 1 ? own : shared.get();
     const auto length =
         static_cast<std::int64_t>(static_cast<double>(microseconds) * 1000 / part_of_units);
+    ++counts().commands;
+    counts().work += length;
     std::int64_t seen = free_at;
     std::int64_t start = 0;
     do {
@@ -79,12 +100,18 @@ inline Span run(std::int64_t microseconds, double part_of_units = 1) {
     return {start, start + length};
 }
 
-// A copy moves 4 GB a second.
-inline Span copy(std::size_t bytes) {
+// A copy or a fill moves 4 GB a second.
+inline Span copy(std::size_t bytes, const std::string& kind = "copy") {
     const Span span = run(static_cast<std::int64_t>(bytes / 4000));
     if (bytes >= 1 << 20)
-        note("copy " + std::to_string(span.start) + ' ' + std::to_string(span.end));
+        note(kind + ' ' + std::to_string(span.start) + ' ' + std::to_string(span.end));
     return span;
+}
+
+inline void fill(char* to, const void* pattern, std::size_t width, std::size_t bytes) {
+    std::memcpy(to, pattern, std::min(width, bytes));
+    for (std::size_t done = width; done < bytes; done *= 2)
+        std::memcpy(to + done, to, std::min(done, bytes - done));
 }
 
 }  // namespace simulated
