@@ -45,10 +45,13 @@ Result<> take_setting(PolicyChange& change, std::string_view option, const std::
         change.max_percent = parse_percent(value);
         if (!change.max_percent)
             return failure("--max takes a percentage from 0 to 100, not \"{}\"", value);
+    } else if (value == reserve_text(default_reserve)) {
+        change.reserve_units = default_reserve;
     } else {
         change.reserve_units = parse_integer(value);
         if (change.reserve_units < 0)
-            return failure("--reserve takes a whole number of units, 0 or more, not \"{}\"", value);
+            return failure(
+                "--reserve takes a whole number of units, 0 or more, or auto, not \"{}\"", value);
     }
     return {};
 }

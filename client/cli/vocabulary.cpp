@@ -40,7 +40,7 @@ constexpr auto option_entries = std::to_array<OptionEntry>({
     {Command::none, "--json", "", "Print JSON, for Divvy's own commands"},
     {Command::set_gpu, "--device", "D", "Only this GPU: its id, or as in ATI:0"},
     {Command::set_gpu, "--max", "P", "Use at most P percent of it"},
-    {Command::set_gpu, "--reserve", "N", "Keep N compute units for the desktop"},
+    {Command::set_gpu, "--reserve", "N", "Always keep N units for the desktop, or auto"},
     {Command::set_gpu, "--sharing", "auto|turns|split|mixed", "How projects share it"},
     {Command::set_gpu, "--project", "URL=P|auto", "A project's percentage, by URL or name"},
     {Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},

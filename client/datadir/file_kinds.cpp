@@ -63,8 +63,13 @@ State state_with_projects_of(const Policy& policy) {
 Checked check_cc_config(const FileToCheck& file) {
     auto [config, problems] = read_cc_config(file.bytes);
     const Policy& policy = config.policy;
-    const bool depends_on_devices = !policy.devices.empty() || !config.options.declared.empty() ||
-                                    policy.all_gpus.enforce_with > EnforceWith::automatic;
+    const auto names_a_mechanism = [](const auto& rules) {
+        return rules.enforce_with > EnforceWith::automatic;
+    };
+    const bool depends_on_devices =
+        !policy.devices.empty() || !config.options.declared.empty() ||
+        names_a_mechanism(policy.all_gpus) ||
+        std::ranges::any_of(policy.all_gpus.projects, names_a_mechanism);
     std::vector<Gpu> gpus;
     if (depends_on_devices) gpus = choose_gpus(file.devices(), config);
     // Percentages that add up to too much do so on any GPU.

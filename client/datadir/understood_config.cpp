@@ -112,7 +112,11 @@ void add_device_options(SettingList& list, const Options& options) {
 
 void add_gpu_rules(SettingList& list, const GpuRules& rules) {
     if (rules.max_percent) list.add("max_percent", rules.max_percent->percent());
-    list.add("reserve_compute_units", rules.reserve_units);
+    if (rules.reserve_units == default_reserve) {
+        list.add("reserve_compute_units", reserve_text(default_reserve));
+    } else {
+        list.add("reserve_compute_units", rules.reserve_units);
+    }
     if (rules.sharing) list.add("sharing", name_of(*rules.sharing));
     list.add("lend", rules.lend);
     if (rules.enforce_with) list.add("enforce_with", name_of(*rules.enforce_with));
@@ -131,6 +135,7 @@ void add_gpu_rules(SettingList& list, const GpuRules& rules) {
         if (rule.percent) block.add("percent", rule.percent->percent());
         block.add("max_tasks", rule.max_tasks);
         if (rule.gpu_usage) block.add("gpu_usage", rule.gpu_usage->fraction());
+        if (rule.enforce_with) block.add("enforce_with", name_of(*rule.enforce_with));
         list.append("project", block);
     }
 }

@@ -14,8 +14,8 @@ struct Desktop {
     bool is_deserted = false;  // for longer than the preferences let computing go on
     bool is_loaded = false;    // by other programs, beyond what the preferences allow
     bool is_on_batteries = false;
-    // False where only terminals can be watched, so that use may go unseen.
-    bool sees_all_input = true;
+    // False while input is not watched, or only terminals can be, so that use may go unseen.
+    bool sees_all_input = false;
     bool has_renderer = false;       // under divvy-run
     std::set<std::string> programs;  // those of the running ones that a rule names, as it does
     // By GPU: what is left to BOINC while its kernels are slowed by a renderer that has no hook.

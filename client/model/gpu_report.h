@@ -91,6 +91,9 @@ struct GpuReport {
 
     Share max_percent;
     int reserve_units = 0;
+    bool reserve_is_default = false;
+    bool reserve_may_lapse = false;
+    bool reserve_has_lapsed = false;
     std::vector<PercentReport> percents;
     bool lends = false;
     std::string sharing;

@@ -106,6 +106,8 @@ struct GpuPlan {
     EnforceWith mechanism = EnforceWith::time_gate;  // never `automatic`
     Manners manners;
     std::string shrunk_because;
+    bool reserve_may_lapse = false;   // it is the default one, and is kept in time
+    bool reserve_has_lapsed = false;  // as the computer is known to be idle
 };
 
 struct Plan {
@@ -125,6 +127,7 @@ enum class RunPhase { running, suspended, stopping };
 struct Run {
     Placement placement;
     RunPhase phase = RunPhase::running;
+    bool is_confined = false;  // its slice in space has been proved
 };
 
 }  // namespace divvy

@@ -15,6 +15,8 @@ void lay_over(std::vector<ProjectRule>& rules, const ProjectRule& over) {
     if (over.percent) rule->percent = over.percent;
     if (over.max_tasks) rule->max_tasks = over.max_tasks;
     if (over.gpu_usage) rule->gpu_usage = over.gpu_usage;
+    if (over.enforce_with) rule->enforce_with = over.enforce_with;
+    if (over.enforce_with) rule->enforce_with_line = over.enforce_with_line;
     rule->line = over.line;
 }
 
@@ -53,6 +55,10 @@ std::optional<Sharing> sharing_named(std::string_view name) {
     return static_cast<Sharing>(found - sharing_names.begin());
 }
 
+std::string reserve_text(int units) {
+    return units == default_reserve ? "auto" : std::to_string(units);
+}
+
 bool DeviceMatch::matches(const Gpu& gpu) const {
     // An id outlives the numbering, so it alone decides.
     if (!id.empty()) {
@@ -81,12 +87,14 @@ ProjectRule GpuSettings::rule_for(std::string_view url) const {
 }
 
 GpuSettings Policy::settings_for(const Gpu& gpu) const {
-    GpuSettings settings;
-    if (gpu.device.drives_display == false) settings.reserve_units = 0;
+    GpuSettings settings{.reserve_units = default_reserve};
     if (gpu.device.is_gpu || !gpu.is_declared()) lay_over(settings, all_gpus);
     for (const DeviceRule& rule : devices) {
         if (rule.device.matches(gpu)) lay_over(settings, rule.rules);
     }
+    settings.reserve_is_default = settings.reserve_units == default_reserve;
+    if (settings.reserve_is_default)
+        settings.reserve_units = gpu.device.drives_display == false ? 0 : 1;
     return settings;
 }
 

@@ -14,6 +14,9 @@ namespace divvy {
 
 inline constexpr int most_compute_units = 4096;
 
+// Stands for `auto` where a number of reserved units is written, and asks for the default.
+inline constexpr int default_reserve = -1;
+
 enum class Sharing { automatic, turns, split, mixed };
 inline constexpr std::array<std::string_view, 4> sharing_names{"auto", "turns", "split", "mixed"};
 
@@ -33,13 +36,17 @@ inline constexpr std::array<std::string_view, 8> enforce_with_names{
 std::string_view name_of(Sharing sharing);
 std::string_view name_of(EnforceWith mechanism);
 std::optional<Sharing> sharing_named(std::string_view name);
+// A number of reserved units, or `default_reserve`, as it is written.
+std::string reserve_text(int units);
 
 struct ProjectRule {
     std::string url;
     std::optional<Share> percent;
     std::optional<int> max_tasks;
     std::optional<Share> gpu_usage;
+    std::optional<EnforceWith> enforce_with;  // for this project's tasks, in place of the GPU's
     int line = 0;
+    int enforce_with_line = 0;
 };
 
 struct ShrinkRule {
@@ -50,7 +57,7 @@ struct ShrinkRule {
 // Settings as written for all GPUs or for one. An absent one is inherited.
 struct GpuRules {
     std::optional<Share> max_percent;
-    std::optional<int> reserve_units;
+    std::optional<int> reserve_units;  // or `default_reserve`
     std::optional<Sharing> sharing;
     std::optional<bool> lend;
     std::optional<EnforceWith> enforce_with;
@@ -90,6 +97,7 @@ struct AppMatch {
 struct GpuSettings {
     Share max_percent = Share::whole();
     int reserve_units = 1;
+    bool reserve_is_default = true;
     Sharing sharing = Sharing::automatic;
     bool lend = false;
     EnforceWith enforce_with = EnforceWith::automatic;
@@ -123,7 +131,7 @@ struct PolicyChange {
 
     std::string device;  // empty: every GPU
     std::optional<Share> max_percent;
-    std::optional<int> reserve_units;
+    std::optional<int> reserve_units;  // or `default_reserve`
     std::optional<Sharing> sharing;
     std::vector<Percent> projects;
 };

@@ -73,6 +73,7 @@ struct State {
     Time started;
     std::deque<ReportedTask> reported_tasks;
     std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
+    std::set<std::string> unmasked_gpus;    // on which a task's cu_mask has failed its proof
 
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;

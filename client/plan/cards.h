@@ -16,6 +16,8 @@ struct Card {
     Share part;                        // BOINC's, when it is not shrunk
     Share asked;                       // by the percentages of attached projects
     std::vector<ProjectRule> rules;    // by project
+    std::vector<bool> is_running;      // by project: whether a task of it computes here
+    Share taken;                       // by the percentages of those that do
 
     bool mixes() const { return sharing == Sharing::mixed; }
     bool is_split() const { return sharing == Sharing::split; }

@@ -17,17 +17,27 @@ void check_rules(const GpuRules& rules, const State& state, const std::string& f
     }
 }
 
-void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::string& file,
-                    Problems& problems) {
+void check_mechanism(const GpuSettings& settings, const Gpu& gpu, const std::string& file,
+                     Problems& problems) {
     if (const auto lack = lack_of(settings.enforce_with, gpu); lack && gpu.is_used()) {
         problems.push_back({Severity::warning, file, settings.enforce_with_line,
                             fmt::format("{} cannot have {}, as {}; it gets {} instead", gpu.label(),
                                         name_of(settings.enforce_with), *lack,
                                         name_of(choose_mechanism(gpu, settings)))});
     }
+}
+
+void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::string& file,
+                    Problems& problems) {
+    check_mechanism(settings, gpu, file, problems);
     Share total;
     int line = 0;
     for (const ProjectRule& rule : settings.projects) {
+        if (rule.enforce_with) {
+            check_mechanism(
+                {.enforce_with = *rule.enforce_with, .enforce_with_line = rule.enforce_with_line},
+                gpu, file, problems);
+        }
         total += rule.percent.value_or(Share{});
         line = std::max(line, rule.line);
     }

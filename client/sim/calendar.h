@@ -11,7 +11,7 @@ namespace divvy {
 // What the events make of one moment, besides what they do to the state.
 struct Circumstances {
     bool is_off = false;
-    Desktop desktop;
+    Desktop desktop{.sees_all_input = true};
     std::vector<bool> has_work;  // by project
     Time until = never;
 };

@@ -14,6 +14,14 @@ std::optional<ShrinkRule> read_shrink_rule(const XmlElement& block, Problems& pr
     return program && percent ? std::optional{ShrinkRule{*program, *percent}} : std::nullopt;
 }
 
+// For a GPU's rules and a project's alike.
+void read_mechanism(SettingsReader& in, const XmlElement& block, auto& rules) {
+    if (const auto mechanism = in.choice("enforce_with", enforce_with_names)) {
+        rules.enforce_with = static_cast<EnforceWith>(*mechanism);
+        rules.enforce_with_line = block.child("enforce_with").line();
+    }
+}
+
 std::optional<ProjectRule> read_project(const XmlElement& block, Problems& problems) {
     SettingsReader in{block, problems};
     const std::optional<std::string> url = in.required_text("url");
@@ -26,21 +34,20 @@ std::optional<ProjectRule> read_project(const XmlElement& block, Problems& probl
     if (const auto usage = in.fraction("gpu_usage", 0.01, 1)) {
         rule.gpu_usage = Share::from_fraction(*usage);
     }
+    read_mechanism(in, block, rule);
     in.warn_of_the_rest();
     return url ? std::optional{rule} : std::nullopt;
 }
 
 GpuRules read_rules(SettingsReader& in, const XmlElement& block, Problems& problems) {
     GpuRules rules{.max_percent = in.percent("max_percent"),
-                   .reserve_units = in.integer("reserve_compute_units", 0, most_compute_units),
+                   .reserve_units = in.integer_or_auto("reserve_compute_units", 0,
+                                                       most_compute_units, default_reserve),
                    .lend = in.flag("lend"),
                    .in_use_percent = in.percent("in_use_percent"),
                    .desktop_fps = in.number("desktop_fps", 0, 1000)};
     if (const auto seconds = in.number("hang_seconds", 0, 1e6)) rules.hang_time = Seconds{*seconds};
-    if (const auto mechanism = in.choice("enforce_with", enforce_with_names)) {
-        rules.enforce_with = static_cast<EnforceWith>(*mechanism);
-        rules.enforce_with_line = block.child("enforce_with").line();
-    }
+    read_mechanism(in, block, rules);
     if (const auto sharing = in.choice("sharing", sharing_names)) {
         rules.sharing = static_cast<Sharing>(*sharing);
     }

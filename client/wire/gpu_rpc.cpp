@@ -63,6 +63,9 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("unused_because", gpu.unused_because);
     io.field("max_share", gpu.max_percent);
     io.field("reserve_compute_units", gpu.reserve_units);
+    io.flag("reserve_is_default", gpu.reserve_is_default);
+    io.flag("reserve_may_lapse", gpu.reserve_may_lapse);
+    io.flag("reserve_has_lapsed", gpu.reserve_has_lapsed);
     io.record("project_share", gpu.percents, percent_fields);
     io.flag("lend", gpu.lends);
     io.field("sharing", gpu.sharing);
@@ -116,7 +119,8 @@ void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string
     out.open(call);
     out.field("device", change.device);
     out.field("max_percent", percent_of(change.max_percent));
-    out.field("reserve_compute_units", change.reserve_units);
+    if (change.reserve_units)
+        out.field("reserve_compute_units", reserve_text(*change.reserve_units));
     if (change.sharing) out.field("sharing", name_of(*change.sharing));
     for (const auto& [project, percent] : change.projects) {
         out.open("project");
@@ -130,10 +134,10 @@ void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string
 Result<PolicyChange> read_policy_change(const XmlElement& call) {
     Problems problems;
     SettingsReader in{call, problems};
-    PolicyChange change{
-        .device = in.text("device").value_or(""),
-        .max_percent = in.percent("max_percent"),
-        .reserve_units = in.integer("reserve_compute_units", 0, most_compute_units)};
+    PolicyChange change{.device = in.text("device").value_or(""),
+                        .max_percent = in.percent("max_percent"),
+                        .reserve_units = in.integer_or_auto("reserve_compute_units", 0,
+                                                            most_compute_units, default_reserve)};
     if (const auto sharing = in.choice("sharing", sharing_names)) {
         change.sharing = static_cast<Sharing>(*sharing);
     }

@@ -25,7 +25,7 @@ std::vector<Setting> settings_in(const PolicyChange& change) {
     if (change.max_percent)
         settings.push_back({"", "max_percent", percent_text(*change.max_percent)});
     if (change.reserve_units) {
-        settings.push_back({"", "reserve_compute_units", std::to_string(*change.reserve_units)});
+        settings.push_back({"", "reserve_compute_units", reserve_text(*change.reserve_units)});
     }
     if (change.sharing) settings.push_back({"", "sharing", std::string{name_of(*change.sharing)}});
     for (const auto& [url, percent] : change.projects) {

@@ -62,6 +62,14 @@ std::optional<int> SettingsReader::integer(std::string_view name, int least, int
     return element ? integer_in(element, least, most) : std::nullopt;
 }
 
+std::optional<int> SettingsReader::integer_or_auto(std::string_view name, int least, int most,
+                                                   int automatic) {
+    const XmlElement element = filled(name);
+    if (!element) return std::nullopt;
+    if (equal_ignoring_case(element.text(), "auto")) return automatic;
+    return integer_in(element, least, most);
+}
+
 std::vector<int> SettingsReader::integers(std::string_view name, int least, int most) {
     std::vector<int> values;
     for (const XmlElement& element : blocks(name)) {

@@ -25,6 +25,8 @@ public:
     // A number that may also be written as a percentage.
     std::optional<double> fraction(std::string_view name, double least, double most);
     std::optional<int> integer(std::string_view name, int least, int most);
+    // Gives `automatic` for the word "auto".
+    std::optional<int> integer_or_auto(std::string_view name, int least, int most, int automatic);
     std::vector<int> integers(std::string_view name, int least, int most);
     std::optional<Share> percent(std::string_view name);
     std::optional<std::string> gpu_type(std::string_view name);

@@ -40,7 +40,7 @@ class Element:
     def good_values(self):
         by_type = {"flag": ["0", "1"], "gpu_type": ["NVIDIA", "ATI", "intel_gpu", "apple_gpu"]}
         numbers = [f"{bound:.2f}".removesuffix(".00") for bound in self.bounds()]
-        return numbers or self.facets("enumeration") or by_type.get(self.node.get("type"), [])
+        return numbers + self.facets("enumeration") or by_type.get(self.node.get("type"), [])
 
     def bad_values(self):
         if bounds := self.bounds():

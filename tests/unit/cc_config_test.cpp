@@ -101,6 +101,47 @@ TEST(CcConfig, AFileWithOnlyACommentOrOnlyTextIsRefusedClearly) {
                 ElementsAre("cc_config.xml:1: <gpu_partition> belongs inside <cc_config>"));
 }
 
+TEST(CcConfig, AProjectHasAMechanismOfItsOwnThatADeviceMayOverride) {
+    Scenario scene = Scenario{}.gpu(4).gpu(4).gpu(4).policy(R"(
+        <project><url>http://a.example</url><enforce_with>none</enforce_with></project>
+        <device><id>card1</id><project>
+            <url>http://a.example</url><enforce_with>time_gate</enforce_with>
+        </project></device>
+        <device><id>card2</id><project>
+            <url>http://a.example</url><percent>5</percent>
+        </project></device>)");
+    const auto mechanism = [&](int card, const std::string& project) {
+        const GpuSettings settings = scene.config.policy.settings_for(scene.gpus.at(card));
+        EXPECT_EQ(settings.enforce_with, EnforceWith::automatic);
+        return settings.rule_for(Scenario::url(project)).enforce_with;
+    };
+    EXPECT_EQ(mechanism(0, "a"), EnforceWith::none);
+    EXPECT_EQ(mechanism(1, "a"), EnforceWith::time_gate);
+    EXPECT_EQ(mechanism(2, "a"), EnforceWith::none);
+    EXPECT_EQ(mechanism(0, "b"), std::nullopt);
+}
+
+TEST(CcConfig, AProjectsMisspeltMechanismIsNamedWithItsLine) {
+    EXPECT_THAT(messages(partition("<project><url>http://a.example</url>\n"
+                                   "<enforce_with>non</enforce_with></project>")),
+                ElementsAre(testing::AllOf(StartsWith("cc_config.xml:4: <enforce_with> must be"),
+                                           testing::EndsWith("did you mean none?"))));
+}
+
+TEST(CcConfig, AutoGivesADeviceTheDefaultReserveBack) {
+    Scenario scene = Scenario{}.gpu(4).gpu(4).policy(
+        "<reserve_compute_units>2</reserve_compute_units>"
+        "<device><id>card1</id><reserve_compute_units>Auto</reserve_compute_units></device>");
+    const auto reserve = [&](int card) {
+        const GpuSettings settings = scene.config.policy.settings_for(scene.gpus.at(card));
+        return std::pair{settings.reserve_units, settings.reserve_is_default};
+    };
+    EXPECT_EQ(reserve(0), std::pair(2, false));
+    EXPECT_EQ(reserve(1), std::pair(1, true));
+    EXPECT_THAT(messages(partition("<reserve_compute_units>-1</reserve_compute_units>")),
+                ElementsAre(StartsWith("cc_config.xml:3: <reserve_compute_units> must be")));
+}
+
 TEST(CcConfig, StockOptionsKeepTheirMeaning) {
     const Options options = read_cc_config(R"(<cc_config><options>
         <ncpus>3</ncpus><ignore_cuda_dev>1</ignore_cuda_dev>
