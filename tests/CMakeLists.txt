@@ -8,6 +8,7 @@ if(WIN32)
 endif()
 
 add_subdirectory(support)
+add_subdirectory(outside/programs)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
 if(DIVVY_MANAGER)

@@ -1,0 +1,130 @@
+// Programs that keep the device busy, and ask for no events. They take:
+//
+//     seconds       for how long (600)
+//     microseconds  the rough length of a kernel (5000)
+//     batch         how many commands are queued before a wait (4)
+//
+// Each makes the file "working" once its first batch is done.
+#include <chrono>
+#include <fstream>
+#include <thread>
+
+#include "gate/library_names.h"
+#include "gate/opencl/loader.h"
+#include "gate/system.h"
+#include "rig.h"
+
+namespace outside {
+namespace {
+
+void repeat(const Options& options, const std::function<void()>& batch) {
+    using Clock = std::chrono::steady_clock;
+    batch();
+    std::ofstream{"working"} << '\n';
+    const auto end = Clock::now() + std::chrono::seconds{options.number("seconds", 600)};
+    while (Clock::now() < end) batch();
+}
+
+void keep_busy(const Options& options, const Rig& rig) {
+    const Job job{rig, options.number("microseconds", 5000)};
+    cl_command_queue queue = rig.queue();
+    repeat(options, [&] {
+        job.launch_many(queue, options.number("batch", 4));
+        finish(queue);
+    });
+}
+
+void leave_a_kernel_waiting(const Rig& rig) {
+    Job{rig, 1000}.launch(rig.queue(), {rig.user_event()});
+}
+
+void beside_waiting_kernel(const Options& options) {
+    const Rig rig;
+    leave_a_kernel_waiting(rig);
+    keep_busy(options, rig);
+}
+
+void only_waiting_kernel(const Options& options) {
+    const Rig rig;
+    leave_a_kernel_waiting(rig);
+    repeat(options, [] { std::this_thread::sleep_for(std::chrono::milliseconds{100}); });
+}
+
+void batches_behind_user_events(const Options& options) {
+    const Rig rig;
+    const Job job{rig, options.number("microseconds", 5000)};
+    cl_command_queue queue = rig.queue();
+    repeat(options, [&] {
+        cl_event go = rig.user_event();
+        job.launch(queue, {go});
+        job.launch_many(queue, options.number("batch", 4) - 1);
+        complete(go);
+        finish(queue);
+        clReleaseEvent(go);
+    });
+}
+
+// It takes `kibibytes`, the size of each command, and `copy=1` for copies in place of fills.
+void transfers(const Options& options) {
+    const Rig rig;
+    const std::size_t size = static_cast<std::size_t>(options.number("kibibytes", 16384)) << 10;
+    cl_mem from = rig.buffer(size);
+    cl_mem to = rig.buffer(size);
+    cl_command_queue queue = rig.queue();
+    const cl_uint pattern = 0x01020304;
+    const bool copies = options.number("copy", 0) != 0;
+    repeat(options, [&] {
+        for (int left = options.number("batch", 4); left > 0; --left) {
+            check(copies ? clEnqueueCopyBuffer(queue, from, to, 0, 0, size, 0, nullptr, nullptr)
+                         : clEnqueueFillBuffer(queue, to, &pattern, sizeof pattern, 0, size, 0,
+                                               nullptr, nullptr),
+                  "fill or copy");
+        }
+        finish(queue);
+    });
+}
+
+// One kernel of one size is short for a while, and then as long as `microseconds` says.
+void changing_lengths(const Options& options) {
+    const Rig rig;
+    const int longest = options.number("microseconds", 5000);
+    Job job{rig, longest};
+    cl_command_queue queue = rig.queue();
+    repeat(options, [&] {
+        job.shorten_to(1);
+        for (int i = 0; i < 20; ++i) {
+            job.launch_many(queue, 10);
+            finish(queue);
+        }
+        std::ofstream{"working"} << '\n';
+        job.shorten_to(longest);
+        job.launch_many(queue, options.number("batch", 4));
+        finish(queue);
+    });
+}
+
+// The kernel by which the client and the doctor measure a device.
+void rate_kernel(const Options& options) {
+    namespace gate = divvy::gate;
+    const cl_icd_dispatch cl =
+        gate::load_opencl(gate::open_library(gate::library::opencl), gate::find_function);
+    const int batch = options.number("batch", 4);
+    gate::with_rate_kernel(cl, first_device(), gate::Precision::single, [&](gate::RateKernel run) {
+        repeat(options, [&] { check(run(batch, 20) ? CL_SUCCESS : CL_INVALID_VALUE, "run it"); });
+        return 0.0;
+    });
+}
+
+}  // namespace
+
+Modes load_modes() {
+    return {{"steady", [](const Options& options) { keep_busy(options, Rig{}); }},
+            {"beside_waiting_kernel", beside_waiting_kernel},
+            {"only_waiting_kernel", only_waiting_kernel},
+            {"batches_behind_user_events", batches_behind_user_events},
+            {"transfers", transfers},
+            {"changing_lengths", changing_lengths},
+            {"rate_kernel", rate_kernel}};
+}
+
+}  // namespace outside

@@ -1,0 +1,54 @@
+"""Under the gate a program ends, and prints what it prints alone: answers and error codes."""
+
+import pytest
+
+from jobs import CASES, run_alone
+
+# See tests/outside/programs for what each does.
+MODES = [
+    "wait_on_another_queue",
+    "one_behind_user_event",
+    "many_behind_user_event",
+    "held_by_marker",
+    "held_by_barrier",
+    "held_by_write",
+    "chain_across_queues",
+    "completed_in_reverse",
+    "wait_for_earlier_command",
+    "out_of_order",
+    "failed_user_event",
+    "completed_by_another_thread",
+    "large_copies_behind_user_event",
+    "callback_enqueues",
+    "chain_of_callbacks",
+    "callback_completes_user_event",
+    "flush_and_poll",
+    "threads_with_own_queues",
+    "threads_with_one_queue",
+    "release_with_work_in_flight",
+    "retained_queue",
+    "released_buffer_is_freed",
+    "contexts_in_turn",
+    "exit_with_a_command_waiting",
+    "events_are_the_commands_own",
+    "bad_copies",
+    "bad_launches",
+    "bad_waits",
+    "bad_devices",
+]
+
+
+@pytest.mark.parametrize("mode", MODES)
+def test_a_program_does_what_it_does_alone(driver, runner_under, environment, tmp_path, mode):
+    if mode == "out_of_order" and driver.name in ("rusticl", "clover"):
+        pytest.skip("Mesa has no queues that are out of order")
+    command = f"'{CASES}' {mode}"
+    alone = run_alone(command, tmp_path / "alone", environment | driver.environment)
+    assert (alone.status, "On a CPU" in alone.errors) == (0, True), alone
+
+    gated = {
+        setting: runner_under(setting).run(command, tmp_path / setting, seconds=15)
+        for setting in ("defaults", "no_limit", "limit")
+    }
+    assert gated == dict.fromkeys(gated, alone)
+    assert all("On a GPU" in each.errors for each in gated.values())

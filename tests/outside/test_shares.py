@@ -1,0 +1,119 @@
+"""A cap holds on real drivers whatever the program does, and the share shown is the share used."""
+
+import time
+
+import pytest
+
+from backends import POCL
+from busy_time import ONE_WORKER, busy_parts
+from client import BUILD
+from jobs import CASES
+from waiting import until
+
+pytestmark = pytest.mark.alone
+
+
+def near(share):
+    return pytest.approx(share, abs=0.04)
+
+
+@pytest.fixture
+def client(client, driver):
+    driver.use(client)
+    client.environment |= ONE_WORKER
+    return client
+
+
+def working(client, task="t"):
+    """The id of the task's program, once it has been at work for a while."""
+    until((client.slot(task) / "working").exists)
+    time.sleep(1)
+    return client.pid(task, CASES.name)
+
+
+def shown(client):
+    return client.gpus()[0]["slices"][0]["measured_percent"] / 100
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        "steady",
+        "beside_waiting_kernel",
+        "batches_behind_user_events",
+        "transfers",
+        "transfers copy=1 kibibytes=512 batch=400",
+    ],
+)
+def test_a_cap_holds_and_is_shown_as_used(client, project, load):
+    project.app(f"exec '{CASES}' {load}", gpus=1).task("t")
+    client.limit(25)
+    client.start()
+
+    [used] = busy_parts(working(client), seconds=3)
+    print("used", used, "shown", shown(client))
+    assert used == near(0.25)
+    assert (client.enforcement(), shown(client)) == ("time_gate", near(used))
+
+
+def test_the_probes_kernel_is_held_to_half(client, project):
+    project.app(f"exec '{CASES}' rate_kernel batch=1", gpus=1).task("t")
+    client.limit(50)
+    client.start()
+
+    assert busy_parts(working(client), seconds=3) == [near(0.5)]
+
+
+def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project):
+    rules = ""
+    for name, load in (("idle", "only_waiting_kernel"), ("busy", "steady")):
+        project = new_project(name).app(f"exec '{CASES}' {load}", gpus=1).task(name)
+        rules += f"<project><url>{project.url}</url><percent>50</percent></project>"
+    client.limit(100, rules)
+    client.start()
+    until((client.slot("idle") / "working").exists)
+
+    assert busy_parts(working(client, "busy"), seconds=3) == [near(0.5)]
+
+
+def test_a_kernel_that_grows_longer_does_not_run_on_unchecked(client, project):
+    """All 60 long kernels at once would keep the device busy for more than a second."""
+    load = "changing_lengths microseconds=20000 batch=60"
+    project.app(f"exec '{CASES}' {load}", gpus=1).task("t")
+    client.limit(25)
+    client.start()
+    until((client.slot("t") / "working").exists)
+    pid = client.pid("t", CASES.name)
+
+    parts = [busy_parts(pid, seconds=0.5)[0] for _ in range(8)]
+    assert 0.15 < max(parts) < 0.6, parts
+
+
+@pytest.mark.parametrize("driver", [POCL], ids=["pocl"], indirect=True)
+def test_a_limit_that_keeps_changing_forgives_no_debt(client, project):
+    project.app(f"exec '{CASES}' steady microseconds=150000 batch=1", gpus=1).task("t")
+    client.limit(10)
+    client.start()
+    pid = working(client)
+
+    parts = []
+    for second in range(16):
+        client.limit(9 + second % 2)
+        client.rpc("<read_cc_config/>")
+        parts += busy_parts(pid, seconds=1)
+    assert sum(parts) / len(parts) == near(0.095)
+
+
+@pytest.mark.parametrize("driver", [POCL], ids=["pocl"], indirect=True)
+def test_a_child_with_variables_of_its_own_is_limited(client, project):
+    """BOINC's wrapper starts a job so if it has any <setenv>."""
+    variables = " ".join(
+        f"{name}=${name}" for name in ("OCL_ICD_VENDORS", "POCL_CACHE_DIR", *ONE_WORKER)
+    )
+    start = f"'{BUILD}/tests/start-child' execve \"exec '{CASES}' steady\" {variables}"
+    project.app(start, gpus=1).task("t")
+    client.limit(25)
+    client.start()
+
+    assert busy_parts(working(client), seconds=3) == [near(0.25)]
+    assert client.enforcement() == "time_gate"

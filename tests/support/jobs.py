@@ -1,0 +1,62 @@
+"""Runs one shell command alone, or as a task of a client that serves many tests."""
+
+import shlex
+import subprocess
+from dataclasses import dataclass, field
+
+from client import BUILD, FINISH
+from waiting import until
+
+CASES = BUILD / "tests/opencl-cases"
+OBSERVER = BUILD / "tests/libobserver.so"
+# A loader puts the first layer of the list nearest to the driver.
+OBSERVED = f'OPENCL_LAYERS="{OBSERVER}:$DIVVY_GATE_LIBRARY"'
+TIMED_OUT = 124
+
+
+@dataclass
+class Outcome:
+    status: int
+    output: str
+    errors: str = field(compare=False)
+
+
+def script(command, folder, seconds):
+    """It leaves the command's outcome in the folder, and itself succeeds."""
+    folder.mkdir(parents=True)
+    return (
+        f"(cd '{folder}'; timeout -k 2 {seconds} sh -c {shlex.quote(command)} >output 2>errors;"
+        " echo $? >unfinished; mv unfinished status)"
+    )
+
+
+def outcome_in(folder):
+    status, output, errors = (
+        (folder / name).read_text(errors="replace") for name in ("status", "output", "errors")
+    )
+    return Outcome(int(status), output, errors)
+
+
+def run_alone(command, folder, environment, seconds=30):
+    subprocess.run(script(command, folder, seconds), shell=True, env=environment, check=True)
+    return outcome_in(folder)
+
+
+class Runner:
+    """The task succeeds whatever its command does, so that the client never tries it again
+    without the gate, which would hide a fault."""
+
+    def __init__(self, client, project):
+        self.client = client
+        self.project = project.app(f'. "$1"; {FINISH}', gpus=1)
+        self.count = 0
+        client.attach(project)
+        client.start().await_log("Scheduler request completed")
+
+    def run(self, command, folder, seconds=30):
+        (folder.parent / f"{folder.name}.sh").write_text(script(command, folder, seconds))
+        self.count += 1
+        self.project.task(f"t{self.count}", f"{folder}.sh")
+        self.client.tell("project_update", self.project)
+        until((folder / "status").exists, seconds + 60)
+        return outcome_in(folder)
