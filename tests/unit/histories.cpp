@@ -120,7 +120,7 @@ std::string picture_of(const Scenario& scene, const Project& project, const Task
                     version.app_name, version.gpu ? version.gpu->count.fraction() : 0, version.cpus,
                     task.demand.memory.mebibytes(), (task.deadline - scene.now) / hours{1},
                     scene.reason_for(task.name));
-    for (const auto& [placement, phase] : scene.runs) {
+    for (const auto& [placement, phase, is_confined] : scene.runs) {
         if (placement.task != project.id_of(task)) continue;
         text += fmt::format(
             " [phase {} on {}, pressure {}, since {:.0f} s{}{}]", static_cast<int>(phase),

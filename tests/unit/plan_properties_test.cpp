@@ -26,7 +26,7 @@ struct Busy {
 
 std::vector<Busy> busy_in(const Scenario& scene) {
     std::vector<Busy> all;
-    for (const auto& [placement, phase] : scene.runs) {
+    for (const auto& [placement, phase, is_confined] : scene.runs) {
         if (phase == RunPhase::suspended) continue;
         const Project& project = *scene.state.project(placement.task.project_url);
         const Task& task = *project.task(placement.task.name);
