@@ -7,12 +7,15 @@ add_executable(test-app test_app.cpp)
 target_link_libraries(test-app PRIVATE libboinc)
 
 add_library(test_os OBJECT os-posix.cpp)
-set_target_properties(test_os PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+add_library(simulated_work OBJECT simulated_work.cpp)
+set_target_properties(test_os simulated_work PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 
 # Drivers for a simulated GPU, in a folder that only their tests put on the library path.
-add_library(opencl_driver MODULE opencl_driver.cpp)
-target_link_libraries(opencl_driver PRIVATE opencl_headers)
-add_library(cuda_driver SHARED cuda_driver.cpp)
+add_library(opencl_driver MODULE opencl_commands.cpp opencl_driver.cpp opencl_objects.cpp)
+target_link_libraries(opencl_driver PRIVATE opencl_headers simulated_work)
+add_library(cuda_driver SHARED cuda_driver.cpp cuda_work.cpp)
+target_link_libraries(cuda_driver PRIVATE simulated_work)
 set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_options(cuda_driver PRIVATE LINKER:-Bsymbolic)
 add_library(nvml_driver SHARED nvml_driver.cpp)
@@ -28,7 +31,7 @@ target_link_libraries(cuda-load PRIVATE cuda_driver)
 set_target_properties(cuda-load PROPERTIES SKIP_BUILD_RPATH ON)
 
 add_executable(gl-renderer gl_renderer.cpp)
-target_link_libraries(gl-renderer PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX X11::X11)
+target_link_libraries(gl-renderer PRIVATE OpenGL::OpenGL OpenGL::EGL OpenGL::GLX X11::X11 simulated_work)
 add_executable(vulkan-renderer vulkan_renderer.cpp)
 target_link_libraries(vulkan-renderer PRIVATE Vulkan::Vulkan X11::X11)
 

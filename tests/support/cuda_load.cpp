@@ -1,14 +1,14 @@
 // Keeps a GPU busy through the CUDA driver API. Besides those in load.h it takes:
 //
 //     route    how it gets the driver's functions: linked, dlsym, or by cuGetProcAddress as the
-//     runtime
-//              of CUDA 11 (old_runtime) or of a later one (runtime) does
+//              runtime of CUDA 11 (old_runtime) or of a later one (runtime) does
 //     launch   kernel, cooperative, configured or graph
 //     stream   default, own or per_thread
 //     wait     stream, event, context or read
 //     context  primary, or own, which it destroys at the end with work in flight
 //     device   its ordinal (0)
 //     timed    1 to time each kernel with events, in the file "timed"
+//     faulty   1 to launch only a kernel with a bad address, and print what the driver says of it
 #include <array>
 
 #include "gate/cuda/driver.h"
@@ -51,9 +51,14 @@ public:
     // By the name that the driver exports.
     template <class... Arguments>
     void call(const char* name, Arguments... arguments) {
+        check(status_of(name, arguments...), name);
+    }
+
+    template <class... Arguments>
+    Status status_of(const char* name, Arguments... arguments) {
         void*& function = functions_[name];
         if (function == nullptr) function = find(name);
-        check(reinterpret_cast<Status (*)(Arguments...)>(function)(arguments...), name);
+        return reinterpret_cast<Status (*)(Arguments...)>(function)(arguments...);
     }
 
 private:
@@ -97,6 +102,7 @@ public:
           work_{options.text("work", "kernels")},
           wait_{options.text("wait", "stream")},
           blocks_{static_cast<unsigned>(options.number("groups", 132))},
+          is_logged_{options.number("events", 1) != 0},
           is_timed_{options.number("timed", 0) != 0} {
         Handle module = nullptr;
         cuda_.call("cuCtxSetCurrent", context);
@@ -111,7 +117,7 @@ public:
     }
 
     void queue(int kernels, int iterations) {
-        kernels_ = work_ == "kernels" ? kernels : 0;
+        kernels_ = work_ == "kernels" && is_logged_ ? kernels : 0;
         if (work_ != "kernels") {
             for (int i = 0; i < kernels; ++i) move(load::bytes_per_iteration * iterations);
         } else if (launch_ == "graph") {
@@ -130,8 +136,10 @@ public:
             cuda_.call("cuEventSynchronize", events_[1]);
         }
         std::vector<load::Times> times(kernels_);
-        if (times.empty()) return times;
+        if (times.empty() && wait_ != "read") return times;
+        times.resize(std::max(1, kernels_));
         cuda_.call("cuMemcpyDtoH_v2", times.data(), times_, times.size() * sizeof(load::Times));
+        times.resize(kernels_);
         return times;
     }
 
@@ -148,6 +156,17 @@ public:
             return cuda_.call("cuLaunchKernelEx", &config, function_, arguments.data(), nullptr);
         cuda_.call(launch_ == "cooperative" ? "cuLaunchCooperativeKernel" : "cuLaunchKernel",
                    function_, blocks_, 1U, 1U, 256U, 1U, 1U, 0U, stream, arguments.data(), nullptr);
+    }
+
+    // The test driver goes by the number of iterations, and a real one by the address.
+    void report_bad_address() {
+        times_ += Address{1} << 44;
+        launch(stream_, 0, -3);
+        cuda_.status_of("cuEventRecord", events_[1], stream_);
+        cuda_.status_of("cuStreamQuery", stream_);
+        std::this_thread::sleep_for(std::chrono::milliseconds{300});
+        std::cout << "event " << cuda_.status_of("cuEventQuery", events_[1]) << std::flush;
+        std::cout << ", wait " << cuda_.status_of("cuStreamSynchronize", stream_) << std::endl;
     }
 
 private:
@@ -193,6 +212,7 @@ private:
     std::string wait_;
     int kernels_ = 0;
     unsigned blocks_;
+    bool is_logged_;
     bool is_timed_;
     Handle function_ = nullptr;
     Handle stream_ = nullptr;
@@ -214,6 +234,10 @@ int main(int argc, char** argv) {
     cuda.call("cuInit", 0U);
     has_own_context ? cuda.call("cuCtxCreate_v2", &context, 0U, device)
                     : cuda.call("cuDevicePrimaryCtxRetain", &context, device);
+    if (options.number("faulty", 0) != 0) {
+        Worker{options, context}.report_bad_address();
+        return 0;
+    }
     load::work_in_threads(options, [&] { return Worker{options, context}; });
     if (!has_own_context) return 0;
     Worker{options, context}.launch(nullptr, 0, 10 * options.number("iterations", 5000));

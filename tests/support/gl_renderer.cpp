@@ -2,6 +2,7 @@
 //
 //     api     egl, which needs no display, or glx
 //     route   linked, or dlopen to look the swap and the drawing up as SDL does
+//     device  simulated, to spend `work` tenths of a millisecond on the simulated GPU instead
 #define GL_GLEXT_PROTOTYPES
 #include <EGL/egl.h>
 #include <EGL/eglext.h>
@@ -12,6 +13,7 @@
 #include <functional>
 
 #include "frame_loop.h"
+#include "simulated_work.h"
 
 namespace {
 
@@ -102,6 +104,18 @@ int main(int argc, char** argv) {
     const Window3d window = options.text("api") == "glx" ? open_glx(looks_up) : open_egl(looks_up);
     use_shader();
     const int layers = options.number("work", 20);
+    if (options.text("device") == "simulated") {
+        simulated::use_graphics_channel();
+        simulated::Queue queue;
+        // A frame waits twice for its turn: to be drawn, and to be presented.
+        draw_frames(options, [&] {
+            window.clear(GL_COLOR_BUFFER_BIT);
+            for (const int microseconds : {100 * layers, 10})
+                simulated::wait_for(*simulated::enqueue(queue, {microseconds}));
+            window.swap();
+        });
+        return 0;
+    }
     draw_frames(options, [&] {
         window.clear(GL_COLOR_BUFFER_BIT);
         for (int layer = 0; layer < layers; ++layer) glRectf(-1, -1, 0, 0);

@@ -14,14 +14,16 @@
 //     groups      work-groups or blocks in each kernel
 //     once        iterations for one kernel after the first batch, unless the file "once" exists
 //     log         gets each kernel's start and end, in nanoseconds on the device's clock (kernels)
-//     rounds      gets for each batch when it began, was queued and was done, and the nanoseconds
-//     of
-//                 CPU time that the process has used
+//     events      0 to leave the kernels untimed, so that OpenCL is asked for no event (1)
+//     rounds      gets a line for each batch, in nanoseconds: when it began, was queued and was
+//     done;
+//                 the CPU time of queueing it; and that of this thread and of the process so far
 //
 // Each program adds its own.
 #pragma once
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
 #include <cstdlib>
 #include <filesystem>
@@ -55,7 +57,11 @@ public:
         return values_.count(name) > 0 ? values_.at(name) : usual;
     }
     int number(const std::string& name, int usual) const {
-        return std::stoi(text(name, std::to_string(usual)));
+        const std::string digits = text(name, std::to_string(usual));
+        int value = 0;
+        const auto [end, error] = std::from_chars(digits.data(), &digits[digits.size()], value);
+        check(*end == 0 ? static_cast<int>(error) : -1, ("read " + name + '=' + digits).c_str());
+        return value;
     }
 
 private:
@@ -100,13 +106,16 @@ void work(const Options& options, Worker& worker) {
     const Clock::time_point start = Clock::now();
     for (int done = 0; done < batches && Clock::now() - start < length; ++done) {
         const std::int64_t began = os::raw_now();
+        const std::int64_t cpu_before = os::thread_cpu_time();
         worker.queue(batch, iterations * (done % period == period - 1 ? vary : 1));
+        const std::int64_t queueing_cpu = os::thread_cpu_time() - cpu_before;
         const std::int64_t queued = os::raw_now();
         os::spin_until(queued + overlap);
         const std::vector<Times> kernels = worker.wait();
-        if (rounds.is_open())
-            rounds << began << ' ' << queued << ' ' << os::raw_now() << ' ' << os::cpu_time()
-                   << std::endl;
+        if (rounds.is_open()) {
+            rounds << began << ' ' << queued << ' ' << os::raw_now() << ' ' << queueing_cpu << ' '
+                   << os::thread_cpu_time() << ' ' << os::cpu_time() << std::endl;
+        }
         std::string lines;
         for (const Times& times : kernels) {
             lines += std::to_string(times.start) + ' ' + std::to_string(times.end) + '\n';

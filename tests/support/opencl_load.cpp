@@ -2,11 +2,14 @@
 //
 //     route   how it gets the device (listed), or "dlopen" to look the launch function up
 //     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
-//     last
-//     events  0 to ask for no event, which leaves the log empty
+//             last; poll, to flush and then ask the last event until it is complete; or callback,
+//             to have each kernel's callback queue the next
+//     hidden  1 to pass the iterations in the buffer, so that no argument shows a kernel's length
+//     faulty  1 to launch only a kernel with a bad address, and print what the driver says of it
 #include <CL/cl.h>
 
 #include <array>
+#include <atomic>
 
 #include "gate/library_names.h"
 #include "load.h"
@@ -16,10 +19,16 @@ namespace {
 
 using load::check;
 
-// A negative number of iterations never ends.
+// With 0 iterations it reads their number from the buffer. With -3 it writes far outside of that,
+// and with any other negative number it never ends.
 constexpr const char* source = R"(
 __kernel void churn(__global uint* out, int iterations) {
     uint x = get_global_id(0);
+    if (iterations == 0) iterations = out[get_global_size(0)];
+    if (iterations == -3) {
+        out[((size_t)1 << 44) + x] = x;
+        return;
+    }
     for (int i = 0; i < iterations; ++i) x = (x ^ (x >> 7)) * 2654435761u + i;
     while (iterations < 0) *(volatile __global uint*)out = x;
     out[get_global_id(0)] = x;
@@ -99,13 +108,14 @@ public:
           work_{options.text("work", "kernels")},
           wants_events_{options.number("events", 1) != 0},
           overlaps_{options.number("overlap", 0) != 0},
+          hides_length_{options.number("hidden", 0) != 0},
           size_{group_ * options.number("groups", 48)} {
         cl_int status = CL_SUCCESS;
         queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
         check(status, "create a queue");
         kernel_ = clCreateKernel(program, "churn", &status);
         check(status, "create the kernel");
-        const std::size_t bytes = std::max(size_ * sizeof(cl_uint), load::bulk_size(options));
+        const std::size_t bytes = std::max((size_ + 1) * sizeof(cl_uint), load::bulk_size(options));
         buffer_ = clCreateBuffer(context, CL_MEM_READ_WRITE, bytes, nullptr, &status);
         check(clSetKernelArg(kernel_, 0, sizeof(cl_mem), &buffer_), "set the buffer");
         if (options.text("route") == "dlopen") {
@@ -115,9 +125,13 @@ public:
     }
 
     void queue(int kernels, cl_int iterations) {
-        check(clSetKernelArg(kernel_, 1, sizeof iterations, &iterations), "set the iterations");
+        set_iterations(iterations);
         cl_event go = wait_ == "user_event" ? clCreateUserEvent(context_, nullptr) : nullptr;
         events_.resize(wants_events_ ? kernels : 0);
+        if (wait_ == "callback") {
+            chained_ = 0;
+            return queue_next(nullptr, CL_COMPLETE, this);
+        }
         for (int i = 0; i < kernels; ++i) {
             check(enqueue(iterations, go == nullptr ? nullptr : &go,
                           wants_events_ ? &events_[i] : nullptr),
@@ -148,7 +162,31 @@ public:
               "read");
     }
 
+    void report_bad_address() {
+        queue(1, -3);
+        clFlush(queue_);
+        const auto status = [&] {
+            cl_int value = CL_QUEUED;
+            const cl_int error = clGetEventInfo(events_[0], CL_EVENT_COMMAND_EXECUTION_STATUS,
+                                                sizeof value, &value, nullptr);
+            return error == CL_SUCCESS ? std::to_string(value) : "error " + std::to_string(error);
+        };
+        std::this_thread::sleep_for(std::chrono::milliseconds{300});
+        std::cout << "event " << status() << std::flush;
+        std::cout << ", wait " << clFinish(queue_) << ", event " << status() << std::endl;
+    }
+
 private:
+    void set_iterations(cl_int iterations) {
+        if (hides_length_) {
+            check(clEnqueueWriteBuffer(queue_, buffer_, CL_TRUE, size_ * sizeof(cl_uint),
+                                       sizeof iterations, &iterations, 0, nullptr, nullptr),
+                  "write");
+            iterations = 0;
+        }
+        check(clSetKernelArg(kernel_, 1, sizeof iterations, &iterations), "set the iterations");
+    }
+
     cl_int enqueue(cl_int iterations, const cl_event* after, cl_event* event) {
         const cl_uint waits = after == nullptr ? 0 : 1;
         const std::size_t bytes = load::bytes_per_iteration * iterations;
@@ -160,7 +198,29 @@ private:
         return clEnqueueCopyBuffer(queue_, buffer_, buffer_, 0, bytes, bytes, waits, after, event);
     }
 
+    static void CL_CALLBACK queue_next(cl_event /*ended*/, cl_int status, void* worker) {
+        Worker& self = *static_cast<Worker*>(worker);
+        check(status, "run a kernel");
+        const std::size_t index = self.chained_++;
+        if (index == self.events_.size()) return;
+        cl_event& event = self.events_[index];
+        check(self.enqueue(1, nullptr, &event), "launch");
+        check(clFlush(self.queue_), "flush");
+        check(clSetEventCallback(event, CL_COMPLETE, queue_next, worker), "set a callback");
+    }
+
+    bool is_batch_over() const {
+        if (wait_ == "callback") return chained_ > events_.size();
+        return info<cl_int>(clGetEventInfo, events_.back(), CL_EVENT_COMMAND_EXECUTION_STATUS) <=
+               CL_COMPLETE;
+    }
+
     cl_int wait_for_last() {
+        if (wait_ == "poll") check(clFlush(queue_), "flush");
+        if (wait_ == "poll" || wait_ == "callback") {
+            while (!is_batch_over()) std::this_thread::sleep_for(std::chrono::microseconds{100});
+            return CL_SUCCESS;
+        }
         cl_uint word = 0;
         if (wait_ == "event") return clWaitForEvents(1, &events_.back());
         if (wait_ != "read") return clFinish(queue_);
@@ -173,7 +233,9 @@ private:
     std::string work_;
     bool wants_events_;
     bool overlaps_;
+    bool hides_length_;
     std::vector<cl_event> events_;
+    std::atomic<std::size_t> chained_ = 0;
     std::size_t group_ = 16;
     std::size_t size_;
     cl_command_queue queue_ = nullptr;
@@ -193,5 +255,7 @@ int main(int argc, char** argv) {
     const char* text = source;
     cl_program program = clCreateProgramWithSource(context, 1, &text, nullptr, nullptr);
     check(clBuildProgram(program, 1, &device, "", nullptr, nullptr), "build the program");
-    load::work_in_threads(options, [&] { return Worker{options, context, device, program}; });
+    const auto make_worker = [&] { return Worker{options, context, device, program}; };
+    options.number("faulty", 0) != 0 ? make_worker().report_bad_address()
+                                     : load::work_in_threads(options, make_worker);
 }

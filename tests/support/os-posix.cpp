@@ -9,17 +9,26 @@
 #include "os.h"
 
 namespace os {
+namespace {
 
-std::int64_t raw_now() {
+std::int64_t read_clock(clockid_t clock) {
     timespec now{};
-    clock_gettime(CLOCK_MONOTONIC_RAW, &now);
+    clock_gettime(clock, &now);
     return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+}  // namespace
+
+std::int64_t raw_now() {
+    return read_clock(CLOCK_MONOTONIC_RAW);
+}
+
 std::int64_t cpu_time() {
-    timespec used{};
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &used);
-    return used.tv_sec * 1'000'000'000 + used.tv_nsec;
+    return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+std::int64_t thread_cpu_time() {
+    return read_clock(CLOCK_THREAD_CPUTIME_ID);
 }
 
 void* map_shared_file(const char* path, std::size_t size) {

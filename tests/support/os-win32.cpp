@@ -7,17 +7,28 @@
 #include "os.h"
 
 namespace os {
+namespace {
+
+std::int64_t time_used(decltype(&GetProcessTimes) query, HANDLE user_of_time) {
+    FILETIME unused{};
+    FILETIME kernel{};
+    FILETIME user{};
+    query(user_of_time, &unused, &unused, &kernel, &user);
+    return (std::bit_cast<std::int64_t>(kernel) + std::bit_cast<std::int64_t>(user)) * 100;
+}
+
+}  // namespace
 
 std::int64_t raw_now() {
     return std::chrono::nanoseconds{std::chrono::steady_clock::now().time_since_epoch()}.count();
 }
 
 std::int64_t cpu_time() {
-    FILETIME unused{};
-    FILETIME kernel{};
-    FILETIME user{};
-    GetProcessTimes(GetCurrentProcess(), &unused, &unused, &kernel, &user);
-    return (std::bit_cast<std::int64_t>(kernel) + std::bit_cast<std::int64_t>(user)) * 100;
+    return time_used(GetProcessTimes, GetCurrentProcess());
+}
+
+std::int64_t thread_cpu_time() {
+    return time_used(GetThreadTimes, GetCurrentThread());
 }
 
 void* map_shared_file(const char* path, std::size_t size) {

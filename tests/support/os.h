@@ -9,8 +9,9 @@ namespace os {
 // In nanoseconds, on the clock of PoCL's profiling, which all of these use.
 std::int64_t raw_now();
 
-// The nanoseconds of CPU time that this process has used.
+// The nanoseconds of CPU time that this process has used, and this thread.
 std::int64_t cpu_time();
+std::int64_t thread_cpu_time();
 
 inline void spin_until(std::int64_t time) {
     while (raw_now() < time) {

@@ -24,7 +24,9 @@ __global__ void stamp(load::Times* times, int iterations) {
 class Worker {
 public:
     explicit Worker(const load::Options& options)
-        : blocks_{options.number("groups", 132)}, uses_graph_{options.text("launch") == "graph"} {
+        : blocks_{options.number("groups", 132)},
+          uses_graph_{options.text("launch") == "graph"},
+          is_logged_{options.number("events", 1) != 0} {
         const std::size_t size = sizeof(load::Times) * options.number("batch", 4);
         check(cudaMalloc(&times_, size), "allocate");
         check(cudaMemset(times_, 0, size), "clear");
@@ -33,7 +35,7 @@ public:
     }
 
     void queue(int kernels, int iterations) {
-        kernels_ = kernels;
+        kernels_ = is_logged_ ? kernels : 0;
         if (uses_graph_ && graph_ == nullptr) {
             cudaGraph_t captured = nullptr;
             check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal),
@@ -49,6 +51,7 @@ public:
     std::vector<load::Times> wait() {
         check(cudaStreamSynchronize(cudaStreamPerThread), "wait");
         std::vector<load::Times> times(kernels_);
+        if (times.empty()) return times;
         check(cudaMemcpy(times.data(), times_, times.size() * sizeof(load::Times),
                          cudaMemcpyDeviceToHost),
               "read the times");
@@ -70,6 +73,7 @@ private:
     int blocks_;
     int kernels_ = 0;
     bool uses_graph_;
+    bool is_logged_;
     load::Times* times_ = nullptr;
     void* bulk_ = nullptr;
     cudaGraphExec_t graph_ = nullptr;

@@ -33,6 +33,7 @@ add_executable(divvy-unit-tests
     split_test.cpp
     stated_needs_test.cpp
     stored_state_test.cpp
+    time_slices_test.cpp
     turns_test.cpp
     verdict_test.cpp
     watchdog_test.cpp)

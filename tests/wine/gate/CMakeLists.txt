@@ -4,9 +4,13 @@ include_directories(${PROJECT_SOURCE_DIR}/api ${support})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gate)
 
 add_library(test_os OBJECT ${support}/os-win32.cpp)
-add_library(opencl_driver SHARED ${support}/opencl_driver.cpp)
+add_library(simulated_work OBJECT ${support}/simulated_work.cpp)
+add_library(opencl_driver SHARED
+    ${support}/opencl_commands.cpp ${support}/opencl_driver.cpp ${support}/opencl_objects.cpp)
+target_link_libraries(opencl_driver PRIVATE simulated_work)
 add_library(OpenCL SHARED opencl_loader.cpp)
-add_library(nvcuda SHARED ${support}/cuda_driver.cpp)
+add_library(nvcuda SHARED ${support}/cuda_driver.cpp ${support}/cuda_work.cpp)
+target_link_libraries(nvcuda PRIVATE simulated_work)
 add_library(nvml SHARED ${support}/nvml_driver.cpp)
 
 add_library(opencl_load OBJECT ${support}/opencl_load.cpp)

@@ -1,0 +1,85 @@
+// The simulated GPU against what an NVIDIA H200 did with a renderer at 60 Hz beside tasks.
+#include "../support/time_slices.h"
+
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <vector>
+
+namespace simulated {
+namespace {
+
+constexpr Nanoseconds one_ms = 1'000'000;
+
+struct Desktop {
+    double frames_per_second;
+    double p99_ms;
+    double tasks_rate;
+};
+
+// The tasks always have work pending. A frame is drawn and then presented, and one that ends late
+// waits for the next tick.
+Desktop render_beside(int task_count, Nanoseconds frame) {
+    constexpr Nanoseconds seconds = 20;
+    constexpr Nanoseconds length = seconds * 1000 * one_ms;
+    constexpr Nanoseconds period = 1000 * one_ms / 60;
+    const auto gpu = std::make_unique<TimeSlices>();
+    gpu->advance(1);
+    std::vector<int> tasks(task_count);
+    for (int& task : tasks) gpu->submit(task = gpu->open(compute_slice), length);
+    const int renderer = gpu->open(graphics_slice);
+
+    std::vector<Nanoseconds> frames;
+    Nanoseconds now = period;
+    for (; now < length; now += period - now % period) {
+        const Nanoseconds began = now;
+        for (const Nanoseconds work : {frame, Nanoseconds{10'000}}) {
+            gpu->advance(now += 20'000);
+            const Nanoseconds end = gpu->submit(renderer, work);
+            while (gpu->channel(renderer).done < end) gpu->advance(now += 10'000);
+        }
+        frames.push_back(now - began);
+    }
+    std::ranges::sort(frames);
+    Nanoseconds done = 0;
+    for (const int task : tasks) done += gpu->channel(task).done;
+    return {static_cast<double>(frames.size()) / seconds,
+            static_cast<double>(frames[frames.size() * 99 / 100]) / one_ms,
+            static_cast<double>(done) / static_cast<double>(now)};
+}
+
+TEST(SimulatedGpu, CostsARendererWhatARealCardDoes) {
+    struct Row {
+        int tasks;
+        int frame_ms;
+        Desktop measured;
+    };
+    for (const auto& [tasks, frame_ms, measured] :
+         {Row{1, 4, {60, 8.7, 0.72}}, Row{1, 10, {60, 14.8, 0.35}}, Row{3, 4, {46, 18.6, 0.72}},
+          Row{3, 10, {33, 22.8, 0.59}}}) {
+        const Desktop got = render_beside(tasks, frame_ms * one_ms);
+        std::printf("%d tasks, %d ms frames: %.0f fps, p99 %.1f ms, rate %.0f%%\n", tasks, frame_ms,
+                    got.frames_per_second, got.p99_ms, 100 * got.tasks_rate);
+        EXPECT_NEAR(got.frames_per_second, measured.frames_per_second, 5);
+        EXPECT_NEAR(got.p99_ms, measured.p99_ms, 1.5);
+        EXPECT_NEAR(got.tasks_rate, measured.tasks_rate, 0.05);
+    }
+}
+
+TEST(SimulatedGpu, InterruptsALongKernelForAnotherProcess) {
+    const auto gpu = std::make_unique<TimeSlices>();
+    gpu->advance(one_ms);
+    const int slow = gpu->open(compute_slice);
+    const int quick = gpu->open(compute_slice);
+    gpu->submit(slow, 150 * one_ms);
+    gpu->advance(2 * one_ms);
+    gpu->submit(quick, one_ms);
+    gpu->advance(1000 * one_ms);
+
+    EXPECT_EQ(gpu->channel(slow).start_of(0), one_ms);
+    EXPECT_EQ(gpu->channel(quick).start_of(0), one_ms + compute_slice + context_switch);
+    EXPECT_EQ(gpu->channel(slow).end_of(150 * one_ms), 152 * one_ms + 2 * context_switch);
+}
+
+}  // namespace
+}  // namespace simulated
