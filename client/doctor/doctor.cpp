@@ -38,27 +38,43 @@ std::vector<Gpu> gpus_here() {
     return choose_gpus(detected.devices, config);
 }
 
-void print_trials(const std::vector<Trial>& trials, const Style& style) {
+void print_findings(const Findings& findings, const Style& style) {
     const auto percent = [](std::optional<Share> share) {
         return share ? fmt::format("{:.1f}%", share->percent()) : "-";
     };
     std::vector<std::vector<std::string>> rows{
         style.headings({"API", "Mechanism", "Asked", "Measured", "Outcome"})};
-    for (const Trial& trial : trials) {
+    for (const Trial& trial : findings.trials) {
         rows.push_back(
             {name_of(trial.api), std::string{name_of(trial.mechanism)}, percent(trial.asked),
              percent(trial.measured),
              name_of(trial.outcome) + (trial.remark.empty() ? "" : ": " + trial.remark)});
     }
     fmt::print("\n  {}\n\n", join(align(rows), "\n  "));
+    for (const GateCost& cost : findings.costs) {
+        fmt::print(
+            "  Without a limit, the gate costs {} kernels of {:.0f} us {:.1f}% of their rate.\n",
+            name_of(cost.api), 1e6 * cost.kernel.count(), cost.percent);
+    }
+    if (!findings.costs.empty()) fmt::print("\n");
 }
 
-Json trials_json(const Gpu& gpu, const std::vector<Trial>& trials) {
+Json costs_json(const std::vector<GateCost>& costs) {
+    Json list = Json::array();
+    for (const GateCost& cost : costs) {
+        list.push_back({{"api", name_of(cost.api)},
+                        {"kernel_seconds", cost.kernel.count()},
+                        {"cost_percent", cost.percent}});
+    }
+    return list;
+}
+
+Json findings_json(const Gpu& gpu, const Findings& findings) {
     const auto percent = [](std::optional<Share> share) {
         return share ? Json(share->percent()) : Json(nullptr);
     };
     Json list = Json::array();
-    for (const Trial& trial : trials) {
+    for (const Trial& trial : findings.trials) {
         list.push_back({{"api", name_of(trial.api)},
                         {"mechanism", name_of(trial.mechanism)},
                         {"asked_percent", percent(trial.asked)},
@@ -71,7 +87,8 @@ Json trials_json(const Gpu& gpu, const std::vector<Trial>& trials) {
             {"type", gpu.type},
             {"device_num", gpu.number},
             {"name", gpu.device.name},
-            {"trials", list}};
+            {"trials", list},
+            {"gate_costs", costs_json(findings.costs)}};
 }
 
 }  // namespace
@@ -87,9 +104,9 @@ Result<> run_doctor(bool as_json) {
             fmt::print("{}\n  {}\n", style.bold(gpu_title(facts)), join(gpu_facts(facts), "\n  "));
         std::fflush(stdout);
 
-        const std::vector<Trial> trials = try_mechanisms(gpu);
-        as_json ? list.push_back(trials_json(gpu, trials)) : print_trials(trials, style);
-        if (std::ranges::count(trials, Trial::Outcome::holds, &Trial::outcome) == 0) {
+        const Findings findings = examine(gpu);
+        as_json ? list.push_back(findings_json(gpu, findings)) : print_findings(findings, style);
+        if (std::ranges::count(findings.trials, Trial::Outcome::holds, &Trial::outcome) == 0) {
             verdict =
                 failure("nothing held on {}; other work on it spoils the trials", gpu.label());
         }

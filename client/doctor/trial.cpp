@@ -1,5 +1,6 @@
 #include "doctor/trial.h"
 
+#include <algorithm>
 #include <cmath>
 #include <thread>
 
@@ -49,13 +50,9 @@ std::optional<std::string> lack_in(Api api, EnforceWith mechanism) {
 class Bench {
 public:
     Bench(const Gpu& gpu, Api api) : gpu_{gpu}, api_{api} {
-        constexpr double kernel_seconds = 0.002;
         const double best = rate_of(ChildProcess::start(probe_of(gpu, api, "rate")));
         gpu_.device.single_flops = best;
-        const long iterations =
-            std::max(1L, std::lround(best * kernel_seconds / gate::flops_per_iteration));
-        work_ = probe_of(gpu, api, "work",
-                         {std::to_string(iterations), std::to_string(trial_length.count())});
+        work_ = work(iterations_for(Seconds{0.002}), trial_length, 8);
         alone_ = best > 0 ? rate_of(ChildProcess::start(work_)) : 0;
     }
 
@@ -77,24 +74,67 @@ public:
         return trial;
     }
 
+    // Runs with and without the gate take turns. Other work only slows one, so the best counts.
+    std::optional<GateCost> cost() const {
+        constexpr int pairs = 3;
+        constexpr double batch_seconds = 0.05;
+        Result<GpuControl> control = GpuControl::create(gpu_);
+        if (!control || alone_ <= 0) return std::nullopt;
+        const long iterations = iterations_for(Seconds{5e-6});
+        const double flops = gate::flops_per_iteration * static_cast<double>(iterations);
+        const ChildProcess::Launch ungated =
+            work(iterations, Seconds{0.5},
+                 std::clamp(std::lround(alone_ * batch_seconds / flops), 1L, 4096L));
+        const GpuPlan plan = plan_for(Share::whole(), EnforceWith::time_gate);
+        const ChildProcess::Launch gated =
+            under_gate(ungated, *control, plan, EnforceWith::time_gate);
+
+        double without = 0;
+        double with = 0;
+        for (int pair = 0; pair < pairs; ++pair) {
+            without = std::max(without, rate_of(ChildProcess::start(ungated)));
+            with = std::max(with, rate_of(ChildProcess::start(gated)));
+        }
+        if (without <= 0 || with <= 0 || control->news_of({}).proved.name() == "none")
+            return std::nullopt;
+        return GateCost{api_, Seconds{flops / without}, 100 * (1 - with / without)};
+    }
+
 private:
+    long iterations_for(Seconds kernel) const {
+        const double flops = gpu_.device.single_flops.value_or(0) * kernel.count();
+        return std::max(1L, std::lround(flops / gate::flops_per_iteration));
+    }
+
+    ChildProcess::Launch work(long iterations, Seconds length, long batch) const {
+        return probe_of(
+            gpu_, api_, "work",
+            {std::to_string(iterations), std::to_string(length.count()), std::to_string(batch)});
+    }
+
+    GpuPlan plan_for(Share share, EnforceWith mechanism) const {
+        return divide(gpu_, {.max_percent = share, .reserve_units = 0, .enforce_with = mechanism},
+                      Sharing::turns, {}, Share::whole());
+    }
+
+    static ChildProcess::Launch under_gate(ChildProcess::Launch probe, GpuControl& control,
+                                           const GpuPlan& plan, EnforceWith mechanism) {
+        const Slice& slice = plan.boinc_part;
+        control.follow(plan);
+        probe.environment = *control.admit(
+            {}, {.lane = {.units = slice.units}, .time = slice.time, .mechanism = mechanism});
+        return probe;
+    }
+
     Result<double> measure(Trial& trial) const {
-        const GpuPlan plan = divide(gpu_,
-                                    {.max_percent = Share::ratio(1, 2),
-                                     .reserve_units = 0,
-                                     .enforce_with = trial.mechanism},
-                                    Sharing::turns, {}, Share::whole());
-        const Slice& half = plan.boinc_part;
-        trial.asked = half.share;
+        const GpuPlan plan = plan_for(Share::ratio(1, 2), trial.mechanism);
+        trial.asked = plan.boinc_part.share;
         if (trial.mechanism == EnforceWith::suspend_cycle)
             return rate_in_cycles(ChildProcess::start(work_));
 
         Result<GpuControl> control = GpuControl::create(gpu_);
         if (!control) return error_of(control);
-        control->follow(plan);
-        ChildProcess::Launch gated = work_;
-        gated.environment = *control->admit(
-            {}, {.lane = {.units = half.units}, .time = half.time, .mechanism = trial.mechanism});
+        ChildProcess::Launch gated = under_gate(work_, *control, plan, trial.mechanism);
         const Result<MpsDaemon> mps =
             trial.mechanism == EnforceWith::mps ? MpsDaemon::start() : failure("");
         if (mps) gated.environment[gate::variable::mps_folder] = mps->folder();
@@ -118,18 +158,19 @@ private:
 
 }  // namespace
 
-std::vector<Trial> try_mechanisms(const Gpu& gpu) {
+Findings examine(const Gpu& gpu) {
     using enum EnforceWith;
-    std::vector<Trial> trials;
+    Findings findings;
     for (const Api api : {Api::cuda, Api::opencl}) {
         if (api == Api::cuda ? !gpu.device.cuda_index : !gpu.device.has_opencl()) continue;
         const Bench bench{gpu, api};
         for (const EnforceWith mechanism :
              {sub_device, cu_mask, green_context, mps, time_gate, suspend_cycle}) {
-            trials.push_back(bench.run(mechanism));
+            findings.trials.push_back(bench.run(mechanism));
         }
+        if (const std::optional<GateCost> cost = bench.cost()) findings.costs.push_back(*cost);
     }
-    return trials;
+    return findings;
 }
 
 }  // namespace divvy

@@ -20,8 +20,20 @@ struct Trial {
     std::optional<Share> measured;  // the kernel's rate, as a part of its rate alone
 };
 
-// Asks for half of the GPU through each mechanism and each API that the GPU has. Each trial takes a
-// few seconds.
-std::vector<Trial> try_mechanisms(const Gpu& gpu);
+// What short kernels lose to the gate when it has no limit to enforce.
+struct GateCost {
+    Api api = Api::opencl;
+    Seconds kernel{};    // from one launch to the next, without the gate
+    double percent = 0;  // of their rate; noise can make it negative
+};
+
+struct Findings {
+    std::vector<Trial> trials;
+    std::vector<GateCost> costs;  // of each API under which the gate took hold
+};
+
+// Asks for half of the GPU through each mechanism and each API that the GPU has, and measures the
+// gate's cost. Each takes a few seconds.
+Findings examine(const Gpu& gpu);
 
 }  // namespace divvy

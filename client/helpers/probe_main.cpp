@@ -2,9 +2,9 @@
 //
 //     list CUDA|OpenCL FIRST       describes the devices from position FIRST on
 //     rate PLATFORM INDEX          prints the device's best rate, in operations a second
-//     work PLATFORM INDEX ITERATIONS SECONDS
-//                                  prints "ready", runs that kernel for that long, and prints the
-//                                  rate
+//     work PLATFORM INDEX ITERATIONS SECONDS [BATCH]
+//                                  prints "ready", runs that kernel for that long with a wait after
+//                                  each batch of launches, and prints the rate
 //
 // A rate of 0 means that the kernel did not run.
 #include <cstdio>
@@ -23,8 +23,7 @@ void say(const std::string& text) {
 }
 
 // What a gate has saved up while the kernel was built is spent before the clock starts.
-double work(gate::RateKernel kernel, int iterations, double seconds) {
-    constexpr int batch = 8;
+double work(gate::RateKernel kernel, int iterations, double seconds, int batch) {
     const auto rate_for = [&](double length) {
         const gate::Nanoseconds start = gate::monotonic_now();
         for (int batches = 1; kernel(batch, iterations); ++batches) {
@@ -41,7 +40,7 @@ double work(gate::RateKernel kernel, int iterations, double seconds) {
 }
 
 void run(std::vector<std::string> words) {
-    words.resize(5);
+    words.resize(6);
     const int number = parse_integer(words[2]).value_or(0);
     if (words[0] == "list") {
         const DeviceReporter report = [](const Device& device) {
@@ -52,8 +51,8 @@ void run(std::vector<std::string> words) {
     }
     const auto use = [&](gate::RateKernel kernel) {
         if (words[0] == "rate") return best_rate(kernel);
-        return work(kernel, parse_integer(words[3]).value_or(1),
-                    parse_number(words[4]).value_or(0));
+        return work(kernel, parse_integer(words[3]).value_or(1), parse_number(words[4]).value_or(0),
+                    parse_integer(words[5]).value_or(8));
     };
     const double rate = words[1] == cuda_platform ? with_cuda_kernel(number, use)
                                                   : with_opencl_kernel(words[1], number, use);

@@ -161,6 +161,9 @@ def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(cl
     for mechanism in ("mps", "time_gate", "suspend_cycle"):
         assert trials[mechanism]["measured_percent"] == pytest.approx(50, abs=15)
         assert not trials[mechanism]["tested_on_hardware"]
+    [cost] = json.loads(done.stdout)["gpus"][0]["gate_costs"]
+    assert (cost["api"], cost["cost_percent"]) == ("CUDA", pytest.approx(0, abs=15))
+    assert 4e-6 < cost["kernel_seconds"] < 20e-6
 
 
 def test_doctor_fails_on_a_gpu_that_runs_nothing(client):
@@ -171,3 +174,4 @@ def test_doctor_fails_on_a_gpu_that_runs_nothing(client):
     assert done.returncode == 1
     assert "fails: the GPU ran no kernel" in done.stdout
     assert "untested on hardware" in done.stdout
+    assert "the gate costs" not in done.stdout
