@@ -1,21 +1,28 @@
 """Measures the planner, GUI RPC, long queues, the manager or the time gate, without a GPU.
 
-Usage: tests/bench/run planner|rpc|scale|manager|pocl|opencl|cuda [NAME]...
+Usage: tests/bench/run planner|rpc|scale|manager [NAME]...
+       tests/bench/run DRIVER[,DRIVER]... [--brief] [NAME]...
+       tests/bench/run targets
 
-The last two are the test drivers. A NAME picks one function of the subject's module.
+A DRIVER is pocl, rusticl, clover or intel, or the test driver opencl or cuda. A NAME picks one
+function of the subject's modules. --brief measures fewer cases. `targets` measures the gate's main
+targets briefly on every driver, in about ten minutes.
 """
 
 import os
 import sys
 from dataclasses import replace
 
+import cut_kernels
+import gate_cost
+import gate_frames
+import gate_shares
 import genefer
 import manager
 import planner
 import rpc
 import scale
-import targets
-from backends import CUDA, DRIVERS, OPENCL, POCL
+from backends import CLOVER, CUDA, DRIVERS, INTEL, OPENCL, POCL, RUSTICL
 from rig import Report, Rig
 
 # One core is the device, for PoCL and for Mesa's software renderer alike, and the others the host.
@@ -26,28 +33,71 @@ ONE_CORE_DEVICE = {
     "LP_NUM_THREADS": "0",
 }
 
+SHARES = ["shares", "changing_limit"]
+COSTS = ["events_and_flushes", "cpu_per_launch", "overlap"]
+TARGETS = {
+    "opencl": [*COSTS, "three_tasks", *SHARES, "shown", "renderer"],
+    "cuda": [*COSTS, *SHARES, "shown"],
+    "pocl": ["overlap", *SHARES, "shown", "renderer"],
+    "rusticl": SHARES,
+    "clover": SHARES,
+    "intel": SHARES,
+}
 
-def main(subject="", *names):
-    report = Report()
-    rigs = {
-        "pocl": Rig(
-            replace(POCL, environment=ONE_CORE_DEVICE), report, ["taskset", "-c", "0"], workers=1
-        ),
+
+def rigs(report):
+    def on_llvmpipe(backend):
+        one_worker = replace(backend, environment=backend.environment | {"LP_NUM_THREADS": "1"})
+        return Rig(
+            one_worker, report, workers=1, points=3, has_profiling=False, most_iterations=60_000
+        )
+
+    pocl = replace(POCL, environment=ONE_CORE_DEVICE)
+    return {
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
+        "pocl": Rig(pocl, report, ["taskset", "-c", "0"], workers=1),
+        "rusticl": on_llvmpipe(RUSTICL),
+        "clover": on_llvmpipe(CLOVER),
+        "intel": Rig(INTEL, report, workers=os.cpu_count(), points=3),
     }
+
+
+def run(measures, names, argument):
+    by_name = {measure.__name__: measure for measure in measures}
+    if unknown := set(names) - set(by_name):
+        sys.exit(f"There is no {', '.join(unknown)}, only {', '.join(by_name)}.")
+    for name in names or by_name:
+        by_name[name](argument)
+
+
+def measure_gate(rig, names, is_brief):
+    measures = gate_cost.ALL + gate_shares.ALL
+    # On the other drivers the renderer and the tasks would not share one device.
+    if rig.is_simulated or rig.backend.name == "pocl":
+        measures += gate_frames.ALL + cut_kernels.ALL
+    if rig.backend.name == "pocl":
+        measures += genefer.ALL
+    rig.report.begin(rig.backend.name)
+    run(measures, names, replace(rig, is_brief=True, pairs=3) if is_brief else rig)
+
+
+def main(subject="", *words):
+    report = Report()
+    names = [word for word in words if word != "--brief"]
     modules = {"planner": planner, "rpc": rpc, "manager": manager, "scale": scale}
+    drivers = rigs(report)
+    os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
     if subject in modules:
-        measures, rig = modules[subject].ALL, report
-    elif subject in rigs:
-        measures = targets.GATE + targets.DESKTOP + (genefer.ALL if subject == "pocl" else [])
-        rig = rigs[subject]
+        run(modules[subject].ALL, names, report)
+    elif subject == "targets":
+        for driver, each in TARGETS.items():
+            measure_gate(drivers[driver], each, is_brief=True)
+    elif set(subject.split(",")) <= set(drivers):
+        for driver in subject.split(","):
+            measure_gate(drivers[driver], names, "--brief" in words)
     else:
         sys.exit(__doc__)
-    os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
-    for measure in measures:
-        if not names or measure.__name__ in names:
-            measure(rig)
     sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)
 
 

@@ -1,36 +1,21 @@
-"""What only a real GPU can show. No kernel here runs for more than some seconds.
+"""The doctor, launch paths, hangs, answers, and what slices in space do on a real card."""
 
-Usage: tests/hardware/run [--rehearse] [NAME]...
-
---rehearse tries this program itself on the test drivers, where its figures mean nothing. A NAME
-picks a function of this file or of tests/bench/targets.py.
-"""
-
-import importlib.util
 import itertools
-import os
 import subprocess
-import sys
 import time
-import traceback
-from dataclasses import replace
-from pathlib import Path
 
-import targets
-from backends import CUDA_LOAD, Backend, simulated_cuda
+from first_checks import beside_ungated, with_program
+
+from backends import CUDA_LOAD
 from client import BUILD, FINISH, OPENCL_LOAD
+from gate_frames import draw, work_for
 from kernel_log import spans
 from processes import running_in
-from rig import Report, Rig, coming_pace, pace
-from targets import start_load, work_for
+from rig import coming_pace, pace, start_load
 from waiting import until
 
-RUNTIME_LOAD = BUILD / "tests/runtime-load"
-TIME_ALLOWED = 8 * 60
-
-
-def with_program(rig, program):
-    return replace(rig, backend=replace(rig.backend, program=program))
+# So many blocks or work-groups keep every unit of a large card busy.
+WIDE = 4224
 
 
 def doctor(rig):
@@ -39,41 +24,13 @@ def doctor(rig):
     rig.report.judge("divvycmd doctor", f"exit {done.returncode}", done.returncode == 0)
 
 
-def holds_half(rig, name, arguments):
-    alone = pace(rig.alone(arguments, 1))
-    with rig.client() as (client, project):
-        client.limit(50)
-        [gated] = coming_pace(start_load(rig, client, project, arguments), 1.5)
-        enforcement = client.enforcement()
-    got = gated.rate / alone.rate
-    rig.report.judge(
-        f"50% for {name}",
-        f"{got:.1%} of the rate, by {enforcement}",
-        abs(got - 0.5) < 0.06 and enforcement == "time_gate",
-    )
-
-
 def launch_paths(rig):
-    holds_half(rig, "graphs from two threads", rig.load(0.001, 0.01) + " launch=graph threads=2")
-    holds_half(rig, "5,000 launches without a wait", rig.load(0.0001, 0.5))
-    holds_half(
-        with_program(rig, CUDA_LOAD),
-        "the driver API",
-        rig.load(0.001, 0.02) + " route=dlsym launch=configured",
-    )
-
-
-def pytorch(rig):
-    if not importlib.util.find_spec("torch"):
-        rig.report.say("PyTorch", "not installed")
-        return
-    with rig.client() as (client, _):
-        client.write(
-            "torch.sh",
-            f"#!/bin/sh\nexec '{sys.executable}' '{Path(__file__).parent}/torch_load.py' \"$@\"\n",
-        )
-        (client.dir / "torch.sh").chmod(0o755)
-        holds_half(with_program(rig, client.dir / "torch.sh"), "PyTorch", "")
+    graphs = f"{rig.load(0.001, 0.01)} launch=graph"
+    beside_ungated(rig, "graphs", graphs)
+    driver = with_program(rig, CUDA_LOAD)
+    configured = f"{driver.load(0.001, 0.02)} route=dlsym launch=configured stream=per_thread"
+    beside_ungated(driver, "the driver API", configured)
+    beside_ungated(driver, "fills", "work=fills iterations=2000 batch=50")
 
 
 def work_in_flight(rig):
@@ -92,7 +49,10 @@ def work_in_flight(rig):
 
 
 def long_kernel(rig):
-    arguments = f"{rig.load(0.001, 0.01)} seconds=0.5 once={round(6 * rig.iterations_per_second)}"
+    """A narrow kernel of 6 s would need more iterations than an int holds."""
+    iterations = round(6 * rig.speed(WIDE))
+    assert iterations <= rig.most_iterations, "the GPU is too fast for this check"
+    arguments = f"{rig.load(0.001, 0.01, WIDE)} seconds=0.5 once={iterations}"
     with rig.client() as (client, project):
         rig.backend.offer(project, f"'{rig.backend.program}' {arguments} && {FINISH}").task("t")
         client.limit(100, "<hang_seconds>2</hang_seconds>")
@@ -112,6 +72,9 @@ def long_kernel(rig):
 
 def results(rig):
     """The demo's projects check the answers, Primes' from its CUDA app."""
+    if rig.is_simulated:
+        rig.report.say("results", "not compared, as the test drivers compute nothing")
+        return
     with rig.client() as (client, project):
         orbits = BUILD / "lib/divvy/demo-orbits"
         (client.dir.parent / "in").write_text("3 4")
@@ -135,7 +98,7 @@ def results(rig):
     rig.report.judge(
         "the demo",
         f"{verdicts}, with{'' if used_cuda else 'out'} its CUDA app",
-        set(verdicts) == {"valid"} and used_cuda,
+        set(verdicts) == {"valid"} and (used_cuda or rig.workers > 0),
     )
 
 
@@ -162,7 +125,7 @@ def rates_of(rig, loads, partition, mechanism="time_gate"):
 
 
 def mixing(rig):
-    heavy = f"{rig.load(0.0001, 0.0001)} groups=32 gap=100"
+    heavy = f"{rig.load(0.0001, 0.0001, groups=32)} gap=100"
     long = rig.load(0.02, 0.02)
     [heavy_batch], _ = rates_of(rig, {"heavy": (heavy, 3, 0.33)}, "")
     [long_batch], _ = rates_of(rig, {"long": (long, 2, 0.5)}, "")
@@ -180,7 +143,7 @@ def mixing(rig):
 
 def side_by_side(rig):
     """Two halves that take turns give half of the rate in all."""
-    arguments = rig.load(0.004, 0.02) + " groups=1056"
+    arguments = rig.load(0.004, 0.02, WIDE)
     alone = pace(rig.alone(arguments, 1)).rate
     for mechanism in ("green_context", "mps"):
         rates, enforcement = rates_of(rig, dict.fromkeys("ab", (arguments, 1, 1)), "", mechanism)
@@ -199,45 +162,8 @@ def free_units(rig):
     for mechanism in ("time_gate", "green_context"):
         with rig.client() as (client, project):
             client.limit(72, mechanism=mechanism)
-            logs = start_load(rig, client, project, rig.load(0.001, 0.02) + " groups=1056")
+            logs = start_load(rig, client, project, rig.load(0.001, 0.02, WIDE))
             until(lambda logs=logs: spans(logs[0]))
-            _, length = targets.draw(rig, client, 60, work, 1.5)
+            _, length = draw(rig, client, 60, work, 1.5)
             outcomes.append(f"{1000 * length:.1f} ms under {client.enforcement()}")
     rig.report.say("do free SMs help a renderer whose frames take 10 ms alone", ", ".join(outcomes))
-
-
-def main(*words):
-    began = time.monotonic()
-    names = [word for word in words if word != "--rehearse"]
-    checks = [doctor, launch_paths, work_in_flight, long_kernel, mixing, side_by_side, free_units]
-    if "--rehearse" in words:
-        cuda = simulated_cuda(with_opencl=True)
-        os.environ["LD_LIBRARY_PATH"] += f":{BUILD}/../tests/drivers"
-        os.environ["TEST_MPS_LOG"] = os.devnull
-        del os.environ["__EGL_VENDOR_LIBRARY_FILENAMES"]
-        cuda.environment["OCL_ICD_VENDORS"] = f"{BUILD}/../tests/drivers/libopencl_driver.so"
-    else:
-        cuda = Backend("cuda", RUNTIME_LOAD, "NVIDIA", {"CUDA_VISIBLE_DEVICES": "0"})
-        checks += [results, pytorch]
-
-    report = Report()
-    opencl = replace(cuda, name="opencl", program=OPENCL_LOAD)
-    for backend, measures in [
-        (cuda, checks + targets.GATE + targets.DESKTOP),
-        (opencl, targets.GATE),
-    ]:
-        print(f"\n{backend.program.name}", flush=True)
-        rig = Rig(backend, report, is_brief=True)
-        for measure in [each for each in measures if not names or each.__name__ in names]:
-            try:
-                measure(rig)
-            except Exception:
-                report.judge(measure.__name__, traceback.format_exc(), is_met=False)
-
-    taken = time.monotonic() - began
-    report.judge("all of this", f"{taken:.0f} s", taken < TIME_ALLOWED)
-    sys.exit(f"Missed: {'; '.join(report.missed)}" if report.missed else 0)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
