@@ -24,8 +24,10 @@ add_library(divvy_gate MODULE
     opencl/devices.cpp
     opencl/launches.cpp
     opencl/layer.cpp
+    opencl/programs.cpp
     opencl/proof.cpp
     opencl/queues.cpp
+    opencl/redirection.cpp
     opencl/stand_in.cpp
     opencl/waits.cpp
     pacer.cpp
@@ -67,7 +69,7 @@ if(WIN32)
         set_target_properties(${target} PROPERTIES PREFIX "")
     endforeach()
 else()
-    target_sources(divvy_gate PRIVATE offspring-posix.cpp)
+    target_sources(divvy_gate PRIVATE inheritance.cpp offspring-posix.cpp)
     target_sources(divvy_frames PRIVATE frames/gl_hooks.cpp frames/vulkan_layer.cpp)
     target_link_libraries(divvy_frames PRIVATE Vulkan::Headers)
     configure_file(frames/divvy_frames.json

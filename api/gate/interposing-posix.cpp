@@ -29,6 +29,12 @@ bool is_function_of(const char* library, const char* name, void* found) {
     return loaded != nullptr && found == real_lookup(loaded, name);
 }
 
+void keep_loaded(const void* address) {
+    Dl_info library{};
+    if (dladdr(address, &library) != 0)
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 }  // namespace divvy::gate
 
 // The C library finds the caller of a lookup without a handle from the return address, so the last

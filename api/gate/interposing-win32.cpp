@@ -91,8 +91,7 @@ void move_in(HMODULE own_module) {
     self.next = reinterpret_cast<GetAddress*>(reinterpret_cast<void*>(&GetProcAddress));
     GetSystemDirectoryW(self.system_folder.data(), MAX_PATH);
     // Other modules will hold addresses in this one, so it may never be unloaded.
-    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                       reinterpret_cast<const wchar_t*>(own_module), &own_module);
+    keep_loaded(own_module);
 
     follow_into_children(own_module);
     void* registration = nullptr;
@@ -110,6 +109,12 @@ void* real_lookup(void* handle, const char* name) {
 bool is_function_of(const char* library, const char* /*name*/, void* found) {
     void* const module = GetModuleHandleA(library);
     return module != nullptr && module == module_at(found);
+}
+
+void keep_loaded(const void* address) {
+    HMODULE module = nullptr;
+    GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       static_cast<const wchar_t*>(address), &module);
 }
 
 }  // namespace divvy::gate

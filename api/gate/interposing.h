@@ -13,6 +13,9 @@ void* real_lookup(void* handle, const char* name);
 // Whether that library is loaded, and `found` is its function of that name.
 bool is_function_of(const char* library, const char* name, void* found);
 
+// Keeps the library that holds the address loaded, even if the program closes it.
+void keep_loaded(const void* address);
+
 // Each library that interposes defines these two. They say whether it may stand in for a function
 // of that name, and what it gives a program that has found one in a library.
 bool may_stand_in_for(const char* name);

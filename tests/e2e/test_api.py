@@ -10,6 +10,7 @@ import pytest
 from backends import CUDA, OPENCL, simulated_cuda
 from client import BUILD
 from collatz import COLLATZ, expected_output
+from jobs import only_by
 from kernel_log import spans
 from renderers import GL_RENDERER, running, under_divvy_run, x_server
 from waiting import until
@@ -97,7 +98,9 @@ def test_a_range_of_three_dimensions_runs_each_item_once(built, client, project,
     assert refusal == -53
 
 
-@pytest.mark.parametrize("wrapper", ["", "env -u LD_PRELOAD"], ids=["plain", "preload dropped"])
+@pytest.mark.parametrize(
+    "wrapper", ["", only_by("OPENCL_LAYERS")], ids=["plain", "preload dropped"]
+)
 def test_an_app_gets_its_sub_device_and_learns_of_a_new_share(built, client, project, wrapper):
     project.app(f"exec {wrapper} {built}/probe share", gpus=1).task("t")
     client.limit(50, "<desktop_fps>50</desktop_fps>", "sub_device")

@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from client import BUILD, FINISH, OPENCL_LOAD
+from jobs import only_by
 from processes import units_used
 from waiting import until
 
@@ -115,10 +116,10 @@ def test_set_gpu_moves_a_running_task_at_its_checkpoint(client, project):
     assert [text.startswith("0 ") for text in beginnings] == [True, False]
 
 
-@pytest.mark.parametrize("dropped", ["OPENCL_LAYERS", "LD_PRELOAD"])
+@pytest.mark.parametrize("kept", ["OPENCL_LAYERS", "LD_PRELOAD"])
 @pytest.mark.parametrize("route", ["listed", "dlopen"])
-def test_either_way_into_the_app_is_enough(client, project, dropped, route):
-    project.app(f"env -u {dropped} '{OPENCL_LOAD}' {load(route)}", gpus=1).task("t")
+def test_either_way_into_the_app_is_enough(client, project, kept, route):
+    project.app(f"{only_by(kept)} '{OPENCL_LOAD}' {load(route)}", gpus=1).task("t")
     client.configure("<max_percent>25</max_percent>")
     client.start()
 

@@ -22,6 +22,11 @@ from window import MANAGER
 
 HELPERS = BUILD / "lib/divvy"
 HOOKS = {"libdivvy_gate.so": "cl|cu", "libdivvy_frames.so": "gl|egl"}
+# The C library's functions through which the gate follows a task into its children.
+STARTERS = {
+    *("execl", "execle", "execlp", "execv", "execve", "execveat", "execvp", "execvpe", "fexecve"),
+    *("posix_spawn", "posix_spawnp", "popen", "system", "clearenv"),
+}
 
 
 def output_of(*command, **options):
@@ -112,7 +117,8 @@ def test_a_hook_library_exports_only_hooks_and_needs_only_glibc_2_34(name):
     exported = output_of("nm", "--dynamic", "--defined-only", HELPERS / name).splitlines()
     hook = re.compile(rf"\w+ T (({HOOKS[name]})[A-Z]\w+|divvy_\w+|dlsym)")
     assert exported
-    assert [line for line in exported if not hook.fullmatch(line)] == []
+    others = {line.split()[-1] for line in exported if not hook.fullmatch(line)}
+    assert others == (STARTERS if name == "libdivvy_gate.so" else set())
 
     headers = output_of("objdump", "--private-headers", HELPERS / name)
     needed = re.findall(r"NEEDED +(\S+)", headers)

@@ -1,11 +1,6 @@
 """What the gate adds to a program's calls, as a layer between it and the driver counts them."""
 
-from jobs import CASES, OBSERVED, OBSERVER, run_alone
-
-
-def counts(folder):
-    lines = (folder / "seen").read_text().splitlines()
-    return {what: int(number) for what, number in (line.split("=") for line in lines)}
+from jobs import CASES, OBSERVED, OBSERVER, counts_seen, run_alone
 
 
 def test_short_launches_get_few_events_and_flushes_without_a_limit(
@@ -20,7 +15,7 @@ def test_short_launches_get_few_events_and_flushes_without_a_limit(
     outcome = runner_under("no_limit").run(f"{OBSERVED} {command}", tmp_path / "gated", seconds=60)
 
     assert (outcome.status, "On a GPU" in outcome.errors) == (0, True)
-    alone, gated = counts(tmp_path / "alone"), counts(tmp_path / "gated")
+    alone, gated = counts_seen(tmp_path / "alone"), counts_seen(tmp_path / "gated")
     print(gated)
     [(kernels, launches)] = alone.items()
     assert launches == gated[kernels] == 16384

@@ -33,15 +33,21 @@ MODES = [
     "events_are_the_commands_own",
     "bad_copies",
     "bad_launches",
+    "bad_wait_lists",
     "bad_waits",
     "bad_devices",
 ]
+FAILS_ALONE = {
+    ("rusticl", "out_of_order"): "rusticl has no queues that are out of order",
+    ("clover", "out_of_order"): "clover runs every queue in order",
+    ("pocl", "bad_wait_lists"): "PoCL crashes on them",
+}
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_a_program_does_what_it_does_alone(driver, runner_under, environment, tmp_path, mode):
-    if mode == "out_of_order" and driver.name in ("rusticl", "clover"):
-        pytest.skip("Mesa has no queues that are out of order")
+    if reason := FAILS_ALONE.get((driver.name, mode)):
+        pytest.skip(reason)
     command = f"'{CASES}' {mode}"
     alone = run_alone(command, tmp_path / "alone", environment | driver.environment)
     assert (alone.status, "On a CPU" in alone.errors) == (0, True), alone

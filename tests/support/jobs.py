@@ -11,7 +11,11 @@ CASES = BUILD / "tests/opencl-cases"
 OBSERVER = BUILD / "tests/libobserver.so"
 # A loader puts the first layer of the list nearest to the driver.
 OBSERVED = f'OPENCL_LAYERS="{OBSERVER}:$DIVVY_GATE_LIBRARY"'
-TIMED_OUT = 124
+
+
+def only_by(variable):
+    """A prefix for a command in a task. The gate would restore one variable that was dropped."""
+    return f'env -u LD_PRELOAD -u OPENCL_LAYERS env {variable}="${variable}"'
 
 
 @dataclass
@@ -46,9 +50,9 @@ class Runner:
     """The task succeeds whatever its command does, so that the client never tries it again
     without the gate, which would hide a fault."""
 
-    def __init__(self, client, project):
+    def __init__(self, client, project, gpu_type="ATI"):
         self.client = client
-        self.project = project.app(f'. "$1"; {FINISH}', gpus=1)
+        self.project = project.app(f'. "$1"; {FINISH}', gpus=1, gpu_type=gpu_type)
         self.count = 0
         client.attach(project)
         client.start().await_log("Scheduler request completed")
@@ -60,3 +64,26 @@ class Runner:
         self.client.tell("project_update", self.project)
         until((folder / "status").exists, seconds + 60)
         return outcome_in(folder)
+
+
+def counts_seen(folder):
+    """What the observer counted in a command that ran with OBSERVER_LOG=seen."""
+    lines = (folder / "seen").read_text().splitlines()
+    return {what: int(number) for what, number in (line.split("=") for line in lines)}
+
+
+def kernels_seen(folder):
+    """By the platform's name and the device's index."""
+    counts = counts_seen(folder).items()
+    return {what.removeprefix("kernels on "): n for what, n in counts if "kernels on " in what}
+
+
+def two_gpus(client, only, partition=""):
+    """Makes PoCL list two devices, which are GPUs to all. Tasks get the one with that index."""
+    client.pose = ""
+    client.environment |= {
+        "POCL_DEVICES": "pthread pthread",
+        "OPENCL_LAYERS": str(OBSERVER),
+        "OBSERVER_GPUS": "1",
+    }
+    client.configure(partition, f"<use_all_gpus/><ignore_ati_dev>{1 - only}</ignore_ati_dev>")

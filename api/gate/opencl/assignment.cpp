@@ -73,7 +73,7 @@ Assignment find_assignment(const cl_icd_dispatch& next) {
         next.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, most_listed, devices.data(), nullptr);
         if (devices[index] == nullptr) continue;
         return {platform, devices[index], slice_of(next, devices[index]),
-                std::getenv(variable::pose_vendor)};
+                std::getenv(variable::pose_vendor), devices};
     }
     return {};
 }

@@ -1,31 +1,18 @@
-// Shows the app its slice as if it were a whole GPU, by every way that OpenCL has to obtain a
-// device.
+// Shows the app its slice as if it were the whole GPU, by every way that OpenCL has to obtain a
+// device, and puts the slice into its contexts.
 #include <algorithm>
 #include <array>
 #include <cstring>
 #include <span>
 
-#include "gate/opencl/layer.h"
+#include "gate/opencl/redirection.h"
 
 namespace divvy::gate {
 namespace {
 
-class DeviceList {
-public:
-    void add(cl_device_id device) {
-        if (count_ < devices_.size()) devices_[count_++] = device;
-    }
-    void add_once(cl_device_id device) {
-        if (std::ranges::count(view(), device) == 0) add(device);
-    }
-    std::span<const cl_device_id> view() const { return {devices_.data(), count_}; }
-    cl_uint count() const { return count_; }
-
-    static constexpr cl_uint capacity = 64;
-
-private:
-    std::array<cl_device_id, capacity> devices_{};
-    cl_uint count_ = 0;
+struct DeviceList {
+    std::array<cl_device_id, RedirectedList::capacity> devices{};
+    cl_uint count = 0;
 };
 
 bool is_our_sub_device(cl_device_id device) {
@@ -33,41 +20,25 @@ bool is_our_sub_device(cl_device_id device) {
     return device == assignment.slice && assignment.slice != assignment.whole;
 }
 
-template <class T>
-T device_info(cl_device_id device, cl_device_info name) {
-    T value{};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression): OpenCL's handles are pointers
-    next().clGetDeviceInfo(device, name, sizeof(T), &value, nullptr);
-    return value;
-}
-
-// Every GPU of the assigned platform is listed as the slice, and other platforms' GPUs not at all.
-// So the index that BOINC gives the app still holds, and any other index leads to the slice too.
+// The driver's list, with the slice in place of its device. A CPU that poses is among the GPUs too.
 cl_int list_devices(cl_platform_id platform, cl_device_type type, DeviceList& list) {
     const Assignment& assignment = layer().assignment;
     if (platform == nullptr) platform = assignment.platform;
-    const bool is_home = platform == assignment.platform;
-    if (is_home && type == CL_DEVICE_TYPE_DEFAULT) {
-        list.add(assignment.slice);
-        return CL_SUCCESS;
-    }
-    const bool is_posing = is_home && assignment.pose_vendor != nullptr;
-    const bool wants_pose = is_posing && (type & CL_DEVICE_TYPE_GPU) != 0;
-    std::array<cl_device_id, DeviceList::capacity> found{};
-    const cl_int status = next().clGetDeviceIDs(platform, wants_pose ? CL_DEVICE_TYPE_ALL : type,
-                                                DeviceList::capacity, found.data(), nullptr);
+    const bool adds_cpus = platform == assignment.platform && assignment.pose_vendor != nullptr &&
+                           (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+    DeviceList found;
+    const cl_int status =
+        next().clGetDeviceIDs(platform, adds_cpus ? type | CL_DEVICE_TYPE_CPU : type,
+                              RedirectedList::capacity, found.devices.data(), nullptr);
     if (status != CL_SUCCESS) return status;
-    for (cl_device_id device : found) {
+    for (cl_device_id device : found.devices) {
         if (device == nullptr) break;
-        const bool is_gpu =
-            (device_info<cl_device_type>(device, CL_DEVICE_TYPE) & CL_DEVICE_TYPE_GPU) != 0;
-        if (device == assignment.whole || (is_gpu && is_home)) {
-            list.add(assignment.slice);
-        } else if (!is_gpu && !is_posing) {
-            list.add(device);
-        }
+        const bool is_unasked =
+            adds_cpus && device != assignment.whole &&
+            (info_of<cl_device_type>(next().clGetDeviceInfo, device, CL_DEVICE_TYPE) & type) == 0;
+        if (!is_unasked) list.devices[list.count++] = confined(device);
     }
-    return list.count() > 0 ? CL_SUCCESS : CL_DEVICE_NOT_FOUND;
+    return CL_SUCCESS;
 }
 
 cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room,
@@ -78,8 +49,9 @@ cl_int get_device_ids(cl_platform_id platform, cl_device_type type, cl_uint room
     }
     DeviceList list;
     const cl_int status = list_devices(platform, type, list);
-    if (devices != nullptr) std::copy_n(list.view().data(), std::min(room, list.count()), devices);
-    if (count != nullptr) *count = list.count();
+    if (status != CL_SUCCESS) return next().clGetDeviceIDs(platform, type, room, devices, count);
+    if (devices != nullptr) std::copy_n(list.devices.data(), std::min(room, list.count), devices);
+    if (count != nullptr) *count = list.count;
     return status;
 }
 
@@ -111,42 +83,65 @@ cl_int release_device(cl_device_id device) {
 
 cl_int create_sub_devices(cl_device_id device, const cl_device_partition_property* properties,
                           cl_uint room, cl_device_id* devices, cl_uint* count) {
+    if (is_other_gpu(device) && is_on_our_platform(device)) device = layer().assignment.whole;
     return next().clCreateSubDevices(confined(device), properties, room, devices, count);
 }
 
 using Notify = void (*)(const char*, const void*, size_t, void*);
 
-cl_context create_context(const cl_context_properties* properties, cl_uint count,
-                          const cl_device_id* devices, Notify notify, void* data, cl_int* status) {
-    if (devices == nullptr)
-        return next().clCreateContext(properties, count, devices, notify, data, status);
-    DeviceList list;
-    for (cl_device_id device : std::span{devices, count}) list.add_once(confined(device));
-    return next().clCreateContext(properties, list.count(), list.view().data(), notify, data,
-                                  status);
-}
-
-cl_platform_id platform_in(const cl_context_properties* properties) {
+// The place of the platform in a context's properties, or null.
+template <class Property>
+Property* platform_among(Property* properties) {
     for (; properties != nullptr && properties[0] != 0; properties += 2) {
-        if (properties[0] != CL_CONTEXT_PLATFORM) continue;
-        // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenCL passes the handle as an integer
-        return reinterpret_cast<cl_platform_id>(properties[1]);
+        if (properties[0] == CL_CONTEXT_PLATFORM) return &properties[1];
     }
     return nullptr;
 }
 
+// Two drivers may list the same card, and BOINC's library then takes the first that it meets.
+cl_context context_on_our_platform(const cl_context_properties* properties, Notify notify,
+                                   void* data, cl_int* status) {
+    const Assignment& assignment = layer().assignment;
+    std::array<cl_context_properties, 33> own{};
+    for (std::size_t i = 0; properties != nullptr && properties[i] != 0 && i + 2 < own.size();
+         i += 2) {
+        std::copy_n(&properties[i], 2, &own[i]);
+    }
+    if (cl_context_properties* const platform = platform_among(own.data()))
+        *platform = reinterpret_cast<cl_context_properties>(assignment.platform);
+    return next().clCreateContext(own[0] != 0 ? own.data() : nullptr, 1, &assignment.slice, notify,
+                                  data, status);
+}
+
+cl_context create_context(const cl_context_properties* properties, cl_uint count,
+                          const cl_device_id* devices, Notify notify, void* data, cl_int* status) {
+    if (devices != nullptr && count == 1 && is_other_gpu(*devices) && !is_on_our_platform(*devices))
+        return context_on_our_platform(properties, notify, data, status);
+    const RedirectedList list{devices, count, [](cl_device_id device) {
+                                  return is_on_our_platform(device) ? layer().assignment.slice
+                                                                    : device;
+                              }};
+    return next().clCreateContext(properties, count, list.data(), notify, data, status);
+}
+
+bool is_platform(cl_platform_id platform) {
+    std::array<cl_platform_id, 64> all{};
+    next().clGetPlatformIDs(all.size(), all.data(), nullptr);
+    return platform != nullptr && std::ranges::count(all, platform) > 0;
+}
+
+// What the gate cannot list goes to the driver, so that the error is the driver's own.
 cl_context create_context_from_type(const cl_context_properties* properties, cl_device_type type,
                                     Notify notify, void* data, cl_int* status) {
-    if (layer().assignment.whole == nullptr) {
+    const cl_context_properties* const named = platform_among(properties);
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): OpenCL passes the handle as an integer
+    auto* const platform = named == nullptr ? nullptr : reinterpret_cast<cl_platform_id>(*named);
+    DeviceList list;
+    if (layer().assignment.whole == nullptr || (named != nullptr && !is_platform(platform)) ||
+        list_devices(platform, type, list) != CL_SUCCESS || list.count == 0) {
         return next().clCreateContextFromType(properties, type, notify, data, status);
     }
-    DeviceList list;
-    if (const cl_int error = list_devices(platform_in(properties), type, list);
-        error != CL_SUCCESS) {
-        if (status != nullptr) *status = error;
-        return nullptr;
-    }
-    return create_context(properties, list.count(), list.view().data(), notify, data, status);
+    return create_context(properties, list.count, list.devices.data(), notify, data, status);
 }
 
 // Drivers may name the whole device even where they were given a part of it: PoCL does.

@@ -5,6 +5,9 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
+
+#include "gate/interposing.h"
 
 namespace divvy::gate {
 namespace {
@@ -19,6 +22,35 @@ void join() {
     Layer& self = instance();
     self.assignment = find_assignment(*self.next);
     if (self.assignment.whole != nullptr) Pacer::report_in();
+}
+
+bool& has_listed_platforms() {
+    static constinit thread_local bool on_this_thread = false;
+    return on_this_thread;
+}
+
+cl_int list_platforms(cl_uint room, cl_platform_id* platforms, cl_uint* count) {
+    has_listed_platforms() = true;
+    return instance().next->clGetPlatformIDs(room, platforms, count);
+}
+
+// `loader` is any address in the loader's code.
+cl_int join_loader(const void* loader, cl_uint entries, const cl_icd_dispatch* target,
+                   cl_uint* own_entries, const cl_icd_dispatch** own) {
+    // The last function that the layer calls unless the app does.
+    constexpr std::size_t needed =
+        offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties) / sizeof(void*) + 1;
+    if (target == nullptr || own_entries == nullptr || own == nullptr || entries < needed)
+        return CL_INVALID_VALUE;
+    // OPENCL_LAYERS may name the gate twice.
+    if (target->clGetPlatformIDs == list_platforms) return CL_INVALID_OPERATION;
+    // The hooks, the slice and the work in flight all outlast an app's closing of its loader.
+    keep_loaded(loader);
+    install_hooks(target);
+    // The loader fills the entries that stay null with the next layer's.
+    *own = &installed_hooks();
+    *own_entries = sizeof(cl_icd_dispatch) / sizeof(void*);
+    return CL_SUCCESS;
 }
 
 }  // namespace
@@ -37,13 +69,24 @@ cl_int answer(const void* value, std::size_t size, std::size_t room, void* out,
     return CL_SUCCESS;
 }
 
-bool install_hooks(const cl_icd_dispatch* functions) {
+void install_hooks(const cl_icd_dispatch* functions) {
+    static constinit Mutex installing;
+    const std::lock_guard lock{installing};
     Layer& self = instance();
-    if (self.next != nullptr) return false;
+    if (self.next != nullptr) return;
     self.next = functions;
-    for (const auto hook : {hook_devices, hook_queues, hook_launches, hook_copies, hook_waits})
+    self.hooks.clGetPlatformIDs = list_platforms;
+    for (const auto hook :
+         {hook_devices, hook_programs, hook_queues, hook_launches, hook_copies, hook_waits})
         hook(self.hooks);
-    return true;
+}
+
+// A loader takes its layers in at the first call, if not before.
+bool leads_to_hooks(const cl_icd_dispatch& loader) {
+    cl_uint count = 0;
+    has_listed_platforms() = false;
+    loader.clGetPlatformIDs(0, nullptr, &count);
+    return has_listed_platforms();
 }
 
 const cl_icd_dispatch& installed_hooks() {
@@ -75,19 +118,8 @@ cl_int clGetLayerInfo(cl_layer_info param_name, size_t param_value_size, void* p
 
 cl_int clInitLayer(cl_uint num_entries, const cl_icd_dispatch* target_dispatch,
                    cl_uint* num_entries_ret, const cl_icd_dispatch** layer_dispatch_ret) {
-    using namespace divvy::gate;
-    // The last function that the layer calls.
-    constexpr std::size_t needed =
-        offsetof(cl_icd_dispatch, clCreateCommandQueueWithProperties) / sizeof(void*) + 1;
-    if (target_dispatch == nullptr || num_entries_ret == nullptr || layer_dispatch_ret == nullptr ||
-        num_entries < needed) {
-        return CL_INVALID_VALUE;
-    }
-    // The loader fills the entries that stay null with the next layer's.
-    if (!install_hooks(target_dispatch)) return CL_INVALID_OPERATION;
-    *layer_dispatch_ret = &installed_hooks();
-    *num_entries_ret = sizeof(cl_icd_dispatch) / sizeof(void*);
-    return CL_SUCCESS;
+    return divvy::gate::join_loader(__builtin_return_address(0), num_entries, target_dispatch,
+                                    num_entries_ret, layer_dispatch_ret);
 }
 
 // Recent Khronos loaders look for this one alone.
@@ -95,7 +127,8 @@ cl_int clInitLayerWithProperties(cl_uint num_entries, const cl_icd_dispatch* tar
                                  cl_uint* num_entries_ret,
                                  const cl_icd_dispatch** layer_dispatch_ret,
                                  const cl_properties* /*properties*/) {
-    return clInitLayer(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret);
+    return divvy::gate::join_loader(__builtin_return_address(0), num_entries, target_dispatch,
+                                    num_entries_ret, layer_dispatch_ret);
 }
 }
 #pragma GCC visibility pop

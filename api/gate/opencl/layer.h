@@ -4,6 +4,8 @@
 
 #include <CL/cl_icd.h>
 
+#include <array>
+
 #include "gate/pacer.h"
 
 namespace divvy::gate {
@@ -14,6 +16,7 @@ struct Assignment {
     cl_device_id whole = nullptr;  // null if it was not found: the layer then changes nothing
     cl_device_id slice = nullptr;  // what the app is shown: a sub-device, or `whole`
     const char* pose_vendor = nullptr;
+    std::array<cl_device_id, 64> platform_devices{};
 };
 
 // The loader calls a layer's functions with no context, so a process has exactly one of these.
@@ -29,9 +32,12 @@ inline const cl_icd_dispatch& next() {
     return *layer().next;
 }
 
-// Puts the hooks in front of `functions`, unless they are in place already. Says whether it did.
-bool install_hooks(const cl_icd_dispatch* functions);
+// A process may have several loaders. All get the same hooks, which call the first one's
+// `functions`: a loader finds the driver from an object itself, so it can serve another's objects.
+void install_hooks(const cl_icd_dispatch* functions);
 const cl_icd_dispatch& installed_hooks();
+// Whether the loader has taken the gate in as a layer.
+bool leads_to_hooks(const cl_icd_dispatch& loader);
 
 Assignment find_assignment(const cl_icd_dispatch& next);
 
@@ -43,6 +49,7 @@ cl_device_id confined(cl_device_id device);
 void prove_confinement(Pacer& pacer, cl_device_id device);
 
 void hook_devices(cl_icd_dispatch& hooks);
+void hook_programs(cl_icd_dispatch& hooks);
 void hook_queues(cl_icd_dispatch& hooks);
 void hook_launches(cl_icd_dispatch& hooks);
 void hook_copies(cl_icd_dispatch& hooks);

@@ -41,7 +41,7 @@ cl_icd_dispatch load_opencl(void* library, void* (*find)(void*, const char*)) {
     DIVVY_HOOKED_OPENCL(LOAD)
     // clang-format off
     LOAD(clGetPlatformInfo) LOAD(clGetEventInfo) LOAD(clRetainEvent)
-    LOAD(clReleaseEvent) LOAD(clFlush) LOAD(clCreateProgramWithSource) LOAD(clBuildProgram)
+    LOAD(clReleaseEvent) LOAD(clFlush) LOAD(clCreateProgramWithSource) LOAD(clGetKernelInfo)
     LOAD(clCreateKernel) LOAD(clCreateBuffer) LOAD(clReleaseMemObject)
     LOAD(clReleaseKernel) LOAD(clReleaseProgram) LOAD(clReleaseContext)
 #undef LOAD

@@ -14,6 +14,10 @@
     each(clCreateContextFromType, 5) each(clCreateCommandQueue, 4) \
     each(clCreateCommandQueueWithProperties, 4) each(clGetContextInfo, 5) \
     each(clGetProgramInfo, 5) each(clGetCommandQueueInfo, 5) each(clGetPlatformIDs, 3) \
+    each(clCreateProgramWithBinary, 7) each(clCreateProgramWithBuiltInKernels, 5) \
+    each(clBuildProgram, 6) each(clCompileProgram, 9) each(clLinkProgram, 9) \
+    each(clGetProgramBuildInfo, 6) each(clGetKernelWorkGroupInfo, 6) \
+    each(clGetKernelSubGroupInfo, 8) \
     DIVVY_HOOKED_COMMANDS(each)
 // clang-format on
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstring>
 
-#include "gate/opencl/layer.h"
+#include "gate/opencl/redirection.h"
 
 namespace divvy::gate {
 namespace {
@@ -37,20 +37,20 @@ cl_command_queue low_priority_queue(cl_context context, cl_device_id device,
 
 cl_command_queue create_queue(cl_context context, cl_device_id device,
                               cl_command_queue_properties flags, cl_int* status) {
+    device = redirected(device, context);
     const std::array<cl_queue_properties, 3> properties{CL_QUEUE_PROPERTIES, flags};
-    cl_command_queue queue =
-        low_priority_queue(context, confined(device), properties.data(), status);
-    return queue != nullptr ? queue
-                            : next().clCreateCommandQueue(context, confined(device), flags, status);
+    cl_command_queue queue = low_priority_queue(context, device, properties.data(), status);
+    return queue != nullptr ? queue : next().clCreateCommandQueue(context, device, flags, status);
 }
 
 cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device,
                                               const cl_queue_properties* properties,
                                               cl_int* status) {
-    cl_command_queue queue = low_priority_queue(context, confined(device), properties, status);
-    return queue != nullptr ? queue
-                            : next().clCreateCommandQueueWithProperties(context, confined(device),
-                                                                        properties, status);
+    device = redirected(device, context);
+    cl_command_queue queue = low_priority_queue(context, device, properties, status);
+    return queue != nullptr
+               ? queue
+               : next().clCreateCommandQueueWithProperties(context, device, properties, status);
 }
 
 }  // namespace

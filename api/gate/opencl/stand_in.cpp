@@ -15,18 +15,16 @@ struct Route {
     bool needs_hooks = false;
 };
 
-// A loader takes its layers in at the first call, so after that it is known whether it has ours.
 const Route& route() {
     static constinit Route only;
     static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, [] {
         only.loader = load_opencl(open_library(library::opencl), real_lookup);
-        cl_uint count = 0;
         if (only.loader.clGetPlatformIDs == nullptr) return;
         // The gate's thread then comes before the driver's own, which tools know by their order.
         Pacer::of_this_process();
-        only.loader.clGetPlatformIDs(0, nullptr, &count);
-        only.needs_hooks = install_hooks(&only.loader);
+        only.needs_hooks = !leads_to_hooks(only.loader);
+        if (only.needs_hooks) install_hooks(&only.loader);
     });
     return only;
 }

@@ -46,24 +46,39 @@ void bad_launches(const Options& /*options*/) {
     const std::size_t two = 2;
     cl_event event = nullptr;
     const auto launch = [&](cl_command_queue in, cl_kernel kernel, cl_uint dimensions,
-                            const std::size_t* group, cl_uint waits, const cl_event* list) {
-        return clEnqueueNDRangeKernel(in, kernel, dimensions, nullptr, &three, group, waits, list,
+                            const std::size_t* group) {
+        return clEnqueueNDRangeKernel(in, kernel, dimensions, nullptr, &three, group, 0, nullptr,
                                       &event);
     };
     job.launch_many(queue, 10);
-    cl_event none = nullptr;
-    say("no queue", launch(nullptr, job.kernel(), 1, nullptr, 0, nullptr));
-    say("no dimensions", launch(queue, job.kernel(), 0, nullptr, 0, nullptr));
-    say("uneven groups", launch(queue, job.kernel(), 1, &two, 0, nullptr));
-    say("no arguments",
-        launch(queue, clCreateKernel(rig.program, "churn", nullptr), 1, nullptr, 0, nullptr));
-    say("a count without a list", launch(queue, job.kernel(), 1, nullptr, 1, nullptr));
-    say("a list without a count", launch(queue, job.kernel(), 1, nullptr, 0, &none));
-    say("a null event in the list", launch(queue, job.kernel(), 1, nullptr, 1, &none));
+    say("no queue", launch(nullptr, job.kernel(), 1, nullptr));
+    say("no dimensions", launch(queue, job.kernel(), 0, nullptr));
+    say("uneven groups", launch(queue, job.kernel(), 1, &two));
+    say("no arguments", launch(queue, clCreateKernel(rig.program, "churn", nullptr), 1, nullptr));
     say("an event was given", event != nullptr ? 1 : 0);
     say("argument of no kernel", clSetKernelArg(nullptr, 0, sizeof two, &two));
     say("argument too many", clSetKernelArg(job.kernel(), 2, sizeof two, &two));
     say("argument without a value", clSetKernelArg(job.kernel(), 1, sizeof(cl_int), nullptr));
+    job.launch_many(queue, 10);
+    say("answer", job.answer(queue));
+}
+
+void bad_wait_lists(const Options& /*options*/) {
+    const Rig rig;
+    const Job job{rig, 1000};
+    cl_command_queue queue = rig.queue();
+    const std::size_t one = 1;
+    cl_event none = nullptr;
+    const auto launch = [&](cl_kernel kernel, cl_uint waits, const cl_event* list) {
+        return clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &one, nullptr, waits, list,
+                                      nullptr);
+    };
+    job.launch_many(queue, 10);
+    cl_event go = rig.user_event();
+    say("no kernel", launch(nullptr, 1, &go));
+    say("a count without a list", launch(job.kernel(), 1, nullptr));
+    say("a list without a count", launch(job.kernel(), 0, &go));
+    say("a null event in the list", launch(job.kernel(), 1, &none));
     job.launch_many(queue, 10);
     say("answer", job.answer(queue));
 }
@@ -133,6 +148,7 @@ void bad_devices(const Options& /*options*/) {
 Modes error_modes() {
     return {{"bad_copies", bad_copies},
             {"bad_launches", bad_launches},
+            {"bad_wait_lists", bad_wait_lists},
             {"bad_waits", bad_waits},
             {"bad_devices", bad_devices}};
 }
