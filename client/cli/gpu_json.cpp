@@ -22,6 +22,7 @@ Json seated_task_json(const TaskReport& task) {
             {"fraction_done", task.fraction_done},
             {"leaving", task.leaving},
             {"enforcement", task.enforcement.name()},
+            {"without_gate", task.lacks_gate},
             {"longest_kernel_seconds",
              task.longest_kernel ? Json(task.longest_kernel->count()) : Json(nullptr)},
             {"holds_up_screen", task.holds_up_screen}};

@@ -11,6 +11,7 @@ add_library(divvy_daemon STATIC
     early_uploads.cpp
     enforcer.cpp
     flags.cpp
+    gpu_failures.cpp
     learning.cpp
     load_watch.cpp
     log.cpp

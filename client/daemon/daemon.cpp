@@ -61,6 +61,7 @@ Result<> Daemon::load() {
     if (ready) ready = make_folder(context_.dir.projects());
     if (ready) ready = store_.load();
     if (ready) ready = store_.load_hangs();
+    if (ready) ready = store_.load_retries();
     if (!ready) return ready;
     Host& host = context_.state.host;
     refresh_host(host, context_.dir.root());

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gate/environment.h"
+#include "plan/fallback.h"
 
 namespace divvy {
 
@@ -14,11 +15,23 @@ Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) 
     }
     Result<Environment> environment = controls_.at(gpu.id).admit(placement.task, *placement.seat);
     if (!environment) return environment;
-    // The gate would show the app only one device, and cannot find one that is merely declared.
-    if (gpu.is_declared() || !placement.seat->other_gpu_ids.empty()) return Environment{};
+    if (!placement.seat->loads_gate) {
+        warn_of_posing(gpu);
+        return Environment{};
+    }
+    if (retry_of(context_.state, placement.task).strikes > 0)
+        (*environment)[gate::variable::each_launch] = "1";
     renderers_.add_to(*environment);
     if (placement.seat->mechanism == EnforceWith::mps) lead_to_mps(*environment);
     return environment;
+}
+
+void Enforcer::warn_of_posing(const Gpu& gpu) {
+    if (!gpu.is_posing || std::exchange(has_warned_of_posing_, true)) return;
+    context_.log.info(fmt::format(
+        "{} is a CPU that only the gate shows as a GPU. A task without the gate sees a CPU device, "
+        "and fails if it insists on a GPU.",
+        gpu.label()));
 }
 
 // Without the daemon a task cannot prove its slice, and pays for the whole GPU in time.

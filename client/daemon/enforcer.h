@@ -16,7 +16,7 @@ public:
 
     Renderers& renderers() { return renderers_; }
 
-    // The environment for a task that is about to start.
+    // The environment for a task that is about to start. Empty if it is to have no gate.
     Result<Environment> admit(const Placement& placement, const Gpu& gpu);
     // These two do nothing for a CPU task.
     void adjust(const Placement& placement);
@@ -32,12 +32,14 @@ public:
     void prepare_to_kill(const Placement& placement) const;
 
 private:
+    void warn_of_posing(const Gpu& gpu);
     void lead_to_mps(Environment& environment);
 
     Context& context_;
     Renderers renderers_;
     std::map<std::string, GpuControl> controls_;
     std::optional<MpsDaemon> mps_;
+    bool has_warned_of_posing_ = false;
 };
 
 }  // namespace divvy

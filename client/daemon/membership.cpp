@@ -12,6 +12,8 @@ void Membership::stop_all_work(Project& project) {
     parts_.transfers.cancel(project);
     parts_.runner.discard(project);
     parts_.watchdog.forgive(project);
+    std::erase_if(context_.state.retries.apps,
+                  [&](const AppRetries& app) { return app.project_url == project.url; });
     for (const Task& task : project.tasks) {
         if (task.progress) clear_slot(context_.dir.slot(task.progress->slot));
     }
@@ -105,6 +107,7 @@ Result<> Membership::move(Project& project, const std::string& url) {
     parts_.news.forget(old_url);
     project.url = project.account.url = url;
     project.scheduler_urls.clear();
+    follow_project_move(context_.state.retries, old_url, url);
     for (const Task& task : project.tasks) {
         if (!task.progress) continue;
         remove_links(dir.slot(task.progress->slot));

@@ -283,7 +283,8 @@ Verdict RunningTask::settle(const AppEnd& end) {
         }
     }
     if (const auto* restart = std::get_if<Restart>(&verdict)) postpone(*restart);
-    if (std::holds_alternative<Restart>(verdict) || std::holds_alternative<Stopped>(verdict))
+    const bool has_stopped = std::holds_alternative<Stopped>(verdict) && given_up_because_.empty();
+    if (std::holds_alternative<Restart>(verdict) || has_stopped)
         task().progress->current = task().progress->checkpoint;
     return verdict;
 }

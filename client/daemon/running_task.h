@@ -39,7 +39,7 @@ public:
     void abort(const TaskFailure& failure);
     void kill() { session_.kill(); }
     void kill_now() { session_.kill_now(); }
-    // Kills it, to start again from its checkpoint.
+    // Kills it for a hang or a lost GPU.
     void give_up(const std::string& cause);
     const std::string& given_up_because() const { return given_up_because_; }
 
@@ -62,7 +62,7 @@ public:
     // The CPUs that it has kept busy since this last gave a figure, once that is long enough ago.
     std::optional<double> take_cpu_use();
 
-    // A task that has finished or failed has yet to be concluded.
+    // A task that has finished, failed or been given up has yet to be dealt with.
     Verdict settle(const AppEnd& end);
     Seconds started_at() const { return started_at_; }
     bool is_aborted() const { return aborted_.has_value(); }

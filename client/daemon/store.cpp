@@ -3,12 +3,14 @@
 #include "daemon/clock.h"
 #include "host/files.h"
 #include "host/memory.h"
+#include "plan/fallback.h"
 #include "wire/crypto.h"
 #include "wire/gpu_history_file.h"
 #include "wire/hang_file.h"
 #include "wire/histories.h"
 #include "wire/journal.h"
 #include "wire/learned_file.h"
+#include "wire/retry_file.h"
 #include "wire/state_file.h"
 
 namespace divvy {
@@ -100,6 +102,18 @@ Result<> Store::load_hangs() {
     return {};
 }
 
+Result<> Store::load_retries() {
+    saved_retries_ = write_retries({});
+    if (!path_exists(context_.dir / retry_file)) return {};
+    const Result<std::string> text = read_file(context_.dir / retry_file);
+    if (!text) return error_of(text);
+    const auto retries = read_retries(*text);
+    if (!retries) return keep_aside_if_damaged(retry_file, retries.error());
+    context_.state.retries = *retries;
+    saved_retries_ = *text;
+    return {};
+}
+
 Result<> Store::load_gpu_history() {
     if (!path_exists(context_.dir / gpu_history_file)) return {};
     const auto history = read_file(context_.dir / gpu_history_file).and_then(read_gpu_history_file);
@@ -124,6 +138,15 @@ void Store::save_lessons() {
     saved_lessons_ = std::move(text);
 }
 
+void Store::save_retries() {
+    prune_retries(context_.state);
+    std::string text = write_retries(context_.state.retries);
+    if (text == saved_retries_) return;
+    const Result<> saved = replace_file(context_.dir / retry_file, text);
+    if (!saved) return context_.log.alert(saved.error());
+    saved_retries_ = std::move(text);
+}
+
 void Store::save_credit(const Project& project) {
     XmlWriter out{credit_history_root};
     write_credit_history(out, project);
@@ -146,6 +169,7 @@ Result<> Store::save() {
     give_back_free_memory();
     if (!done) return done;
     save_lessons();
+    save_retries();
     save_traffic();
     if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
     return {};

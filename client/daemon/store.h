@@ -29,11 +29,14 @@ public:
     Result<> load_lessons();
 
     Result<> load_hangs();
+    Result<> load_retries();
     Result<> load_gpu_history();
     void save_gpu_history();
 
     Result<> save();
     void save_lessons();
+    // Drops the records that are no longer needed first.
+    void save_retries();
     void save_credit(const Project& project);
 
     // A failure pauses all work until it can be saved. Says whether it was.
@@ -63,6 +66,7 @@ private:
     Timer save_timer_;
     std::string state_md5_;  // of the state file, once a journal can follow on from that
     std::string saved_lessons_;
+    std::string saved_retries_;
     std::string saved_traffic_;
     Seconds history_saved_at_ = steady_clock();
     bool journal_begun_ = false;

@@ -24,6 +24,12 @@ constexpr Seconds start_retry{60};
 // Beyond this the whole computer has stood still, as a paused virtual machine does.
 constexpr Seconds longest_unwatched_time{60};
 
+std::string place_phrase(const GpuSeat& seat, const Gpu& gpu) {
+    return gpu.label() + ", " +
+           (seat.fallback == Fallback::none ? units_phrase(seat.lane.units)
+                                            : fallback_phrase(seat.fallback));
+}
+
 }  // namespace
 
 void TaskRunner::finish_leftovers() {
@@ -130,10 +136,7 @@ void TaskRunner::launch(const Placement& placement, const Path& program) {
     std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
     if (resumes)
         line += fmt::format(" from {:.0f}%", 100 * task.progress->checkpoint.fraction_done);
-    if (placement.seat) {
-        line += fmt::format(" on {}, {}", grant->gpu->label(),
-                            units_phrase(placement.seat->lane.units));
-    }
+    if (placement.seat) line += " on " + place_phrase(*placement.seat, *grant->gpu);
     context_.log.info(project, line);
     store_.save_soon();
 }
@@ -154,24 +157,29 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
     const Placement& placement = task->run().placement;
     // An app usually exits with an error before the watchdog sees that its device is lost.
-    if (enforcer_.news_of(placement).lost_device) task->give_up(lost_gpu);
+    if (enforcer_.news_of(placement).lost_device && task->given_up_because().empty())
+        task->give_up(lost_gpu);
     enforcer_.release(placement);
     const Verdict verdict = task->settle(end);
     if (std::holds_alternative<Finished>(verdict)) {
+        // The app's next task starts before these outputs are ready, and is to profit already.
+        if (task->gpu()) failures_.note_success(placement, *task->gpu());
         slots_.finish(*context_.state.project(id.project_url), *context_.state.task(id),
-                      [this, placement, gpu = task->gpu()](Project& project, const Task& finished) {
+                      [this, gpu = task->gpu()](Project& project, const Task& finished) {
                           learn_from_success(context_, store_, project, finished,
                                              gpu ? &*gpu : nullptr);
                           milestones_.has_finished_task = true;
-                          if (gpu) watchdog_.note_success(placement);
                       });
     } else if (const auto* failure = std::get_if<TaskFailure>(&verdict)) {
         const bool may_be_the_gpu =
             task->gpu() && !task->gpu()->is_declared() && !task->is_aborted();
-        may_be_the_gpu ? fail_unless_gpu_is_gone(id, *failure, *task->gpu()) : fail(id, *failure);
+        may_be_the_gpu ? failures_.note_failure({placement, task->started_at(), *failure})
+                       : fail(id, *failure);
+    } else if (task->given_up_because() == lost_gpu) {
+        failures_.note_failure(
+            {.placement = placement, .started_at = task->started_at(), .has_lost_gpu = true});
     } else if (!task->given_up_because().empty()) {
-        watchdog_.strike(placement, task->given_up_because(), task->started_at());
-        if (task->given_up_because() == lost_gpu) devices_.look([] {});
+        failures_.note_hang(placement, task->given_up_because());
     }
     last_end_at_ = steady_clock();
     context_.changed();
@@ -181,21 +189,6 @@ void TaskRunner::fail(const TaskId& id, const TaskFailure& failure) {
     conclude_task(context_, store_, *context_.state.project(id.project_url),
                   *context_.state.task(id), failure);
     milestones_.has_finished_task = true;
-}
-
-// A card that has dropped off the bus would otherwise fail the whole queue within minutes.
-void TaskRunner::fail_unless_gpu_is_gone(const TaskId& id, const TaskFailure& failure,
-                                         const Gpu& gpu) {
-    Task& failed = *context_.state.task(id);
-    failed.postponed_until = never;
-    failed.postponed_because = "it has failed, and its GPU is being checked";
-    devices_.look([this, id, failure, gpu_id = gpu.id] {
-        Task* const task = context_.state.task(id);
-        if (task == nullptr || task->postponed_until != never || !task->progress) return;
-        task->postponed_until = {};
-        if (gpu_with_id(context_.gpus, gpu_id) != nullptr) return fail(id, failure);
-        task->progress->current = task->progress->checkpoint;
-    });
 }
 
 void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
@@ -276,12 +269,15 @@ void TaskRunner::complete(GpuReport& report) const {
                  .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
                  .enforcement = enforcement_of(*running),
                  .longest_kernel = enforcer_.news_of(placement).longest_kernel,
-                 .holds_up_screen = holds_up_screen(*running)});
+                 .holds_up_screen = holds_up_screen(*running),
+                 .lacks_gate = !placement.seat->loads_gate});
         }
         slice.measured = enforcer_.measured(report.id, slice.project_url);
         // A task without a gate uses the GPU unseen, so nothing seen does not mean nothing used.
         const bool is_unseen = !slice.tasks.empty() && !slice.enforcement().time_gate;
-        if (is_unseen && slice.measured == Share{}) slice.measured.reset();
+        if ((is_unseen && slice.measured == Share{}) ||
+            std::ranges::any_of(slice.tasks, &TaskReport::lacks_gate))
+            slice.measured.reset();
     }
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "daemon/device_watch.h"
+#include "daemon/gpu_failures.h"
 #include "daemon/running_task.h"
 #include "daemon/slot_work.h"
 #include "daemon/watchdog.h"
@@ -24,8 +25,13 @@ public:
           store_{store},
           enforcer_{enforcer},
           watchdog_{watchdog},
-          devices_{devices},
           slots_{context, store},
+          failures_{context,
+                    store,
+                    enforcer,
+                    watchdog,
+                    devices,
+                    {[this] { return process_runs(); }, std::bind_front(&TaskRunner::fail, this)}},
           sample_timer_{context.loop} {}
 
     // Concludes the tasks that finished while no client was watching, or the disk was faulty.
@@ -77,7 +83,6 @@ private:
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
     void fail(const TaskId& id, const TaskFailure& failure);
-    void fail_unless_gpu_is_gone(const TaskId& id, const TaskFailure& failure, const Gpu& gpu);
     void inspect();
     void sample();
     void schedule_sample();
@@ -86,8 +91,8 @@ private:
     Store& store_;
     Enforcer& enforcer_;
     Watchdog& watchdog_;
-    DeviceWatch& devices_;
     SlotWork slots_;
+    GpuFailures failures_;
     EarlyUploads early_uploads_{context_, store_};
     std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;

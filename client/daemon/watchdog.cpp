@@ -22,21 +22,21 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
     const Seconds interval = now - std::exchange(looked_at_, now);
     std::map<TaskId, Seconds> excused;
     std::map<std::string, std::pair<Seconds, Hang>> worst;
+    std::vector<Hang> hangs;
     for (const Run& run : runs) {
         const TaskId& id = run.placement.task;
         const GateNews news = enforcer_.news_of(run.placement);
-        if (run.phase != RunPhase::running || (!news.executing_since && !news.lost_device))
-            continue;
+        if (run.phase != RunPhase::running) continue;
+        if (news.lost_device) hangs.push_back({id, lost_gpu});
+        if (news.lost_device || !news.executing_since) continue;
 
-        Seconds& since = excused[id] =
-            std::max(news.executing_since.value_or(now), excused_until_[id]);
+        Seconds& since = excused[id] = std::max(*news.executing_since, excused_until_[id]);
         // A process that is stopped, alone or with everything else, cannot tell that its kernel has
         // ended.
         if (interval > longest_interval || std::ranges::any_of(news.busy_pids, is_stopped))
             since = std::min(now, since + interval);
         const Seconds age = now - since;
-        const std::optional<std::string> cause =
-            news.lost_device ? lost_gpu : overrun_of(run, runs, age);
+        const std::optional<std::string> cause = overrun_of(run, runs, age);
         if (!cause) continue;
         auto& [oldest, hang] = worst[run.placement.seat->gpu_id];
         if (age >= oldest) std::tie(oldest, hang) = std::pair{age, Hang{id, *cause}};
@@ -47,8 +47,6 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
     }
     excused_until_ = excused;
 
-    std::vector<Hang> hangs;
-    hangs.reserve(worst.size());
     for (const auto& [gpu_id, entry] : worst) hangs.push_back(entry.second);
     return hangs;
 }
@@ -69,42 +67,40 @@ std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const 
     return fmt::format("a kernel ran for more than {:.0f} s", limit.count());
 }
 
-void Watchdog::strike(const Placement& placement, const std::string& cause, Seconds started_at) {
-    const Gpu* const gpu = gpu_with_id(context_.gpus, placement.seat->gpu_id);
-    if (gpu == nullptr) return;
-    // One reset takes the device from every task that is on it.
-    if (cause == lost_gpu && started_at < struck_at_[gpu->id]) {
-        return context_.log.info(
-            *context_.state.project(placement.task.project_url),
-            fmt::format("Task {} lost {} too, and restarts from its checkpoint",
-                        placement.task.name, gpu->label()));
-    }
+std::string Watchdog::strike(const Placement& placement, Strike kind) {
     const Time now = wall_clock();
-    const HangRecord record = after_hang(record_of(placement), now);
+    const HangRecord record = after_hang(record_of(placement), placement.task.name, kind, now);
     remember(context_.state.hangs, record, now);
     save();
-
-    std::string sequel = "It restarts from its checkpoint";
-    if (record.strikes >= strikes_for_quarantine) {
-        sequel = fmt::format(
-            "After {} hangs in a row, {} is quarantined on this GPU for a day; updating the "
-            "project lifts that",
+    if (is_quarantined(record)) {
+        return fmt::format(
+            " After {} hangs in a row, {} is quarantined on this GPU for a day; updating the "
+            "project lifts that.",
             record.strikes, record.app);
-    } else if (next_try(record) > now) {
-        sequel +=
-            fmt::format(" in {:.0f} s, with twice the limit", (next_try(record) - now).count());
     }
-    context_.log.alert(*context_.state.project(record.project_url),
-                       fmt::format("Task {} was stopped on {}: {}. {}.", placement.task.name,
-                                   gpu->label(), cause, sequel));
-    struck_at_[gpu->id] = steady_clock();
-    if (context_.state.recovering_gpus.insert(gpu->id).second)
-        probe_later(gpu->id, end_of_rest(context_.state, now) - now);
+    if (next_try(record) <= now) return "";
+    return fmt::format(" As several of its tasks have hung, {} pauses for {:.0f} s.", record.app,
+                       (next_try(record) - now).count());
+}
+
+// No app is blamed, but Windows counts the reset all the same.
+void Watchdog::note_shared_loss(const Gpu& gpu) {
+    const Time now = wall_clock();
+    const HangRecord earlier = hangs_of(context_.state, "", "", gpu.id, now);
+    remember(context_.state.hangs, after_hang(earlier, "", Strike::lost_gpu, now), now);
+    save();
+}
+
+void Watchdog::probe(const std::string& gpu_id) {
+    context_.state.recovering_gpus.insert(gpu_id);
+    const Time now = wall_clock();
+    if (!probes_.contains(gpu_id)) probe_later(gpu_id, end_of_rest(context_.state, now) - now);
 }
 
 void Watchdog::note_success(const Placement& placement) {
     HangRecord record = record_of(placement);
     if (std::exchange(record.strikes, 0) == 0) return;
+    record.tasks.clear();
     remember(context_.state.hangs, record, wall_clock());
     save();
 }
@@ -165,6 +161,7 @@ void Watchdog::probe_later(const std::string& id, Seconds pause) {
     probes_.try_emplace(id, context_.loop).first->second.timer.after(pause, [this, id] {
         if (const Gpu* const now = gpu_with_id(context_.gpus, id)) return start_probe(*now);
         context_.state.recovering_gpus.erase(id);
+        probes_.erase(id);
     });
 }
 

@@ -7,6 +7,7 @@
 #include <span>
 
 #include "daemon/enforcer.h"
+#include "plan/suspects.h"
 
 namespace divvy {
 
@@ -21,12 +22,16 @@ public:
 
     Watchdog(Context& context, Enforcer& enforcer) : context_{context}, enforcer_{enforcer} {}
 
-    // To be called about once a second. Names at most one task of each GPU, as the others may only
-    // be queued behind it.
+    // To be called about once a second. Names each task that has lost its GPU, but of hung ones at
+    // most one on each GPU, as the others may only be queued behind it.
     std::vector<Hang> find_hangs(std::span<const Run> runs);
 
-    // For a task that has hung or lost its device, once its processes are gone.
-    void strike(const Placement& placement, const std::string& cause, Seconds started_at);
+    // Counts a task's hang or lost device against its app. Gives a sentence on what follows for the
+    // app, after a space, or nothing.
+    std::string strike(const Placement& placement, Strike kind);
+    void note_shared_loss(const Gpu& gpu);
+    // Keeps new tasks off the GPU until a fresh process has run a kernel on it.
+    void probe(const std::string& gpu_id);
     void note_success(const Placement& placement);
     // Ends the pauses and quarantines of the project's apps.
     void forgive(const Project& project);
@@ -54,7 +59,6 @@ private:
     Enforcer& enforcer_;
     // On the monotonic clock: no kernel of the task counts as executing before this.
     std::map<TaskId, Seconds> excused_until_;
-    std::map<std::string, Seconds> struck_at_;  // by GPU
     Seconds looked_at_{};
     std::map<std::string, Probe> probes_;
 };

@@ -35,6 +35,7 @@ struct TaskReport {
     Enforcement enforcement;
     std::optional<Seconds> longest_kernel;
     bool holds_up_screen = false;
+    bool lacks_gate = false;  // it was started without it
 };
 
 struct SliceReport {

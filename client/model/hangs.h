@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "model/units.h"
 
@@ -9,11 +10,12 @@ namespace divvy {
 
 struct HangRecord {
     std::string project_url;
-    std::string app;
+    std::string app;  // empty, like the URL, for losses of the GPU that several tasks shared
     std::string gpu_id;
     int strikes = 0;    // since the app last finished a task there
     int doublings = 0;  // of the time that one kernel may take
     Time last_hang;
+    std::vector<std::string> tasks;  // that drew the strikes, where that is known
 };
 
 }  // namespace divvy

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "model/policy.h"
+#include "model/retries.h"
 #include "model/task.h"
 #include "model/units.h"
 #include "model/wait.h"
@@ -52,10 +53,13 @@ struct GpuSeat {
     EnforceWith mechanism = EnforceWith::time_gate;  // that keeps it to its units
     std::optional<Cycle> cycle;                      // for when no hook reports in
     std::vector<std::string> other_gpu_ids;          // of a task that takes several, each whole
+    Fallback fallback = Fallback::none;
+    bool loads_gate = true;
 
     bool is_on(const std::string& id) const {
         return id == gpu_id || std::ranges::count(other_gpu_ids, id) > 0;
     }
+    bool is_in_cycle() const { return cycle && mechanism == EnforceWith::suspend_cycle; }
     Share usage_in_all() const { return usage + Share::ratio(std::ssize(other_gpu_ids), 1); }
     std::vector<std::string> gpu_ids() const {
         std::vector<std::string> ids{gpu_id};

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 #include <string_view>
@@ -14,6 +15,7 @@
 #include "model/mode.h"
 #include "model/network.h"
 #include "model/project.h"
+#include "model/retries.h"
 
 namespace divvy {
 
@@ -63,6 +65,7 @@ struct State {
 
     // These have files of their own.
     std::vector<HangRecord> hangs;
+    Retries retries;
     TrafficHistory traffic;
     AccountManager account_manager;
     std::vector<GpuHistory> gpu_history;
@@ -74,6 +77,7 @@ struct State {
     std::deque<ReportedTask> reported_tasks;
     std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
     std::set<std::string> unmasked_gpus;    // on which a task's cu_mask has failed its proof
+    std::map<TaskId, std::string> failures_in_check;  // with the GPU that is being checked
 
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;

@@ -93,6 +93,12 @@ struct Phrase {
     Text operator()(const GpuRecovering& w) const {
         return fmt::format("{} has yet to pass a probe after a hang", w.gpu);
     }
+    Text operator()(const AfterFailure& w) const {
+        return fmt::format("a task of its app has failed, and {} is being checked", w.gpu);
+    }
+    Text operator()(const OtherRunsAlone& w) const {
+        return fmt::format("{} runs alone, to show whether it is what resets the GPU", w.task);
+    }
 
     Text operator()(const OtherAppsTurn& w) const { return fmt::format("it is {}'s turn", w.app); }
     Text operator()(TurnEnding) const { return "the running tasks stop at their next checkpoint"; }

@@ -148,6 +148,14 @@ struct GpuRecovering {
     static constexpr std::string_view code = "gpu_recovering";
     std::string gpu;
 };
+struct AfterFailure {
+    static constexpr std::string_view code = "after_failure";
+    std::string gpu;
+};
+struct OtherRunsAlone {
+    static constexpr std::string_view code = "other_runs_alone";
+    std::string task;
+};
 
 struct OtherAppsTurn {
     static constexpr std::string_view code = "other_apps_turn";
@@ -179,18 +187,17 @@ struct OwnGpuBusy {
 
 }  // namespace wait
 
-using Wait =
-    std::variant<wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
-                 wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended,
-                 wait::ExclusiveProgram, wait::StartDelay, wait::OnBatteries, wait::InUse,
-                 wait::Deserted, wait::OutsideHours, wait::OtherLoad, wait::OverQuota,
-                 wait::Postponed, wait::Stopping, wait::AppLimit, wait::ProjectLimit,
-                 wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
-                 wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
-                 wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare,
-                 wait::AfterHang, wait::Quarantined, wait::GpuRecovering, wait::OtherAppsTurn,
-                 wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
-                 wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::DiskFault>;
+using Wait = std::variant<
+    wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
+    wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended, wait::ExclusiveProgram,
+    wait::StartDelay, wait::OnBatteries, wait::InUse, wait::Deserted, wait::OutsideHours,
+    wait::OtherLoad, wait::OverQuota, wait::Postponed, wait::Stopping, wait::AppLimit,
+    wait::ProjectLimit, wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
+    wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
+    wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare, wait::AfterHang,
+    wait::Quarantined, wait::GpuRecovering, wait::AfterFailure, wait::OtherRunsAlone,
+    wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
+    wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::DiskFault>;
 
 // What stops each activity as a whole, if anything does.
 struct Holds {

@@ -13,6 +13,7 @@ add_library(divvy_plan STATIC
     estimates.cpp
     exits.cpp
     explain.cpp
+    fallback.cpp
     fetch.cpp
     forecast.cpp
     fp64.cpp
@@ -36,9 +37,11 @@ add_library(divvy_plan STATIC
     refrains.cpp
     repair.cpp
     seating.cpp
+    seats.cpp
     shortfall.cpp
     slices.cpp
     stalls.cpp
+    suspects.cpp
     timetable.cpp
     traffic.cpp
     turns.cpp

@@ -22,8 +22,9 @@ GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu&
     Share usage;
     for (const Run& run : runs) {
         const std::optional<GpuSeat>& other = run.placement.seat;
-        if (other && other->gpu_id == seat.gpu_id && other->lane == seat.lane)
-            usage += other->usage;
+        if (!other || other->gpu_id != seat.gpu_id || other->lane != seat.lane) continue;
+        // Tasks in a cycle have a budget apart from those that the gate limits.
+        if (other->is_in_cycle() == seat.is_in_cycle()) usage += other->usage;
     }
     const double per_usage = lane.fraction() / usage.fraction();
     return {per_usage * seat.usage.fraction(), std::min(1.0, per_usage)};

@@ -65,6 +65,16 @@ std::optional<Wait> obstacle(const Needs& needs, const Card& card, const Project
     return lack_of_api(needs.version, gpu);
 }
 
+// The rest of a failing app's queue would otherwise fail before anything is learned of the first.
+void heed_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& state) {
+    for (const auto& [id, gpu_id] : state.failures_in_check) {
+        if (gpu_id != gpu.id || id.project_url != needs.project.url) continue;
+        const Task* const task = needs.project.task(id.name);
+        if (task != nullptr && needs.project.version_of(*task) == &needs.version)
+            fit.pause = wait::AfterFailure{gpu.label()};
+    }
+}
+
 void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
     if (world.state.recovering_gpus.contains(gpu.id)) fit.pause = wait::GpuRecovering{gpu.label()};
     if (world.state.hangs.empty()) return;
@@ -72,7 +82,7 @@ void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world
         hangs_of(world.state, needs.project.url, needs.version.app_name, gpu.id, world.now);
     if (world.now >= next_try(record)) return;
     fit.changes_at = next_try(record);
-    if (record.strikes >= strikes_for_quarantine) {
+    if (is_quarantined(record)) {
         fit.obstacle = wait::Quarantined{gpu.label()};
     } else {
         fit.pause = wait::AfterHang{gpu.label()};
@@ -161,6 +171,7 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         if (needs.counts_units() && card.gpu->device.units)
             units = expected_slice(project, card, world.state).units.count;
         fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
+        heed_failures(fit, needs, *card.gpu, world.state);
         if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
         size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, lesson, needs.fp64);

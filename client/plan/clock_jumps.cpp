@@ -27,6 +27,10 @@ void follow_back(State& state, Seconds jump, Time now) {
           state.run_mode.temporary_until, state.gpu_mode.temporary_until,
           state.network_mode.temporary_until);
     for (HangRecord& record : state.hangs) shift(record.last_hang);
+    for (AppRetries& app : state.retries.apps) {
+        shift(app.confirmed, app.last_futile);
+        for (Cure& cure : app.cures) shift(cure.time);
+    }
     for (Project& project : state.projects) {
         shift(project.no_contact_before, project.next_contact, project.asked_by_user,
               project.recent_work_time);

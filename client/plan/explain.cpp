@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/text.h"
+#include "plan/fallback.h"
 #include "plan/make_plan.h"
 #include "plan/work_requests.h"
 
@@ -27,6 +28,13 @@ Cause why_it_runs(const Placement& placement, const Queue& queue, const Project&
     }
     if (project.resource_share <= 0) return {"backup", "no other project has work for the device"};
     return {"turn", "it is its project's turn"};
+}
+
+std::string how_it_runs(const GpuSeat& seat, const TaskRetry& retry) {
+    if (seat.fallback == Fallback::none || seat.mechanism == EnforceWith::none) return "";
+    return fmt::format("; it runs {}, as {}", fallback_phrase(seat.fallback),
+                       retry.fallback == seat.fallback ? "an earlier try failed"
+                                                       : "other tasks of its app needed that");
 }
 
 Cause why_it_is_done(const Task& task) {
@@ -97,6 +105,8 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task) con
         told.cpus = placement->cpus;
         if (placement->seat) gpu_ids = placement->seat->gpu_ids();
         cause = why_it_runs(*placement, *queue, project);
+        if (placement->seat)
+            cause.reason += how_it_runs(*placement->seat, retry_of(world_.state, placement->task));
     } else if (const std::optional<Wait> reason = wait_of(project, task)) {
         told.state = "waiting";
         cause = {std::string{code_of(*reason)}, describe(*reason)};

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "plan/mechanism.h"
+#include "plan/seats.h"
+#include "plan/suspects.h"
 #include "plan/turns.h"
 
 namespace divvy {
@@ -42,33 +43,6 @@ bool drop_idle_claims(Interest& has_work, std::span<const Entry> entries, const 
         }
     }
     return has_dropped;
-}
-
-// Slices follow each other through the period. Stopping a task for the desktop's unit alone would
-// be too coarse to help a frame.
-std::optional<Cycle> cycle_of(const Bay& bay, const Card& card, const GpuPlan& division) {
-    const int units = card.gpu->units();
-    const Share unreserved = Share::ratio(units - reserved_units(*card.gpu, card.settings), units);
-    const Share share = division.slices[bay.slice].share;
-    if (division.mechanism == EnforceWith::none || share >= unreserved) return std::nullopt;
-    Cycle cycle{.length = share};
-    for (int earlier = 0; earlier < bay.slice; ++earlier)
-        cycle.offset += division.slices[earlier].share;
-    return cycle;
-}
-
-// Tasks that are on their way out may still hold other units than the slice's, or belong to
-// another app. Each such group is a lane, and all lanes together get the slice's share: that is
-// how a tighter limit bites before the tasks have moved.
-void budget_time(const std::vector<GpuSeat*>& seats, Share share, const Gpu& gpu) {
-    int held = 0;
-    for (auto seat = seats.begin(); seat != seats.end(); ++seat) {
-        const auto is_same = [&](const GpuSeat* other) { return other->lane == (*seat)->lane; };
-        if (std::none_of(seats.begin(), seat, is_same)) held += (*seat)->lane.units.count;
-    }
-    for (GpuSeat* seat : seats) {
-        seat->time = std::min(Share::whole(), share / Share::ratio(held, gpu.units()));
-    }
 }
 
 class Seating {
@@ -217,8 +191,26 @@ private:
         });
     }
 
+    // Another task that is to have the card of that bay to itself, or null.
+    const Entry* one_alone(const Entry& entry, int bay) const {
+        if (world_.state.retries.tasks.empty()) return nullptr;
+        const auto alone = std::ranges::find_if(entries_, [&](const Entry& other) {
+            const Project& project = world_.state.projects[other.queue->project];
+            return is_booked(other) &&
+                   layout_.bays[booking_of(other).bays.front()].card == layout_.bays[bay].card &&
+                   runs_alone(world_.state, project.id_of(*other.task->task));
+        });
+        return alone == entries_.end() || &*alone == &entry ? nullptr : &*alone;
+    }
+
     void start(const Entry& entry, Occupancy& present, Ledger& busy) {
         const std::vector<int>& bays = booking_of(entry).bays;
+        if (const Entry* const alone = one_alone(entry, bays.front())) {
+            // Its time alone ends by its progress, which raises no event.
+            plan_.valid_until = std::min(plan_.valid_until, world_.now + Seconds{5});
+            return note_wait(entry, wait::OtherRunsAlone{alone->task->task->name}, true, world_,
+                             plan_);
+        }
         const auto is_taken = [&](int bay) {
             return present.refusal(entry, bay) || is_obstructed(entry, bay);
         };
@@ -236,47 +228,18 @@ private:
         place(entry, bays);
     }
 
-    GpuSeat seat_in(const Entry& entry, const std::vector<int>& bays) const {
-        const Bay& bay = layout_.bays[bays.front()];
-        const Card& card = cards_[bay.card];
-        const GpuPlan& division = layout_.divisions[bay.card];
-        const Slice& slice = division.slices[bay.slice];
-        GpuSeat seat{
-            .gpu_id = card.gpu->id,
-            .lane = {slice.owner, card.mixes() ? "" : ahead_.load.apps[entry.queue->app].key,
-                     slice.units},
-            .usage = entry.queue->fits[bay.card].usage,
-            .mechanism = division.mechanism,
-            .cycle = cycle_of(bay, card, division)};
-        // The gate holds a process to one device, so a task with several is held from outside.
-        for (const int index : std::span{bays}.subspan(1)) {
-            const Bay& other = layout_.bays[index];
-            const auto cycle = cycle_of(other, cards_[other.card], layout_.divisions[other.card]);
-            if (cycle && (!seat.cycle || cycle->length < seat.cycle->length)) seat.cycle = cycle;
-            seat.other_gpu_ids.push_back(cards_[other.card].gpu->id);
-            seat.lane.units = card.gpu->all_units();
-            seat.mechanism = EnforceWith::suspend_cycle;
-        }
-        return seat;
-    }
-
     void place(const Entry& entry, const std::vector<int>& bays) {
         const int bay = bays.front();
         const Card& card = cards_[layout_.bays[bay].card];
         const bool is_contested = is_booked(entry) && turns_.is_contested[bay];
         Placement placement = placement_for(entry, is_contested, world_);
-        GpuSeat& seat = placement.seat.emplace(seat_in(entry, bays));
+        GpuSeat& seat = placement.seat.emplace(seat_in(entry, bays, layout_, ahead_.load, world_));
         placement.cpu_count = entry.queue->cpus;
         placement.is_filler =
             is_booked(entry) ? booking_of(entry).is_filler : entry.task->run->placement.is_filler;
         if (entry.is_running()) {
-            // Units, and what confines a process to them, are fixed when it starts.
-            const GpuSeat& held = *entry.task->run->placement.seat;
-            const bool is_confined = held.lane.units != card.gpu->all_units();
-            placement.leaving = !is_booked(entry) || held.lane.units != seat.lane.units ||
-                                (is_confined && held.mechanism != seat.mechanism);
-            seat.lane.units = held.lane.units;
-            if (is_confined) seat.mechanism = held.mechanism;
+            const bool differs = keep_as_started(seat, *entry.task->run->placement.seat, *card.gpu);
+            placement.leaving = differs || !is_booked(entry);
         }
         // A batch has one turn, which its first task began.
         if (is_booked(entry) && !card.mixes()) {

@@ -7,6 +7,13 @@
 namespace divvy {
 namespace {
 
+constexpr int strikes_for_quarantine = 4;
+
+// One bad workunit says nothing about its app.
+bool is_one_tasks(const HangRecord& record) {
+    return record.tasks.size() == 1;
+}
+
 auto key_of(const HangRecord& record) {
     return std::tie(record.project_url, record.app, record.gpu_id);
 }
@@ -31,19 +38,25 @@ Seconds hang_limit(const GpuSettings& settings, const Gpu& gpu, UnitRange units,
            std::exp2(record.doublings);
 }
 
-// One hang may be chance. A second may be a kernel that is merely long.
-HangRecord after_hang(HangRecord record, Time now) {
+// The kernel may be merely long, so the next one is given more time.
+HangRecord after_hang(HangRecord record, const std::string& task, Strike strike, Time now) {
     constexpr int most_doublings = 3;
-    if (++record.strikes > 1) record.doublings = std::min(record.doublings + 1, most_doublings);
+    ++record.strikes;
+    if (strike == Strike::hang) record.doublings = std::min(record.doublings + 1, most_doublings);
+    if (!task.empty() && std::ranges::count(record.tasks, task) == 0) record.tasks.push_back(task);
     record.last_hang = now;
     return record;
 }
 
+bool is_quarantined(const HangRecord& record) {
+    return record.strikes >= strikes_for_quarantine && !is_one_tasks(record);
+}
+
 // Each kill may reset the GPU.
 Time next_try(const HangRecord& record) {
-    if (record.strikes >= strikes_for_quarantine) return record.last_hang + hang_memory;
-    return record.strikes < 2 ? Time{}
-                              : record.last_hang + Seconds{30} * std::exp2(record.strikes - 2);
+    if (is_quarantined(record)) return record.last_hang + hang_memory;
+    if (record.strikes < 2 || is_one_tasks(record)) return Time{};
+    return record.last_hang + Seconds{30} * std::exp2(record.strikes - 2);
 }
 
 // A record has only the time of its last hang, so all of its strikes are taken to be as recent.

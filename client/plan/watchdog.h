@@ -7,10 +7,10 @@
 #include "model/hangs.h"
 #include "model/plan.h"
 #include "model/state.h"
+#include "plan/suspects.h"
 
 namespace divvy {
 
-inline constexpr int strikes_for_quarantine = 4;
 // A record counts for this long after its last hang, and so does a quarantine.
 inline constexpr Seconds hang_memory = std::chrono::days{1};
 
@@ -23,7 +23,9 @@ HangRecord hangs_of(const State& state, const std::string& project_url, const st
 Seconds hang_limit(const GpuSettings& settings, const Gpu& gpu, UnitRange units, int tasks_in_lane,
                    const HangRecord& record);
 
-HangRecord after_hang(HangRecord record, Time now);
+// `task` is empty for a loss that several tasks shared.
+HangRecord after_hang(HangRecord record, const std::string& task, Strike strike, Time now);
+bool is_quarantined(const HangRecord& record);
 // Before this, no task of the app starts on that GPU.
 Time next_try(const HangRecord& record);
 

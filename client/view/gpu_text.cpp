@@ -80,6 +80,7 @@ std::vector<std::string> slice_table(const GpuReport& gpu, const Style& style) {
 
 std::string remark_on(const TaskReport& task) {
     if (task.leaving) return "leaving " + units_phrase(task.units);
+    if (task.lacks_gate) return "runs without the gate";
     if (!task.holds_up_screen || !task.longest_kernel) return "";
     return fmt::format("kernels of {:.0f} ms may hold up the screen",
                        1000 * task.longest_kernel->count());

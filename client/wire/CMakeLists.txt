@@ -26,6 +26,7 @@ add_library(divvy_wire STATIC
     project_rpc.cpp
     record_reader.cpp
     records.cpp
+    retry_file.cpp
     scheduler_reply.cpp
     scheduler_request.cpp
     schemas.cpp

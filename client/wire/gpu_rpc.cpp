@@ -25,6 +25,7 @@ constexpr auto seated_task_fields = [](auto& io, auto& task) {
     io.flag("suspend_cycle", task.enforcement.suspend_cycle);
     io.field("longest_kernel", task.longest_kernel);
     io.flag("holds_up_screen", task.holds_up_screen);
+    io.flag("without_gate", task.lacks_gate);
 };
 
 constexpr auto slice_fields = [](auto& io, auto& slice) {

@@ -15,6 +15,7 @@ constexpr auto hang_fields = [](auto& io, auto& record) {
     io.field("strikes", record.strikes);
     io.field("doublings", record.doublings);
     io.field("last_hang", record.last_hang);
+    io.field("task", record.tasks);
 };
 
 }  // namespace

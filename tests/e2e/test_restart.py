@@ -161,7 +161,7 @@ def test_without_any_whole_state_file_what_comes_before_the_damage_is_saved(clie
 
 
 def test_no_damaged_file_of_divvys_own_keeps_it_from_starting(client, project):
-    names = ["divvy_hangs.xml", "divvy_learned.xml", "divvy_gpu_history.xml"]
+    names = ["divvy_hangs.xml", "divvy_retries.xml", "divvy_learned.xml", "divvy_gpu_history.xml"]
     for name in [*names, "divvy_journal.txt"]:
         client.write(name, "\0" * 100)
     project.app(FINISH).task("t")

@@ -1,13 +1,14 @@
 """Hung kernels and lost devices."""
 
 import os
+import re
 import signal
 import time
 from pathlib import Path
 
 import pytest
 
-from backends import CUDA, OPENCL
+from backends import CUDA, OPENCL, POCL
 from client import FINISH
 from kernel_log import spans
 from processes import running_in
@@ -40,7 +41,7 @@ def earlier_hangs(client, project, strikes):
         "divvy_hangs.xml",
         f"""<hangs><format>1</format><hang>
             <project_url>{project.url}</project_url><app>app</app><gpu>0000:01:00.0</gpu>
-            <strikes>{strikes}</strikes><doublings>0</doublings>
+            <strikes>{strikes}</strikes><doublings>0</doublings><task>earlier</task>
             <last_hang>{time.time() - 1000}</last_hang>
         </hang></hangs>""",
     )
@@ -123,11 +124,56 @@ def test_a_gpu_gets_no_task_until_it_has_passed_a_probe(client, project):
     assert starts_until_success(project) == 2
 
 
-def test_a_repeat_backs_off(client, project):
+@pytest.mark.parametrize(
+    ("gpu", "kernel", "cause"),
+    [
+        pytest.param(POCL, -1, "a kernel ran for more than", id="hangs on pocl"),
+        pytest.param(OPENCL, -2, "the GPU was lost", id="CL_OUT_OF_RESOURCES"),
+        pytest.param(CUDA, -2, "the GPU was lost", id="cuda"),
+    ],
+)
+def test_a_bad_workunit_runs_twice_and_is_reported_while_the_good_ones_finish(
+    client, project, gpu, kernel, cause
+):
+    told = 'echo "each launch: $DIVVY_GATE_EACH_LAUNCH." >&2; '
+    gpu.use(client).offer(project, told + script(gpu, '"$@"'))
+    project.task("bad", f"iterations={kernel}").tasks(2, "seconds=0.2")
+    client.limit(100, "<hang_seconds>1</hang_seconds>")
+    client.start()
+
+    report = project.report("bad")
+    assert (report["exit_status"], cause in report["stderr_out"]) == ("194", True)
+    assert re.findall(r"each launch: (.*)\.", report["stderr_out"]) == ["", "1"]
+    assert [project.report(f"app{n}", 25)["exit_status"] for n in range(2)] == ["0", "0"]
+    assert "quarantined" not in client.log
+    assert "without the gate" not in client.log
+
+
+def test_a_task_that_resets_the_gpu_is_failed_and_its_neighbour_is_not(client, project, tmp_path):
+    # The test driver takes the device from one process only, so the neighbour follows suit.
+    load = f"'{OPENCL.program}'"
+    app = f"""cd '{tmp_path}'
+        case $1 in
+        bad) sleep 0.5; touch reset; {load} iterations=-2;;
+        good) rm -f reset
+              until [ -e done ]; do [ -e reset ] && exec {load} iterations=-2; sleep 0.05; done
+              cd - && {FINISH};;
+        esac"""
+    OPENCL.use(client).offer(project, app, gpus=0.5).task("bad", "bad").task("good", "good")
+    client.start()
+
+    assert project.report("bad")["exit_status"] == "194"
+    (tmp_path / "done").touch()
+    assert project.report("good")["exit_status"] == "0"
+    assert client.log.count("by several tasks at once") == 4
+    assert "runs alone to show whether it is the cause" in client.log
+
+
+def test_a_hang_of_a_second_task_pauses_the_app(client, project):
     earlier_hangs(client, project, strikes=1)
     start(client, project, OPENCL, NEVER_ENDS, hang_seconds=1)
 
-    client.await_log("in 30 s, with twice the limit")
+    client.await_log("app pauses for 30 s")
     assert "pauses before the next try" in client.task("t")["scheduler_wait_reason"]
 
 

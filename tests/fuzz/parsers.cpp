@@ -31,6 +31,7 @@
 #include "wire/notices.h"
 #include "wire/policy_edit.h"
 #include "wire/preferences.h"
+#include "wire/retry_file.h"
 #include "wire/rpc.h"
 #include "wire/scheduler_reply.h"
 #include "wire/situation_file.h"
@@ -118,6 +119,7 @@ void records(const std::string& bytes) {
     State state = one_project();
     read_learned(under("learned", bytes), state);
     read_hangs(under("hangs", bytes));
+    read_retries(under("retries", bytes));
     read_gpu_history_file(under("gpu_history", bytes));
     read_credit_history(under(credit_history_root, bytes), "");
     read_traffic_history(under(traffic_history_root, bytes), "");

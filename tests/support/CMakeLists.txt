@@ -26,6 +26,8 @@ set_target_properties(opencl_driver cuda_driver nvml_driver next_lookup PROPERTI
 
 add_executable(opencl-load opencl_load.cpp)
 target_link_libraries(opencl-load PRIVATE opencl_headers PkgConfig::opencl)
+add_executable(opencl-image opencl_image.cpp)
+target_link_libraries(opencl-image PRIVATE opencl_headers PkgConfig::opencl)
 add_executable(cuda-load cuda_load.cpp)
 target_link_libraries(cuda-load PRIVATE cuda_driver)
 set_target_properties(cuda-load PROPERTIES SKIP_BUILD_RPATH ON)

@@ -14,6 +14,7 @@ add_executable(divvy-unit-tests
     deadlines_test.cpp
     desktop_test.cpp
     estimates_test.cpp
+    fallback_test.cpp
     fetch_test.cpp
     files_test.cpp
     fp64_test.cpp
@@ -34,6 +35,7 @@ add_executable(divvy-unit-tests
     stated_needs_test.cpp
     stored_state_test.cpp
     time_slices_test.cpp
+    suspects_test.cpp
     turns_test.cpp
     verdict_test.cpp
     watchdog_test.cpp)

@@ -160,7 +160,7 @@ def test_the_layer_alone_holds_a_process_that_nothing_was_injected_into(
         assert next_shares([tmp_path / "kernels"], seconds=2) == [about(0.3)]
 
 
-def test_a_task_starts_again_after_a_driver_reset_but_not_after_a_fault(client, project):
+def test_a_task_resumes_after_a_driver_reset_and_is_tried_ungated_after_a_fault(client, project):
     offer(project, "opencl", LAUNCHER, OPENCL_LOAD, IS_RESET, "seconds=0.2")
     offer(project, "cuda", LAUNCHER, CUDA_LOAD, IS_RESET, "seconds=0.2")
     offer(project, "faulty", LAUNCHER, CUDA_LOAD, FAULTS, "seconds=0.2")
@@ -168,7 +168,8 @@ def test_a_task_starts_again_after_a_driver_reset_but_not_after_a_fault(client, 
 
     reports = [project.report(name) for name in ("opencl", "cuda", "faulty")]
     outcomes = [(each["exit_status"], each["stderr_out"].count("start")) for each in reports]
-    assert outcomes == [("0", 2), ("0", 2), ("1", 1)]
+    assert outcomes == [("0", 2), ("0", 2), ("1", 2)]
+    assert "It is tried again without the gate" in client.log
     assert client.log.count("the GPU was lost") == 2
 
 
