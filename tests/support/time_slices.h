@@ -14,10 +14,11 @@ namespace simulated {
 
 using Nanoseconds = std::int64_t;
 
-// These are fitted to the frame times of a renderer beside one and three tasks on an NVIDIA H200.
-inline constexpr Nanoseconds compute_slice = 2'100'000;
+// These are fitted to the frame times and kernel rates of processes that share an NVIDIA H200.
+inline constexpr Nanoseconds compute_slice = 2'000'000;
 inline constexpr Nanoseconds graphics_slice = 20'000'000;
-inline constexpr Nanoseconds context_switch = 180'000;
+inline constexpr Nanoseconds switch_when_idle = 85'000;
+inline constexpr Nanoseconds switch_by_preemption = 280'000;
 
 // Work is counted in nanoseconds at full speed, from the channel's first use.
 struct Channel {
@@ -86,7 +87,7 @@ public:
 
     void advance(Nanoseconds now) {
         while (time_ < now && pending_ != 0) {
-            if (time_ >= slice_end_ || (pending_ >> current_ & 1) == 0) {
+            if (time_ >= slice_end_ || !is_pending(current_)) {
                 begin_slice();
                 continue;
             }
@@ -104,10 +105,13 @@ public:
 private:
     static constexpr int channel_count = 32;
 
+    bool is_pending(int index) const { return (pending_ >> index & 1) != 0; }
+
     void begin_slice() {
         const int next =
             (current_ + 1 + std::countr_zero(std::rotr(pending_, current_ + 1))) % channel_count;
-        if (next != current_) time_ += context_switch;
+        if (next != current_)
+            time_ += is_pending(current_) ? switch_by_preemption : switch_when_idle;
         current_ = next;
         slice_end_ = time_ + channel(next).slice;
     }

@@ -1,4 +1,4 @@
-// The simulated GPU against what an NVIDIA H200 did with a renderer at 60 Hz beside tasks.
+// The simulated GPU against what an NVIDIA H200 did with processes that share it.
 #include "../support/time_slices.h"
 
 #include <gtest/gtest.h>
@@ -66,6 +66,48 @@ TEST(SimulatedGpu, CostsARendererWhatARealCardDoes) {
     }
 }
 
+// An app that waits for each kernel, and then works on the CPU.
+struct App {
+    Nanoseconds kernel;
+    Nanoseconds gap;
+    int channel = 0;
+    Nanoseconds next_launch = 0;
+    double kernels_per_second = 0;
+};
+
+std::vector<App> run_together(std::vector<App> apps) {
+    const auto gpu = std::make_unique<TimeSlices>();
+    gpu->advance(1);
+    for (App& app : apps) app.channel = gpu->open(compute_slice);
+    for (Nanoseconds now = one_ms; now < 1000 * one_ms; now += 2000) {
+        gpu->advance(now);
+        for (App& app : apps) {
+            const Channel& channel = gpu->channel(app.channel);
+            if (channel.done < channel.submitted) app.next_launch = now + app.gap;
+            if (now < app.next_launch) continue;
+            gpu->submit(app.channel, app.kernel);
+            ++app.kernels_per_second;
+        }
+    }
+    return apps;
+}
+
+// The gaps are those that give each app its rate alone on the real card.
+TEST(SimulatedGpu, GainsFromABatchAndStarvesALaunchHeavyAppAsARealCardDoes) {
+    const App heavy{100'000, 158'000};
+    const App slow{20 * one_ms, 6'900'000};
+    const std::vector<App> mixed = run_together({heavy, slow});
+    const double three_heavy = 3 * run_together({heavy, heavy, heavy})[0].kernels_per_second;
+    const double two_slow = 2 * run_together({slow, slow})[0].kernels_per_second;
+    std::printf("three launch-heavy %.0f, two long-kernel %.0f, mixed %.0f and %.0f\n", three_heavy,
+                two_slow, mixed[0].kernels_per_second, mixed[1].kernels_per_second);
+
+    EXPECT_NEAR(three_heavy, 5444, 100);
+    EXPECT_NEAR(two_slow, 38.4, 8);
+    EXPECT_NEAR(mixed[0].kernels_per_second, 935, 300);
+    EXPECT_NEAR(mixed[1].kernels_per_second, 32.2, 2);
+}
+
 TEST(SimulatedGpu, InterruptsALongKernelForAnotherProcess) {
     const auto gpu = std::make_unique<TimeSlices>();
     gpu->advance(one_ms);
@@ -77,8 +119,9 @@ TEST(SimulatedGpu, InterruptsALongKernelForAnotherProcess) {
     gpu->advance(1000 * one_ms);
 
     EXPECT_EQ(gpu->channel(slow).start_of(0), one_ms);
-    EXPECT_EQ(gpu->channel(quick).start_of(0), one_ms + compute_slice + context_switch);
-    EXPECT_EQ(gpu->channel(slow).end_of(150 * one_ms), 152 * one_ms + 2 * context_switch);
+    EXPECT_EQ(gpu->channel(quick).start_of(0), one_ms + compute_slice + switch_by_preemption);
+    EXPECT_EQ(gpu->channel(slow).end_of(150 * one_ms),
+              152 * one_ms + switch_by_preemption + switch_when_idle);
 }
 
 }  // namespace
