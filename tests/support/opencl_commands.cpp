@@ -48,10 +48,11 @@ cl_int enqueue(cl_command_queue queue, cl_command_type type, Work work, const Li
 double part_of_units() {
     int first = 0;
     int last = 0;
+    const std::string cards = simulated::setting("TEST_GPUS");
     const bool is_masked =
-        simulated::setting("TEST_GPUS") == "r" &&
+        (cards == "r" || cards == "E") &&
         std::sscanf(simulated::setting("HSA_CU_MASK").c_str(), "0:%d-%d", &first, &last) == 2;
-    return is_masked ? (last - first + 1) / 36.0 : 1;
+    return is_masked ? (last - first + 1.0) / units_of(cards[0]) : 1;
 }
 
 // A kernel that is given 0 iterations reads their number from its buffer, after its items' words.

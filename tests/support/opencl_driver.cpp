@@ -12,6 +12,7 @@
 //     f  has no double precision
 //     l  is little: it has 8 compute units and 2 GiB, where the others have 36 and 12
 //     e  has 14 compute units
+//     E  has 14 compute units, is on ROCm and obeys HSA_CU_MASK
 //
 // The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
 // settings begins a second platform. Where there is a file $TEST_GPU_STATE.TEST_GPUS, or one for
@@ -35,7 +36,7 @@ struct Handle {
 };
 
 bool is_rocm() {
-    return simulated::setting("TEST_GPUS").find_first_of("rR") != std::string::npos;
+    return simulated::setting("TEST_GPUS").find_first_of("rRE") != std::string::npos;
 }
 
 const char* vendor_of(char kind) {
@@ -79,7 +80,7 @@ cl_int device_ids(cl_platform_id platform, cl_device_type type, cl_uint room, cl
 cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out, size_t* size) {
     const Handle& device = *reinterpret_cast<Handle*>(id);
     const Reply reply{room, out, size};
-    const cl_uint units = device.kind == 'l' ? 8 : device.kind == 'e' ? 14 : 36;
+    const cl_uint units = units_of(device.kind);
     const cl_ulong memory = cl_ulong{device.kind == 'l' ? 2U : 12U} << 30;
     if (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'c') std::abort();
     while (name == CL_DEVICE_GLOBAL_MEM_SIZE && device.kind == 'h')

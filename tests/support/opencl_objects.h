@@ -14,6 +14,12 @@ const cl_icd_dispatch& table();
 void add_objects(cl_icd_dispatch& cl);
 void add_commands(cl_icd_dispatch& cl);
 
+// By a card's letter in TEST_GPUS.
+inline cl_uint units_of(char kind) {
+    if (kind == 'e' || kind == 'E') return 14;
+    return kind == 'l' ? 8 : 36;
+}
+
 // The answer to one of OpenCL's queries.
 struct Reply {
     std::size_t room;
