@@ -7,6 +7,31 @@
 #include "model/text.h"
 
 namespace divvy {
+namespace {
+
+bool reads(const Path& file, std::string_view word) {
+    return trim(read_file(file).value_or("")) == word;
+}
+
+// A writeback connector draws into memory. A virtual one, and the firmware's of unknown type, read
+// "connected" at all times, and some real ones cannot tell, so these count only while they are
+// used.
+bool has_display(const Path& connector) {
+    const std::string name = connector.filename().string();
+    if (contains(name, "-Writeback-") || reads(connector / "status", "disconnected")) return false;
+    const bool is_socket = !contains(name, "-Virtual-") && !contains(name, "-Unknown-");
+    return (is_socket && reads(connector / "status", "connected")) ||
+           reads(connector / "enabled", "enabled");
+}
+
+// NVIDIA's own driver lists no connectors unless it is told to set modes.
+bool lists_all_connectors(const Path& device) {
+    std::error_code error;
+    const Path driver = std::filesystem::read_symlink(device / "driver", error).filename();
+    return driver == "amdgpu" || driver == "radeon" || driver == "i915" || driver == "xe";
+}
+
+}  // namespace
 
 std::string uuid_text(const std::array<unsigned char, 16>& bytes) {
     if (bytes == std::array<unsigned char, 16>{}) return {};
@@ -19,9 +44,10 @@ std::optional<bool> has_connected_display(const std::string& pci_address,
                                           const std::filesystem::path& pci_devices) {
     std::optional<bool> has_one;
     for (const Path& card : entries_of(pci_devices / pci_address / "drm")) {
+        if (!has_one && lists_all_connectors(pci_devices / pci_address)) has_one = false;
         for (const Path& connector : entries_of(card)) {
-            const Result<std::string> status = read_file(connector / "status");
-            if (status) has_one = has_one.value_or(false) || trim(*status) != "disconnected";
+            if (read_file(connector / "status"))
+                has_one = has_one.value_or(false) || has_display(connector);
         }
     }
     return has_one;

@@ -35,7 +35,7 @@ inline std::optional<double> measured(double rate) {
 // In the usual form with dashes, or empty if it is all zeros.
 std::string uuid_text(const std::array<unsigned char, 16>& bytes);
 
-// By the connectors of the card at that PCI address, where the kernel knows of any.
+// By the connectors of the card at that PCI address. Absent where the kernel may not know of them.
 std::optional<bool> has_connected_display(
     const std::string& pci_address,
     const std::filesystem::path& pci_devices = "/sys/bus/pci/devices");

@@ -48,6 +48,37 @@ TEST_F(Senses, ACardDrivesNoDisplayOnlyIfEveryConnectorSaysSo) {
     EXPECT_EQ(connect("card0-DP-2", "connected"), true);
 }
 
+TEST_F(Senses, AConnectorThatCannotTellCountsOnlyWhileItIsUsedAndWritebackNever) {
+    const auto drives_display = [&](const std::string& name, const std::string& status,
+                                    const std::string& enabled) {
+        const Path connector = folder / name / "drm/card1" / ("card1-" + name);
+        make_folder(connector);
+        write_file(connector / "status", status + '\n');
+        write_file(connector / "enabled", enabled + '\n');
+        return has_connected_display(name, folder);
+    };
+    EXPECT_EQ(drives_display("Writeback-1", "unknown", "disabled"), false);
+    EXPECT_EQ(drives_display("Writeback-2", "connected", "enabled"), false);
+    for (const auto& [name, status] : {std::pair{"Virtual-1", "connected"},
+                                       {"Unknown-1", "connected"},
+                                       {"SVIDEO-1", "unknown"}}) {
+        EXPECT_EQ(drives_display(name, status, "disabled"), false) << name;
+        EXPECT_EQ(drives_display(name, status, "enabled"), true) << name;
+    }
+    EXPECT_EQ(drives_display("HDMI-A-1", "connected", "disabled"), true);
+}
+
+TEST_F(Senses, ACardWithoutConnectorsDrivesNoDisplayIfItsDriverWouldListThem) {
+    const auto drives_display = [&](const std::string& driver) {
+        make_folder(folder / driver / "drm/card0");
+        std::filesystem::create_symlink("../../bus/pci/drivers/" + driver,
+                                        folder / driver / "driver");
+        return has_connected_display(driver, folder);
+    };
+    EXPECT_EQ(drives_display("amdgpu"), false);
+    EXPECT_EQ(drives_display("nvidia"), std::nullopt);
+}
+
 TEST(Limits, AFileWithoutEndIsRefused) {
     EXPECT_THAT(read_file("/dev/zero").error(),
                 testing::EndsWith("longer than the limit of 64 MiB"));
