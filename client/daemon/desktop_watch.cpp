@@ -5,6 +5,7 @@
 #include "daemon/clock.h"
 #include "host/process_table.h"
 #include "plan/desktop.h"
+#include "plan/mechanism.h"
 
 namespace divvy {
 namespace {
@@ -62,6 +63,7 @@ bool DesktopWatch::is_needed() const {
 void DesktopWatch::look() {
     if (!is_needed()) {
         context_.desktop.is_deserted = context_.desktop.is_loaded = false;
+        context_.desktop.is_in_use = context_.desktop.sees_all_input = false;
         session_.reset();
         load_ = {};
         return;
@@ -84,8 +86,7 @@ void DesktopWatch::look() {
 
     for (const Gpu& gpu : context_.gpus) {
         const std::optional<Slowdown> slowdown = enforcer_.take_slowdown(gpu.id);
-        if (!manners_on(gpu, context_.config.policy.settings_for(gpu), desktop)
-                 .watch_for_slowdown) {
+        if (!goes_by_slowdown(context_.config.policy.settings_for(gpu), desktop)) {
             desktop.allowances.erase(gpu.id);
         } else if (slowdown) {
             Share& allowance = desktop.allowances.try_emplace(gpu.id, Share::whole()).first->second;
@@ -126,17 +127,27 @@ void DesktopWatch::say_what_is_unseen() {
     const auto shrinks = [&](const Gpu& gpu) {
         return context_.config.policy.settings_for(gpu).in_use_percent < Share::whole();
     };
+    const auto keeps_reserve = [&](const Gpu& gpu) {
+        const GpuSettings settings = context_.config.policy.settings_for(gpu);
+        return gpu.is_used() && reserve_may_lapse(gpu, settings, choose_mechanism(gpu, settings));
+    };
     if (has_said_ || context_.desktop.sees_all_input) return;
     const bool is_asked_for = std::ranges::any_of(context_.gpus, shrinks);
-    if (!is_asked_for && !heeds_input(context_.preferences)) return;
+    const bool is_preferred = heeds_input(context_.preferences);
+    if (!is_asked_for && !is_preferred && std::ranges::none_of(context_.gpus, keeps_reserve))
+        return;
     has_said_ = true;
+    const char* const subject =
+        is_asked_for   ? "<in_use_percent>"
+        : is_preferred ? "The preferences for when the computer is in use"
+                       : "The GPU's reserve for the desktop holds at all times, as Divvy";
     // Web sites set such preferences by default, also for computers without a desk.
     context_.log.add(
         is_asked_for ? Urgency::alert : Urgency::info, "",
         fmt::format(
             "{} can see only typing in terminals: no desktop session answers, and no keyboard or "
             "mouse is watched. See \"Idle detection\" in the manual's installing.md.",
-            is_asked_for ? "<in_use_percent>" : "The preferences for when the computer is in use"));
+            subject));
 }
 
 }  // namespace divvy

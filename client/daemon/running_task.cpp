@@ -90,6 +90,26 @@ void RunningTask::keep_to_cycle(bool has_gate) {
     cycle_.set(cycles && run_.phase == RunPhase::running ? seat->cycle : std::nullopt);
 }
 
+// A mask that is not proved may hold all the same, and the task then pays for its limit twice.
+void RunningTask::note_proof(const Enforcement& proved) {
+    // The proof's own kernels end under the time gate a moment before the mask counts as proved.
+    constexpr int looks_for_proof = 3;
+    const bool is_confined = !proved.in_space.empty();
+    if (std::exchange(run_.is_confined, is_confined) != is_confined) context_.changed();
+
+    const GpuSeat& seat = *run_.placement.seat;
+    const bool is_masked =
+        seat.mechanism == EnforceWith::cu_mask && seat.lane.units != gpu_->all_units();
+    if (!is_masked || is_confined || !(proved.time_gate || proved.suspend_cycle)) return;
+    if (++looks_without_proof_ < looks_for_proof) return;
+    if (!context_.state.unmasked_gpus.insert(gpu_->id).second) return;
+    context_.log.alert(project(),
+                       fmt::format("cu_mask could not be proved in task {}, so {} is shared by "
+                                   "time_gate until the client is restarted",
+                                   task().name, gpu_->label()));
+    context_.changed();
+}
+
 void RunningTask::refresh_init_data() {
     const GpuGrant grant{gpu_ ? &*gpu_ : nullptr,
                          gpu_ ? run_.placement.seat->usage_in_all() : Share{}};

@@ -10,6 +10,7 @@
 #include "daemon/suspend_cycle.h"
 #include "daemon/task_start.h"
 #include "host/process_table.h"
+#include "model/gpu_report.h"
 #include "model/plan.h"
 #include "plan/verdict.h"
 
@@ -29,6 +30,8 @@ public:
     int pid() const { return session_.process().pid(); }
     const std::optional<Gpu>& gpu() const { return gpu_; }
 
+    // To be called about once a second for a GPU task.
+    void note_proof(const Enforcement& proved);
     void place(const Placement& placement) { run_.placement = placement; }
     void keep_to_its_cpus(const ProcessTable& processes) const {
         session_.process().keep_to(run_.placement.cpus, processes);
@@ -81,6 +84,7 @@ private:
     Context& context_;
     Store& store_;
     Run run_;
+    int looks_without_proof_ = 0;
     std::optional<Gpu> gpu_;
     int shared_memory_key_;
     AppSession session_;

@@ -11,6 +11,7 @@
 #include "plan/desktop.h"
 #include "plan/estimates.h"
 #include "plan/gpu_history.h"
+#include "plan/mechanism.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -289,8 +290,10 @@ Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
 
 bool TaskRunner::holds_up_screen(const RunningTask& task) const {
     if (!task.gpu()) return false;
-    const Manners manners =
-        manners_on(*task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop);
+    const Run& run = task.run();
+    const Manners manners = manners_on(
+        *task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop,
+        {.are_on_own_units = run.is_confined && frees_units(run.placement.seat->mechanism)});
     return manners.longest_backlog > Seconds{0} &&
            enforcer_.news_of(task.run().placement).longest_kernel > noticeable_wait;
 }
@@ -299,6 +302,7 @@ void TaskRunner::watch_gpu_tasks() {
     for (const auto& [id, task] : running_) {
         const GateNews news = enforcer_.news_of(task->run().placement);
         task->keep_to_cycle(news.has_reported_in);
+        if (task->gpu()) task->note_proof(enforcement_of(*task));
         if (!holds_up_screen(*task)) continue;
         const Project& project = *context_.state.project(id.project_url);
         const std::string& app = project.version_of(*project.task(id.name))->app_name;

@@ -30,6 +30,7 @@ add_library(divvy_plan STATIC
     mechanism.cpp
     new_work.cpp
     overstock.cpp
+    percentages.cpp
     pinning.cpp
     pools.cpp
     project_slices.cpp

@@ -10,9 +10,23 @@ GpuPlan division_of(const Card& card, const std::vector<bool>& has_work, const W
     const Shrinkage shrinkage = shrinkage_of(*card.gpu, card.settings, world.desktop);
     const std::vector<Claim> claims =
         card.is_split() ? claims_of(world.state, has_work) : std::vector<Claim>{};
-    GpuPlan division = divide(*card.gpu, card.settings, card.sharing, claims, shrinkage.limit);
-    division.manners = manners_on(*card.gpu, card.settings, world.desktop);
-    if (shrinkage.limit < card.part) division.shrunk_because = shrinkage.reason;
+    const Gpu& gpu = *card.gpu;
+    GpuSettings settings = card.settings;
+    if (settings.enforce_with == EnforceWith::cu_mask && world.state.unmasked_gpus.contains(gpu.id))
+        settings.enforce_with = EnforceWith::time_gate;
+    GpuPlan division = divide(gpu, settings, card.sharing, claims, shrinkage.limit);
+
+    const bool may_lapse = reserve_may_lapse(gpu, settings, division.mechanism);
+    const bool has_lapsed = may_lapse && is_known_idle(gpu, settings, world.desktop);
+    if (has_lapsed) {
+        settings.reserve_units = 0;
+        settings.enforce_with = division.mechanism;
+        division = divide(gpu, settings, card.sharing, claims, shrinkage.limit);
+    }
+    division.reserve_may_lapse = may_lapse;
+    division.reserve_has_lapsed = has_lapsed;
+    if (shrinkage.limit < boinc_part(gpu, settings).share)
+        division.shrunk_because = shrinkage.reason;
     return division;
 }
 

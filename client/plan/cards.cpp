@@ -40,7 +40,14 @@ std::optional<Wait> lack_of_api(const AppVersion& version, const Gpu& gpu) {
 
 bool has_share(const Card& card, const ProjectRule& rule) {
     if (card.part.is_zero() || rule.percent == Share{}) return false;
-    return rule.percent || !card.is_split() || card.asked < card.part;
+    return rule.percent || !card.is_split() || card.taken < card.part;
+}
+
+bool runs_on(const Gpu& gpu, const Project& project, std::span<const Run> runs) {
+    return std::ranges::any_of(runs, [&](const Run& run) {
+        return run.phase == RunPhase::running && run.placement.seat &&
+               run.placement.seat->is_on(gpu.id) && run.placement.task.project_url == project.url;
+    });
 }
 
 std::optional<Wait> obstacle(const Needs& needs, const Card& card, const ProjectRule& rule,
@@ -143,6 +150,8 @@ std::vector<Card> cards_of(const World& world) {
         for (const Project& project : world.state.projects) {
             const ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
             card.asked += rule.percent.value_or(Share{});
+            card.is_running.push_back(runs_on(gpu, project, world.runs));
+            if (card.is_running.back()) card.taken += rule.percent.value_or(Share{});
             has_percentages = has_percentages || rule.percent;
         }
         card.sharing = resolve_sharing(card.settings, has_percentages);

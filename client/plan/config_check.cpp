@@ -27,17 +27,27 @@ void check_mechanism(const GpuSettings& settings, const Gpu& gpu, const std::str
     }
 }
 
+// A GPU is divided by one mechanism, so a project can only do with a weaker one. They are declared
+// from the strongest to the weakest.
+void check_projects_mechanism(const ProjectRule& rule, const GpuSettings& settings, const Gpu& gpu,
+                              const std::string& file, Problems& problems) {
+    const EnforceWith own = rule.enforce_with.value_or(EnforceWith::automatic);
+    const EnforceWith gpus = choose_mechanism(gpu, settings);
+    const bool applies = own == gpus || own >= std::max(gpus, EnforceWith::time_gate);
+    if (own == EnforceWith::automatic || applies || !gpu.is_used()) return;
+    problems.push_back({Severity::warning, file, rule.enforce_with_line,
+                        fmt::format("a project cannot have {} on {}, which is shared by {}; it can "
+                                    "only have a weaker mechanism than its GPU",
+                                    name_of(own), gpu.label(), name_of(gpus))});
+}
+
 void check_settings(const GpuSettings& settings, const Gpu& gpu, const std::string& file,
                     Problems& problems) {
     check_mechanism(settings, gpu, file, problems);
     Share total;
     int line = 0;
     for (const ProjectRule& rule : settings.projects) {
-        if (rule.enforce_with) {
-            check_mechanism(
-                {.enforce_with = *rule.enforce_with, .enforce_with_line = rule.enforce_with_line},
-                gpu, file, problems);
-        }
+        check_projects_mechanism(rule, settings, gpu, file, problems);
         total += rule.percent.value_or(Share{});
         line = std::max(line, rule.line);
     }

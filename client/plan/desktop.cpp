@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "plan/mechanism.h"
 
@@ -12,8 +13,11 @@ bool holds_frame_rate(const GpuSettings& settings) {
     return settings.desktop_fps > 0.0;
 }
 
-bool reserves_in_time(const Gpu& gpu, const GpuSettings& settings) {
-    return reserved_units(gpu, settings) > 0 && !frees_units(choose_mechanism(gpu, settings));
+bool is_renderer_seen(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+    if (desktop.has_renderer) return settings.desktop_fps != 0.0;
+    const auto allowance = desktop.allowances.find(gpu.id);
+    return holds_frame_rate(settings) && allowance != desktop.allowances.end() &&
+           allowance->second < Share::whole();
 }
 
 }  // namespace
@@ -28,24 +32,59 @@ Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Deskto
         if (desktop.programs.contains(rule.program))
             consider(rule.percent, rule.program + " is running");
     }
-    if (holds_frame_rate(settings) && !desktop.has_renderer &&
-        desktop.allowances.contains(gpu.id)) {
+    if (goes_by_slowdown(settings, desktop) && desktop.allowances.contains(gpu.id)) {
         consider(desktop.allowances.at(gpu.id), "another program is using the GPU");
     }
     return tightest;
 }
 
-// A driver gives each process with work pending a time slice in turn, so each one more costs
-// frames. And a slowdown says something of a renderer only if no other task can be its cause.
-Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
-    const bool may_be_in_use = desktop.is_in_use || !desktop.sees_all_input;
+bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+    return desktop.sees_all_input && !desktop.is_in_use &&
+           !is_renderer_seen(gpu, settings, desktop);
+}
+
+// A task cannot change its units while it runs, so only time can be given and taken back at once.
+bool reserve_may_lapse(const Gpu& gpu, const GpuSettings& settings, EnforceWith mechanism) {
+    return settings.reserve_is_default && reserved_units(gpu, settings) > 0 &&
+           granule_of(mechanism, gpu) == 0;
+}
+
+bool goes_by_slowdown(const GpuSettings& settings, const Desktop& desktop) {
+    return holds_frame_rate(settings) && !desktop.has_renderer;
+}
+
+GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
+                  std::span<const Run> runs) {
+    GpuTasks tasks{.are_on_own_units = frees_units(gpu.mechanism)};
+    std::set<Lane> lanes;
+    for (const Placement& placement : placements) {
+        if (!placement.seat || !placement.seat->is_on(gpu.gpu_id)) continue;
+        const auto has_proved_it = [&](const Run& run) {
+            return run.is_confined && run.placement.task == placement.task;
+        };
+        if (!frees_units(placement.seat->mechanism) || std::ranges::none_of(runs, has_proved_it))
+            tasks.are_on_own_units = false;
+        if (!lanes.insert(placement.seat->lane).second) tasks.run_side_by_side = true;
+    }
+    return tasks;
+}
+
+Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+                   GpuTasks tasks) {
+    const bool is_unneeded = settings.reserve_is_default && is_known_idle(gpu, settings, desktop);
+    const bool guards_screen =
+        reserved_units(gpu, settings) > 0 && !tasks.are_on_own_units && !is_unneeded;
     Manners manners{.follow_frames = settings.desktop_fps != 0.0};
-    manners.one_at_a_time = holds_frame_rate(settings) ||
-                            (manners.follow_frames && desktop.has_renderer) ||
-                            (reserves_in_time(gpu, settings) && may_be_in_use);
-    if (reserves_in_time(gpu, settings)) manners.longest_backlog = noticeable_wait * 3 / 4;
+    // A driver gives each process with work pending a time slice in turn, so each one more costs
+    // frames. But processes that run one at a time cannot fill each other's gaps, so a guess that
+    // somebody may be there is not enough.
+    manners.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
+                            (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
+    // A slowdown says something of a renderer only if no other task can be its cause.
+    manners.watch_for_slowdown =
+        goes_by_slowdown(settings, desktop) && (manners.one_at_a_time || !tasks.run_side_by_side);
+    if (guards_screen) manners.longest_backlog = noticeable_wait * 3 / 4;
     if (holds_frame_rate(settings)) {
-        manners.watch_for_slowdown = !desktop.has_renderer;
         manners.frame_period = Seconds{1 / *settings.desktop_fps};
         const Seconds for_frames =
             desktop.has_renderer ? manners.frame_period : manners.frame_period / 4;
@@ -54,8 +93,9 @@ Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& d
     return manners;
 }
 
+// A reserve in space does too, for as long as a task has not proved its slice.
 bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings) {
-    return reserves_in_time(gpu, settings) || settings.in_use_percent < Share::whole() ||
+    return reserved_units(gpu, settings) > 0 || settings.in_use_percent < Share::whole() ||
            !settings.shrink_for.empty() || holds_frame_rate(settings);
 }
 

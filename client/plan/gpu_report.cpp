@@ -29,6 +29,7 @@ GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const State& state, con
     const GpuSettings settings = policy.settings_for(gpu);
     report.max_percent = settings.max_percent;
     report.reserve_units = settings.reserve_units;
+    report.reserve_is_default = settings.reserve_is_default;
     for (const ProjectRule& rule : settings.projects) {
         const Project* const project = state.project(rule.url);
         if (project != nullptr && rule.percent)
@@ -43,6 +44,8 @@ GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const State& state, con
     report.mechanism = name_of(division->mechanism);
     report.boinc_share = division->boinc_part.share;
     report.boinc_units = division->boinc_part.units;
+    report.reserve_may_lapse = division->reserve_may_lapse;
+    report.reserve_has_lapsed = division->reserve_has_lapsed;
     report.shrunk_because = division->shrunk_because;
     for (const Slice& slice : division->slices) {
         const Project* const owner = slice.owner.empty() ? nullptr : state.project(slice.owner);

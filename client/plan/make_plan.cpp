@@ -4,6 +4,7 @@
 
 #include "plan/capacity.h"
 #include "plan/cpus.h"
+#include "plan/desktop.h"
 #include "plan/holds.h"
 #include "plan/pinning.h"
 
@@ -47,11 +48,19 @@ Plan place_tasks(const Lineup& lineup, const Entry* first, const Forecast& ahead
     }
 }
 
+void make_way_for_desktop(Plan& plan, std::span<const Card> cards, const World& world) {
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        plan.gpus[i].manners = manners_on(*cards[i].gpu, cards[i].settings, world.desktop,
+                                          tasks_on(plan.gpus[i], plan.placements, world.runs));
+    }
+}
+
 }  // namespace
 
 Plan make_plan(const World& world, const Forecast& ahead) {
     const Lineup lineup = line_up(ahead, world);
     Plan plan = place_tasks(lineup, first_before_gpus(lineup, ahead.load, world), ahead, world);
+    make_way_for_desktop(plan, ahead.load.cards, world);
     pin(plan.placements, world);
     if (!plan.waiting.empty() || !plan.waiting_by_version.empty()) {
         plan.valid_until = std::min(plan.valid_until, ahead.review_at);

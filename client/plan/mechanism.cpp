@@ -27,7 +27,10 @@ std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu) {
     switch (mechanism) {
         case EnforceWith::sub_device:
             return unless(device.splits.value_or(false), "its driver makes no sub-devices");
-        case EnforceWith::cu_mask: return unless(is_rocm(device), "it needs ROCm");
+        case EnforceWith::cu_mask:
+            if (!is_rocm(device)) return "it needs ROCm";
+            return unless(device.single_flops > 0.0,
+                          "its rate could not be measured, by which a mask is proved");
         case EnforceWith::green_context:
             return unless(device.cuda_version >= green_contexts_since, "it needs CUDA 12.4");
         case EnforceWith::mps:
@@ -37,8 +40,8 @@ std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu) {
     }
 }
 
-// Green contexts of separate processes are expected to take turns, and MPS ties tasks' fates
-// together, so both are used only by name.
+// Green contexts of separate processes are expected to take turns, MPS ties tasks' fates together,
+// and ROCm's mask has never run on a card, so these are used only by name.
 EnforceWith choose_mechanism(const Gpu& gpu, const GpuSettings& settings) {
     if (gpu.is_declared() && settings.enforce_with != EnforceWith::none) {
         return EnforceWith::suspend_cycle;
@@ -46,10 +49,12 @@ EnforceWith choose_mechanism(const Gpu& gpu, const GpuSettings& settings) {
     if (settings.enforce_with != EnforceWith::automatic) {
         return lack_of(settings.enforce_with, gpu) ? EnforceWith::time_gate : settings.enforce_with;
     }
-    for (const EnforceWith mechanism : {EnforceWith::sub_device, EnforceWith::cu_mask}) {
-        if (!lack_of(mechanism, gpu)) return mechanism;
-    }
-    return EnforceWith::time_gate;
+    return lack_of(EnforceWith::sub_device, gpu) ? EnforceWith::time_gate : EnforceWith::sub_device;
+}
+
+// A mask shows only in the rate of a test kernel, which varies by some percent from run to run.
+bool can_be_proved(EnforceWith mechanism, UnitRange units, const Gpu& gpu) {
+    return mechanism != EnforceWith::cu_mask || 10 * units.count <= 9 * gpu.units();
 }
 
 int granule_of(EnforceWith mechanism, const Gpu& gpu) {

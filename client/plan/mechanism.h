@@ -15,6 +15,10 @@ std::optional<std::string> lack_of(EnforceWith mechanism, const Gpu& gpu);
 // only declared.
 EnforceWith choose_mechanism(const Gpu& gpu, const GpuSettings& settings);
 
+// Whether the gate can tell that the mechanism keeps a task to these units. Where it cannot, the
+// task would be confined and be charged for the whole GPU as well.
+bool can_be_proved(EnforceWith mechanism, UnitRange units, const Gpu& gpu);
+
 // How many units the mechanism gives out together, or 0 if it works in time.
 int granule_of(EnforceWith mechanism, const Gpu& gpu);
 

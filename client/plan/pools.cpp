@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "plan/capacity.h"
+#include "plan/percentages.h"
 #include "plan/slices.h"
 
 namespace divvy {
@@ -14,20 +15,30 @@ double availability(double on, double computing) {
     return std::clamp(on * computing, 0.1, 1.0);
 }
 
-void add_pools(int index, const Card& card, double uptime, Pools& pools) {
-    const bool has_fences = card.is_split() && !card.settings.lend;
+// The pool of the projects without a percentage has what the others are not expected to use.
+void add_pools(int index, const Workload& load, const World& world, Pools& pools) {
+    const Card& card = load.cards[index];
+    const double uptime = availability(world.state.uptime.on, world.state.uptime.gpu_computing);
     const auto add = [&](Share share) {
         const double part = std::max(share.fraction(), 1e-6);
-        pools.all.push_back(
-            {.card = index, .share = part, .pace = uptime * part, .flops = card.gpu->peak_flops()});
+        pools.all.push_back({.card = index,
+                             .instances = share.is_zero() ? 0.0 : 1.0,
+                             .share = part,
+                             .pace = uptime * part,
+                             .flops = card.gpu->peak_flops()});
         return pools.size() - 1;
     };
-    const int common = add(has_fences ? card.part - std::min(card.asked, card.part) : card.part);
+    const bool has_fences = card.is_split() && !card.settings.lend;
+    const std::vector<Share> in_use =
+        has_fences ? percentages_in_use(index, load, world) : std::vector<Share>{};
+    const Share total = std::accumulate(in_use.begin(), in_use.end(), Share{});
+    const int common = add(card.part - std::min(total, card.part));
     std::vector<int>& by_project = pools.by_card.emplace_back(card.rules.size(), common);
-    for (int project = 0; has_fences && project < std::ssize(card.rules); ++project) {
+    for (int project = 0; project < std::ssize(in_use); ++project) {
         if (const std::optional<Share> percent = card.rules[project].percent) {
+            const Share asked = total - in_use[project] + *percent;
             by_project[project] =
-                add(card.asked > card.part ? percent->scaled(card.part, card.asked) : *percent);
+                add(asked > card.part ? percent->scaled(card.part, asked) : *percent);
         }
     }
 }
@@ -42,9 +53,7 @@ Pools pools_of(const Workload& load, const World& world) {
          .share = cpu_duty(world).fraction(),
          .pace = cpu_duty(world).fraction() * availability(uptime.on, uptime.computing),
          .flops = world.state.host.cpu_flops});
-    for (int card = 0; card < std::ssize(load.cards); ++card) {
-        add_pools(card, load.cards[card], availability(uptime.on, uptime.gpu_computing), pools);
-    }
+    for (int card = 0; card < std::ssize(load.cards); ++card) add_pools(card, load, world, pools);
     return pools;
 }
 
@@ -59,7 +68,7 @@ std::vector<Stake> stakes_of(const Queue& queue, const Pools& pools, std::span<c
     }
     for (int card = 0; card < std::ssize(cards); ++card) {
         const Fit& fit = queue.fits[card];
-        if (!fit.is_usable()) continue;
+        if (!fit.is_usable() || pools[pools.by_card[card][queue.project]].instances <= 0) continue;
         // Where apps do not mix, a short batch takes the whole slice all the same.
         stakes.push_back({pools.by_card[card][queue.project],
                           1.0 / (cards[card].mixes() ? fit.full_batch : fit.batch),

@@ -29,14 +29,20 @@ void note_exclusions(ProjectSlice& slice, const Project& project, const Options&
 }  // namespace
 
 Slice expected_slice(int project, const Card& card, const State& state) {
-    if (!card.is_split()) return boinc_part(*card.gpu, card.settings);
+    if (!card.is_split())
+        return divide(*card.gpu, card.settings, card.sharing, {}, Share::whole()).boinc_part;
     const Project& own = state.projects[project];
     // A backup project runs only when the others have nothing.
     const bool has_rivals = own.resource_share > 0;
+    // Where percentages take the whole part, the other projects get only what is left idle.
+    const bool gets_only_idle = !card.rules[project].percent && card.asked >= card.part;
     std::vector<bool> has_work;
     has_work.reserve(state.projects.size());
-    for (const Project& each : state.projects) {
-        has_work.push_back(&each == &own || (has_rivals && could_use(each, *card.gpu)));
+    for (int i = 0; i < std::ssize(state.projects); ++i) {
+        const bool is_rival = card.rules[i].percent
+                                  ? !gets_only_idle || card.is_running[i]
+                                  : has_rivals && could_use(state.projects[i], *card.gpu);
+        has_work.push_back(i == project || is_rival);
     }
     GpuSettings settings = card.settings;
     settings.lend = false;

@@ -27,21 +27,35 @@ bool has_work(const std::string& url, std::span<const Claim> claims) {
     return std::ranges::find(claims, url, &Claim::project_url)->has_work;
 }
 
-std::vector<Allotment> by_percentage(Share part, const GpuSettings& settings,
-                                     std::span<const Claim> claims) {
+std::vector<Allotment> percentages_of(const GpuSettings& settings, std::span<const Claim> claims) {
     std::vector<Allotment> allotments;
-    Share total;
     for (const ProjectRule& rule : settings.projects) {
         const auto claim = std::ranges::find_if(
             claims, [&](const Claim& each) { return same_project(each.project_url, rule.url); });
-        if (!rule.percent || claim == claims.end()) continue;
-        allotments.push_back({claim->project_url, *rule.percent});
-        total += *rule.percent;
-    }
-    if (total > part) {
-        for (Allotment& each : allotments) each.share = each.share.scaled(part, total);
+        if (rule.percent && claim != claims.end())
+            allotments.push_back({claim->project_url, *rule.percent});
     }
     return allotments;
+}
+
+Share sum_of(std::span<const Allotment> allotments) {
+    Share total;
+    for (const Allotment& each : allotments) total += each.share;
+    return total;
+}
+
+// A project without work keeps its place while that costs the others nothing, so that their units
+// do not move each time that its work comes and goes.
+void drop_idle_percentages(std::vector<Allotment>& named, Share part, const GpuSettings& settings,
+                           std::span<const Claim> claims) {
+    const bool is_scarce = sum_of(named) > part;
+    const auto would_gain = [&](const Claim& claim) {
+        return claim.has_work && (is_scarce || !settings.rule_for(claim.project_url).percent);
+    };
+    if (std::ranges::none_of(claims, would_gain)) return;
+    for (Allotment& each : named) {
+        if (!has_work(each.project_url, claims)) each.share = {};
+    }
 }
 
 // Backup projects, whose resource share is 0, get a part only when no other project has work.
@@ -100,14 +114,41 @@ void lend(std::vector<Slice>& slices, Share part, const Gpu& gpu, std::span<cons
     }
 }
 
-// Only time is taken away, and from all in proportion, so that no task has to stop.
-void shrink(std::vector<Slice>& slices, Share limit, std::span<const Claim> claims, bool lends) {
+// Only time is taken away, and in proportion from all that have work, so that no task has to stop.
+void shrink(std::vector<Slice>& slices, Share limit, std::span<const Claim> claims) {
+    const bool is_all_idle = std::ranges::none_of(claims, &Claim::has_work);
     Share total;
     for (const Slice& slice : slices) {
-        if (!lends || has_work(slice.owner, claims)) total += slice.share;
+        if (is_all_idle || has_work(slice.owner, claims)) total += slice.share;
     }
-    if (total <= limit) return;
-    for (Slice& slice : slices) slice.share = slice.share.scaled(limit, total);
+    for (Slice& slice : slices) {
+        if (total > limit) slice.share = slice.share.scaled(limit, total);
+        slice.share = std::min(slice.share, limit);
+    }
+}
+
+GpuPlan divide_as_set(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
+                      std::span<const Claim> claims, Share shrunk_to) {
+    const Slice usual = boinc_part(gpu, settings);
+    GpuPlan plan{.gpu_id = gpu.id,
+                 .sharing = sharing,
+                 .boinc_part = usual,
+                 .mechanism = choose_mechanism(gpu, settings)};
+    Slice& part = plan.boinc_part;
+    part.share = std::min(usual.share, shrunk_to);
+    part.time = time_for(part.share, part.units, gpu);
+    if (plan.sharing != Sharing::split) {
+        plan.slices = {part};
+        return plan;
+    }
+    for (const Allotment& each : apportion(usual.share, settings, claims)) {
+        plan.slices.push_back({.owner = each.project_url, .share = each.share});
+    }
+    lay_out(plan.slices, usual, gpu, granule_of(plan.mechanism, gpu));
+    if (settings.lend) lend(plan.slices, usual.share, gpu, claims);
+    shrink(plan.slices, part.share, claims);
+    for (Slice& slice : plan.slices) slice.time = time_for(slice.share, slice.units, gpu);
+    return plan;
 }
 
 }  // namespace
@@ -144,9 +185,12 @@ Sharing resolve_sharing(const GpuSettings& settings, bool has_percentages) {
 
 std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
                                  std::span<const Claim> claims) {
-    const std::vector<Allotment> named = by_percentage(part, settings, claims);
-    Share asked;
-    for (const Allotment& each : named) asked += *settings.rule_for(each.project_url).percent;
+    std::vector<Allotment> named = percentages_of(settings, claims);
+    drop_idle_percentages(named, part, settings, claims);
+    const Share asked = sum_of(named);
+    if (asked > part) {
+        for (Allotment& each : named) each.share = each.share.scaled(part, asked);
+    }
     std::vector<Allotment> allotments =
         by_resource_share(part - std::min(asked, part), settings, claims);
     allotments.insert(allotments.end(), named.begin(), named.end());
@@ -155,26 +199,15 @@ std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
 
 GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
                std::span<const Claim> claims, Share shrunk_to) {
-    const Slice usual = boinc_part(gpu, settings);
-    GpuPlan plan{.gpu_id = gpu.id,
-                 .sharing = sharing,
-                 .boinc_part = usual,
-                 .mechanism = choose_mechanism(gpu, settings)};
-    Slice& part = plan.boinc_part;
-    part.share = std::min(usual.share, shrunk_to);
-    part.time = time_for(part.share, part.units, gpu);
-    if (plan.sharing != Sharing::split) {
-        plan.slices = {part};
-        return plan;
-    }
-    for (const Allotment& each : apportion(usual.share, settings, claims)) {
-        plan.slices.push_back({.owner = each.project_url, .share = each.share});
-    }
-    lay_out(plan.slices, usual, gpu, granule_of(plan.mechanism, gpu));
-    if (settings.lend) lend(plan.slices, usual.share, gpu, claims);
-    shrink(plan.slices, part.share, claims, settings.lend);
-    for (Slice& slice : plan.slices) slice.time = time_for(slice.share, slice.units, gpu);
-    return plan;
+    GpuPlan plan = divide_as_set(gpu, settings, sharing, claims, shrunk_to);
+    const auto is_provable = [&](const Slice& slice) {
+        return can_be_proved(plan.mechanism, slice.units, gpu);
+    };
+    if (std::ranges::all_of(plan.slices, is_provable)) return plan;
+    // A slice in time takes all units, so it cannot run beside others that are masked.
+    GpuSettings in_time = settings;
+    in_time.enforce_with = EnforceWith::time_gate;
+    return divide_as_set(gpu, in_time, sharing, claims, shrunk_to);
 }
 
 }  // namespace divvy

@@ -35,11 +35,13 @@ Slice boinc_part(const Gpu& gpu, const GpuSettings& settings);
 Sharing resolve_sharing(const GpuSettings& settings, bool has_percentages);
 
 // Each project's share of `part` before any lending: first the projects without a percentage that
-// have work, then all those with one, in the order of their rules.
+// have work, then all those with one, in the order of their rules. The percentage of a project
+// without work is 0 if another project can use it.
 std::vector<Allotment> apportion(Share part, const GpuSettings& settings,
                                  std::span<const Claim> claims);
 
-// Units are given out as if BOINC's part were not shrunk.
+// Units are given out as if BOINC's part were not shrunk. The GPU is divided in time where a slice
+// in space could not be proved.
 GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
                std::span<const Claim> claims, Share shrunk_to);
 

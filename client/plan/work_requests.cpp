@@ -134,9 +134,17 @@ private:
         add_unknown_app(supplier);
         if (std::ranges::any_of(supplier.offers, can_run))
             return suppliers_.push_back(std::move(supplier));
-        const Wait otherwise =
-            resource_ == cpu_resource ? Wait{wait::NoCpuFree{}} : wait::NoGpu{resource_};
-        refrain(index, {cannot_run, supplier.offers.front().queue->obstacle.value_or(otherwise)});
+        refrain(index, {cannot_run, why_not_run(supplier.offers.front())});
+    }
+
+    Wait why_not_run(const Offer& offer) const {
+        if (offer.queue->obstacle) return *offer.queue->obstacle;
+        if (resource_ == cpu_resource) return wait::NoCpuFree{};
+        if (!offer.flow->stakes.empty()) return wait::NoGpu{resource_};
+        // Other projects' percentages take all of each card that it could use.
+        const std::vector<Fit>& fits = offer.queue->fits;
+        const auto card = std::ranges::find_if(fits, &Fit::is_usable) - fits.begin();
+        return wait::NoShare{ahead_.load.cards[card].gpu->label()};
     }
 
     static bool can_run(const Offer& offer) {

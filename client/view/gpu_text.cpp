@@ -147,7 +147,8 @@ std::vector<std::string> holders_of(const GpuReport& gpu, int unit) {
         }
     }
     if (!names.empty()) return names;
-    return {unit < gpu.reserve_units && gpu.units > 1 ? "desktop" : "unused"};
+    const bool is_reserved = unit < gpu.reserve_units && gpu.units > 1 && !gpu.reserve_has_lapsed;
+    return {is_reserved ? "desktop" : "unused"};
 }
 
 std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
@@ -159,10 +160,13 @@ std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
     if (!gpu.unused_because.empty()) return lines;
 
     std::string limits = "at most " + percent(gpu.max_percent);
-    if (gpu.units > 1 && gpu.reserve_units > 0) {
+    if (gpu.reserve_has_lapsed) {
+        limits += ", nothing reserved while the computer is idle";
+    } else if (gpu.units > 1 && gpu.reserve_units > 0) {
         const bool is_in_time = gpu.boinc_units.count == gpu.units;
         limits += fmt::format(", {} reserved{}", counted(gpu.reserve_units, "unit"),
                               is_in_time ? " as time" : "");
+        if (gpu.reserve_may_lapse) limits += " until the computer is known to be idle";
     }
     add({fmt::format("BOINC's part: {} ({}); sharing: {}", percent(gpu.boinc_share), limits,
                      printable(gpu.sharing))});

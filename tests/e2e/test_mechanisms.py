@@ -34,12 +34,23 @@ def mps_log(client, tmp_path):
 
 def test_rocm_gets_a_mask_that_is_shown_once_the_rate_has_proved_it(client, project):
     simulated_opencl("r").use(client).offer(project).task("t")
-    client.limit(25, mechanism="auto")
+    client.limit(25, mechanism="cu_mask")
     client.start()
 
     assert slowness_and_share(client) == (4, about(1))
     assert b"HSA_CU_MASK=0:27-35\0" in Path(f"/proc/{client.pid('t')}/environ").read_bytes()
     assert client.enforcement() == "cu_mask"
+
+
+def test_after_a_mask_has_failed_its_proof_later_tasks_get_time_alone(client, project):
+    simulated_opencl("R").use(client).offer(project).task("first").task("second")
+    client.limit(25, mechanism="cu_mask")
+    client.start()
+
+    client.await_log("cu_mask could not be proved in task first, so ATI 0 is shared by time_gate")
+    client.divvycmd("--task", project.url, "first", "abort")
+    assert b"HSA_CU_MASK" not in Path(f"/proc/{client.pid('second')}/environ").read_bytes()
+    assert client.gpus()[0]["slices"][0]["time_percent"] == 25
 
 
 @pytest.mark.parametrize("arguments", ["route=runtime", "route=linked threads=2"])

@@ -25,10 +25,12 @@ add_executable(divvy-unit-tests
     leftovers_test.cpp
     mechanism_test.cpp
     names_test.cpp
+    percentages_test.cpp
     pinning_test.cpp
     policy_edit_test.cpp
     preferences_test.cpp
     real_files_test.cpp
+    reserve_test.cpp
     scheduler_test.cpp
     slider_test.cpp
     split_test.cpp

@@ -47,28 +47,46 @@ TEST(Shrinking, LeavesAloneWhatIsSmallEnoughAlready) {
 TEST(Manners, AUnitReservedInTimeBoundsTheWorkInFlight) {
     EXPECT_LT(manners_of(Scenario{}.gpu(132, unsplittable)).longest_backlog, 20ms);
     EXPECT_GT(manners_of(Scenario{}.gpu(132, unsplittable)).longest_backlog, 0ms);
-    EXPECT_EQ(manners_of(Scenario{}.gpu(132, splittable)).longest_backlog, 0ms);
 }
 
-TEST(Manners, AGpuKnownToDriveNoDisplayHasNothingReservedUnlessAsked) {
-    Scenario scene = Scenario{}.gpu(132, unsplittable);
-    scene.gpus[0].device.drives_display = false;
-    EXPECT_EQ(scene.plan().gpus[0].boinc_part.share, percent(100));
-    EXPECT_LT(scene.policy("<reserve_compute_units>1</reserve_compute_units>")
-                  .plan()
-                  .gpus[0]
-                  .boinc_part.share,
-              percent(100));
-}
-
-TEST(Manners, ProcessesGoOneAtATimeWhileTheDesktopMayNeedTheCard) {
-    Scenario scene = Scenario{}.gpu(132, unsplittable);
-    EXPECT_FALSE(manners_of(scene).one_at_a_time);
-    for (const Desktop& desktop : {Desktop{.is_in_use = true}, Desktop{.sees_all_input = false},
-                                   Desktop{.has_renderer = true}}) {
-        scene.desktop = desktop;
+TEST(Manners, TheBoundsStayUntilEveryTaskHasProvedItsSliceInSpace) {
+    Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 2, 0.5).run();
+    scene.desktop.is_in_use = true;
+    for (divvy::Run& run : scene.runs) {
+        EXPECT_GT(manners_of(scene).longest_backlog, 0ms);
         EXPECT_TRUE(manners_of(scene).one_at_a_time);
+        run.is_confined = true;
     }
+    EXPECT_EQ(manners_of(scene).longest_backlog, 0ms);
+    EXPECT_FALSE(manners_of(scene).one_at_a_time);
+}
+
+TEST(Manners, ProcessesGoOneAtATimeOnlyForInputOrARendererThatWasSeen) {
+    for (const char* policy : {"", "<reserve_compute_units>2</reserve_compute_units>",
+                               "<desktop_fps>60</desktop_fps>"}) {
+        Scenario scene = Scenario{}.gpu(132, unsplittable).policy(policy).gpu_tasks("a", 3, 0.33);
+        for (const bool sees_all_input : {false, true}) {
+            scene.desktop = {.sees_all_input = sees_all_input};
+            EXPECT_FALSE(manners_of(scene).one_at_a_time) << policy;
+            scene.desktop = {.is_in_use = true, .sees_all_input = sees_all_input};
+            EXPECT_TRUE(manners_of(scene).one_at_a_time) << policy;
+            scene.desktop = {.sees_all_input = sees_all_input, .has_renderer = true};
+            EXPECT_TRUE(manners_of(scene).one_at_a_time) << policy;
+        }
+    }
+}
+
+TEST(Manners, ASlowdownCountsOnlyWhereNoOtherTaskCanCauseIt) {
+    Scenario scene = Scenario{}.gpu(14, unsplittable).policy("<desktop_fps>60</desktop_fps>");
+    EXPECT_TRUE(manners_of(scene.gpu_tasks("a", 1, 0.5)).watch_for_slowdown);
+    EXPECT_FALSE(manners_of(scene.gpu_tasks("a", 1, 0.5)).watch_for_slowdown);
+    scene.desktop.is_in_use = true;
+    EXPECT_TRUE(manners_of(scene).watch_for_slowdown);
+
+    // The renderer that was found is watched on after its user has left.
+    scene.desktop = {.sees_all_input = true, .allowances = {{"card0", percent(40)}}};
+    EXPECT_TRUE(manners_of(scene).watch_for_slowdown);
+    EXPECT_TRUE(manners_of(scene).one_at_a_time);
 }
 
 TEST(Manners, DesktopFpsOfZeroNeverGivesWayToARenderer) {

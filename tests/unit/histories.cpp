@@ -30,12 +30,13 @@ std::string any_project() {
 void move_the_sliders(Scenario& scene) {
     GpuRules& rules = scene.config.policy.all_gpus;
     rules = {.max_percent = percent(one_in(2) ? from_to(0, 100) : 100),
-             .reserve_units = from_to(0, 2),
+             .reserve_units = from_to(default_reserve, 2),
              .sharing = *rc::gen::element(Sharing::automatic, Sharing::turns, Sharing::split,
                                           Sharing::mixed),
              .lend = one_in(2),
              .in_use_percent = percent(from_to(0, 100))};
     scene.desktop.is_in_use = one_in(4);
+    scene.desktop.sees_all_input = one_in(2);
     for (int i = one_in(2) ? from_to(1, 3) : 0; i > 0; --i)
         scene.percent_for(any_project(), from_to(0, 60));
     if (one_in(4))

@@ -210,7 +210,44 @@ TEST(EveryPlan, KeepsWithinBoincsPart) {
             Share total;
             for (const auto& lane : lanes) total += lane.second;
             RC_ASSERT(!scene.desktop.is_in_use || total <= settings_of(scene, gpu).in_use_percent);
-            RC_ASSERT(total <= boinc_part(gpu, settings_of(scene, gpu)).share);
+            GpuSettings settings = settings_of(scene, gpu);
+            const bool is_idle = scene.desktop.sees_all_input && !scene.desktop.is_in_use;
+            if (is_idle && settings.reserve_is_default && !*gpu.device.splits)
+                settings.reserve_units = 0;
+            RC_ASSERT(total <= boinc_part(gpu, settings).share);
+        }
+    });
+}
+
+void check_percentages(const Scenario& scene, const Plan& plan, const GpuPlan& card) {
+    const Gpu& gpu = *gpu_with_id(scene.gpus, card.gpu_id);
+    const GpuSettings settings = settings_of(scene, gpu);
+    std::map<std::string, Share> given;
+    for (const Placement& each : plan.placements) {
+        if (!each.seat || each.seat->gpu_id != gpu.id) continue;
+        given[each.task.project_url] =
+            Share::ratio(each.seat->lane.units.count, gpu.units()) * each.seat->time;
+    }
+    const Share rounding = percent(0.01);
+    Share total;
+    bool wants_more = false;
+    for (const auto& [url, share] : given) {
+        const std::optional<Share> asked = settings.rule_for(url).percent;
+        RC_ASSERT(!asked || settings.lend || share <= *asked);
+        wants_more = wants_more || !asked || share + rounding < *asked;
+        total += share;
+    }
+    RC_ASSERT(!wants_more || total + rounding >= card.boinc_part.share);
+}
+
+// A project gets less than its percentage only if the GPU is full, and one without a percentage
+// fills it.
+TEST(EveryPlan, CapsEachPercentageAndLeavesNoPartIdleThatARunningProjectMayHave) {
+    always(Limits::changing, [](const Scenario& scene) {
+        const Scenario later = at_rest(scene);
+        const Plan plan = later.plan();
+        for (const GpuPlan& card : plan.gpus) {
+            if (card.sharing == Sharing::split) check_percentages(later, plan, card);
         }
     });
 }

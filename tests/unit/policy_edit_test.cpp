@@ -67,6 +67,25 @@ TEST(PolicyEdit, OneCardIsNamedByItsIdAndEveryCardOverridesThat) {
     EXPECT_EQ(limit(edited(one, {.max_percent = percent(60)}), 1), percent(60));
 }
 
+TEST(PolicyEdit, TheReserveStaysTheDefaultOneUnlessItIsSet) {
+    const Gpu gpu = Scenario{}.gpu(4).gpus.at(0);
+    const auto is_default = [&](const std::string& file) {
+        return read_cc_config(file).value.policy.settings_for(gpu).reserve_is_default;
+    };
+    EXPECT_TRUE(is_default(edited(by_hand, {.max_percent = percent(50)}, &gpu)));
+    const std::string set = edited(by_hand, {.reserve_units = 1});
+    EXPECT_FALSE(is_default(set));
+    EXPECT_TRUE(is_default(edited(set, {.reserve_units = default_reserve})));
+    EXPECT_TRUE(is_default(edited(set, {.reserve_units = default_reserve}, &gpu)));
+}
+
+TEST(PolicyEdit, AProjectKeepsItsMechanismWhenItsPercentageGoes) {
+    const std::string own = "<enforce_with>none</enforce_with>";
+    const std::string file = replace_all(by_hand, "</url>", "</url>" + own);
+    EXPECT_THAT(edited(file, {.projects = {{"https://poem.example/", std::nullopt}}}),
+                HasSubstr(own));
+}
+
 TEST(PolicyEdit, AUrlStaysText) {
     const std::string url = "https://a.example/?x=<1>&y";
     const std::string file = edited("", {.projects = {{url, percent(5)}}});
