@@ -5,7 +5,7 @@ import time
 import pytest
 
 from backends import POCL
-from busy_time import ONE_WORKER, busy_parts
+from busy_time import ONE_WORKER, busy_parts, on_one_thread
 from client import BUILD
 from jobs import CASES
 from waiting import until
@@ -24,15 +24,21 @@ def client(client, driver):
     return client
 
 
+@pytest.fixture
+def app(driver):
+    """Gives the script that runs a load."""
+    return lambda load: f"exec {on_one_thread(driver)} '{CASES}' {load}"
+
+
 def working(client, task="t"):
     """The id of the task's program, once it has been at work for a while."""
-    until((client.slot(task) / "working").exists)
+    until((client.slot(task) / "working").exists, 30)
     time.sleep(1)
     return client.pid(task, CASES.name)
 
 
 def shown(client):
-    return client.gpus()[0]["slices"][0]["measured_percent"] / 100
+    return (client.gpus()[0]["slices"][0]["measured_percent"] or 0) / 100
 
 
 @pytest.mark.parametrize(
@@ -45,29 +51,28 @@ def shown(client):
         "transfers copy=1 kibibytes=512 batch=400",
     ],
 )
-def test_a_cap_holds_and_is_shown_as_used(client, project, load):
-    project.app(f"exec '{CASES}' {load}", gpus=1).task("t")
+def test_a_cap_holds_and_is_shown_as_used(client, project, app, load):
+    project.app(app(load), gpus=1).task("t")
     client.limit(25)
     client.start()
 
     [used] = busy_parts(working(client), seconds=3)
-    print("used", used, "shown", shown(client))
     assert used == near(0.25)
     assert (client.enforcement(), shown(client)) == ("time_gate", near(used))
 
 
-def test_the_probes_kernel_is_held_to_half(client, project):
-    project.app(f"exec '{CASES}' rate_kernel batch=1", gpus=1).task("t")
+def test_the_probes_kernel_is_held_to_half(client, project, app):
+    project.app(app("rate_kernel batch=1"), gpus=1).task("t")
     client.limit(50)
     client.start()
 
     assert busy_parts(working(client), seconds=3) == [near(0.5)]
 
 
-def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project):
+def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project, app):
     rules = ""
     for name, load in (("idle", "only_waiting_kernel"), ("busy", "steady")):
-        project = new_project(name).app(f"exec '{CASES}' {load}", gpus=1).task(name)
+        project = new_project(name).app(app(load), gpus=1).task(name)
         rules += f"<project><url>{project.url}</url><percent>50</percent></project>"
     client.limit(100, rules)
     client.start()
@@ -76,10 +81,10 @@ def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_proje
     assert busy_parts(working(client, "busy"), seconds=3) == [near(0.5)]
 
 
-def test_a_kernel_that_grows_longer_does_not_run_on_unchecked(client, project):
+def test_a_kernel_that_grows_longer_does_not_run_on_unchecked(client, project, app):
     """All 60 long kernels at once would keep the device busy for more than a second."""
     load = "changing_lengths microseconds=20000 batch=60"
-    project.app(f"exec '{CASES}' {load}", gpus=1).task("t")
+    project.app(app(load), gpus=1).task("t")
     client.limit(25)
     client.start()
     until((client.slot("t") / "working").exists)
@@ -90,8 +95,8 @@ def test_a_kernel_that_grows_longer_does_not_run_on_unchecked(client, project):
 
 
 @pytest.mark.parametrize("driver", [POCL], ids=["pocl"], indirect=True)
-def test_a_limit_that_keeps_changing_forgives_no_debt(client, project):
-    project.app(f"exec '{CASES}' steady microseconds=150000 batch=1", gpus=1).task("t")
+def test_a_limit_that_keeps_changing_forgives_no_debt(client, project, app):
+    project.app(app("steady microseconds=150000 batch=1"), gpus=1).task("t")
     client.limit(10)
     client.start()
     pid = working(client)

@@ -1,14 +1,21 @@
 """When a driver that computes on the CPU is busy, by the system's account of its threads.
 
 A thread is busy while it runs or waits for a CPU, so other load on the computer matters little.
-The driver must compute on one thread at a time: ONE_WORKER sees to that.
+The driver must compute on one thread at a time: ONE_WORKER and `on_one_thread` see to that.
 """
 
 import contextlib
+import os
 import time
 from pathlib import Path
 
 ONE_WORKER = {"POCL_MAX_PTHREAD_COUNT": "1", "LP_NUM_THREADS": "1"}
+
+
+def on_one_thread(driver, cpu=0):
+    """A prefix for a command. Intel's runtime has a thread for each CPU that it may use."""
+    cpus = sorted(os.sched_getaffinity(0))
+    return f"taskset -c {cpus[cpu % len(cpus)]}" if driver.name == "intel" else ""
 
 
 def thread_times(pid):
@@ -36,4 +43,6 @@ def busy_parts(*pids, seconds):
     start, before = time.monotonic(), [thread_times(pid) for pid in pids]
     time.sleep(seconds)
     length, after = time.monotonic() - start, [thread_times(pid) for pid in pids]
-    return [busy_seconds(*pair) / length for pair in zip(before, after, strict=True)]
+    parts = [busy_seconds(*pair) / length for pair in zip(before, after, strict=True)]
+    print("Busy:", *(f"{part:.3f}" for part in parts))
+    return parts

@@ -2,6 +2,7 @@
 // device, and puts the slice into its contexts.
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cstring>
 #include <span>
 
@@ -20,12 +21,19 @@ bool is_our_sub_device(cl_device_id device) {
     return device == assignment.slice && assignment.slice != assignment.whole;
 }
 
+// A CPU that poses is only a GPU, until the app has asked for CPUs and found it among them.
+std::atomic<cl_device_type>& posed_type() {
+    static constinit std::atomic<cl_device_type> type = CL_DEVICE_TYPE_GPU;
+    return type;
+}
+
 // The driver's list, with the slice in place of its device. A CPU that poses is among the GPUs too.
 cl_int list_devices(cl_platform_id platform, cl_device_type type, DeviceList& list) {
     const Assignment& assignment = layer().assignment;
     if (platform == nullptr) platform = assignment.platform;
     const bool adds_cpus = platform == assignment.platform && assignment.pose_vendor != nullptr &&
                            (type & CL_DEVICE_TYPE_GPU) != 0 && (type & CL_DEVICE_TYPE_CPU) == 0;
+    if (type == CL_DEVICE_TYPE_CPU) posed_type() |= CL_DEVICE_TYPE_CPU;
     DeviceList found;
     const cl_int status =
         next().clGetDeviceIDs(platform, adds_cpus ? type | CL_DEVICE_TYPE_CPU : type,
@@ -60,8 +68,8 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
     device = confined(device);
     const char* const vendor = layer().assignment.pose_vendor;
     if (vendor != nullptr && name == CL_DEVICE_TYPE && is_assigned(device)) {
-        const cl_device_type gpu = CL_DEVICE_TYPE_GPU;
-        return answer(&gpu, sizeof gpu, room, out, size);
+        const cl_device_type type = posed_type();
+        return answer(&type, sizeof type, room, out, size);
     }
     if (vendor != nullptr && name == CL_DEVICE_VENDOR && is_assigned(device)) {
         return answer(vendor, std::strlen(vendor) + 1, room, out, size);

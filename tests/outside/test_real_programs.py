@@ -1,0 +1,96 @@
+"""Science programs as tasks. OpenMM is unpacked with the drivers.
+
+GENEFER names genefer's OpenCL program, built with BOINC support, and MFAKTO names mfakto, in a
+folder with its kernels and its mfakto.ini.
+"""
+
+import os
+import re
+import time
+from pathlib import Path
+
+import pytest
+
+from backends import INTEL, OUTSIDE, POCL
+from busy_time import ONE_WORKER, busy_parts, on_one_thread
+from client import FINISH
+from jobs import OBSERVED, OBSERVER, Runner, kernels_seen, run_alone, two_gpus
+from waiting import until
+
+GENEFER = Path(os.environ.get("GENEFER", ""))
+MFAKTO = Path(os.environ.get("MFAKTO", ""))
+WATER_BOX = (
+    f"env PYTHONPATH='{OUTSIDE}/python' /usr/bin/python3 -B"
+    f" '{Path(__file__).parent}/programs/water_box.py'"
+)
+# OpenMM sums in another order on a GPU, which is what a task's CPU device poses as.
+POSING = {"OPENCL_LAYERS": str(OBSERVER), "OBSERVER_GPUS": "1"}
+
+on_two_drivers = pytest.mark.parametrize("gpu", [POCL, INTEL], ids=lambda gpu: gpu.name)
+
+
+@pytest.mark.skipif(not GENEFER.is_file(), reason="GENEFER names no build of genefer")
+@pytest.mark.alone
+@on_two_drivers
+def test_openmm_and_genefer_hold_their_shares_and_give_their_own_answers(
+    client, new_project, tmp_path, gpu
+):
+    gpu.use(client)
+    client.environment |= ONE_WORKER
+    openmm = f"{on_one_thread(gpu, 0)} {WATER_BOX} 2500"
+    genefer = f"{on_one_thread(gpu, 1)} '{GENEFER}' -n 12 -b 1024 -q"
+    posing = client.environment | POSING
+    energies = run_alone(openmm, tmp_path / "openmm", posing, 900).output
+    residue = re.search(
+        r"res64 = \w+", run_alone(genefer, tmp_path / "genefer", posing, 900).output
+    )
+    assert "kJ/mol" in energies
+
+    md = new_project("md").app(f"{openmm} >&2 && {FINISH}", gpus=1).task("md")
+    primes = new_project("primes").app(f"exec {genefer} -boinc", gpus=1).task("primes")
+    rules = (
+        f"<project><url>{project.url}</url><percent>{percent}</percent></project>"
+        for project, percent in ((md, 60), (primes, 30))
+    )
+    client.limit(100, "".join(rules))
+    client.start()
+    until((client.slot("md") / "working").exists, 300)
+    pids = client.pid("md", "python3"), client.pid("primes", GENEFER.name)
+    time.sleep(10)
+
+    used = busy_parts(*pids, seconds=10)
+    slices = sorted(client.gpus()[0]["slices"], key=lambda each: each["tasks"][0]["name"])
+    shown = [each["measured_percent"] / 100 for each in slices]
+    print("Shown:", shown)
+    reports = md.report("md", 900), primes.report("primes", 900)
+    assert [report["exit_status"] for report in reports] == ["0", "0"]
+    assert energies in reports[0]["stderr_out"]
+    assert residue[0] in reports[1]["stderr_out"]
+    assert "The next try" not in reports[0]["stderr_out"] + reports[1]["stderr_out"]
+    assert [each["enforcement"] for each in slices] == ["time_gate"] * 2
+    assert used == pytest.approx([0.6, 0.3], abs=0.03)
+    assert shown == pytest.approx(used, abs=0.03)
+
+
+@pytest.mark.parametrize("driver", [INTEL], ids=["intel"], indirect=True)
+def test_openmm_gives_the_energies_that_it_gives_alone(driver, runner_under, environment, tmp_path):
+    command = f"{on_one_thread(driver)} {WATER_BOX} 50"
+    alone = run_alone(command, tmp_path / "alone", environment | driver.environment | POSING, 300)
+
+    assert (alone.status, "kJ/mol" in alone.output) == (0, True), alone
+    assert runner_under("limit").run(command, tmp_path / "gated", 300) == alone
+
+
+@pytest.mark.skipif(not MFAKTO.is_file(), reason="MFAKTO names no build of mfakto")
+def test_mfakto_finds_a_factor_on_the_second_of_two_gpus(client, project, tmp_path):
+    two_gpus(client, only=1, partition="<enforce_with>time_gate</enforce_with>")
+    folder = MFAKTO.parent
+    command = (
+        f"cp '{folder}'/*.cl '{folder}'/*.h '{folder}/mfakto.ini' . &&"
+        f" OBSERVER_LOG=seen {OBSERVED} '{MFAKTO}' -d 2"
+    )
+    outcome = Runner(client, project).run(command, tmp_path / "gated", 1800)
+
+    print(outcome.output)
+    assert (outcome.status, "self-test PASSED" in outcome.output) == (0, True)
+    assert list(kernels_seen(tmp_path / "gated")) == ["Portable Computing Language 1"]
