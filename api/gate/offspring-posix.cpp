@@ -28,6 +28,7 @@ using Strings = char* const*;
 struct Starters {
     bool is_ready = false;
     Inheritance inheritance;
+// NOLINTNEXTLINE(bugprone-macro-parentheses): it is a declaration
 #define MEMBER(name) void* name = nullptr;
     DIVVY_STARTERS(MEMBER)
 #undef MEMBER

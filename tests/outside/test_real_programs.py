@@ -82,15 +82,20 @@ def test_openmm_gives_the_energies_that_it_gives_alone(driver, runner_under, env
 
 
 @pytest.mark.skipif(not MFAKTO.is_file(), reason="MFAKTO names no build of mfakto")
-def test_mfakto_finds_a_factor_on_the_second_of_two_gpus(client, project, tmp_path):
+def test_mfakto_finds_its_known_factors_on_the_second_of_two_gpus(client, project, tmp_path):
     two_gpus(client, only=1, partition="<enforce_with>time_gate</enforce_with>")
-    folder = MFAKTO.parent
+    # mfakto multiplies the three largest sizes of a work-group in 32 bits.
+    client.environment["POCL_MAX_WORK_GROUP_SIZE"] = "256"
+    settings = (MFAKTO.parent / "mfakto.ini").read_text()
+    for name, value in {"GPUType": "CPU", "SieveOnGPU": 0, "GridSize": 0}.items():
+        settings = re.sub(f"(?m)^{name}=.*", f"{name}={value}", settings)
+    (tmp_path / "mfakto.ini").write_text(settings)
     command = (
-        f"cp '{folder}'/*.cl '{folder}'/*.h '{folder}/mfakto.ini' . &&"
+        f"cp '{MFAKTO.parent}'/*.cl '{MFAKTO.parent}'/*.h ../mfakto.ini . && touch worktodo.txt &&"
         f" OBSERVER_LOG=seen {OBSERVED} '{MFAKTO}' -d 2"
     )
     outcome = Runner(client, project).run(command, tmp_path / "gated", 1800)
 
-    print(outcome.output)
-    assert (outcome.status, "self-test PASSED" in outcome.output) == (0, True)
+    assert (outcome.status, "self-test PASSED" in outcome.output) == (0, True), outcome
+    print(re.search(r"successful tests +\d+", outcome.output)[0], kernels_seen(tmp_path / "gated"))
     assert list(kernels_seen(tmp_path / "gated")) == ["Portable Computing Language 1"]

@@ -23,8 +23,10 @@ cl_int with_one_device(Owner owner, cl_device_id device, Rest... rest) {
 }  // namespace
 
 void hook_programs(cl_icd_dispatch& hooks) {
+// NOLINTBEGIN(bugprone-macro-parentheses): the name of a template takes none
 #define REDIRECT(name, handler) \
     hooks.name = [](auto... all) { return handler<&cl_icd_dispatch::name>(all...); };
+    // NOLINTEND(bugprone-macro-parentheses)
     REDIRECT(clCreateProgramWithBinary, with_device_list)
     REDIRECT(clCreateProgramWithBuiltInKernels, with_device_list)
     REDIRECT(clBuildProgram, with_device_list)

@@ -25,6 +25,7 @@ struct Observer {
 
 // It is never destroyed, as other threads make calls while the process exits.
 Observer& observer() {
+    // NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables)
     static Observer* const only = new Observer;
     return *only;
 }
