@@ -17,6 +17,7 @@ PYOPENCL = (
     f" --tb=line -c /dev/null --rootdir='{OUTSIDE}/pyopencl'"
     f" '{OUTSIDE}/pyopencl/test_wrapper.py' '{OUTSIDE}/pyopencl/test_enqueue_copy.py'"
 )
+MECHANISM = '$([ "$DIVVY_GATE_LIBRARY" ] && echo "${DIVVY_GATE_MECHANISM:-time_gate}" || echo none)'
 
 
 def name_of(driver):
@@ -34,7 +35,7 @@ def run_as_tasks(client, new_project, driver, folder, command, names):
         if setting == "limit":
             client.limit(50)
             client.rpc("<read_cc_config/>")
-        note = f"""echo "${{DIVVY_GATE_LIBRARY:+gate}} $DIVVY_GATE_MECHANISM" >>'{tries}'/$1"""
+        note = f"echo {MECHANISM} >>'{tries}'/$1"
         until(lambda project=project: project.requests)
         project.app(f"{note}; {command} && {FINISH}", gpus=1)
         for name in names:
@@ -44,9 +45,9 @@ def run_as_tasks(client, new_project, driver, folder, command, names):
         reports = {name: project.report(name, 300) for name in names}
         assert {n: r["stderr_out"] for n, r in reports.items() if r["exit_status"] != "0"} == {}
         # PoCL 3.1 aborts on any image of a sub-device.
-        allowed = [["gate"], ["gate", "sub_device"]]
+        allowed = [["time_gate"], ["sub_device"]]
         if driver is POCL:
-            allowed.append(["gate", "sub_device", "gate"])
+            allowed.append(["sub_device", "time_gate"])
         ways = {name: (tries / name).read_text().split() for name in names}
         assert {name: way for name, way in ways.items() if way not in allowed} == {}
 
