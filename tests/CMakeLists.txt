@@ -9,6 +9,7 @@ endif()
 
 add_subdirectory(support)
 add_subdirectory(outside/programs)
+add_subdirectory(gate)
 add_subdirectory(fuzz)
 add_subdirectory(bench)
 if(DIVVY_MANAGER)

@@ -1,15 +1,25 @@
 # What the client shares with the gate: the pages, and the drivers' interfaces.
 add_library(divvy_gate_core STATIC
-    arbiter.cpp
-    backlog.cpp
     control_page.cpp
     control_page-${os}.cpp
     cuda/driver.cpp
-    durations.cpp
     opencl/loader.cpp
     system-${os}.cpp)
 target_include_directories(divvy_gate_core PUBLIC ..)
 target_link_libraries(divvy_gate_core PUBLIC opencl_headers)
+
+# The time gate itself, which calls no driver and reads no clock except through interfaces.
+add_library(divvy_pacer STATIC
+    arbiter.cpp
+    backlog.cpp
+    durations.cpp
+    opencl/dependencies.cpp
+    pacer.cpp
+    pacer_waits.cpp
+    tracker.cpp
+    watcher.cpp
+    work_meter.cpp)
+target_link_libraries(divvy_pacer PUBLIC divvy_gate_core)
 
 # Loaded into tasks.
 add_library(divvy_gate MODULE
@@ -17,21 +27,30 @@ add_library(divvy_gate MODULE
     cuda/confinement.cpp
     cuda/entry_points.cpp
     cuda/launches.cpp
+    cuda/streams.cpp
     cuda/timing.cpp
     interposing-${os}.cpp
+    opencl/app_call.cpp
     opencl/assignment.cpp
+    opencl/callbacks.cpp
+    opencl/commands.cpp
     opencl/copies.cpp
     opencl/devices.cpp
     opencl/launches.cpp
     opencl/layer.cpp
+    opencl/other_commands.cpp
     opencl/programs.cpp
     opencl/proof.cpp
+    opencl/queue_table.cpp
     opencl/queues.cpp
     opencl/redirection.cpp
     opencl/stand_in.cpp
+    opencl/streams.cpp
+    opencl/user_events.cpp
     opencl/waits.cpp
-    pacer.cpp
+    process_pacer.cpp
     stand_ins.cpp)
+target_link_libraries(divvy_gate PRIVATE divvy_pacer)
 
 # Loaded into renderers.
 add_library(divvy_frames MODULE
@@ -42,7 +61,7 @@ add_library(divvy_frames MODULE
 # Other people's programs may bring an old C++ library of their own, so these use none. Every static
 # is initialised by a constant, which the compiler folds only when it optimises.
 set(without_cxx_library -O2 -fno-exceptions -fno-rtti)
-foreach(target divvy_gate_core divvy_gate divvy_frames)
+foreach(target divvy_gate_core divvy_pacer divvy_gate divvy_frames)
     target_compile_options(${target} PRIVATE ${without_cxx_library})
     set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
 endforeach()

@@ -6,11 +6,11 @@
 #include <array>
 #include <cstddef>
 
+#include "gate/budget.h"
 #include "gate/system.h"
 
 namespace divvy::gate {
 
-inline constexpr std::int64_t whole_time = 1'000'000;
 inline constexpr int max_seats = 128;
 inline constexpr int max_workers = 512;
 
@@ -18,7 +18,8 @@ inline constexpr int max_workers = 512;
 struct Lane {
     std::atomic<std::int64_t> time;          // in millionths; set by the client
     std::atomic<Nanoseconds> paid_until;     // no launch before this
-    std::atomic<Nanoseconds> charged_until;  // the end of the last work that was charged
+    std::atomic<Nanoseconds> charged_until;  // all use before this has been charged
+    std::atomic<Nanoseconds> vacated_at;     // when one of its processes last ran out of work
     std::atomic<Nanoseconds> busy_total;     // how long the lane has had work on the device
 };
 
@@ -35,19 +36,31 @@ struct Seat {
 };
 
 // One process. It holds a claim on its entry, which the system drops when it dies.
-struct Worker {
+struct alignas(64) Worker {
     std::atomic<int> pid;
     std::atomic<int> seat;
     std::atomic<int> first_unit;
     std::atomic<int> unit_count;
-    std::atomic<Nanoseconds> seen_at;        // renewed while it is busy or waits
-    std::atomic<Nanoseconds> busy_since;     // 0 with no work in flight
-    std::atomic<Nanoseconds> oldest_since;   // when its oldest launch got to the front, or 0
+    std::atomic<Nanoseconds> seen_at;  // renewed while it is busy or waits
+
+    std::atomic<bool> is_busy;  // it has work in flight, or is about to
+    // The time that counts as its use of the device. The end may lie ahead.
+    std::atomic<Nanoseconds> counted_from;
+    std::atomic<Nanoseconds> counted_until;
+    // When its work should end, if it will launch no more before then; otherwise 0.
+    std::atomic<Nanoseconds> drains_at;
+
+    std::atomic<Nanoseconds> oldest_since;   // the latest start of its oldest launch, or 0
     std::atomic<Nanoseconds> waiting_since;  // 0 unless another process is in its way
+
+    void clear() {
+        is_busy = false;
+        drains_at = oldest_since = waiting_since = 0;
+    }
 };
 
 struct ControlPage {
-    static constexpr std::uint32_t current_layout = 2;
+    static constexpr std::uint32_t current_layout = 3;
 
     std::uint32_t layout;
 
@@ -84,8 +97,12 @@ void drop_claim(int page_file, int claim);
 // Clears what dead processes left. `own` is the caller's entry, or -1.
 void sweep_dead_workers(ControlPage& page, int page_file, int own);
 
-// Since when the lane has had work in flight that is not yet charged, or 0.
-Nanoseconds uncharged_since(const ControlPage& page, int lane, Nanoseconds now);
+// For how much of that time any of the lane's processes was using the device.
+Nanoseconds busy_between(const ControlPage& page, int lane, Nanoseconds from, Nanoseconds until,
+                         Nanoseconds now);
+
+// Sets the lane's share of time. What it owes, it goes on owing.
+void set_time(Lane& lane, std::int64_t time, Nanoseconds now);
 
 // False for a process that has been stopped, whose work on the device has long ended.
 inline bool is_awake(const Worker& worker, Nanoseconds now) {

@@ -6,11 +6,15 @@
 
 namespace divvy::gate {
 
-// A smaller copy is over before the gate could do anything about it.
-inline constexpr std::size_t large_copy = 1 << 20;
+// A smaller copy to or from the host carries parameters or a result, and is over at once.
+inline constexpr std::size_t least_paced_copy = 64 << 10;
 
 // About 10 ms on the slowest bus that a GPU is commonly on.
 inline constexpr std::size_t largest_piece = 32 << 20;
+
+inline bool lies_within(std::size_t start, std::size_t size, std::size_t whole) {
+    return start <= whole && size <= whole - start;
+}
 
 // Calls `copy(offset, size)` for each piece until it gives a status other than 0, and gives that.
 template <class Copy>

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "gate/environment.h"
 #include "gpu/gate_environment.h"
@@ -53,11 +54,16 @@ Result<Environment> GpuControl::admit(const TaskId& task, const GpuSeat& seat) {
 void GpuControl::adjust(const TaskId& task, const GpuSeat& seat) {
     const int index = lane_index(seat.lane, task);
     gate::Lane& lane = page_->lanes[index];
-    // Neither debt nor credit from another budget carries over.
-    if (lane.time.exchange(seat.time.millionths()) != seat.time.millionths()) {
-        lane.paid_until = gate::monotonic_now();
-    }
+    const gate::Nanoseconds now = gate::monotonic_now();
+    gate::set_time(lane, seat.time.millionths(), now);
     Seated& seated = seats_.at(task);
+    // A task takes its debt along to other units.
+    if (seated.lane && *seated.lane != index) {
+        const gate::Lane& old = page_->lanes[*seated.lane];
+        const gate::Nanoseconds owed =
+            gate::paid_after_change(old.paid_until, old.time, lane.time, now);
+        gate::update(lane.paid_until, [&](gate::Nanoseconds paid) { return std::max(paid, owed); });
+    }
     seated.lane = index;
     page_->seats[seated.seat].lane = index;
 }
@@ -84,19 +90,22 @@ void GpuControl::sample() {
     std::map<std::string, Seconds> used;
     for (int index = 0; index < gate::max_seats && lanes_[index].lane; ++index) {
         LaneUse& use = lanes_[index];
-        // A long kernel counts while it runs, and not only when it is charged.
-        const std::int64_t charged = page_->lanes[index].busy_total;
-        const std::int64_t since = gate::uncharged_since(*page_, index, now);
-        const std::int64_t total = charged + (since == 0 ? 0 : now - since);
-        used[use.lane->slice_owner] +=
-            from_nanoseconds(std::max<std::int64_t>(0, total - use.counted)) *
-            use.lane->units.count / gpu_.units();
-        use.counted = since == 0 ? total : std::max(total, use.counted);
+        const std::int64_t total = page_->lanes[index].busy_total;
+        const std::int64_t more = total - std::exchange(use.counted, total);
+        used[use.lane->slice_owner] += from_nanoseconds(std::max<std::int64_t>(0, more)) *
+                                       use.lane->units.count / gpu_.units();
+    }
+    std::map<std::string, Seconds> longest_kernel;
+    for (const auto& [id, seated] : seats_) {
+        Seconds& longest =
+            longest_kernel[lanes_.at(seated.lane.value_or(0)).lane.value_or(Lane{}).slice_owner];
+        longest = std::max(longest, from_nanoseconds(page_->seats[seated.seat].longest_kernel));
     }
     for (const auto& [owner, time] : used) {
         if (time > Seconds{0}) meters_.try_emplace(owner);
     }
-    for (auto& [owner, meter] : meters_) meter.record(from_nanoseconds(now), used[owner]);
+    for (auto& [owner, meter] : meters_)
+        meter.record(from_nanoseconds(now), used[owner], longest_kernel[owner]);
 }
 
 std::optional<Share> GpuControl::measured(const std::string& slice_owner) const {
@@ -139,7 +148,7 @@ int GpuControl::lane_index(const Lane& lane, const TaskId& asking) {
     if (entry == lanes_.end()) {
         std::set<int> in_use;
         for (const auto& [id, seated] : seats_) {
-            if (id != asking) in_use.insert(seated.lane);
+            if (id != asking && seated.lane) in_use.insert(*seated.lane);
         }
         entry = &lanes_.at(lowest_not_in(in_use));
     }

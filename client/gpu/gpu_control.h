@@ -21,7 +21,8 @@ struct GateNews {
     bool has_reported_in = false;
     bool lost_device = false;
     std::optional<Seconds> longest_kernel;
-    // Of the launch that has been at the front for longest: since when on the monotonic clock.
+    // Of the launch that has been at the front for longest: the latest time on the monotonic clock
+    // at which it can have started. In a long batch that may lie ahead.
     std::optional<Seconds> executing_since;
     std::vector<int> busy_pids;
 };
@@ -60,7 +61,7 @@ private:
     };
     struct Seated {
         int seat = 0;
-        int lane = 0;
+        std::optional<int> lane;
         EnforceWith mechanism = EnforceWith::time_gate;
     };
 

@@ -1,6 +1,7 @@
 // Turns running totals of device time into a share of the last few seconds.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 
@@ -11,11 +12,14 @@ namespace divvy {
 class ShareMeter {
 public:
     static constexpr Seconds window{5};
+    static constexpr Seconds longest_window{120};
 
-    // `used` is the time on the whole GPU, or its equivalent, since the last call.
-    void record(Seconds now, Seconds used) {
+    // `used` is the time on the whole GPU, or its equivalent, since the last call. The window holds
+    // many kernels, or the share would swing with each one and the pause after it.
+    void record(Seconds now, Seconds used, Seconds longest_kernel) {
+        const Seconds span = std::clamp(40 * longest_kernel, window, longest_window);
         samples_.push_back({now, (samples_.empty() ? Seconds{} : samples_.back().total) + used});
-        while (samples_.size() > 2 && now - samples_[1].time >= window) samples_.pop_front();
+        while (samples_.size() > 2 && now - samples_[1].time >= span) samples_.pop_front();
     }
 
     // Absent until there is enough to go by.

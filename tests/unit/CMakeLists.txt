@@ -18,7 +18,6 @@ add_executable(divvy-unit-tests
     fetch_test.cpp
     files_test.cpp
     fp64_test.cpp
-    gate_forecasts_test.cpp
     gpu_choice_test.cpp
     gpu_text_test.cpp
     launch_test.cpp

@@ -43,20 +43,69 @@ inline constexpr auto whole = [](auto real, Handle default_stream, auto what, au
                   [&] { return real(what, rest...); });
 };
 
-// A host's pointer is passed as a device's address is, so one handler serves every direction.
-inline constexpr auto async_copy = [](auto real, Handle default_stream, Address to, Address from,
-                                      std::size_t size, auto... stream) {
-    if (size < large_copy) return real(to, from, size, stream...);
-    return copy_in_pieces(size, [&](std::size_t offset, std::size_t length) {
-        return launch(or_default(Handle{stream...}, default_stream),
-                      kind_of(reinterpret_cast<const void*>(real), length),
-                      [&] { return real(to + offset, from + offset, length, stream...); });
-    });
+// A host's pointer is passed as a device's address is, so one function serves every direction.
+template <class Real, class... Stream>
+Status linear_copy(Real real, Handle default_stream, bool blocks, Address to, Address from,
+                   std::size_t size, Stream... stream) {
+    const auto piece = [&](std::size_t offset, std::size_t length) {
+        return launch(
+            or_default(Handle{stream...}, default_stream),
+            kind_of(reinterpret_cast<const void*>(real), length),
+            [&] { return real(to + offset, from + offset, length, stream...); }, blocks);
+    };
+    return may_cut_copy(to, from, size) ? copy_in_pieces(size, piece) : piece(0, size);
+}
+
+inline constexpr auto device_copy = [](auto real, Handle default_stream, auto... arguments) {
+    return linear_copy(real, default_stream, false, arguments...);
 };
 
-inline constexpr auto blocking_copy = [](auto real, Handle default_stream, auto... arguments) {
-    return wait_for_stream(default_stream,
-                           [&] { return async_copy(real, default_stream, arguments...); });
+// Only a download is sure to wait for the stream: this one may return at once, even without a
+// stream of its own.
+inline constexpr auto host_copy = [](auto real, Handle default_stream, Address to, Address from,
+                                     std::size_t size, auto... stream) {
+    if (size < least_paced_copy) return real(to, from, size, stream...);
+    return linear_copy(real, default_stream, false, to, from, size, stream...);
+};
+
+inline constexpr auto download = [](auto real, Handle default_stream, Address to, Address from,
+                                    std::size_t size) {
+    if (size == 0) return real(to, from, size);
+    if (size < least_paced_copy)
+        return wait_for_stream(default_stream, [&] { return real(to, from, size); });
+    sleep_through_stream(default_stream);
+    return linear_copy(real, default_stream, true, to, from, size);
+};
+
+// The size is the product of the arguments of that type, but for a pitch, which comes second.
+inline constexpr auto fill = [](auto real, Handle default_stream, Address to, auto second,
+                                auto... rest) {
+    std::uint64_t size = 1;
+    Handle stream = nullptr;
+    const auto read = [&](auto argument) {
+        if constexpr (std::is_same_v<decltype(argument), std::size_t>) size *= argument;
+        if constexpr (std::is_same_v<decltype(argument), Handle>) stream = argument;
+    };
+    (read(rest), ...);
+    return launch(or_default(stream, default_stream),
+                  kind_of(reinterpret_cast<const void*>(real), size),
+                  [&] { return real(to, second, rest...); });
+};
+
+inline constexpr auto batched_copy = [](auto real, Handle default_stream, void** to, void** from,
+                                        std::size_t* sizes, std::size_t count, auto... rest) {
+    std::uint64_t size = 0;
+    for (std::size_t i = 0; sizes != nullptr && i < count; ++i) size += sizes[i];
+    return launch(or_default(std::get<sizeof...(rest) - 1>(std::tuple{rest...}), default_stream),
+                  kind_of(reinterpret_cast<const void*>(real), size),
+                  [&] { return real(to, from, sizes, count, rest...); });
+};
+
+inline constexpr auto batched_regions = [](auto real, Handle default_stream, std::size_t count,
+                                           auto... rest) {
+    return launch(or_default(std::get<sizeof...(rest) - 1>(std::tuple{rest...}), default_stream),
+                  kind_of(reinterpret_cast<const void*>(real), count),
+                  [&] { return real(count, rest...); });
 };
 
 inline constexpr auto stream_wait = [](auto real, Handle default_stream, Handle stream) {
@@ -71,10 +120,23 @@ inline constexpr auto context_wait = [](auto real, Handle /*default_stream*/, au
     return wait_for_context(Handle{context...}, [&] { return real(context...); });
 };
 
-inline constexpr auto event_record = [](auto real, Handle /*default_stream*/, Handle event,
-                                        auto... rest) {
-    note_event_record(event);
-    return real(event, rest...);
+inline constexpr auto event_record = [](auto real, Handle default_stream, Handle event,
+                                        Handle stream, auto... flags) {
+    return record_event(event, or_default(stream, default_stream),
+                        [&] { return real(event, stream, flags...); });
+};
+
+inline constexpr auto capture_start = [](auto real, Handle /*default_stream*/, auto... arguments) {
+    return begin_capture([&] { return real(arguments...); });
+};
+
+inline constexpr auto capture_end = [](auto real, Handle default_stream, Handle stream,
+                                       Handle* graph) {
+    return end_capture(or_default(stream, default_stream), [&] { return real(stream, graph); });
+};
+
+inline constexpr auto stream_end = [](auto real, Handle /*default_stream*/, Handle stream) {
+    return end_stream(stream, [&] { return real(stream); });
 };
 
 inline constexpr auto elapsed_time = [](auto real, Handle /*default_stream*/, float* milliseconds,

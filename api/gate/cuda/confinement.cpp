@@ -5,6 +5,7 @@
 
 #include "gate/cuda/hook.h"
 #include "gate/environment.h"
+#include "gate/process_pacer.h"
 
 namespace divvy::gate::cuda {
 namespace {
@@ -84,9 +85,9 @@ void lead_to_mps() {
 bool keeps_to_its_units(Pacer& pacer) {
     if (!is_confined_by("green_context") && !is_confined_by("mps")) return false;
     int used = 0;
-    pacer.run({}, [&](bool) -> void* {
+    pacer.run_alone([&] {
+        const InDriver inside;
         used = count_multiprocessors_in_use(driver());
-        return nullptr;
     });
     return used > 0 && used <= number_from_environment(variable::unit_count);
 }

@@ -62,6 +62,7 @@ using LaunchKernel = Status(Handle, unsigned, unsigned, unsigned, unsigned, unsi
     each(get_function, cuModuleGetFunction, Status(Handle*, Handle, const char*)) \
     each(allocate, cuMemAlloc_v2, Status(Address*, std::size_t)) \
     each(free, cuMemFree_v2, Status(Address)) \
+    each(address_range, cuMemGetAddressRange_v2, Status(Address*, std::size_t*, Address)) \
     each(upload, cuMemcpyHtoD_v2, Status(Address, const void*, std::size_t)) \
     each(download, cuMemcpyDtoH_v2, Status(void*, Address, std::size_t)) \
     each(launch, cuLaunchKernel, LaunchKernel) \

@@ -21,6 +21,23 @@ using Copy = Status(Address, Address, std::size_t);
 using CopyAsync = Status(Address, Address, std::size_t, Handle);
 using CopyRegion = Status(const void*);
 using CopyRegionAsync = Status(const void*, Handle);
+template <class Value>
+using Fill = Status(Address, Value, std::size_t);
+template <class Value>
+using FillAsync = Status(Address, Value, std::size_t, Handle);
+template <class Value>
+using FillRegion = Status(Address, std::size_t, Value, std::size_t, std::size_t);
+template <class Value>
+using FillRegionAsync = Status(Address, std::size_t, Value, std::size_t, std::size_t, Handle);
+using CopyBatch = Status(void**, void**, std::size_t*, std::size_t, void*, std::size_t*,
+                         std::size_t, Handle);
+using OldCopyBatch = Status(void**, void**, std::size_t*, std::size_t, void*, std::size_t*,
+                            std::size_t, std::size_t*, Handle);
+using RegionBatch = Status(std::size_t, void*, std::uint64_t, Handle);
+using OldRegionBatch = Status(std::size_t, void*, std::size_t*, std::uint64_t, Handle);
+using BeginCapture = Status(Handle, int);
+using BeginCaptureToGraph = Status(Handle, Handle, const void*, const void*, std::size_t, int);
+using EndCapture = Status(Handle, Handle*);
 using RecordWithFlags = Status(Handle, Handle, unsigned);
 using ElapsedTime = Status(float*, Handle, Handle);
 
@@ -45,22 +62,22 @@ using ElapsedTime = Status(float*, Handle, Handle);
     each(cuLaunch, cuLaunch, 2000, false, 1, OfHandle, whole) \
     each(cuLaunchGrid, cuLaunchGrid, 2000, false, 3, LaunchGrid, whole) \
     each(cuLaunchGridAsync, cuLaunchGridAsync, 2000, false, 4, LaunchGridAsync, whole) \
-    each(cuMemcpy, cuMemcpy, 4000, false, 3, Copy, blocking_copy) \
-    each(cuMemcpy_ptds, cuMemcpy, 7000, true, 3, Copy, blocking_copy) \
-    each(cuMemcpyAsync, cuMemcpyAsync, 4000, false, 4, CopyAsync, async_copy) \
-    each(cuMemcpyAsync_ptsz, cuMemcpyAsync, 7000, true, 4, CopyAsync, async_copy) \
-    each(cuMemcpyHtoD_v2, cuMemcpyHtoD, 3020, false, 3, Copy, blocking_copy) \
-    each(cuMemcpyHtoD_v2_ptds, cuMemcpyHtoD, 7000, true, 3, Copy, blocking_copy) \
-    each(cuMemcpyHtoDAsync_v2, cuMemcpyHtoDAsync, 3020, false, 4, CopyAsync, async_copy) \
-    each(cuMemcpyHtoDAsync_v2_ptsz, cuMemcpyHtoDAsync, 7000, true, 4, CopyAsync, async_copy) \
-    each(cuMemcpyDtoH_v2, cuMemcpyDtoH, 3020, false, 3, Copy, blocking_copy) \
-    each(cuMemcpyDtoH_v2_ptds, cuMemcpyDtoH, 7000, true, 3, Copy, blocking_copy) \
-    each(cuMemcpyDtoHAsync_v2, cuMemcpyDtoHAsync, 3020, false, 4, CopyAsync, async_copy) \
-    each(cuMemcpyDtoHAsync_v2_ptsz, cuMemcpyDtoHAsync, 7000, true, 4, CopyAsync, async_copy) \
-    each(cuMemcpyDtoD_v2, cuMemcpyDtoD, 3020, false, 3, Copy, async_copy) \
-    each(cuMemcpyDtoD_v2_ptds, cuMemcpyDtoD, 7000, true, 3, Copy, async_copy) \
-    each(cuMemcpyDtoDAsync_v2, cuMemcpyDtoDAsync, 3020, false, 4, CopyAsync, async_copy) \
-    each(cuMemcpyDtoDAsync_v2_ptsz, cuMemcpyDtoDAsync, 7000, true, 4, CopyAsync, async_copy) \
+    each(cuMemcpy, cuMemcpy, 4000, false, 3, Copy, host_copy) \
+    each(cuMemcpy_ptds, cuMemcpy, 7000, true, 3, Copy, host_copy) \
+    each(cuMemcpyAsync, cuMemcpyAsync, 4000, false, 4, CopyAsync, host_copy) \
+    each(cuMemcpyAsync_ptsz, cuMemcpyAsync, 7000, true, 4, CopyAsync, host_copy) \
+    each(cuMemcpyHtoD_v2, cuMemcpyHtoD, 3020, false, 3, Copy, host_copy) \
+    each(cuMemcpyHtoD_v2_ptds, cuMemcpyHtoD, 7000, true, 3, Copy, host_copy) \
+    each(cuMemcpyHtoDAsync_v2, cuMemcpyHtoDAsync, 3020, false, 4, CopyAsync, host_copy) \
+    each(cuMemcpyHtoDAsync_v2_ptsz, cuMemcpyHtoDAsync, 7000, true, 4, CopyAsync, host_copy) \
+    each(cuMemcpyDtoH_v2, cuMemcpyDtoH, 3020, false, 3, Copy, download) \
+    each(cuMemcpyDtoH_v2_ptds, cuMemcpyDtoH, 7000, true, 3, Copy, download) \
+    each(cuMemcpyDtoHAsync_v2, cuMemcpyDtoHAsync, 3020, false, 4, CopyAsync, host_copy) \
+    each(cuMemcpyDtoHAsync_v2_ptsz, cuMemcpyDtoHAsync, 7000, true, 4, CopyAsync, host_copy) \
+    each(cuMemcpyDtoD_v2, cuMemcpyDtoD, 3020, false, 3, Copy, device_copy) \
+    each(cuMemcpyDtoD_v2_ptds, cuMemcpyDtoD, 7000, true, 3, Copy, device_copy) \
+    each(cuMemcpyDtoDAsync_v2, cuMemcpyDtoDAsync, 3020, false, 4, CopyAsync, device_copy) \
+    each(cuMemcpyDtoDAsync_v2_ptsz, cuMemcpyDtoDAsync, 7000, true, 4, CopyAsync, device_copy) \
     each(cuMemcpy2D_v2, cuMemcpy2D, 3020, false, 1, CopyRegion, whole) \
     each(cuMemcpy2D_v2_ptds, cuMemcpy2D, 7000, true, 1, CopyRegion, whole) \
     each(cuMemcpy2DUnaligned_v2, cuMemcpy2DUnaligned, 3020, false, 1, CopyRegion, whole) \
@@ -71,6 +88,47 @@ using ElapsedTime = Status(float*, Handle, Handle);
     each(cuMemcpy2DAsync_v2_ptsz, cuMemcpy2DAsync, 7000, true, 2, CopyRegionAsync, whole) \
     each(cuMemcpy3DAsync_v2, cuMemcpy3DAsync, 3020, false, 2, CopyRegionAsync, whole) \
     each(cuMemcpy3DAsync_v2_ptsz, cuMemcpy3DAsync, 7000, true, 2, CopyRegionAsync, whole) \
+    each(cuMemsetD8_v2, cuMemsetD8, 3020, false, 3, Fill<std::uint8_t>, fill) \
+    each(cuMemsetD8_v2_ptds, cuMemsetD8, 7000, true, 3, Fill<std::uint8_t>, fill) \
+    each(cuMemsetD8Async, cuMemsetD8Async, 3020, false, 4, FillAsync<std::uint8_t>, fill) \
+    each(cuMemsetD8Async_ptsz, cuMemsetD8Async, 7000, true, 4, FillAsync<std::uint8_t>, fill) \
+    each(cuMemsetD2D8_v2, cuMemsetD2D8, 3020, false, 5, FillRegion<std::uint8_t>, fill) \
+    each(cuMemsetD2D8_v2_ptds, cuMemsetD2D8, 7000, true, 5, FillRegion<std::uint8_t>, fill) \
+    each(cuMemsetD2D8Async, cuMemsetD2D8Async, 3020, false, 6, FillRegionAsync<std::uint8_t>, fill) \
+    each(cuMemsetD2D8Async_ptsz, cuMemsetD2D8Async, 7000, true, 6, FillRegionAsync<std::uint8_t>, fill) \
+    each(cuMemsetD16_v2, cuMemsetD16, 3020, false, 3, Fill<std::uint16_t>, fill) \
+    each(cuMemsetD16_v2_ptds, cuMemsetD16, 7000, true, 3, Fill<std::uint16_t>, fill) \
+    each(cuMemsetD16Async, cuMemsetD16Async, 3020, false, 4, FillAsync<std::uint16_t>, fill) \
+    each(cuMemsetD16Async_ptsz, cuMemsetD16Async, 7000, true, 4, FillAsync<std::uint16_t>, fill) \
+    each(cuMemsetD2D16_v2, cuMemsetD2D16, 3020, false, 5, FillRegion<std::uint16_t>, fill) \
+    each(cuMemsetD2D16_v2_ptds, cuMemsetD2D16, 7000, true, 5, FillRegion<std::uint16_t>, fill) \
+    each(cuMemsetD2D16Async, cuMemsetD2D16Async, 3020, false, 6, FillRegionAsync<std::uint16_t>, fill) \
+    each(cuMemsetD2D16Async_ptsz, cuMemsetD2D16Async, 7000, true, 6, FillRegionAsync<std::uint16_t>, fill) \
+    each(cuMemsetD32_v2, cuMemsetD32, 3020, false, 3, Fill<std::uint32_t>, fill) \
+    each(cuMemsetD32_v2_ptds, cuMemsetD32, 7000, true, 3, Fill<std::uint32_t>, fill) \
+    each(cuMemsetD32Async, cuMemsetD32Async, 3020, false, 4, FillAsync<std::uint32_t>, fill) \
+    each(cuMemsetD32Async_ptsz, cuMemsetD32Async, 7000, true, 4, FillAsync<std::uint32_t>, fill) \
+    each(cuMemsetD2D32_v2, cuMemsetD2D32, 3020, false, 5, FillRegion<std::uint32_t>, fill) \
+    each(cuMemsetD2D32_v2_ptds, cuMemsetD2D32, 7000, true, 5, FillRegion<std::uint32_t>, fill) \
+    each(cuMemsetD2D32Async, cuMemsetD2D32Async, 3020, false, 6, FillRegionAsync<std::uint32_t>, fill) \
+    each(cuMemsetD2D32Async_ptsz, cuMemsetD2D32Async, 7000, true, 6, FillRegionAsync<std::uint32_t>, fill) \
+    each(cuMemcpyBatchAsync, cuMemcpyBatchAsync, 12080, false, 9, OldCopyBatch, batched_copy) \
+    each(cuMemcpyBatchAsync_ptsz, cuMemcpyBatchAsync, 12080, true, 9, OldCopyBatch, batched_copy) \
+    each(cuMemcpyBatchAsync_v2, cuMemcpyBatchAsync, 13000, false, 8, CopyBatch, batched_copy) \
+    each(cuMemcpyBatchAsync_v2_ptsz, cuMemcpyBatchAsync, 13000, true, 8, CopyBatch, batched_copy) \
+    each(cuMemcpy3DBatchAsync, cuMemcpy3DBatchAsync, 12080, false, 5, OldRegionBatch, batched_regions) \
+    each(cuMemcpy3DBatchAsync_ptsz, cuMemcpy3DBatchAsync, 12080, true, 5, OldRegionBatch, batched_regions) \
+    each(cuMemcpy3DBatchAsync_v2, cuMemcpy3DBatchAsync, 13000, false, 4, RegionBatch, batched_regions) \
+    each(cuMemcpy3DBatchAsync_v2_ptsz, cuMemcpy3DBatchAsync, 13000, true, 4, RegionBatch, batched_regions) \
+    each(cuStreamBeginCapture, cuStreamBeginCapture, 10000, false, 1, OfHandle, capture_start) \
+    each(cuStreamBeginCapture_ptsz, cuStreamBeginCapture, 10000, true, 1, OfHandle, capture_start) \
+    each(cuStreamBeginCapture_v2, cuStreamBeginCapture, 10010, false, 2, BeginCapture, capture_start) \
+    each(cuStreamBeginCapture_v2_ptsz, cuStreamBeginCapture, 10010, true, 2, BeginCapture, capture_start) \
+    each(cuStreamBeginCaptureToGraph, cuStreamBeginCaptureToGraph, 12030, false, 6, BeginCaptureToGraph, capture_start) \
+    each(cuStreamBeginCaptureToGraph_ptsz, cuStreamBeginCaptureToGraph, 12030, true, 6, BeginCaptureToGraph, capture_start) \
+    each(cuStreamEndCapture, cuStreamEndCapture, 10000, false, 2, EndCapture, capture_end) \
+    each(cuStreamEndCapture_ptsz, cuStreamEndCapture, 10000, true, 2, EndCapture, capture_end) \
+    each(cuStreamDestroy_v2, cuStreamDestroy, 4000, false, 1, OfHandle, stream_end) \
     each(cuStreamSynchronize, cuStreamSynchronize, 2000, false, 1, OfHandle, stream_wait) \
     each(cuStreamSynchronize_ptsz, cuStreamSynchronize, 7000, true, 1, OfHandle, stream_wait) \
     each(cuEventSynchronize, cuEventSynchronize, 2000, false, 1, OfHandle, event_wait) \

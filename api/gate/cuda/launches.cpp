@@ -1,82 +1,40 @@
-// Passes work through the pacer, follows it with events of the gate's own, and sleeps through
-// waits.
-#include "gate/cuda/hook.h"
+// Passes work through the pacer, and sleeps through waits.
+#include "gate/copies.h"
+#include "gate/cuda/streams.h"
 #include "gate/interposing.h"
 #include "gate/library_names.h"
+#include "gate/process_pacer.h"
 
 namespace divvy::gate::cuda {
 namespace {
 
-// While any thread captures a graph, a query from a thread in the default mode would spoil it.
-class RelaxedCapture {
-public:
-    RelaxedCapture() { driver().exchange_capture_mode(&mode_); }
-    RelaxedCapture(const RelaxedCapture&) = delete;
-    ~RelaxedCapture() { driver().exchange_capture_mode(&mode_); }
+// An error about the call itself says nothing of the work.
+Status wait_with(Pacer& pacer, const Wait& wait, Call call) {
+    Status status = success;
+    pacer.wait(wait, [&] {
+        status = call();
+        const bool is_about_work =
+            status == success || is_loss(status) || status >= first_failure_of_work;
+        return is_about_work ? state_of(status) : WorkState::pending;
+    });
+    if (is_loss(status)) pacer.seat().lost_device = true;
+    return status;
+}
 
-private:
-    int mode_ = 2;
+bool has_drained(Handle stream) {
+    const RelaxedCapture relaxed;
+    return driver().query_stream(stream) != not_ready;
+}
+
+struct Allocation {
+    Address start = 0;
+    std::size_t size = 0;  // 0 for memory that the driver does not know
 };
 
-// A driver without graphs has no such call. Any other failure is for the app to get from its own.
-bool executes(Handle stream) {
-    int capturing = 0;
-    const Status status = driver().is_capturing(stream, &capturing);
-    return capturing == 0 && (status == success || driver().is_capturing.address == nullptr);
-}
-
-// The driver's watchdog fired, or the GPU or the MPS server has gone. Faults of the app's own
-// making, such as a bad address, are not among these.
-bool is_loss(Status status) {
-    constexpr std::array losses{46, 214, 702, 806, 807, 999};
-    return std::ranges::count(losses, status) > 0;
-}
-
-LaunchState poll_event(const Launch& launch) {
-    Handle pushed = launch.context;
-    const bool has_context = driver().push_current(pushed) == success;
-    Status status = success;
-    {
-        const RelaxedCapture relaxed;
-        status = driver().query_event(launch.event);
-        if (status != not_ready) driver().destroy_event(launch.event);
-    }
-    if (has_context) driver().pop_current(&pushed);
-    if (status == not_ready) return LaunchState::pending;
-    if (status == success) return LaunchState::done;
-    return is_loss(status) ? LaunchState::lost : LaunchState::failed;
-}
-
-Handle event_after(Handle stream) {
-    constexpr unsigned without_timing = 2;
-    Handle event = nullptr;
-    if (driver().create_event(&event, without_timing) != success) return nullptr;
-    if (driver().record_event(event, stream) == success) return event;
-    driver().destroy_event(event);
-    return nullptr;
-}
-
-Handle current_context() {
-    Handle context = nullptr;
-    driver().get_current(&context);
-    return context;
-}
-
-// Default streams have the same handle in every thread or context.
-const void* identity_of(Handle stream, Handle context) {
-    static constinit thread_local char this_thread = 0;
-    if (stream == per_thread_stream()) return &this_thread;
-    return stream < per_thread_stream() ? context : stream;
-}
-
-Status sleep_through(FunctionRef<bool(Pacer&)> is_done, Call wait) {
-    Pacer* const pacer = Pacer::of_this_process();
-    if (pacer == nullptr) return wait();
-    Status status = success;
-    pacer->sleep_through([&] { return is_done(*pacer); }, [&] { status = wait(); });
-    if (status >= first_failure_of_work) pacer->note_failed_wait();
-    if (is_loss(status)) pacer->seat().lost_device = true;
-    return status;
+Allocation allocation_at(Address address) {
+    Allocation found;
+    return driver().address_range(&found.start, &found.size, address) == success ? found
+                                                                                 : Allocation{};
 }
 
 }  // namespace
@@ -94,44 +52,81 @@ const Driver& driver() {
     return only;
 }
 
-// NOLINTNEXTLINE(performance-no-int-to-ptr): CUDA defines the handle as this number
-Handle per_thread_stream() {
-    return reinterpret_cast<Handle>(2);
-}
-
-Status launch(Handle stream, Kind kind, Call enqueue) {
+Status launch(Handle stream, Kind kind, Call enqueue, bool blocks) {
     Pacer* const pacer = Pacer::of_this_process();
     if (pacer == nullptr || !executes(stream)) return enqueue();
-    Handle context = current_context();
-    prove_confinement(*pacer, context);
+    const Launch work{.stream = stream_of(stream), .kind = kind, .blocks = blocks};
+    prove_confinement(*pacer, work.stream.context);
 
     Status status = success;
-    pacer->run({kind, identity_of(stream, context), context, nullptr, poll_event},
-               [&](bool is_followed) {
-                   status = enqueue();
-                   return status == success && is_followed ? event_after(stream) : nullptr;
-               });
+    const UsingStream using_it{work.stream};
+    pacer->run(work, [&](bool) {
+        const InDriver inside;
+        status = enqueue();
+        return Queued{.is_queued = status == success};
+    });
     if (is_loss(status)) pacer->seat().lost_device = true;
+    close_pacer_at_exit();
     return status;
 }
 
+// A copy stays whole if the driver might refuse it, so that it writes nothing first.
+bool may_cut_copy(Address to, Address from, std::size_t size) {
+    const Pacer* const pacer = Pacer::of_this_process();
+    if (size <= largest_piece || pacer == nullptr || !pacer->is_limited()) return false;
+    if (to == 0 || from == 0 || (to > from ? to - from : from - to) < size) return false;
+    const RelaxedCapture relaxed;
+    const Allocation target = allocation_at(to);
+    const Allocation source = allocation_at(from);
+    return (target.size > 0 || source.size > 0) &&
+           (target.size == 0 || lies_within(to - target.start, size, target.size)) &&
+           (source.size == 0 || lies_within(from - source.start, size, source.size));
+}
+
 Status wait_for_stream(Handle stream, Call wait) {
-    if (!executes(stream)) return wait();
-    return sleep_through(
-        [&](Pacer&) {
-            const RelaxedCapture relaxed;
-            return driver().query_stream(stream) != not_ready;
-        },
-        wait);
+    Pacer* const pacer = Pacer::of_this_process();
+    if (pacer == nullptr || !executes(stream)) return wait();
+    const auto ask = [&] { return has_drained(stream); };
+    const FunctionRef<bool()> is_over = ask;
+    return wait_with(*pacer, {.scope = {.stream = stream_of(stream).id}, .is_over = &is_over},
+                     wait);
+}
+
+void sleep_through_stream(Handle stream) {
+    wait_for_stream(stream, [] { return not_ready; });
 }
 
 Status wait_for_event(Handle event, Call wait) {
-    return sleep_through([&](Pacer&) { return driver().query_event(event) != not_ready; }, wait);
+    Pacer* const pacer = Pacer::of_this_process();
+    if (pacer == nullptr) return wait();
+    const auto ask = [&] { return driver().query_event(event) != not_ready; };
+    const FunctionRef<bool()> is_over = ask;
+    return wait_with(*pacer, {.event = event, .is_over = &is_over}, wait);
 }
 
 Status wait_for_context(Handle context, Call wait) {
-    if (context == nullptr) context = current_context();
-    return sleep_through([&](Pacer& pacer) { return !pacer.has_work_in(context); }, wait);
+    Pacer* const pacer = Pacer::of_this_process();
+    if (pacer == nullptr) return wait();
+    const Scope scope{.context = context != nullptr ? context : stream_of(nullptr).context};
+    return wait_with(*pacer, {.scope = scope}, wait);
+}
+
+Status record_event(Handle event, Handle stream, Call record) {
+    Pacer* const pacer = Pacer::of_this_process();
+    if (pacer == nullptr) return record();
+    note_held_time(event, pacer->held_total());
+    const Status status = record();
+    if (status == success) pacer->note_event(stream_of(stream), event);
+    return status;
+}
+
+Status end_stream(Handle stream, Call end) {
+    Pacer* const pacer = Pacer::of_this_process();
+    if (pacer != nullptr && stream > per_thread_stream()) {
+        const UsingStream using_it{stream_of(stream)};
+        pacer->forget(stream_of(stream), Callbacks::none);
+    }
+    return end();
 }
 
 Status end_context(Call end) {

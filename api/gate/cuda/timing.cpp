@@ -19,10 +19,8 @@ Record& record_of(Handle event) {
 
 }  // namespace
 
-void note_event_record(Handle event) {
-    const Pacer* const pacer = Pacer::of_this_process();
-    if (pacer == nullptr) return;
-    record_of(event).held_total = pacer->held_total();
+void note_held_time(Handle event, Nanoseconds held_total) {
+    record_of(event).held_total = held_total;
     record_of(event).event = event;
 }
 

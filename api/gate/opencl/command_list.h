@@ -18,5 +18,6 @@
     each(clEnqueueMarkerWithWaitList, 4) each(clEnqueueBarrierWithWaitList, 4) \
     each(clEnqueueMarker, 2) each(clEnqueueBarrier, 1) each(clEnqueueWaitForEvents, 3) \
     each(clCreateUserEvent, 2) each(clSetUserEventStatus, 2) each(clSetEventCallback, 4) \
-    each(clFinish, 1) each(clWaitForEvents, 2) each(clReleaseCommandQueue, 1)
+    each(clFinish, 1) each(clWaitForEvents, 2) each(clRetainCommandQueue, 1) \
+    each(clReleaseCommandQueue, 1)
 // clang-format on

@@ -53,6 +53,9 @@ void hook_programs(cl_icd_dispatch& hooks);
 void hook_queues(cl_icd_dispatch& hooks);
 void hook_launches(cl_icd_dispatch& hooks);
 void hook_copies(cl_icd_dispatch& hooks);
+void hook_other_commands(cl_icd_dispatch& hooks);
+void hook_user_events(cl_icd_dispatch& hooks);
+void hook_callbacks(cl_icd_dispatch& hooks);
 void hook_waits(cl_icd_dispatch& hooks);
 
 void* opencl_stand_in_for(const char* name, void* found);

@@ -42,7 +42,7 @@ cl_icd_dispatch load_opencl(void* library, void* (*find)(void*, const char*)) {
     // clang-format off
     LOAD(clGetPlatformInfo) LOAD(clGetEventInfo) LOAD(clRetainEvent)
     LOAD(clReleaseEvent) LOAD(clFlush) LOAD(clCreateProgramWithSource) LOAD(clGetKernelInfo)
-    LOAD(clCreateKernel) LOAD(clCreateBuffer) LOAD(clReleaseMemObject)
+    LOAD(clCreateKernel) LOAD(clCreateBuffer) LOAD(clGetMemObjectInfo) LOAD(clReleaseMemObject)
     LOAD(clReleaseKernel) LOAD(clReleaseProgram) LOAD(clReleaseContext)
 #undef LOAD
     return cl;

@@ -1,72 +1,99 @@
-// Sleeps through the waits in which some drivers burn a whole core.
+// Lets the pacer see the app's waits, and sleep through those in which some drivers burn a core.
 #include <algorithm>
 #include <span>
 
-#include "gate/opencl/commands.h"
+#include "gate/opencl/app_call.h"
+#include "gate/opencl/streams.h"
+#include "gate/opencl/user_events.h"
 
 namespace divvy::gate {
 namespace {
 
-bool is_over(cl_event event) {
-    cl_int status = CL_COMPLETE;
-    next().clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status,
-                          nullptr);
-    return status <= CL_COMPLETE;
+// Sleeping means polling, which may block on an event whose callback is running.
+bool may_sleep() {
+    return callbacks_now() == Callbacks::none && !quirks().computes_in_waits;
 }
 
-cl_int sleep_through(Pacer& pacer, FunctionRef<bool()> is_done, FunctionRef<cl_int()> wait) {
-    cl_int status = CL_SUCCESS;
-    pacer.sleep_through(is_done, [&] { status = wait(); });
-    if (status != CL_SUCCESS) pacer.note_failed_wait();
-    return status;
-}
-
-cl_int sleep_through_queue(cl_command_queue queue, FunctionRef<cl_int()> wait) {
-    Pacer* const pacer = pacer_for(queue);
-    const auto is_done = [&] { return !pacer->has_work_in(queue); };
-    return pacer == nullptr ? wait() : sleep_through(*pacer, is_done, wait);
+cl_int finish_flushed_work(cl_command_queue queue) {
+    cl_event marker = nullptr;
+    if (next().clEnqueueMarker(queue, &marker) != CL_SUCCESS) return CL_SUCCESS;
+    next().clWaitForEvents(1, &marker);
+    return next().clReleaseEvent(marker);
 }
 
 cl_int finish(cl_command_queue queue) {
-    return sleep_through_queue(queue, [&] { return next().clFinish(queue); });
+    Pacer* const pacer = opencl_pacer();
+    if (pacer == nullptr || queue == nullptr) return next().clFinish(queue);
+    const AppCall calling;
+    return wait_for_queue(*pacer, queue, [&] {
+        const cl_int status = next().clFinish(queue);
+        const bool is_unsure = quirks().finish_skips_flushed_work && take_was_flushed(queue);
+        return status == CL_SUCCESS && is_unsure ? finish_flushed_work(queue) : status;
+    });
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
-    Pacer* const pacer = layer().assignment.whole == nullptr ? nullptr : Pacer::of_this_process();
-    if (pacer == nullptr || events == nullptr) return next().clWaitForEvents(count, events);
-    const auto is_done = [&] { return std::ranges::all_of(std::span{events, count}, is_over); };
-    return sleep_through(*pacer, is_done, [&] { return next().clWaitForEvents(count, events); });
+    Pacer* const pacer = opencl_pacer();
+    const std::span awaited{events, events == nullptr ? 0 : count};
+    if (pacer == nullptr || awaited.empty() || std::ranges::count(awaited, nullptr) > 0)
+        return next().clWaitForEvents(count, events);
+
+    const AppCall calling;
+    std::size_t ended = 0;
+    const auto have_ended = [&] {
+        while (ended < awaited.size() && status_of(awaited[ended]) <= CL_COMPLETE) ++ended;
+        return ended == awaited.size();
+    };
+    const FunctionRef<bool()> is_over = have_ended;
+    const auto is_lost = [](cl_event event) {
+        return state_of(status_of(event)) == WorkState::lost;
+    };
+    cl_int status = CL_SUCCESS;
+    pacer->wait({.event = awaited.back(), .is_over = &is_over, .may_sleep = may_sleep()}, [&] {
+        status = next().clWaitForEvents(count, events);
+        const bool has_lost = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST &&
+                              std::ranges::any_of(awaited, is_lost);
+        if (has_lost) pacer->seat().lost_device = true;
+        return has_lost ? WorkState::lost : state_of(status);
+    });
+    return status;
 }
 
-void* map_buffer(cl_command_queue queue, cl_mem buffer, cl_bool blocks, cl_map_flags flags,
-                 size_t offset, size_t size, cl_uint wait_count, const cl_event* wait_list,
-                 cl_event* event, cl_int* status) {
-    void* mapped = nullptr;
-    const cl_int outcome = run_blocking(queue, blocks, [&] {
-        cl_int own = CL_SUCCESS;
-        mapped = next().clEnqueueMapBuffer(queue, buffer, blocks, flags, offset, size, wait_count,
-                                           wait_list, event, &own);
-        return own;
-    });
-    if (status != nullptr) *status = outcome;
-    return mapped;
+cl_int retain_queue(cl_command_queue queue) {
+    const cl_int status = next().clRetainCommandQueue(queue);
+    if (status == CL_SUCCESS) note_retain(queue);
+    return status;
+}
+
+cl_int release_queue(cl_command_queue queue) {
+    if (!note_release(queue)) return next().clReleaseCommandQueue(queue);
+    const AppCall calling;
+    if (Pacer* const pacer = opencl_pacer())
+        pacer->forget(stream_of(queue, false), callbacks_now());
+    forget_blocked(queue);
+    forget_queue(queue);
+    return next().clReleaseCommandQueue(queue);
 }
 
 }  // namespace
 
-// In a queue that is out of order, a command need not wait for those before it.
-cl_int run_blocking(cl_command_queue queue, cl_bool blocks, FunctionRef<cl_int()> enqueue) {
-    if (blocks == CL_FALSE) return enqueue();
-    cl_command_queue_properties flags = 0;
-    next().clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES, sizeof flags, &flags, nullptr);
-    if ((flags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) return enqueue();
-    return sleep_through_queue(queue, enqueue);
+cl_int wait_for_queue(Pacer& pacer, cl_command_queue queue, FunctionRef<cl_int()> call) {
+    cl_int status = CL_SUCCESS;
+    pacer.wait({.scope = {.stream = queue}, .may_sleep = may_sleep()},
+               [&] { return state_of(status = call()); });
+    return status;
+}
+
+void sleep_through_queue(Pacer& pacer, cl_command_queue queue) {
+    pacer.wait({.scope = {.stream = queue}, .may_sleep = may_sleep()},
+               [] { return WorkState::pending; });
 }
 
 void hook_waits(cl_icd_dispatch& hooks) {
     hooks.clFinish = finish;
     hooks.clWaitForEvents = wait_for_events;
-    hooks.clEnqueueMapBuffer = map_buffer;
+    hooks.clRetainCommandQueue = retain_queue;
+    hooks.clReleaseCommandQueue = release_queue;
 }
 
 }  // namespace divvy::gate

@@ -69,6 +69,6 @@ OFFER(clGetPlatformInfo, 5) OFFER(clGetEventInfo, 5) OFFER(clGetEventProfilingIn
 OFFER(clRetainEvent, 1) OFFER(clReleaseEvent, 1) OFFER(clFlush, 1) OFFER(clBuildProgram, 6)
 OFFER(clCreateProgramWithSource, 5) OFFER(clCreateKernel, 3) OFFER(clCreateBuffer, 5)
 OFFER(clReleaseMemObject, 1) OFFER(clReleaseKernel, 1)
-OFFER(clReleaseProgram, 1) OFFER(clReleaseContext, 1) OFFER(clRetainCommandQueue, 1)
+OFFER(clReleaseProgram, 1) OFFER(clReleaseContext, 1)
 OFFER(clGetMemObjectInfo, 5)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

@@ -1,0 +1,72 @@
+// Which commands cannot run until the app completes a user event.
+//
+// Such a command is not in flight: it uses no device time, and waiting for it might wait for ever.
+// Its status does not tell, as drivers differ on whether it is queued or submitted.
+#pragma once
+
+#include <cstdint>
+
+#include "gate/list.h"
+#include "gate/work.h"
+
+namespace divvy::gate {
+
+// What a command waits for in a queue that is out of order, besides its events.
+struct Ordering {
+    bool follows_all = false;   // all before it
+    bool precedes_all = false;  // and all after it wait for it
+};
+
+class Dependencies {
+public:
+    using Id = std::uint64_t;
+
+    struct Command {
+        void* queue = nullptr;
+        bool is_out_of_order = false;
+        Ordering ordering;
+        Kind kind = 0;  // 0 if it is not paced
+    };
+
+    struct Node {
+        Id id = 0;
+        Command command;
+        void* event = nullptr;
+        List<Id> waits_for;
+        bool is_user_event = false;
+        bool is_queue_gone = false;
+        bool is_free = false;
+    };
+
+    bool is_empty() const { return nodes_.size() == 0; }
+    bool has_commands_in(const void* queue) const;
+    bool is_open(const void* event) const { return user_event(event) != nullptr; }
+
+    // Notes an open user event.
+    void open(void* event);
+    // Notes the command if it is blocked, and otherwise gives 0.
+    Id add(const Command& command, std::span<const void* const> events);
+    // Gives false if the command has been freed since it was added.
+    bool set_event(Id id, void* event);
+    // For a command that the driver has refused.
+    void withdraw(Id id);
+    // For a queue whose handle may come again.
+    void forget(const void* queue);
+
+    // The first paced command that completing the user event would free, or 0.
+    Kind first_freed_by(const void* event);
+    // Takes out the user event, and gives the commands that only it has blocked, in their order.
+    // The caller releases the list.
+    List<Node> complete(const void* event);
+
+private:
+    Node* find(Id id) const;
+    Node* user_event(const void* event) const;
+    void add_predecessors(const Command& command, List<Id>& waits_for) const;
+    void mark_freed_by(const Node* source);
+
+    List<Node> nodes_;  // sorted by id; a node waits only for earlier ones
+    Id last_id_ = 0;
+};
+
+}  // namespace divvy::gate

@@ -1,0 +1,29 @@
+// OpenCL's queues as the pacer's streams, and what sets some drivers apart.
+#pragma once
+
+#include "gate/opencl/layer.h"
+
+namespace divvy::gate {
+
+Stream stream_of(cl_command_queue queue, bool is_out_of_order);
+
+// Null unless the task has an OpenCL device.
+Pacer* opencl_pacer();
+
+// For the status of a call or of an event.
+WorkState state_of(cl_int status);
+// A failed query gives its own error.
+cl_int status_of(cl_event event);
+
+struct Quirks {
+    // Intel's runtime for CPUs.
+    bool computes_in_waits = false;
+    // In Mesa 22's rusticl, clFinish waits only for commands that were not flushed before.
+    bool finish_skips_flushed_work = false;
+    // Mesa's clover takes no lock between a launch and another thread's flush.
+    bool is_thread_unsafe = false;
+};
+
+const Quirks& quirks();
+
+}  // namespace divvy::gate

@@ -1,0 +1,113 @@
+// Work that does not end, and processes and threads that stop.
+#include <gmock/gmock.h>
+
+#include "virtual_gpu.h"
+
+namespace divvy::gate::test {
+namespace {
+
+constexpr Nanoseconds for_ever = 100'000 * second;
+
+// What the watchdog would take for the age of the oldest kernel, at its greatest in that time.
+Nanoseconds greatest_age(VirtualGpu& gpu, const App& app, Nanoseconds duration) {
+    Nanoseconds greatest = 0;
+    for (Nanoseconds time = 0; time < duration; time += 100 * millisecond) {
+        gpu.run_for(100 * millisecond);
+        const Nanoseconds since = app.worker().oldest_since;
+        if (since != 0) greatest = std::max(greatest, gpu.clock().now() - since);
+    }
+    return greatest;
+}
+
+TEST(Watchdog, SeesAHangWhereverItIsInABatchAndWhateverTheAppDoesNext) {
+    for (const bool waits : {false, true}) {
+        for (const double share : {0.5, 1.0}) {
+            VirtualGpu gpu{Starts::at_flush};
+            App& app = gpu.limit(share).add_app();
+            app.start_thread([&] {
+                for (int i = 0; i < 1000; ++i) app.launch(i == 990 ? for_ever : 10 * microsecond);
+                if (waits) app.finish();
+            });
+            EXPECT_GT(greatest_age(gpu, app, 10 * second), 9 * second) << waits << ' ' << share;
+        }
+    }
+}
+
+TEST(Watchdog, DoesNotTakeADeepQueueOfLongKernelsForOne) {
+    VirtualGpu gpu;
+    App& app = gpu.add_app().run({.kernel = 5 * second, .queued = 50});
+    EXPECT_LT(greatest_age(gpu, app, 300 * second), 6 * second);
+}
+
+TEST(Watchdog, DoesNotTakeWorkThatTheAppHasNotFlushedForAHang) {
+    VirtualGpu gpu{Starts::at_flush};
+    App& app = gpu.add_app().run({.overlap = 10 * second});
+    EXPECT_LT(greatest_age(gpu, app, 50 * second), 200 * millisecond);
+}
+
+TEST(Watchdog, SeesEachLaunchByItselfInATaskThatHasHungBefore) {
+    VirtualGpu gpu;
+    App& app = gpu.add_app(0, true);
+    app.start_thread([&] {
+        for (int i = 0; i < 2000; ++i) app.launch(i < 1500 ? 10 * microsecond : second);
+    });
+    EXPECT_LT(greatest_age(gpu, app, 100 * second), 1100 * millisecond);
+}
+
+TEST(Stop, IsNotChargedAndHoldsNoNeighbourUp) {
+    VirtualGpu gpu;
+    App& stopped = gpu.limit(0.9, 0).add_app(0).run({.queued = 1000});
+    gpu.limit(0.1, 1).add_app(1).run({});
+    gpu.run_for(second);
+    while (!stopped.worker().is_busy) gpu.run_for(millisecond);
+    gpu.clock().stop(&stopped, 20 * second);
+    gpu.start_counting().run_for(20 * second);
+    EXPECT_NEAR(gpu.shares(1).used, 0.1, 0.01);
+    EXPECT_LT(gpu.run_for(100 * millisecond).shares(0).shown, 0.01);
+    EXPECT_NEAR(gpu.start_counting().run_for(10 * second).shares(0).used, 0.9, 0.015);
+}
+
+// BOINC's library suspends an app from a signal handler, wherever its thread is.
+TEST(Suspension, InsideTheDriverSoonStopsCountingAndLetsOthersIn) {
+    VirtualGpu gpu;
+    App& app = gpu.limit(0.5, 0).add_app(0);
+    gpu.limit(0.5, 1).add_app(1).run({});
+    app.start_thread([&] { app.pacer().run_alone([&] { app.work(for_ever); }); });
+    gpu.run_for(10 * second).start_counting().run_for(60 * second);
+    EXPECT_EQ(gpu.shares(0).shown, 0);
+    EXPECT_GT(gpu.shares(1).used, 0.49);
+}
+
+TEST(Patience, LetsLaunchesGoThatTheWorkInFlightMayBeWaitingFor) {
+    VirtualGpu gpu;
+    App& app = gpu.limit(0.5).add_app();
+    app.start_thread([&] {
+        app.launch(for_ever);
+        for (int i = 0; i < 500; ++i) app.launch(millisecond, 2);
+    });
+    gpu.run_for(4 * second);
+    EXPECT_EQ(app.driver().counts().launches, 1);
+    gpu.run_for(2 * second);
+    EXPECT_EQ(app.driver().counts().launches, 2);
+    gpu.run_for(20 * second);
+    EXPECT_EQ(app.driver().counts().launches, 501);
+}
+
+TEST(Callbacks, ThatLaunchAreHeldToTheShareWithoutWaitingForTheWork) {
+    VirtualGpu gpu;
+    App& app = gpu.limit(0.25).add_app();
+    app.start_thread([&] {
+        for (;;) {
+            app.pacer().enter_callback();
+            app.launch(3 * millisecond, 1, 0, Callbacks::inside);
+            app.pacer().leave_callback();
+            app.driver().finish(app.driver().stream(0));
+        }
+    });
+    const Shares shares = gpu.run_for(second).start_counting().run_for(10 * second).shares();
+    EXPECT_NEAR(shares.used, 0.25, 0.01);
+    EXPECT_NEAR(shares.shown, 0.25, 0.01);
+}
+
+}  // namespace
+}  // namespace divvy::gate::test
