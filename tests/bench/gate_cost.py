@@ -8,6 +8,7 @@ from dataclasses import replace
 from backends import simulated_opencl
 from client import FINISH
 from driver_counts import counts
+from input_watcher import InputWatcher
 from kernel_log import spans
 from rig import UNGATED, Pace, coming_rate, pace, rounds, start_load
 
@@ -133,39 +134,34 @@ def waiting_cpu(rig):
 
 
 def three_tasks_under(rig, states):
-    """`states` gives each name the environment of the client, and whether the reserve may cost."""
+    """In any state but idle, a reserved unit may cost its share and three points."""
     arguments = f"{rig.load(0.00025, 0.001)} gap=1000 events=0"
     seconds = min(3, rig.window)
     with rig.running_alone(arguments, 3) as copies:
         alone = coming_rate([folder for folder, _ in copies], seconds)
-    for name, (environment, keeps_reserve) in states.items():
-        with rig.client() as (client, project):
-            client.environment |= environment
+    for state in states:
+        with rig.client() as (client, project), contextlib.ExitStack() as stack:
+            if state != "input unseen":
+                stack.enter_context(InputWatcher(client)).is_in_use = state == "in use"
             client.configure()
+            client.prefer(idle_time_to_run=0.05)
             logs = start_load(rig, client, project, arguments, count=3)
-            cost = 100 - 100 * coming_rate([log.parent for log in logs], seconds, 2) / alone
-            [gpu] = client.gpus()
+            settle = 4 if state == "idle" else 1
+            cost = 100 - 100 * coming_rate([log.parent for log in logs], seconds, settle) / alone
+            [gpu, *_] = client.gpus()
+        has_reserve = state != "idle" and gpu["boinc_percent"] < 100
         rig.report.judge(
-            f"3 x 0.33 with gaps on {gpu['compute_units']} units, default settings, {name}",
+            f"3 x 0.33 with gaps on {gpu['compute_units']} units, default settings, {state}",
             f"{cost:.1f}% of the rate is lost; BOINC's part is {gpu['boinc_percent']:.1f}%",
-            cost <= (100 / gpu["compute_units"] + 3 if keeps_reserve else 1),
+            cost <= (100 / gpu["compute_units"] + 3 if has_reserve else 1),
         )
 
 
 def three_tasks(rig):
-    """On the OpenCL test driver, with a stand-in for GNOME's idle monitor."""
-    # The computer of tests/hardware need not have what this module needs.
-    from desktop_bus import mutter
-
-    if not rig.is_simulated or rig.backend.name != "opencl":
-        return
-    with mutter(lambda: 9999) as idle, mutter(lambda: 0) as in_use:
-        states = {
-            "idle": ({"DBUS_SESSION_BUS_ADDRESS": idle}, False),
-            "in use": ({"DBUS_SESSION_BUS_ADDRESS": in_use}, True),
-            "input unseen": ({}, True),
-        }
-        three_tasks_under(replace(rig, backend=simulated_opencl("e")), states)
+    """Only the OpenCL test driver has a card of 14 units."""
+    if rig.is_simulated and rig.backend.name == "opencl":
+        rig = replace(rig, backend=simulated_opencl("e"))
+    three_tasks_under(rig, ["idle", "in use", "input unseen"])
 
 
 ALL = [events_and_flushes, cpu_per_launch, overlap, three_tasks, overhead, waiting_cpu]

@@ -25,11 +25,11 @@ def judge_share(rig, name, asked, gated, alone):
 
 
 def judge_shown(rig, client, name, used):
-    shown = client.gpus()[0]["slices"][0]["measured_percent"] or 0
+    shown = client.gpus()[0]["slices"][0]["measured_percent"]
     rig.report.judge(
         f"shown for {name}",
-        f"{shown:.1f}% against {100 * used.busy:.1f}% used",
-        abs(shown - 100 * used.busy) <= 3,
+        f"{'nothing' if shown is None else f'{shown:.1f}%'} against {100 * used.busy:.1f}% used",
+        shown is not None and abs(shown - 100 * used.busy) <= 3,
     )
 
 

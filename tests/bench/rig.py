@@ -126,9 +126,11 @@ class Rig:
             return self.coming_use(folder, process.pid, arguments, min(2, self.window), settle=0)
 
     def use_of_task(self, client, arguments, seconds):
-        return self.coming_use(client.slot("t0"), client.pid("t0"), arguments, seconds)
+        """It ends once the 5 s over which Divvy shows a share are all of steady work."""
+        settle = max(0.7, min(self.window, 5.5 - seconds))
+        return self.coming_use(client.slot("t0"), client.pid("t0"), arguments, seconds, settle)
 
-    def coming_use(self, folder, pid, arguments, seconds, settle=0.7):
+    def coming_use(self, folder, pid, arguments, seconds, settle):
         """Over whole batches: how many end in a second, and the part of the time in their work."""
 
         def next_end():

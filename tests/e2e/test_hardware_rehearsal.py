@@ -26,9 +26,14 @@ def rehearse(*words):
             "long_kernel launch_paths work_in_flight side_by_side mixing free_units renderer",
             {"killed after": 2, "50% for": 3, "side by side under": 2, "frames on time": 1},
         ),
+        (
+            "drivers",
+            "cpu_per_launch overlap shares shown waiting_cpu",
+            {"CPU added": 2, "works for 180 ms": 2, "shown for": 9, "CPU while waiting": 2},
+        ),
         ("pocl", "openmm results", {"OpenMM's answer": 1, "ok     the demo": 1}),
     ],
-    ids=["first", "later", "pocl"],
+    ids=["first", "later", "benchmarks", "pocl"],
 )
 def test_the_checks_run_from_the_pack_and_give_their_figures(stand_in, checks, results):
     done = rehearse(stand_in, *checks.split())

@@ -69,7 +69,7 @@ def short_kernels(rig):
 
 
 def true_defaults(rig):
-    three_tasks_under(rig, {"nobody at the computer": ({}, True)})
+    three_tasks_under(rig, ["input unseen"])
 
 
 @contextlib.contextmanager

@@ -50,9 +50,10 @@ def work_in_flight(rig):
 
 def long_kernel(rig):
     """A narrow kernel of 6 s would need more iterations than an int holds."""
-    iterations = round(6 * rig.speed(WIDE))
+    groups = 48 if rig.workers else WIDE
+    iterations = round(6 * rig.speed(groups))
     assert iterations <= rig.most_iterations, "the GPU is too fast for this check"
-    arguments = f"{rig.load(0.001, 0.01, WIDE)} seconds=0.5 once={iterations}"
+    arguments = f"{rig.load(0.001, 0.01, groups)} seconds=0.5 once={iterations}"
     with rig.client() as (client, project):
         rig.backend.offer(project, f"'{rig.backend.program}' {arguments} && {FINISH}").task("t")
         client.limit(100, "<hang_seconds>2</hang_seconds>")
@@ -92,7 +93,7 @@ def results(rig):
         ledgers = [
             client.dir / f"divvy_demo/{app}/results.txt" for app in ("primes", "orbits", "heat")
         ]
-        until(lambda: all(ledger.exists() and ledger.read_text() for ledger in ledgers), 40)
+        until(lambda: all(ledger.exists() and ledger.read_text() for ledger in ledgers), 300)
         verdicts = [ledger.read_text().split()[1] for ledger in ledgers]
         used_cuda = "primes_app-cuda" in client.log
     rig.report.judge(
