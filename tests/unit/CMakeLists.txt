@@ -35,8 +35,8 @@ add_executable(divvy-unit-tests
     split_test.cpp
     stated_needs_test.cpp
     stored_state_test.cpp
-    time_slices_test.cpp
     suspects_test.cpp
+    time_slices_test.cpp
     turns_test.cpp
     verdict_test.cpp
     watchdog_test.cpp)
