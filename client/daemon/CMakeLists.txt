@@ -40,6 +40,7 @@ add_library(divvy_daemon STATIC
     suspend_cycle.cpp
     task_end.cpp
     task_runner.cpp
+    task_runner_gpus.cpp
     task_start.cpp
     transfers.cpp
     trickles.cpp

@@ -34,12 +34,17 @@ Row slice_holders(const SliceReport& slice) {
     return names.empty() ? Row{"BOINC"} : names;
 }
 
+bool has_task_without_gate(const SliceReport& slice) {
+    return std::ranges::any_of(slice.tasks, &TaskReport::lacks_gate);
+}
+
 std::string enforcement_text(const SliceReport& slice) {
     if (slice.tasks.empty()) return "(idle)";
     const Enforcement proved = slice.enforcement();
     if (!proved.in_space.empty() && proved.time_gate && slice.units.count > 0 && slice.is_trimmed())
         return proved.in_space + " + time_gate";
-    return proved.name() == "none" ? "none (so far)" : proved.name();
+    const bool may_be_proved = proved.name() == "none" && !has_task_without_gate(slice);
+    return may_be_proved ? "none (so far)" : proved.name();
 }
 
 // One cell for each unit of a small GPU, and for each run of units of a large one.
@@ -171,7 +176,11 @@ std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
     add({fmt::format("BOINC's part: {} ({}); sharing: {}", percent(gpu.boinc_share), limits,
                      printable(gpu.sharing))});
     if (!gpu.shrunk_because.empty()) add({"Shrunk, because " + printable(gpu.shrunk_because)});
-    if (gpu.has_renderer) add({"Tasks compute between the frames of a program under divvy-run"});
+    if (gpu.has_renderer) {
+        const bool are_all = std::ranges::none_of(gpu.slices, has_task_without_gate);
+        add({fmt::format("{} compute between the frames of a program under divvy-run",
+                         are_all ? "Tasks" : "Only tasks with the gate")});
+    }
     for (const auto& block :
          {Row{unit_strip(gpu, style)}, slice_table(gpu, style), task_table(gpu, style)}) {
         if (!block.empty()) lines.emplace_back();

@@ -178,6 +178,20 @@ def test_a_task_that_has_lost_its_sub_device_is_held_to_the_same_share_in_time(c
 
     until(lambda: client.enforcement() == "time_gate")
     assert next_shares([client.slot("t") / "kernels"]) == [about(0.25)]
+    assert client.gpus()[0]["slices"][0]["tasks"][0]["units"] == [0, 1, 2, 3]
+
+
+@pytest.mark.alone
+def test_tasks_with_and_without_the_gate_keep_to_one_share_together(client, project):
+    script = f"[ $1 = any ] || {FAILS_IF_GATED}; exec '{OPENCL_LOAD}'"
+    OPENCL.use(client).offer(project, script, gpus=0.5).task("gated", "any").task("bare", "bare")
+    client.limit(50)
+    client.start()
+    until(lambda: client.enforcement() == "suspend_cycle")
+
+    logs = [client.slot(name) / "kernels" for name in ("gated", "bare")]
+    assert next_shares(logs)[0] < 0.55
+    assert all(share > 0.15 for share in next_shares(*([log] for log in logs)))
 
 
 def test_none_loads_nothing_into_any_task(client, project):
@@ -190,6 +204,7 @@ def test_none_loads_nothing_into_any_task(client, project):
     assert gate_variables(pid) == []
     assert "libdivvy" not in Path(f"/proc/{pid}/maps").read_text()
     assert client.enforcement() == "none"
+    assert "so far" not in client.divvycmd("gpus")
     assert "A task without the gate sees a CPU device" in client.log
 
 

@@ -11,6 +11,8 @@
 #include "wire/cc_config.h"
 #include "wire/coproc_info.h"
 #include "wire/crypto.h"
+#include "wire/hang_file.h"
+#include "wire/learned_file.h"
 #include "wire/preferences.h"
 #include "wire/scheduler_reply.h"
 #include "wire/state_file.h"
@@ -187,6 +189,16 @@ TEST_F(RealFiles, AnUploadBeginsAsStocksDoes) {
         .upload_certificate = std::string{between(stock, "<xml_signature>\n", "<").value()}};
     const std::string ours = upload_header(file, {}) + "result\n";
     EXPECT_EQ(ours.substr(ours.find("<file_upload>")), stock.substr(stock.find("<file_upload>")));
+}
+
+TEST_F(RealFiles, WhatWasStoredInFormat1IsReadWhole) {
+    const std::string hangs = load("data/format-1/divvy_hangs.xml");
+    EXPECT_EQ(write_hangs(read_hangs(hangs).value()), hangs);
+
+    State state = read_state(load("data/format-1/client_state.xml"), "state").value().value;
+    const std::string learned = load("data/format-1/divvy_learned.xml");
+    ASSERT_TRUE(read_learned(learned, state));
+    EXPECT_EQ(write_learned(state), learned);
 }
 
 TEST_F(RealFiles, TheMasterPageAndASlotsFilesAreRead) {
