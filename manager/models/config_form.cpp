@@ -31,13 +31,13 @@ std::vector<Scope> gpu_scopes(const Inventory& inventory, const Draft& draft) {
 Tab desktop_tab(const std::vector<Scope>& scopes) {
     const Section limits{
         .title = Tr::tr("Make way for the desktop"),
-        .fields = {amount_field("in_use_percent", Tr::tr("While the computer is in use, shrink to"),
-                                {0, 100, 25, "%"}),
-                   amount_field("desktop_fps", Tr::tr("Give way to hold this frame rate"),
-                                {0, 1000, 60, Tr::tr(" fps")}),
-                   amount_field("reserve_compute_units",
-                                Tr::tr("Own number of units kept for the desktop"),
-                                {0, most_compute_units, 1})}};
+        .fields = {
+            amount_field("in_use_percent", Tr::tr("While the computer is in use, shrink to"),
+                         {0, 100, 25, "%"}),
+            amount_field("desktop_fps", Tr::tr("Give way to hold this frame rate"),
+                         {0, 1000, 60, Tr::tr(" fps")}),
+            amount_field("reserve_compute_units", Tr::tr("Units always kept for the desktop"),
+                         {0, most_compute_units, 1})}};
     const Section programs = rule_list(
         Tr::tr("Shrink for programs"),
         Tr::tr("While one of these runs, BOINC gets less of the GPU. No task stops."), "shrink_for",
@@ -50,28 +50,28 @@ Tab sharing_tab(const Inventory& inventory, const std::vector<Scope>& scopes) {
     const Choice unset{"", Tr::tr("Not set")};
     const Section manner{
         .title = Tr::tr("Between projects"),
-        .fields = {
-            choice_field("sharing", Tr::tr("Projects"),
-                         {unset,
-                          {"auto", Tr::tr("Take turns, unless one has a percentage")},
-                          {"turns", Tr::tr("Take turns")},
-                          {"split", Tr::tr("Run at once, each in its slice")},
-                          {"mixed", Tr::tr("Mix, as in stock BOINC")}}),
-            choice_field(
-                "lend", Tr::tr("Idle time"),
-                {unset, {"0", Tr::tr("Stays idle")}, {"1", Tr::tr("Is lent to other projects")}}),
-            choice_field("enforce_with", Tr::tr("Enforce with"),
-                         {unset,
-                          {"auto", Tr::tr("The best that the card has")},
-                          {"time_gate", Tr::tr("The time gate")},
-                          {"sub_device", Tr::tr("OpenCL sub-devices")},
-                          {"cu_mask", Tr::tr("ROCm's mask (experimental)")},
-                          {"green_context", Tr::tr("CUDA green contexts (experimental)")},
-                          {"mps", Tr::tr("NVIDIA MPS (experimental)")},
-                          {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
-                          {"none", Tr::tr("Nothing; only measure")}}),
-            amount_field("hang_seconds", Tr::tr("Own time limit for a kernel (0 for none)"),
-                         {0, 1e6, 120, Tr::tr(" s")})}};
+        .fields = {choice_field("sharing", Tr::tr("Projects"),
+                                {unset,
+                                 {"auto", Tr::tr("Take turns, unless one has a percentage")},
+                                 {"turns", Tr::tr("Take turns")},
+                                 {"split", Tr::tr("Run at once, each in its slice")},
+                                 {"mixed", Tr::tr("Mix, as in stock BOINC")}}),
+                   choice_field("lend", Tr::tr("Idle time"),
+                                {unset,
+                                 {"0", Tr::tr("Goes only to projects without a share")},
+                                 {"1", Tr::tr("Is also lent to those with one")}}),
+                   choice_field("enforce_with", Tr::tr("Enforce with"),
+                                {unset,
+                                 {"auto", Tr::tr("The best that the card has")},
+                                 {"time_gate", Tr::tr("The time gate")},
+                                 {"sub_device", Tr::tr("OpenCL sub-devices")},
+                                 {"cu_mask", Tr::tr("ROCm's mask (experimental)")},
+                                 {"green_context", Tr::tr("CUDA green contexts (experimental)")},
+                                 {"mps", Tr::tr("NVIDIA MPS (experimental)")},
+                                 {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
+                                 {"none", Tr::tr("Nothing; load no gate")}}),
+                   amount_field("hang_seconds", Tr::tr("Own time limit for a kernel (0 for none)"),
+                                {0, 1e6, 120, Tr::tr(" s")})}};
     const Section projects = rule_list(
         Tr::tr("Projects on a card"), Tr::tr("These outrank a project's application settings."),
         "project",
@@ -79,7 +79,12 @@ Tab sharing_tab(const Inventory& inventory, const std::vector<Scope>& scopes) {
          amount_field("gpu_usage", Tr::tr("Tasks per GPU"),
                       {.least = 1, .usual = 2, .is_reciprocal = true}),
          amount_field("max_tasks", Tr::tr("Tasks at most"), {1, 1000, 1},
-                      Field::Need::zero_is_none)});
+                      Field::Need::zero_is_none),
+         choice_field("enforce_with", Tr::tr("Mechanism"),
+                      {{"", Tr::tr("The card's")},
+                       {"time_gate", Tr::tr("The time gate")},
+                       {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
+                       {"none", Tr::tr("Nothing; load no gate")}})});
     return {Tr::tr("Sharing"), {manner, projects}, scopes};
 }
 

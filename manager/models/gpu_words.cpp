@@ -34,7 +34,7 @@ void add_enforcement(const GpuReport& gpu, std::vector<Remark>& remarks) {
     };
     if (gpu.mechanism == "none")
         return remarks.push_back(
-            {Tr::tr("Enforcement is switched off, so shares are only measured."),
+            {Tr::tr("Enforcement is switched off, so shares are neither held nor measured."),
              Tr::tr("Not enforced")});
     QStringList unproved;
     for (const SliceReport& slice : gpu.slices) {
@@ -118,6 +118,12 @@ std::vector<Remark> remarks_on(const GpuReport& gpu) {
             {Tr::tr("Projects take turns. Their percentages weigh the turns, and are no limits.")});
     } else if (gpu.lends && gpu.sharing == "split") {
         remarks.push_back({Tr::tr("A project may borrow the time that others leave idle.")});
+    }
+    if (gpu.reserve_has_lapsed) {
+        remarks.push_back({Tr::tr("The computer is idle, so no time is kept for the desktop.")});
+    } else if (gpu.reserve_may_lapse) {
+        remarks.push_back(
+            {Tr::tr("Time is kept for the desktop until the computer is known to be idle.")});
     }
     if (!gpu.shrunk_because.empty()) {
         remarks.push_back({Tr::tr("For now BOINC gets only %1, because %2.")

@@ -20,9 +20,26 @@ Share whole_percent_below(Share share) {
 }  // namespace
 
 Share Sliders::boinc_part() const {
-    return units == 1
-               ? most
-               : std::min(most, Share::ratio(units - std::min(reserved_units, units), units));
+    if (units == 1 || (reserve_is_default && is_shared_in_time)) return most;
+    return std::min(most, Share::ratio(units - std::min(reserved_units, units), units));
+}
+
+int Sliders::reserve_setting() const {
+    return reserve_is_default ? default_reserve : reserved_units;
+}
+
+Sliders Sliders::with_reserve(bool is_on) const {
+    Sliders moved = *this;
+    moved.reserved_units = is_on ? 1 : 0;
+    moved.reserve_is_default = is_on == has_default_reserve;
+    return moved;
+}
+
+Sliders Sliders::with_lasting_reserve(bool is_on) const {
+    if (!is_on) return with_reserve(true);
+    Sliders moved = *this;
+    moved.reserve_is_default = false;
+    return moved;
 }
 
 Share Sliders::room_for(const std::string& url) const {
@@ -50,6 +67,11 @@ Sliders Sliders::with_percent(const std::string& url, std::optional<Share> perce
 Sliders sliders_of(const GpuReport& gpu) {
     Sliders sliders{std::max(gpu.units.value_or(1), 1), gpu.max_percent, gpu.reserve_units,
                     gpu.sharing == name_of(Sharing::mixed)};
+    sliders.reserve_is_default = gpu.reserve_is_default;
+    sliders.has_default_reserve = gpu.drives_display != false;
+    sliders.is_shared_in_time = gpu.mechanism == name_of(EnforceWith::time_gate) ||
+                                gpu.mechanism == name_of(EnforceWith::suspend_cycle) ||
+                                gpu.mechanism == name_of(EnforceWith::none);
     for (const auto& [url, share] : gpu.percents) sliders.percents[url] = share;
     return sliders;
 }
@@ -57,7 +79,8 @@ Sliders sliders_of(const GpuReport& gpu) {
 PolicyChange change_between(const Sliders& old, const Sliders& wanted, std::string device) {
     PolicyChange change{.device = std::move(device)};
     if (wanted.most != old.most) change.max_percent = wanted.most;
-    if (wanted.reserved_units != old.reserved_units) change.reserve_units = wanted.reserved_units;
+    if (wanted.reserve_setting() != old.reserve_setting())
+        change.reserve_units = wanted.reserve_setting();
     if (wanted.mixes != old.mixes)
         change.sharing = wanted.mixes ? Sharing::mixed : Sharing::automatic;
     for (const auto& [url, percent] : wanted.percents) {

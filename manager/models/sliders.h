@@ -16,8 +16,22 @@ struct Sliders {
     bool mixes = false;
     std::map<std::string, Share> percents;  // by URL; other projects share the rest
 
-    // Before any shrinking.
+    bool reserve_is_default = false;
+    bool has_default_reserve = false;  // as the GPU may drive a display
+    bool is_shared_in_time = false;
+
+    // Before any shrinking, and while the computer is idle.
     Share boinc_part() const;
+
+    // As it is written: a number of units, or `default_reserve`.
+    int reserve_setting() const;
+
+    // With one unit reserved or none. This is the default reserve wherever that has as many, so
+    // that switching off and on again sets nothing.
+    Sliders with_reserve(bool is_on) const;
+
+    // With a reserve that holds while the computer is idle too, or with the default one.
+    Sliders with_lasting_reserve(bool is_on) const;
 
     // The highest that the project's slider can go.
     Share room_for(const std::string& url) const;

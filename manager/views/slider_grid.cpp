@@ -53,6 +53,9 @@ bool SliderGrid::refresh() {
             : Tr::tr("Keep one compute unit for the desktop"));
     keeps_unit_->setChecked(sliders.reserved_units > 0 && sliders.units > 1);
     keeps_unit_->setEnabled(sliders.units > 1);
+    const bool could_lapse = sliders.is_shared_in_time && sliders.has_default_reserve;
+    keeps_while_idle_->setVisible(could_lapse && keeps_unit_->isChecked());
+    keeps_while_idle_->setChecked(!sliders.reserve_is_default);
     never_mixes_->setChecked(!sliders.mixes);
     return is_new;
 }
@@ -96,13 +99,16 @@ void SliderGrid::build() {
 
     keeps_unit_ =
         add_switch(Tr::tr("Keep one compute unit for the desktop"),
-                   [](Sliders& sliders, bool is_on) { sliders.reserved_units = is_on ? 1 : 0; });
+                   [](Sliders& sliders, bool is_on) { sliders = sliders.with_reserve(is_on); });
+    keeps_while_idle_ = add_switch(
+        Tr::tr("Keep it while the computer is idle, too"),
+        [](Sliders& sliders, bool is_on) { sliders = sliders.with_lasting_reserve(is_on); });
     never_mixes_ = add_switch(Tr::tr("Never mix applications"),
                               [](Sliders& sliders, bool is_on) { sliders.mixes = !is_on; });
     never_mixes_->setToolTip(
         Tr::tr("Two different applications never compute on one unit at the same time."));
     grid->setRowMinimumHeight(grid->rowCount(), em(this) / 3);
-    for (QCheckBox* box : {keeps_unit_, never_mixes_})
+    for (QCheckBox* box : {keeps_unit_, keeps_while_idle_, never_mixes_})
         grid->addWidget(box, grid->rowCount(), 0, 1, -1, Qt::AlignLeft);
 }
 

@@ -38,6 +38,7 @@ private:
     Line most_;
     std::vector<Line> lines_;
     QCheckBox* keeps_unit_ = nullptr;
+    QCheckBox* keeps_while_idle_ = nullptr;
     QCheckBox* never_mixes_ = nullptr;
 };
 

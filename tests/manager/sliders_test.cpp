@@ -35,6 +35,36 @@ TEST(Sliders, ALowerLimitScalesTheProjectsDownTogether) {
     EXPECT_FALSE(change.reserve_units || change.sharing);
 }
 
+Sliders sliders_by_default(std::optional<bool> drives_display) {
+    return sliders_of({.units = 14,
+                       .drives_display = drives_display,
+                       .max_percent = pc(100),
+                       .reserve_units = drives_display == false ? 0 : 1,
+                       .reserve_is_default = true,
+                       .mechanism = "time_gate"});
+}
+
+TEST(Sliders, SwitchingTheReserveOffAndOnGivesTheDefaultOneBack) {
+    const Sliders on = sliders_by_default(std::nullopt);
+    const Sliders off = on.with_reserve(false);
+    EXPECT_EQ(change_between(on, off, "").reserve_units, 0);
+    EXPECT_EQ(change_between(off, off.with_reserve(true), "").reserve_units, default_reserve);
+
+    const Sliders lasting = on.with_lasting_reserve(true);
+    EXPECT_EQ(change_between(on, lasting, "").reserve_units, 1);
+    EXPECT_EQ(lasting.with_lasting_reserve(false), on);
+
+    const Sliders headless = sliders_by_default(false);
+    EXPECT_EQ(change_between(headless, headless.with_reserve(true), "").reserve_units, 1);
+    EXPECT_EQ(headless.with_reserve(true).with_reserve(false), headless);
+}
+
+TEST(Sliders, ProjectsMayAskForTheTimeOfAReserveThatLapses) {
+    const Sliders sliders = sliders_by_default(true);
+    EXPECT_EQ(sliders.room_for("poem"), pc(100));
+    EXPECT_EQ(sliders.with_lasting_reserve(true).room_for("poem"), Share::ratio(13, 14));
+}
+
 // The client's own planner, on a card that it plans for these sliders.
 GpuReport planned(const Sliders& sliders, bool splits) {
     const Gpu gpu{.id = "card",

@@ -6,6 +6,7 @@ import pytest
 
 from backends import simulated_cuda, simulated_opencl
 from client import OPENCL_LOAD
+from input_watcher import InputWatcher
 from kernel_log import next_shares
 from processes import units_used
 from tolerance import about
@@ -186,3 +187,27 @@ def test_without_a_gpu_the_page_says_so_at_any_density(client, window, scale):
     assert window.widgets()[0]["place"][2] == 1240 * int(scale)
     window.click("Tasks")
     assert window.rows("Tasks") == []
+
+
+def test_the_reserve_becomes_one_that_always_holds_only_by_its_own_box(client, project, window):
+    def reserve():
+        [gpu] = client.gpus()
+        return gpu["reserve_compute_units"], gpu["reserve_is_default"]
+
+    with InputWatcher(client):
+        simulated_opencl().use(client).offer(project).task("t")
+        client.configure()
+        window.open(client.start())
+        window.await_text("The computer is idle, so no time is kept for the desktop.")
+
+        for box, expected in [
+            ("Keep one compute unit for the desktop", (0, False)),
+            ("Keep one compute unit for the desktop", (1, True)),
+            ("Keep it while the computer is idle, too", (1, False)),
+            ("Keep it while the computer is idle, too", (1, True)),
+        ]:
+            window.click(box)
+            until(lambda expected=expected: reserve() == expected)
+            until(
+                lambda expected=expected: ("The computer is idle" in window.text()) == expected[1]
+            )
