@@ -22,6 +22,7 @@ DRIVERS = pytest.mark.parametrize(
         pytest.param(OPENCL, "holds_work,computes_in_flush", id="clover"),
         pytest.param(OPENCL, "calls_it_submitted,computes_in_wait", id="intel"),
         pytest.param(OPENCL, "computes_in_enqueue", id="synchronous"),
+        pytest.param(OPENCL, "sleeps_in_wait", id="pocl"),
         pytest.param(CUDA, "holds_work,flush_drains", id="cuda on windows"),
     ],
 )
@@ -127,7 +128,11 @@ def test_no_launch_is_held_without_a_limit(client, project, gpu):
 @BOTH
 @pytest.mark.parametrize(
     "arguments",
-    ["work=fills iterations=2000", "work=fills iterations=100 batch=500", "work=copies"],
+    [
+        "work=fills iterations=2000",
+        "work=fills iterations=100 batch=500",
+        "work=copies iterations=200 batch=100",
+    ],
 )
 def test_fills_and_copies_are_limited_and_shown(client, project, gpu, arguments):
     start(client, project, gpu, f"load counts events=0 {arguments}", percent=25)

@@ -273,10 +273,10 @@ const Quirks& quirks() {
             if (place != std::string::npos) names.erase(place, name.size());
             return place != std::string::npos;
         };
-        const Quirks found{has("holds_work"),         has("flush_drains"),
-                           has("calls_it_submitted"), has("computes_in_wait"),
-                           has("computes_in_flush"),  has("computes_in_enqueue"),
-                           has("callbacks_in_line"),  has("out_of_resources")};
+        const Quirks found{
+            has("holds_work"),        has("flush_drains"),      has("calls_it_submitted"),
+            has("computes_in_wait"),  has("computes_in_flush"), has("computes_in_enqueue"),
+            has("callbacks_in_line"), has("out_of_resources"),  has("sleeps_in_wait")};
         if (names.find_first_not_of(", ") == std::string::npos) return found;
         std::fprintf(stderr, "TEST_QUIRKS has an unknown name: %s\n", names.c_str());
         std::abort();
@@ -357,6 +357,8 @@ Fate wait_for(const Command& command) {
             start_held(*command.queue);
         }
         if (command.stage != Stage::submitted) std::this_thread::yield();
+        if (quirks().sleeps_in_wait)
+            std::this_thread::sleep_for(std::chrono::nanoseconds{command.earliest_end - raw_now()});
         os::spin_until(command.earliest_end);
     }
     count_waiter(-1);

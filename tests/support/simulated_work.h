@@ -12,6 +12,7 @@
 //     (clover) computes_in_enqueue  so does the call that queues it callbacks_in_line    no later
 //     command ends while a callback runs (rusticl) out_of_resources     a fault shows in the event,
 //     as CL_OUT_OF_RESOURCES (NVIDIA)
+//     sleeps_in_wait       a wait does not spin (PoCL)
 #pragma once
 
 #include <atomic>
@@ -33,6 +34,7 @@ struct Quirks {
     bool computes_in_enqueue;
     bool callbacks_in_line;
     bool out_of_resources;
+    bool sleeps_in_wait;
 };
 
 const Quirks& quirks();
