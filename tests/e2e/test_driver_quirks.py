@@ -1,6 +1,7 @@
 """The gate on the test drivers, when they behave as one real driver or another does."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 
@@ -13,14 +14,19 @@ from waiting import until
 
 BOTH = pytest.mark.parametrize("gpu", [OPENCL, CUDA], ids=["opencl", "cuda"])
 
+
+def named(platform):
+    return replace(OPENCL, environment=OPENCL.environment | {"TEST_PLATFORM": platform})
+
+
 # See simulated_work.h for what each means.
 DRIVERS = pytest.mark.parametrize(
     ("gpu", "quirks"),
     [
         pytest.param(OPENCL, "holds_work,flush_drains", id="rocm"),
-        pytest.param(OPENCL, "holds_work,callbacks_in_line", id="rusticl"),
-        pytest.param(OPENCL, "holds_work,computes_in_flush", id="clover"),
-        pytest.param(OPENCL, "calls_it_submitted,computes_in_wait", id="intel"),
+        pytest.param(named("rusticl"), "holds_work,callbacks_in_line", id="rusticl"),
+        pytest.param(named("Clover"), "holds_work,computes_in_flush", id="clover"),
+        pytest.param(named("Intel(R) OpenCL"), "calls_it_submitted,computes_in_wait", id="intel"),
         pytest.param(OPENCL, "computes_in_enqueue", id="synchronous"),
         pytest.param(OPENCL, "sleeps_in_wait", id="pocl"),
         pytest.param(CUDA, "holds_work,flush_drains", id="cuda on windows"),

@@ -16,7 +16,8 @@
 //
 // The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
 // settings begins a second platform. Where there is a file $TEST_GPU_STATE.TEST_GPUS, or one for
-// TEST_BUSES, it stands for the setting. simulated_work.h has the quirks.
+// TEST_BUSES, it stands for the setting. TEST_PLATFORM names the first platform, and
+// simulated_work.h has the quirks.
 #include <algorithm>
 #include <array>
 #include <thread>
@@ -44,6 +45,11 @@ const char* vendor_of(char kind) {
     return kind == 'i' ? "Intel(R) Corporation" : "Advanced Micro Devices, Inc.";
 }
 
+// Only a CPU can compute on the thread that waits.
+cl_device_type device_type() {
+    return CL_DEVICE_TYPE_GPU | (simulated::quirks().computes_in_wait ? CL_DEVICE_TYPE_CPU : 0);
+}
+
 // A platform's part of a setting.
 std::string setting_for(cl_platform_id platform, const char* name) {
     std::string all = simulated::setting(name);
@@ -59,6 +65,8 @@ cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room
     if (name == CL_PLATFORM_EXTENSIONS) return reply.text("cl_khr_icd");
     if (name == CL_PLATFORM_VERSION) return reply.text("OpenCL 1.2 test");
     if (reinterpret_cast<Handle*>(platform)->number > 0) return reply.text("Second");
+    if (const std::string given = simulated::setting("TEST_PLATFORM"); !given.empty())
+        return reply.text(given);
     return reply.text(is_rocm() ? "AMD Accelerated Parallel Processing" : "Test");
 }
 
@@ -91,7 +99,7 @@ cl_int device_info(cl_device_id id, cl_device_info name, size_t room, void* out,
         case CL_DEVICE_PLATFORM: return reply.handle(device.platform);
         case CL_DEVICE_VENDOR: return reply.text(vendor_of(device.kind));
         case CL_DEVICE_VENDOR_ID: return reply.value(cl_uint{device.kind == 'i' ? 0x8086U : 1});
-        case CL_DEVICE_TYPE: return reply.value(cl_device_type{CL_DEVICE_TYPE_GPU});
+        case CL_DEVICE_TYPE: return reply.value(device_type());
         case CL_DRIVER_VERSION: return reply.text(is_rocm() ? "3581.0 (HSA1.1,LC)" : "1");
         case CL_DEVICE_EXTENSIONS:
             return reply.text(std::string{device.kind == 'f' ? "" : "cl_khr_fp64 "} +
