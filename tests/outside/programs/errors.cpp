@@ -96,6 +96,7 @@ void bad_waits(const Options& /*options*/) {
     say("wait for no events", clWaitForEvents(0, &launch));
     say("wait for no list", clWaitForEvents(1, nullptr));
     say("wait for a null event", clWaitForEvents(1, &none));
+    wait_for(launch);
     say("complete a kernel's event", clSetUserEventStatus(launch, CL_COMPLETE));
     say("set a running status", clSetUserEventStatus(go, CL_RUNNING));
     complete(go);
