@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from backends import POCL
+from backends import INTEL, POCL
 from busy_time import ONE_WORKER, busy_parts, on_one_thread
 from client import BUILD
 from jobs import CASES
@@ -61,8 +61,10 @@ def test_a_cap_holds_and_is_shown_as_used(client, project, app, load):
     assert (client.enforcement(), shown(client)) == ("time_gate", near(used))
 
 
-def test_the_probes_kernel_is_held_to_half(client, project, app):
-    project.app(app("rate_kernel batch=1"), gpus=1).task("t")
+def test_the_probes_kernel_is_held_to_half(client, project, driver, app):
+    # Intel's worker spins for a millisecond after its work, so its faster kernel is made longer.
+    iterations = 500 if driver is INTEL else 20
+    project.app(app(f"rate_kernel batch=1 iterations={iterations}"), gpus=1).task("t")
     client.limit(50)
     client.start()
 

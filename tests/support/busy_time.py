@@ -19,23 +19,29 @@ def on_one_thread(driver, cpu=0):
 
 
 def thread_times(pid):
-    """By thread, the seconds for which it has run, and has waited for a CPU."""
+    """By thread but the gate's, the seconds for which it has run, and has waited for a CPU."""
     times = {}
     for thread in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             ran, waited, _ = (thread / "schedstat").read_text().split()
-            times[thread.name] = (int(ran) / 1e9, int(waited) / 1e9)
+            if (thread / "comm").read_text() != "divvy-gate\n":
+                times[thread.name] = (int(ran) / 1e9, int(waited) / 1e9)
     return times
 
 
-def busy_seconds(before, after):
-    """Of the threads that did the computing. Those that only queue and follow work are left out."""
-    spent = [
-        [now - then for now, then in zip(times, before.get(thread, (0, 0)), strict=True)]
+def busy_seconds(pid, before, after):
+    """Of the threads that compute, with the CPU time of the driver's others, which feed them."""
+    spent = {
+        thread: [now - then for now, then in zip(times, before.get(thread, (0, 0)), strict=True)]
         for thread, times in after.items()
-    ]
-    most = max(ran for ran, _ in spent)
-    return sum(ran + waited for ran, waited in spent if ran > most / 5)
+    }
+    most = max(ran for ran, _ in spent.values())
+    workers = {thread: ran + waited for thread, (ran, waited) in spent.items() if ran > most / 4}
+    if len(os.sched_getaffinity(pid)) == 1:
+        # Intel's runtime keeps two threads on its one CPU, and each waits while the other runs.
+        return max(sum(ran for ran, _ in spent.values()), min(workers.values()))
+    feeding = (ran for thread, (ran, _) in spent.items() if thread not in (*workers, str(pid)))
+    return sum(workers.values()) + sum(feeding)
 
 
 def busy_parts(*pids, seconds):
@@ -43,6 +49,6 @@ def busy_parts(*pids, seconds):
     start, before = time.monotonic(), [thread_times(pid) for pid in pids]
     time.sleep(seconds)
     length, after = time.monotonic() - start, [thread_times(pid) for pid in pids]
-    parts = [busy_seconds(*pair) / length for pair in zip(before, after, strict=True)]
+    parts = [busy_seconds(*each) / length for each in zip(pids, before, after, strict=True)]
     print("Busy:", *(f"{part:.3f}" for part in parts))
     return parts

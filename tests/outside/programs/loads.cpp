@@ -103,14 +103,15 @@ void changing_lengths(const Options& options) {
     });
 }
 
-// The kernel by which the client and the doctor measure a device.
+// The kernel by which the client and the doctor measure a device. It takes `iterations`.
 void rate_kernel(const Options& options) {
     namespace gate = divvy::gate;
     const cl_icd_dispatch cl =
         gate::load_opencl(gate::open_library(gate::library::opencl), gate::find_function);
     const int batch = options.number("batch", 4);
+    const int turns = options.number("iterations", 20);
     gate::with_rate_kernel(cl, first_device(), gate::Precision::single, [&](gate::RateKernel run) {
-        repeat(options, [&] { check(run(batch, 20) ? CL_SUCCESS : CL_INVALID_VALUE, "run it"); });
+        repeat(options, [&] { check(run(batch, turns) ? CL_SUCCESS : CL_INVALID_VALUE, "run it"); });
         return 0.0;
     });
 }
