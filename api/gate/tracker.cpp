@@ -108,16 +108,17 @@ void Tracker::nap_and_poll(Nanoseconds longest) {
     attended_until_ = now + interval + longest_limited_nap;
 
     Batch* const oldest = backlog_->oldest();
-    bool has_computed = false;
-    if (oldest != nullptr && oldest->event != nullptr && oldest->stream.api->computes_in_waits()) {
-        ++oldest->users;
-        in_driver([&] { oldest->stream.api->wait(oldest->event); });
-        --oldest->users;
-        has_computed = true;
-    } else {
+    if (oldest == nullptr || oldest->event == nullptr || !oldest->stream.api->computes_in_waits()) {
         unlocked([&] { clock_->nap(interval); });
+        return poll(interval);
     }
-    poll(has_computed ? 0 : interval);
+    // Several threads may wait here, and a poll leaves alone a batch that any of them uses.
+    WorkState state = WorkState::pending;
+    ++oldest->users;
+    in_driver([&] { state = oldest->stream.api->wait(oldest->event); });
+    --oldest->users;
+    backlog_->end(*oldest, state);
+    poll(0);
 }
 
 std::uint64_t Tracker::begin_wait(const Scope& scope) {

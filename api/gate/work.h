@@ -54,7 +54,7 @@ public:
     virtual void release(const Stream& stream, void* event) const = 0;
     // On a driver that computes on the waiting thread, sleeping would slow the work.
     virtual bool computes_in_waits() const { return false; }
-    virtual void wait(void* /*event*/) const {}
+    virtual WorkState wait(void* /*event*/) const { return WorkState::pending; }
 
 protected:
     ~StreamApi() = default;

@@ -51,10 +51,11 @@ public:
 
     bool computes_in_waits() const override { return quirks().computes_in_waits; }
 
-    void wait(void* event) const override {
+    WorkState wait(void* event) const override {
         const InDriver inside;
         auto* const awaited = static_cast<cl_event>(event);
         next().clWaitForEvents(1, &awaited);
+        return state_of(status_of(awaited));
     }
 };
 
