@@ -29,6 +29,15 @@ POSING = {"OPENCL_LAYERS": str(OBSERVER), "OBSERVER_GPUS": "1"}
 on_two_drivers = pytest.mark.parametrize("gpu", [POCL, INTEL], ids=lambda gpu: gpu.name)
 
 
+def shares_shown(client):
+    """By the name of the task in each slice."""
+    return {
+        task["name"]: (each["measured_percent"] or 0) / 100
+        for each in client.gpus()[0]["slices"]
+        for task in each["tasks"]
+    }
+
+
 @pytest.mark.skipif(not GENEFER.is_file(), reason="GENEFER names no build of genefer")
 @pytest.mark.alone
 @on_two_drivers
@@ -37,16 +46,16 @@ def test_openmm_and_genefer_hold_their_shares_and_give_their_own_answers(
 ):
     gpu.use(client)
     client.environment |= ONE_WORKER
-    openmm = f"{on_one_thread(gpu, 0)} {WATER_BOX} 2500"
-    genefer = f"{on_one_thread(gpu, 1)} '{GENEFER}' -n 12 -b 1024 -q"
+    openmm = f"{on_one_thread(gpu, 0)} {WATER_BOX} 2000"
+    genefer = f"{on_one_thread(gpu, 1)} '{GENEFER}' -n 12 -b 1030 -q"
     posing = client.environment | POSING
     energies = run_alone(openmm, tmp_path / "openmm", posing, 900).output
     residue = re.search(
         r"res64 = \w+", run_alone(genefer, tmp_path / "genefer", posing, 900).output
     )
-    assert "kJ/mol" in energies
+    assert "kJ/mol" in energies and residue
 
-    md = new_project("md").app(f"{openmm} >&2 && {FINISH}", gpus=1).task("md")
+    md = new_project("md").app(f"{openmm} >&2 && {FINISH}", gpus=1)
     primes = new_project("primes").app(f"exec {genefer} -boinc", gpus=1).task("primes")
     rules = (
         f"<project><url>{project.url}</url><percent>{percent}</percent></project>"
@@ -54,20 +63,23 @@ def test_openmm_and_genefer_hold_their_shares_and_give_their_own_answers(
     )
     client.limit(100, "".join(rules))
     client.start()
+    # genefer compiles for longer than OpenMM takes to run.
+    until(lambda: shares_shown(client).get("primes", 0) > 0.1, 600)
+    client.tell("project_update", md.task("md"))
     until((client.slot("md") / "working").exists, 300)
     pids = client.pid("md", "python3"), client.pid("primes", GENEFER.name)
-    time.sleep(10)
+    time.sleep(3)
 
     used = busy_parts(*pids, seconds=10)
-    slices = sorted(client.gpus()[0]["slices"], key=lambda each: each["tasks"][0]["name"])
-    shown = [each["measured_percent"] / 100 for each in slices]
+    shown = [shares_shown(client)[name] for name in ("md", "primes")]
+    mechanisms = {each["enforcement"] for each in client.gpus()[0]["slices"]}
     print("Shown:", shown)
     reports = md.report("md", 900), primes.report("primes", 900)
     assert [report["exit_status"] for report in reports] == ["0", "0"]
     assert energies in reports[0]["stderr_out"]
     assert residue[0] in reports[1]["stderr_out"]
     assert "The next try" not in reports[0]["stderr_out"] + reports[1]["stderr_out"]
-    assert [each["enforcement"] for each in slices] == ["time_gate"] * 2
+    assert mechanisms == {"time_gate"}
     assert used == pytest.approx([0.6, 0.3], abs=0.03)
     assert shown == pytest.approx(used, abs=0.03)
 

@@ -73,7 +73,7 @@ def test_the_probes_kernel_is_held_to_half(client, project, driver, app):
 
 def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project, app):
     rules = ""
-    for name, load in (("idle", "only_waiting_kernel"), ("busy", "steady")):
+    for name, load in (("idle", "only_waiting_kernel"), ("busy", "steady microseconds=20000")):
         project = new_project(name).app(app(load), gpus=1).task(name)
         rules += f"<project><url>{project.url}</url><percent>50</percent></project>"
     client.limit(100, rules)
