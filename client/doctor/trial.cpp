@@ -20,6 +20,7 @@ constexpr Seconds patience{60};
 
 // A rate is a noisy measure of a share, and some units have more than their part of the bandwidth.
 constexpr double tolerance = 0.1;
+constexpr const char* wrong_share = "the share is not the one asked for";
 
 double rate_of(Result<ChildProcess> probe) {
     return probe ? rate_in(probe->receive_all(patience).value_or("")) : 0;
@@ -56,22 +57,12 @@ public:
         alone_ = best > 0 ? rate_of(ChildProcess::start(work_)) : 0;
     }
 
-    Trial run(EnforceWith mechanism) const {
-        Trial trial{api_, mechanism};
-        std::optional<std::string> lack = lack_of(mechanism, gpu_);
-        if (!lack) lack = lack_in(api_, mechanism);
-        if (lack) {
-            trial.remark = *lack;
-            return trial;
-        }
-        const Result<double> rate = alone_ > 0 ? measure(trial) : failure("the GPU ran no kernel");
-        if (rate.value_or(0) > 0) trial.measured = Share::from_fraction(*rate / alone_);
-        if (!rate) trial.remark = rate.error();
-        const bool is_near =
-            trial.measured && std::abs((*trial.measured - *trial.asked).fraction()) <= tolerance;
-        if (!is_near && trial.remark.empty()) trial.remark = "the share is not the one asked for";
-        trial.outcome = trial.remark.empty() ? Trial::Outcome::holds : Trial::Outcome::fails;
-        return trial;
+    // A device's speed drifts, so a share that is off is tried again beside a fresh rate alone.
+    Trial run(EnforceWith mechanism) {
+        Trial first = run_once(mechanism);
+        if (first.remark != wrong_share) return first;
+        alone_ = rate_of(ChildProcess::start(work_));
+        return run_once(mechanism);
     }
 
     // Runs with and without the gate take turns. Other work only slows one, so the best counts.
@@ -101,6 +92,24 @@ public:
     }
 
 private:
+    Trial run_once(EnforceWith mechanism) const {
+        Trial trial{api_, mechanism};
+        std::optional<std::string> lack = lack_of(mechanism, gpu_);
+        if (!lack) lack = lack_in(api_, mechanism);
+        if (lack) {
+            trial.remark = *lack;
+            return trial;
+        }
+        const Result<double> rate = alone_ > 0 ? measure(trial) : failure("the GPU ran no kernel");
+        if (rate.value_or(0) > 0) trial.measured = Share::from_fraction(*rate / alone_);
+        if (!rate) trial.remark = rate.error();
+        const bool is_near =
+            trial.measured && std::abs((*trial.measured - *trial.asked).fraction()) <= tolerance;
+        if (!is_near && trial.remark.empty()) trial.remark = wrong_share;
+        trial.outcome = trial.remark.empty() ? Trial::Outcome::holds : Trial::Outcome::fails;
+        return trial;
+    }
+
     long iterations_for(Seconds kernel) const {
         const double flops = gpu_.device.single_flops.value_or(0) * kernel.count();
         return std::max(1L, std::lround(flops / gate::flops_per_iteration));
@@ -163,7 +172,7 @@ Findings examine(const Gpu& gpu) {
     Findings findings;
     for (const Api api : {Api::cuda, Api::opencl}) {
         if (api == Api::cuda ? !gpu.device.cuda_index : !gpu.device.has_opencl()) continue;
-        const Bench bench{gpu, api};
+        Bench bench{gpu, api};
         for (const EnforceWith mechanism :
              {sub_device, cu_mask, green_context, mps, time_gate, suspend_cycle}) {
             findings.trials.push_back(bench.run(mechanism));
