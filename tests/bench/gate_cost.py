@@ -137,13 +137,12 @@ def three_tasks_under(rig, states):
     """In any state but idle, a reserved unit may cost its share and three points."""
     arguments = f"{rig.load(0.00025, 0.001)} gap=1000 events=0"
     seconds = min(3, rig.window)
-    alone = 0
-    # Three waits that spin would lose by a lack of cores, which would flatter the gate.
-    for quirks in ["", "sleeps_in_wait"] if rig.is_simulated else [""]:
-        environment = rig.backend.environment | {"TEST_QUIRKS": quirks}
-        driver = replace(rig, backend=replace(rig.backend, environment=environment))
-        with driver.running_alone(arguments, 3) as copies:
-            alone = max(alone, coming_rate([folder for folder, _ in copies], seconds))
+    if rig.is_simulated:
+        # Three waits that spin would be short of cores here, which would flatter the gate.
+        environment = rig.backend.environment | {"TEST_QUIRKS": "sleeps_in_wait"}
+        rig = replace(rig, backend=replace(rig.backend, environment=environment))
+    with rig.running_alone(arguments, 3) as copies:
+        alone = coming_rate([folder for folder, _ in copies], seconds)
     for state in states:
         with rig.client() as (client, project), contextlib.ExitStack() as stack:
             if state != "input unseen":

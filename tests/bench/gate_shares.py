@@ -25,11 +25,12 @@ def judge_share(rig, name, asked, gated, alone):
 
 
 def judge_shown(rig, client, name, used):
+    """`used` is a part of the time."""
     shown = client.gpus()[0]["slices"][0]["measured_percent"]
     rig.report.judge(
         f"shown for {name}",
-        f"{'nothing' if shown is None else f'{shown:.1f}%'} against {100 * used.busy:.1f}% used",
-        shown is not None and abs(shown - 100 * used.busy) <= 3,
+        f"{'nothing' if shown is None else f'{shown:.1f}%'} against {100 * used:.1f}% used",
+        shown is not None and abs(shown - 100 * used) <= 3,
     )
 
 
@@ -51,7 +52,9 @@ def shares(rig):
                 judge_share(rig, name, percent, gated, alone)
                 # What is shown is a mean over 5 s, which must hold many kernels.
                 if kernel / percent < 0.002:
-                    judge_shown(rig, client, name, gated)
+                    # One thread's time leaves out the rest of the driver's work for a launch.
+                    whole = 1 if rig.has_profiling else alone.busy
+                    judge_shown(rig, client, name, gated.busy / whole)
 
 
 def changing_limit(rig):
@@ -96,13 +99,14 @@ def shown(rig):
         "kernels of varying length at 25%": (f"{rig.load(0.0005, 0.002)} vary=30 period=7", 25),
     }
     for name, (arguments, percent) in list(cases.items())[:: 2 if rig.is_brief else 1]:
-        # CUDA times no fill, and Mesa's drivers fill on another thread than they compute on.
+        # CUDA times no fill, and rusticl fills on another thread than it computes on.
         if "fills" in name and (rig.backend.name == "cuda" or not rig.has_profiling):
             continue
         with rig.client() as (client, project):
             client.limit(percent)
             start_load(rig, client, project, arguments)
-            judge_shown(rig, client, name, rig.use_of_task(client, arguments, min(5, rig.window)))
+            used = rig.use_of_task(client, arguments, min(5, rig.window))
+            judge_shown(rig, client, name, used.busy)
 
 
 def split(rig):

@@ -46,18 +46,16 @@ TARGETS = {
 
 
 def rigs(report):
-    def on_llvmpipe(backend):
+    def on_llvmpipe(backend, **more):
         one_worker = replace(backend, environment=backend.environment | {"LP_NUM_THREADS": "1"})
-        return Rig(
-            one_worker, report, workers=1, points=3, has_profiling=False, most_iterations=60_000
-        )
+        return Rig(one_worker, report, workers=1, points=3, most_iterations=60_000, **more)
 
     pocl = replace(POCL, environment=ONE_CORE_DEVICE)
     return {
         "opencl": Rig(OPENCL, report),
         "cuda": Rig(CUDA, report),
         "pocl": Rig(pocl, report, ["taskset", "-c", "0"], workers=1),
-        "rusticl": on_llvmpipe(RUSTICL),
+        "rusticl": on_llvmpipe(RUSTICL, has_profiling=False),
         "clover": on_llvmpipe(CLOVER),
         "intel": Rig(INTEL, report, workers=os.cpu_count(), points=3),
     }

@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from backends import Backend
+from busy_time import busy_seconds, thread_times
 from client import Client
 from kernel_log import busy_part, spans
-from processes import thread_seconds
 from project import Key, Project
 from renderers import running
 from waiting import until
@@ -60,7 +60,7 @@ class Rig:
     workers: int = 0
     # By how many points a share may be off.
     points: float = 2
-    # Without it, the device's time is the CPU time of the load's busiest thread.
+    # Without it, the device's time is that for which the threads that compute are busy.
     has_profiling: bool = True
     # Longer kernels get more work-groups instead.
     most_iterations: int = 2**31 - 1
@@ -139,8 +139,7 @@ class Rig:
             size, deadline = log.stat().st_size, time.monotonic() + 60
             while log.stat().st_size == size and time.monotonic() < deadline:
                 time.sleep(0.002)
-            threads = [] if self.has_profiling else Path(f"/proc/{pid}/task").iterdir()
-            return max(map(thread_seconds, threads), default=0), rounds(log)
+            return {} if self.has_profiling else thread_times(pid), rounds(log)
 
         next_end()
         time.sleep(settle)
@@ -148,12 +147,13 @@ class Rig:
         time.sleep(seconds)
         cpu_after, after = next_end()
         length = after[-1].done - before[-1].done
-        used = cpu_after - cpu_before
         if self.has_profiling:
             batch = int(re.findall(r"batch=(\d+)", arguments)[-1])
             until(lambda: len(spans(folder / "kernels")) >= batch * len(after))
             kernels = spans(folder / "kernels")[batch * len(before) : batch * len(after)]
             used = sum(end - start for start, end in kernels)
+        else:
+            used = busy_seconds(cpu_before, cpu_after)
         return Pace((len(after) - len(before)) / length, used / length)
 
     def speed(self, groups):
