@@ -62,8 +62,9 @@ add_library(divvy_frames MODULE
 # is initialised by a constant, which the compiler folds only when it optimises.
 set(without_cxx_library -O2 -fno-exceptions -fno-rtti)
 foreach(target divvy_gate_core divvy_pacer divvy_gate divvy_frames)
-    target_compile_options(${target} PRIVATE ${without_cxx_library})
-    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+    # Each launch passes through many small functions, which these two settings let be inlined.
+    target_compile_options(${target} PRIVATE ${without_cxx_library} -fno-semantic-interposition)
+    set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD_BATCH_SIZE 0)
 endforeach()
 
 foreach(target divvy_gate divvy_frames)

@@ -22,6 +22,9 @@ public:
     void note_wait(bool is_prompt) { is_waited_for_ = is_prompt; }
     bool is_waited_for() const { return is_waited_for_; }
 
+    bool is_at_last_length() const { return length_ + 1 == last_length_; }
+    void count_launch() { ++length_; }
+
     // Counts a launch, and says whether its end is to be seen. A burst behind work that was only
     // presumed to be over cannot be timed, so the next one is taken as well.
     bool is_sample(Nanoseconds now, bool is_limited, bool follows_unseen_work) {

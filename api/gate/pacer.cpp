@@ -12,6 +12,8 @@ namespace {
 constexpr Nanoseconds stale_after = 200 * microsecond;
 // A callback that runs for longer may be waiting for the thread that is held.
 constexpr Nanoseconds stalled_callback = millisecond;
+// Launches that come less than this apart are in stride.
+constexpr Nanoseconds stride = 50 * microsecond;
 // The last places in the backlog are kept for streams that have no open batch.
 constexpr int spare_batches = 16;
 
@@ -42,15 +44,46 @@ void Pacer::set_confined(bool is_confined) {
 
 // In a queue that is out of order, a launch's event says nothing of the others in its batch.
 void Pacer::run(const Launch& launch, FunctionRef<Queued(bool)> enqueue) {
+    if (is_in_stride_.load(std::memory_order_relaxed) && !arbiter_.is_limited() && !launch.blocks &&
+        !launch.needs_own_event)
+        return record_in_stride(launch, enqueue(false));
+
     mutex_.lock();
-    const Admission admission = admit(launch);
+    const Admission admission = admit(launch, true);
     const Ending ending = ending_of(launch, admission);
     const bool is_ordered = !launch.stream.is_out_of_order;
     mutex_.unlock();
     const Queued queued = enqueue(ending.ends_batch && (is_ordered || admission.batch.count == 0));
 
     const std::scoped_lock lock{mutex_};
+    record(launch, admission, ending, queued);
+}
+
+// With nothing to enforce, a launch that follows closely on others is only noted afterwards, which
+// takes the lock and reads the clock once instead of twice.
+void Pacer::record_in_stride(const Launch& launch, const Queued& queued) {
+    const std::scoped_lock lock{mutex_};
     const Nanoseconds now = clock_->now();
+    const Backlog& backlog = meter_.backlog();
+    const Forecast forecast = meter_.forecast(launch.kind);
+    Batch* const batch = backlog.open_in(launch.stream);
+    if (queued.is_queued && batch != nullptr && !forecast.is_new &&
+        now - meter_.last_launch() < stride && !bursts_.is_at_last_length() &&
+        !ends_free_batch({batch->count, batch->typical, now - batch->opened_at}, backlog.size(),
+                         backlog.typical(), forecast)) {
+        bursts_.count_launch();
+        batch->last_app_event = queued.app_event;
+        return meter_.append(*batch, launch.kind, forecast, now);
+    }
+    const Admission admission = admit(launch, false);
+    record(launch, admission, ending_of(launch, admission), queued);
+}
+
+void Pacer::record(const Launch& launch, const Admission& admission, const Ending& ending,
+                   const Queued& queued) {
+    const Nanoseconds now = clock_->now();
+    const bool is_in_stride = now - meter_.last_launch() < stride && !meter_.backlog().is_empty();
+    is_in_stride_.store(is_in_stride && !setup_.follows_each_launch, std::memory_order_relaxed);
     if (queued.tells_of_loss && !meter_.backlog().is_empty()) seat().lost_device = true;
     Batch* const batch = queued.is_queued ? meter_.add(launch.stream, launch.kind,
                                                        admission.forecast, admission.at, now)
@@ -61,7 +94,7 @@ void Pacer::run(const Launch& launch, FunctionRef<Queued(bool)> enqueue) {
     }
     batch->event = queued.own_event;
     batch->last_app_event = queued.app_event;
-    const bool has_ended = launch.blocks && is_ordered;
+    const bool has_ended = launch.blocks && !launch.stream.is_out_of_order;
     if (has_ended) meter_.charge(now, now);
     meter_.end_call(now);
     if (has_ended) return tracker_.end(*batch);
@@ -69,6 +102,7 @@ void Pacer::run(const Launch& launch, FunctionRef<Queued(bool)> enqueue) {
 }
 
 void Pacer::run_alone(FunctionRef<void()> work) {
+    is_in_stride_ = false;
     run({}, [&](bool) {
         work();
         return Queued{};
@@ -78,7 +112,7 @@ void Pacer::run_alone(FunctionRef<void()> work) {
 void Pacer::run_released(Kind first, Callbacks callbacks,
                          FunctionRef<std::span<Released>()> release) {
     mutex_.lock();
-    const Nanoseconds entered = admit({.kind = first, .callbacks = callbacks}).at;
+    const Nanoseconds entered = admit({.kind = first, .callbacks = callbacks}, true).at;
     mutex_.unlock();
     const std::span<Released> launches = release();
 
@@ -106,7 +140,7 @@ void Pacer::enter_callback() {
     if (running_callbacks_++ == 0) callback_began_ = clock_->now();
 }
 
-Pacer::Admission Pacer::admit(const Launch& launch) {
+Pacer::Admission Pacer::admit(const Launch& launch, bool may_hold) {
     const Nanoseconds entered = clock_->now();
     const bool is_presumed_idle = meter_.presume_end(entered);
     if (is_presumed_idle || meter_.is_idle()) {
@@ -118,7 +152,7 @@ Pacer::Admission Pacer::admit(const Launch& launch) {
         const Nanoseconds now = admission.at;
         admission.forecast = meter_.forecast(launch.kind);
         admission.batch = filling_of(launch.stream, now);
-        if (!arbiter_.is_limited() && !setup_.follows_each_launch) break;
+        if (!may_hold || (!arbiter_.is_limited() && !setup_.follows_each_launch)) break;
 
         meter_.note_alive(now);
         const bool is_stuck = is_behind_callback(launch.callbacks, now);

@@ -97,7 +97,10 @@ private:
         bool is_new = false;
     };
 
-    Admission admit(const Launch& launch);
+    Admission admit(const Launch& launch, bool may_hold);
+    void record(const Launch& launch, const Admission& admission, const Ending& ending,
+                const Queued& queued);
+    void record_in_stride(const Launch& launch, const Queued& queued);
     bool lacks_room(const Admission& admission, Nanoseconds entered);
     bool is_out_of_patience(Nanoseconds entered, Nanoseconds now);
     bool is_behind_callback(Callbacks callbacks, Nanoseconds now) const;
@@ -122,6 +125,7 @@ private:
     Patience patience_;
     WaitingLine line_;
 
+    std::atomic<bool> is_in_stride_ = false;
     Nanoseconds held_until_ = 0;
     std::atomic<Nanoseconds> held_total_ = 0;
     std::atomic<int> running_callbacks_ = 0;

@@ -17,6 +17,7 @@ constexpr Nanoseconds drivers_part = 1500 * microsecond;
 void Pacer::wait(const Wait& wait, FunctionRef<WorkState()> call) {
     const std::scoped_lock lock{mutex_};
     const Backlog& backlog = meter_.backlog();
+    is_in_stride_.store(false, std::memory_order_relaxed);
     Scope scope = wait.scope;
     const Batch* const last = backlog.newest([&](const Batch& batch) {
         return wait.event != nullptr && batch.last_app_event == wait.event;

@@ -72,6 +72,12 @@ void WorkMeter::end_call(Nanoseconds now) {
     is_idle() ? vacate(now) : publish();
 }
 
+void WorkMeter::append(Batch& batch, Kind kind, const Forecast& forecast, Nanoseconds now) {
+    backlog_.add(batch, kind, forecast);
+    period_.note_launch(now, now, forecast.typical);
+    last_launch_ = now;
+}
+
 void WorkMeter::presume(Nanoseconds now) {
     if (backlog_.is_empty() || !is_quiet(now) || is_watched() || paused_at_ != 0) return;
     charge(now, now);

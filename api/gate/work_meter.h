@@ -32,6 +32,9 @@ public:
     Batch* add(const Stream& stream, Kind kind, const Forecast& forecast, Nanoseconds entered,
                Nanoseconds now);
     void end_call(Nanoseconds now);
+    // All three at once, for a launch of a known kind that has just returned. Others see it at the
+    // next charge.
+    void append(Batch& batch, Kind kind, const Forecast& forecast, Nanoseconds now);
 
     // If the app has paused and nobody watches its work, takes that to have run as expected.
     void presume(Nanoseconds now);
