@@ -21,7 +21,6 @@ public:
     Nanoseconds expected_end() const { return expected_end_; }
     // The last time at which work was known to be in flight.
     Nanoseconds confirmed_at() const { return confirmed_at_; }
-    bool has_prepaid() const { return prepaid_ > 0; }
 
     // A thread that is suspended inside the driver confirms nothing, and so soon stops counting.
     Nanoseconds counted_until(bool is_watched, Nanoseconds patience) const {
@@ -49,7 +48,7 @@ public:
         prepaid_ = 0;
     }
 
-    bool should_be_over(Nanoseconds now) const { return now > expected_end_ + quiet_time; }
+    bool should_be_over(Nanoseconds now) const { return now > expected_end_; }
 
     // Takes unwatched work to have run as expected until now.
     void presume(Nanoseconds now) {

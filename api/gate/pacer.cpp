@@ -142,8 +142,8 @@ void Pacer::enter_callback() {
 
 Pacer::Admission Pacer::admit(const Launch& launch, bool may_hold) {
     const Nanoseconds entered = clock_->now();
-    const bool is_presumed_idle = meter_.presume_end(entered);
-    if (is_presumed_idle || meter_.is_idle()) {
+    const bool has_paused = meter_.is_quiet(entered);
+    if (meter_.is_idle() || (has_paused && meter_.presume_end(entered))) {
         arbiter_.review(entered);
         arbiter_.forfeit_idle_credit(entered);
     }
@@ -170,7 +170,7 @@ Pacer::Admission Pacer::admit(const Launch& launch, bool may_hold) {
         wait_out(hold, launch.callbacks, now);
     }
     line_.leave(entered);
-    if (is_presumed_idle || meter_.is_idle()) bursts_.begin(is_presumed_idle);
+    if (has_paused || meter_.is_idle()) bursts_.begin(meter_.is_idle());
     meter_.begin_call(admission.at, admission.at != entered);
     watcher_.note_work();
     return admission;
@@ -246,9 +246,8 @@ Pacer::Ending Pacer::ending_of(const Launch& launch, const Admission& admission)
     if (launch.blocks && !launch.stream.is_out_of_order) return {};
     const Backlog& backlog = meter_.backlog();
     const bool is_limited = arbiter_.is_limited();
-    Ending ending{
-        .is_sample = bursts_.is_sample(admission.at, is_limited, meter_.period().has_prepaid()),
-        .is_new = admission.forecast.is_new};
+    Ending ending{.is_sample = bursts_.is_sample(admission.at, is_limited),
+                  .is_new = admission.forecast.is_new};
     const bool is_full = is_limited
                              ? ends_limited_batch(bounds(), admission.batch, admission.forecast) ||
                                    bursts_.is_step_of_ramp()

@@ -53,7 +53,7 @@ void Watcher::tend(Nanoseconds slept) {
     const bool is_attended =
         now < tracker_->attended_until() && now - tracker_->polled_at() < tick();
     if (request != Request::none) tracker_->flush(every_stream);
-    if (!is_attended) tracker_->poll(slept);
+    if (!is_attended) tracker_->poll(request == Request::none ? slept : 0);
 
     now = clock_->now();
     const bool is_neglected = has_neglected_work(now);

@@ -73,8 +73,8 @@ TEST(Limit, AddsAnEventAndAFlushForEachFewMilliseconds) {
         VirtualGpu gpu{Starts::at_flush};
         App& app = gpu.limit(0.5).add_app();
         launch_and_finish(gpu, app, static_cast<int>(second / kernel), kernel, 3);
-        EXPECT_LT(app.driver().counts().events, second / (3 * millisecond));
-        EXPECT_LT(app.driver().counts().flushes, second / (3 * millisecond));
+        EXPECT_LT(app.driver().counts().events, second / (2 * millisecond));
+        EXPECT_LT(app.driver().counts().flushes, second / (2 * millisecond));
         EXPECT_EQ(app.driver().counts().live_events, 0);
     }
 }

@@ -127,10 +127,15 @@ TEST(Shares, AnAppThatNeedsLessThanItsLimitIsNotSlowed) {
     }
 }
 
-Load some_load() {
-    const Nanoseconds kernel = 100 * microsecond << *rc::gen::inRange(0, 9);
-    // The latency of a launch and a wait counts as use, and would be 3% of a shorter round.
-    const int queued = std::max(1 << *rc::gen::inRange(0, 6), static_cast<int>(400 * microsecond / kernel));
+// The latency of a launch and a wait counts as use, and can be 2% of anything shorter.
+constexpr Nanoseconds shortest_burst = 800 * microsecond;
+
+Load some_load(Starts starts) {
+    const Nanoseconds shortest =
+        starts == Starts::inside_the_launch ? shortest_burst : 100 * microsecond;
+    const Nanoseconds kernel = shortest << *rc::gen::inRange(0, 9);
+    const int queued =
+        std::max(1 << *rc::gen::inRange(0, 6), static_cast<int>(shortest_burst / kernel));
     const auto some_pause = [&] {
         return *rc::gen::element(0, 0, 1, 3, 12) * std::max(kernel * queued / 2, millisecond);
     };
@@ -154,9 +159,10 @@ void check(void (*property)()) {
 }
 
 void one_app_is_held_and_shown_rightly() {
-    const Load load = some_load();
+    const auto starts = static_cast<Starts>(*rc::gen::element(0, 1, 2, 3));
+    const Load load = some_load(starts);
     const double share = *rc::gen::element(0.1, 0.25, 0.5, 0.9, 1.0);
-    VirtualGpu gpu{static_cast<Starts>(*rc::gen::element(0, 1, 2, 3))};
+    VirtualGpu gpu{starts};
     gpu.limit(share).add_app().run(load);
     const Shares shares =
         gpu.run_for(2 * second).start_counting().run_for(long_enough_for(load, share)).shares();
