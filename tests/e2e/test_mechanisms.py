@@ -177,6 +177,16 @@ def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(cl
     assert 4e-6 < cost["kernel_seconds"] < 20e-6
 
 
+def test_doctor_measures_a_half_on_a_driver_that_computes_on_the_waiting_thread(client):
+    OPENCL.use(client)
+    client.environment |= {"TEST_PLATFORM": "Intel(R) OpenCL", "TEST_QUIRKS": "computes_in_wait"}
+    [gpu] = json.loads(doctor(client, "--json").stdout)["gpus"]
+
+    [trial] = [each for each in gpu["trials"] if each["mechanism"] == "time_gate"]
+    assert (trial["outcome"], trial["measured_percent"]) == ("holds", about(50))
+    assert gpu["gate_costs"][0]["cost_percent"] < 15
+
+
 def test_doctor_fails_on_a_gpu_that_runs_nothing(client):
     OPENCL.use(client)
     Path(client.environment["TEST_GPU_STATE"] + ".broken").touch()
