@@ -12,7 +12,7 @@ void launch_and_finish(VirtualGpu& gpu, App& app, int launches, Nanoseconds kern
         for (int i = 0; i < launches; ++i) app.launch(kernel, 1 + i % kinds);
         app.finish();
     });
-    gpu.run_for(20 * launches * kernel + second);
+    gpu.run_for(kernel * launches * 20 + second);
     ASSERT_EQ(app.driver().counts().launches, launches);
 }
 
