@@ -11,6 +11,7 @@ targets briefly on every driver, in about ten minutes.
 
 import os
 import sys
+import traceback
 from dataclasses import replace
 
 import cut_kernels
@@ -61,12 +62,15 @@ def rigs(report):
     }
 
 
-def run(measures, names, argument):
+def run(measures, names, argument, report):
     by_name = {measure.__name__: measure for measure in measures}
     if unknown := set(names) - set(by_name):
         sys.exit(f"There is no {', '.join(unknown)}, only {', '.join(by_name)}.")
     for name in names or by_name:
-        by_name[name](argument)
+        try:
+            by_name[name](argument)
+        except Exception:
+            report.judge(name, traceback.format_exc(), is_met=False)
 
 
 def measure_gate(rig, names, is_brief):
@@ -77,7 +81,7 @@ def measure_gate(rig, names, is_brief):
     if rig.backend.name == "pocl":
         measures += genefer.ALL
     rig.report.begin(rig.backend.name)
-    run(measures, names, replace(rig, is_brief=True, pairs=3) if is_brief else rig)
+    run(measures, names, replace(rig, is_brief=True, pairs=3) if is_brief else rig, rig.report)
 
 
 def main(subject="", *words):
@@ -87,7 +91,7 @@ def main(subject="", *words):
     drivers = rigs(report)
     os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
     if subject in modules:
-        run(modules[subject].ALL, names, report)
+        run(modules[subject].ALL, names, report, report)
     elif subject == "targets":
         for driver, each in TARGETS.items():
             measure_gate(drivers[driver], each, is_brief=True)

@@ -91,7 +91,8 @@ class Rig:
             try:
                 yield client, *projects
             except Exception as error:
-                error.add_note("\n".join(["The client's log ends:", *client.log.splitlines()[-8:]]))
+                for line in client.log.splitlines()[-8:]:
+                    error.add_note(f"The client's log: {line}")
                 raise
             finally:
                 with contextlib.ExitStack() as stack:
@@ -153,7 +154,7 @@ class Rig:
             kernels = spans(folder / "kernels")[batch * len(before) : batch * len(after)]
             used = sum(end - start for start, end in kernels)
         else:
-            used = busy_seconds(cpu_before, cpu_after)
+            used = busy_seconds(pid, cpu_before, cpu_after)
         return Pace((len(after) - len(before)) / length, used / length)
 
     def speed(self, groups):
