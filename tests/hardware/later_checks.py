@@ -20,7 +20,9 @@ WIDE = 4224
 
 def doctor(rig):
     with rig.client() as (client, _):
-        done = subprocess.run([BUILD / "bin/divvycmd", "doctor"], env=client.environment)
+        done = subprocess.run(
+            [BUILD / "bin/divvycmd", "doctor"], cwd=client.dir, env=client.environment
+        )
     rig.report.judge("divvycmd doctor", f"exit {done.returncode}", done.returncode == 0)
 
 
