@@ -48,6 +48,13 @@ cl_int submit_paced(Pacer& pacer, const Command& command, const QueueFacts& queu
     return blocked == 0 ? status : submit_blocked(pacer, blocked, command, queue, enqueue);
 }
 
+cl_int submit_to(Pacer& pacer, const Command& command, const QueueFacts& queue, Enqueue enqueue) {
+    if (const Dependencies::Id id = note_if_blocked(command, queue))
+        return submit_blocked(pacer, id, command, queue, enqueue);
+    return command.kind != 0 && queue.is_assigned ? submit_paced(pacer, command, queue, enqueue)
+                                                  : submit_unpaced(pacer, command, queue, enqueue);
+}
+
 }  // namespace
 
 cl_int submit(const Command& command, Enqueue enqueue) {
@@ -55,10 +62,9 @@ cl_int submit(const Command& command, Enqueue enqueue) {
     const QueueFacts queue = pacer == nullptr ? QueueFacts{} : facts_of(command.queue);
     if (queue.device == nullptr) return enqueue(command.event);
     const AppCall calling;
-    if (const Dependencies::Id id = note_if_blocked(command, queue))
-        return submit_blocked(*pacer, id, command, queue, enqueue);
-    return command.kind != 0 && queue.is_assigned ? submit_paced(*pacer, command, queue, enqueue)
-                                                  : submit_unpaced(*pacer, command, queue, enqueue);
+    if (!command.blocks) return submit_to(*pacer, command, queue, enqueue);
+    return submit_to(*pacer, command, queue,
+                     [&](cl_event* out) { return after_blocking(command.queue, enqueue(out)); });
 }
 
 // The app's own variable is passed on, since a callback may read it before the call returns.

@@ -29,6 +29,9 @@ cl_int enqueue_with_event(const Command& command, Enqueue enqueue, cl_event& own
 cl_int wait_for_queue(Pacer& pacer, cl_command_queue queue, FunctionRef<cl_int()> call);
 void sleep_through_queue(Pacer& pacer, cl_command_queue queue);
 
+// Passes on the status of a blocking call, once the work that it should have waited for has ended.
+cl_int after_blocking(cl_command_queue queue, cl_int status);
+
 Callbacks callbacks_now();
 
 }  // namespace divvy::gate

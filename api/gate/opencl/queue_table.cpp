@@ -12,7 +12,8 @@ namespace {
 struct KnownQueue {
     cl_command_queue handle = nullptr;
     QueueFacts facts;
-    int retains = 0;  // since it became known
+    int retains = 0;
+    int flushing = 0;  // threads in a flush of the gate's
     bool has_unflushed_event = false;
     bool was_flushed = false;
 };
@@ -76,6 +77,7 @@ QueueFacts facts_of(cl_command_queue queue) {
 }
 
 void note_retain(cl_command_queue queue) {
+    facts_of(queue);
     change_queue(queue, [](KnownQueue& known) { ++known.retains; });
 }
 
@@ -110,9 +112,13 @@ void flush_queues_with_events() {
 void flush_queue(cl_command_queue queue) {
     change_queue(queue, [](KnownQueue& known) {
         known.has_unflushed_event = false;
-        known.was_flushed = true;
+        ++known.flushing;
     });
     with_queue(queue, [&] { next().clFlush(queue); });
+    change_queue(queue, [](KnownQueue& known) {
+        known.flushing = std::max(known.flushing - 1, 0);
+        known.was_flushed = true;
+    });
 }
 
 void with_queue(cl_command_queue queue, FunctionRef<void()> use) {
@@ -123,8 +129,9 @@ void with_queue(cl_command_queue queue, FunctionRef<void()> use) {
 
 bool take_was_flushed(cl_command_queue queue) {
     bool was_flushed = false;
-    change_queue(queue,
-                 [&](KnownQueue& known) { was_flushed = std::exchange(known.was_flushed, false); });
+    change_queue(queue, [&](KnownQueue& known) {
+        was_flushed = std::exchange(known.was_flushed, false) || known.flushing > 0;
+    });
     return was_flushed;
 }
 

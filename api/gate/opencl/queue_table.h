@@ -26,7 +26,7 @@ void flush_queues_with_events();
 void flush_queue(cl_command_queue queue);
 void with_queue(cl_command_queue queue, FunctionRef<void()> use);
 
-// Whether the gate has flushed the queue since this was last asked.
+// Whether the gate is flushing the queue, or has since this was last asked.
 bool take_was_flushed(cl_command_queue queue);
 
 }  // namespace divvy::gate

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstring>
 
+#include "gate/opencl/queue_table.h"
 #include "gate/opencl/redirection.h"
 
 namespace divvy::gate {
@@ -35,12 +36,20 @@ cl_command_queue low_priority_queue(cl_context context, cl_device_id device,
     return next().clCreateCommandQueueWithProperties(context, device, all.data(), status);
 }
 
+// Its handle may be that of an earlier queue, which the driver has freed without a call of the
+// app's.
+cl_command_queue as_new(cl_command_queue queue) {
+    if (queue != nullptr) forget_queue(queue);
+    return queue;
+}
+
 cl_command_queue create_queue(cl_context context, cl_device_id device,
                               cl_command_queue_properties flags, cl_int* status) {
     device = redirected(device, context);
     const std::array<cl_queue_properties, 3> properties{CL_QUEUE_PROPERTIES, flags};
     cl_command_queue queue = low_priority_queue(context, device, properties.data(), status);
-    return queue != nullptr ? queue : next().clCreateCommandQueue(context, device, flags, status);
+    return as_new(queue != nullptr ? queue
+                                   : next().clCreateCommandQueue(context, device, flags, status));
 }
 
 cl_command_queue create_queue_with_properties(cl_context context, cl_device_id device,
@@ -48,9 +57,9 @@ cl_command_queue create_queue_with_properties(cl_context context, cl_device_id d
                                               cl_int* status) {
     device = redirected(device, context);
     cl_command_queue queue = low_priority_queue(context, device, properties, status);
-    return queue != nullptr
-               ? queue
-               : next().clCreateCommandQueueWithProperties(context, device, properties, status);
+    return as_new(queue != nullptr ? queue
+                                   : next().clCreateCommandQueueWithProperties(context, device,
+                                                                               properties, status));
 }
 
 }  // namespace

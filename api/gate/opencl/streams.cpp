@@ -68,7 +68,7 @@ Quirks find_quirks() {
     next().clGetDeviceInfo(assignment.whole, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
     return {.computes_in_waits =
                 (type & CL_DEVICE_TYPE_CPU) != 0 && std::strstr(name.data(), "Intel") != nullptr,
-            .finish_skips_flushed_work = std::strcmp(name.data(), "rusticl") == 0,
+            .waits_skip_flushed_work = std::strcmp(name.data(), "rusticl") == 0,
             .is_thread_unsafe = std::strcmp(name.data(), "Clover") == 0};
 }
 

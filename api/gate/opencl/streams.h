@@ -18,8 +18,8 @@ cl_int status_of(cl_event event);
 struct Quirks {
     // Intel's runtime for CPUs.
     bool computes_in_waits = false;
-    // In Mesa 22's rusticl, clFinish waits only for commands that were not flushed before.
-    bool finish_skips_flushed_work = false;
+    // In Mesa 22's rusticl, a blocking call waits only for commands that nobody has flushed yet.
+    bool waits_skip_flushed_work = false;
     // Mesa's clover takes no lock between a launch and another thread's flush.
     bool is_thread_unsafe = false;
 };

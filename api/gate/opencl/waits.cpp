@@ -14,22 +14,12 @@ bool may_sleep() {
     return callbacks_now() == Callbacks::none && !quirks().computes_in_waits;
 }
 
-cl_int finish_flushed_work(cl_command_queue queue) {
-    cl_event marker = nullptr;
-    if (next().clEnqueueMarker(queue, &marker) != CL_SUCCESS) return CL_SUCCESS;
-    next().clWaitForEvents(1, &marker);
-    return next().clReleaseEvent(marker);
-}
-
 cl_int finish(cl_command_queue queue) {
     Pacer* const pacer = opencl_pacer();
     if (pacer == nullptr || queue == nullptr) return next().clFinish(queue);
     const AppCall calling;
-    return wait_for_queue(*pacer, queue, [&] {
-        const cl_int status = next().clFinish(queue);
-        const bool is_unsure = quirks().finish_skips_flushed_work && take_was_flushed(queue);
-        return status == CL_SUCCESS && is_unsure ? finish_flushed_work(queue) : status;
-    });
+    return wait_for_queue(*pacer, queue,
+                          [&] { return after_blocking(queue, next().clFinish(queue)); });
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
@@ -61,7 +51,7 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
 
 cl_int retain_queue(cl_command_queue queue) {
     const cl_int status = next().clRetainCommandQueue(queue);
-    if (status == CL_SUCCESS) note_retain(queue);
+    if (status == CL_SUCCESS && layer().assignment.whole != nullptr) note_retain(queue);
     return status;
 }
 
@@ -76,6 +66,16 @@ cl_int release_queue(cl_command_queue queue) {
 }
 
 }  // namespace
+
+cl_int after_blocking(cl_command_queue queue, cl_int status) {
+    if (status != CL_SUCCESS || !quirks().waits_skip_flushed_work || !take_was_flushed(queue))
+        return status;
+    cl_event marker = nullptr;
+    if (next().clEnqueueMarker(queue, &marker) != CL_SUCCESS) return status;
+    next().clWaitForEvents(1, &marker);
+    next().clReleaseEvent(marker);
+    return status;
+}
 
 cl_int wait_for_queue(Pacer& pacer, cl_command_queue queue, FunctionRef<cl_int()> call) {
     cl_int status = CL_SUCCESS;

@@ -118,10 +118,28 @@ void events_are_the_commands_own(const Options& /*options*/) {
     }
 }
 
+// The gate may flush in the pause, after which one driver's own wait would return at once.
+void finish_after_a_pause(const Options& /*options*/) {
+    const Rig rig;
+    const Job job{rig, 1000};
+    cl_command_queue queue = rig.queue();
+    int unfinished = 0;
+    for (int round = 0; round < 40; ++round) {
+        job.launch_many(queue, 4);
+        cl_event last = job.launch_with_event(queue);
+        std::this_thread::sleep_for(std::chrono::microseconds{100 * round});
+        finish(queue);
+        unfinished += status_of(last) == CL_COMPLETE ? 0 : 1;
+    }
+    say("unfinished", unfinished);
+    say("answer", job.answer(queue));
+}
+
 }  // namespace
 
 Modes lifetime_modes() {
     return {{"release_with_work_in_flight", release_with_work_in_flight},
+            {"finish_after_a_pause", finish_after_a_pause},
             {"retained_queue", retained_queue},
             {"released_buffer_is_freed", released_buffer_is_freed},
             {"contexts_in_turn", contexts_in_turn},

@@ -35,6 +35,20 @@ void behind_user_event(int kernels) {
     say("answer", job.answer(queue));
 }
 
+// A C++ wrapper retains and releases a queue for each copy of its object.
+void copy_of_a_waiting_queue(const Options& /*options*/) {
+    const Rig rig;
+    const Job job{rig, 20};
+    cl_command_queue queue = rig.queue();
+    cl_event go = rig.user_event();
+    check(clRetainCommandQueue(queue), "retain");
+    job.launch(queue, {go});
+    check(clReleaseCommandQueue(queue), "release");
+    job.launch_many(queue, 1000);
+    complete(go);
+    say("answer", job.answer(queue));
+}
+
 // `hold` makes all later commands of the queue wait for the event.
 void held_by(cl_int (*hold)(cl_command_queue, cl_event)) {
     const Rig rig;
@@ -184,6 +198,7 @@ Modes user_event_modes() {
     return {{"wait_on_another_queue", wait_on_another_queue},
             {"one_behind_user_event", [](const Options&) { behind_user_event(1); }},
             {"many_behind_user_event", [](const Options&) { behind_user_event(1030); }},
+            {"copy_of_a_waiting_queue", copy_of_a_waiting_queue},
             {"held_by_marker", [](const Options&) { held_by(hold_by_marker); }},
             {"held_by_barrier", [](const Options&) { held_by(hold_by_barrier); }},
             {"held_by_write", [](const Options&) { held_by(hold_by_write); }},
