@@ -53,7 +53,8 @@ def test_openmm_and_genefer_hold_their_shares_and_give_their_own_answers(
     residue = re.search(
         r"res64 = \w+", run_alone(genefer, tmp_path / "genefer", posing, 900).output
     )
-    assert "kJ/mol" in energies and residue
+    assert "kJ/mol" in energies
+    assert residue
 
     md = new_project("md").app(f"{openmm} >&2 && {FINISH}", gpus=1)
     primes = new_project("primes").app(f"exec {genefer} -boinc", gpus=1).task("primes")

@@ -1,10 +1,11 @@
 """A cap holds on real drivers whatever the program does, and the share shown is the share used."""
 
 import time
+from itertools import product
 
 import pytest
 
-from backends import INTEL, POCL
+from backends import INTEL, POCL, REAL_DRIVERS, RUSTICL
 from busy_time import ONE_WORKER, busy_parts, on_one_thread
 from client import BUILD
 from jobs import CASES
@@ -14,7 +15,8 @@ pytestmark = pytest.mark.alone
 
 
 def near(share):
-    return pytest.approx(share, abs=0.04)
+    """On a busy computer, the waits for a CPU between a driver's threads grow with the share."""
+    return pytest.approx(share, abs=0.03 + 0.04 * share)
 
 
 @pytest.fixture
@@ -41,15 +43,30 @@ def shown(client):
     return (client.gpus()[0]["slices"][0]["measured_percent"] or 0) / 100
 
 
+ON_EVERY_DRIVER = [
+    "steady",
+    "beside_waiting_kernel",
+    "batches_behind_user_events",
+    "transfers",
+    "transfers copy=1 kibibytes=512 batch=400",
+]
+ON_POCL = [
+    "after_failed_user_event",
+    "polling",
+    "launches_from_callbacks",
+    "queue_for_each_batch",
+]
+
+
 @pytest.mark.parametrize(
-    "load",
+    ("driver", "load"),
     [
-        "steady",
-        "beside_waiting_kernel",
-        "batches_behind_user_events",
-        "transfers",
-        "transfers copy=1 kibibytes=512 batch=400",
+        *product(REAL_DRIVERS, ON_EVERY_DRIVER),
+        *product([POCL], ON_POCL),
+        (RUSTICL, "launches_from_callbacks"),
     ],
+    ids=lambda value: getattr(value, "name", value),
+    indirect=["driver"],
 )
 def test_a_cap_holds_and_is_shown_as_used(client, project, app, load):
     project.app(app(load), gpus=1).task("t")

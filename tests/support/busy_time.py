@@ -19,13 +19,13 @@ def on_one_thread(driver, cpu=0):
 
 
 def thread_times(pid):
-    """By thread but the gate's, the seconds for which it has run, and has waited for a CPU."""
+    """By thread, the seconds for which it has run, and has waited for a CPU."""
     times = {}
     for thread in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             ran, waited, _ = (thread / "schedstat").read_text().split()
-            if (thread / "comm").read_text() != "divvy-gate\n":
-                times[thread.name] = (int(ran) / 1e9, int(waited) / 1e9)
+            is_gates = (thread / "comm").read_text() == "divvy-gate\n"
+            times["gate" if is_gates else thread.name] = (int(ran) / 1e9, int(waited) / 1e9)
     return times
 
 
@@ -36,6 +36,9 @@ def busy_seconds(pid, before, after):
         for thread, times in after.items()
     }
     most = max(ran for ran, _ in spent.values())
+    # A driver may compute on the gate's thread too, when that one flushes or waits.
+    if spent.get("gate", [0])[0] < most / 10:
+        spent.pop("gate", None)
     workers = {thread: ran + waited for thread, (ran, waited) in spent.items() if ran > most / 4}
     if len(os.sched_getaffinity(pid)) == 1:
         # Intel's runtime keeps two threads on its one CPU, and each waits while the other runs.

@@ -1,4 +1,4 @@
-// Programs that keep the device busy, and ask for no events. They take:
+// Programs that keep the device busy. Most ask for no events. They take:
 //
 //     seconds       for how long (600)
 //     microseconds  the rough length of a kernel (5000)
@@ -6,6 +6,7 @@
 //
 // Each makes the file "working" once its first batch is done.
 #include <chrono>
+#include <cstdlib>
 #include <fstream>
 #include <thread>
 
@@ -64,6 +65,55 @@ void batches_behind_user_events(const Options& options) {
     });
 }
 
+void after_failed_user_event(const Options& options) {
+    const Rig rig;
+    cl_event go = rig.user_event();
+    Job{rig, 1000}.launch(rig.queue(), {go});
+    check(clSetUserEventStatus(go, CL_INVALID_VALUE), "fail the user event");
+    keep_busy(options, rig);
+}
+
+void polling(const Options& options) {
+    const Rig rig;
+    const Job job{rig, options.number("microseconds", 5000)};
+    cl_command_queue queue = rig.queue();
+    repeat(options, [&] {
+        job.launch_many(queue, options.number("batch", 4) - 1);
+        cl_event last = job.launch_with_event(queue);
+        flush(queue);
+        while (status_of(last) > CL_COMPLETE)
+            std::this_thread::sleep_for(std::chrono::milliseconds{1});
+        clReleaseEvent(last);
+    });
+}
+
+// Only the first launch is made by the program's own thread.
+void launches_from_callbacks(const Options& options) {
+    const Rig rig;
+    const Job job{rig, options.number("microseconds", 5000)};
+    cl_command_queue queue = rig.queue();
+    std::function<void()> step = [&] {
+        on_completion(job.launch_with_event(queue), step);
+        flush(queue);
+    };
+    step();
+    repeat(options, [] { std::this_thread::sleep_for(std::chrono::milliseconds{100}); });
+    std::_Exit(0);
+}
+
+void queue_for_each_batch(const Options& options) {
+    const Rig rig;
+    const Job job{rig, options.number("microseconds", 5000)};
+    repeat(options, [&] {
+        cl_command_queue queue = rig.queue();
+        job.launch_many(queue, options.number("batch", 4) - 1);
+        cl_event last = job.launch_with_event(queue);
+        check(clReleaseCommandQueue(queue), "release the queue");
+        wait_for(last);
+        clReleaseEvent(last);
+    });
+}
+
 // It takes `kibibytes`, the size of each command, and `copy=1` for copies in place of fills.
 void transfers(const Options& options) {
     const Rig rig;
@@ -111,7 +161,8 @@ void rate_kernel(const Options& options) {
     const int batch = options.number("batch", 4);
     const int turns = options.number("iterations", 20);
     gate::with_rate_kernel(cl, first_device(), gate::Precision::single, [&](gate::RateKernel run) {
-        repeat(options, [&] { check(run(batch, turns) ? CL_SUCCESS : CL_INVALID_VALUE, "run it"); });
+        repeat(options,
+               [&] { check(run(batch, turns) ? CL_SUCCESS : CL_INVALID_VALUE, "run it"); });
         return 0.0;
     });
 }
@@ -123,6 +174,10 @@ Modes load_modes() {
             {"beside_waiting_kernel", beside_waiting_kernel},
             {"only_waiting_kernel", only_waiting_kernel},
             {"batches_behind_user_events", batches_behind_user_events},
+            {"after_failed_user_event", after_failed_user_event},
+            {"polling", polling},
+            {"launches_from_callbacks", launches_from_callbacks},
+            {"queue_for_each_batch", queue_for_each_batch},
             {"transfers", transfers},
             {"changing_lengths", changing_lengths},
             {"rate_kernel", rate_kernel}};
