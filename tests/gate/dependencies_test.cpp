@@ -24,8 +24,9 @@ protected:
         return last_ != 0;
     }
 
-    std::vector<Kind> complete(char event) {
-        List<Dependencies::Node> freed = graph_.complete(handle(event));
+    std::vector<Kind> complete(char event) { return kinds_of(graph_.complete(handle(event))); }
+
+    static std::vector<Kind> kinds_of(List<Dependencies::Node> freed) {
         std::vector<Kind> kinds;
         for (const Dependencies::Node& node : freed) kinds.push_back(node.command.kind);
         freed.release();
@@ -89,6 +90,19 @@ TEST_F(UserEvents, BlockNothingThroughACommandThatTheDriverRefused) {
     add(1, 'a', "U");
     graph_.withdraw(last_);
     EXPECT_FALSE(add(2, 'a'));
+}
+
+TEST_F(UserEvents, ThatFailBlockUntilTheQueueIsSeenToGoOn) {
+    graph_.fail(handle('U'));
+    EXPECT_TRUE(add(1, 'a', "U", 'e'));
+    EXPECT_TRUE(add(2, 'a', "V"));
+    EXPECT_THAT(complete('U'), IsEmpty());
+    EXPECT_EQ(graph_.last_event_in(handle('a')), handle('e'));
+
+    EXPECT_THAT(kinds_of(graph_.revive(handle('a'))), ElementsAre(1));
+    EXPECT_THAT(complete('V'), ElementsAre(2));
+    EXPECT_FALSE(add(3, 'a'));
+    graph_.open(handle('U'));
 }
 
 TEST_F(UserEvents, DoNotBlockANewQueueWithTheHandleOfAReleasedOne) {

@@ -64,6 +64,7 @@ ON_POCL = [
         *product(REAL_DRIVERS, ON_EVERY_DRIVER),
         *product([POCL], ON_POCL),
         (RUSTICL, "launches_from_callbacks"),
+        (RUSTICL, "after_failed_user_event"),
     ],
     ids=lambda value: getattr(value, "name", value),
     indirect=["driver"],
@@ -88,9 +89,15 @@ def test_the_probes_kernel_is_held_to_half(client, project, driver, app):
     assert busy_parts(working(client), seconds=3) == [near(0.5)]
 
 
-def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project, app):
+@pytest.mark.parametrize(
+    ("driver", "waiting"),
+    [*product(REAL_DRIVERS, ["only_waiting_kernel"]), (POCL, "only_cancelled_kernel")],
+    ids=lambda value: getattr(value, "name", value),
+    indirect=["driver"],
+)
+def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_project, app, waiting):
     rules = ""
-    for name, load in (("idle", "only_waiting_kernel"), ("busy", "steady microseconds=20000")):
+    for name, load in (("idle", waiting), ("busy", "steady microseconds=20000")):
         project = new_project(name).app(app(load), gpus=1).task(name)
         rules += f"<project><url>{project.url}</url><percent>50</percent></project>"
     client.limit(100, rules)

@@ -9,10 +9,17 @@ bool Dependencies::has_commands_in(const void* queue) const {
                                [&](const Node& node) { return node.command.queue == queue; });
 }
 
-// An earlier event with the same handle was released while it was open.
 void Dependencies::open(void* event) {
-    if (Node* const abandoned = user_event(event)) abandoned->event = nullptr;
+    abandon(event);
     nodes_.add({.id = ++last_id_, .event = event, .is_user_event = true});
+}
+
+void Dependencies::abandon(const void* event) {
+    Node* const earlier = user_event(event);
+    if (earlier == nullptr) return;
+    earlier->event = nullptr;
+    if (!is_awaited(earlier->id))
+        nodes_.remove_if([id = earlier->id](const Node& node) { return node.id == id; });
 }
 
 Dependencies::Id Dependencies::add(const Command& command, std::span<const void* const> events) {
@@ -41,9 +48,7 @@ void Dependencies::withdraw(Id id) {
     Node* const node = find(id);
     if (node == nullptr) return;
     node->command.kind = 0;
-    if (std::ranges::any_of(
-            nodes_, [&](const Node& other) { return std::ranges::count(other.waits_for, id) > 0; }))
-        return;
+    if (is_awaited(id)) return;
     node->waits_for.release();
     nodes_.remove_if([&](const Node& each) { return each.id == id; });
 }
@@ -62,7 +67,41 @@ Kind Dependencies::first_freed_by(const void* event) {
 }
 
 List<Dependencies::Node> Dependencies::complete(const void* event) {
-    mark_freed_by(user_event(event));
+    return take_freed_by(user_event(event));
+}
+
+void Dependencies::fail(const void* event) {
+    if (Node* const node = user_event(event)) node->has_failed = true;
+}
+
+void* Dependencies::last_event_in(const void* queue) const {
+    for (const Node* next = nodes_.end(); next != nodes_.begin(); --next) {
+        const Node& node = next[-1];
+        if (node.command.queue == queue && node.event != nullptr && !node.is_queue_gone)
+            return node.event;
+    }
+    return nullptr;
+}
+
+// A command of another queue is taken for a failure unless an open event blocks it directly.
+List<Dependencies::Node> Dependencies::revive(const void* queue) {
+    const auto is_open_event = [&](Id id) {
+        const Node* const node = find(id);
+        return node != nullptr && node->is_user_event && !node->has_failed;
+    };
+    const auto is_failure = [&](Id id) {
+        const Node* const node = find(id);
+        return node != nullptr && node->command.queue != queue && !is_open_event(id) &&
+               std::ranges::none_of(node->waits_for, is_open_event);
+    };
+    for (Node& node : nodes_) {
+        if (node.command.queue == queue) node.waits_for.remove_if(is_failure);
+    }
+    return take_freed_by(nullptr);
+}
+
+List<Dependencies::Node> Dependencies::take_freed_by(const Node* source) {
+    mark_freed_by(source);
     List<Node> freed;
     for (Node& node : nodes_) {
         if (!node.is_free) continue;
@@ -84,6 +123,11 @@ Dependencies::Node* Dependencies::user_event(const void* event) const {
     return node == nodes_.end() || event == nullptr ? nullptr : node;
 }
 
+bool Dependencies::is_awaited(Id id) const {
+    return std::ranges::any_of(
+        nodes_, [&](const Node& node) { return std::ranges::count(node.waits_for, id) > 0; });
+}
+
 void Dependencies::add_predecessors(const Command& command, List<Id>& waits_for) const {
     for (const Node* next = nodes_.end(); next != nodes_.begin(); --next) {
         const Node& node = next[-1];
@@ -103,8 +147,8 @@ void Dependencies::mark_freed_by(const Node* source) {
         return awaited == nullptr || awaited->is_free;
     };
     for (Node& node : nodes_) {
-        node.is_free =
-            &node == source || (!node.is_user_event && std::ranges::all_of(node.waits_for, is_met));
+        node.is_free = (&node == source && !node.has_failed) ||
+                       (!node.is_user_event && std::ranges::all_of(node.waits_for, is_met));
     }
 }
 

@@ -34,6 +34,7 @@ public:
         void* event = nullptr;
         List<Id> waits_for;
         bool is_user_event = false;
+        bool has_failed = false;
         bool is_queue_gone = false;
         bool is_free = false;
     };
@@ -44,6 +45,8 @@ public:
 
     // Notes an open user event.
     void open(void* event);
+    // For a user event whose handle has gone to another event.
+    void abandon(const void* event);
     // Notes the command if it is blocked, and otherwise gives 0.
     Id add(const Command& command, std::span<const void* const> events);
     // Gives false if the command has been freed since it was added.
@@ -59,10 +62,20 @@ public:
     // The caller releases the list.
     List<Node> complete(const void* event);
 
+    // Drivers differ on what becomes of the commands behind a user event that is set to an error:
+    // they fail, run, or never end. So they stay blocked until their queue is seen to go on.
+    void fail(const void* event);
+    // The event of the queue's last blocked command that has one, or null.
+    void* last_event_in(const void* queue) const;
+    // Gives the commands that were blocked only by failures.
+    List<Node> revive(const void* queue);
+
 private:
     Node* find(Id id) const;
     Node* user_event(const void* event) const;
+    bool is_awaited(Id id) const;
     void add_predecessors(const Command& command, List<Id>& waits_for) const;
+    List<Node> take_freed_by(const Node* source);
     void mark_freed_by(const Node* source);
 
     List<Node> nodes_;  // sorted by id; a node waits only for earlier ones

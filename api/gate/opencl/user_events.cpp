@@ -74,6 +74,29 @@ void release_unused(List<Released> launches) {
     launches.release();
 }
 
+void revive(cl_command_queue queue) {
+    List<Dependencies::Node> freed;
+    {
+        const std::scoped_lock lock{user_events().mutex};
+        freed = user_events().graph.revive(queue);
+    }
+    release_unused(launches_among(freed.view()));
+    freed.release();
+}
+
+// An event cannot be asked about from its own callback.
+void revive_if_it_goes_on(cl_command_queue queue) {
+    cl_event last = nullptr;
+    if (callbacks_now() != Callbacks::inside) {
+        const std::scoped_lock lock{user_events().mutex};
+        last = static_cast<cl_event>(user_events().graph.last_event_in(queue));
+        if (last != nullptr) next().clRetainEvent(last);
+    }
+    if (last == nullptr) return;
+    if (status_of(last) <= CL_COMPLETE) revive(queue);
+    next().clReleaseEvent(last);
+}
+
 cl_event create_user_event(cl_context context, cl_int* status) {
     cl_event event = next().clCreateUserEvent(context, status);
     if (event == nullptr || opencl_pacer() == nullptr) return event;
@@ -83,18 +106,20 @@ cl_event create_user_event(cl_context context, cl_int* status) {
     return event;
 }
 
-// Completing the event launches the work behind it, so that is where the app is held. An error
-// cancels that work, and some drivers never say that it has ended.
+// Completing the event launches the work behind it, so that is where the app is held.
 cl_int set_user_event_status(cl_event event, cl_int value) {
     Pacer* const pacer = opencl_pacer();
     if (pacer == nullptr || value > CL_COMPLETE) return next().clSetUserEventStatus(event, value);
     const AppCall calling;
     Kind first = 0;
-    if (value == CL_COMPLETE) {
+    {
         const std::scoped_lock lock{user_events().mutex};
-        first = user_events().graph.first_freed_by(event);
-    } else {
-        user_events().has_failed_one = true;
+        if (value == CL_COMPLETE) {
+            first = user_events().graph.first_freed_by(event);
+        } else if (user_events().graph.is_open(event)) {
+            user_events().graph.fail(event);
+            user_events().has_failed_one = true;
+        }
     }
 
     cl_int status = CL_SUCCESS;
@@ -115,13 +140,15 @@ cl_int set_user_event_status(cl_event event, cl_int value) {
 
 Dependencies::Id note_if_blocked(const Command& command, const QueueFacts& queue) {
     if (!user_events().are_any_open) return 0;
+    if (has_app_failed_an_event()) revive_if_it_goes_on(command.queue);
     const std::span awaited{command.wait_list,
                             command.wait_list == nullptr ? 0 : command.wait_count};
     const std::scoped_lock lock{user_events().mutex};
     Dependencies& graph = user_events().graph;
     List<const void*> events;
     for (cl_event event : awaited) {
-        if (!graph.is_open(event) || is_user_event(event)) events.add(event);
+        if (graph.is_open(event) && !is_user_event(event)) graph.abandon(event);
+        events.add(event);
     }
     const Dependencies::Id id = graph.add({.queue = command.queue,
                                            .is_out_of_order = queue.is_out_of_order,
@@ -165,6 +192,7 @@ bool has_blocked(cl_command_queue queue) {
 }
 
 void forget_blocked(cl_command_queue queue) {
+    if (has_app_failed_an_event()) revive(queue);
     const std::scoped_lock lock{user_events().mutex};
     user_events().graph.forget(queue);
 }

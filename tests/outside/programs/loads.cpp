@@ -26,9 +26,9 @@ void repeat(const Options& options, const std::function<void()>& batch) {
     while (Clock::now() < end) batch();
 }
 
-void keep_busy(const Options& options, const Rig& rig) {
+void keep_busy(const Options& options, const Rig& rig, cl_command_queue queue = nullptr) {
     const Job job{rig, options.number("microseconds", 5000)};
-    cl_command_queue queue = rig.queue();
+    if (queue == nullptr) queue = rig.queue();
     repeat(options, [&] {
         job.launch_many(queue, options.number("batch", 4));
         finish(queue);
@@ -51,6 +51,15 @@ void only_waiting_kernel(const Options& options) {
     repeat(options, [] { std::this_thread::sleep_for(std::chrono::milliseconds{100}); });
 }
 
+// Some drivers never end a kernel that is queued behind an event which has already failed.
+void only_cancelled_kernel(const Options& options) {
+    const Rig rig;
+    cl_event cancel = rig.user_event();
+    check(clSetUserEventStatus(cancel, -1), "cancel");
+    Job{rig, 1000}.launch(rig.queue(), {cancel});
+    repeat(options, [] { std::this_thread::sleep_for(std::chrono::milliseconds{100}); });
+}
+
 void batches_behind_user_events(const Options& options) {
     const Rig rig;
     const Job job{rig, options.number("microseconds", 5000)};
@@ -68,9 +77,10 @@ void batches_behind_user_events(const Options& options) {
 void after_failed_user_event(const Options& options) {
     const Rig rig;
     cl_event go = rig.user_event();
-    Job{rig, 1000}.launch(rig.queue(), {go});
+    cl_command_queue queue = rig.queue();
+    Job{rig, 1000}.launch(queue, {go});
     check(clSetUserEventStatus(go, CL_INVALID_VALUE), "fail the user event");
-    keep_busy(options, rig);
+    keep_busy(options, rig, queue);
 }
 
 void polling(const Options& options) {
@@ -173,6 +183,7 @@ Modes load_modes() {
     return {{"steady", [](const Options& options) { keep_busy(options, Rig{}); }},
             {"beside_waiting_kernel", beside_waiting_kernel},
             {"only_waiting_kernel", only_waiting_kernel},
+            {"only_cancelled_kernel", only_cancelled_kernel},
             {"batches_behind_user_events", batches_behind_user_events},
             {"after_failed_user_event", after_failed_user_event},
             {"polling", polling},
