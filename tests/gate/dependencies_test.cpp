@@ -26,9 +26,9 @@ protected:
 
     std::vector<Kind> complete(char event) { return kinds_of(graph_.complete(handle(event))); }
 
-    static std::vector<Kind> kinds_of(List<Dependencies::Node> freed) {
+    static std::vector<Kind> kinds_of(List<Dependencies::Freed> freed) {
         std::vector<Kind> kinds;
-        for (const Dependencies::Node& node : freed) kinds.push_back(node.command.kind);
+        for (const Dependencies::Freed& node : freed) kinds.push_back(node.command.kind);
         freed.release();
         return kinds;
     }
@@ -42,6 +42,7 @@ protected:
         complete('U');
         complete('V');
         EXPECT_TRUE(graph_.is_empty());
+        graph_.clear();
     }
 
     Dependencies graph_;
@@ -103,6 +104,21 @@ TEST_F(UserEvents, ThatFailBlockUntilTheQueueIsSeenToGoOn) {
     EXPECT_THAT(complete('V'), ElementsAre(2));
     EXPECT_FALSE(add(3, 'a'));
     graph_.open(handle('U'));
+}
+
+TEST_F(UserEvents, InTheirThousandsFreeTheirCommandsInOrder) {
+    std::vector<char> events(20'000);
+    Kind kind = 0;
+    for (char& event : events) {
+        graph_.open(&event);
+        const std::array<const void*, 1> awaited{&event};
+        ASSERT_NE(graph_.add({.queue = handle('a'), .kind = ++kind}, awaited), 0);
+    }
+    for (std::size_t i = 0; i < events.size(); i += 2) {
+        ASSERT_THAT(kinds_of(graph_.complete(&events[i + 1])), IsEmpty());
+        ASSERT_THAT(kinds_of(graph_.complete(&events[i])), ElementsAre(i + 1, i + 2));
+    }
+    EXPECT_FALSE(graph_.has_commands_in(handle('a')));
 }
 
 TEST_F(UserEvents, DoNotBlockANewQueueWithTheHandleOfAReleasedOne) {

@@ -4,6 +4,7 @@
 // Its status does not tell, as drivers differ on whether it is queued or submitted.
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "gate/list.h"
@@ -28,18 +29,15 @@ public:
         Kind kind = 0;  // 0 if it is not paced
     };
 
-    struct Node {
+    // A command that is no longer blocked.
+    struct Freed {
         Id id = 0;
         Command command;
         void* event = nullptr;
-        List<Id> waits_for;
-        bool is_user_event = false;
-        bool has_failed = false;
         bool is_queue_gone = false;
-        bool is_free = false;
     };
 
-    bool is_empty() const { return nodes_.size() == 0; }
+    bool is_empty() const { return nodes_.size() == gone_; }
     bool has_commands_in(const void* queue) const;
     bool is_open(const void* event) const { return user_event(event) != nullptr; }
 
@@ -60,7 +58,7 @@ public:
     Kind first_freed_by(const void* event);
     // Takes out the user event, and gives the commands that only it has blocked, in their order.
     // The caller releases the list.
-    List<Node> complete(const void* event);
+    List<Freed> complete(const void* event);
 
     // Drivers differ on what becomes of the commands behind a user event that is set to an error:
     // they fail, run, or never end. So they stay blocked until their queue is seen to go on.
@@ -68,17 +66,41 @@ public:
     // The event of the queue's last blocked command that has one, or null.
     void* last_event_in(const void* queue) const;
     // Gives the commands that were blocked only by failures.
-    List<Node> revive(const void* queue);
+    List<Freed> revive(const void* queue);
+
+    // Frees all memory.
+    void clear();
 
 private:
+    // A program may have tens of thousands of these, so no common call looks at them all.
+    struct Node : Freed {
+        List<Id> waits_for;
+        List<Id> dependents;
+        bool is_user_event = false;
+        bool has_failed = false;
+        bool is_gone = false;
+    };
+    struct QueueCount {
+        const void* queue = nullptr;
+        int commands = 0;
+    };
+
     Node* find(Id id) const;
+    Node* with_event(const void* event) const;
     Node* user_event(const void* event) const;
-    bool is_awaited(Id id) const;
+    void count_in(const void* queue, int more);
     void add_predecessors(const Command& command, List<Id>& waits_for) const;
-    List<Node> take_freed_by(const Node* source);
-    void mark_freed_by(const Node* source);
+    bool is_met(const Node& node) const;
+    bool is_awaited(const Node& node) const;
+    void free_from(Node& source, List<Id>& freed);
+    List<Freed> take(List<Id> freed);
+    void discard(Node& node);
+    void compact();
 
     List<Node> nodes_;  // sorted by id; a node waits only for earlier ones
+    std::size_t gone_ = 0;
+    std::array<List<Id>, 2048> by_event_{};
+    List<QueueCount> queues_;
     Id last_id_ = 0;
 };
 

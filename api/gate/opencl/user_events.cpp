@@ -31,9 +31,9 @@ bool is_user_event(cl_event event) {
 }
 
 // In an ordered queue the last event stands for all. The caller releases the list.
-List<Released> launches_among(std::span<const Dependencies::Node> freed) {
+List<Released> launches_among(std::span<const Dependencies::Freed> freed) {
     List<Released> launches;
-    for (const Dependencies::Node& node : freed) {
+    for (const Dependencies::Freed& node : freed) {
         if (node.event == nullptr) continue;
         auto* const queue = static_cast<cl_command_queue>(node.command.queue);
         Released launch{stream_of(queue, node.command.is_out_of_order), node.command.kind,
@@ -53,14 +53,14 @@ List<Released> launches_among(std::span<const Dependencies::Node> freed) {
 }
 
 List<Released> complete(cl_event event) {
-    List<Dependencies::Node> freed;
+    List<Dependencies::Freed> freed;
     {
         const std::scoped_lock lock{user_events().mutex};
         freed = user_events().graph.complete(event);
         user_events().are_any_open = !user_events().graph.is_empty();
     }
     // Some drivers need another flush for commands that were blocked at the last one.
-    for (const Dependencies::Node& node : freed)
+    for (const Dependencies::Freed& node : freed)
         note_unflushed_event(static_cast<cl_command_queue>(node.command.queue));
     const List<Released> launches = launches_among(freed.view());
     freed.release();
@@ -75,7 +75,7 @@ void release_unused(List<Released> launches) {
 }
 
 void revive(cl_command_queue queue) {
-    List<Dependencies::Node> freed;
+    List<Dependencies::Freed> freed;
     {
         const std::scoped_lock lock{user_events().mutex};
         freed = user_events().graph.revive(queue);
