@@ -1,6 +1,8 @@
 #include "gate/process_pacer.h"
 
 #include <algorithm>
+#include <mutex>
+#include <new>
 #include <utility>
 
 #include "gate/environment.h"
@@ -33,6 +35,28 @@ Pacer& only_pacer() {
     return only;
 }
 
+struct Attachment {
+    Mutex mutex;
+    std::atomic<bool> was_tried = false;
+    bool is_attached = false;
+    bool is_in_child = false;  // the pacer is a copy of the parent's
+    int page_file = 0;
+};
+
+Attachment& attachment() {
+    static constinit Attachment only;
+    return only;
+}
+
+// A forked child has no gate's thread, and would share its parent's entry in the page. It starts
+// afresh at its first call to a driver, which most children never make.
+void detach_in_child() {
+    Attachment& own = attachment();
+    if (own.was_tried && own.is_attached) close_page(own.page_file);
+    new (&own) Attachment{.is_in_child = true};
+    is_watcher() = false;
+}
+
 // Its page is null if the process is no task's.
 Place find_place() {
     const int frame_file = open_page(std::getenv(variable::frame_page));
@@ -54,6 +78,9 @@ bool attach_pacer() {
     static constexpr SystemClock clock;
     const Place place = find_place();
     if (place.page == nullptr) return false;
+    attachment().page_file = place.page_file;
+    attachment().is_in_child ? void(new (&only_pacer()) Pacer)
+                             : run_in_forked_children(detach_in_child);
     const int planned = std::max(1, number_from_environment(variable::unit_count));
     const int first = std::max(0, number_from_environment(variable::first_unit));
     only_pacer().attach(
@@ -73,10 +100,14 @@ bool attach_pacer() {
 }  // namespace
 
 Pacer* Pacer::of_this_process() {
-    static constinit bool is_attached = false;
-    static constinit pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, [] { is_attached = attach_pacer(); });
-    const bool is_open = is_attached && !only_pacer().is_closed() && !other_threads_are_killed();
+    Attachment& own = attachment();
+    if (!own.was_tried) {
+        const std::scoped_lock lock{own.mutex};
+        if (!own.was_tried) own.is_attached = attach_pacer();
+        own.was_tried = true;
+    }
+    const bool is_open =
+        own.is_attached && !only_pacer().is_closed() && !other_threads_are_killed();
     return is_open && !is_in_driver() ? &only_pacer() : nullptr;
 }
 

@@ -54,6 +54,10 @@ bool start_thread(void* (*run)(void*), void* argument) {
     return started && pthread_detach(thread) == 0;
 }
 
+void run_in_forked_children(void (*action)()) {
+    pthread_atfork(nullptr, nullptr, action);
+}
+
 bool other_threads_are_killed() {
     return false;
 }

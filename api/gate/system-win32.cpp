@@ -116,6 +116,8 @@ bool start_thread(void* (*run)(void*), void* argument) {
     return pthread_detach(thread) == 0;
 }
 
+void run_in_forked_children(void (* /*action*/)()) {}
+
 bool other_threads_are_killed() {
     return RtlDllShutdownInProgress() != 0;
 }

@@ -43,6 +43,9 @@ private:
 // Starts a detached thread that takes none of the app's signals.
 bool start_thread(void* (*run)(void*), void* argument);
 
+// Has every later child that this process forks call that first. Windows has no fork.
+void run_in_forked_children(void (*action)());
+
 // Windows kills them wherever they are, before it lets an ending process's libraries clean up.
 bool other_threads_are_killed();
 
