@@ -31,7 +31,11 @@ Cause why_it_runs(const Placement& placement, const Queue& queue, const Project&
 }
 
 std::string how_it_runs(const GpuSeat& seat, const TaskRetry& retry) {
-    if (seat.fallback == Fallback::none || seat.mechanism == EnforceWith::none) return "";
+    if (seat.mechanism == EnforceWith::none)
+        return "; it runs without the gate and without a limit, as <enforce_with> is none";
+    if (seat.fallback == Fallback::none)
+        return seat.loads_gate ? ""
+                               : "; it runs without the gate, as <enforce_with> is suspend_cycle";
     return fmt::format("; it runs {}, as {}", fallback_phrase(seat.fallback),
                        retry.fallback == seat.fallback ? "an earlier try failed"
                                                        : "other tasks of its app needed that");

@@ -220,6 +220,7 @@ def test_none_for_one_project_leaves_the_other_gated(client, new_project):
         return {each["project_name"]: each["enforcement"] for each in client.gpus()[0]["slices"]}
 
     until(lambda: shown() == {"free": "none", "held": "time_gate"})
+    assert client.reason("free").endswith("without a limit, as <enforce_with> is none")
     assert gate_variables(client.pid("free")) == []
     assert gate_variables(client.pid("held")) != []
 
