@@ -163,6 +163,10 @@ Pacer::Admission Pacer::admit(const Launch& launch, bool may_hold) {
             continue;
         }
         if (!arbiter_.is_limited()) break;
+        if (is_stuck && must_wait_by_forecast(launch.callbacks, now)) {
+            tracker_.unlocked([&] { clock_->nap(stalled_callback); });
+            continue;
+        }
         if (admission.batch.count == 0) meter_.charge(now, now);
         const Nanoseconds ahead = is_stuck ? 0 : meter_.work_ahead(now);
         const Hold hold = arbiter_.ask(admission.forecast.longest, ahead, now);
@@ -201,6 +205,13 @@ bool Pacer::is_out_of_patience(Nanoseconds entered, Nanoseconds now) {
 bool Pacer::is_behind_callback(Callbacks callbacks, Nanoseconds now) const {
     return callbacks == Callbacks::inside ||
            (running_callbacks_ > 0 && now - callback_began_ > stalled_callback);
+}
+
+// Behind a callback no end can be waited for, so the work in flight is bounded by its forecast.
+bool Pacer::must_wait_by_forecast(Callbacks callbacks, Nanoseconds now) const {
+    if (meter_.may_end_in_pause(now)) return true;
+    return callbacks != Callbacks::inside && !meter_.is_idle() &&
+           meter_.period().expected_end() - now > bounds().backlog;
 }
 
 // A driver may keep an event locked until its callback returns, and the callback may need a lock

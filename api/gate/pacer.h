@@ -104,6 +104,7 @@ private:
     bool lacks_room(const Admission& admission, Nanoseconds entered);
     bool is_out_of_patience(Nanoseconds entered, Nanoseconds now);
     bool is_behind_callback(Callbacks callbacks, Nanoseconds now) const;
+    bool must_wait_by_forecast(Callbacks callbacks, Nanoseconds now) const;
     void wait_for_own_work(Callbacks callbacks);
     void wait_out(const Hold& hold, Callbacks callbacks, Nanoseconds now);
     Bounds bounds() const;

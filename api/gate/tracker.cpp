@@ -164,10 +164,12 @@ void Tracker::unlocked(FunctionRef<void()> action) {
 }
 
 // Nothing behind an unfinished batch in an ordered stream is asked about. A batch that another
-// thread has taken out meanwhile has no successor, which ends the round.
+// thread has taken out meanwhile has no successor, which ends the round. So does a slow answer: on
+// a driver that gives each only when the batch has ended, no end would otherwise be acted on.
 void Tracker::ask_about_events(const Scope& scope) {
     std::array<const void*, 32> busy_streams{};
     std::size_t busy_count = 0;
+    const Nanoseconds began = clock_->now();
     for (Batch* batch = backlog_->oldest(); batch != nullptr; batch = batch->later) {
         const Stream stream = batch->stream;
         if (batch->event == nullptr || batch->is_over() || !scope.holds(stream) ||
@@ -182,6 +184,7 @@ void Tracker::ask_about_events(const Scope& scope) {
         }
         if (state != WorkState::pending) {
             backlog_->end(*batch, state);
+            if (clock_->now() - began > 200 * microsecond) return;
         } else if (!stream.is_out_of_order && busy_count < busy_streams.size()) {
             busy_streams[busy_count++] = stream.id;
         }

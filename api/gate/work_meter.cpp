@@ -146,7 +146,7 @@ void WorkMeter::retire(Nanoseconds end, Nanoseconds now) {
         ended += batch.is_over() ? 1 : 0;
     });
     if (ended == 0) return;
-    if (paused_at_ != 0) end = end_during_pause();
+    if (paused_at_ != 0) end = end_during_pause(end);
     if (gave_up_at_ != 0 && now - gave_up_at_ < 20 * millisecond) {
         work_waits_for_app_ = true;
         distrust_times();
@@ -159,6 +159,7 @@ void WorkMeter::retire(Nanoseconds end, Nanoseconds now) {
                                   ? period_.front_since()
                                   : std::max(overlaps_since, arbiter_->vacated_at());
     const Nanoseconds taken = std::max<Nanoseconds>(end - start, 0);
+    if (std::exchange(was_paused_, false) && taken < expected) distrust_times();
     const bool is_all = ended == backlog_.size();
     backlog_.for_each([&](const Batch& batch) {
         if (!batch.is_over()) return;
@@ -189,8 +190,14 @@ bool WorkMeter::pause(Nanoseconds now) {
     return true;
 }
 
+bool WorkMeter::may_end_in_pause(Nanoseconds now) const {
+    const Nanoseconds allowed = std::min(2 * (period_.expected_end() - paused_at_), second);
+    return paused_at_ != 0 && !backlog_.is_empty() && now - paused_at_ < allowed;
+}
+
 void WorkMeter::resume(Nanoseconds now) {
     if (paused_at_ == 0) return;
+    was_paused_ = true;
     period_.skip(paused_at_, now);
     paused_at_ = 0;
     oldest_since_ = now;
@@ -230,9 +237,10 @@ void WorkMeter::publish_age() {
     arbiter_->worker().oldest_since.store(oldest_since_ + allowed, std::memory_order_relaxed);
 }
 
-Nanoseconds WorkMeter::end_during_pause() {
+// Work that was never seen in flight during the pause had ended before it.
+Nanoseconds WorkMeter::end_during_pause(Nanoseconds seen_end) {
     const Nanoseconds end =
-        std::max(paused_at_, std::min(period_.confirmed_at(), period_.expected_end()));
+        period_.confirmed_at() >= paused_at_ ? std::max(seen_end, paused_at_) : paused_at_;
     if (end > paused_at_) arbiter_->pay_for(end - paused_at_, end, makes_debt());
     return paused_at_ = end;
 }

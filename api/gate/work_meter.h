@@ -63,6 +63,8 @@ public:
     // keeps nobody off the device, and counts only if it is seen to run.
     // `pause` says whether the pause is new.
     bool pause(Nanoseconds now);
+    // Work that runs on in a pause is charged only if it ends there, so it is given time to.
+    bool may_end_in_pause(Nanoseconds now) const;
     void resume(Nanoseconds now);
 
     // After a reset drivers may give the same errors as for an app's own fault. What tells a reset
@@ -73,7 +75,7 @@ private:
     bool is_watched() const;
     bool makes_debt() const;
     void publish_age();
-    Nanoseconds end_during_pause();
+    Nanoseconds end_during_pause(Nanoseconds seen_end);
     void note_outcome(const Batch& batch, const Durations::Timing& timing, Nanoseconds now);
     void vacate(Nanoseconds now);
 
@@ -89,6 +91,7 @@ private:
     Nanoseconds overlaps_since_ = 0;  // with the last work of the process before, or 0
     Nanoseconds paused_at_ = 0;
     Nanoseconds gave_up_at_ = 0;
+    bool was_paused_ = false;  // since the last progress
     bool work_waits_for_app_ = false;
     Nanoseconds reset_suspected_until_ = 0;
 };

@@ -39,6 +39,14 @@ TEST(Watchdog, DoesNotTakeADeepQueueOfLongKernelsForOne) {
     EXPECT_LT(greatest_age(gpu, app, 300 * second), 6 * second);
 }
 
+TEST(Watchdog, SeesProgressOnADriverThatAnswersOnlyWhenABatchHasEnded) {
+    VirtualGpu gpu;
+    App& app = gpu.add_app();
+    app.driver().answer_late();
+    app.run({.kernel = 10 * millisecond, .queued = 3000, .overlap = 30 * second});
+    EXPECT_LT(greatest_age(gpu, app, 100 * second), second);
+}
+
 TEST(Watchdog, DoesNotTakeWorkThatTheAppHasNotFlushedForAHang) {
     VirtualGpu gpu{Starts::at_flush};
     App& app = gpu.add_app().run({.overlap = 10 * second});
@@ -107,6 +115,34 @@ TEST(Callbacks, ThatLaunchAreHeldToTheShareWithoutWaitingForTheWork) {
     const Shares shares = gpu.run_for(second).start_counting().run_for(10 * second).shares();
     EXPECT_NEAR(shares.used, 0.25, 0.01);
     EXPECT_NEAR(shares.shown, 0.25, 0.01);
+}
+
+TEST(Callbacks, ThatKeepASecondKernelQueuedAreChargedForWhatRunsWhileTheyAreHeld) {
+    for (const double share : {0.25, 0.75}) {
+        VirtualGpu gpu;
+        App& app = gpu.limit(share).add_app();
+        app.start_thread([&] {
+            app.launch(100 * millisecond);
+            for (;;) {
+                app.pacer().enter_callback();
+                app.launch(100 * millisecond, 1, 0, Callbacks::inside);
+                app.pacer().leave_callback();
+                gpu.clock().spend_until(app.driver().kernels().rbegin()[1].end);
+            }
+        });
+        EXPECT_NEAR(gpu.run_for(5 * second).start_counting().run_for(40 * second).shares().used,
+                    share, 0.01);
+    }
+}
+
+TEST(Callbacks, ThatStallLetOtherThreadsLaunchButOnlyAsFastAsTheWorkShouldRun) {
+    VirtualGpu gpu;
+    App& app = gpu.limit(0.5).add_app().run({.queued = 1000});
+    gpu.run_for(second);
+    app.pacer().enter_callback();
+    gpu.start_counting().run_for(10 * second);
+    EXPECT_NEAR(gpu.shares().used, 0.5, 0.01);
+    EXPECT_LT(app.driver().take_deepest_backlog(), 20 * millisecond);
 }
 
 }  // namespace

@@ -66,6 +66,7 @@ bool VirtualDriver::flush(const Stream& stream) const {
 WorkState VirtualDriver::poll(const Stream& /*stream*/, void* event) const {
     clock_.spend(microsecond);
     const Nanoseconds ends_at = static_cast<Event*>(event)->ends_at;
+    if (answers_late_) clock_.spend_until(ends_at);
     return ends_at != 0 && ends_at <= clock_.now() ? WorkState::done : WorkState::pending;
 }
 

@@ -61,6 +61,8 @@ public:
     void release(const Stream& stream, void* event) const override;
 
     const Counts& counts() const { return counts_; }
+    // As on rusticl, a query about a command that is running is answered when that has ended.
+    void answer_late() { answers_late_ = true; }
     // Each kernel's time on the device.
     const std::vector<Span>& kernels() const { return kernels_; }
     // The most work that was ever queued and unfinished, since the last call.
@@ -85,6 +87,7 @@ private:
     const VirtualClock& clock_;
     Device& device_;
     Starts starts_;
+    bool answers_late_ = false;
     mutable std::map<int, Queue> queues_;
     mutable std::deque<Event> events_;
     mutable std::vector<Span> kernels_;

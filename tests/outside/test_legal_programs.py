@@ -9,6 +9,7 @@ MODES = [
     "wait_on_another_queue",
     "one_behind_user_event",
     "many_behind_user_event",
+    "each_behind_its_own",
     "copy_of_a_waiting_queue",
     "held_by_marker",
     "held_by_barrier",

@@ -1,5 +1,6 @@
 """A cap holds on real drivers whatever the program does, and the share shown is the share used."""
 
+import os
 import time
 from itertools import product
 
@@ -9,6 +10,7 @@ from backends import INTEL, POCL, REAL_DRIVERS, RUSTICL
 from busy_time import ONE_WORKER, busy_parts, on_one_thread
 from client import BUILD
 from jobs import CASES
+from processes import running_in
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -33,10 +35,11 @@ def app(driver):
 
 
 def working(client, task="t"):
-    """The id of the task's program, once it has been at work for a while."""
+    """The id of the task's process that computes, once it has been at work for a while."""
     until((client.slot(task) / "working").exists, 30)
     time.sleep(1)
-    return client.pid(task, CASES.name)
+    pids = running_in(client.slot(task), CASES.name)
+    return max(pids, key=lambda pid: len(os.listdir(f"/proc/{pid}/task")))
 
 
 def shown(client):
@@ -53,6 +56,7 @@ ON_EVERY_DRIVER = [
 ON_POCL = [
     "after_failed_user_event",
     "polling",
+    "in_forked_child",
     "launches_from_callbacks",
     "queue_for_each_batch",
 ]

@@ -41,7 +41,9 @@ public:
 
     WorkState poll(const Stream& /*stream*/, void* event) const override {
         const InDriver inside;
-        return state_of(status_of(static_cast<cl_event>(event)));
+        const cl_int status = status_of(static_cast<cl_event>(event));
+        const bool may_be_held = status == CL_SUBMITTED && quirks().ends_events_late;
+        return may_be_held && has_any_blocked() ? wait(event) : state_of(status);
     }
 
     void release(const Stream& /*stream*/, void* event) const override {
@@ -66,9 +68,11 @@ Quirks find_quirks() {
     next().clGetPlatformInfo(assignment.platform, CL_PLATFORM_NAME, name.size() - 1, name.data(),
                              nullptr);
     next().clGetDeviceInfo(assignment.whole, CL_DEVICE_TYPE, sizeof type, &type, nullptr);
+    const bool is_rusticl = std::strcmp(name.data(), "rusticl") == 0;
     return {.computes_in_waits =
                 (type & CL_DEVICE_TYPE_CPU) != 0 && std::strstr(name.data(), "Intel") != nullptr,
-            .waits_skip_flushed_work = std::strcmp(name.data(), "rusticl") == 0,
+            .waits_skip_flushed_work = is_rusticl,
+            .ends_events_late = is_rusticl,
             .is_thread_unsafe = std::strcmp(name.data(), "Clover") == 0};
 }
 

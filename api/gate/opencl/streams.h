@@ -20,6 +20,9 @@ struct Quirks {
     bool computes_in_waits = false;
     // In Mesa 22's rusticl, a blocking call waits only for commands that nobody has flushed yet.
     bool waits_skip_flushed_work = false;
+    // It also ends no event of a flush while a later command of that flush waits for a user event,
+    // unless somebody waits for that event.
+    bool ends_events_late = false;
     // Mesa's clover takes no lock between a launch and another thread's flush.
     bool is_thread_unsafe = false;
 };

@@ -185,6 +185,10 @@ cl_int submit_blocked(Pacer& pacer, Dependencies::Id id, const Command& command,
     return status;
 }
 
+bool has_any_blocked() {
+    return user_events().are_any_open;
+}
+
 bool has_blocked(cl_command_queue queue) {
     if (!user_events().are_any_open) return false;
     const std::scoped_lock lock{user_events().mutex};

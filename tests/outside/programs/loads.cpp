@@ -5,6 +5,9 @@
 //     batch         how many commands are queued before a wait (4)
 //
 // Each makes the file "working" once its first batch is done.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <chrono>
 #include <cstdlib>
 #include <fstream>
@@ -81,6 +84,18 @@ void after_failed_user_event(const Options& options) {
     Job{rig, 1000}.launch(queue, {go});
     check(clSetUserEventStatus(go, CL_INVALID_VALUE), "fail the user event");
     keep_busy(options, rig, queue);
+}
+
+// As with Python's multiprocessing: the parent only looks for the platform.
+void in_forked_child(const Options& options) {
+    first_platform();
+    if (fork() != 0) return void(wait(nullptr));
+    const Rig rig;
+    const Job job{rig, options.number("microseconds", 5000)};
+    cl_command_queue queue = rig.queue();
+    // With a callback due, only the gate's own thread may ask the driver about events.
+    on_completion(rig.user_event(), [] {});
+    repeat(options, [&] { job.launch_many(queue, 4); });
 }
 
 void polling(const Options& options) {
@@ -186,6 +201,7 @@ Modes load_modes() {
             {"only_cancelled_kernel", only_cancelled_kernel},
             {"batches_behind_user_events", batches_behind_user_events},
             {"after_failed_user_event", after_failed_user_event},
+            {"in_forked_child", in_forked_child},
             {"polling", polling},
             {"launches_from_callbacks", launches_from_callbacks},
             {"queue_for_each_batch", queue_for_each_batch},

@@ -35,6 +35,16 @@ void behind_user_event(int kernels) {
     say("answer", job.answer(queue));
 }
 
+void each_behind_its_own(const Options& /*options*/) {
+    const Rig rig;
+    const Job job{rig, 20};
+    cl_command_queue queue = rig.queue();
+    Events events(300);
+    for (cl_event& event : events) job.launch(queue, {event = rig.user_event()});
+    for (cl_event event : events) complete(event);
+    say("answer", job.answer(queue));
+}
+
 // A C++ wrapper retains and releases a queue for each copy of its object.
 void copy_of_a_waiting_queue(const Options& /*options*/) {
     const Rig rig;
@@ -198,6 +208,7 @@ Modes user_event_modes() {
     return {{"wait_on_another_queue", wait_on_another_queue},
             {"one_behind_user_event", [](const Options&) { behind_user_event(1); }},
             {"many_behind_user_event", [](const Options&) { behind_user_event(1030); }},
+            {"each_behind_its_own", each_behind_its_own},
             {"copy_of_a_waiting_queue", copy_of_a_waiting_queue},
             {"held_by_marker", [](const Options&) { held_by(hold_by_marker); }},
             {"held_by_barrier", [](const Options&) { held_by(hold_by_barrier); }},

@@ -66,9 +66,9 @@ auto pass_on(Arguments... arguments) {
 DIVVY_HOOKED_OPENCL(OFFER)
 // clang-format off
 OFFER(clGetPlatformInfo, 5) OFFER(clGetEventInfo, 5) OFFER(clGetEventProfilingInfo, 5)
-OFFER(clRetainEvent, 1) OFFER(clReleaseEvent, 1) OFFER(clFlush, 1) OFFER(clBuildProgram, 6)
+OFFER(clRetainEvent, 1) OFFER(clReleaseEvent, 1) OFFER(clFlush, 1)
 OFFER(clCreateProgramWithSource, 5) OFFER(clCreateKernel, 3) OFFER(clCreateBuffer, 5)
 OFFER(clReleaseMemObject, 1) OFFER(clReleaseKernel, 1)
 OFFER(clReleaseProgram, 1) OFFER(clReleaseContext, 1)
-OFFER(clGetMemObjectInfo, 5)
+OFFER(clGetMemObjectInfo, 5) OFFER(clGetKernelInfo, 5)
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
