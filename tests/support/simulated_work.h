@@ -8,10 +8,10 @@
 //     flush_drains         a flush idles the GPU for 180 microseconds, and not for 5 (ROCm)
 //     calls_it_submitted   a command behind an open user event is CL_SUBMITTED (Intel)
 //     computes_in_wait     work runs at half speed unless a thread waits for it (Intel's for CPUs)
-//     computes_in_flush    a flush returns when the work is done, and skips what is blocked
-//     (clover) computes_in_enqueue  so does the call that queues it callbacks_in_line    no later
-//     command ends while a callback runs (rusticl) out_of_resources     a fault shows in the event,
-//     as CL_OUT_OF_RESOURCES (NVIDIA)
+//     computes_in_flush    a flush returns when its unblocked work is done (clover)
+//     computes_in_enqueue  so does the call that queues it
+//     callbacks_in_line    no later command ends while a callback runs (rusticl)
+//     out_of_resources     a fault shows in the event, as CL_OUT_OF_RESOURCES (NVIDIA)
 //     sleeps_in_wait       a wait does not spin (PoCL)
 #pragma once
 
