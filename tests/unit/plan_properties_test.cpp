@@ -233,7 +233,7 @@ void check_percentages(const Scenario& scene, const Plan& plan, const GpuPlan& c
     bool wants_more = false;
     for (const auto& [url, share] : given) {
         const std::optional<Share> asked = settings.rule_for(url).percent;
-        RC_ASSERT(!asked || settings.lend || share <= *asked);
+        if (asked && !settings.lend) RC_ASSERT(share <= *asked);
         wants_more = wants_more || !asked || share + rounding < *asked;
         total += share;
     }
