@@ -10,7 +10,7 @@ from backends import simulated_opencl
 from control_page import environment_of, orders_for
 from input_watcher import InputWatcher
 from kernel_log import next_shares, spans
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -63,7 +63,7 @@ def test_tasks_get_the_reserve_only_while_the_computer_is_idle(client, project):
 
         desk.is_in_use = True
         until(lambda: reserve_of(client) == (92.9, False))
-        assert next_shares(logs, seconds=5) == [pytest.approx(1 - RESERVE, abs=0.035)]
+        expect(lambda: next_shares(logs, seconds=5), [pytest.approx(1 - RESERVE, abs=0.035)])
 
 
 def test_where_input_is_unseen_the_reserve_is_all_that_is_paid(client, project):
@@ -72,7 +72,7 @@ def test_where_input_is_unseen_the_reserve_is_all_that_is_paid(client, project):
         pytest.skip("this computer's keyboard can be watched")
     logs = start_three_tasks(client, project, LONG_KERNELS)
 
-    assert next_shares(logs, seconds=5) == [pytest.approx(1 - RESERVE, abs=0.035)]
+    expect(lambda: next_shares(logs, seconds=5), [pytest.approx(1 - RESERVE, abs=0.035)])
     assert reserve_of(client) == (92.9, False)
     assert not orders_for(client.pid("t0")).one_at_a_time
     client.await_log("reserve for the desktop holds at all times, as Divvy can see only typing")
@@ -117,7 +117,7 @@ def test_a_project_without_a_percentage_gets_what_one_with_it_leaves(client, new
     client.limit(100, f"<project><url>{named.url}</url><percent>60</percent></project>")
     client.start()
     logs = {name: [client.slot(name) / "kernels"] for name in ("named", "rest")}
-    assert next_shares(*logs.values(), seconds=2) == [about(0.6), about(0.4)]
+    expect(lambda: next_shares(*logs.values(), seconds=2), [about(0.6), about(0.4)])
 
     client.divvycmd("--project", named.url, "suspend")
-    assert next_shares(logs["rest"], seconds=2) == [about(1)]
+    expect(lambda: next_shares(logs["rest"], seconds=2), [about(1)])

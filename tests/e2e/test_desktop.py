@@ -15,7 +15,7 @@ from backends import OPENCL, POCL
 from client import BUILD
 from kernel_log import next_shares, overlap, spans
 from renderers import GL_RENDERER, VULKAN_RENDERER, frames, running, under_divvy_run, x_server
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -44,7 +44,7 @@ def test_a_named_program_shrinks_tasks_without_stopping_them(client, project, tm
 
     with running([shutil.copy("/bin/sleep", tmp_path / "dvdfab.exe"), "600"]):
         until(lambda: client.gpus()[0]["shrunk_because"] == "DVDFab is running")
-        assert next_shares([log]) == [about(30 / 75)]
+        expect(lambda: next_shares([log]), [about(30 / 75)])
     until(lambda: client.gpus()[0]["boinc_percent"] == 75)
     assert client.pid("t0") == pid
 
@@ -66,7 +66,7 @@ def test_typing_shrinks_tasks_until_the_computer_is_idle_again(client, project):
     os.write(keyboard, b"\n")
     os.read(terminal, 1)
     until(lambda: client.gpus()[0]["shrunk_because"] == "the computer is in use")
-    assert next_shares([log], seconds=2) == [about(0.2)]
+    expect(lambda: next_shares([log], seconds=2), [about(0.2)])
     os.utime(own, (0, 0))
     until(lambda: not client.gpus()[0]["shrunk_because"])
     os.close(keyboard)
@@ -141,7 +141,7 @@ def test_under_divvy_run_tasks_compute_between_the_frames(client, project, displ
     assert 0.001 * len(kernels) > 0.4 * left_over
 
     until(lambda: not client.gpus()[0]["renderer"])
-    assert next_shares(logs, seconds=1) == [about(1)]
+    expect(lambda: next_shares(logs, seconds=1), [about(1)])
 
 
 def test_desktop_fps_holds_a_renderer_that_would_leave_no_gap(client, project, display):

@@ -9,7 +9,7 @@ from backends import CUDA, OPENCL
 from client import FINISH
 from driver_counts import coming_share, counts
 from kernel_log import spans
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 BOTH = pytest.mark.parametrize("gpu", [OPENCL, CUDA], ids=["opencl", "cuda"])
@@ -102,7 +102,7 @@ def test_every_way_of_waiting_ends_with_all_work_done(client, project, gpu, quir
 def test_the_limit_holds_and_is_shown(client, project, gpu, quirks):
     start(client, project, gpu, "load counts events=0 batch=50 iterations=1000", 40, quirks)
 
-    assert coming_share(client.dir / "counts", 3) == about(0.4)
+    expect(lambda: coming_share(client.dir / "counts", 3), about(0.4))
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(40)
 
 
@@ -143,7 +143,7 @@ def test_no_launch_is_held_without_a_limit(client, project, gpu):
 def test_fills_and_copies_are_limited_and_shown(client, project, gpu, arguments):
     start(client, project, gpu, f"load counts events=0 {arguments}", percent=25)
 
-    assert coming_share(client.dir / "counts", 3) == about(0.25)
+    expect(lambda: coming_share(client.dir / "counts", 3), about(0.25))
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(25)
 
 

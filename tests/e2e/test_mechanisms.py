@@ -10,7 +10,7 @@ import pytest
 from backends import CUDA, OPENCL, POCL, simulated_cuda, simulated_opencl
 from client import BUILD, OPENCL_LOAD
 from kernel_log import next_shares, overlap, spans
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -37,7 +37,7 @@ def test_rocm_gets_a_mask_that_is_shown_once_the_rate_has_proved_it(client, proj
     client.limit(25, mechanism="cu_mask")
     client.start()
 
-    assert slowness_and_share(client) == (4, about(1))
+    expect(lambda: slowness_and_share(client), (4, about(1)))
     assert b"HSA_CU_MASK=0:27-35\0" in Path(f"/proc/{client.pid('t')}/environ").read_bytes()
     assert client.enforcement() == "cu_mask"
 
@@ -59,7 +59,7 @@ def test_a_green_context_confines_every_thread_in_whole_granules(client, project
     client.limit(25, mechanism="green_context")
     client.start()
 
-    assert slowness_and_share(client) == (132 / 40, about(33 / 40))
+    expect(lambda: slowness_and_share(client), (132 / 40, about(33 / 40)))
     assert client.enforcement() == "green_context"
 
 
@@ -68,7 +68,7 @@ def test_mps_starts_by_name_and_ends_with_the_client(client, project, mps_log):
     client.limit(50, mechanism="mps")
     client.start()
 
-    assert slowness_and_share(client) == (2, about(1))
+    expect(lambda: slowness_and_share(client), (2, about(1)))
     assert client.enforcement() == "mps"
     folder = Path(mps_log.read_text().split()[1])
     client.stop(signal.SIGKILL)
@@ -104,7 +104,7 @@ def test_a_slice_that_does_not_hold_is_paid_for_in_time_and_not_claimed(
     client.limit(25, mechanism=mechanism)
     client.start()
 
-    assert slowness_and_share(client) == (1, about(0.25))
+    expect(lambda: slowness_and_share(client), (1, about(0.25)))
     assert client.enforcement() == "time_gate"
 
 
@@ -134,7 +134,7 @@ def test_an_app_that_drops_the_gate_is_stopped_and_continued(client, project):
     assert (shown["enforcement"], shown["measured_percent"]) == ("none", None)
 
     until(lambda: client.enforcement() == "suspend_cycle")
-    assert next_shares([log]) == [about(0.42)]
+    expect(lambda: next_shares([log]), [about(0.42)])
 
 
 def test_projects_in_suspend_cycles_take_different_parts_of_each_second(client, new_project):

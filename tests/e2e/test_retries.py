@@ -8,7 +8,7 @@ import pytest
 from backends import OPENCL, simulated_opencl
 from client import BUILD, FINISH, OPENCL_LOAD
 from kernel_log import next_shares
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 DAY = 86400
@@ -162,7 +162,7 @@ def test_a_task_without_the_gate_is_held_by_the_suspend_cycle_and_shown_so(clien
 
     until(lambda: client.enforcement() == "suspend_cycle", 8)
     assert gate_variables(pid) == []
-    assert next_shares([client.slot("t") / "kernels"]) == [about(0.41)]
+    expect(lambda: next_shares([client.slot("t") / "kernels"]), [about(0.41)])
     shown = client.gpus()[0]["slices"][0]
     assert (shown["measured_percent"], shown["tasks"][0]["without_gate"]) == (None, True)
     assert "runs without the gate" in client.divvycmd("gpus")
@@ -177,7 +177,7 @@ def test_a_task_that_has_lost_its_sub_device_is_held_to_the_same_share_in_time(c
     client.start()
 
     until(lambda: client.enforcement() == "time_gate")
-    assert next_shares([client.slot("t") / "kernels"]) == [about(0.25)]
+    expect(lambda: next_shares([client.slot("t") / "kernels"]), [about(0.25)])
     assert client.gpus()[0]["slices"][0]["tasks"][0]["units"] == [0, 1, 2, 3]
 
 

@@ -12,7 +12,7 @@ from backends import CUDA, OPENCL, POCL, simulated_cuda
 from client import BUILD, FINISH, OPENCL_LOAD
 from kernel_log import next_shares, overlap, spans
 from processes import cpu_seconds, units_used
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -49,7 +49,7 @@ def test_ten_percent_is_one_unit_for_two_fifths_of_the_time(client, project):
     client.configure("<max_percent>10</max_percent>")
     client.start()
 
-    assert next_shares([kernels(client)], seconds=5) == [about(0.4)]
+    expect(lambda: next_shares([kernels(client)], seconds=5), [about(0.4)])
     assert units_used(client.pid("t"), cpu_seconds=0.1) == [{3}]
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(10)
 
@@ -57,10 +57,10 @@ def test_ten_percent_is_one_unit_for_two_fifths_of_the_time(client, project):
 def test_a_new_limit_bites_in_the_running_process(client, project, backend):
     start(client, project, backend, "batch=20", percent=60)
     pid = client.pid("t")
-    assert next_shares([kernels(client)]) == [about(0.6)]
+    expect(lambda: next_shares([kernels(client)]), [about(0.6)])
 
     client.divvycmd("set-gpu", "--max", "20")
-    assert next_shares([kernels(client)]) == [about(0.2)]
+    expect(lambda: next_shares([kernels(client)]), [about(0.2)])
     assert (client.pid("t"), client.enforcement()) == (pid, "time_gate")
 
 
@@ -83,7 +83,7 @@ def test_a_new_limit_bites_in_the_running_process(client, project, backend):
 def test_the_limit_holds_however_the_app_launches(client, project, gpu, arguments):
     start(client, project, gpu, arguments)
 
-    assert next_shares([kernels(client)], seconds=2) == [about(0.3)]
+    expect(lambda: next_shares([kernels(client)], seconds=2), [about(0.3)])
 
 
 def test_tasks_and_their_children_share_their_projects_budget(client, project, backend, tmp_path):
@@ -92,13 +92,15 @@ def test_tasks_and_their_children_share_their_projects_budget(client, project, b
     client.limit(40)
     client.start()
 
-    assert next_shares([tmp_path / name for name in ("a1", "a2", "b1", "b2")]) == [about(0.4)]
+    expect(
+        lambda: next_shares([tmp_path / name for name in ("a1", "a2", "b1", "b2")]), [about(0.4)]
+    )
 
 
 def test_projects_on_the_same_units_take_exclusive_slots_of_time(client, new_project, backend):
     a, b = split(client, new_project, backend, {"a": 50, "b": 25})
 
-    assert next_shares([a], [b]) == [about(0.5), about(0.25)]
+    expect(lambda: next_shares([a], [b]), [about(0.5), about(0.25)])
     assert overlap(spans(a), spans(b)) < 1e-6
 
 

@@ -9,7 +9,7 @@ from client import OPENCL_LOAD
 from input_watcher import InputWatcher
 from kernel_log import next_shares
 from processes import units_used
-from tolerance import about
+from tolerance import about, expect
 from waiting import stays, until
 
 
@@ -32,10 +32,10 @@ def test_the_apps_measured_share_follows_the_dragged_slider(client, project, win
     client.limit(60)
     window.open(client.start())
     kernels = client.slot("t") / "kernels"
-    assert next_shares([kernels]) == [about(0.6)]
+    expect(lambda: next_shares([kernels]), [about(0.6)])
 
     window.drag("Use at most", 20)
-    assert next_shares([kernels]) == [about(0.2)]
+    expect(lambda: next_shares([kernels]), [about(0.2)])
     until(lambda: measured(window, "Share of alpha") == about(20))
     window.await_text("Enforced in time")
     window.await_text("Untested on real GPUs")

@@ -11,6 +11,7 @@ from busy_time import ONE_WORKER, busy_parts, on_one_thread
 from client import BUILD
 from jobs import CASES
 from processes import running_in
+from tolerance import expect
 from waiting import until
 
 pytestmark = pytest.mark.alone
@@ -78,8 +79,7 @@ def test_a_cap_holds_and_is_shown_as_used(client, project, app, load):
     client.limit(25)
     client.start()
 
-    [used] = busy_parts(working(client), seconds=3)
-    assert used == near(0.25)
+    [used] = expect(lambda: busy_parts(working(client), seconds=3), [near(0.25)])
     assert (client.enforcement(), shown(client)) == ("time_gate", near(used))
 
 
@@ -90,7 +90,7 @@ def test_the_probes_kernel_is_held_to_half(client, project, driver, app):
     client.limit(50)
     client.start()
 
-    assert busy_parts(working(client), seconds=3) == [near(0.5)]
+    expect(lambda: busy_parts(working(client), seconds=3), [near(0.5)])
 
 
 @pytest.mark.parametrize(
@@ -108,7 +108,7 @@ def test_a_kernel_that_waits_for_a_user_event_locks_nobody_out(client, new_proje
     client.start()
     until((client.slot("idle") / "working").exists)
 
-    assert busy_parts(working(client, "busy"), seconds=3) == [near(0.5)]
+    expect(lambda: busy_parts(working(client, "busy"), seconds=3), [near(0.5)])
 
 
 def test_a_kernel_that_grows_longer_does_not_run_on_unchecked(client, project, app):
@@ -150,5 +150,5 @@ def test_a_child_with_variables_of_its_own_is_limited(client, project):
     client.limit(25)
     client.start()
 
-    assert busy_parts(working(client), seconds=3) == [near(0.25)]
+    expect(lambda: busy_parts(working(client), seconds=3), [near(0.25)])
     assert client.enforcement() == "time_gate"

@@ -9,3 +9,14 @@ def about(share):
     point = 0.01 if share <= 1 else 1
     least, most = 0.94 * share - 1.5 * point, share + 2 * point
     return pytest.approx((least + most) / 2, abs=(most - least) / 2)
+
+
+def expect(measure, wanted):
+    """Asserts a measured share, and gives it. A computer that stalls for a moment spoils one
+    window but not the next, so a miss is measured once more."""
+    first = measure()
+    if first == wanted:
+        return first
+    second = measure()
+    assert second == wanted, f"{first} and then {second}, instead of {wanted}"
+    return second

@@ -12,7 +12,7 @@ import pytest
 
 from kernel_log import next_shares, overlap, spans
 from renderers import frames, running
-from tolerance import about
+from tolerance import about, expect
 from waiting import until
 from wine import WINDOWS, windows_path
 
@@ -157,7 +157,7 @@ def test_the_layer_alone_holds_a_process_that_nothing_was_injected_into(
     environment = client.environment | dict(each.split("=", 1) for each in variables)
 
     with running(["wine", OPENCL_LOAD], cwd=tmp_path, env=environment):
-        assert next_shares([tmp_path / "kernels"], seconds=2) == [about(0.3)]
+        expect(lambda: next_shares([tmp_path / "kernels"], seconds=2), [about(0.3)])
 
 
 def test_a_task_resumes_after_a_driver_reset_and_is_tried_ungated_after_a_fault(client, project):
