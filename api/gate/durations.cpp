@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "gate/budget.h"
+#include "gate/hash.h"
 
 namespace divvy::gate {
 namespace {
@@ -152,7 +153,7 @@ Durations::Entry& Durations::entry_for(Kind kind) {
 
 // The kind's own entry, or a free one near it, or one that it must take over.
 std::size_t Durations::place_of(Kind kind) const {
-    const std::size_t home = (kind * 0x9E3779B97F4A7C15 >> 32) % entries_.size();
+    const std::size_t home = hash_index(kind, entries_.size());
     for (std::size_t step = 0; step < 8; ++step) {
         const std::size_t place = (home + step) % entries_.size();
         if (entries_[place].kind == kind || entries_[place].kind == 0) return place;

@@ -1,6 +1,7 @@
 // Keeps the gate's waits out of the times that an app measures with its events. An app that tunes
 // itself by them would otherwise choose by luck.
 #include "gate/cuda/hook.h"
+#include "gate/hash.h"
 
 namespace divvy::gate::cuda {
 namespace {
@@ -13,8 +14,7 @@ struct Record {
 // Of two events with one place, the earlier loses its record and its time is left as it is.
 Record& record_of(Handle event) {
     static constinit std::array<Record, 4096> records{};
-    return records[(reinterpret_cast<std::uintptr_t>(event) * 0x9E3779B97F4A7C15 >> 32) %
-                   records.size()];
+    return records[hash_index(event, records.size())];
 }
 
 }  // namespace

@@ -2,14 +2,9 @@
 
 #include <algorithm>
 
+#include "gate/hash.h"
+
 namespace divvy::gate {
-namespace {
-
-std::size_t bucket_of(const void* event, std::size_t buckets) {
-    return (reinterpret_cast<std::uintptr_t>(event) * 0x9E3779B97F4A7C15 >> 32) % buckets;
-}
-
-}  // namespace
 
 bool Dependencies::has_commands_in(const void* queue) const {
     return std::ranges::count(queues_, queue, &QueueCount::queue) > 0;
@@ -54,11 +49,11 @@ bool Dependencies::set_event(Id id, void* event) {
     Node* const node = find(id);
     if (node == nullptr) return false;
     if (node->event != nullptr) {
-        by_event_[bucket_of(node->event, by_event_.size())].remove_if(
+        by_event_[hash_index(node->event, by_event_.size())].remove_if(
             [&](Id each) { return each == id; });
     }
     node->event = event;
-    if (event != nullptr) by_event_[bucket_of(event, by_event_.size())].add(id);
+    if (event != nullptr) by_event_[hash_index(event, by_event_.size())].add(id);
     return true;
 }
 
@@ -153,7 +148,7 @@ Dependencies::Node* Dependencies::find(Id id) const {
 // The newest, as an abandoned user event may have had the same handle.
 Dependencies::Node* Dependencies::with_event(const void* event) const {
     Node* newest = nullptr;
-    for (const Id id : by_event_[bucket_of(event, by_event_.size())]) {
+    for (const Id id : by_event_[hash_index(event, by_event_.size())]) {
         Node* const node = find(id);
         if (node != nullptr && node->event == event) newest = node;
     }

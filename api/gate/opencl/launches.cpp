@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "gate/hash.h"
 #include "gate/opencl/commands.h"
 
 namespace divvy::gate {
@@ -18,7 +19,7 @@ struct Arguments {
 
 Arguments& arguments_of(cl_kernel kernel) {
     static constinit std::array<Arguments, 4096> all{};
-    return all[(reinterpret_cast<std::uintptr_t>(kernel) * 0x9E3779B97F4A7C15 >> 32) % all.size()];
+    return all[hash_index(kernel, all.size())];
 }
 
 // Handles, seeds and floating-point numbers all come to the largest magnitude.

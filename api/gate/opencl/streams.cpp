@@ -43,7 +43,7 @@ public:
         const InDriver inside;
         const cl_int status = status_of(static_cast<cl_event>(event));
         const bool may_be_held = status == CL_SUBMITTED && quirks().ends_events_late;
-        return may_be_held && has_any_blocked() ? wait(event) : state_of(status);
+        return may_be_held && has_open_user_events() ? wait(event) : state_of(status);
     }
 
     void release(const Stream& /*stream*/, void* event) const override {

@@ -185,7 +185,7 @@ cl_int submit_blocked(Pacer& pacer, Dependencies::Id id, const Command& command,
     return status;
 }
 
-bool has_any_blocked() {
+bool has_open_user_events() {
     return user_events().are_any_open;
 }
 

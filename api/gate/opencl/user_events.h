@@ -11,7 +11,7 @@ Dependencies::Id note_if_blocked(const Command& command, const QueueFacts& queue
 cl_int submit_blocked(Pacer& pacer, Dependencies::Id id, const Command& command,
                       const QueueFacts& queue, Enqueue enqueue);
 
-bool has_any_blocked();
+bool has_open_user_events();
 bool has_blocked(cl_command_queue queue);
 void forget_blocked(cl_command_queue queue);
 
