@@ -6,10 +6,14 @@ The driver must compute on one thread at a time: ONE_WORKER and `on_one_thread` 
 
 import contextlib
 import os
+import re
 import time
 from pathlib import Path
 
 ONE_WORKER = {"POCL_MAX_PTHREAD_COUNT": "1", "LP_NUM_THREADS": "1"}
+
+# Intel's runtime is built on oneTBB, whose idle workers spin for this long before they sleep.
+SPIN_BEFORE_SLEEP = 0.001
 
 
 def on_one_thread(driver, cpu=0):
@@ -19,31 +23,40 @@ def on_one_thread(driver, cpu=0):
 
 
 def thread_times(pid):
-    """By thread, the seconds for which it has run, and has waited for a CPU."""
+    """By thread, the seconds for which it has run and has waited for a CPU, and its sleeps."""
     times = {}
     for thread in Path(f"/proc/{pid}/task").iterdir():
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):
             ran, waited, _ = (thread / "schedstat").read_text().split()
             is_gates = (thread / "comm").read_text() == "divvy-gate\n"
-            times["gate" if is_gates else thread.name] = (int(ran) / 1e9, int(waited) / 1e9)
+            sleeps = re.search(
+                r"\nvoluntary_ctxt_switches:\s*(\d+)", (thread / "status").read_text()
+            )
+            name = "gate" if is_gates else thread.name
+            times[name] = (int(ran) / 1e9, int(waited) / 1e9, int(sleeps[1]))
     return times
 
 
 def busy_seconds(pid, before, after):
     """Of the threads that compute, with the CPU time of the driver's others, which feed them."""
     spent = {
-        thread: [now - then for now, then in zip(times, before.get(thread, (0, 0)), strict=True)]
+        thread: [now - then for now, then in zip(times, before.get(thread, (0, 0, 0)), strict=True)]
         for thread, times in after.items()
     }
-    most = max(ran for ran, _ in spent.values())
+    most = max(ran for ran, *_ in spent.values())
     # A driver may compute on the gate's thread too, when that one flushes or waits.
     if spent.get("gate", [0])[0] < most / 10:
         spent.pop("gate", None)
-    workers = {thread: ran + waited for thread, (ran, waited) in spent.items() if ran > most / 4}
+    workers = {thread: ran + waited for thread, (ran, waited, _) in spent.items() if ran > most / 4}
     if len(os.sched_getaffinity(pid)) == 1:
         # Intel's runtime keeps two threads on its one CPU, and each waits while the other runs.
-        return max(sum(ran for ran, _ in spent.values()), min(workers.values()))
-    feeding = (ran for thread, (ran, _) in spent.items() if thread not in (*workers, str(pid)))
+        spinning = sum(
+            min(ran, sleeps * SPIN_BEFORE_SLEEP)
+            for thread, (ran, _, sleeps) in spent.items()
+            if thread not in ("gate", str(pid))
+        )
+        return max(sum(ran for ran, *_ in spent.values()) - spinning, min(workers.values()))
+    feeding = (ran for thread, (ran, *_) in spent.items() if thread not in (*workers, str(pid)))
     return sum(workers.values()) + sum(feeding)
 
 
