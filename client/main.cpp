@@ -1,7 +1,7 @@
 // divvy: the client.
 #include <cstdio>
 
-#include "daemon/client.h"
+#include "daemon/startup/client.h"
 #include "demo/demo.h"
 
 int main(int argc, char** argv) {

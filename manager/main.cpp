@@ -8,7 +8,7 @@
 
 #include "connection/text.h"
 #include "views/main_window.h"
-#include "views/theme.h"
+#include "views/widgets/theme.h"
 
 namespace divvy::manager {
 namespace {

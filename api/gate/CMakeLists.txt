@@ -1,7 +1,7 @@
 # What the client shares with the gate: the pages, and the drivers' interfaces.
 add_library(divvy_gate_core STATIC
-    control_page.cpp
     control_page-${os}.cpp
+    control_page.cpp
     cuda/driver.cpp
     opencl/loader.cpp
     system-${os}.cpp)
@@ -10,15 +10,15 @@ target_link_libraries(divvy_gate_core PUBLIC opencl_headers)
 
 # The time gate itself, which calls no driver and reads no clock except through interfaces.
 add_library(divvy_pacer STATIC
-    arbiter.cpp
-    backlog.cpp
-    durations.cpp
     opencl/dependencies.cpp
-    pacer.cpp
-    pacer_waits.cpp
-    tracker.cpp
-    watcher.cpp
-    work_meter.cpp)
+    pacing/arbiter.cpp
+    pacing/backlog.cpp
+    pacing/durations.cpp
+    pacing/pacer.cpp
+    pacing/pacer_waits.cpp
+    pacing/tracker.cpp
+    pacing/watcher.cpp
+    pacing/work_meter.cpp)
 target_link_libraries(divvy_pacer PUBLIC divvy_gate_core)
 
 # Loaded into tasks.
@@ -48,7 +48,7 @@ add_library(divvy_gate MODULE
     opencl/streams.cpp
     opencl/user_events.cpp
     opencl/waits.cpp
-    process_pacer.cpp
+    pacing/process_pacer.cpp
     stand_ins.cpp)
 target_link_libraries(divvy_gate PRIVATE divvy_pacer)
 

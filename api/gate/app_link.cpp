@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "gate/pacer.h"
+#include "gate/pacing/pacer.h"
 
 using divvy::gate::AppView;
 using divvy::gate::Pacer;

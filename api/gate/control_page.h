@@ -6,7 +6,7 @@
 #include <array>
 #include <cstddef>
 
-#include "gate/budget.h"
+#include "gate/pacing/budget.h"
 #include "gate/system.h"
 
 namespace divvy::gate {

@@ -7,9 +7,9 @@
 #include "boinccmd/client_text.h"
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
-#include "model/boinc_codes.h"
-#include "model/text.h"
-#include "wire/crypto.h"
+#include "model/base/boinc_codes.h"
+#include "model/base/text.h"
+#include "wire/records/crypto.h"
 
 namespace divvy::boinccmd {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
-#include "model/boinc_codes.h"
-#include "model/version.h"
+#include "model/base/boinc_codes.h"
+#include "model/base/version.h"
 
 namespace divvy::boinccmd {
 namespace {

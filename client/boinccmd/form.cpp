@@ -7,7 +7,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy::boinccmd {
 namespace {

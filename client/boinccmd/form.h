@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "wire/xml.h"
+#include "wire/xml/xml.h"
 
 namespace divvy::boinccmd {
 

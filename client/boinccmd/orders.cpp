@@ -3,7 +3,7 @@
 #include <cstdlib>
 
 #include "boinccmd/client_text.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy::boinccmd {
 namespace {

@@ -5,8 +5,8 @@
 
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
-#include "model/boinc_codes.h"
-#include "model/text.h"
+#include "model/base/boinc_codes.h"
+#include "model/base/text.h"
 
 namespace divvy::boinccmd {
 namespace {

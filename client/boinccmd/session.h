@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "caller/rpc_client.h"
+#include "boinccmd/rpc_client.h"
 
 namespace divvy::boinccmd {
 

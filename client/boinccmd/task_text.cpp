@@ -5,7 +5,7 @@
 
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy::boinccmd {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <iterator>
 
-#include "cli/check_text.h"
-#include "cli/report_json.h"
+#include "cli/output/check_text.h"
+#include "cli/output/report_json.h"
 #include "gpu/detect.h"
-#include "host/terminal.h"
-#include "model/text.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
 
 namespace divvy {
 

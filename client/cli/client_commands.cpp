@@ -1,14 +1,14 @@
 #include "cli/client_commands.h"
 
-#include "cli/gpu_json.h"
-#include "cli/plan_json.h"
-#include "cli/report_json.h"
-#include "host/terminal.h"
-#include "model/text.h"
+#include "cli/output/gpu_json.h"
+#include "cli/output/plan_json.h"
+#include "cli/output/report_json.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
 #include "view/explanation_text.h"
 #include "view/gpu_text.h"
-#include "wire/explanation_rpc.h"
-#include "wire/gpu_rpc.h"
+#include "wire/gui_rpc/explanation_rpc.h"
+#include "wire/gui_rpc/gpu_rpc.h"
 
 namespace divvy {
 namespace {

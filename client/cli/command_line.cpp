@@ -4,7 +4,7 @@
 
 #include "boinccmd/stock_commands.h"
 #include "cli/option_values.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "caller/rpc_client.h"
+#include "boinccmd/rpc_client.h"
 #include "cli/vocabulary.h"
-#include "model/policy.h"
-#include "model/result.h"
+#include "model/config/policy.h"
+#include "model/base/result.h"
 
 namespace divvy {
 

@@ -5,7 +5,7 @@
 #include <cctype>
 
 #include "boinccmd/stock_commands.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -1,9 +1,9 @@
 #include "cli/option_values.h"
 
-#include "model/gpu_history.h"
-#include "model/names.h"
-#include "model/text.h"
-#include "wire/settings_reader.h"
+#include "model/state/gpu_history.h"
+#include "model/base/names.h"
+#include "model/base/text.h"
+#include "wire/config/settings_reader.h"
 
 namespace divvy {
 namespace {

@@ -4,10 +4,10 @@
 #include <map>
 
 #include "cli/password.h"
-#include "model/mode.h"
-#include "model/text.h"
-#include "wire/explanation_rpc.h"
-#include "wire/gpu_rpc.h"
+#include "model/config/mode.h"
+#include "model/base/text.h"
+#include "wire/gui_rpc/explanation_rpc.h"
+#include "wire/gui_rpc/gpu_rpc.h"
 
 namespace divvy {
 namespace {

@@ -1,7 +1,7 @@
 // Asking a client for all that `divvycmd top` shows.
 #pragma once
 
-#include "caller/rpc_client.h"
+#include "boinccmd/rpc_client.h"
 #include "view/overview.h"
 
 namespace divvy {

@@ -1,8 +1,8 @@
 #include "cli/password.h"
 
-#include "host/data_dir.h"
-#include "host/files.h"
-#include "wire/rpc.h"
+#include "host/system/data_dir.h"
+#include "host/system/files.h"
+#include "wire/gui_rpc/rpc.h"
 
 namespace divvy {
 

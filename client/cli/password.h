@@ -1,7 +1,7 @@
 // Finding a client's password where boinccmd finds it.
 #pragma once
 
-#include "caller/rpc_client.h"
+#include "boinccmd/rpc_client.h"
 
 namespace divvy {
 

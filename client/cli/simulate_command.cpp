@@ -2,20 +2,20 @@
 
 #include <cstdio>
 
-#include "cli/plan_json.h"
-#include "cli/timeline_svg.h"
+#include "cli/output/plan_json.h"
+#include "cli/output/timeline_svg.h"
 #include "datadir/snapshot.h"
 #include "gpu/detect.h"
-#include "host/cpu_allowance.h"
-#include "host/host_facts.h"
-#include "host/terminal.h"
-#include "model/text.h"
-#include "plan/config_check.h"
-#include "plan/gpu_choice.h"
+#include "host/computer/cpu_allowance.h"
+#include "host/computer/host_facts.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
+#include "plan/gpu/config_check.h"
+#include "plan/gpu/gpu_choice.h"
 #include "sim/simulate.h"
 #include "view/simulation_text.h"
-#include "wire/cc_config.h"
-#include "wire/situation_file.h"
+#include "wire/config/cc_config.h"
+#include "wire/config/situation_file.h"
 
 namespace divvy {
 namespace {

@@ -4,9 +4,9 @@
 #include <thread>
 
 #include "cli/overview_query.h"
-#include "cli/report_json.h"
-#include "host/terminal.h"
-#include "model/text.h"
+#include "cli/output/report_json.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
 #include "view/local_time.h"
 #include "view/overview_text.h"
 #include "view/screen.h"

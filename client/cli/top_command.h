@@ -1,7 +1,7 @@
 // `divvycmd top`: a client's GPUs, tasks and messages, redrawn until the user quits.
 #pragma once
 
-#include "caller/rpc_client.h"
+#include "boinccmd/rpc_client.h"
 
 namespace divvy {
 

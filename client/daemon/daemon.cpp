@@ -2,22 +2,22 @@
 
 #include <algorithm>
 
-#include "daemon/clock.h"
-#include "daemon/projects.h"
-#include "daemon/proxy.h"
-#include "daemon/task_end.h"
-#include "host/host_facts.h"
-#include "host/memory.h"
-#include "host/strays.h"
-#include "model/boinc_codes.h"
-#include "model/text.h"
-#include "model/version.h"
-#include "plan/clock_jumps.h"
-#include "plan/gpu_report.h"
-#include "plan/holds.h"
-#include "plan/make_plan.h"
-#include "plan/traffic.h"
-#include "wire/crypto.h"
+#include "daemon/core/clock.h"
+#include "daemon/projects/projects.h"
+#include "daemon/core/proxy.h"
+#include "daemon/tasks/task_end.h"
+#include "host/computer/host_facts.h"
+#include "host/system/memory.h"
+#include "host/process/strays.h"
+#include "model/base/boinc_codes.h"
+#include "model/base/text.h"
+#include "model/base/version.h"
+#include "state/clock_jumps.h"
+#include "plan/gpu/gpu_report.h"
+#include "plan/limits/suspend_reasons.h"
+#include "plan/schedule/make_plan.h"
+#include "state/traffic.h"
+#include "wire/records/crypto.h"
 
 namespace divvy {
 namespace {

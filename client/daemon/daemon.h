@@ -4,16 +4,16 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/desktop_watch.h"
-#include "daemon/device_watch.h"
-#include "daemon/manager_link.h"
-#include "daemon/settings.h"
-#include "daemon/store.h"
-#include "daemon/survey.h"
-#include "daemon/task_runner.h"
+#include "daemon/monitor/desktop_watch.h"
+#include "daemon/gpu/device_watch.h"
+#include "daemon/projects/account_manager.h"
+#include "daemon/core/settings.h"
+#include "daemon/core/store.h"
+#include "daemon/monitor/host_info_monitor.h"
+#include "daemon/tasks/task_runner.h"
 #include "net/http.h"
-#include "plan/accounting.h"
-#include "plan/fetch.h"
+#include "state/accounting.h"
+#include "plan/work_fetch/plan_fetch.h"
 
 namespace divvy {
 

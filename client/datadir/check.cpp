@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "datadir/project_files.h"
-#include "model/text.h"
-#include "wire/state_file.h"
+#include "model/base/text.h"
+#include "wire/state/state_file.h"
 
 namespace divvy {
 namespace {

@@ -5,10 +5,10 @@
 #include <span>
 
 #include "datadir/setting_list.h"
-#include "host/files.h"
-#include "model/gpu.h"
-#include "model/problem.h"
-#include "model/state.h"
+#include "host/system/files.h"
+#include "model/config/gpu.h"
+#include "model/base/problem.h"
+#include "model/state/state.h"
 
 namespace divvy {
 

@@ -1,13 +1,13 @@
 #include "datadir/project_files.h"
 
-#include "host/files.h"
-#include "plan/app_config_check.h"
-#include "plan/new_work.h"
-#include "wire/account_file.h"
-#include "wire/app_config_file.h"
-#include "wire/app_info.h"
-#include "wire/histories.h"
-#include "wire/preferences.h"
+#include "host/system/files.h"
+#include "plan/limits/app_config_check.h"
+#include "state/new_work.h"
+#include "wire/state/account_file.h"
+#include "wire/config/app_config_file.h"
+#include "wire/config/app_info.h"
+#include "wire/records/histories.h"
+#include "wire/config/preferences.h"
 
 namespace divvy {
 namespace {

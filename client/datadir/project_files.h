@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "host/data_dir.h"
-#include "model/config.h"
-#include "model/state.h"
+#include "host/system/data_dir.h"
+#include "model/config/config.h"
+#include "model/state/state.h"
 
 namespace divvy {
 

@@ -1,12 +1,12 @@
 #include "datadir/snapshot.h"
 
-#include "host/files.h"
-#include "wire/cc_config.h"
-#include "wire/coproc_info.h"
-#include "wire/crypto.h"
-#include "wire/journal.h"
-#include "wire/learned_file.h"
-#include "wire/state_file.h"
+#include "host/system/files.h"
+#include "wire/config/cc_config.h"
+#include "wire/state/coproc_info.h"
+#include "wire/records/crypto.h"
+#include "wire/state/journal.h"
+#include "wire/state/learned_file.h"
+#include "wire/state/state_file.h"
 
 namespace divvy {
 namespace {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "datadir/project_files.h"
-#include "model/result.h"
+#include "model/base/result.h"
 
 namespace divvy {
 

@@ -1,7 +1,7 @@
 #include "datadir/understood.h"
 
-#include "model/text.h"
-#include "wire/preferences.h"
+#include "model/base/text.h"
+#include "wire/config/preferences.h"
 
 namespace divvy {
 namespace {

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "datadir/setting_list.h"
-#include "model/config.h"
-#include "model/contact.h"
-#include "model/situation.h"
-#include "model/state.h"
-#include "wire/xml.h"
+#include "model/config/config.h"
+#include "model/plan/contact.h"
+#include "model/plan/situation.h"
+#include "model/state/state.h"
+#include "wire/xml/xml.h"
 
 namespace divvy {
 

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "daemon/client.h"
+#include "daemon/startup/client.h"
 #include "demo/demo_dir.h"
 #include "demo/live_view.h"
-#include "host/terminal.h"
-#include "model/text.h"
-#include "model/version.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
+#include "model/base/version.h"
 
 namespace divvy {
 namespace {

@@ -1,8 +1,8 @@
 // divvy --demo: the real client, attached to three built-in projects on loopback.
 #pragma once
 
-#include "daemon/flags.h"
-#include "model/result.h"
+#include "daemon/startup/flags.h"
+#include "model/base/result.h"
 
 namespace divvy {
 

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "daemon/projects.h"
-#include "wire/cc_config.h"
-#include "wire/crypto.h"
-#include "wire/preferences.h"
+#include "daemon/projects/projects.h"
+#include "wire/config/cc_config.h"
+#include "wire/records/crypto.h"
+#include "wire/config/preferences.h"
 
 namespace divvy {
 namespace {

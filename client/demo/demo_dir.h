@@ -5,7 +5,7 @@
 #include <string>
 
 #include "demo/demo_projects.h"
-#include "host/data_dir.h"
+#include "host/system/data_dir.h"
 
 namespace divvy {
 

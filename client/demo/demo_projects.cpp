@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <sstream>
 
-#include "daemon/clock.h"
+#include "daemon/core/clock.h"
 
 namespace divvy {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/child_process.h"
+#include "host/process/child_process.h"
 
 namespace divvy {
 

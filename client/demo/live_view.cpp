@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
-#include "host/terminal.h"
-#include "model/text.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
 #include "view/gpu_text.h"
 #include "view/screen.h"
 

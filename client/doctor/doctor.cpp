@@ -5,10 +5,10 @@
 #include <nlohmann/json.hpp>
 
 #include "doctor/trial.h"
-#include "host/terminal.h"
-#include "model/text.h"
-#include "plan/gpu_choice.h"
-#include "plan/gpu_report.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
+#include "plan/gpu/gpu_choice.h"
+#include "plan/gpu/gpu_report.h"
 #include "view/gpu_text.h"
 
 namespace divvy {

@@ -1,7 +1,7 @@
 // divvycmd doctor: tries each mechanism on each GPU of this computer, without a client.
 #pragma once
 
-#include "model/result.h"
+#include "model/base/result.h"
 
 namespace divvy {
 

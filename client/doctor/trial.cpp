@@ -5,12 +5,12 @@
 #include <thread>
 
 #include "gate/environment.h"
-#include "gate/rate.h"
+#include "gate/pacing/rate.h"
 #include "gpu/gpu_control.h"
 #include "gpu/mps_daemon.h"
-#include "model/text.h"
-#include "plan/mechanism.h"
-#include "plan/slices.h"
+#include "model/base/text.h"
+#include "model/config/mechanism.h"
+#include "plan/gpu/slices.h"
 
 namespace divvy {
 namespace {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "gpu/detect.h"
-#include "model/policy.h"
+#include "model/config/policy.h"
 
 namespace divvy {
 

@@ -5,7 +5,7 @@
 #include "gate/cuda/driver.h"
 #include "gate/library_names.h"
 #include "gpu/probe.h"
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

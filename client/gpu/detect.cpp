@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "gpu/probe.h"
-#include "model/text.h"
-#include "wire/device_report.h"
+#include "model/base/text.h"
+#include "wire/app/device_report.h"
 
 namespace divvy {
 namespace {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "host/child_process.h"
-#include "model/gpu.h"
+#include "host/process/child_process.h"
+#include "model/config/gpu.h"
 
 namespace divvy {
 

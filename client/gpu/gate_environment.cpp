@@ -2,7 +2,7 @@
 
 #include "gate/environment.h"
 #include "gate/library_names.h"
-#include "plan/mechanism.h"
+#include "model/config/mechanism.h"
 
 namespace divvy {
 namespace {

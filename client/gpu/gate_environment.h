@@ -1,9 +1,9 @@
 // The environment that loads the gate into a process and confines it to its units.
 #pragma once
 
-#include "host/child_process.h"
-#include "model/gpu.h"
-#include "model/plan.h"
+#include "host/process/child_process.h"
+#include "model/config/gpu.h"
+#include "model/plan/plan.h"
 
 namespace divvy {
 

@@ -9,9 +9,9 @@
 #include "gate/control_page.h"
 #include "gpu/share_meter.h"
 #include "gpu/shared_memory.h"
-#include "host/child_process.h"
-#include "model/gpu_report.h"
-#include "model/plan.h"
+#include "host/process/child_process.h"
+#include "model/plan/gpu_report.h"
+#include "model/plan/plan.h"
 
 namespace divvy {
 

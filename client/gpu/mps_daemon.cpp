@@ -1,6 +1,6 @@
 #include "gpu/mps_daemon.h"
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "host/files.h"
-#include "model/text.h"
+#include "host/system/files.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -7,8 +7,8 @@
 #include <functional>
 #include <string_view>
 
-#include "gate/rate.h"
-#include "model/gpu.h"
+#include "gate/pacing/rate.h"
+#include "model/config/gpu.h"
 
 namespace divvy {
 

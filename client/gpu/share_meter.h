@@ -5,7 +5,7 @@
 #include <deque>
 #include <optional>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace divvy {
 

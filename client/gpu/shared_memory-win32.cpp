@@ -1,4 +1,4 @@
-#include "host/win32.h"
+#include "host/system/win32.h"
 
 #include "gate/control_page.h"
 #include "gate/frame_pipe.h"

@@ -4,8 +4,8 @@
 #include <memory>
 #include <string>
 
-#include "host/descriptor.h"
-#include "model/result.h"
+#include "host/system/descriptor.h"
+#include "model/base/result.h"
 
 namespace divvy {
 

@@ -8,8 +8,8 @@
 #include <thread>
 
 #include "helpers/idle_sources.h"
-#include "host/desktop_session.h"
-#include "host/user_input.h"
+#include "host/computer/desktop_session.h"
+#include "host/computer/user_input.h"
 
 namespace divvy {
 namespace {

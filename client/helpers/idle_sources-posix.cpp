@@ -9,8 +9,8 @@
 #include <memory>
 
 #include "helpers/idle_sources.h"
-#include "host/descriptor.h"
-#include "model/text.h"
+#include "host/system/descriptor.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "host/keeper.h"
-#include "wire/app_messages.h"
+#include "host/app/keeper.h"
+#include "wire/app/app_messages.h"
 
 int main(int argc, char** argv) {
     const std::span<char*> arguments{argv + 1, argv + argc};

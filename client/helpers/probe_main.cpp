@@ -11,8 +11,8 @@
 #include <cstdlib>
 
 #include "gpu/probe.h"
-#include "model/text.h"
-#include "wire/device_report.h"
+#include "model/base/text.h"
+#include "wire/app/device_report.h"
 
 namespace divvy {
 namespace {

@@ -1,34 +1,34 @@
 add_library(divvy_host STATIC
-    affinity-${os}.cpp
-    app_channels.cpp
-    app_channels-${os}.cpp
-    app_process.cpp
-    child_process.cpp
-    child_process-${os}.cpp
-    cpu_allowance.cpp
-    cpu_benchmark.cpp
-    data_dir-${os}.cpp
-    descriptor-${os}.cpp
-    desktop_session-${os}.cpp
-    files.cpp
-    files-${os}.cpp
-    host_facts-${os}.cpp
-    keeper-${os}.cpp
-    memory-${os}.cpp
-    packing.cpp
-    power-${os}.cpp
-    process_table.cpp
-    process_table-${os}.cpp
-    slot.cpp
-    strays-${os}.cpp
-    terminal-${os}.cpp
-    topology-${os}.cpp
-    user_input-${os}.cpp
-    virtualisers-${os}.cpp)
+    app/app_channels-${os}.cpp
+    app/app_channels.cpp
+    app/app_process.cpp
+    app/keeper-${os}.cpp
+    app/slot.cpp
+    computer/cpu_allowance.cpp
+    computer/cpu_benchmark.cpp
+    computer/desktop_session-${os}.cpp
+    computer/host_facts-${os}.cpp
+    computer/power-${os}.cpp
+    computer/terminal-${os}.cpp
+    computer/topology-${os}.cpp
+    computer/user_input-${os}.cpp
+    computer/virtualisers-${os}.cpp
+    process/affinity-${os}.cpp
+    process/child_process-${os}.cpp
+    process/child_process.cpp
+    process/process_table-${os}.cpp
+    process/process_table.cpp
+    process/strays-${os}.cpp
+    system/data_dir-${os}.cpp
+    system/descriptor-${os}.cpp
+    system/files-${os}.cpp
+    system/files.cpp
+    system/memory-${os}.cpp
+    system/packing.cpp)
 target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
-    target_sources(divvy_host PRIVATE cpu_identity-win32.cpp spawn-win32.cpp win32.cpp)
+    target_sources(divvy_host PRIVATE computer/cpu_identity-win32.cpp process/spawn-win32.cpp system/win32.cpp)
     target_link_libraries(divvy_host PRIVATE divvy_injection iphlpapi ntdll ws2_32)
 else()
     target_link_libraries(divvy_host PRIVATE PkgConfig::hwloc)

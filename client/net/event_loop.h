@@ -7,7 +7,7 @@
 #include <optional>
 #include <type_traits>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace asio {
 class io_context;

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "model/boinc_codes.h"
+#include "model/base/boinc_codes.h"
 #include "net/http_exchange.h"
 
 namespace divvy {

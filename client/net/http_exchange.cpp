@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <sstream>
 
-#include "model/names.h"
-#include "model/text.h"
+#include "model/base/names.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "model/result.h"
+#include "model/base/result.h"
 #include "net/event_loop.h"
 #include "net/rpc_framing.h"
 

@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "model/text.h"
-#include "plan/fallback.h"
-#include "plan/make_plan.h"
-#include "plan/work_requests.h"
+#include "model/base/text.h"
+#include "state/gpu/fallback.h"
+#include "plan/schedule/make_plan.h"
+#include "plan/work_fetch/work_fetch.h"
 
 namespace divvy {
 namespace {

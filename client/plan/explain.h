@@ -4,8 +4,8 @@
 #include <map>
 #include <optional>
 
-#include "model/explanation.h"
-#include "plan/forecast.h"
+#include "model/plan/explanation.h"
+#include "plan/forecast/forecast.h"
 
 namespace divvy {
 

@@ -4,6 +4,6 @@ add_library(divvy_sim STATIC
     machine.cpp
     meter.cpp
     server.cpp
-    simulate.cpp
-    stage.cpp)
+    sim_host.cpp
+    simulate.cpp)
 target_link_libraries(divvy_sim PUBLIC divvy_plan)

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "model/desktop.h"
-#include "sim/stage.h"
+#include "model/plan/desktop.h"
+#include "sim/sim_host.h"
 
 namespace divvy {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "plan/pools.h"
+#include "plan/forecast/pools.h"
 
 namespace divvy {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "sim/stage.h"
+#include "sim/sim_host.h"
 
 namespace divvy {
 

@@ -5,10 +5,10 @@
 #include <cmath>
 #include <random>
 
-#include "plan/accounting.h"
-#include "plan/estimates.h"
-#include "plan/fp64.h"
-#include "plan/lifecycle.h"
+#include "state/accounting.h"
+#include "state/estimates.h"
+#include "state/gpu/fp64.h"
+#include "state/lifecycle.h"
 
 namespace divvy {
 namespace {

@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "model/simulation_report.h"
-#include "plan/reconcile.h"
-#include "sim/stage.h"
+#include "model/plan/simulation_report.h"
+#include "plan/schedule/reconcile.h"
+#include "sim/sim_host.h"
 
 namespace divvy {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "plan/capacity.h"
+#include "plan/limits/capacity.h"
 
 namespace divvy {
 

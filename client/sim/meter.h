@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "plan/accounting.h"
+#include "state/accounting.h"
 #include "sim/machine.h"
 
 namespace divvy {

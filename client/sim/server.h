@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "model/contact.h"
-#include "sim/stage.h"
+#include "model/plan/contact.h"
+#include "sim/sim_host.h"
 
 namespace divvy {
 

@@ -5,11 +5,11 @@
 #include <random>
 
 #include "plan/explain.h"
-#include "plan/fetch.h"
-#include "plan/holds.h"
-#include "plan/lifecycle.h"
-#include "plan/make_plan.h"
-#include "plan/new_work.h"
+#include "plan/work_fetch/plan_fetch.h"
+#include "plan/limits/suspend_reasons.h"
+#include "state/lifecycle.h"
+#include "plan/schedule/make_plan.h"
+#include "state/new_work.h"
 #include "sim/calendar.h"
 #include "sim/fair_shares.h"
 #include "sim/meter.h"

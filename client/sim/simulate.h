@@ -1,8 +1,8 @@
 // Running the real planner and work fetch in simulated time.
 #pragma once
 
-#include "model/simulation_report.h"
-#include "sim/stage.h"
+#include "model/plan/simulation_report.h"
+#include "sim/sim_host.h"
 
 namespace divvy {
 

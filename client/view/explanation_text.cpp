@@ -8,7 +8,7 @@
 #include <tuple>
 #include <utility>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/explanation.h"
+#include "model/plan/explanation.h"
 #include "view/style.h"
 
 namespace divvy {

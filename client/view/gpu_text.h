@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/gpu_report.h"
+#include "model/plan/gpu_report.h"
 #include "view/style.h"
 
 namespace divvy {

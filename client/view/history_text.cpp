@@ -6,7 +6,7 @@
 #include <array>
 #include <functional>
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "view/local_time.h"
 
 namespace divvy {

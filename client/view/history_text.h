@@ -1,7 +1,7 @@
 // What `divvycmd history` prints.
 #pragma once
 
-#include "model/gpu_history.h"
+#include "model/state/gpu_history.h"
 #include "view/style.h"
 
 namespace divvy {

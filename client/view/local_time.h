@@ -5,7 +5,7 @@
 #include <ctime>
 #include <string>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace divvy {
 

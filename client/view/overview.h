@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "model/explanation.h"
-#include "model/gpu_report.h"
-#include "model/message.h"
+#include "model/plan/explanation.h"
+#include "model/plan/gpu_report.h"
+#include "model/state/message.h"
 
 namespace divvy {
 

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <span>
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "view/explanation_text.h"
 #include "view/gpu_text.h"
 #include "view/local_time.h"

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/text.h"
+#include "model/base/text.h"
 #include "view/style.h"
 
 namespace divvy {

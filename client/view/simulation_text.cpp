@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "model/text.h"
+#include "model/base/text.h"
 
 namespace divvy {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/simulation_report.h"
+#include "model/plan/simulation_report.h"
 #include "view/style.h"
 
 namespace divvy {

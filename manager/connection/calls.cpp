@@ -1,7 +1,7 @@
 #include "connection/calls.h"
 
-#include "wire/gpu_rpc.h"
-#include "wire/xml_writer.h"
+#include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/xml/xml_writer.h"
 
 namespace divvy::manager {
 namespace {

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "connection/records.h"
-#include "model/policy.h"
+#include "model/config/policy.h"
 
 namespace divvy::manager {
 

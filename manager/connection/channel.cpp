@@ -4,9 +4,9 @@
 
 #include "connection/calls.h"
 #include "connection/text.h"
-#include "model/text.h"
-#include "wire/crypto.h"
-#include "wire/rpc.h"
+#include "model/base/text.h"
+#include "wire/records/crypto.h"
+#include "wire/gui_rpc/rpc.h"
 
 namespace divvy::manager {
 namespace {

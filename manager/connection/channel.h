@@ -7,8 +7,8 @@
 #include <deque>
 #include <functional>
 
-#include "model/result.h"
-#include "wire/xml.h"
+#include "model/base/result.h"
+#include "wire/xml/xml.h"
 
 namespace divvy::manager {
 

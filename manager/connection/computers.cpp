@@ -6,8 +6,8 @@
 #include <QStandardPaths>
 
 #include "connection/text.h"
-#include "model/names.h"
-#include "wire/rpc.h"
+#include "model/base/names.h"
+#include "wire/gui_rpc/rpc.h"
 
 namespace divvy::manager {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/result.h"
-#include "model/version.h"
+#include "model/base/result.h"
+#include "model/base/version.h"
 
 namespace divvy::manager {
 

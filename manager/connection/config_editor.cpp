@@ -2,8 +2,8 @@
 
 #include "connection/calls.h"
 #include "connection/text.h"
-#include "model/text.h"
-#include "wire/policy_edit.h"
+#include "model/base/text.h"
+#include "wire/config/policy_edit.h"
 
 namespace divvy::manager {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "connection/calls.h"
 #include "connection/fields.h"
-#include "model/boinc_codes.h"
-#include "model/names.h"
-#include "wire/crypto.h"
+#include "model/base/boinc_codes.h"
+#include "model/base/names.h"
+#include "wire/records/crypto.h"
 
 namespace divvy::manager {
 namespace {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "connection/text.h"
-#include "model/text.h"
-#include "wire/record_reader.h"
+#include "model/base/text.h"
+#include "wire/xml/record_reader.h"
 
 namespace divvy::manager {
 

@@ -7,10 +7,10 @@
 #include <memory>
 #include <vector>
 
-#include "model/message.h"
-#include "model/mode.h"
-#include "model/task.h"
-#include "model/units.h"
+#include "model/state/message.h"
+#include "model/config/mode.h"
+#include "model/state/task.h"
+#include "model/base/units.h"
 
 namespace divvy::manager {
 

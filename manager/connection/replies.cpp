@@ -3,8 +3,8 @@
 #include <iterator>
 
 #include "connection/fields.h"
-#include "model/gpu.h"
-#include "wire/gpu_rpc.h"
+#include "model/config/gpu.h"
+#include "wire/gui_rpc/gpu_rpc.h"
 
 namespace divvy::manager {
 namespace {

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "connection/records.h"
-#include "model/gpu_report.h"
-#include "wire/xml.h"
+#include "model/plan/gpu_report.h"
+#include "wire/xml/xml.h"
 
 namespace divvy::manager {
 

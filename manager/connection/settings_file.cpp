@@ -2,10 +2,10 @@
 
 #include "connection/calls.h"
 #include "connection/text.h"
-#include "model/text.h"
-#include "wire/app_config_file.h"
-#include "wire/cc_config.h"
-#include "wire/preferences.h"
+#include "model/base/text.h"
+#include "wire/config/app_config_file.h"
+#include "wire/config/cc_config.h"
+#include "wire/config/preferences.h"
 
 namespace divvy::manager {
 namespace {

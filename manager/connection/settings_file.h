@@ -2,7 +2,7 @@
 #pragma once
 
 #include "connection/session.h"
-#include "model/problem.h"
+#include "model/base/problem.h"
 
 namespace divvy::manager {
 

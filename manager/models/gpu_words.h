@@ -4,7 +4,7 @@
 #include <QStringList>
 #include <vector>
 
-#include "model/gpu_report.h"
+#include "model/plan/gpu_report.h"
 
 namespace divvy::manager {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "connection/records.h"
-#include "model/explanation.h"
+#include "model/plan/explanation.h"
 
 namespace divvy::manager {
 

@@ -3,7 +3,7 @@
 
 #include <QDateTime>
 
-#include "model/units.h"
+#include "model/base/units.h"
 
 namespace divvy::manager {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "connection/text.h"
-#include "model/boinc_codes.h"
-#include "model/gpu.h"
+#include "model/base/boinc_codes.h"
+#include "model/config/gpu.h"
 #include "models/quantities.h"
 
 namespace divvy::manager {

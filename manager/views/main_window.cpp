@@ -6,10 +6,10 @@
 #include <QToolButton>
 
 #include "connection/text.h"
-#include "views/gpus_page.h"
-#include "views/pages.h"
+#include "views/pages/gpus_page.h"
+#include "views/pages/pages.h"
 #include "views/tray.h"
-#include "views/welcome_page.h"
+#include "views/pages/welcome_page.h"
 
 namespace divvy::manager {
 

@@ -5,8 +5,8 @@
 #include <QTabWidget>
 
 #include "connection/launcher.h"
-#include "views/commands.h"
-#include "views/panel.h"
+#include "views/pages/commands.h"
+#include "views/widgets/panel.h"
 
 namespace divvy::manager {
 

@@ -4,7 +4,7 @@
 
 #include "connection/text.h"
 #include "models/statuses.h"
-#include "views/theme.h"
+#include "views/widgets/theme.h"
 
 namespace divvy::manager {
 

@@ -3,7 +3,7 @@
 
 #include <QSystemTrayIcon>
 
-#include "views/commands.h"
+#include "views/pages/commands.h"
 
 namespace divvy::manager {
 

@@ -11,7 +11,7 @@
 #include <chrono>
 #include <random>
 
-#include "plan/make_plan.h"
+#include "plan/schedule/make_plan.h"
 #include "scenario.h"
 
 namespace divvy {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gate/durations.h"
+#include "gate/pacing/durations.h"
 #include "gate/frames/cadence.h"
 
 namespace divvy::gate::test {

@@ -8,7 +8,7 @@
 #include <list>
 #include <vector>
 
-#include "gate/clock.h"
+#include "gate/pacing/clock.h"
 
 namespace divvy::gate::test {
 

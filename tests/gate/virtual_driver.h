@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "gate/work.h"
+#include "gate/pacing/work.h"
 #include "virtual_clock.h"
 
 namespace divvy::gate::test {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "gate/pacer.h"
+#include "gate/pacing/pacer.h"
 #include "virtual_driver.h"
 
 namespace divvy::gate::test {

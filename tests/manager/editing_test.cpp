@@ -3,16 +3,16 @@
 
 #include <QDirIterator>
 
-#include "model/text.h"
-#include "models/app_form.h"
-#include "models/card_switch.h"
-#include "models/config_form.h"
-#include "models/preferences_form.h"
-#include "plan/gpu_choice.h"
-#include "plan/gpu_report.h"
-#include "wire/app_config_file.h"
-#include "wire/cc_config.h"
-#include "wire/preferences.h"
+#include "model/base/text.h"
+#include "models/forms/app_form.h"
+#include "models/forms/card_switch.h"
+#include "models/forms/config_form.h"
+#include "models/forms/preferences_form.h"
+#include "plan/gpu/gpu_choice.h"
+#include "plan/gpu/gpu_report.h"
+#include "wire/config/app_config_file.h"
+#include "wire/config/cc_config.h"
+#include "wire/config/preferences.h"
 
 namespace divvy::manager {
 namespace {

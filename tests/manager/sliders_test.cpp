@@ -3,12 +3,12 @@
 
 #include <random>
 
-#include "models/curves.h"
+#include "models/gpus/curves.h"
 #include "models/gpu_words.h"
-#include "models/patches.h"
-#include "models/sliders.h"
-#include "plan/gpu_report.h"
-#include "plan/slices.h"
+#include "models/gpus/patches.h"
+#include "models/gpus/sliders.h"
+#include "plan/gpu/gpu_report.h"
+#include "plan/gpu/slices.h"
 
 namespace divvy::manager {
 namespace {

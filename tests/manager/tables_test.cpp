@@ -7,7 +7,7 @@
 #include <random>
 
 #include "models/columns.h"
-#include "models/form.h"
+#include "models/forms/form.h"
 
 namespace divvy::manager {
 namespace {

@@ -3,43 +3,43 @@ target_include_directories(scenario INTERFACE .)
 target_link_libraries(scenario PUBLIC divvy_plan divvy_wire)
 
 add_executable(divvy-unit-tests
-    accounting_test.cpp
-    app_config_test.cpp
-    app_info_test.cpp
-    cards_test.cpp
-    cc_config_test.cpp
     command_line_test.cpp
     cpu_allowance_test.cpp
-    cpus_test.cpp
-    deadlines_test.cpp
-    desktop_test.cpp
-    estimates_test.cpp
-    fallback_test.cpp
-    fetch_test.cpp
     files_test.cpp
-    fp64_test.cpp
-    gpu_choice_test.cpp
     gpu_text_test.cpp
-    launch_test.cpp
-    leftovers_test.cpp
-    mechanism_test.cpp
     names_test.cpp
-    percentages_test.cpp
-    pinning_test.cpp
-    policy_edit_test.cpp
-    preferences_test.cpp
-    real_files_test.cpp
-    reserve_test.cpp
-    scheduler_test.cpp
-    slider_test.cpp
-    split_test.cpp
-    stated_needs_test.cpp
-    stored_state_test.cpp
-    suspects_test.cpp
-    time_slices_test.cpp
-    turns_test.cpp
-    verdict_test.cpp
-    watchdog_test.cpp)
+    plan/cards_test.cpp
+    plan/cpus_test.cpp
+    plan/deadlines_test.cpp
+    plan/desktop_test.cpp
+    plan/fetch_test.cpp
+    plan/gpu_choice_test.cpp
+    plan/launch_test.cpp
+    plan/mechanism_test.cpp
+    plan/percentages_test.cpp
+    plan/pinning_test.cpp
+    plan/reserve_test.cpp
+    plan/slider_test.cpp
+    plan/split_test.cpp
+    plan/stated_needs_test.cpp
+    plan/time_slices_test.cpp
+    plan/turns_test.cpp
+    state/accounting_test.cpp
+    state/estimates_test.cpp
+    state/exit_outcome_test.cpp
+    state/fallback_test.cpp
+    state/fp64_test.cpp
+    state/hangs_test.cpp
+    state/suspects_test.cpp
+    wire/app_config_test.cpp
+    wire/app_info_test.cpp
+    wire/cc_config_test.cpp
+    wire/policy_edit_test.cpp
+    wire/preferences_test.cpp
+    wire/real_files_test.cpp
+    wire/scheduler_test.cpp
+    wire/stored_state_test.cpp
+    wire/unparsed_elements_test.cpp)
 target_link_libraries(divvy-unit-tests PRIVATE scenario divvy_cli divvy_daemon GTest::gmock_main)
 
 # RapidCheck, the demo and the API have no Windows build.
@@ -49,9 +49,9 @@ if(NOT WIN32)
     target_sources(divvy-unit-tests PRIVATE
         demo_sciences_test.cpp
         desktop_senses_test.cpp
-        histories.cpp
         launch_sizes_test.cpp
-        plan_properties_test.cpp)
+        plan/histories.cpp
+        plan/plan_properties_test.cpp)
     target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app rapidcheck)
 endif()
 

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "cli/command_line.h"
-#include "daemon/flags.h"
+#include "daemon/startup/flags.h"
 #include "scenario.h"
 
 namespace divvy {

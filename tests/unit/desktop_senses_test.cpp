@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "gpu/probe.h"
-#include "host/process_table.h"
-#include "host/user_input.h"
+#include "host/process/process_table.h"
+#include "host/computer/user_input.h"
 
 namespace divvy {
 namespace {

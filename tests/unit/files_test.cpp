@@ -1,11 +1,11 @@
 // The file calls that each system does in its own way.
-#include "host/files.h"
+#include "host/system/files.h"
 
 #include <gmock/gmock.h>
 
 #include <fstream>
 
-#include "host/child_process.h"
+#include "host/process/child_process.h"
 
 namespace divvy {
 namespace {

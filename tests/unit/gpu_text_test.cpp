@@ -1,8 +1,8 @@
 // How a GPU is shown.
 #include <gmock/gmock.h>
 
-#include "model/text.h"
-#include "plan/gpu_report.h"
+#include "model/base/text.h"
+#include "plan/gpu/gpu_report.h"
 #include "scenario.h"
 #include "view/gpu_text.h"
 

@@ -1,7 +1,7 @@
 // Project URLs and file names.
 #include <gmock/gmock.h>
 
-#include "model/names.h"
+#include "model/base/names.h"
 
 namespace divvy {
 namespace {

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "plan/accounting.h"
+#include "state/accounting.h"
 #include "plan/explain.h"
-#include "plan/make_plan.h"
-#include "wire/app_config_file.h"
-#include "wire/cc_config.h"
+#include "plan/schedule/make_plan.h"
+#include "wire/config/app_config_file.h"
+#include "wire/config/cc_config.h"
 
 namespace divvy {
 

@@ -5,10 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "model/gpu_report.h"
-#include "plan/fetch.h"
-#include "plan/reconcile.h"
-#include "plan/world.h"
+#include "model/plan/gpu_report.h"
+#include "plan/work_fetch/plan_fetch.h"
+#include "plan/schedule/reconcile.h"
+#include "model/plan/world.h"
 
 namespace divvy {
 

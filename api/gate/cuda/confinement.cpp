@@ -5,7 +5,7 @@
 
 #include "gate/cuda/hook.h"
 #include "gate/environment.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate::cuda {
 namespace {

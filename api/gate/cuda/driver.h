@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "gate/rate.h"
+#include "gate/pacing/rate.h"
 
 namespace divvy::gate::cuda {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gate/cuda/driver.h"
-#include "gate/pacer.h"
+#include "gate/pacing/pacer.h"
 
 namespace divvy::gate::cuda {
 

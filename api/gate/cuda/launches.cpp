@@ -3,7 +3,7 @@
 #include "gate/cuda/streams.h"
 #include "gate/interposing.h"
 #include "gate/library_names.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate::cuda {
 namespace {

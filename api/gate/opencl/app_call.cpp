@@ -1,7 +1,7 @@
 #include "gate/opencl/app_call.h"
 
 #include "gate/opencl/streams.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "gate/opencl/commands.h"
 #include "gate/opencl/streams.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {

@@ -8,7 +8,7 @@
 #include <cstdint>
 
 #include "gate/list.h"
-#include "gate/work.h"
+#include "gate/pacing/work.h"
 
 namespace divvy::gate {
 

@@ -6,7 +6,7 @@
 
 #include <array>
 
-#include "gate/pacer.h"
+#include "gate/pacing/pacer.h"
 
 namespace divvy::gate {
 

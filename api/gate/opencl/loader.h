@@ -4,7 +4,7 @@
 #include <CL/cl_icd.h>
 
 #include "gate/opencl/command_list.h"
-#include "gate/rate.h"
+#include "gate/pacing/rate.h"
 
 // Those that the gate stands in for, each with its number of parameters.
 // clang-format off

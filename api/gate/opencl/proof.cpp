@@ -2,7 +2,7 @@
 #include "gate/environment.h"
 #include "gate/opencl/layer.h"
 #include "gate/opencl/loader.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {

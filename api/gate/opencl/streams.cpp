@@ -6,7 +6,7 @@
 #include "gate/opencl/app_call.h"
 #include "gate/opencl/queue_table.h"
 #include "gate/opencl/user_events.h"
-#include "gate/process_pacer.h"
+#include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {

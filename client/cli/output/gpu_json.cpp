@@ -1,0 +1,84 @@
+#include "cli/output/gpu_json.h"
+
+#include "cli/output/json.h"
+#include "view/gpu_text.h"
+
+namespace divvy {
+namespace {
+
+Json unit_list(UnitRange units) {
+    Json list = Json::array();
+    for (int unit = units.first; unit < units.end(); ++unit) list.push_back(unit);
+    return list;
+}
+
+Json seated_task_json(const TaskReport& task) {
+    return {{"name", task.name},
+            {"project_url", task.project_url},
+            {"project_name", task.project_name},
+            {"app", task.app},
+            {"pid", task.pid},
+            {"units", unit_list(task.units)},
+            {"fraction_done", task.fraction_done},
+            {"leaving", task.leaving},
+            {"enforcement", task.enforcement.name()},
+            {"without_gate", task.lacks_gate},
+            {"longest_kernel_seconds",
+             task.longest_kernel ? Json(task.longest_kernel->count()) : Json(nullptr)},
+            {"holds_up_screen", task.holds_up_screen}};
+}
+
+Json slice_json(const SliceReport& slice) {
+    return {{"project_url", or_null(slice.project_url)},
+            {"project_name", or_null(slice.project_name)},
+            {"units", unit_list(slice.units)},
+            {"time_percent", slice.time.percent()},
+            {"asked_percent", slice.asked.percent()},
+            {"planned_percent", slice.planned.percent()},
+            {"measured_percent", slice.measured ? Json(slice.measured->percent()) : Json(nullptr)},
+            {"enforcement", slice.enforcement().name()},
+            {"tasks", list_of(slice.tasks, seated_task_json)}};
+}
+
+}  // namespace
+
+Json gpu_json(const GpuReport& gpu) {
+    Json holders = Json::array();
+    for (int unit = 0; unit < gpu.units.value_or(0); ++unit)
+        holders.push_back(holders_of(gpu, unit));
+    return {{"id", gpu.id},
+            {"type", gpu.type},
+            {"device_num", gpu.number},
+            {"name", or_null(gpu.name)},
+            {"cpu_posing_as_gpu", gpu.is_posing},
+            {"compute_units", or_null(gpu.units)},
+            {"memory_bytes", gpu.memory ? Json(gpu.memory->count) : Json(nullptr)},
+            {"fp64", or_null(gpu.fp64)},
+            {"sub_devices", or_null(gpu.splits)},
+            {"opencl", gpu.has_opencl},
+            {"cuda", gpu.has_cuda},
+            {"fp32_flops", or_null(gpu.single_flops)},
+            {"fp64_flops", or_null(gpu.double_flops)},
+            {"drives_display", or_null(gpu.drives_display)},
+            {"probe_failure", or_null(gpu.probe_failure)},
+            {"used", gpu.unused_because.empty()},
+            {"unused_because", or_null(gpu.unused_because)},
+            {"max_percent", gpu.max_percent.percent()},
+            {"reserve_compute_units", gpu.reserve_units},
+            {"reserve_is_default", gpu.reserve_is_default},
+            {"reserve_may_lapse", gpu.reserve_may_lapse},
+            {"reserve_has_lapsed", gpu.reserve_has_lapsed},
+            {"sharing", gpu.sharing},
+            {"boinc_percent", gpu.boinc_share.percent()},
+            {"boinc_units", unit_list(gpu.boinc_units)},
+            {"shrunk_because", or_null(gpu.shrunk_because)},
+            {"renderer", gpu.has_renderer},
+            {"unit_holders", holders},
+            {"slices", list_of(gpu.slices, slice_json)}};
+}
+
+std::string gpus_as_json(const std::vector<GpuReport>& gpus) {
+    return text_of({{"gpus", list_of(gpus, gpu_json)}});
+}
+
+}  // namespace divvy

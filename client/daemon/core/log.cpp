@@ -1,0 +1,90 @@
+#include "daemon/core/log.h"
+
+#include <set>
+
+#include "daemon/core/clock.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
+#include "view/local_time.h"
+#include "wire/xml/xml_writer.h"
+
+namespace divvy {
+namespace {
+
+constexpr std::size_t most_messages = 2000;
+constexpr std::size_t longest_message = 2000;
+constexpr std::size_t most_problems = 50;
+
+}  // namespace
+
+void Log::info(const Project& project, std::string_view text) {
+    add(Urgency::info, project.display_name(), text);
+}
+
+void Log::alert(const Project& project, std::string_view text) {
+    add(Urgency::alert, project.display_name(), text);
+}
+
+void Log::report(const Problems& problems) {
+    std::vector<std::string> complaints;
+    complaints.reserve(problems.size());
+    for (const Problem& problem : problems) complaints.push_back(problem.text());
+    report(complaints);
+}
+
+void Log::report(const std::vector<std::string>& complaints) {
+    for (std::size_t i = 0; i < std::min(complaints.size(), most_problems); ++i)
+        alert(complaints[i]);
+    if (complaints.size() > most_problems) {
+        const std::string& last = complaints.back();
+        alert(fmt::format("{} has {} more problems", last.substr(0, last.find(':')),
+                          complaints.size() - most_problems));
+    }
+}
+
+void Log::withdraw_mended(std::string_view file, int since_number) {
+    std::set<std::string> repeated;
+    for (const Message& message : messages_) {
+        if (message.number > since_number) repeated.insert(xml_escape(message.text));
+    }
+    for (const Notice& notice : std::vector{notices_.all()}) {
+        if (notice.html.starts_with(file) && !repeated.contains(notice.html))
+            notices_.withdraw(notice.html);
+    }
+}
+
+void Log::add(Urgency urgency, std::string_view project, std::string_view text) {
+    messages_.push_back({last_number() + 1, wall_clock(), urgency, printable(project),
+                         printable(text.substr(0, longest_message))});
+    if (messages_.size() > most_messages) messages_.pop_front();
+    const Message& message = messages_.back();
+    if (urgency == Urgency::alert) {
+        notices_.post(notice_of(Notice::Kind::client, message.project, message.text));
+    }
+    sink_(message);
+}
+
+Notice notice_of(Notice::Kind kind, std::string project, std::string_view text) {
+    return {.kind = kind,
+            .project = std::move(project),
+            .html = xml_escape(text.substr(0, longest_message)),
+            .created = wall_clock(),
+            .arrived = wall_clock()};
+}
+
+std::string log_line(const Message& message) {
+    return fmt::format("{} [{}] {}", local_time(message.time, "%d-%b-%Y %H:%M:%S"),
+                       message.project.empty() ? "---" : message.project, message.text);
+}
+
+void print_to_stdout(const Message& message) {
+    show_now(log_line(message) + '\n');
+}
+
+void print_to_file(const Message& message, const Path& path) {
+    constexpr Bytes longest_file{2 << 20};
+    if (size_of_file(path) > longest_file) move_file(path, Path{path}.replace_extension(".old"));
+    append_to_file(path, log_line(message) + '\n');
+}
+
+}  // namespace divvy

@@ -1,0 +1,226 @@
+#include "daemon/core/settings.h"
+
+#include <algorithm>
+
+#include "daemon/core/disk_use.h"
+#include "datadir/project_files.h"
+#include "host/computer/cpu_allowance.h"
+#include "host/system/files.h"
+#include "host/computer/host_facts.h"
+#include "model/base/text.h"
+#include "plan/gpu/config_check.h"
+#include "plan/gpu/gpu_choice.h"
+#include "plan/gpu/gpu_report.h"
+#include "view/gpu_text.h"
+#include "wire/config/app_config_file.h"
+#include "wire/config/cc_config.h"
+#include "wire/state/coproc_info.h"
+#include "wire/records/host_info.h"
+#include "wire/config/policy_edit.h"
+#include "wire/config/preferences.h"
+
+namespace divvy {
+namespace {
+
+constexpr const char* last_good_file = "divvy_last_good_config.xml";
+
+Result<const Gpu*> find_gpu(std::span<const Gpu> gpus, const std::string& name) {
+    if (name.empty()) return nullptr;
+    const std::size_t split = name.find_last_of(": ");
+    const std::optional<int> number = parse_integer(name.substr(split + 1));
+    const std::string type = number && split == std::string::npos ? "" : name.substr(0, split);
+    const DeviceMatch by_id{.id = name};
+    const DeviceMatch by_number{.type = known_gpu_type(type).value_or(type), .number = number};
+
+    std::vector<const Gpu*> found;
+    std::vector<std::string> all;
+    for (const Gpu& gpu : gpus) {
+        const bool is_well_formed = number || split == std::string::npos;
+        if (by_id.matches(gpu) || (is_well_formed && by_number.matches(gpu))) found.push_back(&gpu);
+        all.push_back(fmt::format("{}:{}", gpu.type, gpu.number));
+    }
+    if (found.size() == 1) return found.front();
+    return failure("{} device \"{}\"; this computer has {}",
+                   found.empty() ? "unknown" : "more than one", name,
+                   all.empty() ? "no GPU" : join(all, ", "));
+}
+
+Result<std::string> find_project_url(const State& state, const std::string& name) {
+    if (const Project* project = state.project(name)) return project->url;
+    std::vector<std::string> all;
+    for (const Project& project : state.projects) {
+        if (equal_ignoring_case(project.name, name)) return project.url;
+        all.push_back(project.url);
+    }
+    return failure("no project \"{}\" is attached; there {}", name,
+                   all.empty() ? "are none" : "are " + join(all, ", "));
+}
+
+}  // namespace
+
+void Settings::read_all() {
+    context_.state.host.topology = read_topology();
+    refresh_host(context_.state.host, context_.dir.root());
+    for (Project& project : context_.state.projects) {
+        if (path_exists(context_.dir.project(project.url) / app_config_file)) {
+            context_.log.info(project, "Found app_config.xml");
+        }
+        const int before = context_.log.last_number();
+        context_.log.report(load_app_config(context_.dir, project));
+        context_.log.withdraw_mended(
+            fmt::format("projects/{}/{}", project_folder_name(project.url), app_config_file),
+            before);
+    }
+    read_config();
+}
+
+void Settings::read_config() {
+    const int before = context_.log.last_number();
+    context_.config = config_in_force();
+    context_.log.withdraw_mended(cc_config_file, before);
+    adjust_(context_.config);
+    choose_among_devices();
+    ++reading_.number;
+    if (on_read) on_read();
+}
+
+void Settings::use_devices(std::vector<Device> devices) {
+    devices_ = std::move(devices);
+    choose_among_devices();
+}
+
+void Settings::choose_among_devices() {
+    context_.gpus = choose_gpus(devices_, context_.config);
+
+    std::vector<std::string> lines;
+    for (const Gpu& gpu : context_.gpus) {
+        const GpuReport report = describe_gpu(gpu);
+        lines.push_back(fmt::format("{}: {}; {}", gpu.is_declared() ? "Declared" : "OpenCL",
+                                    gpu_title(report), join(gpu_facts(report), "; ")));
+    }
+    if (lines.empty()) lines.emplace_back("No usable GPUs found");
+    if (lines != gpu_lines_) {
+        for (const std::string& line : lines) context_.log.info(line);
+        const Result<> listed =
+            replace_file(context_.dir / coproc_info_file, write_coproc_info(context_.gpus),
+                         Access::anyone_reads, Durability::cached);
+        if (!listed) context_.log.info(listed.error());
+    }
+    gpu_lines_ = lines;
+    context_.changed();
+}
+
+Config Settings::config_in_force() {
+    const Path last_good = context_.dir / last_good_file;
+    const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
+    if (!text) context_.log.alert(text.error());
+    if (size_of_file(context_.dir / cc_config_file) == Bytes{0})
+        context_.log.alert("cc_config.xml:1: the file is empty, so nothing is set");
+    Parsed<Config> parsed = read_cc_config(text.value_or(""));
+    Config adjusted = parsed.value;
+    adjust_(adjusted);
+    const Problems misfits =
+        check_config(adjusted, choose_gpus(devices_, adjusted), context_.state, cc_config_file);
+    parsed.problems.insert(parsed.problems.end(), misfits.begin(), misfits.end());
+    context_.log.report(parsed.problems);
+    reading_ = {reading_.number, text.value_or("")};
+    if (!text) reading_.errors.push_back(text.error());
+    for (const Problem& problem : parsed.problems) {
+        if (problem.severity == Severity::error) reading_.errors.push_back(problem.text());
+    }
+
+    if (text && !has_error(parsed.problems)) {
+        if (text->empty()) {
+            remove_path(last_good);
+        } else if (read_file(last_good) != text) {
+            // The file may hold a proxy's password.
+            const Result<> kept = replace_file(last_good, *text, Access::owner_only);
+            if (!kept) context_.log.alert(kept.error());
+        }
+        return parsed.value;
+    }
+    const Result<std::string> earlier = read_file(last_good);
+    if (reading_.number == 0 && !earlier) {
+        context_.log.alert("cc_config.xml has errors; defaults stand in for what is wrong");
+        return parsed.value;
+    }
+    context_.log.alert("cc_config.xml has errors; the last good settings stay in force");
+    return reading_.number > 0 ? context_.config : read_cc_config(*earlier).value;
+}
+
+bool Settings::has_unread_edit() const {
+    return read_file(context_.dir / cc_config_file).value_or("") != reading_.text;
+}
+
+void Settings::read_preferences() {
+    const int before = context_.log.last_number();
+    context_.log.report(load_preferences(context_.dir, context_.state, context_.preferences));
+    for (const char* file : {web_preferences_file, own_preferences_file})
+        context_.log.withdraw_mended(file, before);
+    measure_disk(context_);
+    context_.changed();
+}
+
+// A date in the future would keep every later change out.
+bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
+    const Preferences offered = read_web_preferences(file, "").value;
+    const Time known = std::min(context_.preferences.modified, wall_clock());
+    const Path path = context_.dir / web_preferences_file;
+    if (offered.source.empty() || (!overrules && offered.modified <= known) ||
+        read_file(path) == file) {
+        return false;
+    }
+    if (const Result<> saved = replace_file(path, file); !saved) {
+        context_.log.alert(saved.error());
+        return false;
+    }
+    context_.log.info("New computing preferences from " + offered.source);
+    read_preferences();
+    return true;
+}
+
+Result<std::string> Settings::text_with(PolicyChange change) const {
+    const Result<const Gpu*> gpu = find_gpu(context_.gpus, change.device);
+    if (!gpu) return error_of(gpu);
+    for (PolicyChange::Percent& each : change.projects) {
+        const Result<std::string> url = find_project_url(context_.state, each.project);
+        if (!url) return error_of(url);
+        each.project = *url;
+    }
+    const Path path = context_.dir / cc_config_file;
+    Result<std::string> edited = read_file_if_present(path).and_then(
+        [&](const std::string& text) { return edit_policy(text, change, *gpu, context_.gpus); });
+    if (!edited) return error_of(edited);
+    for (const Problem& problem : read_cc_config(*edited).problems) {
+        if (problem.severity != Severity::error) continue;
+        // The user's file is as it was, so the line must be counted in that.
+        const Problems before = read_cc_config(read_file(path).value_or("")).problems;
+        const auto same = std::ranges::find(before, problem.cause, &Problem::cause);
+        return failure("nothing was changed, because of {}",
+                       (same == before.end() ? problem : *same).text());
+    }
+    return edited;
+}
+
+Result<Config> Settings::config_with(const PolicyChange& change) const {
+    return text_with(change).map([&](const std::string& text) {
+        Config config = read_cc_config(text).value;
+        adjust_(config);
+        return config;
+    });
+}
+
+std::vector<Gpu> Settings::gpus_under(const Config& config) const {
+    return choose_gpus(devices_, config);
+}
+
+Result<> Settings::change_policy(const PolicyChange& change) {
+    Result<> written = text_with(change).and_then(
+        [&](const std::string& text) { return replace_file(context_.dir / cc_config_file, text); });
+    if (!written) return written;
+    context_.log.info("GPU sharing was changed in cc_config.xml");
+    read_config();
+    return {};
+}
+
+}  // namespace divvy

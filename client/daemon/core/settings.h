@@ -1,0 +1,65 @@
+// The user's settings files, and the GPUs that follow from them.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "daemon/core/context.h"
+#include "model/base/result.h"
+
+namespace divvy {
+
+class Settings {
+public:
+    // `adjust` has the last word on each configuration that is read, for command-line flags.
+    Settings(Context& context, std::vector<Device> devices, std::function<void(Config&)> adjust)
+        : context_{context}, devices_{std::move(devices)}, adjust_{std::move(adjust)} {}
+
+    // cc_config.xml, each app_config.xml, and the CPUs that the client is allowed.
+    void read_all();
+
+    void read_preferences();
+
+    void use_devices(std::vector<Device> devices);
+
+    // Stores and applies a global_prefs.xml from a web site, and says so, if it is newer than the
+    // one in force or `overrules` it.
+    bool offer_web_preferences(const std::string& file, bool overrules);
+
+    // Writes the change into cc_config.xml and puts it in force. `change` may name a project by
+    // its name, and a GPU by its id or as "ATI:0".
+    Result<> change_policy(const PolicyChange& change);
+
+    // What that would put in force.
+    Result<Config> config_with(const PolicyChange& change) const;
+    std::vector<Gpu> gpus_under(const Config& config) const;
+
+    // cc_config.xml as it was last read.
+    struct Reading {
+        int number = 0;
+        std::string text;
+        std::vector<std::string> errors;
+    };
+    const Reading& reading() const { return reading_; }
+    bool has_unread_edit() const;
+
+    // To be told whenever cc_config.xml has been read.
+    Handler on_read;
+
+private:
+    Result<std::string> text_with(PolicyChange change) const;
+
+    // A file with an error leaves the last good one in force, even across a restart. Where there
+    // never was one, the settings that are right apply.
+    void read_config();
+    Config config_in_force();
+    void choose_among_devices();
+
+    Context& context_;
+    std::vector<Device> devices_;
+    std::function<void(Config&)> adjust_;
+    std::vector<std::string> gpu_lines_;  // as last logged
+    Reading reading_;
+};
+
+}  // namespace divvy

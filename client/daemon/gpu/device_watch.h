@@ -1,0 +1,34 @@
+// Asks the drivers again when a GPU may have come or gone.
+#pragma once
+
+#include "daemon/core/settings.h"
+
+namespace divvy {
+
+class DeviceWatch {
+public:
+    DeviceWatch(Context& context, Settings& settings)
+        : context_{context}, settings_{settings}, timer_{context.loop} {}
+
+    // To be called before each plan.
+    void keep_up();
+
+    // `then` is called once the GPUs are those of a look that began after this call.
+    void look(Handler then);
+
+private:
+    bool is_one_missing() const;
+    void start_look();
+    void take(std::vector<Device> devices);
+
+    Context& context_;
+    Settings& settings_;
+    Timer timer_;
+    std::vector<Handler> waiting_;
+    std::set<std::string> lost_;
+    Seconds started_at_ = steady_clock();
+    int looks_ = 0;
+    bool is_looking_ = false;
+};
+
+}  // namespace divvy

@@ -1,0 +1,88 @@
+#include "daemon/gpu/enforcer.h"
+
+#include <algorithm>
+
+#include "gate/environment.h"
+#include "state/gpu/fallback.h"
+
+namespace divvy {
+
+Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) {
+    if (!controls_.contains(gpu.id)) {
+        Result<GpuControl> control = GpuControl::create(gpu);
+        if (!control) return error_of(control);
+        controls_.emplace(gpu.id, std::move(*control));
+    }
+    Result<Environment> environment = controls_.at(gpu.id).admit(placement.task, *placement.seat);
+    if (!environment) return environment;
+    if (!placement.seat->loads_gate) {
+        warn_of_posing(gpu);
+        return Environment{};
+    }
+    if (retry_of(context_.state, placement.task).strikes > 0)
+        (*environment)[gate::variable::each_launch] = "1";
+    renderers_.add_to(*environment);
+    if (placement.seat->mechanism == EnforceWith::mps) lead_to_mps(*environment);
+    return environment;
+}
+
+void Enforcer::warn_of_posing(const Gpu& gpu) {
+    if (!gpu.is_posing || std::exchange(has_warned_of_posing_, true)) return;
+    context_.log.info(fmt::format(
+        "{} is a CPU that only the gate shows as a GPU. A task without the gate sees a CPU device, "
+        "and fails if it insists on a GPU.",
+        gpu.label()));
+}
+
+// Without the daemon a task cannot prove its slice, and pays for the whole GPU in time.
+void Enforcer::lead_to_mps(Environment& environment) {
+    if (!mps_) {
+        Result<MpsDaemon> started = MpsDaemon::start();
+        if (!started) return context_.log.alert(started.error() + "; time_gate stands in for mps");
+        mps_.emplace(std::move(*started));
+    }
+    environment[gate::variable::mps_folder] = mps_->folder();
+}
+
+void Enforcer::adjust(const Placement& placement) {
+    if (placement.seat)
+        controls_.at(placement.seat->gpu_id).adjust(placement.task, *placement.seat);
+}
+
+void Enforcer::release(const Placement& placement) {
+    if (placement.seat && controls_.contains(placement.seat->gpu_id)) {
+        controls_.at(placement.seat->gpu_id).release(placement.task);
+    }
+}
+
+void Enforcer::follow(const Plan& plan) {
+    for (const GpuPlan& gpu : plan.gpus) {
+        if (controls_.contains(gpu.gpu_id)) controls_.at(gpu.gpu_id).follow(gpu);
+    }
+    renderers_.follow(plan);
+}
+
+void Enforcer::sample() {
+    for (auto& [id, control] : controls_) control.sample();
+}
+
+GateNews Enforcer::news_of(const Placement& placement) const {
+    return placement.seat ? controls_.at(placement.seat->gpu_id).news_of(placement.task)
+                          : GateNews{};
+}
+
+std::optional<Share> Enforcer::measured(const std::string& gpu_id,
+                                        const std::string& slice_owner) const {
+    return controls_.contains(gpu_id) ? controls_.at(gpu_id).measured(slice_owner) : std::nullopt;
+}
+
+std::optional<Slowdown> Enforcer::take_slowdown(const std::string& gpu_id) {
+    return controls_.contains(gpu_id) ? controls_.at(gpu_id).take_slowdown() : std::nullopt;
+}
+
+void Enforcer::prepare_to_kill(const Placement& placement) const {
+    if (!mps_ || !placement.seat || placement.seat->mechanism != EnforceWith::mps) return;
+    for (const int pid : news_of(placement).busy_pids) mps_->terminate_client(pid);
+}
+
+}  // namespace divvy

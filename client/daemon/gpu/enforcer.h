@@ -1,0 +1,45 @@
+// Puts each GPU's plan in force through the gates, and reads back what they found.
+#pragma once
+
+#include <map>
+#include <optional>
+
+#include "daemon/gpu/renderers.h"
+#include "gpu/gpu_control.h"
+#include "gpu/mps_daemon.h"
+
+namespace divvy {
+
+class Enforcer {
+public:
+    explicit Enforcer(Context& context) : context_{context}, renderers_{context} {}
+
+    Renderers& renderers() { return renderers_; }
+
+    // The environment for a task that is about to start. Empty if it is to have no gate.
+    Result<Environment> admit(const Placement& placement, const Gpu& gpu);
+    // These two do nothing for a CPU task.
+    void adjust(const Placement& placement);
+    void release(const Placement& placement);
+    void follow(const Plan& plan);
+    void sample();
+
+    GateNews news_of(const Placement& placement) const;
+    std::optional<Share> measured(const std::string& gpu_id, const std::string& slice_owner) const;
+    std::optional<Slowdown> take_slowdown(const std::string& gpu_id);
+
+    // For a task that may be killed with work in flight.
+    void prepare_to_kill(const Placement& placement) const;
+
+private:
+    void warn_of_posing(const Gpu& gpu);
+    void lead_to_mps(Environment& environment);
+
+    Context& context_;
+    Renderers renderers_;
+    std::map<std::string, GpuControl> controls_;
+    std::optional<MpsDaemon> mps_;
+    bool has_warned_of_posing_ = false;
+};
+
+}  // namespace divvy

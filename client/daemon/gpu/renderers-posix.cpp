@@ -1,0 +1,75 @@
+#include <sys/socket.h>
+
+#include <cstring>
+#include <map>
+
+#include "daemon/gpu/renderers.h"
+#include "gate/frame_socket.h"
+
+namespace divvy {
+namespace {
+
+bool invite(const Descriptor& socket, int index, int page_file) {
+    gate::FrameInvitation invitation;
+    invitation.index = static_cast<unsigned char>(index);
+    cmsghdr* const attached = CMSG_FIRSTHDR(&invitation.header);
+    *attached = {
+        .cmsg_len = CMSG_LEN(sizeof page_file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    std::memcpy(CMSG_DATA(attached), &page_file, sizeof page_file);
+    return sendmsg(socket.get(), &invitation.header, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+}
+
+}  // namespace
+
+class Renderers::Door {
+public:
+    Door(Renderers& owner, Descriptor listener, int page_file)
+        : owner_{owner},
+          listener_{std::move(listener)},
+          page_file_{page_file},
+          arrivals_{owner.context_.loop, listener_.get(), Readiness::readable,
+                    [this] { welcome(); }} {}
+
+private:
+    struct Caller {
+        Descriptor socket;
+        Watch hang_up;
+    };
+
+    void welcome() {
+        while (Descriptor caller{
+            accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
+            int index = 0;
+            while (callers_.contains(index)) ++index;
+            if (index >= gate::max_renderers || !invite(caller, index, page_file_)) continue;
+            Watch hang_up{owner_.context_.loop, caller.get(), Readiness::readable,
+                          [this, index] { part_with(index); }};
+            callers_.emplace(index, Caller{std::move(caller), std::move(hang_up)});
+            owner_.note_arrival(index);
+        }
+    }
+
+    void part_with(int index) {
+        callers_.erase(index);
+        owner_.note_departure(index);
+    }
+
+    Renderers& owner_;
+    Descriptor listener_;
+    int page_file_;
+    Watch arrivals_;
+    std::map<int, Caller> callers_;
+};
+
+Result<> Renderers::open_door(int port, const SharedMemory& page) {
+    Descriptor listener{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
+    const sockaddr_un address = gate::frame_socket_address(port);
+    if (bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
+        ::listen(listener.get(), SOMAXCONN) != 0) {
+        return failure("{}", std::strerror(errno));
+    }
+    door_ = std::make_shared<Door>(*this, std::move(listener), page.file());
+    return {};
+}
+
+}  // namespace divvy

@@ -1,0 +1,44 @@
+// The GUI RPCs that the client answers, and what each does.
+#pragma once
+
+#include <span>
+#include <string_view>
+
+#include "daemon/daemon.h"
+#include "wire/xml/xml.h"
+#include "wire/xml/xml_writer.h"
+
+namespace divvy {
+
+struct RpcCall {
+    enum class Access { local, password };
+
+    std::string_view name;
+    Access access = Access::password;
+
+    // Writes the reply's content, unless it fails.
+    Result<> (*answer)(Daemon& daemon, const XmlElement& call, XmlWriter& reply) = nullptr;
+};
+
+// Makes an answer of a function that changes something and has nothing to say.
+template <auto Command>
+Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
+    Result<> done = Command(daemon, call);
+    reply.flag("success", done.has_value());
+    daemon.context().changed();
+    return done;
+}
+
+// Those that only show something.
+std::span<const RpcCall> query_calls();
+
+// Those that change something.
+std::span<const RpcCall> command_calls();
+
+// Those that attach, steer and detach projects and account managers.
+std::span<const RpcCall> project_calls();
+
+// Those that read and write settings files.
+std::span<const RpcCall> file_calls();
+
+}  // namespace divvy

@@ -1,0 +1,38 @@
+// Samples what the desktop does, which raises no events, while any plan depends on it.
+#pragma once
+
+#include "daemon/gpu/enforcer.h"
+#include "daemon/monitor/load_watch.h"
+#include "host/computer/desktop_session.h"
+#include "host/computer/power.h"
+#include "host/computer/user_input.h"
+
+namespace divvy {
+
+class DesktopWatch {
+public:
+    DesktopWatch(Context& context, Enforcer& enforcer)
+        : context_{context}, enforcer_{enforcer}, timer_{context.loop} {}
+
+    // To be called before each plan. Looks at once if it had stopped looking.
+    void keep_up();
+
+private:
+    bool is_needed() const;
+    void look();
+    void look_at_input();
+    void look_at_programs();
+    void say_what_is_unseen();
+
+    Context& context_;
+    Enforcer& enforcer_;
+    UserInput input_;
+    std::optional<DesktopSession> session_;
+    LoadWatch load_;
+    bool has_battery_ = read_power() != Power::mains_only;
+    Timer timer_;
+    int looks_ = 0;
+    bool has_said_ = false;
+};
+
+}  // namespace divvy

@@ -1,0 +1,63 @@
+// Talking to the account manager, and doing as it says.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "daemon/projects/project_ops.h"
+#include "model/state/account_manager.h"
+
+namespace divvy {
+
+class ManagerLink {
+public:
+    // Of the last exchange, with one of BOINC's codes.
+    struct Outcome {
+        int code = 0;
+        std::string message;
+    };
+
+    ManagerLink(Context& context, Store& store, Settings& settings, Membership& membership,
+                NewsDesk& news, Http& http)
+        : context_{context},
+          store_{store},
+          settings_{settings},
+          membership_{membership},
+          news_{news},
+          http_{http} {}
+
+    void load();
+
+    // As in stock BOINC, the password may be given as "hash:" and its hash.
+    Result<> join(const std::string& url, const std::string& login, const std::string& password);
+    Result<> synchronise();
+    void leave();
+
+    // Starts an exchange if one is due, and says when the next will be.
+    Time contact_due();
+
+    const Outcome& outcome() const { return outcome_; }
+
+private:
+    void contact(const AccountManager& manager);
+    Outcome take_response(const AccountManager& asked, HttpResponse response);
+    void take_reply(const ManagerReply& reply);
+    void take_account(const ManagedAccount& account);
+    Project* attach(const ManagedAccount& account);
+    void save();
+
+    Context& context_;
+    Store& store_;
+    Settings& settings_;
+    Membership& membership_;
+    NewsDesk& news_;
+    Http& http_;
+    std::optional<Http::Id> request_;
+    Outcome outcome_;
+    int failures_ = 0;
+    Time pause_until_;  // before any contact that comes ahead of its time
+    int starved_contacts_ = 0;
+    Time starved_contact_ = never;
+};
+
+}  // namespace divvy

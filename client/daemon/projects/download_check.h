@@ -1,0 +1,27 @@
+// Unpacking and verifying a file that has been downloaded. It takes long, and touches only files.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/system/files.h"
+#include "model/state/file.h"
+#include "state/exit_outcome.h"
+
+namespace divvy {
+
+struct Download {
+    File file;
+    Path path;
+    std::string code_sign_key;
+    bool has_known_size = false;
+    Bytes most;  // unpacked
+
+    // Where the bytes arrive. Stock BOINC uses the same name.
+    Path target() const { return file.is_served_gzipped ? Path{path}.concat(".gzt") : path; }
+};
+
+// A file without a defect is on the disk afterwards, and one with a defect is deleted.
+std::optional<TaskFailure> check_download(const Download& download);
+
+}  // namespace divvy

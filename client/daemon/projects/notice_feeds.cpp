@@ -1,0 +1,129 @@
+#include "daemon/projects/notice_feeds.h"
+
+#include <algorithm>
+
+#include "plan/limits/suspend_reasons.h"
+#include "wire/records/notices.h"
+
+namespace divvy {
+namespace {
+
+constexpr std::size_t most_feeds = 8;
+constexpr Bytes longest_feed{4 << 20};
+constexpr Seconds shelf_life = std::chrono::days{30};
+
+}  // namespace
+
+void NewsDesk::load() {
+    for (const Publisher& publisher : publishers()) {
+        std::vector<NewsFeed>& feeds = *publisher.feeds;
+        feeds = read_feeds(read_file(list_of(publisher.url)).value_or(""));
+        for (std::size_t i = 0; i < feeds.size(); ++i) {
+            if (!path_exists(copy_of(publisher.url, i))) feeds[i].next_poll = {};
+        }
+    }
+    show_all();
+}
+
+void NewsDesk::subscribe(const std::string& url, std::vector<NewsFeed> feeds) {
+    const std::optional<Publisher> publisher = publisher_at(url);
+    feeds.resize(std::min(feeds.size(), most_feeds));
+    if (std::ranges::equal(feeds, *publisher->feeds, {}, &NewsFeed::url, &NewsFeed::url)) return;
+    for (NewsFeed& feed : feeds) feed.next_poll = {};
+    for (std::size_t i = 0; i < most_feeds; ++i) remove_path(copy_of(url, i));
+    *publisher->feeds = feeds;
+    save(list_of(url), write_feeds(feeds));
+    show(*publisher);
+}
+
+Time NewsDesk::poll_due() {
+    Time next = never;
+    if (is_polling_ || context_.config.options.no_info_fetch || !may_use_network(context_.world()))
+        return next;
+    for (const Publisher& publisher : publishers()) {
+        for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
+            next = std::min(next, (*publisher.feeds)[i].next_poll);
+            if (next > wall_clock()) continue;
+            poll(publisher, i);
+            return never;
+        }
+    }
+    return next;
+}
+
+void NewsDesk::forget(const std::string& url) {
+    subscribe(url, {});
+    remove_path(list_of(url));
+    for (const Notice::Kind kind : {Notice::Kind::client, Notice::Kind::scheduler}) {
+        context_.log.notices().replace(kind, publisher_at(url)->name, {});
+    }
+}
+
+void NewsDesk::show_all() {
+    for (const Publisher& publisher : publishers()) show(publisher);
+}
+
+std::vector<NewsDesk::Publisher> NewsDesk::publishers() {
+    AccountManager& manager = context_.state.account_manager;
+    std::vector<Publisher> all;
+    if (manager.is_joined()) all.push_back({manager.url, manager.name, &manager.feeds});
+    for (Project& project : context_.state.projects) {
+        all.push_back(
+            {project.url, project.display_name(), &project.feeds, manager.hides_project_news});
+    }
+    return all;
+}
+
+std::optional<NewsDesk::Publisher> NewsDesk::publisher_at(const std::string& url) {
+    const std::vector<Publisher> all = publishers();
+    const auto found = std::ranges::find(all, url, &Publisher::url);
+    return found == all.end() ? std::nullopt : std::optional{*found};
+}
+
+Path NewsDesk::list_of(const std::string& url) const {
+    return context_.dir.named("notices/feeds_", url, ".xml");
+}
+
+Path NewsDesk::copy_of(const std::string& url, std::size_t feed) const {
+    return context_.dir.named("notices/divvy_news_", url, fmt::format("_{}.xml", feed));
+}
+
+// A failure waits for the next poll like a success: news is not worth a retry.
+void NewsDesk::poll(const Publisher& publisher, std::size_t feed) {
+    NewsFeed& polled = (*publisher.feeds)[feed];
+    polled.next_poll = wall_clock() + polled.interval;
+    save(list_of(publisher.url), write_feeds(*publisher.feeds));
+    is_polling_ = true;
+    http_.start({.url = polled.url, .most_bytes = longest_feed},
+                [this, url = publisher.url, feed](const HttpResponse& response) {
+                    is_polling_ = false;
+                    context_.changed();
+                    const std::optional<Publisher> asked = publisher_at(url);
+                    if (!asked || !response.error.empty() || !read_news(response.body)) return;
+                    save(copy_of(url, feed), response.body);
+                    show(*asked);
+                });
+}
+
+// A feed's address holds a token that lets anyone read the user's private messages.
+void NewsDesk::save(const Path& path, const std::string& text) {
+    const Result<> saved = make_folder(path.parent_path()).and_then([&] {
+        return replace_file(path, text, Access::owner_only, Durability::cached);
+    });
+    if (!saved) context_.log.alert(saved.error());
+}
+
+void NewsDesk::show(const Publisher& publisher) {
+    std::vector<Notice> shown;
+    for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
+        const auto news = read_file(copy_of(publisher.url, i)).and_then(read_news);
+        for (Notice item : news.value_or(std::vector<Notice>{})) {
+            item.project = publisher.name;
+            item.arrived = wall_clock();
+            if (item.arrived - item.created < shelf_life) shown.push_back(std::move(item));
+        }
+    }
+    context_.log.notices().replace(Notice::Kind::feed, publisher.name, shown);
+}
+
+}  // namespace divvy

@@ -1,0 +1,51 @@
+// Polls the news feeds of projects and of the account manager, and shows them as notices.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "daemon/core/context.h"
+#include "host/system/files.h"
+#include "net/http.h"
+
+namespace divvy {
+
+// Each `url` here is a project's or the account manager's.
+class NewsDesk {
+public:
+    NewsDesk(Context& context, Http& http) : context_{context}, http_{http} {}
+
+    void load();
+    void subscribe(const std::string& url, std::vector<NewsFeed> feeds);
+
+    // Starts the poll that is due, and says when the next will be.
+    Time poll_due();
+
+    // Withdraws its notices of every kind, and deletes its files.
+    void forget(const std::string& url);
+
+    // From the feeds as they were last fetched.
+    void show_all();
+
+private:
+    struct Publisher {
+        std::string url;
+        std::string name;
+        std::vector<NewsFeed>* feeds = nullptr;
+        bool is_hidden = false;
+    };
+
+    std::vector<Publisher> publishers();
+    std::optional<Publisher> publisher_at(const std::string& url);
+    Path list_of(const std::string& url) const;
+    Path copy_of(const std::string& url, std::size_t feed) const;
+    void poll(const Publisher& publisher, std::size_t feed);
+    void save(const Path& path, const std::string& text);
+    void show(const Publisher& publisher);
+
+    Context& context_;
+    Http& http_;
+    bool is_polling_ = false;
+};
+
+}  // namespace divvy

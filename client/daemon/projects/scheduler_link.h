@@ -1,0 +1,55 @@
+// Talking to projects' schedulers.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "daemon/projects/notice_feeds.h"
+#include "daemon/core/settings.h"
+#include "daemon/tasks/task_runner.h"
+#include "model/plan/contact.h"
+#include "net/http.h"
+
+namespace divvy {
+
+class SchedulerLink {
+public:
+    SchedulerLink(Context& context, Store& store, Settings& settings, TaskRunner& runner,
+                  NewsDesk& news, Http& http)
+        : context_{context},
+          store_{store},
+          settings_{settings},
+          runner_{runner},
+          news_{news},
+          http_{http} {}
+
+    // Does nothing while an exchange with that project is under way.
+    void contact(const Contact& contact);
+
+    void cancel(const Project& project);
+
+    bool is_idle() const { return busy_.empty(); }
+    bool is_busy_with(const Project& project) const { return busy_.contains(project.url); }
+
+private:
+    void fetch_master_page(const Project& project, const Contact& contact);
+    void send_request(Project& project, const Contact& contact);
+    void take_reply(Project& project, const Contact& contact, const SchedulerReply& reply);
+    void take_key(Project& project, const SchedulerReply& reply);
+    void take_messages(const Project& project, const Contact& contact, const SchedulerReply& reply);
+    void take_preferences(Project& project, const SchedulerReply& reply,
+                          const Account& account_before, const std::string& venue_before);
+    void take_new_url(Project& project, const std::string& url);
+    void abort_tasks(const Project& project, const SchedulerReply& reply);
+    void back_off(Project& project, const std::string& cause, Seconds least_pause = {});
+
+    Context& context_;
+    Store& store_;
+    Settings& settings_;
+    TaskRunner& runner_;
+    NewsDesk& news_;
+    Http& http_;
+    std::map<std::string, Http::Id> busy_;
+};
+
+}  // namespace divvy

@@ -1,0 +1,35 @@
+// Holds a task to its share by stopping and continuing it, where no gate does. Work that it has
+// queued runs on while it is stopped, so this is coarse.
+#pragma once
+
+#include <optional>
+
+#include "host/app/app_process.h"
+#include "model/plan/plan.h"
+#include "net/event_loop.h"
+
+namespace divvy {
+
+class SuspendCycle {
+public:
+    static constexpr Seconds period{1};
+
+    SuspendCycle(EventLoop& loop, const AppProcess& process) : process_{process}, timer_{loop} {}
+
+    // Without a cycle the task runs freely.
+    void set(const std::optional<Cycle>& cycle);
+
+    // Whether the app has been seen stopped by it.
+    bool is_proved() const { return cycle_ && is_proved_; }
+
+private:
+    void step();
+
+    const AppProcess& process_;
+    Timer timer_;
+    std::optional<Cycle> cycle_;
+    bool is_frozen_ = false;
+    bool is_proved_ = false;
+};
+
+}  // namespace divvy

@@ -1,0 +1,90 @@
+// The part of the task runner that watches GPU tasks and reports on them.
+#include <algorithm>
+
+#include "daemon/tasks/task_runner.h"
+#include "plan/gpu/desktop.h"
+#include "state/gpu/fallback.h"
+#include "model/config/mechanism.h"
+
+namespace divvy {
+namespace {
+
+// A task that does without its slice's mechanism in space computes on every unit.
+UnitRange units_used(const RunningTask& task) {
+    const GpuSeat& seat = *task.run().placement.seat;
+    return is_limited_in_space(seat, *task.gpu()) ? seat.lane.units : task.gpu()->all_units();
+}
+
+}  // namespace
+
+void TaskRunner::complete(GpuReport& report) const {
+    for (SliceReport& slice : report.slices) {
+        for (const auto& [id, running] : running_) {
+            const Placement& placement = running->run().placement;
+            const bool is_in_slice =
+                slice.project_url.empty() || slice.project_url == id.project_url;
+            if (!placement.seat || !placement.seat->is_on(report.id) || !is_in_slice) continue;
+            const Project& project = *context_.state.project(id.project_url);
+            const Task& task = *project.task(id.name);
+            slice.tasks.push_back(
+                {.name = id.name,
+                 .project_url = project.url,
+                 .project_name = project.display_name(),
+                 .app = project.version_of(task)->app_name,
+                 .pid = running->pid(),
+                 .units = units_used(*running),
+                 .fraction_done = task.progress->current.fraction_done,
+                 .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
+                 .enforcement = enforcement_of(*running),
+                 .longest_kernel = enforcer_.news_of(placement).longest_kernel,
+                 .holds_up_screen = holds_up_screen(*running),
+                 .lacks_gate = !placement.seat->loads_gate});
+        }
+        slice.measured = enforcer_.measured(report.id, slice.project_url);
+        // A task without a gate uses the GPU unseen, so nothing seen does not mean nothing used.
+        const bool is_unseen = !slice.tasks.empty() && !slice.enforcement().time_gate;
+        if ((is_unseen && slice.measured == Share{}) ||
+            std::ranges::any_of(slice.tasks, &TaskReport::lacks_gate))
+            slice.measured.reset();
+    }
+}
+
+Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
+    Enforcement proved = enforcer_.news_of(task.run().placement).proved;
+    proved.suspend_cycle = task.is_held_by_cycle();
+    return proved;
+}
+
+bool TaskRunner::holds_up_screen(const RunningTask& task) const {
+    if (!task.gpu()) return false;
+    const Run& run = task.run();
+    const Manners manners = manners_on(
+        *task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop,
+        {.are_on_own_units = run.is_confined && frees_units(run.placement.seat->mechanism)});
+    return manners.longest_backlog > Seconds{0} &&
+           enforcer_.news_of(task.run().placement).longest_kernel > noticeable_wait;
+}
+
+void TaskRunner::watch_gpu_tasks() {
+    for (const auto& [id, task] : running_) {
+        const GateNews news = enforcer_.news_of(task->run().placement);
+        task->keep_to_cycle(news.has_reported_in);
+        if (task->gpu()) task->note_proof(enforcement_of(*task));
+        if (!holds_up_screen(*task)) continue;
+        const Project& project = *context_.state.project(id.project_url);
+        const std::string& app = project.version_of(*project.task(id.name))->app_name;
+        if (!named_for_long_kernels_.insert(project.url + app + task->gpu()->id).second) continue;
+        context_.log.alert(
+            project, fmt::format("The app {} has kernels of {:.0f} ms on {}. Divvy cannot shorten "
+                                 "them, so they may hold up the screen.",
+                                 app, 1000 * news.longest_kernel->count(), task->gpu()->label()));
+    }
+    for (const Watchdog::Hang& hang : watchdog_.find_hangs(process_runs())) {
+        RunningTask& task = *running_.at(hang.task);
+        enforcer_.prepare_to_kill(task.run().placement);
+        task.give_up(hang.cause);
+        context_.changed();
+    }
+}
+
+}  // namespace divvy

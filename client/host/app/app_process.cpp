@@ -1,0 +1,62 @@
+#include "host/app/app_process.h"
+
+#include <sstream>
+#include <system_error>
+
+#include "host/process/affinity.h"
+#include "host/app/slot.h"
+#include "host/process/strays.h"
+#include "model/base/text.h"
+
+namespace divvy {
+
+Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
+    std::vector<std::string> words{std::to_string(launch.shared_memory_key),
+                                   launch.nice ? std::to_string(*launch.nice) : "inherit",
+                                   launch.idle_class ? "idle" : "normal", ""};
+    for (const int cpu : launch.cpus) words.back() += fmt::format("{} ", cpu);
+    for (const auto& [name, value] : launch.environment) {
+        words.push_back(fmt::format("{}={}", name, value));
+    }
+    words.insert(words.end(), {mark_of_slot(launch.slot), "--", launch.program.string()});
+    words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
+    Result<ChildProcess> keeper = ChildProcess::start(
+        {helper_path("divvy-keeper"), words, launch.slot, launch.slot / slot_file::errors});
+    if (!keeper) return error_of(keeper);
+    return AppProcess{std::move(*keeper)};
+}
+
+std::optional<AppEnd> AppProcess::collect() {
+    if (const std::optional<std::string> more = keeper_.receive()) {
+        heard_ += *more;
+        app_pid_ = parse_integer(between(heard_, "started ", "\n").value_or("")).value_or(0);
+        return std::nullopt;
+    }
+    // A keeper that says nothing was itself killed, and the app with it.
+    AppEnd end{.process = keeper_.finish()};
+    if (app_pid_ != 0 && end.process.signal == 0) end.process = {.signal = killing_signal};
+    if (const auto error = between(heard_, "failed ", "\n")) {
+        end.start_error = std::system_category().message(parse_integer(*error).value_or(0));
+    } else if (const auto figures = between(heard_, "ended ", "\n")) {
+        int status = 0;
+        std::int64_t microseconds = 0;
+        std::istringstream{std::string{*figures}} >> status >> microseconds;
+        end = {decode_wait_status(status), "", std::chrono::microseconds{microseconds}};
+    }
+    return end;
+}
+
+void AppProcess::kill_now() {
+    order(Order::kill);
+    if (keeper_.receive_all(Seconds{2})) keeper_.finish();
+}
+
+void AppProcess::keep_to(std::span<const int> cpus, const ProcessTable& processes) const {
+    for (const int member : processes.descendants_of(tree_root())) set_affinity(member, cpus);
+}
+
+void AppProcess::order(Order order) const {
+    keeper_.send(std::string(1, static_cast<char>(order)));
+}
+
+}  // namespace divvy

@@ -1,0 +1,65 @@
+// An app's process tree, as the client holds it through the keeper.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/process/child_process.h"
+#include "host/app/keeper.h"
+#include "host/process/process_table.h"
+
+namespace divvy {
+
+struct AppLaunch {
+    Path slot;
+    Path program;  // relative to the slot
+    std::vector<std::string> arguments;
+    Environment environment;
+    int shared_memory_key = 0;
+    std::optional<int> nice;
+    bool idle_class = false;
+    std::vector<int> cpus;  // to keep it to, if any
+};
+
+struct AppEnd {
+    ProcessEnd process;
+    std::string start_error;
+    Seconds cpu_time{};  // of the whole tree
+};
+
+class AppProcess {
+public:
+    static Result<AppProcess> start(const AppLaunch& launch);
+
+    AppProcess(AppProcess&&) = default;
+    AppProcess& operator=(AppProcess&&) = delete;
+
+    // If the app still runs, its keeper ends it as if the client had died.
+    ~AppProcess() { keeper_.abandon(); }
+
+    // Readable when `collect` has something to do.
+    int news() const { return keeper_.socket(); }
+
+    // Has a value once the whole tree is gone.
+    std::optional<AppEnd> collect();
+
+    // Kills the tree, and waits a little for it to be gone.
+    void kill_now();
+
+    // These two are for every process in the tree. No CPUs stands for all.
+    void keep_to(std::span<const int> cpus, const ProcessTable& processes) const;
+    void order(Order order) const;
+
+    int pid() const { return app_pid_; }
+    int tree_root() const { return keeper_.pid(); }
+
+private:
+    explicit AppProcess(ChildProcess keeper) : keeper_{std::move(keeper)} {}
+
+    ChildProcess keeper_;
+    std::string heard_;
+    int app_pid_ = 0;
+};
+
+}  // namespace divvy

@@ -1,0 +1,154 @@
+#include "host/app/keeper.h"
+
+#include <cstdlib>
+#include <iterator>
+#include <sstream>
+#include <thread>
+
+#include "host/app/app_channels.h"
+#include "host/process/spawn-win32.h"
+#include "host/computer/terminal.h"
+#include "model/base/text.h"
+
+namespace divvy {
+namespace {
+
+// An event of this name exists while any keeper of those slots does, whoever has logged in.
+std::wstring name_of_keepers(const Path& slots) {
+    return L"Global\\divvy-keepers-" + wide(identity_of_folder(slots));
+}
+
+DWORD priority_class(std::optional<int> nice) {
+    if (!nice) return GetPriorityClass(GetCurrentProcess());
+    if (*nice >= 19) return IDLE_PRIORITY_CLASS;
+    if (*nice > 0) return BELOW_NORMAL_PRIORITY_CLASS;
+    if (*nice == 0) return NORMAL_PRIORITY_CLASS;
+    return *nice >= -10 ? ABOVE_NORMAL_PRIORITY_CLASS : HIGH_PRIORITY_CLASS;
+}
+
+// The app's processes. Windows ends them if the keeper is killed.
+class Job {
+public:
+    Job() : job_{descriptor_of(CreateJobObjectW(nullptr, job_below(own_process_id()).c_str()))} {
+        JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+        limits.BasicLimitInformation.LimitFlags =
+            JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE | JOB_OBJECT_LIMIT_DIE_ON_UNHANDLED_EXCEPTION;
+        SetInformationJobObject(handle(), JobObjectExtendedLimitInformation, &limits,
+                                sizeof limits);
+    }
+
+    HANDLE handle() const { return handle_of(job_); }
+
+    // Windows has no signal that asks a process to end.
+    void obey(Order order) {
+        switch (order) {
+            case Order::freeze: return freeze();
+            case Order::thaw: return thaw();
+            case Order::terminate:
+            case Order::kill: TerminateJobObject(handle(), killed_status);
+        }
+    }
+
+    // Gives the CPU time of all that was ever in it.
+    Seconds end() const {
+        TerminateJobObject(handle(), killed_status);
+        while (!members_of(handle()).empty()) Sleep(5);
+        JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
+        QueryInformationJobObject(handle(), JobObjectBasicAccountingInformation, &used, sizeof used,
+                                  nullptr);
+        return from_ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
+    }
+
+private:
+    // A member may start another before it is stopped, so this looks again.
+    void freeze() {
+        for (std::size_t before = frozen_.size() + 1; before != frozen_.size();) {
+            before = frozen_.size();
+            for (const int pid : members_of(handle())) {
+                if (frozen_.contains(pid)) continue;
+                Descriptor process = descriptor_of(
+                    OpenProcess(PROCESS_SUSPEND_RESUME | PROCESS_QUERY_INFORMATION, FALSE, pid));
+                BOOL is_ours = FALSE;
+                if (process) IsProcessInJob(handle_of(process), handle(), &is_ours);
+                if (is_ours == FALSE) continue;
+                set_process_stopped(handle_of(process), true);
+                frozen_[pid] = std::move(process);
+            }
+        }
+    }
+
+    void thaw() {
+        for (const auto& [pid, process] : std::exchange(frozen_, {}))
+            set_process_stopped(handle_of(process), false);
+    }
+
+    Descriptor job_;
+    std::map<int, Descriptor> frozen_;
+};
+
+void serve_client(Job& job, AppChannels& channels, std::string_view quit_message) {
+    Order order{};
+    for (DWORD count = 0;
+         ReadFile(GetStdHandle(STD_INPUT_HANDLE), &order, 1, &count, nullptr) != 0;) {
+        if (count == 1) job.obey(order);
+    }
+    channels.receive(Channel::control);
+    channels.send(Channel::control, quit_message);
+    job.obey(Order::thaw);
+    std::this_thread::sleep_for(orphan_grace);
+    job.obey(Order::kill);
+}
+
+tl::expected<Spawned, DWORD> start_in(const Job& job, std::span<char*> arguments) {
+    const Descriptor nothing = open_stream({});
+    std::istringstream cpus{arguments[3]};
+    Spawn launch{.streams{handle_of(nothing), handle_of(nothing), GetStdHandle(STD_ERROR_HANDLE)},
+                 .flags = CREATE_NO_WINDOW,
+                 .priority = priority_class(parse_integer(arguments[1])),
+                 .job = job.handle(),
+                 .cpus{std::istream_iterator<int>{cpus}, std::istream_iterator<int>{}}};
+    auto word = arguments.begin() + 4;
+    for (std::string_view setting; (setting = *word++) != "--";) {
+        const std::size_t at = setting.find('=');
+        launch.environment.emplace(setting.substr(0, at), setting.substr(at + 1));
+    }
+    launch.program = Path{*word}.make_preferred();
+    launch.words.assign(word, arguments.end());
+    launch.words[0] = launch.program.string();
+    return spawn(launch);
+}
+
+}  // namespace
+
+int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
+    // A missing library must end the app, and not show a dialog that nobody sees.
+    SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
+    const Descriptor presence =
+        descriptor_of(CreateEventW(nullptr, TRUE, FALSE, name_of_keepers("..").c_str()));
+    Result<AppChannels> channels =
+        AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
+    Job job;
+    const auto app = channels ? start_in(job, arguments) : tl::unexpected<DWORD>{ERROR_NOT_FOUND};
+    show_now(app ? fmt::format("started {}\n", app->pid) : fmt::format("failed {}\n", app.error()));
+    if (!app) return 1;
+
+    std::thread{serve_client, std::ref(job), std::ref(*channels), quit_message}.detach();
+    DWORD status = killed_status;
+    WaitForSingleObject(handle_of(app->process), INFINITE);
+    GetExitCodeProcess(handle_of(app->process), &status);
+    show_now(fmt::format("ended {} {:.0f}\n", static_cast<int>(status), job.end().count() * 1e6));
+    // The other thread still uses what is here.
+    std::_Exit(0);
+}
+
+bool await_old_keepers(const Path& slots, Seconds patience) {
+    const std::wstring name = name_of_keepers(slots);
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    while (descriptor_of(OpenEventW(SYNCHRONIZE, FALSE, name.c_str()))) {
+        if (std::chrono::steady_clock::now() > deadline) return false;
+        Sleep(10);
+    }
+    return true;
+}
+
+}  // namespace divvy

@@ -1,0 +1,16 @@
+// The speed of one CPU, from which servers estimate how long tasks will take.
+#pragma once
+
+#include "model/base/units.h"
+
+namespace divvy {
+
+// In a second of the calling thread's CPU time, so other work does not lower them much.
+struct CpuSpeed {
+    double flops = 0;  // Whetstone instructions
+    double iops = 0;
+};
+
+CpuSpeed measure_cpu(Seconds time);
+
+}  // namespace divvy

@@ -1,0 +1,89 @@
+#include "host/process/process_table.h"
+
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include <array>
+#include <charconv>
+#include <csignal>
+#include <sstream>
+
+#include "host/system/files.h"
+#include "model/base/text.h"
+
+namespace divvy {
+
+// The columns are as in proc(5). Time that a hypervisor steals is no program's load.
+CpuTimes read_cpu_times() {
+    std::istringstream line{read_file("/proc/stat").value_or("")};
+    std::string label;
+    double user = 0;
+    double nice = 0;
+    double system = 0;
+    double idle = 0;
+    double waiting = 0;
+    line >> label >> user >> nice >> system >> idle >> waiting;
+    const Seconds tick{1 / static_cast<double>(sysconf(_SC_CLK_TCK))};
+    const double busy = user + nice + system;
+    return {busy * tick, (busy + idle + waiting) * tick};
+}
+
+bool is_stopped(int pid) {
+    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    return lower_case(stat.substr(stat.rfind(')') + 1)).starts_with(" t");
+}
+
+// The kernel's name for a process is cut at 15 bytes, and its first argument may be an interpreter.
+std::set<std::string> running_programs() {
+    std::set<std::string> names;
+    for (const Path& folder : entries_of("/proc")) {
+        if (!parse_integer(folder.filename().native())) continue;
+        const std::string arguments = read_file(folder / "cmdline").value_or("");
+        if (arguments.empty()) continue;
+        names.insert(program_name(arguments.substr(0, arguments.find('\0'))));
+        names.insert(program_name(trim(read_file(folder / "comm").value_or(""))));
+    }
+    return names;
+}
+
+std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
+    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    // Numbered as in proc(5). The second, the name, may hold spaces and brackets.
+    std::array<std::int64_t, 25> field{};
+    std::size_t at = stat.rfind(')');
+    for (std::size_t number = 3; number < field.size(); ++number) {
+        at = stat.find(' ', at);
+        if (at == std::string::npos) return std::nullopt;
+        std::from_chars(&stat[++at], stat.data() + stat.size(), field[number]);
+    }
+    const Seconds tick{1 / static_cast<double>(sysconf(_SC_CLK_TCK))};
+    return Entry{.own_cpu_time = tick * (field[14] + field[15]),
+                 .reaped_cpu_time = tick * (field[16] + field[17]),
+                 .memory = {field[24] * sysconf(_SC_PAGESIZE)},
+                 .address_space = {field[23]},
+                 .parent = static_cast<int>(field[4]),
+                 .started = field[22]};
+}
+
+ProcessTable ProcessTable::read() {
+    ProcessTable table;
+    for (const Path& folder : entries_of("/proc")) {
+        const std::optional<int> pid = parse_integer(folder.filename().native());
+        const std::optional<Entry> entry = pid ? entry_of(*pid) : std::nullopt;
+        if (!entry) continue;
+        table.children_.emplace(entry->parent, *pid);
+        table.entries_.emplace(*pid, *entry);
+    }
+    return table;
+}
+
+// The descriptor stays with the process that had the id when it was opened. Linux before 5.3, and
+// some containers, give none.
+void ProcessTable::signal(int pid, int number) const {
+    const Descriptor process{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
+    const std::optional<Entry> now = entry_of(pid);
+    if (!now || now->started != entries_.at(pid).started) return;
+    process ? syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0) : kill(pid, number);
+}
+
+}  // namespace divvy

@@ -1,0 +1,102 @@
+#include "host/process/process_table.h"
+
+#include "host/process/spawn-win32.h"
+
+// These need windows.h first.
+#include <tlhelp32.h>
+#include <winternl.h>
+
+namespace divvy {
+namespace {
+
+template <class Visit>
+void for_each_process(Visit visit) {
+    constexpr auto too_short = static_cast<NTSTATUS>(0xC0000004);
+    std::vector<char> all(1 << 20);
+    NTSTATUS status = 0;
+    while ((status = NtQuerySystemInformation(SystemProcessInformation, all.data(),
+                                              static_cast<ULONG>(all.size()), nullptr)) ==
+           too_short) {
+        all.resize(2 * all.size());
+    }
+    for (const char* at = all.data(); status == 0;) {
+        const auto& process = *reinterpret_cast<const SYSTEM_PROCESS_INFORMATION*>(at);
+        visit(process, program_name(narrow({process.ImageName.Buffer,
+                                            process.ImageName.Length / sizeof(wchar_t)})));
+        if (process.NextEntryOffset == 0) return;
+        at += process.NextEntryOffset;
+    }
+}
+
+Seconds from_file_time(const FILETIME& time) {
+    return from_ticks(std::int64_t{time.dwHighDateTime} << 32 | time.dwLowDateTime);
+}
+
+}  // namespace
+
+// The kernel's time includes the idle time.
+CpuTimes read_cpu_times() {
+    FILETIME idle{};
+    FILETIME kernel{};
+    FILETIME user{};
+    GetSystemTimes(&idle, &kernel, &user);
+    const Seconds all = from_file_time(kernel) + from_file_time(user);
+    return {all - from_file_time(idle), all};
+}
+
+bool is_stopped(int pid) {
+    constexpr int suspend_count = 35;
+    const auto query =
+        ntdll_function<LONG(HANDLE, int, void*, ULONG, ULONG*)>("NtQueryInformationThread");
+    const Descriptor threads = descriptor_of(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0));
+    THREADENTRY32 entry{.dwSize = sizeof entry};
+    ULONG count = 0;
+    for (BOOL more = Thread32First(handle_of(threads), &entry); more != 0;
+         more = Thread32Next(handle_of(threads), &entry)) {
+        if (static_cast<int>(entry.th32OwnerProcessID) != pid) continue;
+        const Descriptor thread =
+            descriptor_of(OpenThread(THREAD_QUERY_INFORMATION, FALSE, entry.th32ThreadID));
+        query(handle_of(thread), suspend_count, &count, sizeof count, nullptr);
+        if (count == 0) return false;
+    }
+    return count > 0;
+}
+
+std::set<std::string> running_programs() {
+    std::set<std::string> names;
+    for_each_process([&](const auto&, const std::string& name) { names.insert(name); });
+    return names;
+}
+
+ProcessTable ProcessTable::read() {
+    ProcessTable table;
+    std::vector<int> roots{own_process_id()};
+    for_each_process([&](const SYSTEM_PROCESS_INFORMATION& process, const std::string& name) {
+        const auto pid = static_cast<int>(HandleToLong(process.UniqueProcessId));
+        const VM_COUNTERS& memory = process.VirtualMemoryCounters;
+        table.entries_[pid] = {
+            .own_cpu_time = from_ticks(process.UserTime.QuadPart + process.KernelTime.QuadPart),
+            .memory = {static_cast<std::int64_t>(memory.WorkingSetSize)},
+            .address_space = {static_cast<std::int64_t>(memory.PagefileUsage)}};
+        if (name == "divvy-keeper") roots.push_back(pid);
+    });
+    // A parent's id may have gone to another process, so only jobs say what is below whom. A
+    // keeper's job lies within the client's, and has the last word.
+    for (const int root : roots) {
+        const Descriptor job =
+            descriptor_of(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, job_below(root).c_str()));
+        if (!job) continue;
+        JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
+        QueryInformationJobObject(handle_of(job), JobObjectBasicAccountingInformation, &used,
+                                  sizeof used, nullptr);
+        table.entries_[root].job_cpu_time =
+            from_ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
+        for (const int member : members_of(handle_of(job))) table.entries_[member].parent = root;
+    }
+    for (const auto& [pid, entry] : table.entries_) {
+        if (entry.parent != 0) table.children_.emplace(entry.parent, pid);
+    }
+    return table;
+}
+
+}  // namespace divvy

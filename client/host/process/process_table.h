@@ -1,0 +1,68 @@
+// A snapshot of the system's processes, for finding and measuring a task's tree.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/base/units.h"
+
+namespace divvy {
+
+struct TreeUsage {
+    Seconds cpu_time{};  // including that of members that have ended
+    Bytes memory;
+    Bytes address_space;
+};
+
+// Of all CPUs together, since the computer started.
+struct CpuTimes {
+    Seconds busy{};
+    Seconds all{};
+};
+CpuTimes read_cpu_times();
+
+// By a signal or a debugger.
+bool is_stopped(int pid);
+
+// The names of all running programs, each as `program_name` gives it.
+std::set<std::string> running_programs();
+
+// Without its folder, ".exe" or capitals, so that a Windows program under Wine has its usual name.
+std::string program_name(std::string_view path);
+
+class ProcessTable {
+public:
+    static ProcessTable read();
+
+    std::vector<int> all() const;
+
+    // On POSIX only. Does nothing if that id has since gone to another process.
+    void signal(int pid, int number) const;
+
+    // Parents come before their children. `root` is not among them.
+    std::vector<int> descendants_of(int root) const;
+
+    TreeUsage usage_below(int root) const;
+    Seconds own_cpu_time_of(int pid) const;
+
+private:
+    struct Entry {
+        Seconds own_cpu_time{};
+        Seconds reaped_cpu_time{};
+        Seconds job_cpu_time{};  // of all that was ever below it, where Windows keeps that
+        Bytes memory;
+        Bytes address_space;
+        int parent = 0;
+        std::int64_t started = 0;
+    };
+
+    static std::optional<Entry> entry_of(int pid);
+
+    std::map<int, Entry> entries_;
+    std::multimap<int, int> children_;
+};
+
+}  // namespace divvy

@@ -1,0 +1,49 @@
+// Creating a process on Windows, and the job that holds all that a process has started.
+#pragma once
+
+#include "host/process/child_process.h"
+#include "host/system/win32.h"
+
+namespace divvy {
+
+// Names a library that is to be loaded into the process before it runs.
+inline constexpr const char* preload_variable = "DIVVY_PRELOAD";
+
+// An exit status that means "killed", as Windows uses it at a shutdown.
+inline constexpr DWORD killed_status = DBG_TERMINATE_PROCESS;
+
+struct Spawn {
+    Path program;  // empty: the first word is looked for as a shell would
+    std::vector<std::string> words;
+    Path directory;
+    Environment environment;  // laid over the parent's
+    // Standard input, output and error, and then all that it inherits. None: the parent's.
+    std::vector<HANDLE> streams;
+    DWORD flags = 0;
+    DWORD priority = 0;  // its class, if not the usual
+    HANDLE job = nullptr;
+    std::vector<int> cpus;
+};
+
+struct Spawned {
+    Descriptor process;
+    int pid = 0;
+};
+
+// The error is Windows' number.
+tl::expected<Spawned, DWORD> spawn(const Spawn& launch);
+
+// For appending. An empty path stands for the device that takes anything and gives nothing.
+Descriptor open_stream(const Path& path);
+
+// Of the job that holds a process's descendants, even those whose parents have ended.
+std::wstring job_below(int pid);
+std::vector<int> members_of(HANDLE job);
+
+// Windows counts how often a process was stopped.
+void set_process_stopped(HANDLE process, bool is_stopped);
+
+// Such that the C runtime splits it into the same words.
+std::string command_line_of(std::span<const std::string> words);
+
+}  // namespace divvy

@@ -1,0 +1,167 @@
+#include "host/system/files.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "host/system/file_calls.h"
+
+namespace divvy {
+namespace {
+
+Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
+                    Durability durability) {
+    const mode_t mode = access == Access::owner_only ? 0600 : 0666;
+    const Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode)};
+    if (!file) return system_failure("write", path);
+    if (access == Access::owner_only) fchmod(file.get(), mode);
+    while (!text.empty()) {
+        const ssize_t count = write(file.get(), text.data(), text.size());
+        if (count < 0) return system_failure("write", path);
+        text.remove_prefix(count);
+    }
+    if (durability == Durability::on_disk && fdatasync(file.get()) != 0) {
+        return system_failure("write", path);
+    }
+    return {};
+}
+
+}  // namespace
+
+Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most) {
+    // Opening a pipe that an app left under a known name must not block.
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    struct stat info {};
+    if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
+    if (offset > 0) lseek(file.get(), offset, SEEK_SET);
+    std::string text;
+    // Devices and the files in /proc state no size.
+    std::int64_t filled = 0;
+    for (std::int64_t size = std::max<off_t>(0, info.st_size - offset); size <= most.count;
+         size = filled) {
+        if (filled == std::ssize(text)) text.resize(std::max(size, 2 * filled) + 1024);
+        const ssize_t count = read(file.get(), text.data() + filled, text.size() - filled);
+        if (count < 0) return system_failure("read", path);
+        filled += count;
+        if (count > 0) continue;
+        text.resize(filled);
+        return text;
+    }
+    return too_long(path, most);
+}
+
+void take_rights_of(const Path& old_path, const Path& path, Access access) {
+    struct stat old {};
+    if (stat(old_path.c_str(), &old) != 0) return;
+    if (access == Access::anyone_reads) chmod(path.c_str(), old.st_mode);
+    // Only root may give a file away, and nobody else needs to.
+    [[maybe_unused]] const int ignored = chown(path.c_str(), old.st_uid, old.st_gid);
+}
+
+Result<> copy_over(const Path& from, const Path& to) {
+    std::error_code error;
+    fs::copy_file(from, to, fs::copy_options::overwrite_existing, error);
+    return checked(error, "copy", from);
+}
+
+Result<> write_file(const Path& path, std::string_view text, Access access, Durability durability) {
+    return write_with(O_TRUNC, path, text, access, durability);
+}
+
+Result<> append_to_file(const Path& path, std::string_view text, Durability durability) {
+    return write_with(O_APPEND, path, text, Access::anyone_reads, durability);
+}
+
+Result<> move_file(const Path& from, const Path& to) {
+    std::error_code error;
+    fs::rename(from, to, error);
+    if (error == std::errc::cross_device_link &&
+        fs::copy_file(from, to, fs::copy_options::overwrite_existing, error)) {
+        fs::remove(from, error);
+    }
+    return checked(error, "move", from);
+}
+
+Result<> make_executable(const Path& path) {
+    if (access(path.c_str(), X_OK) == 0) return {};
+    std::error_code error;
+    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+                    fs::perm_options::add, error);
+    return checked(error, "make executable", path);
+}
+
+Result<> make_private(const Path& path) {
+    std::error_code error;
+    fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    error);
+    return checked(error, "restrict access to", path);
+}
+
+Result<> flush_to_disk(const Path& path) {
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file || fsync(file.get()) != 0) return system_failure("write", path);
+    return {};
+}
+
+bool remove_path(const Path& path) {
+    std::error_code error;
+    fs::remove_all(path, error);
+    return !error;
+}
+
+std::optional<Bytes> size_of_file(const Path& path) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    return error ? std::nullopt : std::optional{Bytes{static_cast<std::int64_t>(size)}};
+}
+
+Bytes size_of_folder(const Path& path, const Path& left_out) {
+    Bytes total;
+    std::error_code error;
+    for (fs::recursive_directory_iterator entry{path, fs::directory_options::skip_permission_denied,
+                                                error};
+         !error && entry != fs::recursive_directory_iterator{}; entry.increment(error)) {
+        if (entry->path().native() == left_out.native()) continue;
+        if (struct stat info{}; lstat(entry->path().c_str(), &info) == 0 && S_ISREG(info.st_mode)) {
+            total.count += info.st_size;
+        }
+    }
+    return total;
+}
+
+std::string lack_of_room(const Path& folder, Bytes least) {
+    constexpr fsfilcnt_t least_files = 16;
+    struct statvfs disk {};
+    if (statvfs(folder.c_str(), &disk) != 0) return {};
+    if ((disk.f_flag & ST_RDONLY) != 0) return "the disk is read-only";
+    // Some file systems state no size, or no number of files.
+    const bool is_full = (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize <
+                                                   static_cast<std::uint64_t>(least.count)) ||
+                         (disk.f_files > 0 && disk.f_favail < least_files);
+    return is_full ? "the disk is full" : "";
+}
+
+void cut_to_tail(const Path& path, Bytes kept) {
+    const std::string tail = read_tail(path, kept);
+    write_with(
+        O_TRUNC | O_APPEND | O_NOFOLLOW, path,
+        std::string_view{tail}.substr(tail.size() - std::min<std::size_t>(tail.size(), kept.count)),
+        Access::anyone_reads, Durability::cached);
+}
+
+Result<Descriptor> lock_file(const Path& path) {
+    Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0664)};
+    if (!file && (errno == EROFS || errno == ENOSPC || errno == EDQUOT)) return file;
+    if (!file) return system_failure("write", path);
+    struct flock whole {};
+    whole.l_type = F_WRLCK;
+    if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
+    if (errno != EAGAIN && errno != EACCES) return system_failure("lock", path);
+    return locked_already(path);
+}
+
+}  // namespace divvy

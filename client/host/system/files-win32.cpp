@@ -1,0 +1,231 @@
+#include "host/system/files.h"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+
+#include "host/system/file_calls.h"
+#include "host/system/win32.h"
+
+// These need windows.h first.
+#include <aclapi.h>
+#include <sddl.h>
+
+namespace divvy {
+namespace {
+
+auto windows_failure(std::string_view action, const Path& path, DWORD error = GetLastError()) {
+    return failure("cannot {} {}: {}", action, path.string(), last_error(error));
+}
+
+// A virus scanner or an indexer holds a new file for a moment, and an app one that it reads.
+template <class Attempt>
+bool patiently(Attempt attempt) {
+    for (int left = 20; !attempt(); --left) {
+        const DWORD error = GetLastError();
+        if (left == 0 || (error != ERROR_SHARING_VIOLATION && error != ERROR_ACCESS_DENIED))
+            return false;
+        Sleep(10);
+    }
+    return true;
+}
+
+// For this user, the system and administrators, with nothing inherited from the folder.
+std::unique_ptr<void, decltype(&LocalFree)> private_rights() {
+    HANDLE raw = nullptr;
+    OpenProcessToken(GetCurrentProcess(), TOKEN_QUERY, &raw);
+    const Descriptor token = descriptor_of(raw);
+    alignas(TOKEN_USER) std::array<char, sizeof(TOKEN_USER) + SECURITY_MAX_SID_SIZE> user{};
+    DWORD size = 0;
+    GetTokenInformation(raw, TokenUser, user.data(), user.size(), &size);
+    char* name = nullptr;
+    ConvertSidToStringSidA(reinterpret_cast<TOKEN_USER*>(user.data())->User.Sid, &name);
+    const std::string text = fmt::format("D:P(A;;FA;;;{})(A;;FA;;;SY)(A;;FA;;;BA)", name);
+    LocalFree(name);
+    void* rights = nullptr;
+    ConvertStringSecurityDescriptorToSecurityDescriptorA(text.c_str(), SDDL_REVISION_1, &rights,
+                                                         nullptr);
+    return {rights, LocalFree};
+}
+
+Descriptor open_file(const Path& path, DWORD rights, DWORD disposition, void* security = nullptr) {
+    SECURITY_ATTRIBUTES attributes{sizeof attributes, security};
+    Descriptor file;
+    patiently([&] {
+        file = descriptor_of(CreateFileW(path.c_str(), rights,
+                                         FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE,
+                                         &attributes, disposition, 0, nullptr));
+        return static_cast<bool>(file);
+    });
+    return file;
+}
+
+Result<> write_into(const Descriptor& file, const Path& path, std::string_view text,
+                    Durability durability) {
+    DWORD count = 0;
+    const bool is_written =
+        file &&
+        WriteFile(handle_of(file), text.data(), static_cast<DWORD>(text.size()), &count, nullptr) !=
+            0 &&
+        (durability == Durability::cached || FlushFileBuffers(handle_of(file)) != 0);
+    return is_written ? Result<>{} : windows_failure("write", path);
+}
+
+// Links and junctions are not followed.
+bool is_real_folder(DWORD attributes) {
+    return (attributes & (FILE_ATTRIBUTE_DIRECTORY | FILE_ATTRIBUTE_REPARSE_POINT)) ==
+           FILE_ATTRIBUTE_DIRECTORY;
+}
+
+bool is_full_disk(DWORD error) {
+    return error == ERROR_DISK_FULL || error == ERROR_WRITE_PROTECT;
+}
+
+}  // namespace
+
+Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most) {
+    const Descriptor file = open_file(path, GENERIC_READ, OPEN_EXISTING);
+    LARGE_INTEGER size{};
+    if (!file || GetFileSizeEx(handle_of(file), &size) == 0) return windows_failure("read", path);
+    if (size.QuadPart - offset > most.count) return too_long(path, most);
+    std::string text(std::max<std::int64_t>(0, size.QuadPart - offset), '\0');
+    DWORD count = 0;
+    if (SetFilePointerEx(handle_of(file), {.QuadPart = offset}, nullptr, FILE_BEGIN) == 0 ||
+        ReadFile(handle_of(file), text.data(), static_cast<DWORD>(text.size()), &count, nullptr) ==
+            0) {
+        return windows_failure("read", path);
+    }
+    text.resize(count);
+    return text;
+}
+
+Result<> write_file(const Path& path, std::string_view text, Access access, Durability durability) {
+    if (access == Access::anyone_reads)
+        return write_into(open_file(path, GENERIC_WRITE, CREATE_ALWAYS), path, text, durability);
+    // Only a new file takes the rights that it is opened with.
+    if (path_exists(path)) make_private(path);
+    const auto rights = private_rights();
+    return write_into(open_file(path, GENERIC_WRITE, CREATE_ALWAYS, rights.get()), path, text,
+                      durability);
+}
+
+// Flushing takes the right to write anywhere.
+Result<> append_to_file(const Path& path, std::string_view text, Durability durability) {
+    const Descriptor file = open_file(path, GENERIC_WRITE, OPEN_ALWAYS);
+    if (file) SetFilePointerEx(handle_of(file), {}, nullptr, FILE_END);
+    return write_into(file, path, text, durability);
+}
+
+// Rights that it has only from its folder, the new file has too.
+void take_rights_of(const Path& old_path, const Path& path, Access access) {
+    ACL* list = nullptr;
+    void* rights = nullptr;
+    if (access == Access::owner_only ||
+        GetNamedSecurityInfoW(old_path.c_str(), SE_FILE_OBJECT, DACL_SECURITY_INFORMATION, nullptr,
+                              nullptr, &list, nullptr, &rights) != ERROR_SUCCESS) {
+        return;
+    }
+    SetFileSecurityW(path.c_str(), DACL_SECURITY_INFORMATION, rights);
+    LocalFree(rights);
+}
+
+Result<> move_file(const Path& from, const Path& to) {
+    constexpr DWORD flags = MOVEFILE_REPLACE_EXISTING | MOVEFILE_COPY_ALLOWED;
+    return patiently([&] { return MoveFileExW(from.c_str(), to.c_str(), flags) != 0; })
+               ? Result<>{}
+               : windows_failure("move", from);
+}
+
+Result<> copy_over(const Path& from, const Path& to) {
+    return patiently([&] { return CopyFileW(from.c_str(), to.c_str(), FALSE) != 0; })
+               ? Result<>{}
+               : windows_failure("copy", from);
+}
+
+Result<> make_executable(const Path& path) {
+    return path_exists(path) ? Result<>{} : windows_failure("run", path, ERROR_FILE_NOT_FOUND);
+}
+
+Result<> make_private(const Path& path) {
+    const auto rights = private_rights();
+    return SetFileSecurityW(path.c_str(), DACL_SECURITY_INFORMATION, rights.get()) != 0
+               ? Result<>{}
+               : windows_failure("restrict access to", path);
+}
+
+Result<> flush_to_disk(const Path& path) {
+    if (is_real_folder(GetFileAttributesW(path.c_str()))) return {};
+    return write_into(open_file(path, GENERIC_WRITE, OPEN_EXISTING), path, "", Durability::on_disk);
+}
+
+bool remove_path(const Path& path) {
+    const DWORD attributes = GetFileAttributesW(path.c_str());
+    if (attributes == INVALID_FILE_ATTRIBUTES) return true;
+    if (is_real_folder(attributes) && !std::ranges::all_of(entries_of(path), remove_path))
+        return false;
+    if ((attributes & FILE_ATTRIBUTE_READONLY) != 0)
+        SetFileAttributesW(path.c_str(), attributes & ~FILE_ATTRIBUTE_READONLY);
+    const auto remove =
+        (attributes & FILE_ATTRIBUTE_DIRECTORY) != 0 ? RemoveDirectoryW : DeleteFileW;
+    return patiently([&] { return remove(path.c_str()) != 0; });
+}
+
+// A folder's own list is out of date for a file that is being written.
+std::optional<Bytes> size_of_file(const Path& path) {
+    WIN32_FILE_ATTRIBUTE_DATA info{};
+    if (GetFileAttributesExW(path.c_str(), GetFileExInfoStandard, &info) == 0 ||
+        (info.dwFileAttributes & FILE_ATTRIBUTE_DIRECTORY) != 0) {
+        return std::nullopt;
+    }
+    return Bytes{std::int64_t{info.nFileSizeHigh} << 32 | info.nFileSizeLow};
+}
+
+Bytes size_of_folder(const Path& path, const Path& left_out) {
+    Bytes total;
+    for (const Path& entry : entries_of(path)) {
+        if (entry == left_out) continue;
+        if (const std::optional<Bytes> size = size_of_file(entry)) {
+            total += *size;
+        } else if (is_real_folder(GetFileAttributesW(entry.c_str()))) {
+            total += size_of_folder(entry, left_out);
+        }
+    }
+    return total;
+}
+
+std::string lack_of_room(const Path& folder, Bytes least) {
+    const Descriptor opened = descriptor_of(CreateFileW(
+        folder.c_str(), 0, 0, nullptr, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS, nullptr));
+    DWORD flags = 0;
+    GetVolumeInformationByHandleW(handle_of(opened), nullptr, 0, nullptr, nullptr, &flags, nullptr,
+                                  0);
+    if ((flags & FILE_READ_ONLY_VOLUME) != 0) return "the disk is read-only";
+    ULARGE_INTEGER room{};
+    if (GetDiskFreeSpaceExW(folder.c_str(), &room, nullptr, nullptr) == 0) return {};
+    return room.QuadPart < static_cast<std::uint64_t>(least.count) ? "the disk is full" : "";
+}
+
+void cut_to_tail(const Path& path, Bytes kept) {
+    const std::string tail = read_tail(path, kept);
+    write_into(open_file(path, GENERIC_WRITE, TRUNCATE_EXISTING), path, tail, Durability::cached);
+}
+
+// Stock BOINC locks no file here, but holds one mutex for the whole computer. So in its directory
+// that is the lock, and elsewhere a file that is shared with nobody.
+Result<Descriptor> lock_file(const Path& path) {
+    const std::string stocks = stock_data_dir();
+    if (!stocks.empty() && identity_of_folder(stocks) == identity_of_folder(path.parent_path())) {
+        Descriptor mutex =
+            descriptor_of(CreateMutexW(nullptr, FALSE, L"Global\\BoincSingleInstance"));
+        if (!mutex || GetLastError() == ERROR_ALREADY_EXISTS) return locked_already(path);
+        return mutex;
+    }
+    Descriptor file = descriptor_of(
+        CreateFileW(path.c_str(), GENERIC_WRITE, 0, nullptr, OPEN_ALWAYS, 0, nullptr));
+    const DWORD error = GetLastError();
+    if (file || is_full_disk(error)) return file;
+    return error == ERROR_SHARING_VIOLATION ? locked_already(path)
+                                            : windows_failure("write", path, error);
+}
+
+}  // namespace divvy

@@ -1,0 +1,65 @@
+#include "host/system/files.h"
+
+#include <algorithm>
+
+#include "host/system/file_calls.h"
+
+namespace divvy {
+
+Result<std::string> read_file(const Path& path, Bytes most) {
+    return read_from(path, 0, most);
+}
+
+Result<std::string> read_file_if_present(const Path& path, Bytes most) {
+    return path_exists(path) ? read_file(path, most) : std::string{};
+}
+
+std::string read_tail(const Path& path, Bytes limit) {
+    const std::int64_t size = size_of_file(path).value_or(Bytes{}).count;
+    return read_from(path, std::max<std::int64_t>(0, size - limit.count),
+                     limit + longest_usual_file)
+        .value_or("");
+}
+
+Result<> make_folder(const Path& path) {
+    std::error_code error;
+    fs::create_directories(path, error);
+    return checked(error, "create", path);
+}
+
+bool path_exists(const Path& path) {
+    std::error_code error;
+    return fs::exists(path, error);
+}
+
+std::vector<Path> entries_of(const Path& folder) {
+    std::vector<Path> entries;
+    std::error_code error;
+    for (fs::directory_iterator entry{folder, error}; !error && entry != fs::directory_iterator{};
+         entry.increment(error)) {
+        entries.push_back(entry->path());
+    }
+    std::ranges::sort(entries);
+    return entries;
+}
+
+Result<> replace_file(const Path& path, std::string_view text, Access access,
+                      Durability durability) {
+    std::error_code error;
+    const Path target = fs::weakly_canonical(path, error);
+    if (error) return checked(error, "write", path);
+    const Path draft = with_suffix(target, ".new");
+    if (Result<> written = write_file(draft, text, access, durability); !written) {
+        remove_path(draft);
+        return written;
+    }
+    take_rights_of(target, draft, access);
+    return move_file(draft, target);
+}
+
+Result<> copy_whole(const Path& from, const Path& to) {
+    const Path draft = with_suffix(to, ".new");
+    return copy_over(from, draft).and_then([&] { return move_file(draft, to); });
+}
+
+}  // namespace divvy

@@ -1,0 +1,41 @@
+// Small string helpers that the standard library lacks.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/base/units.h"
+
+namespace divvy {
+
+std::string_view trim(std::string_view text);
+std::string lower_case(std::string_view text);
+bool equal_ignoring_case(std::string_view a, std::string_view b);
+bool contains(std::string_view text, std::string_view part);
+std::string replace_all(std::string text, std::string_view from, std::string_view to);
+std::string join(std::span<const std::string> parts, std::string_view separator);
+std::vector<std::string> split_lines(std::string_view text);
+
+// What lies between the first `open` and the next `close`.
+std::optional<std::string_view> between(std::string_view text, std::string_view open,
+                                        std::string_view close);
+
+// A finite decimal number that fills `text`. A decimal comma is accepted, except where it may be
+// a thousands separator, as in "1,000".
+std::optional<double> parse_number(std::string_view text);
+std::optional<int> parse_integer(std::string_view text);
+
+// "40 s", "12 min", "3.5 h", "2.1 days"
+std::string duration_phrase(Seconds duration);
+
+// `text` without the control characters with which it could steer a terminal or forge a log line.
+std::string printable(std::string_view text);
+
+// The choice that `word` is most likely a misspelling of, if any is close.
+std::optional<std::string_view> closest(std::string_view word,
+                                        std::span<const std::string_view> choices);
+
+}  // namespace divvy

@@ -1,0 +1,24 @@
+// The snapshot that every planning function decides from.
+#pragma once
+
+#include <span>
+
+#include "model/config/config.h"
+#include "model/plan/desktop.h"
+#include "model/config/gpu.h"
+#include "model/plan/plan.h"
+#include "model/state/state.h"
+
+namespace divvy {
+
+struct World {
+    const State& state;
+    const Config& config;
+    const Preferences& preferences;
+    std::span<const Gpu> gpus;
+    std::span<const Run> runs;
+    Time now;
+    Desktop desktop;
+};
+
+}  // namespace divvy

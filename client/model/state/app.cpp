@@ -1,0 +1,16 @@
+#include "model/state/app.h"
+
+#include <utility>
+
+#include "model/base/text.h"
+
+namespace divvy {
+
+bool AppVersion::api_at_least(int major, int minor) const {
+    const std::string dotted = api_version + '.';
+    const std::pair built_on{parse_integer(dotted.substr(0, dotted.find('.'))).value_or(0),
+                             parse_integer(between(dotted, ".", ".").value_or("")).value_or(0)};
+    return built_on >= std::pair{major, minor};
+}
+
+}  // namespace divvy

@@ -1,0 +1,52 @@
+// The computer, as projects and apps are told of it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/state/topology.h"
+#include "model/base/units.h"
+
+namespace divvy {
+
+// Docker or Podman. The numbers are BOINC's.
+enum class Engine { docker = 1, podman = 2 };
+
+// The version of each that works here, or empty.
+struct Virtualisers {
+    std::string virtualbox;
+    std::string containers;
+    std::optional<Engine> containers_engine;
+    std::string compose;
+    std::optional<Engine> compose_engine;
+};
+
+struct Host {
+    std::string platform;  // BOINC's name, such as "x86_64-pc-linux-gnu"
+    std::vector<std::string> other_platforms;
+    std::string name;
+    std::string address;
+    std::string cpid;  // identifies the host across projects
+    int utc_offset = 0;
+    int cpus = 1;  // that the client may use
+    Topology topology;
+    std::string cpu_vendor;
+    std::string cpu_model;
+    std::string cpu_features;
+    double cpu_flops = 1e9;
+    double cpu_iops = 1e9;
+    Time benchmarked;
+    Bytes cpu_cache;
+    Bytes memory;
+    Bytes swap;
+    Bytes disk_total;
+    Bytes disk_free;
+    std::string os_name;
+    std::string os_version;
+    std::string product_name;  // as a manager has set it
+    Virtualisers virtualisers;
+    std::string unknown;
+};
+
+}  // namespace divvy

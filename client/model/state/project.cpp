@@ -1,0 +1,114 @@
+#include "model/state/project.h"
+
+#include <algorithm>
+
+namespace divvy {
+namespace {
+
+auto* named(auto& records, std::string_view name) {
+    const auto found =
+        std::ranges::find_if(records, [&](const auto& record) { return record.name == name; });
+    return found == records.end() ? nullptr : &*found;
+}
+
+// The same few tasks are looked up again and again.
+auto* hinted(auto& project, std::string_view name) {
+    constexpr std::size_t short_queue = 50;
+    constexpr std::size_t hints = 4096;
+    auto& tasks = project.tasks;
+    if (tasks.size() <= short_queue) return named(tasks, name);
+    project.task_hints.resize(hints);
+    std::size_t& hint = project.task_hints[std::hash<std::string_view>{}(name) % hints];
+    if (hint < tasks.size() && tasks[hint].name == name) return &tasks[hint];
+    auto* const found = named(tasks, name);
+    if (found != nullptr) hint = found - tasks.data();
+    return found;
+}
+
+auto* keyed(auto& map, std::string_view key) {
+    const auto found = map.find(key);
+    return found == map.end() ? nullptr : &found->second;
+}
+
+}  // namespace
+
+const App* Project::app(std::string_view app_name) const {
+    return named(apps, app_name);
+}
+
+const File* Project::file(std::string_view file_name) const {
+    return keyed(files, file_name);
+}
+
+File* Project::file(std::string_view file_name) {
+    return keyed(files, file_name);
+}
+
+const Task* Project::task(std::string_view task_name) const {
+    return hinted(*this, task_name);
+}
+
+Task* Project::task(std::string_view task_name) {
+    return hinted(*this, task_name);
+}
+
+const Workunit* Project::workunit_of(const Task& task) const {
+    return keyed(workunits, task.workunit_name);
+}
+
+const AppVersion* Project::version_of(const Task& task) const {
+    return task.demand.build < 0 ? nullptr : version_of(builds[task.demand.build]);
+}
+
+// A task stays with the build that it was sent for. The exceptions take the newest build of the
+// same plan class: old servers name no version, and users renumber their own in app_info.xml.
+const AppVersion* Project::version_of(const Build& build) const {
+    const AppVersion* newest = nullptr;
+    for (const AppVersion& version : versions) {
+        if (version.app_name != build.app_name || version.plan_class != build.plan_class) continue;
+        const bool same_platform = build.platform.empty() || version.platform == build.platform;
+        if (same_platform && version.version_num == build.version_num) return &version;
+        if (newest == nullptr || version.version_num > newest->version_num) newest = &version;
+    }
+    return anonymous_platform || build.version_num == 0 ? newest : nullptr;
+}
+
+const Lesson* Project::lesson_on(const AppVersion& version) const {
+    const auto found = std::ranges::find_if(lessons, [&](const Lesson& lesson) {
+        return lesson.app == version.app_name && lesson.plan_class == version.plan_class;
+    });
+    return found == lessons.end() ? nullptr : &*found;
+}
+
+Lesson& Project::lesson_for(const AppVersion& version) {
+    if (const Lesson* known = lesson_on(version)) return lessons[known - lessons.data()];
+    return lessons.emplace_back(Lesson{version.app_name, version.plan_class});
+}
+
+void Project::link(Task& task) {
+    const Workunit* const workunit = workunit_of(task);
+    if (workunit == nullptr) return;
+    const Build build{workunit->app_name, task.plan_class, task.platform, task.version_num};
+    const auto index = static_cast<int>(std::ranges::find(builds, build) - builds.begin());
+    if (index == std::ssize(builds)) builds.push_back(build);
+    task.demand = {index, std::clamp(workunit->fpops_estimate, 0.0, 1e30),
+                   std::clamp(workunit->memory_bound, Bytes{}, most_stated_memory)};
+}
+
+bool Project::is_non_cpu_intensive(const AppVersion& version) const {
+    const App* const record = app(version.app_name);
+    return non_cpu_intensive || (record != nullptr && record->non_cpu_intensive);
+}
+
+std::vector<const FileRef*> Project::files_needed_by(const Task& task) const {
+    std::vector<const FileRef*> needed;
+    if (const AppVersion* version = version_of(task)) {
+        for (const FileRef& ref : version->files) needed.push_back(&ref);
+    }
+    if (const Workunit* workunit = workunit_of(task)) {
+        for (const FileRef& ref : workunit->inputs) needed.push_back(&ref);
+    }
+    return needed;
+}
+
+}  // namespace divvy

@@ -1,0 +1,178 @@
+// An attached project with its account, apps, files and tasks.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/state/app.h"
+#include "model/state/app_config.h"
+#include "model/state/file.h"
+#include "model/state/app_version_stats.h"
+#include "model/state/notice.h"
+#include "model/state/task.h"
+#include "model/base/units.h"
+
+namespace divvy {
+
+// What the project's account file holds.
+struct Account {
+    std::string url;
+    std::string authenticator;
+    std::string project_name;
+    std::string preferences;  // XML, with a block for each venue
+    std::string links;        // XML, for managers
+    std::string unknown;
+
+    friend bool operator==(const Account&, const Account&) = default;
+};
+
+// Who the project says that this user and host are.
+struct Standing {
+    int user_id = 0;
+    int team_id = 0;
+    std::string user_name;
+    std::string team_name;
+    std::string cross_project_id;
+    std::string external_cpid;
+    std::string email_hash;
+    Time user_created;
+    Time host_created;
+    std::string venue;
+    double user_credit = 0;
+    double user_recent_credit = 0;
+    double host_credit = 0;
+    double host_recent_credit = 0;
+};
+
+struct DayOfCredit {
+    Time day;
+    double user_credit = 0;
+    double user_recent_credit = 0;
+    double host_credit = 0;
+    double host_recent_credit = 0;
+};
+
+// All the work that was ever done for a project. An account manager gives credit by it.
+struct Totals {
+    double cpu_credit = 0;
+    Seconds cpu_time{};
+    double gpu_credit = 0;
+    Seconds gpu_time{};
+};
+
+// Why a scheduler request is made. The numbers are BOINC's.
+enum class ContactReason {
+    none = 0,
+    user_request = 1,
+    results_due = 2,
+    need_work = 3,
+    trickle_up = 4,
+    manager_request = 5,
+    first_contact = 6,
+    project_request = 7,
+};
+
+// A pause in asking for one resource's work, after the project had none.
+struct WorkBackoff {
+    Time until;
+    Seconds interval{};
+};
+
+struct Project {
+    std::string url;
+    std::string name;
+    Account account;
+    Standing standing;
+    int host_id = 0;
+    int rpc_seqno = 0;
+    double resource_share = 100;
+    double recent_work = 0;  // BOINC's "recent estimated credit", a day
+    Time recent_work_time;
+    std::map<std::string, double> recent_work_by_gpu;
+    int succeeded = 0;
+    int failed = 0;
+    Totals totals;
+    std::vector<DayOfCredit> credit_history;
+
+    bool suspended = false;
+    bool no_new_work = false;
+    bool detach_when_done = false;
+    bool has_ended = false;
+    bool anonymous_platform = false;
+    bool non_cpu_intensive = false;
+
+    // What an account manager has set.
+    bool is_managed = false;
+    std::optional<double> managed_share;
+    std::vector<std::string> resources_refused_by_manager;
+
+    std::vector<std::string> scheduler_urls;
+    std::vector<NewsFeed> feeds;
+    std::int64_t job_log_wanted_since = 0;  // in seconds since 1970; 0 for not wanted
+    bool wants_workload = false;
+    std::string code_sign_key;
+    int contact_failures = 0;
+    Time no_contact_before;
+    Time next_contact;
+    Time last_contact;
+    ContactReason pending_contact = ContactReason::none;
+    Time asked_by_user;  // to be updated or attached; not stored
+    std::vector<std::string> resources_without_apps;
+    std::vector<std::string> resources_refused;  // by the user, on the project's web site
+    std::map<std::string, WorkBackoff> work_backoff;
+    // For requests that some of its apps cannot answer. The key is WorkRequest's; not stored.
+    std::map<std::string, WorkBackoff> partial_backoff;
+    // Nor are these: the pause in all transfers of each Direction, a URL that is yet to be
+    // adopted, and its disk space.
+    std::array<TransferRetry, 2> transfer_retries;
+    std::string moved_to;
+    Bytes disk_used;  // with its slots
+
+    std::vector<App> apps;
+    std::vector<AppVersion> versions;
+    std::map<std::string, File, std::less<>> files;
+    std::map<std::string, Workunit, std::less<>> workunits;
+    std::vector<Task> tasks;
+    std::vector<FileRef> own_files;  // that belong to no task, such as pictures
+    std::vector<Build> builds;       // only ever added to
+    AppConfig app_config;
+    std::vector<Lesson> lessons;
+    std::string unknown;
+    // By a name's hash, where `task` last found it. Each is checked before it is believed.
+    mutable std::vector<std::size_t> task_hints;
+
+    const std::string& display_name() const { return name.empty() ? url : name; }
+    TaskId id_of(const Task& task) const { return {url, task.name}; }
+
+    auto& retry_of(Direction way) { return transfer_retries[static_cast<int>(way)]; }
+    const auto& retry_of(Direction way) const { return transfer_retries[static_cast<int>(way)]; }
+
+    // Each of these gives null if there is none.
+    const App* app(std::string_view app_name) const;
+    const File* file(std::string_view file_name) const;
+    File* file(std::string_view file_name);
+    const Task* task(std::string_view task_name) const;
+    Task* task(std::string_view task_name);
+    const Workunit* workunit_of(const Task& task) const;
+    const AppVersion* version_of(const Task& task) const;
+    const AppVersion* version_of(const Build& build) const;
+    const Lesson* lesson_on(const AppVersion& version) const;
+
+    // Begins one if there is none.
+    Lesson& lesson_for(const AppVersion& version);
+
+    // Fills in the task's demand. Every task needs this once, after its workunit has been added.
+    void link(Task& task);
+
+    bool is_non_cpu_intensive(const AppVersion& version) const;
+
+    // The app's files and the workunit's inputs.
+    std::vector<const FileRef*> files_needed_by(const Task& task) const;
+};
+
+}  // namespace divvy

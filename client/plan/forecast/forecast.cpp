@@ -1,0 +1,216 @@
+#include "plan/forecast/forecast.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "plan/limits/capacity.h"
+#include "plan/forecast/deadlines.h"
+#include "plan/schedule/concurrency_limits.h"
+
+namespace divvy {
+namespace {
+
+void measure_tasks(bool on_gpus, const World& world, Forecast& ahead) {
+    const Workload& load = ahead.load;
+    std::vector<double> memory(load.queues.size());
+    std::vector<const Task*> last(load.queues.size());
+    for (const std::vector<Candidate>& tasks : load.tasks) {
+        for (const Candidate& task : tasks) {
+            const Queue& queue = load.queues[task.queue];
+            if (!task.is_due || queue.uses_gpu() != on_gpus) continue;
+            Flow& flow = ahead.flows[task.queue];
+            const Seconds time = task.remaining / flow.pace;
+            flow.work += time;
+            for (const Horizon horizon : horizons) {
+                const Seconds span = ahead.spans[horizon];
+                flow.busy[horizon] += time < span ? time / span : 1;
+            }
+            memory[task.queue] += static_cast<double>(expected_memory(task, queue).count);
+            last[task.queue] = task.task;
+            if (!task.has_begun) continue;
+            for (const int card : own_cards(*task.task, queue, load.cards)) ++flow.staying[card];
+        }
+    }
+    const auto limit = static_cast<double>(memory_for_tasks(world).count);
+    for (std::size_t i = 0; i < last.size(); ++i) {
+        if (last[i] == nullptr) continue;
+        Flow& flow = ahead.flows[i];
+        flow.time_allowed = last[i]->deadline - last[i]->received;
+        flow.time_left = last[i]->deadline - world.now;
+        if (memory[i] <= 0) continue;
+        flow.most_at_once = std::min(
+            flow.most_at_once, std::max(1.0, std::floor(limit * flow.busy[at_once] / memory[i])));
+    }
+}
+
+// Pours queues into the pools, as far as the limits on tasks let them.
+class Pouring {
+public:
+    Pouring(const Forecast& ahead, const World& world, Horizon horizon)
+        : ahead_{ahead}, horizon_{horizon} {
+        constexpr int no_limit = std::numeric_limits<int>::max();
+        for (const Pool& pool : ahead.pools.all) spare.instances.push_back(pool.instances);
+        spare.holders.assign(spare.instances.size(), -1);
+        for (const Application& app : ahead.load.apps) {
+            app_room_.push_back(app.max_concurrent.value_or(no_limit));
+        }
+        for (const Project& project : world.state.projects) {
+            project_room_.push_back(project.app_config.max_concurrent.value_or(no_limit));
+        }
+    }
+
+    // Gives the number of its tasks that found room.
+    double pour(int index) {
+        const Queue& queue = ahead_.load.queues[index];
+        const Flow& flow = ahead_.flows[index];
+        const int pieces = std::max(1, queue.cards_needed);
+        const double tasks = std::min({flow.busy[horizon_], flow.most_at_once, app_room_[queue.app],
+                                       project_room_[queue.project]});
+        const double unbound = pieces * flow.busy[at_once] -
+                               std::accumulate(flow.staying.begin(), flow.staying.end(), 0);
+        double left = tasks * pieces;
+        // Tasks that stay on a card come first, as the others can go elsewhere.
+        std::vector<double> poured(flow.stakes.size());
+        for (const double mobile : {0.0, unbound}) {
+            for (std::size_t i = 0; i < poured.size() && left > 0; ++i) {
+                const Stake& stake = flow.stakes[i];
+                const int card = ahead_.pools[stake.pool].card;
+                const double reach = mobile + (card < 0 ? 0 : flow.staying[card]);
+                const double taken =
+                    take(stake, queue.app, std::min(left, std::min(reach, stake.most) - poured[i]));
+                poured[i] += taken;
+                left -= taken;
+            }
+        }
+        const double placed = tasks - left / pieces;
+        app_room_[queue.app] -= placed;
+        project_room_[queue.project] -= placed;
+        return placed;
+    }
+
+    Spare spare;
+
+private:
+    double take(const Stake& stake, int app, double tasks) {
+        const int card = ahead_.pools[stake.pool].card;
+        int& holder = spare.holders[stake.pool];
+        if (tasks <= 0 || (holder >= 0 && holder != app)) return 0;
+        const double taken = std::min(tasks, spare.instances[stake.pool] / stake.footprint);
+        spare.instances[stake.pool] -= taken * stake.footprint;
+        if (horizon_ == at_once && card >= 0 && !ahead_.load.cards[card].mixes()) holder = app;
+        return taken;
+    }
+
+    const Forecast& ahead_;
+    Horizon horizon_;
+    std::vector<double> app_room_;
+    std::vector<double> project_room_;
+};
+
+// Those with the fewest places to go come first.
+std::vector<int> pouring_order(bool on_gpus, const Forecast& ahead) {
+    std::vector<int> order;
+    for (int i = 0; i < std::ssize(ahead.flows); ++i) {
+        if (ahead.load.queues[i].uses_gpu() == on_gpus && ahead.flows[i].busy[at_once] > 0) {
+            order.push_back(i);
+        }
+    }
+    std::ranges::sort(order, {}, [&](int i) { return std::pair{ahead.flows[i].stakes.size(), i}; });
+    return order;
+}
+
+// Apps that take turns on a card may need unlike numbers of CPUs, so each is given the first turn
+// once, and weighted by its project's share.
+double mean_cpus_left(std::vector<int> order, const Forecast& ahead, const World& world) {
+    if (order.empty()) return usable_cpus(world);
+    const auto project_of = [&](int queue) { return ahead.load.queues[queue].project; };
+    double total = 0;
+    double weights = 0;
+    for (std::size_t turn = 0; turn < order.size(); ++turn) {
+        Pouring pouring{ahead, world, at_once};
+        Feed feed;
+        for (const int queue : order) {
+            feed.add(ahead.load.queues[queue].cpus, world.state.host.topology,
+                     static_cast<int>(std::lround(pouring.pour(queue))));
+        }
+        const int project = project_of(order.front());
+        const double weight = std::max(world.state.projects[project].resource_share, 1e-6) /
+                              static_cast<double>(std::ranges::count(order, project, project_of));
+        total += weight * cpus_left_by(feed, world);
+        weights += weight;
+        std::rotate(order.begin(), order.begin() + 1, order.end());
+    }
+    return total / weights;
+}
+
+// A CPU that is free for only a part of the time counts as a slower one, unless that part is small.
+void size_cpu_pool(Pool& pool, double mean) {
+    pool.instances = std::max(0.0, std::ceil(mean - 0.25));
+    if (mean > 0 && mean < pool.instances - 1e-9) pool.pace *= mean / pool.instances;
+}
+
+void add_flows(bool on_gpus, const World& world, Forecast& ahead) {
+    for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
+        const Queue& queue = ahead.load.queues[i];
+        if (queue.uses_gpu() == on_gpus) {
+            ahead.flows[i] = flow_for(queue, ahead.pools, ahead.load.cards);
+        }
+    }
+    measure_tasks(on_gpus, world, ahead);
+}
+
+}  // namespace
+
+bool Flow::is_in(int pool) const {
+    return std::ranges::find(stakes, pool, &Stake::pool) != stakes.end();
+}
+
+Flow flow_for(const Queue& queue, const Pools& pools, std::span<const Card> cards) {
+    Flow flow{.stakes = stakes_of(queue, pools, cards)};
+    if (queue.uses_gpu()) flow.staying.resize(cards.size());
+    if (queue.is_light) flow.most_at_once = std::numeric_limits<int>::max();
+    if (flow.stakes.empty()) return flow;
+    const int pieces = std::max(1, queue.cards_needed);
+    double footprint = 0;
+    double pace = 0;
+    for (const Stake& stake : flow.stakes) {
+        footprint += stake.footprint;
+        pace += pools[stake.pool].pace;
+        flow.most_at_once += stake.most / pieces;
+    }
+    flow.footprint = pieces * footprint / static_cast<double>(flow.stakes.size());
+    flow.pace = pace / static_cast<double>(flow.stakes.size());
+    return flow;
+}
+
+// GPU tasks come first, and CPU tasks get what they leave.
+Forecast forecast(const World& world) {
+    const Preferences& preferences = world.preferences;
+    Forecast ahead{.load = gather_workload(world),
+                   .spans = {Seconds{0}, preferences.work_buffer,
+                             preferences.work_buffer + preferences.extra_work_buffer}};
+    ahead.pools = pools_of(ahead.load, world);
+    ahead.flows.resize(ahead.load.queues.size());
+    ByHorizon<Pouring> pourings{Pouring{ahead, world, at_once}, Pouring{ahead, world, to_low_mark},
+                                Pouring{ahead, world, to_high_mark}};
+
+    add_flows(true, world, ahead);
+    const std::vector<int> gpu_order = pouring_order(true, ahead);
+    for (Pouring& pouring : pourings) {
+        for (const int queue : gpu_order) pouring.pour(queue);
+    }
+
+    size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
+    add_flows(false, world, ahead);
+    const std::vector<int> order = pouring_order(false, ahead);
+    for (const Horizon horizon : horizons) {
+        pourings[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
+        for (const int queue : order) pourings[horizon].pour(queue);
+        ahead.spare[horizon] = std::move(pourings[horizon].spare);
+    }
+    weigh_deadlines(ahead, world);
+    return ahead;
+}
+
+}  // namespace divvy

@@ -1,0 +1,53 @@
+// The computer as the forecast sees it: pools of instances through which the queues' work flows.
+#pragma once
+
+#include <vector>
+
+#include "plan/forecast/project_priorities.h"
+#include "plan/forecast/workload.h"
+
+namespace divvy {
+
+// The CPUs, a card, or a slice of a card that one project has to itself.
+struct Pool {
+    int card = -1;
+    double instances = 1;
+    double share = 1;  // of the device
+    double pace = 1;   // the same over days, in which the computer is not always at work
+    double flops = 0;  // of one instance
+};
+
+inline constexpr int cpu_pool = 0;
+
+struct Pools {
+    std::vector<Pool> all;
+    std::vector<std::vector<int>> by_card;  // and then by project
+
+    const Pool& operator[](int pool) const { return all[pool]; }
+    int size() const { return static_cast<int>(all.size()); }
+};
+
+Pools pools_of(const Workload& load, const World& world);
+
+// A queue's place in one pool.
+struct Stake {
+    int pool = 0;
+    double footprint = 1;  // the instances that one task takes
+    double most = 0;       // tasks at once
+};
+
+// Empty if it can run nowhere.
+std::vector<Stake> stakes_of(const Queue& queue, const Pools& pools, std::span<const Card> cards);
+
+// By resource share.
+Debts debts_of(const State& state);
+
+// Whether the pool goes to projects by their recent work and resource shares, as it does unless
+// percentages or slices divide it.
+bool goes_by_debt(const Pool& pool, std::span<const Card> cards);
+
+// By project: the part of the pool that is its own in the long run, among those who `compete`.
+std::vector<double> parts_of(const Pool& pool, const std::vector<bool>& compete,
+                             std::span<const Card> cards, const State& state);
+
+}  // namespace divvy

@@ -1,0 +1,186 @@
+#include "plan/forecast/workload.h"
+
+#include <algorithm>
+#include <string_view>
+
+#include "state/estimates.h"
+#include "state/gpu/fp64.h"
+#include "plan/limits/suspend_reasons.h"
+
+namespace divvy {
+namespace {
+
+double mean_speed(std::span<const Fit> fits, double otherwise) {
+    double total = 0;
+    int count = 0;
+    for (const Fit& fit : fits) {
+        if (!fit.is_usable()) continue;
+        total += fit.speed;
+        ++count;
+    }
+    return count > 0 ? total / count : otherwise;
+}
+
+void add_queues(int index, const World& world, Workload& load) {
+    const Project& project = world.state.projects[index];
+    const auto first_app = std::ssize(load.apps);
+    for (const AppVersion& version : project.versions) {
+        Queue& queue = load.queues.emplace_back(queue_for(index, version, load.cards, world));
+        const auto app = std::ranges::find(load.apps.begin() + first_app, load.apps.end(),
+                                           version.app_name, &Application::name);
+        queue.app = static_cast<int>(app - load.apps.begin());
+        if (app == load.apps.end()) {
+            const AppRule* const rule = project.app_config.rule_for(version.app_name);
+            load.apps.push_back({version.app_name, project.url + version.app_name,
+                                 rule == nullptr ? std::nullopt : rule->max_concurrent});
+        }
+        for (const Fit& fit : queue.fits)
+            load.valid_until = std::min(load.valid_until, fit.changes_at);
+    }
+}
+
+// By build; -1 where there is no version to run it with.
+std::vector<int> queues_of_builds(const Project& project, int first_queue) {
+    std::vector<int> queues;
+    queues.reserve(project.builds.size());
+    for (const Build& build : project.builds) {
+        const AppVersion* const version = project.version_of(build);
+        queues.push_back(version == nullptr
+                             ? -1
+                             : first_queue + static_cast<int>(version - project.versions.data()));
+    }
+    return queues;
+}
+
+// One project's processes, by their tasks' names.
+class Processes {
+public:
+    Processes(const Project& project, std::span<const Run> runs) {
+        for (const Run& run : runs) {
+            if (run.placement.task.project_url == project.url) runs_.push_back(&run);
+        }
+        std::ranges::sort(runs_, {}, name_of);
+    }
+
+    const Run* of(const Task& task) const {
+        const auto run = std::ranges::lower_bound(runs_, std::string_view{task.name}, {}, name_of);
+        return run != runs_.end() && name_of(*run) == task.name ? *run : nullptr;
+    }
+
+private:
+    static std::string_view name_of(const Run* run) { return run->placement.task.name; }
+
+    std::vector<const Run*> runs_;
+};
+
+void note_holds(const Task& task, Time now, Queue& queue, Workload& load) {
+    if (task.suspended) queue.has_suspended_task = true;
+    if (task.state != TaskState::ready && queue.downloading == nullptr) queue.downloading = &task;
+    if (now < task.postponed_until) {
+        queue.has_postponed_task = true;
+        load.valid_until = std::min(load.valid_until, task.postponed_until);
+    }
+}
+
+std::vector<Candidate> gather_tasks(int index, const World& world, Workload& load) {
+    const Project& project = world.state.projects[index];
+    const std::vector<int> queues = queues_of_builds(project, load.first_queue[index]);
+    const Processes processes{project, world.runs};
+    std::vector<Candidate> tasks;
+    tasks.reserve(project.tasks.size());
+    for (const Task& task : project.tasks) {
+        if (task.ready_to_report) load.finished[index].push_back(&task);
+        if (task.state == TaskState::uploading) ++load.uploads[index];
+        if (!task.has_work_left() || task.demand.build < 0 || queues[task.demand.build] < 0)
+            continue;
+        Queue& queue = load.queues[queues[task.demand.build]];
+        const bool is_due = queue.may_run() && !task.suspended;
+        const bool is_ready =
+            is_due && task.state == TaskState::ready && task.postponed_until <= world.now;
+        if (!is_ready) note_holds(task, world.now, queue, load);
+        if (task.progress)
+            queue.largest_seen = std::max(queue.largest_seen, task.progress->peak_memory);
+        tasks.push_back({.task = &task,
+                         .run = task.progress ? processes.of(task) : nullptr,
+                         .deadline = task.deadline == Time{} ? never : task.deadline,
+                         .remaining = remaining_runtime(task, queue, load.cards),
+                         .memory_bound = task.demand.memory,
+                         .queue = queues[task.demand.build],
+                         .has_begun = task.progress.has_value(),
+                         .is_due = is_due,
+                         .is_ready = is_ready});
+    }
+    if (!std::ranges::is_sorted(tasks, {}, &Candidate::deadline)) {
+        std::ranges::stable_sort(tasks, {}, &Candidate::deadline);
+    }
+    return tasks;
+}
+
+}  // namespace
+
+Queue queue_for(int project, const AppVersion& version, std::span<const Card> cards,
+                const World& world) {
+    const Project& owner = world.state.projects[project];
+    const Usage usage = owner.app_config.usage_of(version);
+    const Lesson* const lesson = owner.lesson_on(version);
+    const App* const app = owner.app(version.app_name);
+    const AppRule* const rule = owner.app_config.rule_for(version.app_name);
+    Queue queue{.version = &version,
+                .project = project,
+                .app = -1,
+                .cpus = cpus_for(version, usage, lesson),
+                .is_light = !version.gpu && owner.is_non_cpu_intensive(version),
+                .is_exact = app != nullptr && app->fraction_done_exact,
+                .is_timed = lesson != nullptr && !lesson->speeds.empty(),
+                .hold = hold_on(owner, version, world),
+                .speed = speed_on_cpu(version, lesson),
+                .memory_part = lesson == nullptr ? 1 : lesson->memory_part.value_or(1)};
+    if (rule != nullptr) queue.is_exact = rule->fraction_done_exact.value_or(queue.is_exact);
+    if (!version.gpu) return queue;
+    queue.cards_needed = std::max(1, cards_for(usage.gpus));
+    queue.needs_fp64 = needs_fp64(owner, version, world.config.policy);
+    queue.fits = fits_of(project, version, cards, world);
+    queue.obstacle = obstacle_everywhere(queue.fits, version.gpu->type, queue.cards_needed);
+    queue.speed = mean_speed(queue.fits, version.speed());
+    return queue;
+}
+
+Workload gather_workload(const World& world) {
+    Workload load{.cards = cards_of(world), .valid_until = next_change_of_holds(world)};
+    std::size_t versions = 0;
+    for (const Project& project : world.state.projects) versions += project.versions.size();
+    load.queues.reserve(versions);
+    load.first_queue.push_back(0);
+    load.uploads.resize(world.state.projects.size());
+    load.finished.resize(world.state.projects.size());
+    for (int project = 0; project < std::ssize(world.state.projects); ++project) {
+        add_queues(project, world, load);
+        load.first_queue.push_back(static_cast<int>(load.queues.size()));
+        load.tasks.push_back(gather_tasks(project, world, load));
+    }
+    return load;
+}
+
+std::vector<int> own_cards(const Task& task, const Queue& queue, std::span<const Card> cards) {
+    std::vector<int> own;
+    if (!task.progress || !queue.uses_gpu()) return own;
+    for (const std::string& id : task.progress->gpu_ids) {
+        for (int card = 0; card < std::ssize(cards); ++card) {
+            if (cards[card].gpu->id == id && queue.fits[card].is_usable()) own.push_back(card);
+        }
+    }
+    if (std::ssize(own) != queue.cards_needed) own.clear();
+    return own;
+}
+
+Seconds remaining_runtime(const Task& task, const Queue& queue, std::span<const Card> cards) {
+    if (!task.progress) return Seconds{task.demand.operations / queue.speed};
+    // Merely starting a task must not change the forecast that it was started by.
+    const Effort& effort = task.progress->current;
+    const std::vector<int> own =
+        effort.elapsed > Seconds{0} ? own_cards(task, queue, cards) : std::vector<int>{};
+    const double speed = own.empty() ? queue.speed : queue.fits[own.front()].speed;
+    return remaining_runtime(effort, Seconds{task.demand.operations / speed}, queue.is_exact);
+}
+
+}  // namespace divvy

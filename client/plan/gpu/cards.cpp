@@ -1,0 +1,201 @@
+#include "plan/gpu/cards.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "model/base/text.h"
+#include "state/estimates.h"
+#include "state/gpu/fp64.h"
+#include "plan/limits/suspend_reasons.h"
+#include "plan/gpu/project_slices.h"
+#include "plan/gpu/slices.h"
+#include "state/gpu/hangs.h"
+
+namespace divvy {
+namespace {
+
+// The gate has a seat for no more.
+constexpr int most_tasks_in_slice = 64;
+
+struct Needs {
+    const Project& project;
+    const AppVersion& version;
+    Share gpus;
+    bool fp64;
+    StatedNeeds stated;
+
+    bool counts_units() const { return stated.least_units > 0 || stated.units_used > 0; }
+};
+
+// A plan class is free text, but by custom it names the API, and stock BOINC goes by that too.
+std::optional<Wait> lack_of_api(const AppVersion& version, const Gpu& gpu) {
+    if (gpu.is_declared() || gpu.is_posing) return std::nullopt;
+    if (contains(version.plan_class, "opencl")) {
+        if (!gpu.device.has_opencl()) return wait::NeedsApi{gpu.label(), "OpenCL"};
+    } else if (version.plan_class.starts_with("cuda") && !gpu.device.cuda_index) {
+        return wait::NeedsApi{gpu.label(), "CUDA"};
+    }
+    return std::nullopt;
+}
+
+bool has_share(const Card& card, const ProjectRule& rule) {
+    if (card.part.is_zero() || rule.percent == Share{}) return false;
+    return rule.percent || !card.is_split() || card.taken < card.part;
+}
+
+bool runs_on(const Gpu& gpu, const Project& project, std::span<const Run> runs) {
+    return std::ranges::any_of(runs, [&](const Run& run) {
+        return run.phase == RunPhase::running && run.placement.seat &&
+               run.placement.seat->is_on(gpu.id) && run.placement.task.project_url == project.url;
+    });
+}
+
+std::optional<Wait> obstacle(const Needs& needs, const Card& card, const ProjectRule& rule,
+                             std::optional<int> units, const Options& options) {
+    const Gpu& gpu = *card.gpu;
+    for (const GpuExclusion& exclusion : options.exclusions) {
+        if (exclusion.device.matches(gpu) &&
+            exclusion.work.matches(needs.project.url, needs.version.app_name)) {
+            return wait::Excluded{gpu.label()};
+        }
+    }
+    if (needs.fp64 && gpu.has_fp64() == false) return wait::NeedsDoublePrecision{gpu.label()};
+    const Bytes memory = std::max(needs.version.gpu_memory, needs.stated.least_memory);
+    if (gpu.device.memory && memory > *gpu.device.memory) {
+        return wait::TooLittleMemory{gpu.label(), memory};
+    }
+    if (!has_share(card, rule)) return wait::NoShare{gpu.label()};
+    if (units && *units < needs.stated.least_units) {
+        return wait::TooFewUnits{gpu.label(), needs.stated.least_units, *units};
+    }
+    if (needs.gpus > Share::whole() && card.is_split()) return wait::GpuIsSplit{gpu.label()};
+    return lack_of_api(needs.version, gpu);
+}
+
+// The rest of a failing app's queue would otherwise fail before anything is learned of the first.
+void heed_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& state) {
+    for (const auto& [id, gpu_id] : state.failures_in_check) {
+        if (gpu_id != gpu.id || id.project_url != needs.project.url) continue;
+        const Task* const task = needs.project.task(id.name);
+        if (task != nullptr && needs.project.version_of(*task) == &needs.version)
+            fit.pause = wait::AfterFailure{gpu.label()};
+    }
+}
+
+void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
+    if (world.state.recovering_gpus.contains(gpu.id)) fit.pause = wait::GpuRecovering{gpu.label()};
+    if (world.state.hangs.empty()) return;
+    const HangRecord record =
+        hangs_of(world.state, needs.project.url, needs.version.app_name, gpu.id, world.now);
+    if (world.now >= next_try(record)) return;
+    fit.changes_at = next_try(record);
+    if (is_quarantined(record)) {
+        fit.obstacle = wait::Quarantined{gpu.label()};
+    } else {
+        fit.pause = wait::AfterHang{gpu.label()};
+    }
+}
+
+// A server's fraction is for one card. A narrower slice holds fewer tasks, unless the user has
+// chosen the fraction.
+Share usage_on(const Needs& needs, const ProjectRule& rule, std::optional<int> units) {
+    if (needs.gpus > Share::whole()) return Share::whole();
+    if (rule.gpu_usage) return *rule.gpu_usage;
+    const int used = needs.stated.units_used;
+    if (!units || used <= 0 || needs.gpus != needs.version.gpu->count) return needs.gpus;
+    return std::max(needs.gpus, Share::ratio(1, std::max(1, *units / used)));
+}
+
+void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule,
+                std::optional<int> units) {
+    fit.usage = std::max(usage_on(needs, rule, units), Share::ratio(1, most_tasks_in_slice));
+    fit.full_batch = static_cast<int>(Share::scale / fit.usage.millionths());
+    fit.batch = std::min(fit.full_batch, rule.max_tasks.value_or(fit.full_batch));
+    const std::optional<Bytes> memory = card.memory_for_tasks();
+    if (memory && needs.version.gpu_memory > Bytes{}) {
+        fit.batch = static_cast<int>(
+            std::clamp<std::int64_t>(memory->count / needs.version.gpu_memory.count, 1, fit.batch));
+    }
+}
+
+// Cards within a fifth of each other count as alike, as measured rates vary.
+void grade(std::vector<Fit>& fits) {
+    double best = 0;
+    for (const Fit& fit : fits) {
+        if (fit.is_usable()) best = std::max(best, fit.speed);
+    }
+    for (Fit& fit : fits) {
+        if (fit.is_usable() && fit.speed < best) {
+            fit.grade = static_cast<int>(std::log(best / fit.speed) / std::log(1.2));
+        }
+    }
+}
+
+}  // namespace
+
+std::optional<Bytes> Card::memory_for_tasks() const {
+    return gpu->device.available_memory();
+}
+
+std::vector<Card> cards_of(const World& world) {
+    std::vector<Card> cards;
+    for (const Gpu& gpu : world.gpus) {
+        if (!gpu.is_used()) continue;
+        Card& card = cards.emplace_back(Card{&gpu, world.config.policy.settings_for(gpu)});
+        if (card.settings.in_use_percent == Share::whole() && gpus_yield_to_user(world)) {
+            card.settings.in_use_percent = {};
+        }
+        card.part = boinc_part(gpu, card.settings).share;
+        bool has_percentages = false;
+        for (const Project& project : world.state.projects) {
+            const ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
+            card.asked += rule.percent.value_or(Share{});
+            card.is_running.push_back(runs_on(gpu, project, world.runs));
+            if (card.is_running.back()) card.taken += rule.percent.value_or(Share{});
+            has_percentages = has_percentages || rule.percent;
+        }
+        card.sharing = resolve_sharing(card.settings, has_percentages);
+    }
+    return cards;
+}
+
+int cards_for(Share usage) {
+    return static_cast<int>((usage.millionths() + Share::scale - 1) / Share::scale);
+}
+
+std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const Card> cards,
+                         const World& world) {
+    const Project& owner = world.state.projects[project];
+    const Needs needs{owner, version, owner.app_config.usage_of(version).gpus,
+                      needs_fp64(owner, version, world.config.policy),
+                      version.needs.value_or(StatedNeeds{})};
+    const Lesson* const lesson = owner.lesson_on(version);
+    std::vector<Fit> fits(cards.size());
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        const Card& card = cards[i];
+        if (card.gpu->type != version.gpu->type) continue;
+        Fit& fit = fits[i];
+        fit.is_of_type = true;
+        std::optional<int> units;
+        if (needs.counts_units() && card.gpu->device.units)
+            units = expected_slice(project, card, world.state).units.count;
+        fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
+        heed_failures(fit, needs, *card.gpu, world.state);
+        if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
+        size_batch(fit, needs, card, card.rules[project], units);
+        fit.speed = speed_on(*card.gpu, world.gpus, version, lesson, needs.fp64);
+    }
+    grade(fits);
+    return fits;
+}
+
+std::optional<Wait> obstacle_everywhere(std::span<const Fit> fits, const std::string& type,
+                                        int cards_needed) {
+    const auto usable = static_cast<int>(std::ranges::count_if(fits, &Fit::is_usable));
+    if (usable >= cards_needed) return std::nullopt;
+    if (usable > 0) return wait::NeedsSeveralGpus{cards_needed, usable};
+    const auto first = std::ranges::find_if(fits, &Fit::is_of_type);
+    return first == fits.end() ? Wait{wait::NoGpu{type}} : first->obstacle;
+}
+
+}  // namespace divvy

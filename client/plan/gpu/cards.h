@@ -1,0 +1,58 @@
+// The GPUs in use with their settings, and how well each suits an app.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/plan/world.h"
+
+namespace divvy {
+
+struct Card {
+    const Gpu* gpu = nullptr;
+    GpuSettings settings;
+    Sharing sharing = Sharing::turns;  // never `automatic`
+    Share part;                        // BOINC's, when it is not shrunk
+    Share asked;                       // by the percentages of attached projects
+    std::vector<ProjectRule> rules;    // by project
+    std::vector<bool> is_running;      // by project: whether a task of it computes here
+    Share taken;                       // by the percentages of those that do
+
+    bool mixes() const { return sharing == Sharing::mixed; }
+    bool is_split() const { return sharing == Sharing::split; }
+
+    // What tasks together may take. One alone may try for the whole, as what others held when the
+    // card was detected may since have been freed.
+    std::optional<Bytes> memory_for_tasks() const;
+};
+
+std::vector<Card> cards_of(const World& world);
+
+// One app version on one card.
+struct Fit {
+    bool is_of_type = false;
+    std::optional<Wait> obstacle;  // why it cannot run there, whatever else does
+    std::optional<Wait> pause;     // why it cannot start there just now
+    Time changes_at = never;
+    Share usage;         // of a slice, by one task
+    int full_batch = 1;  // by that usage
+    int batch = 1;       // after the limits on tasks and memory
+    double speed = 1;
+    int grade = 0;  // 0 on the app's fastest cards, and 1 more for each step slower
+
+    bool is_usable() const { return is_of_type && !obstacle; }
+};
+
+// How many cards one task takes.
+int cards_for(Share usage);
+
+// One for each card. `project` is a position among the state's.
+std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const Card> cards,
+                         const World& world);
+
+// Why tasks with these fits can run nowhere.
+std::optional<Wait> obstacle_everywhere(std::span<const Fit> fits, const std::string& type,
+                                        int cards_needed);
+
+}  // namespace divvy

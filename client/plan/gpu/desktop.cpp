@@ -1,0 +1,113 @@
+#include "plan/gpu/desktop.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "model/config/mechanism.h"
+
+namespace divvy {
+namespace {
+
+bool holds_frame_rate(const GpuSettings& settings) {
+    return settings.desktop_fps > 0.0;
+}
+
+bool is_renderer_seen(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+    if (desktop.has_renderer) return settings.desktop_fps != 0.0;
+    const auto allowance = desktop.allowances.find(gpu.id);
+    return holds_frame_rate(settings) && allowance != desktop.allowances.end() &&
+           allowance->second < Share::whole();
+}
+
+}  // namespace
+
+Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+    Shrinkage tightest;
+    const auto consider = [&](Share limit, const std::string& reason) {
+        if (limit < tightest.limit) tightest = {limit, reason};
+    };
+    if (desktop.is_in_use) consider(settings.in_use_percent, "the computer is in use");
+    for (const ShrinkRule& rule : settings.shrink_for) {
+        if (desktop.programs.contains(rule.program))
+            consider(rule.percent, rule.program + " is running");
+    }
+    if (goes_by_slowdown(settings, desktop) && desktop.allowances.contains(gpu.id)) {
+        consider(desktop.allowances.at(gpu.id), "another program is using the GPU");
+    }
+    return tightest;
+}
+
+bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+    return desktop.sees_all_input && !desktop.is_in_use &&
+           !is_renderer_seen(gpu, settings, desktop);
+}
+
+// A task cannot change its units while it runs, so only time can be given and taken back at once.
+bool reserve_may_lapse(const Gpu& gpu, const GpuSettings& settings, EnforceWith mechanism) {
+    return settings.reserve_is_default && reserved_units(gpu, settings) > 0 &&
+           granule_of(mechanism, gpu) == 0;
+}
+
+bool goes_by_slowdown(const GpuSettings& settings, const Desktop& desktop) {
+    return holds_frame_rate(settings) && !desktop.has_renderer;
+}
+
+GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
+                  std::span<const Run> runs) {
+    GpuTasks tasks{.are_on_own_units = frees_units(gpu.mechanism)};
+    std::set<Lane> lanes;
+    for (const Placement& placement : placements) {
+        if (!placement.seat || !placement.seat->is_on(gpu.gpu_id)) continue;
+        const auto has_proved_it = [&](const Run& run) {
+            return run.is_confined && run.placement.task == placement.task;
+        };
+        if (!frees_units(placement.seat->mechanism) || std::ranges::none_of(runs, has_proved_it))
+            tasks.are_on_own_units = false;
+        if (!lanes.insert(placement.seat->lane).second) tasks.run_side_by_side = true;
+    }
+    return tasks;
+}
+
+Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+                   GpuTasks tasks) {
+    const bool is_unneeded = settings.reserve_is_default && is_known_idle(gpu, settings, desktop);
+    const bool guards_screen =
+        reserved_units(gpu, settings) > 0 && !tasks.are_on_own_units && !is_unneeded;
+    Manners manners{.follow_frames = settings.desktop_fps != 0.0};
+    // A driver gives each process with work pending a time slice in turn, so each one more costs
+    // frames. But processes that run one at a time cannot fill each other's gaps, so a guess that
+    // somebody may be there is not enough.
+    manners.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
+                            (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
+    // A slowdown says something of a renderer only if no other task can be its cause.
+    manners.watch_for_slowdown =
+        goes_by_slowdown(settings, desktop) && (manners.one_at_a_time || !tasks.run_side_by_side);
+    if (guards_screen) manners.longest_backlog = noticeable_wait * 3 / 4;
+    if (holds_frame_rate(settings)) {
+        manners.frame_period = Seconds{1 / *settings.desktop_fps};
+        const Seconds for_frames =
+            desktop.has_renderer ? manners.frame_period : manners.frame_period / 4;
+        manners.longest_backlog = std::min(noticeable_wait * 3 / 4, for_frames);
+    }
+    return manners;
+}
+
+// A reserve in space does too, for as long as a task has not proved its slice.
+bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings) {
+    return reserved_units(gpu, settings) > 0 || settings.in_use_percent < Share::whole() ||
+           !settings.shrink_for.empty() || holds_frame_rate(settings);
+}
+
+// Two that both want the device get about half each, so a renderer that took a part of the kernels'
+// time would take up to twice that if it could. The allowance falls at once and rises in steps.
+Share next_allowance(Share allowance, Seconds taken, Seconds fastest) {
+    constexpr double noise = 0.15;
+    const Share step = Share::ratio(1, 10);
+    const double lost = 1 - fastest / taken;
+    const Share fair =
+        lost < noise ? Share::whole() : Share::ratio(std::max(1L, std::lround(10 - 20 * lost)), 10);
+    return std::min(fair, allowance + step);
+}
+
+}  // namespace divvy

@@ -1,0 +1,50 @@
+// How BOINC gives way to the desktop.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "model/plan/desktop.h"
+#include "model/plan/plan.h"
+
+namespace divvy {
+
+// Longer than this, a wait for the screen can be felt.
+inline constexpr Seconds noticeable_wait{0.020};
+
+struct Shrinkage {
+    Share limit = Share::whole();
+    std::string reason;
+};
+
+// The tightest of the limits that apply for now.
+Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop);
+
+// Whether all input can be seen, and there is neither input nor a renderer that this GPU heeds.
+bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop);
+
+// Whether the reserve is the default one and is kept in time by the GPU's `mechanism`.
+bool reserve_may_lapse(const Gpu& gpu, const GpuSettings& settings, EnforceWith mechanism);
+
+// Whether a renderer without a hook is looked for in the length of the tasks' kernels.
+bool goes_by_slowdown(const GpuSettings& settings, const Desktop& desktop);
+
+// The tasks on a GPU, as far as they bear on the desktop.
+struct GpuTasks {
+    bool are_on_own_units = false;  // each has proved that it leaves the other units free
+    bool run_side_by_side = false;  // two have work on the same units at once
+};
+
+GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
+                  std::span<const Run> runs);
+
+Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+                   GpuTasks tasks = {});
+
+// Whether the settings make anything depend on what the desktop does.
+bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings);
+
+// What to leave to BOINC next, given that kernels took `taken` that need only `fastest`.
+Share next_allowance(Share allowance, Seconds taken, Seconds fastest);
+
+}  // namespace divvy

@@ -1,0 +1,49 @@
+#include "plan/limits/launch.h"
+
+#include <algorithm>
+#include <array>
+
+#include "model/base/text.h"
+
+namespace divvy {
+
+std::vector<std::string> split_command_line(std::string_view line) {
+    std::vector<std::string> words;
+    for (line = trim(line); !line.empty(); line = trim(line)) {
+        std::string_view terminators = " \t\r\n";
+        if (line.front() == '"' || line.front() == '\'') {
+            terminators = line.substr(0, 1);
+            line.remove_prefix(1);
+        }
+        const std::size_t end = std::min(line.find_first_of(terminators), line.size());
+        words.emplace_back(line.substr(0, end));
+        line.remove_prefix(std::min(end + 1, line.size()));
+    }
+    return words;
+}
+
+std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersion& version,
+                                       std::span<const int> device_numbers) {
+    std::vector<std::string> words =
+        split_command_line(workunit.command_line + ' ' + version.command_line);
+    // Later apps read their device from init_data.xml.
+    if (version.api_at_least(7, 5)) return words;
+    for (const int number : device_numbers) {
+        words.insert(words.end(), {"--device", std::to_string(number)});
+    }
+    return words;
+}
+
+std::optional<Priority> app_priority(const AppVersion& version, bool non_cpu_intensive,
+                                     const Options& options) {
+    if (options.no_priority_change) return std::nullopt;
+    // These need little CPU but need it promptly.
+    const bool special = version.gpu || version.is_wrapper || non_cpu_intensive || version.cpus < 1;
+    int level = special ? options.process_priority_special : options.process_priority;
+    if (level < 0) level = special ? 1 : 0;
+    constexpr std::array nice_of_level{19, 10, 0, -10, -15, -20};
+    // The idle class would cancel a raised priority.
+    return Priority{nice_of_level.at(level), !special && level == 0};
+}
+
+}  // namespace divvy

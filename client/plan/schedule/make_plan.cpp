@@ -1,0 +1,91 @@
+#include "plan/schedule/make_plan.h"
+
+#include <algorithm>
+
+#include "plan/limits/capacity.h"
+#include "plan/schedule/cpu_scheduler.h"
+#include "plan/gpu/desktop.h"
+#include "plan/limits/suspend_reasons.h"
+#include "plan/schedule/pinning.h"
+
+namespace divvy {
+namespace {
+
+// GPU tasks have the first call on memory and on a project's limit, except before a CPU task that
+// cannot wait. Null if there is none.
+const Entry* first_before_gpus(const Lineup& lineup, const Workload& load, const World& world) {
+    const auto is_urgent = [](const Entry& entry) { return entry.is_ready && entry.is_pressing(); };
+    const auto first = std::ranges::find_if(lineup.on_cpus, is_urgent);
+    const bool comes_first =
+        first != lineup.on_cpus.end() && !world.config.options.prioritize_gpu &&
+        std::ranges::none_of(lineup.on_gpus, is_urgent) && !Ledger{load, world}.refusal(*first);
+    return comes_first ? &*first : nullptr;
+}
+
+Ledger ledger_of_processes(const Lineup& lineup, const Workload& load, const World& world) {
+    Ledger ledger{load, world};
+    for (const std::vector<Entry>* entries : {&lineup.on_gpus, &lineup.on_cpus}) {
+        for (const Entry& entry : *entries) {
+            if (entry.is_busy) ledger.add(entry);
+        }
+    }
+    return ledger;
+}
+
+// Nothing is set aside for a task that the GPU tasks would leave without a CPU all the same.
+Plan place_tasks(const Lineup& lineup, const Entry* first, const Forecast& ahead,
+                 const World& world) {
+    for (;; first = nullptr) {
+        Ledger set_aside{ahead.load, world};
+        if (first != nullptr) set_aside.add(*first);
+        Ledger busy = ledger_of_processes(lineup, ahead.load, world);
+        Plan plan{.valid_until = ahead.load.valid_until};
+        const GpuClaims gpus = plan_gpus(lineup.on_gpus, ahead, set_aside, busy, world, plan);
+        if (first != nullptr && !first->queue->is_light && cpus_left_by(gpus.feed, world) == 0)
+            continue;
+        plan_cpus(lineup.on_cpus, gpus, busy, world, plan);
+        return plan;
+    }
+}
+
+void make_way_for_desktop(Plan& plan, std::span<const Card> cards, const World& world) {
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        plan.gpus[i].manners = manners_on(*cards[i].gpu, cards[i].settings, world.desktop,
+                                          tasks_on(plan.gpus[i], plan.placements, world.runs));
+    }
+}
+
+}  // namespace
+
+Plan make_plan(const World& world, const Forecast& ahead) {
+    const Lineup lineup = line_up(ahead, world);
+    Plan plan = place_tasks(lineup, first_before_gpus(lineup, ahead.load, world), ahead, world);
+    make_way_for_desktop(plan, ahead.load.cards, world);
+    pin(plan.placements, world);
+    if (!plan.waiting.empty() || !plan.waiting_by_version.empty()) {
+        plan.valid_until = std::min(plan.valid_until, ahead.review_at);
+    }
+    return plan;
+}
+
+Wait wait_of(const Task& task, const Project& project, const Queue* queue, const Plan& plan,
+             Time now) {
+    if (const std::optional<Wait> hold = hold_on(project, task, now)) return *hold;
+    if (queue->hold) return *queue->hold;
+    if (queue->obstacle) return *queue->obstacle;
+    if (const auto own = plan.waiting.find(project.id_of(task)); own != plan.waiting.end()) {
+        return own->second;
+    }
+    return plan.waiting_by_version.at(
+        {project.url, static_cast<int>(queue->version - project.versions.data())});
+}
+
+const Queue* queue_of(const Task& task, const Project& project, const Workload& load,
+                      const State& state) {
+    const AppVersion* const version = project.version_of(task);
+    if (version == nullptr) return nullptr;
+    return &load.queues[load.first_queue[&project - state.projects.data()] +
+                        (version - project.versions.data())];
+}
+
+}  // namespace divvy

@@ -1,0 +1,97 @@
+#include "plan/schedule/slice_layout.h"
+
+#include "plan/gpu/desktop.h"
+#include "plan/gpu/slices.h"
+
+namespace divvy {
+namespace {
+
+GpuPlan division_of(const Card& card, const std::vector<bool>& has_work, const World& world) {
+    const Shrinkage shrinkage = shrinkage_of(*card.gpu, card.settings, world.desktop);
+    const std::vector<Claim> claims =
+        card.is_split() ? claims_of(world.state, has_work) : std::vector<Claim>{};
+    const Gpu& gpu = *card.gpu;
+    GpuSettings settings = card.settings;
+    if (settings.enforce_with == EnforceWith::cu_mask && world.state.unmasked_gpus.contains(gpu.id))
+        settings.enforce_with = EnforceWith::time_gate;
+    GpuPlan division = divide(gpu, settings, card.sharing, claims, shrinkage.limit);
+
+    const bool may_lapse = reserve_may_lapse(gpu, settings, division.mechanism);
+    const bool has_lapsed = may_lapse && is_known_idle(gpu, settings, world.desktop);
+    if (has_lapsed) {
+        settings.reserve_units = 0;
+        settings.enforce_with = division.mechanism;
+        division = divide(gpu, settings, card.sharing, claims, shrinkage.limit);
+    }
+    division.reserve_may_lapse = may_lapse;
+    division.reserve_has_lapsed = has_lapsed;
+    if (shrinkage.limit < boinc_part(gpu, settings).share)
+        division.shrunk_because = shrinkage.reason;
+    return division;
+}
+
+}  // namespace
+
+Layout lay_out(std::span<const Card> cards, const std::vector<std::vector<bool>>& has_work,
+               const World& world) {
+    const std::vector<Project>& projects = world.state.projects;
+    Layout layout;
+    for (int card = 0; card < std::ssize(cards); ++card) {
+        const GpuPlan& division =
+            layout.divisions.emplace_back(division_of(cards[card], has_work[card], world));
+        std::vector<int>& bay_of = layout.bay_of.emplace_back(projects.size(), -1);
+        for (int index = 0; index < std::ssize(division.slices); ++index) {
+            const Slice& slice = division.slices[index];
+            if (slice.share.is_zero()) continue;
+            for (std::size_t project = 0; project < projects.size(); ++project) {
+                if (slice.owner.empty() || slice.owner == projects[project].url) {
+                    bay_of[project] = static_cast<int>(layout.bays.size());
+                }
+            }
+            layout.bays.push_back({card, index});
+        }
+    }
+    return layout;
+}
+
+Occupancy::Occupancy(const Workload& load, const Layout& layout)
+    : load_{&load},
+      layout_{&layout},
+      bays_(layout.bays.size()),
+      cards_(load.cards.size(), {.tasks = std::vector<int>(load.tasks.size())}) {}
+
+std::optional<Wait> Occupancy::refusal(const Entry& entry, int bay) const {
+    const Queue& queue = *entry.queue;
+    const int index = layout_->bays[bay].card;
+    const Card& card = load_->cards[index];
+    const CardLoad& on_card = cards_[index];
+    const std::optional<int> most = card.rules[queue.project].max_tasks;
+    if (most && on_card.tasks[queue.project] >= *most) {
+        return wait::TaskLimit{card.gpu->label(), *most};
+    }
+    if (bays_[bay].usage + queue.fits[index].usage > Share::whole()) return wait::SliceFull{};
+    const std::optional<Bytes> memory = card.memory_for_tasks();
+    const Bytes needed = queue.version->gpu_memory;
+    if (memory && on_card.memory > Bytes{} && needed > Bytes{} &&
+        on_card.memory + needed > *memory) {
+        return wait::NoGpuMemoryFree{card.gpu->label(), needed};
+    }
+    return std::nullopt;
+}
+
+bool Occupancy::is_closed_to(const Entry& entry, int bay) const {
+    const int app = bays_[bay].app;
+    return app >= 0 && app != entry.queue->app && !load_->cards[layout_->bays[bay].card].mixes();
+}
+
+void Occupancy::add(const Entry& entry, int card) {
+    const Queue& queue = *entry.queue;
+    cards_[card].memory += queue.version->gpu_memory;
+    ++cards_[card].tasks[queue.project];
+    const int bay = layout_->bay_of[card][queue.project];
+    if (bay < 0) return;
+    bays_[bay].usage += queue.fits[card].usage;
+    if (bays_[bay].app < 0) bays_[bay].app = queue.app;
+}
+
+}  // namespace divvy

@@ -1,0 +1,18 @@
+// Which projects to contact now.
+#pragma once
+
+#include <vector>
+
+#include "model/plan/contact.h"
+#include "plan/forecast/forecast.h"
+
+namespace divvy {
+
+struct FetchPlan {
+    std::vector<Contact> contacts;
+    Time valid_until = never;
+};
+
+FetchPlan plan_fetch(const World& world, const Forecast& ahead);
+
+}  // namespace divvy

@@ -1,0 +1,38 @@
+// How much more work of one app a project has use for.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "model/plan/no_fetch_reason.h"
+#include "plan/forecast/forecast.h"
+
+namespace divvy {
+
+// An app version that a project might send.
+struct Offer {
+    const Queue* queue = nullptr;
+    const Flow* flow = nullptr;
+    std::vector<Stake> stakes;  // on the devices that the project may know of
+};
+
+// What the project may claim of the offer's pools.
+struct Entitlement {
+    std::span<const std::vector<double>> parts;  // by pool and project; empty for none
+    const ByHorizon<Spare>* spare = nullptr;     // that it may take besides
+    bool keeps_buffer = true;
+};
+
+struct Shortfall {
+    ByHorizon<double> instances{};   // to ask for
+    std::optional<Refrain> refrain;  // why there are none
+    Seconds lasts{};                 // at least, before that changes
+    // The instances that it will keep busy by asking again and again. That is more than it asks for
+    // where its deadlines or the number of its tasks keep it from filling the buffer.
+    ByHorizon<double> expected{};
+};
+
+Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
+                       const World& world);
+
+}  // namespace divvy

@@ -1,0 +1,344 @@
+#include "plan/work_fetch/work_fetch.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "model/base/names.h"
+#include "state/accounting.h"
+#include "plan/work_fetch/overstock.h"
+#include "plan/forecast/no_fetch_reasons.h"
+#include "plan/work_fetch/shortfall.h"
+
+namespace divvy {
+namespace {
+
+using enum Refrain::Cause;
+
+// A project that only has to keep a pause this short still has its part kept for it.
+constexpr Seconds short_pause{300};
+
+// An app that a project may have besides those that it has sent.
+struct UnknownApp {
+    AppVersion version;
+    Queue queue;
+    Flow flow;
+};
+
+// A project that may be asked.
+struct Supplier {
+    int project = 0;
+    std::vector<Offer> offers;
+    std::unique_ptr<UnknownApp> unknown;  // its offer is the last
+    ByHorizon<double> claimed{};
+};
+
+// One resource.
+class Market {
+public:
+    Market(std::string resource, const World& world, const Forecast& ahead, WorkRequests& requests)
+        : resource_{std::move(resource)},
+          world_{world},
+          ahead_{ahead},
+          requests_{requests},
+          spare_{ahead.spare} {}
+
+    void settle() {
+        const Debts debts = debts_of(world_.state);
+        for (int project = 0; project < std::ssize(world_.state.projects); ++project)
+            admit(project);
+        if (suppliers_.empty()) return;
+        std::ranges::sort(suppliers_, {}, [&](const Supplier& each) {
+            return std::pair{debts.standing(each.project), each.project};
+        });
+        divide_pools(debts);
+        for (Supplier& supplier : suppliers_) ask(supplier, false);
+        for (Supplier& supplier : suppliers_) {
+            if (has_spare_for(supplier)) ask(supplier, true);
+        }
+        for (const Supplier& supplier : suppliers_) {
+            const std::optional<Refrain> pause = pause_of(project_of(supplier), world_.now);
+            if (pause && requests_.by_project[supplier.project].work.contains(resource_)) {
+                refrain(supplier.project, *pause);
+            }
+        }
+    }
+
+private:
+    const Project& project_of(const Supplier& supplier) const {
+        return world_.state.projects[supplier.project];
+    }
+
+    void refrain(int project, const Refrain& reason) {
+        Contact& contact = requests_.by_project[project];
+        contact.work.erase(resource_);
+        contact.refrains.insert_or_assign(resource_, reason);
+        if (reason.until > world_.now)
+            requests_.valid_until = std::min(requests_.valid_until, reason.until);
+    }
+
+    // A CPU that poses as a GPU is for loopback projects only.
+    std::vector<Stake> stakes_for(const Project& project, const Flow& flow) const {
+        std::vector<Stake> stakes = flow.stakes;
+        std::erase_if(stakes, [&](const Stake& stake) {
+            const int card = ahead_.pools[stake.pool].card;
+            return card >= 0 && ahead_.load.cards[card].gpu->is_posing &&
+                   !is_loopback_url(project.url);
+        });
+        return stakes;
+    }
+
+    static bool reaches(const Supplier& supplier, int pool) {
+        return std::ranges::any_of(supplier.offers, [&](const Offer& offer) {
+            return std::ranges::count(offer.stakes, pool, &Stake::pool) > 0;
+        });
+    }
+
+    bool is_of_resource(const Pool& pool) const {
+        return pool.card < 0 ? resource_ == cpu_resource
+                             : ahead_.load.cards[pool.card].gpu->type == resource_;
+    }
+
+    // For the devices that none of the project's known apps can use.
+    void add_unknown_app(Supplier& supplier) const {
+        const std::vector<Card>& cards = ahead_.load.cards;
+        bool has_gap = false;
+        for (int card = 0; card < std::ssize(cards); ++card) {
+            has_gap = has_gap || (cards[card].gpu->type == resource_ &&
+                                  !reaches(supplier, ahead_.pools.by_card[card][supplier.project]));
+        }
+        if (project_of(supplier).anonymous_platform || (!supplier.offers.empty() && !has_gap))
+            return;
+        UnknownApp& app = *(supplier.unknown = std::make_unique<UnknownApp>());
+        if (resource_ != cpu_resource) app.version.gpu = GpuUse{resource_, Share::whole()};
+        app.queue = queue_for(supplier.project, app.version, cards, world_);
+        app.flow = flow_for(app.queue, ahead_.pools, cards);
+        std::vector<Stake> stakes = stakes_for(project_of(supplier), app.flow);
+        std::erase_if(stakes, [&](const Stake& stake) { return reaches(supplier, stake.pool); });
+        supplier.offers.push_back({&app.queue, &app.flow, stakes});
+    }
+
+    void admit(int index) {
+        const Project& project = world_.state.projects[index];
+        const Workload& load = ahead_.load;
+        if (const auto bar = bar_on(index, resource_, load, world_)) return refrain(index, *bar);
+        const std::optional<Refrain> pause = pause_of(project, world_.now);
+        if (pause && (pause->cause == unreachable || pause->until > world_.now + short_pause)) {
+            return refrain(index, *pause);
+        }
+        Supplier supplier{index};
+        for (int i = load.first_queue[index]; i < load.first_queue[index + 1]; ++i) {
+            if (load.queues[i].version->resource() != resource_) continue;
+            supplier.offers.push_back(
+                {&load.queues[i], &ahead_.flows[i], stakes_for(project, ahead_.flows[i])});
+        }
+        add_unknown_app(supplier);
+        if (std::ranges::any_of(supplier.offers, can_run))
+            return suppliers_.push_back(std::move(supplier));
+        refrain(index, {cannot_run, why_not_run(supplier.offers.front())});
+    }
+
+    Wait why_not_run(const Offer& offer) const {
+        if (offer.queue->obstacle) return *offer.queue->obstacle;
+        if (resource_ == cpu_resource) return wait::NoCpuFree{};
+        if (!offer.flow->stakes.empty()) return wait::NoGpu{resource_};
+        // Other projects' percentages take all of each card that it could use.
+        const std::vector<Fit>& fits = offer.queue->fits;
+        const auto card = std::ranges::find_if(fits, &Fit::is_usable) - fits.begin();
+        return wait::NoShare{ahead_.load.cards[card].gpu->label()};
+    }
+
+    static bool can_run(const Offer& offer) {
+        return !offer.stakes.empty() || offer.queue->is_light;
+    }
+
+    // A project whose known apps cannot use a device is only tried for it, and only if it is idle.
+    static bool is_long_shot(const Supplier& supplier, const Offer& offer) {
+        return offer.queue->app < 0 && supplier.offers.size() > 1;
+    }
+
+    std::vector<bool> competitors_for(int pool) const {
+        std::vector<bool> compete(world_.state.projects.size());
+        for (const Supplier& supplier : suppliers_) {
+            for (const Offer& offer : supplier.offers) {
+                if (!is_long_shot(supplier, offer) &&
+                    std::ranges::count(offer.stakes, pool, &Stake::pool) > 0) {
+                    compete[supplier.project] = true;
+                }
+            }
+        }
+        for (std::size_t i = 0; i < ahead_.flows.size(); ++i) {
+            const Flow& flow = ahead_.flows[i];
+            if (flow.busy[at_once] > 0 && flow.is_in(pool))
+                compete[ahead_.load.queues[i].project] = true;
+        }
+        return compete;
+    }
+
+    // As the planner will divide them while the buffer lasts.
+    void divide_pools(const Debts& debts) {
+        double flops = 0;
+        for (const Pool& pool : ahead_.pools.all) {
+            if (is_of_resource(pool)) flops += pool.flops * pool.instances * pool.pace;
+        }
+        const Seconds span =
+            std::max(ahead_.spans[to_high_mark], 2 * world_.preferences.turn_length);
+        const double work =
+            recent_work_for(flops * span.count(), world_.config.options.work_half_life);
+        parts_.resize(ahead_.pools.size());
+        for (int index = 0; index < ahead_.pools.size(); ++index) {
+            const Pool& pool = ahead_.pools[index];
+            if (!is_of_resource(pool)) continue;
+            parts_[index] =
+                goes_by_debt(pool, ahead_.load.cards)
+                    ? debts.divide(work, competitors_for(index))
+                    : parts_of(pool, competitors_for(index), ahead_.load.cards, world_.state);
+        }
+    }
+
+    bool has_spare_for(const Supplier& supplier) const {
+        for (int pool = 0; pool < ahead_.pools.size(); ++pool) {
+            const double spare =
+                spare_[at_once].instances[pool] + spare_[to_low_mark].instances[pool];
+            if (spare > 1e-6 && reaches(supplier, pool)) return true;
+        }
+        return false;
+    }
+
+    void ask(Supplier& supplier, bool takes_spare) {
+        const bool is_minimal = world_.config.options.fetch_minimal_work;
+        const bool keeps_buffer = project_of(supplier).resource_share > 0 && !is_minimal;
+        std::optional<std::pair<const Offer*, Shortfall>> most;
+        std::optional<Refrain> reason;
+        std::vector<std::string> wanted;
+        for (const Offer& offer : supplier.offers) {
+            if (!can_run(offer)) continue;
+            const bool is_tried = is_long_shot(supplier, offer);
+            Entitlement entitlement{.spare = takes_spare ? &spare_ : nullptr,
+                                    .keeps_buffer = keeps_buffer && !is_tried};
+            if (!is_tried && !is_minimal) entitlement.parts = parts_;
+            const Shortfall lack = shortfall_of(offer, entitlement, ahead_, world_);
+            if (lack.refrain) {
+                if (!reason || lack.refrain->cause < reason->cause)
+                    reason = is_tried ? reason : lack.refrain;
+                review_after(lack.lasts);
+                if (lack.refrain->cause == deadlines_at_risk ||
+                    lack.refrain->cause == too_many_tasks)
+                    claim(supplier, offer, lack);
+                continue;
+            }
+            wanted.push_back(offer.queue->version->app_name);
+            const auto size = [](const Shortfall& each) {
+                return std::pair{each.instances[to_high_mark], each.instances[at_once]};
+            };
+            if (!most || size(lack) > size(most->second)) most = {&offer, lack};
+        }
+        if (most) return place_request(supplier, *most->first, most->second, wanted);
+        refrain(supplier.project,
+                reason.value_or(Refrain{cannot_run, supplier.offers.front().queue->obstacle}));
+    }
+
+    // Nothing runs low while nothing is on hand.
+    void review_after(Seconds lasts) {
+        const auto has_work = [](const Flow& flow) { return flow.busy[at_once] > 0; };
+        if (std::ranges::none_of(ahead_.flows, has_work)) return;
+        const Seconds least = std::max(ahead_.spans[to_low_mark] / 4, Seconds{60});
+        requests_.valid_until =
+            std::min(requests_.valid_until, world_.now + std::max(lasts, least));
+    }
+
+    // The best of those that the work will run on.
+    std::string card_to_describe(const Offer& offer) const {
+        if (!offer.queue->uses_gpu()) return "";
+        const Stake& best = *std::ranges::max_element(offer.stakes, {}, [&](const Stake& stake) {
+            return ahead_.load.cards[ahead_.pools[stake.pool].card].gpu->merit();
+        });
+        return ahead_.load.cards[ahead_.pools[best.pool].card].gpu->id;
+    }
+
+    Seconds delay_for(const Offer& offer) const {
+        Seconds pressed{};
+        double instances = 0;
+        for (const Stake& stake : offer.stakes) instances += ahead_.pools[stake.pool].instances;
+        for (const Flow& flow : ahead_.flows) {
+            const auto is_shared = [&](const Stake& stake) { return flow.is_in(stake.pool); };
+            if (std::ranges::any_of(offer.stakes, is_shared))
+                pressed += flow.pressed_work * flow.footprint;
+        }
+        return instances > 0 ? pressed / instances : Seconds{};
+    }
+
+    void place_request(Supplier& supplier, const Offer& offer, const Shortfall& lack,
+                       const std::vector<std::string>& wanted) {
+        // The server counts by its own estimates, which may be too short, and picks the app.
+        double scale = 1;
+        for (const Offer& each : supplier.offers) {
+            if (each.queue->app >= 0 && can_run(each))
+                scale = std::min(scale, each.queue->speed / each.queue->version->speed());
+        }
+        const Seconds duration =
+            lack.instances[to_high_mark] * ahead_.spans[to_high_mark] * offer.flow->pace;
+        WorkRequest request{.duration = std::max(Seconds{1}, duration * scale),
+                            .instances = lack.instances[at_once],
+                            .delay = delay_for(offer),
+                            .gpu_id = card_to_describe(offer)};
+        for (const Offer& each : supplier.offers) {
+            const std::string& app = each.queue->version->app_name;
+            if (each.queue->app >= 0 &&
+                std::ranges::count(wanted, app) + std::ranges::count(request.unwanted_apps, app) ==
+                    0) {
+                request.unwanted_apps.push_back(app);
+            }
+        }
+        std::ranges::sort(request.unwanted_apps);
+        guard_against_overstock(request, offer, supplier.offers, ahead_.load);
+        const std::map<std::string, WorkBackoff>& backoffs = project_of(supplier).partial_backoff;
+        const auto backoff = backoffs.find(request.backoff_key(resource_));
+        if (backoff != backoffs.end() && world_.now < backoff->second.until) {
+            // What it is owed may still be asked for.
+            if (requests_.by_project[supplier.project].work.contains(resource_)) return;
+            return refrain(supplier.project,
+                           {.cause = sent_unusable_work, .until = backoff->second.until});
+        }
+        claim(supplier, offer, lack);
+        requests_.by_project[supplier.project].refrains.erase(resource_);
+        requests_.by_project[supplier.project].work.insert_or_assign(resource_, std::move(request));
+    }
+
+    // What one project will take is no longer spare for the next.
+    void claim(Supplier& supplier, const Offer& offer, const Shortfall& lack) {
+        for (const Horizon horizon : horizons) {
+            double more = lack.expected[horizon] - supplier.claimed[horizon];
+            for (const Stake& stake : offer.stakes) {
+                double& spare = spare_[horizon].instances[stake.pool];
+                const double taken = std::clamp(more, 0.0, std::max(spare, 0.0));
+                spare -= taken;
+                more -= taken;
+            }
+            supplier.claimed[horizon] = std::max(supplier.claimed[horizon], lack.expected[horizon]);
+        }
+    }
+
+    std::string resource_;
+    const World& world_;
+    const Forecast& ahead_;
+    WorkRequests& requests_;
+    ByHorizon<Spare> spare_;
+    std::vector<Supplier> suppliers_;
+    std::vector<std::vector<double>> parts_;  // by pool and project
+};
+
+}  // namespace
+
+WorkRequests request_work(const World& world, const Forecast& ahead) {
+    WorkRequests requests;
+    for (const Project& project : world.state.projects)
+        requests.by_project.push_back({project.url});
+    std::vector<std::string> resources{cpu_resource};
+    for (const Card& card : ahead.load.cards) {
+        if (std::ranges::count(resources, card.gpu->type) == 0) resources.push_back(card.gpu->type);
+    }
+    for (const std::string& resource : resources) Market{resource, world, ahead, requests}.settle();
+    return requests;
+}
+
+}  // namespace divvy

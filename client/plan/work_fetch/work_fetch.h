@@ -1,0 +1,20 @@
+// How much work to ask of each project for each resource, or why none.
+#pragma once
+
+#include <vector>
+
+#include "model/plan/contact.h"
+#include "plan/forecast/forecast.h"
+
+namespace divvy {
+
+struct WorkRequests {
+    std::vector<Contact> by_project;  // without a reason yet
+    Time valid_until = never;
+};
+
+// Each project keeps the part of the work buffer that it is owed. What would then still be idle
+// goes to those that can use it, the most owed first and backup projects last.
+WorkRequests request_work(const World& world, const Forecast& ahead);
+
+}  // namespace divvy

@@ -1,0 +1,59 @@
+// The world in which a simulation begins, with the truth about each app that the planner is not
+// told.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/config/config.h"
+#include "model/base/result.h"
+#include "model/plan/situation.h"
+#include "model/state/state.h"
+
+namespace divvy {
+
+// How the tasks of one app and plan class really behave. Times are for a task of the usual size,
+// with its usual part of the fastest device.
+struct Conduct {
+    int project = 0;
+    Build build;
+    std::string resource;
+    double operations = 0;  // by the server's estimate
+    Bytes memory_bound;
+    Bytes memory;
+    Seconds runtime{};
+    std::optional<Seconds> least_mixed;
+    std::optional<Seconds> most_mixed;
+    double spread = 0;
+    std::optional<Seconds> checkpoint_interval;  // 0 for never
+    Seconds time_allowed{};
+    std::optional<double> credit;
+    std::optional<double> cpu_use;
+    bool needs_fp64 = false;
+    bool is_sent = false;
+};
+
+struct Stage {
+    State state;
+    Config config;
+    Preferences preferences;
+    std::vector<Gpu> gpus;
+
+    Time start;
+    std::vector<Conduct> conducts;
+    std::vector<Event> events;
+    std::vector<std::string> assumptions;
+
+    // Null if the task has no app version.
+    const Conduct* conduct_of(const Project& project, const Task& task) const;
+};
+
+// Completes a stage that has its state, settings and GPUs. It begins at the last moment that the
+// state knows of, with every transfer done.
+Result<> set_stage(Stage& stage, const Situation& situation);
+
+// A task of that app, with its workunit.
+std::pair<Workunit, Task> new_task(const Conduct& conduct, const std::string& name, Time now);
+
+}  // namespace divvy

@@ -1,0 +1,43 @@
+#include "state/account_manager.h"
+
+#include <algorithm>
+
+#include "model/base/text.h"
+
+namespace divvy {
+
+void follow_manager(Project& project, const ManagedAccount& account, bool is_dynamic) {
+    if (project.managed_share) project.resource_share = Project{}.resource_share;
+    project.is_managed = true;
+    project.managed_share = account.resource_share >= 0.0 ? account.resource_share : std::nullopt;
+    project.resources_refused_by_manager = account.resources_refused;
+    project.detach_when_done = account.detach_when_done;
+    project.no_new_work = account.no_new_work || account.detach_when_done;
+    project.suspended = account.suspend.value_or(project.suspended);
+    if (account.update && project.pending_contact == ContactReason::none) {
+        project.pending_contact = ContactReason::manager_request;
+    }
+    if (!is_dynamic) return;
+    project.standing.user_credit = account.user_credit;
+    project.standing.user_recent_credit = account.user_recent_credit;
+}
+
+void release_from_manager(Project& project) {
+    if (project.managed_share) project.resource_share = Project{}.resource_share;
+    project.is_managed = false;
+    project.managed_share.reset();
+    project.resources_refused_by_manager.clear();
+}
+
+bool may_replace_account_key(const std::string& old_key, const std::string& new_key) {
+    return old_key.empty() || (contains(old_key, "_") && contains(new_key, "_"));
+}
+
+bool is_starved(const State& state) {
+    return state.account_manager.is_dynamic &&
+           std::ranges::all_of(state.projects, [](const Project& project) {
+               return std::ranges::none_of(project.tasks, &Task::has_work_left);
+           });
+}
+
+}  // namespace divvy

@@ -1,0 +1,20 @@
+// What an account manager's wishes mean for a project.
+#pragma once
+
+#include "model/state/state.h"
+
+namespace divvy {
+
+// Attaching, detaching and aborting are left to the caller.
+void follow_manager(Project& project, const ManagedAccount& account, bool is_dynamic);
+
+// Makes the project the user's own again.
+void release_from_manager(Project& project);
+
+// A manager may renew a weak key, which cannot change the account. It may not swap accounts.
+bool may_replace_account_key(const std::string& old_key, const std::string& new_key);
+
+// Whether a manager that chooses projects by their work has chosen only ones that give none.
+bool is_starved(const State& state);
+
+}  // namespace divvy

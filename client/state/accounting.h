@@ -1,0 +1,43 @@
+// The running averages of the work done for each project, and of the time in which work is done.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "model/config/gpu.h"
+#include "model/plan/gpu_report.h"
+#include "model/plan/plan.h"
+#include "model/state/state.h"
+
+namespace divvy {
+
+// What one task is getting of its GPU.
+struct GpuPortion {
+    double of_gpu = 1;
+    double of_usual = 1;  // by which its elapsed time is weighted
+};
+
+// A limit counts only as far as it is `proved` to hold. `runs` include the task's own.
+GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
+                      const Enforcement& proved);
+
+// BOINC's unit: a day at 1 GFLOPS earns 200.
+double credit_for(double operations);
+
+// What that many operations add to a project's recent work.
+double recent_work_for(double operations, Seconds half_life);
+
+// Lets the projects' past work fade up to `now`.
+void age_work(State& state, Time now, Seconds half_life);
+
+// Credits a task's project with `time` on `part` of each of its GPUs, or on its CPUs.
+void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu> gpus, double part,
+                     Seconds time, Seconds half_life);
+void record_cpu_work(Project& project, const Host& host, double cpus, Seconds time,
+                     Seconds half_life);
+
+// What the client has been doing since `uptime.as_of`.
+enum class Activity { off, suspended, cpus_only, computing };
+void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network = true);
+
+}  // namespace divvy

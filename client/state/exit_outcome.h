@@ -1,0 +1,44 @@
+// What the end of an app's process means for its task, and when a running task must be ended.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+
+#include "model/state/app.h"
+#include "model/state/app_notes.h"
+#include "model/state/task.h"
+
+namespace divvy {
+
+struct TaskFailure {
+    int exit_status = 0;
+    std::string message;
+};
+
+struct ExitFacts {
+    int exit_code = 0;
+    int signal = 0;  // that killed it, or 0
+    std::string start_error;
+    bool told_to_quit = false;
+    std::optional<TaskFailure> aborted;
+    std::optional<int> finish_status;  // from boinc_finish_called
+    std::optional<TemporaryExit> temporary_exit;
+    int early_exits = 0;  // before this one, since the last checkpoint
+};
+
+struct Finished {};
+struct Stopped {};
+struct Restart {
+    TemporaryExit pause;
+    bool counts_as_early = true;
+};
+using Verdict = std::variant<Finished, Stopped, Restart, TaskFailure>;
+
+Verdict judge_exit(const ExitFacts& facts);
+
+// The bound on time, disk or memory that a running task has passed.
+std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,
+                                          const AppVersion& version, Bytes memory_limit);
+
+}  // namespace divvy

@@ -1,0 +1,54 @@
+#include "state/gpu/gpu_history.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace divvy {
+
+void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
+                Time now) {
+    auto history = std::ranges::find(histories, gpu.id, &GpuHistory::id);
+    if (history == histories.end()) history = histories.insert(history, {gpu.id});
+    const Time start{history_period * std::floor(now.time_since_epoch() / history_period)};
+    std::vector<UsePeriod>& periods = history->periods;
+    if (periods.empty() || periods.back().start != start) {
+        history->label = gpu.label();
+        history->name = gpu.device.name;
+        // A clock that was set back leaves periods in the future.
+        std::erase_if(periods, [&](const UsePeriod& period) {
+            return period.start > start || period.start <= start - history_length;
+        });
+        if (periods.empty() || periods.back().start != start) periods.push_back({start});
+    }
+    std::vector<ProjectUse>& uses = periods.back().uses;
+    const auto use = std::ranges::find(uses, more.project_url, &ProjectUse::project_url);
+    if (use == uses.end()) return uses.push_back(more);
+    use->held += more.held;
+    if (more.busy) use->busy = use->busy.value_or(Seconds{}) + *more.busy;
+}
+
+std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all) {
+    const GpuSeat& own = *run.placement.seat;
+    int sharers = 0;
+    for (const Run& other : all) {
+        const std::optional<GpuSeat>& seat = other.placement.seat;
+        if (!seat || other.phase == RunPhase::suspended || seat->gpu_id != own.gpu_id ||
+            seat->lane.slice_owner != own.lane.slice_owner) {
+            continue;
+        }
+        if (other.placement.task.project_url != run.placement.task.project_url) return std::nullopt;
+        ++sharers;
+    }
+    return busy / std::max(sharers, 1);
+}
+
+std::vector<GpuHistory> history_since(std::vector<GpuHistory> histories, Time since) {
+    for (GpuHistory& history : histories) {
+        std::erase_if(history.periods, [&](const UsePeriod& period) {
+            return period.start + history_period <= since;
+        });
+    }
+    return histories;
+}
+
+}  // namespace divvy

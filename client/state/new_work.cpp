@@ -1,0 +1,276 @@
+#include "state/new_work.h"
+
+#include <algorithm>
+#include <set>
+#include <span>
+#include <tuple>
+#include <unordered_map>
+
+#include "model/base/names.h"
+#include "model/base/result.h"
+#include "model/base/text.h"
+#include "state/backoff.h"
+
+namespace divvy {
+namespace {
+
+// With app_info.xml a server could have unsigned programs run.
+bool is_users_file(const std::string& name) {
+    const std::string last_part = lower_case(name.substr(name.rfind('/') + 1));
+    return last_part == "app_info.xml" || last_part == "app_config.xml";
+}
+
+void renew_stickiness(File& file, const File& offered, Time now) {
+    if (!offered.sticky) return;
+    file.sticky = true;
+    file.sticky_until = offered.sticky_lifetime > Seconds{0}
+                            ? std::max(file.sticky_until, now + offered.sticky_lifetime)
+                            : Time{};
+}
+
+Result<> add_file(Project& project, const File& offered, Time now) {
+    if (!is_safe_file_name(offered.name) || is_users_file(offered.name)) {
+        return failure("file \"{}\": a server may not use that name", offered.name);
+    }
+    const auto [entry, is_new] = project.files.try_emplace(offered.name, offered);
+    File& file = entry->second;
+    if (file.is_user_file) return {};
+    renew_stickiness(file, offered, now);
+    if (!is_new && file.upload_urls.empty()) {
+        file.download_urls = offered.download_urls;
+        file.is_served_gzipped = offered.is_served_gzipped;
+        file.executable = file.executable || offered.executable;
+        if (!offered.signature.empty()) file.signature = offered.signature;
+        if (file.has_failed()) {
+            std::tie(file.status, file.md5, file.size) =
+                std::tuple{file_absent, offered.md5, offered.size};
+        }
+    }
+    if (file.executable) file.require_signature();
+    return {};
+}
+
+Result<> check_refs(const Project& project, const std::vector<FileRef>& refs) {
+    for (const FileRef& ref : refs) {
+        if (project.file(ref.file_name) == nullptr) {
+            return failure("it needs the unknown file \"{}\"", ref.file_name);
+        }
+        if (!is_safe_file_name(ref.logical_name())) {
+            return failure("\"{}\" is not a safe file name", ref.logical_name());
+        }
+    }
+    return {};
+}
+
+// Each gets a link under its logical name, in the project's folder.
+Result<> set_own_files(Project& project, const std::vector<FileRef>& refs) {
+    Result<> usable = check_refs(project, refs);
+    for (const FileRef& ref : refs) {
+        if (is_users_file(ref.logical_name())) usable = failure("it names a file of the user's");
+    }
+    if (!usable) return failure("the project's list of files: {}", usable.error());
+    project.own_files = refs;
+    return {};
+}
+
+Result<> add_version(Project& project, const AppVersion& offered) {
+    Result<> usable = check_refs(project, offered.files);
+    if (!offered.file_prefix.empty() && !is_safe_file_name(offered.file_prefix)) {
+        usable = failure("\"{}\" is not a safe folder name", offered.file_prefix);
+    }
+    if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
+    for (const FileRef& ref : offered.files) project.file(ref.file_name)->require_signature();
+    const auto key = [](const AppVersion& v) {
+        return std::tie(v.app_name, v.version_num, v.platform, v.plan_class);
+    };
+    std::erase_if(project.versions, [&](const AppVersion& v) { return key(v) == key(offered); });
+    project.versions.push_back(offered);
+    return {};
+}
+
+Result<> add_workunit(Project& project, const Workunit& offered) {
+    const Result<> usable = check_refs(project, offered.inputs);
+    if (!usable) return failure("workunit {}: {}", offered.name, usable.error());
+    project.workunits.try_emplace(offered.name, offered);
+    return {};
+}
+
+Result<> add_task(Project& project, Task task, Time now) {
+    Result<> usable = check_refs(project, task.outputs);
+    for (const FileRef& ref : task.outputs) {
+        const File* const file = project.file(ref.file_name);
+        if (file != nullptr && (file->signature_required || file->is_user_file)) {
+            usable = failure("it would overwrite the program file {}", file->name);
+        }
+    }
+    if (task.name.empty() || printable(task.name) != task.name) usable = failure("bad name");
+    project.link(task);
+    const AppVersion* const version = project.version_of(task);
+    if (version == nullptr) usable = failure("its workunit or app version is missing");
+    if (!usable) return failure("task {}: {}", task.name, usable.error());
+    task.received = now;
+    if (task.deadline > now) project.lesson_for(*version).time_allowed = task.deadline - now;
+    task.platform = version->platform;
+    task.version_num = version->version_num;
+    project.workunits.at(task.workunit_name).version_num = version->version_num;
+    project.link(task);
+    project.tasks.push_back(std::move(task));
+    return {};
+}
+
+// A task that is sent again gets its new deadline.
+void add_tasks(Project& project, const std::vector<Task>& tasks, Time now,
+               std::vector<std::string>& refusals) {
+    if (tasks.empty()) return;
+    project.tasks.reserve(project.tasks.size() + tasks.size());
+    std::unordered_map<std::string_view, Task*> by_name;
+    for (Task& task : project.tasks) by_name.emplace(task.name, &task);
+    for (const Task& task : tasks) {
+        if (const auto resent = by_name.find(task.name); resent != by_name.end()) {
+            resent->second->deadline = task.deadline;
+        } else if (const Result<> added = add_task(project, task, now)) {
+            by_name.emplace(task.name, &project.tasks.back());
+        } else {
+            refusals.push_back(added.error());
+        }
+    }
+}
+
+void add_apps(Project& project, const std::vector<App>& apps) {
+    for (const App& app : apps) {
+        std::erase_if(project.apps, [&](const App& known) { return known.name == app.name; });
+        project.apps.push_back(app);
+    }
+}
+
+void accept_account(Project& project, const SchedulerReply& reply) {
+    if (!reply.project_name.empty()) project.name = reply.project_name;
+    project.account.project_name = project.name;
+    if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
+    if (reply.links) project.account.links = *reply.links;
+    project.has_ended = reply.has_ended;
+    if (reply.standing) {
+        project.wants_workload = project.wants_workload || reply.wants_workload;
+        project.job_log_wanted_since = reply.job_log_wanted_since;
+        project.standing = *reply.standing;
+        project.non_cpu_intensive = reply.non_cpu_intensive;
+        project.resources_without_apps = reply.resources_without_apps;
+    }
+    ++project.rpc_seqno;
+    if (reply.host_id && *reply.host_id != project.host_id) {
+        project.host_id = *reply.host_id;
+        project.rpc_seqno = 0;
+    }
+}
+
+void schedule_next_contact(Project& project, const SchedulerReply& reply, bool served, Time now,
+                           double chance) {
+    project.last_contact = now;
+    project.pending_contact = ContactReason::none;
+    project.contact_failures = served ? 0 : project.contact_failures + 1;
+    const Seconds backoff =
+        served ? Seconds{1} : scheduler_backoff(project.contact_failures, chance);
+    project.no_contact_before = now + std::max(backoff, reply.request_delay);
+    project.next_contact =
+        reply.next_contact_delay > Seconds{0} ? now + reply.next_contact_delay : Time{};
+}
+
+// `fresh` are the tasks that came in answer.
+void note_supply(Project& project, const std::string& resource, const WorkRequest& request,
+                 std::span<const Task> fresh, Time now, double chance) {
+    bool is_supplied = false;
+    Seconds unusable{};
+    Seconds excess{};
+    for (const Task& task : fresh) {
+        const AppVersion& version = *project.version_of(task);
+        if (version.resource() != resource) continue;
+        const Seconds estimate{task.demand.operations / version.speed()};
+        if (std::ranges::count(request.unwanted_apps, version.app_name) == 0) {
+            is_supplied = true;
+        } else {
+            unusable += estimate;
+        }
+        const auto overstocked = request.overstocked_apps.find(version.app_name);
+        if (overstocked != request.overstocked_apps.end()) excess += overstocked->second * estimate;
+    }
+    const std::string key = request.backoff_key(resource);
+    auto& backoffs = request.unwanted_apps.empty() ? project.work_backoff : project.partial_backoff;
+    if (is_supplied) {
+        backoffs.erase(key);
+    } else {
+        backoffs[key] = no_work_backoff(backoffs[key], unusable, now, chance);
+    }
+    if (excess > Seconds{0}) {
+        Time& until = backoffs[key].until;
+        until = std::max(until, now + std::min<Seconds>(excess, std::chrono::days{30}));
+    }
+}
+
+}  // namespace
+
+std::vector<std::string> accept_reply(Project& project, const SchedulerReply& reply,
+                                      const Contact& contact, Time now, double chance) {
+    std::vector<std::string> refusals;
+    const auto note = [&](const Result<>& result) {
+        if (!result) refusals.push_back(result.error());
+        return result.has_value();
+    };
+    accept_account(project, reply);
+
+    const std::set<std::string> acknowledged{reply.acknowledged.begin(), reply.acknowledged.end()};
+    const std::size_t reported = std::erase_if(project.tasks, [&](const Task& task) {
+        return task.ready_to_report && acknowledged.contains(task.name);
+    });
+    // A server that takes no notice of a report would otherwise be sent it again and again.
+    const bool ignored_report = contact.reason == ContactReason::results_due && reported == 0;
+    schedule_next_contact(project, reply, !reply.project_is_down && !ignored_report, now, chance);
+
+    for (const File& file : reply.catalog.files) note(add_file(project, file, now));
+    for (const std::string& name : reply.to_delete) {
+        if (File* const file = project.file(name)) file->sticky = false;
+    }
+    if (reply.own_files) note(set_own_files(project, *reply.own_files));
+    if (!project.anonymous_platform) {
+        add_apps(project, reply.catalog.apps);
+        for (const AppVersion& version : reply.catalog.versions)
+            note(add_version(project, version));
+    }
+    for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
+    const std::size_t held = project.tasks.size();
+    add_tasks(project, reply.tasks, now, refusals);
+
+    const std::span<const Task> fresh = std::span{project.tasks}.subspan(held);
+    for (const Task& task : fresh) project.work_backoff.erase(project.version_of(task)->resource());
+    for (const auto& [resource, request] : contact.work) {
+        if (!reply.project_is_down) note_supply(project, resource, request, fresh, now, chance);
+    }
+    return refusals;
+}
+
+void accept_preferences(Project& project, const ProjectPreferences& preferences) {
+    const double own_share = preferences.resource_share.value_or(project.resource_share);
+    project.resource_share = std::max(0.0, project.managed_share.value_or(own_share));
+    project.resources_refused = preferences.resources_refused;
+}
+
+void record_credit(Project& project, int days, Time now) {
+    const Time today = std::chrono::floor<std::chrono::days>(now);
+    std::erase_if(project.credit_history, [&](const DayOfCredit& entry) {
+        return entry.day >= today || entry.day < today - std::chrono::days{days};
+    });
+    const Standing& standing = project.standing;
+    project.credit_history.push_back({today, standing.user_credit, standing.user_recent_credit,
+                                      standing.host_credit, standing.host_recent_credit});
+}
+
+void accept_user_apps(Project& project, const AppCatalog& catalog) {
+    project.anonymous_platform = true;
+    add_apps(project, catalog.apps);
+    project.versions = catalog.versions;
+    for (File file : catalog.files) {
+        file.is_user_file = true;
+        project.files.insert_or_assign(file.name, file);
+    }
+}
+
+}  // namespace divvy

@@ -1,0 +1,96 @@
+#include "wire/app/app_messages.h"
+
+#include <algorithm>
+
+#include "model/base/text.h"
+#include "wire/xml/record_reader.h"
+#include "wire/xml/xml_writer.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto slot_record_fields = [](auto& io, auto& record) {
+    io.field("project_master_url", record.task.project_url);
+    io.field("result_name", record.task.name);
+    io.field("checkpoint_cpu_time", record.progress.checkpoint.cpu_time);
+    io.field("checkpoint_elapsed_time", record.progress.checkpoint.elapsed);
+    io.field("fraction_done", record.progress.checkpoint.fraction_done);
+    io.field("peak_working_set_size", record.progress.peak_memory);
+    io.field("peak_disk_usage", record.progress.peak_disk);
+};
+
+// Both files have a number, then optionally a message, then optionally "notice".
+std::vector<std::string> three_lines(std::string_view text) {
+    std::vector<std::string> lines = split_lines(text);
+    lines.resize(3);
+    return lines;
+}
+
+}  // namespace
+
+std::string to_app::heartbeat(Bytes memory, Bytes memory_limit) {
+    return fmt::format("<heartbeat/><wss>{}</wss><max_wss>{}</max_wss>", memory.count,
+                       memory_limit.count);
+}
+
+AppStatus read_app_status(std::string_view message) {
+    const auto number = [&](std::string_view tag) {
+        return parse_number(between(message, tag, "<").value_or(""));
+    };
+    const auto seconds = [&](std::string_view tag) -> std::optional<Seconds> {
+        const std::optional<double> value = number(tag);
+        return value && *value >= 0 ? std::optional{Seconds{*value}} : std::nullopt;
+    };
+    AppStatus status{seconds("<current_cpu_time>"), seconds("<checkpoint_cpu_time>"), {}};
+    // An app that has just resumed reports 0 until it first knows better.
+    if (const auto done = number("<fraction_done>"); done > 0.0) {
+        status.fraction_done = std::min(*done, 1.0);
+    }
+    return status;
+}
+
+bool announces_trickle_up(std::string_view message) {
+    return contains(message, "<have_new_trickle_up/>");
+}
+
+bool announces_upload(std::string_view message) {
+    return contains(message, "<have_new_upload_file/>");
+}
+
+FinishNote read_finish_note(std::string_view text) {
+    const std::vector<std::string> lines = three_lines(text);
+    return {parse_integer(lines[0]).value_or(0), std::string{trim(lines[1])},
+            contains(lines[2], "notice")};
+}
+
+std::optional<TemporaryExit> read_temporary_exit(std::string_view text) {
+    const std::vector<std::string> lines = three_lines(text);
+    const std::optional<double> delay = parse_number(lines[0]);
+    if (!delay) return std::nullopt;
+    const std::string_view reason = trim(lines[1]);
+    return TemporaryExit{Seconds{*delay},
+                         std::string{reason.empty() ? "its app asked for a pause" : reason},
+                         contains(lines[2], "notice")};
+}
+
+std::optional<SlotRecord> read_slot_record(std::string text) {
+    const auto document = XmlDocument::from_boinc(std::move(text), "active_task", "slot record");
+    if (!document) return std::nullopt;
+    Problems problems;
+    return read_record<SlotRecord>(document->root(), problems, slot_record_fields);
+}
+
+std::string write_slot_record(const SlotRecord& record) {
+    XmlWriter out{"active_task"};
+    slot_record_fields(out, record);
+    return out.finish();
+}
+
+std::string job_log_line(const Task& task, Seconds estimate, double fpops_estimate, Time now) {
+    return fmt::format("{:.0f} ue {:f} ct {:f} fe {:.0f} nm {} et {:f} es {}\n",
+                       now.time_since_epoch().count(), estimate.count(),
+                       task.final_cpu_time.count(), fpops_estimate, task.name,
+                       task.final_elapsed.count(), task.exit_status);
+}
+
+}  // namespace divvy

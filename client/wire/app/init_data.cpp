@@ -1,0 +1,82 @@
+#include "wire/app/init_data.h"
+
+#include "model/base/version.h"
+#include "wire/state/account_file.h"
+#include "wire/records/fields.h"
+#include "wire/records/host_info.h"
+#include "wire/config/preferences.h"
+
+namespace divvy {
+namespace {
+
+void write_project(XmlWriter& out, const InitFacts& facts) {
+    const Standing& standing = facts.project.standing;
+    out.field("userid", standing.user_id);
+    out.field("teamid", standing.team_id);
+    out.field("hostid", facts.project.host_id);
+    out.field("user_name", standing.user_name);
+    out.field("team_name", standing.team_name);
+    out.field("user_total_credit", standing.user_credit);
+    out.field("user_expavg_credit", standing.user_recent_credit);
+    out.field("host_total_credit", standing.host_credit);
+    out.field("host_expavg_credit", standing.host_recent_credit);
+    out.field("authenticator", facts.project.account.authenticator);
+    out.verbatim(
+        "project_preferences",
+        read_project_preferences(facts.project.account.preferences, standing.venue).for_apps);
+    out.field("project_dir", facts.project_dir);
+    out.field("boinc_dir", facts.data_dir);
+    out.field("resource_share_fraction", 1.0);
+}
+
+void write_task(XmlWriter& out, const Task& task, const Workunit& workunit) {
+    out.field("wu_name", workunit.name);
+    out.field("result_name", task.name);
+    out.field("slot", task.progress->slot);
+    out.field("wu_cpu_time", task.progress->checkpoint.cpu_time);
+    out.field("starting_elapsed_time", task.progress->checkpoint.elapsed);
+    // The app scales its progress into this range.
+    out.field("fraction_done_start", 0.0);
+    out.field("fraction_done_end", 1.0);
+    out.field("rsc_fpops_est", workunit.fpops_estimate);
+    out.field("rsc_fpops_bound", workunit.fpops_bound);
+    out.field("rsc_memory_bound", workunit.memory_bound);
+    out.field("rsc_disk_bound", workunit.disk_bound);
+    out.field("computation_deadline", task.deadline);
+}
+
+}  // namespace
+
+std::string write_init_data(const InitFacts& facts) {
+    const AppVersion version =
+        facts.project.app_config.applied_to(*facts.project.version_of(facts.task));
+    XmlWriter out{"app_init_data"};
+    out.field("major_version", boinc_major);
+    out.field("minor_version", boinc_minor);
+    out.field("release", boinc_release);
+    out.field("app_version", version.version_num);
+    out.field("app_name", version.app_name);
+    out.field("plan_class", version.plan_class);
+    write_project(out, facts);
+    write_task(out, facts.task, *facts.project.workunit_of(facts.task));
+    out.field("shm_key", facts.shared_memory_key);
+    if (!facts.shared_memory_name.empty()) out.field("comm_obj_name", facts.shared_memory_name);
+    out.field("client_pid", facts.client_pid);
+    out.field("checkpoint_period", facts.preferences.checkpoint_interval);
+    if (facts.gpu != nullptr) out.field("gpu_type", facts.gpu->type);
+    out.field("gpu_device_num", facts.gpu == nullptr ? -1 : facts.gpu->number);
+    out.field("gpu_opencl_dev_index", facts.gpu == nullptr ? -1 : facts.gpu->opencl_index);
+    out.field("gpu_usage", facts.gpu_usage);
+    out.field("ncpus", version.cpus);
+    out.field("no_priority_change", facts.options.no_priority_change);
+    out.field("process_priority", facts.options.process_priority);
+    out.field("process_priority_special", facts.options.process_priority_special);
+    out.field("vbox_window", facts.options.vbox_window);
+    if (facts.proxy.is_set()) out.record("proxy_info", facts.proxy, fields::proxy);
+    write_host_info(out, facts.host, facts.gpus);
+    write_preferences(out, facts.preferences);
+    for (const FileRef& ref : version.files) out.field("app_file", ref.file_name);
+    return out.finish();
+}
+
+}  // namespace divvy

@@ -1,0 +1,12 @@
+// Reading the <gpu_partition> element of cc_config.xml.
+#pragma once
+
+#include "model/config/policy.h"
+#include "model/base/problem.h"
+#include "wire/xml/xml.h"
+
+namespace divvy {
+
+Policy read_gpu_partition(const XmlElement& element, Problems& problems);
+
+}  // namespace divvy

@@ -1,0 +1,174 @@
+#include "wire/gui_rpc/gpu_rpc.h"
+
+#include "wire/xml/record_reader.h"
+#include "wire/config/settings_reader.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto range_fields = [](auto& io, auto& range) {
+    io.field("first", range.first);
+    io.field("count", range.count);
+};
+
+constexpr auto seated_task_fields = [](auto& io, auto& task) {
+    io.field("name", task.name);
+    io.field("project_url", task.project_url);
+    io.field("project_name", task.project_name);
+    io.field("app", task.app);
+    io.field("pid", task.pid);
+    io.record("units", task.units, range_fields);
+    io.field("fraction_done", task.fraction_done);
+    io.flag("leaving", task.leaving);
+    io.field("confined_by", task.enforcement.in_space);
+    io.flag("time_gate", task.enforcement.time_gate);
+    io.flag("suspend_cycle", task.enforcement.suspend_cycle);
+    io.field("longest_kernel", task.longest_kernel);
+    io.flag("holds_up_screen", task.holds_up_screen);
+    io.flag("without_gate", task.lacks_gate);
+};
+
+constexpr auto slice_fields = [](auto& io, auto& slice) {
+    io.field("project_url", slice.project_url);
+    io.field("project_name", slice.project_name);
+    io.record("units", slice.units, range_fields);
+    io.field("time", slice.time);
+    io.field("asked", slice.asked);
+    io.field("planned", slice.planned);
+    io.field("measured", slice.measured);
+    io.record("task", slice.tasks, seated_task_fields);
+};
+
+constexpr auto percent_fields = [](auto& io, auto& percent) {
+    io.field("project_url", percent.project_url);
+    io.field("share", percent.share);
+};
+
+constexpr auto gpu_fields = [](auto& io, auto& gpu) {
+    io.field("id", gpu.id);
+    io.field("pci_address", gpu.pci_address);
+    io.field("type", gpu.type);
+    io.field("device_num", gpu.number);
+    io.field("name", gpu.name);
+    io.flag("cpu_posing_as_gpu", gpu.is_posing);
+    io.field("compute_units", gpu.units);
+    io.field("memory", gpu.memory);
+    io.field("fp64", gpu.fp64);
+    io.field("splits", gpu.splits);
+    io.flag("opencl", gpu.has_opencl);
+    io.flag("cuda", gpu.has_cuda);
+    io.field("fp32_flops", gpu.single_flops);
+    io.field("fp64_flops", gpu.double_flops);
+    io.field("drives_display", gpu.drives_display);
+    io.field("probe_failure", gpu.probe_failure);
+    io.field("unused_because", gpu.unused_because);
+    io.field("max_share", gpu.max_percent);
+    io.field("reserve_compute_units", gpu.reserve_units);
+    io.flag("reserve_is_default", gpu.reserve_is_default);
+    io.flag("reserve_may_lapse", gpu.reserve_may_lapse);
+    io.flag("reserve_has_lapsed", gpu.reserve_has_lapsed);
+    io.record("project_share", gpu.percents, percent_fields);
+    io.flag("lend", gpu.lends);
+    io.field("sharing", gpu.sharing);
+    io.field("mechanism", gpu.mechanism);
+    io.field("boinc_share", gpu.boinc_share);
+    io.record("boinc_units", gpu.boinc_units, range_fields);
+    io.field("shrunk_because", gpu.shrunk_because);
+    io.flag("renderer", gpu.has_renderer);
+    io.record("slice", gpu.slices, slice_fields);
+};
+
+constexpr auto use_fields = [](auto& io, auto& use) {
+    io.field("project_url", use.project_url);
+    io.field("project_name", use.project_name);
+    io.field("seconds", use.held);
+    io.field("busy_seconds", use.busy);
+};
+
+constexpr auto period_fields = [](auto& io, auto& period) {
+    io.field("start", period.start);
+    io.record("use", period.uses, use_fields);
+};
+
+constexpr auto history_fields = [](auto& io, auto& history) {
+    io.field("id", history.id);
+    io.field("label", history.label);
+    io.field("name", history.name);
+    io.record("period", history.periods, period_fields);
+};
+
+std::optional<double> percent_of(std::optional<Share> share) {
+    return share ? std::optional{share->percent()} : std::nullopt;
+}
+
+}  // namespace
+
+void write_gpu_reports(XmlWriter& out, const std::vector<GpuReport>& reports) {
+    out.open("gpus");
+    out.record("gpu", reports, gpu_fields);
+    out.close();
+}
+
+std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus) {
+    std::vector<GpuReport> reports;
+    Problems problems;
+    RecordReader{gpus, problems}.record("gpu", reports, gpu_fields);
+    return reports;
+}
+
+void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string_view call) {
+    out.open(call);
+    out.field("device", change.device);
+    out.field("max_percent", percent_of(change.max_percent));
+    if (change.reserve_units)
+        out.field("reserve_compute_units", reserve_text(*change.reserve_units));
+    if (change.sharing) out.field("sharing", name_of(*change.sharing));
+    for (const auto& [project, percent] : change.projects) {
+        out.open("project");
+        out.field("url", project);
+        out.field("percent", percent_of(percent));
+        out.close();
+    }
+    out.close();
+}
+
+Result<PolicyChange> read_policy_change(const XmlElement& call) {
+    Problems problems;
+    SettingsReader in{call, problems};
+    PolicyChange change{.device = in.text("device").value_or(""),
+                        .max_percent = in.percent("max_percent"),
+                        .reserve_units = in.integer_or_auto("reserve_compute_units", 0,
+                                                            most_compute_units, default_reserve)};
+    if (const auto sharing = in.choice("sharing", sharing_names)) {
+        change.sharing = static_cast<Sharing>(*sharing);
+    }
+    for (const XmlElement& block : in.blocks("project")) {
+        SettingsReader project{block, problems};
+        change.projects.push_back(
+            {project.required_text("url").value_or(""), project.percent("percent")});
+        project.warn_of_the_rest();
+    }
+    in.warn_of_the_rest();
+    if (!problems.empty()) return failure("{}", problems.front().cause);
+    return change;
+}
+
+void write_history_call(XmlWriter& out, Time since) {
+    out.open("get_gpu_history");
+    out.field("since", since);
+    out.close();
+}
+
+void write_gpu_histories(XmlWriter& out, const std::vector<GpuHistory>& histories) {
+    out.field("period_seconds", history_period);
+    out.record("gpu", histories, history_fields);
+}
+
+std::vector<GpuHistory> read_gpu_histories(const XmlElement& gpu_history) {
+    std::vector<GpuHistory> histories;
+    Problems problems;
+    RecordReader{gpu_history, problems}.record("gpu", histories, history_fields);
+    return histories;
+}
+
+}  // namespace divvy

@@ -1,0 +1,101 @@
+#include "wire/gui_rpc/project_rpc.h"
+
+#include <iterator>
+
+#include "wire/records/fields.h"
+
+namespace divvy {
+namespace {
+
+// The server's XML is not passed on as it is: an element in it could pass for one of the project's.
+void write_links(XmlWriter& out, const Project& project) {
+    const auto document =
+        XmlDocument::from_boinc("<p>" + project.account.links + "</p>", "p", "links");
+    if (!document || project.account.links.empty()) return;
+    std::vector<XmlElement> links = document->root().children("gui_url");
+    for (const XmlElement& group : document->root().children("ifteam")) {
+        if (project.standing.team_id != 0)
+            std::ranges::copy(group.children("gui_url"), std::back_inserter(links));
+    }
+    out.open("gui_urls");
+    for (const XmlElement& link : links) {
+        out.open("gui_url");
+        for (const char* name : {"name", "description", "url"})
+            out.text(name, link.child(name).text());
+        out.close();
+    }
+    out.close();
+}
+
+void write_pauses(XmlWriter& out, const Project& project, Time now) {
+    std::map<std::string, WorkBackoff> backoffs = project.work_backoff;
+    backoffs.try_emplace(cpu_resource);
+    for (const auto& [resource, backoff] : backoffs) {
+        for (const auto& [name, value] :
+             {std::pair{"rsc_backoff_time", backoff.until.time_since_epoch()},
+              {"rsc_backoff_interval", backoff.interval}}) {
+            out.open(name);
+            out.field("name", resource);
+            out.field("value", value);
+            out.close();
+        }
+    }
+    for (const auto& [name, way] : {std::pair{"download_backoff", Direction::download},
+                                    {"upload_backoff", Direction::upload}}) {
+        const Seconds left = project.retry_of(way).not_before - now;
+        if (left > Seconds{0}) out.field(name, left);
+    }
+}
+
+// The lower, the more it has had beyond its share.
+double priority_of(const Project& project, const State& state) {
+    double work = 0;
+    double shares = 0;
+    for (const Project& each : state.projects) {
+        work += each.recent_work;
+        shares += each.resource_share;
+    }
+    if (project.resource_share <= 0) return -1000;
+    return work > 0 ? -(project.recent_work / work) / (project.resource_share / shares) : 0;
+}
+
+}  // namespace
+
+void write_project_status(XmlWriter& out, const State& state, const Project& project,
+                          const ProjectActivity& activity) {
+    out.keep_empty_fields();
+    out.open("project");
+    fields::project_status(out, project);
+    out.keep_empty_fields(false);
+    out.field("cpid_time", project.standing.user_created);
+    out.field("elapsed_time", project.totals.cpu_time + project.totals.gpu_time);
+    out.field("disk_usage", static_cast<double>(project.disk_used.count));
+    out.field("disk_share", static_cast<double>(activity.disk_allowed.count));
+    out.field("send_job_log", project.job_log_wanted_since);
+    out.flag("scheduler_rpc_in_progress", activity.is_in_contact);
+    out.flag("trickle_up_pending", project.pending_contact == ContactReason::trickle_up);
+    out.flag("master_url_fetch_pending", project.scheduler_urls.empty());
+    out.field("no_rsc_ams", project.resources_refused_by_manager);
+    out.field("no_rsc_pref", project.resources_refused);
+    out.field("ams_resource_share_new", project.managed_share);
+    write_pauses(out, project, activity.now);
+    write_links(out, project);
+    out.field("sched_priority", priority_of(project, state));
+    if (!project.standing.venue.empty()) out.field("venue", project.standing.venue);
+    out.field("project_dir", activity.folder);
+    // Divvy has no use for these, but some readers want them.
+    out.text("symstore", "");
+    for (const char* name : {"master_fetch_failures", "send_time_stats_log"}) out.field(name, 0);
+    for (const char* name : {"desired_disk_usage", "project_files_downloaded_time"})
+        out.field(name, 0.0);
+    out.field("duration_correction_factor", 1.0);
+    out.flag("dont_use_dcf", true);
+    out.close();
+}
+
+void write_projects(XmlWriter& out, const State& state, const ProjectActivityOf& activity) {
+    for (const Project& project : state.projects)
+        write_project_status(out, state, project, activity(project));
+}
+
+}  // namespace divvy

@@ -1,0 +1,35 @@
+// The host and its GPUs as servers, apps and managers are told of them.
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+
+#include "model/config/config.h"
+#include "model/plan/contact.h"
+#include "model/config/gpu.h"
+#include "model/state/state.h"
+#include "wire/xml/xml_writer.h"
+
+namespace divvy {
+
+// BOINC has one description for each vendor: a count of the cards in use, and the card that the
+// work asked for will run on, or else the best.
+void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
+                   const std::map<std::string, WorkRequest>& work = {});
+
+// coproc_info.xml, which lists every detected card.
+std::string write_coproc_info(std::span<const Gpu> gpus);
+
+void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus);
+
+// Without what the options keep from servers, and without unknown elements, whose children a
+// server would read as the host's own.
+Host host_for_servers(Host host, const Options& options);
+
+void write_platforms(XmlWriter& out, const Host& host);
+
+// <time_stats> and <net_stats>.
+void write_use_of_host(XmlWriter& out, const State& state, Time now);
+
+}  // namespace divvy

@@ -1,0 +1,24 @@
+// Lists of news feeds, the feeds themselves, and notices as managers are given them.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/state/notice.h"
+#include "model/base/result.h"
+#include "wire/xml/xml_writer.h"
+
+namespace divvy {
+
+// From text that holds an <rss_feeds> element.
+std::vector<NewsFeed> read_feeds(std::string_view xml);
+std::string write_feeds(const std::vector<NewsFeed>& feeds);
+
+// The items of an RSS document, oldest first.
+Result<std::vector<Notice>> read_news(std::string rss);
+
+// For a reader who has seen those up to `seen`.
+void write_notices(XmlWriter& out, const NoticeBoard& board, int seen, bool with_feeds);
+
+}  // namespace divvy

@@ -1,0 +1,180 @@
+#include "wire/server/account_manager.h"
+
+#include "model/base/names.h"
+#include "model/base/text.h"
+#include "model/base/version.h"
+#include "wire/state/account_file.h"
+#include "wire/records/fields.h"
+#include "wire/records/host_info.h"
+#include "wire/records/notices.h"
+#include "wire/config/preferences.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto identity_fields = [](auto& io, auto& manager) {
+    io.field("name", manager.name);
+    io.verbatim("signing_key", manager.signing_key);
+};
+
+constexpr auto url_fields = [](auto& io, auto& manager) {
+    io.field("url", manager.url);
+    identity_fields(io, manager);
+    io.rest(manager.unknown);
+};
+
+// What a reply sets, and the login file keeps.
+constexpr auto membership_fields = [](auto& io, auto& manager) {
+    io.field("authenticator", manager.authenticator);
+    io.field("user_name", manager.user_name);
+    io.field("team_name", manager.team_name);
+    io.verbatim("opaque", manager.opaque);
+    io.verbatim("user_keywords", manager.keywords);
+    io.field("no_project_notices", manager.hides_project_news);
+    io.field("dynamic", manager.is_dynamic);
+};
+
+constexpr auto login_fields = [](auto& io, auto& manager) {
+    io.field("login", manager.login);
+    io.field("password_hash", manager.password_hash);
+    io.field("previous_host_cpid", manager.previous_host_cpid);
+    io.field("next_rpc_time", manager.next_contact);
+    membership_fields(io, manager);
+    io.rest(manager.unknown_of_login);
+};
+
+constexpr auto work_fields = [](auto& io, auto& record) {
+    fields::totals(io, record.totals);
+    io.field("njobs_success", record.succeeded);
+    io.field("njobs_error", record.failed);
+};
+
+// The key goes only to the manager that gave it.
+void write_membership(XmlWriter& out, const Project& project, const AccountManager& manager) {
+    out.open("project");
+    out.field("url", project.url);
+    out.field("project_name", project.name);
+    out.field("suspended_via_gui", project.suspended);
+    out.field("hostid", project.host_id);
+    out.field("attached_via_acct_mgr", project.is_managed);
+    out.field("dont_request_more_work", project.no_new_work);
+    out.field("detach_when_done", project.detach_when_done);
+    out.field("ended", project.has_ended);
+    out.field("resource_share", project.resource_share);
+    if (manager.is_dynamic) {
+        out.field("nrpc_failures", project.contact_failures);
+        work_fields(out, project);
+        for (const auto& [resource, backoff] : project.work_backoff) {
+            if (backoff.interval > Seconds{0}) out.field("sched_req_no_work", resource);
+        }
+    }
+    if (project.is_managed) out.field("account_key", project.account.authenticator);
+    out.close();
+}
+
+ManagedAccount read_managed_account(const XmlElement& element, Problems& problems) {
+    ManagedAccount account{.resources_refused = resources_refused_in(element)};
+    RecordReader in{element, problems};
+    in.field("url", account.url);
+    in.verbatim("url_signature", account.url_signature);
+    in.field("authenticator", account.authenticator);
+    in.flag("detach", account.detach);
+    in.flag("update", account.update);
+    in.flag("dont_request_more_work", account.no_new_work);
+    in.flag("detach_when_done", account.detach_when_done);
+    in.flag("abort_not_started", account.abort_not_started);
+    in.field("suspend", account.suspend);
+    in.field("resource_share", account.resource_share);
+    in.field("user_total_ec", account.user_credit);
+    in.field("user_avg_ec", account.user_recent_credit);
+    work_fields(in, account);
+    return account;
+}
+
+}  // namespace
+
+Result<AccountManager> read_manager_files(std::string_view url_file, std::string login_file) {
+    if (trim(url_file).empty()) return {};
+    const auto urls = XmlDocument::from_user(url_file, "acct_mgr", manager_url_file);
+    if (!urls) return error_of(urls);
+    Problems problems;
+    auto manager = read_record<AccountManager>(urls->root(), problems, url_fields);
+    if (!manager.url.empty()) manager.url = canonical_url(manager.url);
+    if (trim(login_file).empty()) return manager;
+    const auto login =
+        XmlDocument::from_boinc(std::move(login_file), "acct_mgr_login", manager_login_file);
+    if (!login) return error_of(login);
+    RecordReader in{login->root(), problems};
+    login_fields(in, manager);
+    return manager;
+}
+
+std::string write_manager_url_file(const AccountManager& manager) {
+    XmlWriter out{"acct_mgr"};
+    url_fields(out, manager);
+    return out.finish();
+}
+
+std::string write_manager_login_file(const AccountManager& manager) {
+    XmlWriter out{"acct_mgr_login"};
+    login_fields(out, manager);
+    return out.finish();
+}
+
+std::string write_manager_request(const ManagerFacts& facts) {
+    const AccountManager& manager = facts.manager;
+    const State& state = facts.state;
+    const Host host = host_for_servers(state.host, facts.options);
+    XmlWriter out{"acct_mgr_request"};
+    out.field("authenticator", manager.authenticator);
+    if (manager.authenticator.empty()) {
+        out.field("name", manager.login);
+        out.field("password_hash", manager.password_hash);
+    }
+    out.field("host_cpid", host.cpid);
+    out.field("previous_host_cpid", manager.previous_host_cpid);
+    out.field("domain_name", host.name);
+    out.field("client_version", boinc_version);
+    out.field("run_mode", name_of(state.run_mode.lasting));
+    write_platforms(out, host);
+    for (const Project& project : state.projects) write_membership(out, project, manager);
+    out.open("working_global_preferences");
+    write_preferences(out, facts.preferences);
+    out.close();
+    out.verbatim("global_preferences",
+                 between(facts.web_preferences, "<global_preferences>", "</global_preferences>")
+                     .value_or(""));
+    write_host_info(out, host, facts.gpus);
+    out.verbatim("opaque", manager.opaque);
+    write_use_of_host(out, state, facts.now);
+    return out.finish();
+}
+
+Result<ManagerReply> read_manager_reply(std::string text, const AccountManager& known) {
+    const auto document =
+        XmlDocument::from_boinc(std::move(text), "acct_mgr_reply", "account manager's reply");
+    if (!document) return error_of(document);
+    ManagerReply reply{.manager = known};
+    AccountManager& manager = reply.manager;
+    manager.signing_key = manager.keywords = "";
+    manager.is_dynamic = manager.hides_project_news = false;
+
+    Problems problems;
+    RecordReader in{document->root(), problems};
+    identity_fields(in, manager);
+    membership_fields(in, manager);
+    in.field("error_num", reply.error_number);
+    in.field("error", reply.error);
+    in.field("error_msg", reply.error);
+    in.field("message", reply.messages);
+    in.field("repeat_sec", reply.repeat);
+    in.field("host_venue", reply.venue);
+    in.verbatim("global_preferences", reply.preferences);
+    for (const XmlElement& list : in.take("rss_feeds")) manager.feeds = read_feeds(list.outer());
+    for (const XmlElement& element : in.take("account")) {
+        reply.accounts.push_back(read_managed_account(element, problems));
+    }
+    return reply;
+}
+
+}  // namespace divvy

@@ -1,0 +1,129 @@
+#include "wire/server/scheduler_reply.h"
+
+#include <algorithm>
+
+#include "model/config/gpu.h"
+#include "model/base/text.h"
+#include "wire/records/fields.h"
+#include "wire/records/notices.h"
+#include "wire/records/records.h"
+
+namespace divvy {
+namespace {
+
+std::vector<std::string> names_in(const std::vector<XmlElement>& elements) {
+    std::vector<std::string> names;
+    names.reserve(elements.size());
+    for (const XmlElement& element : elements) names.push_back(element.child("name").text());
+    return names;
+}
+
+Trickle read_trickle(const XmlElement& element) {
+    const std::string_view text = element.inner();
+    const auto value = [&](std::string_view open) { return between(text, open, "<").value_or(""); };
+    const std::size_t header_end = text.find("</time>");
+    return {xml_unescape(trim(value("<result_name>"))),
+            Time{Seconds{parse_number(value("<time>")).value_or(0)}},
+            std::string{
+                trim(header_end == std::string_view::npos ? text : text.substr(header_end + 7))}};
+}
+
+void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply& reply) {
+    in.field("master_url", reply.project_url);
+    in.field("project_name", reply.project_name);
+    in.field("hostid", reply.host_id);
+    in.verbatim("code_sign_key", reply.code_sign_key);
+    in.verbatim("code_sign_key_signature", reply.code_sign_key_signature);
+    // A reply that refuses the request says nothing of the user.
+    if (root.child("user_name") || root.child("userid"))
+        fields::standing(in, reply.standing.emplace());
+    if (root.child("project_preferences")) {
+        in.verbatim("project_preferences", reply.project_preferences.emplace());
+    }
+    if (root.child("gui_urls")) in.verbatim("gui_urls", reply.links.emplace());
+    in.verbatim("global_preferences", reply.global_preferences);
+    for (const XmlElement& list : in.take("rss_feeds")) reply.feeds = read_feeds(list.outer());
+    for (const XmlElement& element : in.take("no_rsc_apps")) {
+        reply.resources_without_apps.push_back(
+            known_gpu_type(element.text()).value_or(element.text()));
+    }
+}
+
+// A server that knows of the project's slice gives the speed on that. Divvy keeps the speed on the
+// whole card, as the slice may change.
+AppVersion read_offered_version(const XmlElement& element, Problems& problems) {
+    AppVersion version = read_app_version(element, problems);
+    if (const XmlElement needs = element.child("divvy_needs")) {
+        Share share;
+        RecordReader{needs, problems}.field("divvy_flops_share", share);
+        if (share > Share{} && share < Share::whole()) version.flops /= share.fraction();
+    }
+    return version;
+}
+
+void read_work(RecordReader& in, SchedulerReply& reply, Problems& problems) {
+    in.record("app", reply.catalog.apps, fields::app);
+    in.record("file_info", reply.catalog.files,
+              [](RecordReader& file_in, File& file) { file = read_file_description(file_in); });
+    for (const XmlElement& element : in.take("app_version")) {
+        reply.catalog.versions.push_back(read_offered_version(element, problems));
+    }
+    for (const XmlElement& list : in.take("project_files")) {
+        RecordReader{list, problems}.record("file_ref", reply.own_files.emplace(),
+                                            fields::file_ref);
+    }
+    in.field("delete_file_info", reply.to_delete);
+    in.record("workunit", reply.workunits, fields::workunit);
+    in.record("result", reply.tasks, fields::task_assignment);
+    reply.acknowledged = names_in(in.take("result_ack"));
+    reply.to_abort = names_in(in.take("result_abort"));
+    reply.to_abort_if_not_started = names_in(in.take("result_abort_if_not_started"));
+}
+
+}  // namespace
+
+std::vector<std::string> scheduler_urls_in(std::string_view master_page) {
+    std::vector<std::string> urls;
+    for (const auto& [open, close] :
+         {std::pair<std::string_view, std::string_view>{"<scheduler>", "</scheduler>"},
+          {R"(<link rel="boinc_scheduler" href=")", "\""}}) {
+        std::string_view rest = master_page;
+        while (const std::optional<std::string_view> found = between(rest, open, close)) {
+            const std::string url{trim(*found)};
+            if (!url.empty() && std::ranges::count(urls, url) == 0) urls.push_back(url);
+            rest.remove_prefix(found->data() + found->size() - rest.data());
+        }
+    }
+    return urls;
+}
+
+Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
+    const auto document =
+        XmlDocument::from_boinc(std::move(text), "scheduler_reply", "scheduler reply");
+    if (!document) return error_of(document);
+
+    Parsed<SchedulerReply> result;
+    SchedulerReply& reply = result.value;
+    RecordReader in{document->root(), result.problems};
+    for (const XmlElement& element : in.take("message")) {
+        if (element.text().empty()) continue;
+        reply.messages.push_back(element.text());
+        if (element.attribute("priority") == "notice") reply.notices.push_back(element.text());
+    }
+    in.field("request_delay", reply.request_delay);
+    in.field("next_rpc_delay", reply.next_contact_delay);
+    in.flag("project_is_down", reply.project_is_down);
+    in.flag("ended", reply.has_ended);
+    in.flag("send_full_workload", reply.wants_workload);
+    in.field("send_job_log", reply.job_log_wanted_since);
+    in.flag("non_cpu_intensive", reply.non_cpu_intensive);
+    in.flag("message_ack", reply.trickles_acknowledged);
+    for (const XmlElement& element : in.take("trickle_down")) {
+        reply.trickles.push_back(read_trickle(element));
+    }
+    read_account_facts(in, document->root(), reply);
+    read_work(in, reply, result.problems);
+    return result;
+}
+
+}  // namespace divvy

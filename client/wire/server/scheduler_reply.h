@@ -1,0 +1,20 @@
+// Reading what a project answers: its master page and its scheduler's replies.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/plan/contact.h"
+#include "model/base/problem.h"
+#include "model/base/result.h"
+
+namespace divvy {
+
+// Found in <scheduler> tags, which usually stand inside an HTML comment, and in <link> tags.
+std::vector<std::string> scheduler_urls_in(std::string_view master_page);
+
+// Fails if the reply is not whole.
+Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text);
+
+}  // namespace divvy

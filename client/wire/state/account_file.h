@@ -1,0 +1,25 @@
+// account_*.xml: a project's URL, the user's key, and the user's preferences for that project.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/plan/contact.h"
+#include "model/base/result.h"
+#include "wire/xml/xml.h"
+
+namespace divvy {
+
+Result<Account> read_account(std::string text, const std::string& file);
+std::string write_account(const Account& account);
+
+// A block for the venue stands in for all the rest, and inherits nothing from it.
+ProjectPreferences read_project_preferences(std::string_view xml, std::string_view venue);
+
+// The resources named by <no_cpu>, <no_cuda>, <no_rsc> and their like.
+std::vector<std::string> resources_refused_in(const XmlElement& block);
+
+// project_init.xml, with which an installer attaches a project.
+Result<Account> read_project_init(std::string_view bytes, const std::string& file);
+
+}  // namespace divvy

@@ -1,0 +1,241 @@
+#include "wire/state/state_file.h"
+
+#include <algorithm>
+
+#include "model/base/names.h"
+#include "wire/records/fields.h"
+#include "wire/records/host_info.h"
+#include "wire/records/records.h"
+
+namespace divvy {
+namespace {
+
+constexpr auto project_contact = [](auto& io, auto& project) {
+    fields::project_status(io, project);
+    io.field("scheduler_url", project.scheduler_urls);
+    io.verbatim("code_sign_key", project.code_sign_key);
+    fields::totals(io, project.totals);
+    io.field("ams_resource_share_new", project.managed_share);
+    io.field("no_rsc_ams", project.resources_refused_by_manager);
+    io.field("send_job_log", project.job_log_wanted_since);
+    io.flag("send_full_workload", project.wants_workload);
+};
+
+constexpr auto progress_fields = [](auto& io, auto& progress) {
+    io.field("slot", progress.slot);
+    io.field("checkpoint_cpu_time", progress.checkpoint.cpu_time);
+    io.field("checkpoint_elapsed_time", progress.checkpoint.elapsed);
+    io.field("checkpoint_fraction_done", progress.checkpoint.fraction_done);
+    io.field("current_cpu_time", progress.current.cpu_time);
+    io.field("working_set_size", progress.memory);
+    io.ignore({"project_master_url", "result_name", "active_task_state", "app_version_num"});
+    io.rest(progress.unknown);
+};
+
+constexpr auto uptime_fields = [](auto& io, auto& uptime) {
+    fields::availability(io, uptime);
+    io.field("last_update", uptime.as_of);
+    io.field("previous_uptime", uptime.session.on);
+    io.field("session_active_duration", uptime.session.computing);
+    io.field("session_gpu_active_duration", uptime.session.gpu_computing);
+    io.field("total_start_time", uptime.first_start);
+    io.field("total_duration", uptime.total.on);
+    io.field("total_active_duration", uptime.total.computing);
+    io.field("total_gpu_active_duration", uptime.total.gpu_computing);
+    io.rest(uptime.unknown);
+};
+
+constexpr auto mode_fields = [](auto& io, auto& state) {
+    io.field("user_run_request", state.run_mode.lasting);
+    io.field("user_gpu_request", state.gpu_mode.lasting);
+    io.field("user_network_request", state.network_mode.lasting);
+    io.field("host_venue", state.venue);
+};
+
+Project read_stored_project(const XmlElement& element, Problems& problems) {
+    RecordReader in{element, problems};
+    Project project;
+    project_contact(in, project);
+    for (const XmlElement& entry : in.take("rsc_backoff_time")) {
+        RecordReader{entry, problems}.field("value",
+                                            project.work_backoff[entry.child("name").text()].until);
+    }
+    for (const XmlElement& entry : in.take("rsc_backoff_interval")) {
+        RecordReader{entry, problems}.field(
+            "value", project.work_backoff[entry.child("name").text()].interval);
+    }
+    in.rest(project.unknown);
+    project.url = canonical_url(project.url);
+    return project;
+}
+
+// The records of a project that is listed twice all go to the first entry.
+Project& add_project(const XmlElement& element, State& state, Problems& problems) {
+    Project project = read_stored_project(element, problems);
+    Project* const known = state.project(project.url);
+    if (known == nullptr) return state.projects.emplace_back(std::move(project));
+    problems.push_back(element.problem(
+        Severity::warning, fmt::format("{} is listed twice; the two are joined", project.url)));
+    known->rpc_seqno = std::max(known->rpc_seqno, project.rpc_seqno);
+    return *known;
+}
+
+void write_stored_project(XmlWriter& out, const Project& project) {
+    out.open("project");
+    project_contact(out, project);
+    for (const auto& [resource, backoff] : project.work_backoff) {
+        out.open("rsc_backoff_time");
+        out.field("name", resource);
+        out.field("value", backoff.until);
+        out.close();
+        out.open("rsc_backoff_interval");
+        out.field("name", resource);
+        out.field("value", backoff.interval);
+        out.close();
+    }
+    out.rest(project.unknown);
+    out.close();
+
+    out.record("app", project.apps, fields::app);
+    for (const auto& [name, file] : project.files) write_stored_file(out, file);
+    out.record("app_version", project.versions, fields::app_version);
+    for (const auto& [name, workunit] : project.workunits) {
+        out.record("workunit", workunit, fields::workunit);
+    }
+    for (const Task& task : project.tasks) write_stored_task(out, task);
+    if (project.own_files.empty()) return;
+    out.open("project_files");
+    out.record("file_ref", project.own_files, fields::file_ref);
+    out.close();
+}
+
+// The file is flat: these records belong to the <project> that comes before them.
+bool read_into_project(const XmlElement& element, Project& project, Problems& problems) {
+    if (element.is("app")) {
+        project.apps.push_back(read_record<App>(element, problems, fields::app));
+    } else if (element.is("file") || element.is("file_info")) {
+        File file = read_stored_file(element, problems);
+        project.files.emplace_hint(project.files.end(), std::string{file.name}, std::move(file));
+    } else if (element.is("app_version")) {
+        project.versions.push_back(read_app_version(element, problems));
+    } else if (element.is("workunit")) {
+        auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+        project.workunits.emplace_hint(project.workunits.end(), std::string{workunit.name},
+                                       std::move(workunit));
+    } else if (element.is("result")) {
+        project.tasks.push_back(read_stored_task(element, problems));
+    } else if (element.is("project_files")) {
+        RecordReader{element, problems}.record("file_ref", project.own_files, fields::file_ref);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void read_active_task(const XmlElement& element, State& state, Problems& problems) {
+    Task* const task = state.task(
+        {element.child("project_master_url").text(), element.child("result_name").text()});
+    if (task == nullptr || !task->has_work_left()) return;
+    task->progress = read_record<Progress>(element, problems, progress_fields);
+    task->progress->current = task->progress->checkpoint;
+    task->progress->peak_memory = task->progress->memory;
+}
+
+void write_active_tasks(XmlWriter& out, const State& state) {
+    out.open("active_task_set");
+    for (const Project& project : state.projects) {
+        for (const Task& task : project.tasks) {
+            if (!task.progress) continue;
+            out.open("active_task");
+            out.field("project_master_url", project.url);
+            out.field("result_name", task.name);
+            out.field("active_task_state", 0);
+            out.field("app_version_num", task.version_num);
+            progress_fields(out, *task.progress);
+            out.close();
+        }
+    }
+    out.close();
+}
+
+// A power cut can leave blocks of zeros in a file of the right length.
+std::size_t first_hole(std::string_view text) {
+    return text.find(std::string(64, '\0'));
+}
+
+}  // namespace
+
+Result<Parsed<State>> read_state(std::string text, const std::string& file) {
+    if (const std::size_t at = first_hole(text); at != std::string::npos) {
+        return failure("{}:{}: a part of it was never written", file,
+                       1 + std::count(text.data(), text.data() + at, '\n'));
+    }
+    const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
+    if (!document) return error_of(document);
+
+    Parsed<State> result;
+    State& state = result.value;
+    Problems& problems = result.problems;
+    RecordReader in{document->root(), problems};
+    in.record("host_info", state.host, [](RecordReader& host_in, Host& host) {
+        fields::host(host_in, host);
+        host_in.ignore({"coprocs", "n_usable_coprocs"});
+        host_in.rest(host.unknown);
+    });
+    in.record("time_stats", state.uptime, uptime_fields);
+    in.record("net_stats", state.bandwidth, fields::bandwidth);
+    in.record("proxy_info", state.proxy, fields::proxy);
+    in.field("platform_name", state.host.platform);
+    mode_fields(in, state);
+    in.ignore({"core_client_major_version", "core_client_minor_version", "core_client_release"});
+    const std::vector<XmlElement> active_sets = in.take("active_task_set");
+
+    Project* owner = nullptr;
+    for (const XmlElement& element : in.unread()) {
+        if (element.is("project")) {
+            owner = &add_project(element, state, problems);
+        } else if (owner == nullptr || !read_into_project(element, *owner, problems)) {
+            state.unknown.append(element.outer()).push_back('\n');
+        }
+    }
+    for (Project& project : state.projects) {
+        for (Task& task : project.tasks) project.link(task);
+    }
+    for (const XmlElement& set : active_sets) {
+        for (const XmlElement& element : set.children("active_task")) {
+            read_active_task(element, state, problems);
+        }
+    }
+    return result;
+}
+
+std::optional<State> salvage_state(std::string text, const std::string& file) {
+    text.resize(std::min(text.size(), first_hole(text)));
+    std::size_t whole = 0;
+    for (const std::string_view end :
+         {"</project>", "</app_version>", "</workunit>", "</result>"}) {
+        if (const std::size_t at = text.rfind(end); at != std::string::npos)
+            whole = std::max(whole, at + end.size());
+    }
+    text.resize(whole);
+    Result<Parsed<State>> parsed = read_state(text + "</client_state>", file);
+    if (!parsed || parsed->value.projects.empty()) return std::nullopt;
+    return std::move(parsed->value);
+}
+
+std::string write_state(const State& state, std::span<const Gpu> gpus) {
+    XmlWriter out{"client_state"};
+    write_host_info(out, state.host, gpus);
+    out.record("time_stats", state.uptime, uptime_fields);
+    out.record("net_stats", state.bandwidth, fields::bandwidth);
+    for (const Project& project : state.projects) write_stored_project(out, project);
+    write_active_tasks(out, state);
+    out.field("platform_name", state.host.platform);
+    write_client_version(out);
+    mode_fields(out, state);
+    if (state.proxy.is_set()) out.record("proxy_info", state.proxy, fields::proxy);
+    out.rest(state.unknown);
+    return out.finish();
+}
+
+}  // namespace divvy

@@ -1,0 +1,129 @@
+// Reading an element's children into the fields of a value.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+#include <vector>
+
+#include "model/base/problem.h"
+#include "model/base/text.h"
+#include "model/base/units.h"
+#include "wire/xml/xml.h"
+
+namespace divvy {
+
+// "<x/>", a number, or a word such as "true" or "no".
+std::optional<bool> parse_flag(const XmlElement& element);
+
+// A field that is absent, or whose text does not fit its type, keeps its value. The latter is
+// reported as a problem.
+class RecordReader {
+public:
+    RecordReader(const XmlElement& element, Problems& problems);
+
+    template <class T>
+    void field(std::string_view name, T& value) {
+        take_each(name, [&](const XmlElement& element) { read(element, value); });
+    }
+
+    void flag(std::string_view name, bool& value) { field(name, value); }
+
+    void verbatim(std::string_view name, std::string& text);
+
+    // The XML of the children that have not been read.
+    void rest(std::string& xml);
+
+    // Counts these children as read.
+    void ignore(std::initializer_list<std::string_view> names);
+
+    template <class T, class Fields>
+    void record(std::string_view name, T& value, Fields fields) {
+        for (const XmlElement& element : take(name)) {
+            RecordReader inner{element, problems_};
+            fields(inner, target(value));
+        }
+    }
+
+    // The children of that name, which then count as read.
+    std::vector<XmlElement> take(std::string_view name);
+
+    std::vector<XmlElement> unread() const;
+
+private:
+    struct Child {
+        XmlElement element;
+        std::string_view name;  // empty once it is read
+    };
+
+    // Loading a long queue spends its time here.
+    template <class Use>
+    void take_each(std::string_view name, Use use) {
+        for (Child& child : children_) {
+            if (child.name.size() != name.size() || !equal_ignoring_case(child.name, name))
+                continue;
+            child.name = {};
+            use(child.element);
+        }
+    }
+
+    template <class T>
+    static T& target(T& value) {
+        return value;
+    }
+    template <class T>
+    static T& target(std::optional<T>& value) {
+        return value.emplace();
+    }
+    template <class T>
+    static T& target(std::vector<T>& values) {
+        return values.emplace_back();
+    }
+
+    static bool read(const XmlElement& element, std::string& value);
+    bool read(const XmlElement& element, bool& value);
+    bool read(const XmlElement& element, double& value);
+    bool read(const XmlElement& element, std::int64_t& value);
+    bool read(const XmlElement& element, int& value);
+    bool read(const XmlElement& element, Bytes& value) { return read(element, value.count); }
+    bool read(const XmlElement& element, Seconds& value);
+    bool read(const XmlElement& element, Time& value);
+    bool read(const XmlElement& element, Share& value);
+    static bool read(const XmlElement& element, std::vector<std::string>& values);
+
+    template <class Enum>
+    requires std::is_enum_v<Enum>
+    bool read(const XmlElement& element, Enum& value) {
+        int number = 0;
+        if (!read(element, number)) return false;
+        value = static_cast<Enum>(number);
+        return true;
+    }
+
+    template <class T>
+    bool read(const XmlElement& element, std::optional<T>& value) {
+        T found{};
+        if (!read(element, found)) return false;
+        value = found;
+        return true;
+    }
+
+    bool reject(const XmlElement& element, std::string_view expected);
+
+    std::vector<Child> children_;
+    Problems& problems_;
+};
+
+// Reads a whole value from `element` with a list of fields.
+template <class T, class Fields>
+T read_record(const XmlElement& element, Problems& problems, Fields fields) {
+    T value{};
+    RecordReader reader{element, problems};
+    fields(reader, value);
+    return value;
+}
+
+}  // namespace divvy

@@ -1,0 +1,80 @@
+#include "models/forms/card_switch.h"
+
+#include "model/base/text.h"
+#include "wire/config/cc_config.h"
+#include "wire/config/policy_edit.h"
+
+namespace divvy::manager {
+namespace {
+
+// The last is the one to write.
+std::vector<std::string> ignoring_options(std::string_view type) {
+    if (type == nvidia_type) return {"ignore_cuda_dev", "ignore_nvidia_dev"};
+    if (type == amd_type) return {"ignore_ati_dev"};
+    if (type == intel_type) return {"ignore_intel_dev"};
+    return type == apple_type ? std::vector<std::string>{"ignore_apple_dev"}
+                              : std::vector<std::string>{};
+}
+
+void set_ignored(Draft& draft, const GpuReport& gpu, bool is_ignored) {
+    Place place;
+    for (const std::string& name : ignoring_options(gpu.type)) {
+        place = Place{} / "options" / name;
+        for (int i = static_cast<int>(draft.all_at(place).size()) - 1; i >= 0; --i) {
+            place.back().number = i;
+            if (parse_integer(draft.element_at(place).text()) == gpu.number)
+                draft.set(place, std::nullopt);
+        }
+    }
+    if (is_ignored && !place.empty()) draft.set(draft.add(place), std::to_string(gpu.number));
+}
+
+}  // namespace
+
+Place own_place(const Draft& cc_config, const GpuReport& gpu) {
+    const Place partition = Place{} / "gpu_partition";
+    const XmlElement own =
+        own_block(cc_config.element_at(partition), {.id = gpu.id,
+                                                    .type = gpu.type,
+                                                    .number = gpu.number,
+                                                    .device = {.pci_address = gpu.pci_address}});
+    Place place = partition / "device";
+    for (int number = 0; const XmlElement& block : cc_config.all_at(place)) {
+        if (own && block.outer_span().begin == own.outer_span().begin) place.back().number = number;
+        ++number;
+    }
+    if (!own) place.back().id = gpu.id;
+    return place;
+}
+
+bool can_be_switched_off(const GpuReport& gpu) {
+    return !ignoring_options(gpu.type).empty();
+}
+
+// A card that a <device> names is used even beside a better one.
+Result<std::string> with_card_switched(const std::string& cc_config, const GpuReport& gpu,
+                                       bool is_on, const std::vector<GpuReport>& all) {
+    Result<Draft> draft = Draft::of(cc_config, "cc_config", cc_config_file);
+    if (!draft) return error_of(draft);
+    if (is_on && read_cc_config(cc_config).value.options.no_gpus) {
+        draft->set(Place{} / "options/no_gpus", std::nullopt);
+        for (const GpuReport& each : all) set_ignored(*draft, each, true);
+    }
+    set_ignored(*draft, gpu, !is_on);
+    for (const GpuReport& other : all) {
+        // It was left out for this one, and would take its place.
+        const bool was_outclassed =
+            other.type == gpu.type && contains(other.unused_because, "less capable");
+        if (!is_on && was_outclassed) set_ignored(*draft, other, true);
+    }
+    const bool has_peer = std::ranges::count(all, gpu.type, &GpuReport::type) > 1;
+    for (const GpuReport& each : all) {
+        const bool must_stay =
+            each.id == gpu.id || (each.type == gpu.type && each.unused_because.empty());
+        const Place own = own_place(*draft, each);
+        if (is_on && has_peer && must_stay && !draft->element_at(own)) draft->add(own);
+    }
+    return draft->text();
+}
+
+}  // namespace divvy::manager

@@ -1,0 +1,92 @@
+#include "models/gpus/share_control.h"
+
+#include <QPointer>
+
+#include "connection/calls.h"
+#include "connection/text.h"
+#include "models/forms/card_switch.h"
+#include "models/gpu_words.h"
+#include "wire/gui_rpc/gpu_rpc.h"
+
+namespace divvy::manager {
+
+void ShareControl::follow(GpuReport gpu) {
+    live_ = std::move(gpu);
+    Q_EMIT changed();
+}
+
+void ShareControl::move(const std::function<Sliders(Sliders)>& change) {
+    if (!start_) start_ = sliders();
+    const Sliders moved = change(*start_).fitted();
+    if (std::exchange(wanted_, moved) != moved) ask_for_preview();
+    Q_EMIT changed();
+}
+
+// The only GPU needs no <device>, which would outrank what the user later writes above it.
+PolicyChange ShareControl::pending_change() const {
+    return change_between(sent_.value_or(sliders_of(live_)), sliders(),
+                          session_.client()->gpus.size() == 1 ? "" : live_.id);
+}
+
+// One at a time, so that a slow client is never far behind the pointer.
+void ShareControl::ask_for_preview() {
+    if (std::exchange(is_asking_, true)) return;
+    session_.ask(policy_call("preview_gpu_policy", pending_change()), this,
+                 [this, asked = wanted_](const Reply& reply) {
+                     is_asking_ = false;
+                     if (!wanted_ || !reply) return;
+                     for (const GpuReport& gpu : read_gpu_reports(reply->root().child("gpus"))) {
+                         if (gpu.id == live_.id) preview_ = gpu;
+                     }
+                     if (wanted_ != asked) ask_for_preview();
+                     Q_EMIT changed();
+                 });
+}
+
+void ShareControl::apply(const QString& title) {
+    if (!start_ || wanted_ == start_) return cancel();
+    const PolicyChange change = pending_change();
+    start_.reset();
+    sent_ = wanted_;
+    ++unconfirmed_;
+    editor_.apply(title, change, [self = QPointer{this}](const Result<>& outcome) {
+        if (self.isNull()) return;
+        if (--self->unconfirmed_ == 0) self->sent_.reset();
+        self->settle();
+        if (!outcome) Q_EMIT self->failed(qt(outcome.error()));
+    });
+}
+
+void ShareControl::cancel() {
+    start_.reset();
+    wanted_ = sent_;
+    settle();
+}
+
+void ShareControl::settle() {
+    if (!start_ && !sent_) {
+        wanted_.reset();
+        preview_.reset();
+    }
+    Q_EMIT changed();
+}
+
+void ShareControl::switch_card(bool is_on) {
+    const Edit edit = [gpu = live_, is_on, all = session_.client()->gpus](const std::string& text) {
+        return with_card_switched(text, gpu, is_on, all);
+    };
+    const QString title = is_on ? Tr::tr("switching %1 on") : Tr::tr("switching %1 off");
+    editor_.edit(
+        title.arg(label_of(live_)), edit, [self = QPointer{this}, is_on](const Result<>& outcome) {
+            if (self.isNull()) return;
+            self->settle();
+            if (!outcome) {
+                Q_EMIT self->failed(qt(outcome.error()));
+            } else if (is_on && !self->live_.unused_because.empty()) {
+                Q_EMIT self->failed(
+                    Tr::tr("The card stays off, as the client was started with --no_gpus."));
+            }
+        });
+}
+
+}  // namespace divvy::manager

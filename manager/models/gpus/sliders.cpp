@@ -1,0 +1,139 @@
+#include "models/gpus/sliders.h"
+
+#include <algorithm>
+
+#include "connection/text.h"
+
+namespace divvy::manager {
+namespace {
+
+Share sum_of(const std::map<std::string, Share>& percents) {
+    Share sum;
+    for (const auto& [url, percent] : percents) sum += percent;
+    return sum;
+}
+
+Share whole_percent_below(Share share) {
+    return Share::ratio(share.millionths() * 100 / Share::scale, 100);
+}
+
+}  // namespace
+
+Share Sliders::boinc_part() const {
+    if (units == 1 || (reserve_is_default && is_shared_in_time)) return most;
+    return std::min(most, Share::ratio(units - std::min(reserved_units, units), units));
+}
+
+int Sliders::reserve_setting() const {
+    return reserve_is_default ? default_reserve : reserved_units;
+}
+
+Sliders Sliders::with_reserve(bool is_on) const {
+    Sliders moved = *this;
+    moved.reserved_units = is_on ? 1 : 0;
+    moved.reserve_is_default = is_on == has_default_reserve;
+    return moved;
+}
+
+Sliders Sliders::with_lasting_reserve(bool is_on) const {
+    if (!is_on) return with_reserve(true);
+    Sliders moved = *this;
+    moved.reserve_is_default = false;
+    return moved;
+}
+
+Share Sliders::room_for(const std::string& url) const {
+    const Share others = sum_of(percents) - (percents.contains(url) ? percents.at(url) : Share{});
+    return boinc_part() - std::min(others, boinc_part());
+}
+
+// In tenths of a percent, which read well in a file.
+Sliders Sliders::fitted() const {
+    Sliders scaled = *this;
+    const Share sum = sum_of(percents);
+    if (sum <= boinc_part()) return scaled;
+    for (auto& [url, percent] : scaled.percents)
+        percent = Share::ratio(percent.scaled(boinc_part(), sum).millionths() / 1000, 1000);
+    return scaled;
+}
+
+Sliders Sliders::with_percent(const std::string& url, std::optional<Share> percent) const {
+    Sliders moved = fitted();
+    moved.percents.erase(url);
+    if (percent) moved.percents[url] = std::min(*percent, whole_percent_below(moved.room_for(url)));
+    return moved;
+}
+
+Sliders sliders_of(const GpuReport& gpu) {
+    Sliders sliders{std::max(gpu.units.value_or(1), 1), gpu.max_percent, gpu.reserve_units,
+                    gpu.sharing == name_of(Sharing::mixed)};
+    sliders.reserve_is_default = gpu.reserve_is_default;
+    sliders.has_default_reserve = gpu.drives_display != false;
+    sliders.is_shared_in_time = gpu.mechanism == name_of(EnforceWith::time_gate) ||
+                                gpu.mechanism == name_of(EnforceWith::suspend_cycle) ||
+                                gpu.mechanism == name_of(EnforceWith::none);
+    for (const auto& [url, share] : gpu.percents) sliders.percents[url] = share;
+    return sliders;
+}
+
+PolicyChange change_between(const Sliders& old, const Sliders& wanted, std::string device) {
+    PolicyChange change{.device = std::move(device)};
+    if (wanted.most != old.most) change.max_percent = wanted.most;
+    if (wanted.reserve_setting() != old.reserve_setting())
+        change.reserve_units = wanted.reserve_setting();
+    if (wanted.mixes != old.mixes)
+        change.sharing = wanted.mixes ? Sharing::mixed : Sharing::automatic;
+    for (const auto& [url, percent] : wanted.percents) {
+        if (!old.percents.contains(url) || old.percents.at(url) != percent)
+            change.projects.push_back({url, percent});
+    }
+    for (const auto& [url, percent] : old.percents) {
+        if (!wanted.percents.contains(url)) change.projects.push_back({url, std::nullopt});
+    }
+    return change;
+}
+
+Rows<ProjectRow> projects_for(const GpuReport& gpu, const Rows<ProjectRow>& all) {
+    Rows<ProjectRow> projects = all;
+    std::erase_if(projects, [&](const auto& project) {
+        return project->unused_resources.contains(qt(gpu.type)) &&
+               std::ranges::count(gpu.percents, project->key.toStdString(),
+                                  &PercentReport::project_url) == 0;
+    });
+    return projects;
+}
+
+Share part_of_the_rest(const Sliders& sliders, const ProjectRow& project,
+                       const Rows<ProjectRow>& all) {
+    double shares = 0;
+    for (const auto& each : all) {
+        if (!sliders.percents.contains(each->key.toStdString())) shares += each->resource_share;
+    }
+    const Share rest = sliders.room_for(project.key.toStdString());
+    return shares > 0 ? rest * Share::from_fraction(project.resource_share / shares) : Share{};
+}
+
+bool is_held_by(const SliceReport& slice, const std::string& url) {
+    const auto own = std::ranges::count(slice.tasks, url, &TaskReport::project_url);
+    return slice.project_url == url || (own > 0 && own == std::ssize(slice.tasks));
+}
+
+std::optional<Share> measured_for(const GpuReport& gpu, const std::string& url) {
+    for (const SliceReport& slice : gpu.slices) {
+        if (is_held_by(slice, url)) return slice.tasks.empty() ? Share{} : slice.measured;
+        if (std::ranges::count(slice.tasks, url, &TaskReport::project_url) > 0) return std::nullopt;
+    }
+    return Share{};
+}
+
+std::optional<Share> measured_in_all(const GpuReport& gpu) {
+    Share sum;
+    for (const SliceReport& slice : gpu.slices) {
+        if (slice.tasks.empty()) continue;
+        if (!slice.measured) return std::nullopt;
+        sum += *slice.measured;
+    }
+    return sum;
+}
+
+}  // namespace divvy::manager

@@ -1,0 +1,106 @@
+#include "views/pages/list_page.h"
+
+#include <QBoxLayout>
+#include <QHeaderView>
+#include <QLineEdit>
+#include <QMenu>
+#include <QToolButton>
+
+#include "connection/text.h"
+
+namespace divvy::manager {
+
+ListPage::ListPage(const Desk& desk, Table* table, const QString& name, const QString& when_empty)
+    : Page{desk}, view_{new TableView{table, name, when_empty}}, top_{new QHBoxLayout} {
+    table->setParent(this);
+    view_->setFrameShape(QFrame::NoFrame);
+    view_->setSortingEnabled(true);
+    view_->setContextMenuPolicy(Qt::ActionsContextMenu);
+    auto* const search = new QLineEdit;
+    search->setPlaceholderText(Tr::tr("Filter"));
+    search->setAccessibleName(Tr::tr("Filter"));
+    search->setClearButtonEnabled(true);
+    search->setMinimumWidth(6 * em(this));
+    search->setMaximumWidth(14 * em(this));
+    connect(search, &QLineEdit::textChanged, table,
+            [table](const QString& words) { table->search(words); });
+    addAction(action(
+        {}, this, [search] { search->setFocus(Qt::ShortcutFocusReason); }, QKeySequence::Find));
+
+    bar_->setAccessibleName(Tr::tr("Commands"));
+    // Qt's own picture for the commands that do not fit is black, and all but invisible.
+    auto* const more = bar_->findChild<QToolButton*>();
+    more->setText(Tr::tr("More"));
+    more->setToolButtonStyle(Qt::ToolButtonTextOnly);
+    more->setAutoRaise(false);
+    more->setFocusPolicy(Qt::TabFocus);
+    setFocusProxy(view_);
+    top_->setContentsMargins(QMargins{1, 1, 2, 1} * (em(this) / 4));
+    top_->addWidget(bar_, 1);
+    top_->addWidget(search);
+    auto* const column = new QVBoxLayout{this};
+    column->setContentsMargins({});
+    column->setSpacing(0);
+    top_->setSpacing(em(this) / 2);
+    column->addLayout(top_);
+    column->addWidget(view_);
+    // Tab passes over what comes before the focus proxy.
+    setTabOrder(view_, search);
+
+    view_->addAction(sorting_menu()->menuAction());
+    add_command(
+        Tr::tr("Copy"), [this] { view_->copy_selection(); },
+        [this] { return view_->selectionModel()->hasSelection(); }, QKeySequence::Copy, Use::rare);
+    connect(view_->selectionModel(), &QItemSelectionModel::selectionChanged, this,
+            [this] { review_commands(); });
+}
+
+// A header cannot be reached by keys.
+QMenu* ListPage::sorting_menu() {
+    auto* const menu = new QMenu{Tr::tr("Sort by"), this};
+    for (int column = 0; column < view_->model()->columnCount(); ++column) {
+        menu->addAction(action(
+            view_->model()->headerData(column, Qt::Horizontal).toString(), menu, [this, column] {
+                const QHeaderView* const header = view_->horizontalHeader();
+                const bool reverses = header->sortIndicatorSection() == column &&
+                                      header->sortIndicatorOrder() == Qt::AscendingOrder;
+                view_->sortByColumn(column, reverses ? Qt::DescendingOrder : Qt::AscendingOrder);
+            }));
+    }
+    return menu;
+}
+
+QAction* ListPage::add_command(const QString& text, const Handler& deed,
+                               const std::function<bool()>& applies, const QKeySequence& keys,
+                               Use use) {
+    const Handler checked_deed = [deed, applies] {
+        if (applies()) deed();
+    };
+    QAction* const command = action(text, this, checked_deed, keys);
+    command->setShortcutContext(Qt::WidgetShortcut);
+    command->setEnabled(false);
+    // Copying and sorting stay last.
+    view_->insertAction(view_->actions().value(std::max<qsizetype>(view_->actions().size() - 2, 0)),
+                        command);
+    if (use == Use::common) add_to_bar(command);
+    commands_.emplace_back(command, applies);
+    return command;
+}
+
+void ListPage::add_to_bar(QAction* deed) {
+    bar_->addAction(deed);
+    auto* const tool = static_cast<QToolButton*>(bar_->widgetForAction(deed));
+    tool->setFocusPolicy(Qt::TabFocus);
+    tool->setAutoRaise(false);
+    if (deed->menu() != nullptr) tool->setPopupMode(QToolButton::InstantPopup);
+}
+
+void ListPage::add_filter(QWidget* filter) {
+    top_->insertWidget(top_->count() - 1, filter);
+}
+
+void ListPage::review_commands() {
+    for (const auto& [command, applies] : commands_) command->setEnabled(applies());
+}
+
+}  // namespace divvy::manager
