@@ -1,7 +1,7 @@
 #include "boinccmd/rpc_client.h"
 
-#include "wire/records/crypto.h"
 #include "wire/gui_rpc/rpc.h"
+#include "wire/records/crypto.h"
 
 namespace divvy {
 

@@ -5,7 +5,7 @@
 #include "cli/output/check_text.h"
 #include "cli/output/report_json.h"
 #include "gpu/detect.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 
 namespace divvy {

@@ -3,7 +3,7 @@
 #include "cli/output/gpu_json.h"
 #include "cli/output/plan_json.h"
 #include "cli/output/report_json.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/explanation_text.h"
 #include "view/gpu_text.h"

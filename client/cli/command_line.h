@@ -8,8 +8,8 @@
 
 #include "boinccmd/rpc_client.h"
 #include "cli/vocabulary.h"
-#include "model/config/policy.h"
 #include "model/base/result.h"
+#include "model/config/policy.h"
 
 namespace divvy {
 

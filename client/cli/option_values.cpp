@@ -1,8 +1,8 @@
 #include "cli/option_values.h"
 
-#include "model/state/gpu_history.h"
 #include "model/base/names.h"
 #include "model/base/text.h"
+#include "model/state/gpu_history.h"
 #include "wire/config/settings_reader.h"
 
 namespace divvy {

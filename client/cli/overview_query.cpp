@@ -4,8 +4,8 @@
 #include <map>
 
 #include "cli/password.h"
-#include "model/config/mode.h"
 #include "model/base/text.h"
+#include "model/config/mode.h"
 #include "wire/gui_rpc/explanation_rpc.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 

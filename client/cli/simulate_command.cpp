@@ -8,7 +8,7 @@
 #include "gpu/detect.h"
 #include "host/computer/cpu_allowance.h"
 #include "host/computer/host_facts.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "plan/gpu/config_check.h"
 #include "plan/gpu/gpu_choice.h"
@@ -52,28 +52,27 @@ Result<Situation> situation_for(const SimulationOptions& options, const DataDir&
 }
 
 // What neither the directory nor the situation says is as on this computer.
-void equip(Stage& stage, Snapshot& snapshot, const Situation& situation, const DataDir& dir) {
-    Host& host = stage.state.host;
+void equip(SimHost& sim, Snapshot& snapshot, const Situation& situation, const DataDir& dir) {
+    Host& host = sim.state.host;
     if (!snapshot.knows_host && !situation.cpus) {
         host.topology = read_topology();
         refresh_host(host, dir.root());
-        stage.assumptions.push_back(fmt::format("The CPUs are this computer's: {}.", host.cpus));
+        sim.assumptions.push_back(fmt::format("The CPUs are this computer's: {}.", host.cpus));
     }
     if (situation.devices) snapshot.devices = situation.devices;
     if (!snapshot.devices) {
         snapshot.devices = detect_devices().devices;
-        stage.assumptions.emplace_back(
-            "The directory records no GPUs, so they are this computer's.");
+        sim.assumptions.emplace_back("The directory records no GPUs, so they are this computer's.");
     }
-    stage.gpus = choose_gpus(*snapshot.devices, stage.config);
-    for (const Gpu& gpu : stage.gpus) {
+    sim.gpus = choose_gpus(*snapshot.devices, sim.config);
+    for (const Gpu& gpu : sim.gpus) {
         if (gpu.is_used()) continue;
-        stage.assumptions.push_back(
+        sim.assumptions.push_back(
             fmt::format("{} is not used: {}.", gpu.label(), gpu.unused_because));
     }
 }
 
-Result<Stage> stage_for(const SimulationOptions& options) {
+Result<SimHost> sim_host_for(const SimulationOptions& options) {
     const DataDir dir{options.dir};
     Result<Snapshot> snapshot = read_snapshot(dir);
     if (!snapshot) return error_of(snapshot);
@@ -81,31 +80,30 @@ Result<Stage> stage_for(const SimulationOptions& options) {
     const Result<Situation> situation = situation_for(options, dir);
     if (!situation) return error_of(situation);
 
-    Stage stage{std::move(snapshot->state), snapshot->config, snapshot->preferences};
+    SimHost sim{std::move(snapshot->state), snapshot->config, snapshot->preferences};
     if (options.sharing) {
-        stage.config.policy.all_gpus.sharing = options.sharing;
-        for (DeviceRule& rule : stage.config.policy.devices) rule.rules.sharing.reset();
+        sim.config.policy.all_gpus.sharing = options.sharing;
+        for (DeviceRule& rule : sim.config.policy.devices) rule.rules.sharing.reset();
     }
-    if (stage.state.projects.empty() && situation->projects.empty()) {
+    if (sim.state.projects.empty() && situation->projects.empty()) {
         return failure("{} has no project, in a client_state.xml or a {}", options.dir,
                        situation_file);
     }
-    equip(stage, *snapshot, *situation, dir);
-    if (const Result<> set = set_stage(stage, *situation); !set) return error_of(set);
-    for (Project& project : stage.state.projects) warn(load_app_config(dir, project));
-    for (const Problem& misfit :
-         check_config(stage.config, stage.gpus, stage.state, cc_config_file)) {
+    equip(sim, *snapshot, *situation, dir);
+    if (const Result<> set = make_sim_host(sim, *situation); !set) return error_of(set);
+    for (Project& project : sim.state.projects) warn(load_app_config(dir, project));
+    for (const Problem& misfit : check_config(sim.config, sim.gpus, sim.state, cc_config_file)) {
         warn(misfit.text());
     }
-    return stage;
+    return sim;
 }
 
 }  // namespace
 
 Result<> run_simulation(const SimulationOptions& options, bool as_json) {
-    Result<Stage> stage = stage_for(options);
-    if (!stage) return error_of(stage);
-    const SimulationReport report = simulate(std::move(*stage), options.length);
+    Result<SimHost> sim = sim_host_for(options);
+    if (!sim) return error_of(sim);
+    const SimulationReport report = simulate(std::move(*sim), options.length);
     fmt::print("{}\n", as_json ? simulation_as_json(report, options.with_trace)
                                : join(render_simulation(report, {wants_colour()}), "\n"));
     return options.svg.empty() ? Result<>{} : write_file(options.svg, timeline_svg(report));

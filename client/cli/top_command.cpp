@@ -3,9 +3,9 @@
 #include <future>
 #include <thread>
 
-#include "cli/overview_query.h"
 #include "cli/output/report_json.h"
-#include "host/computer/terminal.h"
+#include "cli/overview_query.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/local_time.h"
 #include "view/overview_text.h"

@@ -3,20 +3,20 @@
 #include <algorithm>
 
 #include "daemon/core/clock.h"
-#include "daemon/projects/projects.h"
 #include "daemon/core/proxy.h"
+#include "daemon/projects/projects.h"
 #include "daemon/tasks/task_end.h"
 #include "host/computer/host_facts.h"
-#include "host/system/memory.h"
 #include "host/process/strays.h"
+#include "host/system/memory.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
-#include "state/clock_jumps.h"
 #include "plan/gpu/gpu_report.h"
 #include "plan/limits/suspend_reasons.h"
 #include "plan/schedule/make_plan.h"
-#include "state/traffic.h"
+#include "state/clock_jumps.h"
+#include "state/rules/traffic.h"
 #include "wire/records/crypto.h"
 
 namespace divvy {
@@ -44,15 +44,15 @@ Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device
       devices_{context_, settings_},
       enforcer_{context_},
       watchdog_{context_, enforcer_},
-      survey_{context_, store_},
+      host_monitor_{context_, store_},
       desktop_{context_, enforcer_},
       runner_{context_, store_, enforcer_, watchdog_, devices_},
       http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }},
       transfers_{context_, store_, http_},
-      news_{context_, http_},
-      schedulers_{context_, store_, settings_, runner_, news_, http_},
-      membership_{context_, {store_, runner_, watchdog_, transfers_, schedulers_, news_}},
-      account_manager_{context_, store_, settings_, membership_, news_, http_} {
+      feeds_{context_, http_},
+      schedulers_{context_, store_, settings_, runner_, feeds_, http_},
+      project_ops_{context_, {store_, runner_, watchdog_, transfers_, schedulers_, feeds_}},
+      account_manager_{context_, store_, settings_, project_ops_, feeds_, http_} {
     store_.disk().on_recovery = [this] { runner_.finish_leftovers(); };
 }
 
@@ -68,8 +68,8 @@ Result<> Daemon::load() {
     if (host.cpid.empty()) host.cpid = random_token();
     load_projects(context_);
     account_manager_.load();
-    news_.load();
-    return store_.load_gpu_history().and_then([&] { return store_.load_lessons(); });
+    feeds_.load();
+    return store_.load_gpu_history().and_then([&] { return store_.load_version_stats(); });
 }
 
 Result<> Daemon::start(int rpc_port) {
@@ -135,11 +135,11 @@ void Daemon::replan() {
     small_change_timer_.cancel();
     note_clock_jump();
     note_uptime();
-    membership_.follow_moves();
+    project_ops_.follow_moves();
     if (is_shutting_down_) return wind_up();
     advance_all_tasks();
-    membership_.detach_finished(false);
-    survey_.keep_up();
+    project_ops_.detach_finished(false);
+    host_monitor_.keep_up();
     devices_.keep_up();
     desktop_.keep_up();
     const std::vector<Run> runs = runner_.runs();
@@ -148,7 +148,7 @@ void Daemon::replan() {
     const Forecast ahead = forecast(world);
     plan_ = make_plan(world, ahead);
     const FetchPlan fetch = plan_fetch(world, ahead);
-    note_holds(world);
+    note_suspend_reasons(world);
 
     const std::vector<Step> steps = reconcile(plan_, world);
     if (const auto reason = reason_to_exit(world, steps, runner_.milestones())) {
@@ -193,8 +193,8 @@ Time Daemon::use_network(const FetchPlan& fetch) {
     options.proxy = proxy_in_force(context_);
     http_.set_options(options);
     http_.limit_rates({context_.preferences.upload_rate, context_.preferences.download_rate});
-    const Time next = std::min({fetch.valid_until, transfers_.start_due(), news_.poll_due()});
-    if (!survey_.is_complete()) return next;
+    const Time next = std::min({fetch.valid_until, transfers_.start_due(), feeds_.poll_due()});
+    if (!host_monitor_.is_complete()) return next;
     for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
     return std::min(next, account_manager_.contact_due());
 }
@@ -209,19 +209,21 @@ void Daemon::note_traffic(const Traffic& traffic) {
     }
 }
 
-void Daemon::note_holds(const World& world) {
-    Holds holds = holds_in(world);
-    if (world.state.network_mode.is_off(world.now)) holds.network = wait::Postponed{"user request"};
-    if (holds.computing) holds.gpus = holds_.gpus;
-    for (const auto& [activity, member] : {std::pair{"computation", &Holds::computing},
-                                           {"GPU computation", &Holds::gpus},
-                                           {"network activity", &Holds::network}}) {
-        const std::optional<Wait>& hold = holds.*member;
-        if (hold.has_value() == (holds_.*member).has_value()) continue;
-        context_.log.info(hold ? fmt::format("Suspending {} - {}", activity, describe(*hold))
-                               : fmt::format("Resuming {}", activity));
+void Daemon::note_suspend_reasons(const World& world) {
+    SuspendReasons suspensions = suspend_reasons_in(world);
+    if (world.state.network_mode.is_off(world.now))
+        suspensions.network = wait::Postponed{"user request"};
+    if (suspensions.computing) suspensions.gpus = suspend_reasons_.gpus;
+    for (const auto& [activity, member] : {std::pair{"computation", &SuspendReasons::computing},
+                                           {"GPU computation", &SuspendReasons::gpus},
+                                           {"network activity", &SuspendReasons::network}}) {
+        const std::optional<Wait>& suspension = suspensions.*member;
+        if (suspension.has_value() == (suspend_reasons_.*member).has_value()) continue;
+        context_.log.info(suspension
+                              ? fmt::format("Suspending {} - {}", activity, describe(*suspension))
+                              : fmt::format("Resuming {}", activity));
     }
-    holds_ = holds;
+    suspend_reasons_ = suspensions;
     activity_ = activity_in(world);
     has_network_ = may_use_network(world);
 }
@@ -247,7 +249,7 @@ void Daemon::advance_all_tasks() {
 }
 
 bool Daemon::has_nothing_to_do() const {
-    return survey_.is_complete() && schedulers_.is_idle() &&
+    return host_monitor_.is_complete() && schedulers_.is_idle() &&
            std::ranges::all_of(context_.state.projects,
                                [](const Project& project) { return project.tasks.empty(); });
 }

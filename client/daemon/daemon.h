@@ -4,16 +4,16 @@
 #include <memory>
 #include <vector>
 
-#include "daemon/monitor/desktop_watch.h"
-#include "daemon/gpu/device_watch.h"
-#include "daemon/projects/account_manager.h"
 #include "daemon/core/settings.h"
 #include "daemon/core/store.h"
+#include "daemon/gpu/device_watch.h"
+#include "daemon/monitor/desktop_watch.h"
 #include "daemon/monitor/host_info_monitor.h"
+#include "daemon/projects/account_manager.h"
 #include "daemon/tasks/task_runner.h"
 #include "net/http.h"
-#include "state/accounting.h"
 #include "plan/work_fetch/plan_fetch.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 
@@ -47,12 +47,12 @@ public:
     Settings& settings() { return settings_; }
     TaskRunner& runner() { return runner_; }
     Watchdog& watchdog() { return watchdog_; }
-    Survey& survey() { return survey_; }
+    HostInfoMonitor& host_monitor() { return host_monitor_; }
     Http& http() { return http_; }
     Transfers& transfers() { return transfers_; }
     const SchedulerLink& schedulers() const { return schedulers_; }
-    Membership& membership() { return membership_; }
-    ManagerLink& account_manager() { return account_manager_; }
+    ProjectOps& project_ops() { return project_ops_; }
+    AccountManagerLink& account_manager() { return account_manager_; }
 
 private:
     Result<> load();
@@ -63,7 +63,7 @@ private:
     void wind_up();
     Time use_network(const FetchPlan& fetch);
     void note_traffic(const Traffic& traffic);
-    void note_holds(const World& world);
+    void note_suspend_reasons(const World& world);
     void note_uptime();
     void advance_all_tasks();
     bool has_nothing_to_do() const;
@@ -76,17 +76,17 @@ private:
     DeviceWatch devices_;
     Enforcer enforcer_;
     Watchdog watchdog_;
-    Survey survey_;
+    HostInfoMonitor host_monitor_;
     DesktopWatch desktop_;
     TaskRunner runner_;
     Http http_;
     Transfers transfers_;
-    NewsDesk news_;
+    NoticeFeeds feeds_;
     SchedulerLink schedulers_;
-    Membership membership_;
-    ManagerLink account_manager_;
+    ProjectOps project_ops_;
+    AccountManagerLink account_manager_;
     Plan plan_;
-    Holds holds_;
+    SuspendReasons suspend_reasons_;
     bool has_network_ = true;
     Activity activity_ = Activity::computing;
     Seconds uptime_noted_at_ = steady_clock();

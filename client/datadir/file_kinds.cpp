@@ -4,19 +4,19 @@
 
 #include "datadir/understood.h"
 #include "model/base/text.h"
-#include "plan/limits/app_config_check.h"
 #include "plan/gpu/config_check.h"
 #include "plan/gpu/gpu_choice.h"
-#include "wire/state/account_file.h"
-#include "wire/server/account_manager.h"
+#include "plan/limits/app_config_check.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/app_info.h"
 #include "wire/config/cc_config.h"
-#include "wire/state/coproc_info.h"
 #include "wire/config/preferences.h"
-#include "wire/gui_rpc/rpc.h"
-#include "wire/server/scheduler_reply.h"
 #include "wire/config/situation_file.h"
+#include "wire/gui_rpc/rpc.h"
+#include "wire/server/account_manager.h"
+#include "wire/server/scheduler_reply.h"
+#include "wire/state/account_file.h"
+#include "wire/state/coproc_info.h"
 #include "wire/state/state_file.h"
 
 namespace divvy {
@@ -139,7 +139,7 @@ Checked check_account(const FileToCheck& file) {
     if (!account) return refusal(account.error());
     const Project* const project =
         file.state == nullptr ? nullptr : file.state->project(account->url);
-    const std::string venue = project == nullptr ? "" : project->standing.venue;
+    const std::string venue = project == nullptr ? "" : project->user_info.venue;
     Checked result{understood(*account, read_project_preferences(account->preferences, venue))};
     if (account->authenticator.empty()) {
         result.problems.push_back(
@@ -154,11 +154,11 @@ Checked check_project_init(const FileToCheck& file) {
 }
 
 Checked check_manager_url(const FileToCheck& file) {
-    return checked(read_manager_files(file.bytes, ""));
+    return checked(read_account_manager_files(file.bytes, ""));
 }
 
 Checked check_manager_login(const FileToCheck& file) {
-    return checked(read_manager_files("<acct_mgr/>", file.bytes));
+    return checked(read_account_manager_files("<acct_mgr/>", file.bytes));
 }
 
 Checked check_state(const FileToCheck& file) {

@@ -6,8 +6,8 @@
 
 #include "datadir/setting_list.h"
 #include "host/system/files.h"
-#include "model/config/gpu.h"
 #include "model/base/problem.h"
+#include "model/config/gpu.h"
 #include "model/state/state.h"
 
 namespace divvy {

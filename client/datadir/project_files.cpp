@@ -3,11 +3,11 @@
 #include "host/system/files.h"
 #include "plan/limits/app_config_check.h"
 #include "state/new_work.h"
-#include "wire/state/account_file.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/app_info.h"
-#include "wire/records/histories.h"
 #include "wire/config/preferences.h"
+#include "wire/records/histories.h"
+#include "wire/state/account_file.h"
 
 namespace divvy {
 namespace {
@@ -38,7 +38,7 @@ Project& adopt(State& state, const Account& account) {
 
 void apply_project_preferences(Project& project) {
     accept_preferences(
-        project, read_project_preferences(project.account.preferences, project.standing.venue));
+        project, read_project_preferences(project.account.preferences, project.user_info.venue));
 }
 
 Complaints load_accounts(const DataDir& dir, State& state) {
@@ -109,7 +109,7 @@ Complaints load_preferences(const DataDir& dir, const State& state, Preferences&
     std::string venue = venue_chosen_in(own);
     if (venue.empty()) {
         const Project* const source = state.project(read_web_preferences(web, "").value.source);
-        venue = source == nullptr ? state.venue : source->standing.venue;
+        venue = source == nullptr ? state.venue : source->user_info.venue;
     }
     const Parsed<Preferences> base = read_web_preferences(web, venue);
     const Parsed<Preferences> whole = read_own_preferences(own, base.value);

@@ -2,8 +2,8 @@
 
 #include "host/system/files.h"
 #include "wire/config/cc_config.h"
-#include "wire/state/coproc_info.h"
 #include "wire/records/crypto.h"
+#include "wire/state/coproc_info.h"
 #include "wire/state/journal.h"
 #include "wire/state/learned_file.h"
 #include "wire/state/state_file.h"

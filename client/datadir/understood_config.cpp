@@ -61,8 +61,8 @@ void add_valued_options(SettingList& list, const Options& options) {
     }
     if (options.start_delay != usual.start_delay)
         list.add("start_delay", options.start_delay.count());
-    if (options.work_half_life != usual.work_half_life)
-        list.add("rec_half_life_days", options.work_half_life / std::chrono::days{1});
+    if (options.rec_half_life != usual.rec_half_life)
+        list.add("rec_half_life_days", options.rec_half_life / std::chrono::days{1});
     list.add("device_name", options.device_name);
     list.add("alt_platform", options.alt_platforms);
     list.add("exclusive_app", options.exclusive_programs);

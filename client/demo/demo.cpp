@@ -5,7 +5,7 @@
 #include "daemon/startup/client.h"
 #include "demo/demo_dir.h"
 #include "demo/live_view.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
 
@@ -90,7 +90,7 @@ Result<> run_demo(const Flags& flags) {
 
     Result<DemoProjects> projects = DemoProjects::start(home->projects_folder());
     if (!projects) return error_of(projects);
-    if (Result<> furnished = home->furnish(projects->all()); !furnished) return furnished;
+    if (Result<> setup = home->set_up(projects->all()); !setup) return setup;
     return crunch(flags, loop, home->dir(), *projects);
 }
 

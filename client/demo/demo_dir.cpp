@@ -4,8 +4,8 @@
 
 #include "daemon/projects/projects.h"
 #include "wire/config/cc_config.h"
-#include "wire/records/crypto.h"
 #include "wire/config/preferences.h"
+#include "wire/records/crypto.h"
 
 namespace divvy {
 namespace {
@@ -77,7 +77,7 @@ Path DemoDir::projects_folder() const {
     return dir_ / own_folder;
 }
 
-Result<> DemoDir::furnish(std::span<const DemoProject> projects) const {
+Result<> DemoDir::set_up(std::span<const DemoProject> projects) const {
     Result<> done = write_unless_present(dir_ / cc_config_file, config_for(projects));
     if (done) done = write_unless_present(dir_ / own_preferences_file, preferences);
     for (const DemoProject& project : projects) {

@@ -26,7 +26,7 @@ public:
     Path projects_folder() const;
 
     // Writes the accounts, and the settings that the user has not written already.
-    Result<> furnish(std::span<const DemoProject> projects) const;
+    Result<> set_up(std::span<const DemoProject> projects) const;
 
 private:
     DemoDir(const Path& root, bool is_temporary) : dir_{root}, is_temporary_{is_temporary} {}

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <iterator>
 
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/gpu_text.h"
 #include "view/screen.h"

@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "doctor/trial.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "plan/gpu/gpu_choice.h"
 #include "plan/gpu/gpu_report.h"
@@ -96,7 +96,7 @@ Json findings_json(const Gpu& gpu, const Findings& findings) {
 Result<> run_doctor(bool as_json) {
     const Style style{wants_colour()};
     const std::vector<Gpu> gpus = gpus_here();
-    Result<> verdict = gpus.empty() ? failure("no GPU was found") : Result<>{};
+    Result<> outcome = gpus.empty() ? failure("no GPU was found") : Result<>{};
     Json list = Json::array();
     for (const Gpu& gpu : gpus) {
         const GpuReport facts = describe_gpu(gpu);
@@ -107,14 +107,14 @@ Result<> run_doctor(bool as_json) {
         const Findings findings = examine(gpu);
         as_json ? list.push_back(findings_json(gpu, findings)) : print_findings(findings, style);
         if (std::ranges::count(findings.trials, Trial::Outcome::holds, &Trial::outcome) == 0) {
-            verdict =
+            outcome =
                 failure("nothing held on {}; other work on it spoils the trials", gpu.label());
         }
     }
     fmt::print("{}\n",
                as_json ? Json{{"gpus", list}}.dump(2, ' ', false, Json::error_handler_t::replace)
                        : caveat);
-    return verdict;
+    return outcome;
 }
 
 }  // namespace divvy

@@ -86,7 +86,7 @@ public:
             without = std::max(without, rate_of(ChildProcess::start(ungated)));
             with = std::max(with, rate_of(ChildProcess::start(gated)));
         }
-        if (without <= 0 || with <= 0 || control->news_of({}).proved.name() == "none")
+        if (without <= 0 || with <= 0 || control->status_of({}).proved.name() == "none")
             return std::nullopt;
         return GateCost{api_, Seconds{flops / without}, 100 * (1 - with / without)};
     }
@@ -150,7 +150,7 @@ private:
         if (!mps && trial.mechanism == EnforceWith::mps) return error_of(mps);
 
         const double rate = rate_of(ChildProcess::start(gated));
-        const std::string proved = control->news_of({}).proved.name();
+        const std::string proved = control->status_of({}).proved.name();
         if (proved == "none") {
             trial.remark = "the gate did not take hold";
         } else if (proved != name_of(trial.mechanism)) {

@@ -16,22 +16,22 @@ std::string cu_mask(const Device& device, UnitRange units) {
     return fmt::format("{}:{}-{}", device.index, units.first * width, units.end() * width - 1);
 }
 
-void add_confinement(Environment& environment, const Gpu& gpu, const GpuSeat& seat) {
-    environment[variable::mechanism] = name_of(seat.mechanism);
-    environment[variable::first_unit] = std::to_string(seat.lane.units.first);
-    environment[variable::granule] = std::to_string(granule_of(seat.mechanism, gpu));
-    if (seat.mechanism != EnforceWith::cu_mask) return;
-    environment["HSA_CU_MASK"] = cu_mask(gpu.device, seat.lane.units);
+void add_confinement(Environment& environment, const Gpu& gpu, const GpuAssignment& assignment) {
+    environment[variable::mechanism] = name_of(assignment.mechanism);
+    environment[variable::first_unit] = std::to_string(assignment.lane.units.first);
+    environment[variable::granule] = std::to_string(granule_of(assignment.mechanism, gpu));
+    if (assignment.mechanism != EnforceWith::cu_mask) return;
+    environment["HSA_CU_MASK"] = cu_mask(gpu.device, assignment.lane.units);
     environment[variable::whole_rate] =
         fmt::format("{:.0f}", gpu.device.single_flops.value_or(0) / 1e9);
 }
 
 }  // namespace
 
-Environment gate_environment(const Gpu& gpu, const GpuSeat& seat) {
+Environment gate_environment(const Gpu& gpu, const GpuAssignment& assignment) {
     constexpr const char* library = gate::library::gate;
     Environment environment{{variable::device_units, std::to_string(gpu.units())},
-                            {variable::unit_count, std::to_string(seat.lane.units.count)}};
+                            {variable::unit_count, std::to_string(assignment.lane.units.count)}};
     preload(environment, library);
     environment[variable::library] = helper_path(library).string();
     // The layer holds where a wrapper has dropped the preload. It comes first because ocl-icd cuts
@@ -45,7 +45,7 @@ Environment gate_environment(const Gpu& gpu, const GpuSeat& seat) {
     if (gpu.device.cuda_index)
         environment[variable::cuda_device] = std::to_string(*gpu.device.cuda_index);
     if (gpu.is_posing) environment[variable::pose_vendor] = vendor_name(gpu.type);
-    if (seat.lane.units != gpu.all_units()) add_confinement(environment, gpu, seat);
+    if (assignment.lane.units != gpu.all_units()) add_confinement(environment, gpu, assignment);
     return environment;
 }
 

@@ -7,6 +7,6 @@
 
 namespace divvy {
 
-Environment gate_environment(const Gpu& gpu, const GpuSeat& seat);
+Environment gate_environment(const Gpu& gpu, const GpuAssignment& assignment);
 
 }  // namespace divvy

@@ -34,42 +34,42 @@ GpuControl::GpuControl(Gpu gpu, SharedMemory memory)
       memory_{std::move(memory)},
       page_{new (memory_.data()) gate::ControlPage{.layout = gate::ControlPage::current_layout}} {}
 
-Result<Environment> GpuControl::admit(const TaskId& task, const GpuSeat& seat) {
+Result<Environment> GpuControl::admit(const TaskId& task, const GpuAssignment& assignment) {
     std::set<int> taken;
-    for (const auto& [id, seated] : seats_) taken.insert(seated.seat);
+    for (const auto& [id, assigned] : assignments_) taken.insert(assigned.seat);
     const int index = lowest_not_in(taken);
     if (index >= gate::max_seats)
         return failure("{} has {} tasks already", gpu_.label(), gate::max_seats);
 
     new (&page_->seats[index]) gate::Seat{};
-    seats_[task] = {.seat = index, .mechanism = seat.mechanism};
-    adjust(task, seat);
+    assignments_[task] = {.seat = index, .mechanism = assignment.mechanism};
+    adjust(task, assignment);
 
-    Environment environment = gate_environment(gpu_, seat);
+    Environment environment = gate_environment(gpu_, assignment);
     environment[gate::variable::page] = memory_.path();
     environment[gate::variable::seat] = std::to_string(index);
     return environment;
 }
 
-void GpuControl::adjust(const TaskId& task, const GpuSeat& seat) {
-    const int index = lane_index(seat.lane, task);
+void GpuControl::adjust(const TaskId& task, const GpuAssignment& assignment) {
+    const int index = lane_index(assignment.lane, task);
     gate::Lane& lane = page_->lanes[index];
     const gate::Nanoseconds now = gate::monotonic_now();
-    gate::set_time(lane, seat.time.millionths(), now);
-    Seated& seated = seats_.at(task);
+    gate::set_time(lane, assignment.time.millionths(), now);
+    Assigned& assigned = assignments_.at(task);
     // A task takes its debt along to other units.
-    if (seated.lane && *seated.lane != index) {
-        const gate::Lane& old = page_->lanes[*seated.lane];
+    if (assigned.lane && *assigned.lane != index) {
+        const gate::Lane& old = page_->lanes[*assigned.lane];
         const gate::Nanoseconds owed =
             gate::paid_after_change(old.paid_until, old.time, lane.time, now);
         gate::update(lane.paid_until, [&](gate::Nanoseconds paid) { return std::max(paid, owed); });
     }
-    seated.lane = index;
-    page_->seats[seated.seat].lane = index;
+    assigned.lane = index;
+    page_->seats[assigned.seat].lane = index;
 }
 
 void GpuControl::release(const TaskId& task) {
-    seats_.erase(task);
+    assignments_.erase(task);
     sample();
     page_->vacated.ring();
 }
@@ -77,11 +77,11 @@ void GpuControl::release(const TaskId& task) {
 void GpuControl::follow(const GpuPlan& plan) {
     page_->enforcing =
         plan.mechanism != EnforceWith::none && plan.mechanism != EnforceWith::suspend_cycle;
-    page_->one_at_a_time = plan.manners.one_at_a_time;
-    page_->follows_frames = plan.manners.follow_frames;
-    page_->times_batches = plan.manners.watch_for_slowdown;
+    page_->one_at_a_time = plan.yield.one_at_a_time;
+    page_->follows_frames = plan.yield.follow_frames;
+    page_->times_batches = plan.yield.watch_for_slowdown;
     page_->longest_backlog =
-        static_cast<gate::Nanoseconds>(plan.manners.longest_backlog.count() * gate::second);
+        static_cast<gate::Nanoseconds>(plan.yield.longest_backlog.count() * gate::second);
 }
 
 void GpuControl::sample() {
@@ -96,10 +96,10 @@ void GpuControl::sample() {
                                        use.lane->units.count / gpu_.units();
     }
     std::map<std::string, Seconds> longest_kernel;
-    for (const auto& [id, seated] : seats_) {
+    for (const auto& [id, assigned] : assignments_) {
         Seconds& longest =
-            longest_kernel[lanes_.at(seated.lane.value_or(0)).lane.value_or(Lane{}).slice_owner];
-        longest = std::max(longest, from_nanoseconds(page_->seats[seated.seat].longest_kernel));
+            longest_kernel[lanes_.at(assigned.lane.value_or(0)).lane.value_or(Lane{}).slice_owner];
+        longest = std::max(longest, from_nanoseconds(page_->seats[assigned.seat].longest_kernel));
     }
     for (const auto& [owner, time] : used) {
         if (time > Seconds{0}) meters_.try_emplace(owner);
@@ -113,25 +113,25 @@ std::optional<Share> GpuControl::measured(const std::string& slice_owner) const 
     return meter == meters_.end() ? std::nullopt : meter->second.share();
 }
 
-GateNews GpuControl::news_of(const TaskId& task) const {
-    const Seated& seated = seats_.at(task);
-    const gate::Seat& seat = page_->seats[seated.seat];
-    GateNews news{.has_reported_in = seat.has_reported_in, .lost_device = seat.lost_device};
-    if (seat.longest_kernel > 0) news.longest_kernel = from_nanoseconds(seat.longest_kernel);
+GateStatus GpuControl::status_of(const TaskId& task) const {
+    const Assigned& assigned = assignments_.at(task);
+    const gate::Seat& seat = page_->seats[assigned.seat];
+    GateStatus status{.has_reported_in = seat.has_reported_in, .lost_device = seat.lost_device};
+    if (seat.longest_kernel > 0) status.longest_kernel = from_nanoseconds(seat.longest_kernel);
 
     // Nothing counts as proved until a kernel has ended under it.
     if (seat.proved_time_gate && !seat.escaped_device) {
-        news.proved.time_gate = page_->enforcing;
+        status.proved.time_gate = page_->enforcing;
         if (seat.proved_confinement && !seat.escaped_confinement)
-            news.proved.in_space = name_of(seated.mechanism);
+            status.proved.in_space = name_of(assigned.mechanism);
     }
     for (const gate::Worker& worker : std::span{page_->workers}.first(worker_count(*page_))) {
         const Seconds since = from_nanoseconds(worker.oldest_since);
-        if (worker.seat != seated.seat || since == Seconds{0}) continue;
-        news.executing_since = std::min(news.executing_since.value_or(since), since);
-        news.busy_pids.push_back(worker.pid);
+        if (worker.seat != assigned.seat || since == Seconds{0}) continue;
+        status.executing_since = std::min(status.executing_since.value_or(since), since);
+        status.busy_pids.push_back(worker.pid);
     }
-    return news;
+    return status;
 }
 
 std::optional<Slowdown> GpuControl::take_slowdown() {
@@ -147,8 +147,8 @@ int GpuControl::lane_index(const Lane& lane, const TaskId& asking) {
         entry = std::ranges::find(lanes_, std::optional<Lane>{}, &LaneUse::lane);
     if (entry == lanes_.end()) {
         std::set<int> in_use;
-        for (const auto& [id, seated] : seats_) {
-            if (id != asking && seated.lane) in_use.insert(*seated.lane);
+        for (const auto& [id, assigned] : assignments_) {
+            if (id != asking && assigned.lane) in_use.insert(*assigned.lane);
         }
         entry = &lanes_.at(lowest_not_in(in_use));
     }

@@ -16,7 +16,7 @@
 namespace divvy {
 
 // What the gates in a task's processes have found.
-struct GateNews {
+struct GateStatus {
     Enforcement proved;
     bool has_reported_in = false;
     bool lost_device = false;
@@ -38,9 +38,9 @@ public:
 
     // Gives a task that is about to start a seat, and returns the environment that leads its gate
     // there.
-    Result<Environment> admit(const TaskId& task, const GpuSeat& seat);
+    Result<Environment> admit(const TaskId& task, const GpuAssignment& assignment);
     // Takes effect at the task's next launch.
-    void adjust(const TaskId& task, const GpuSeat& seat);
+    void adjust(const TaskId& task, const GpuAssignment& assignment);
     void release(const TaskId& task);
     void follow(const GpuPlan& plan);
 
@@ -50,7 +50,7 @@ public:
     // Of the whole GPU, over the last few seconds, by the tasks of that slice. Absent until a gate
     // has reported work in it, as an app without one may be using the GPU unseen.
     std::optional<Share> measured(const std::string& slice_owner) const;
-    GateNews news_of(const TaskId& task) const;
+    GateStatus status_of(const TaskId& task) const;
     // Since the last one, once there are enough kernels to go by.
     std::optional<Slowdown> take_slowdown();
 
@@ -59,7 +59,7 @@ private:
         std::optional<Lane> lane;
         gate::Nanoseconds counted = 0;  // how much of its busy time a meter has seen
     };
-    struct Seated {
+    struct Assigned {
         int seat = 0;
         std::optional<int> lane;
         EnforceWith mechanism = EnforceWith::time_gate;
@@ -71,7 +71,7 @@ private:
     Gpu gpu_;
     SharedMemory memory_;
     gate::ControlPage* page_;
-    std::map<TaskId, Seated> seats_;
+    std::map<TaskId, Assigned> assignments_;
     std::array<LaneUse, gate::max_seats> lanes_;
     std::map<std::string, ShareMeter> meters_;
 };

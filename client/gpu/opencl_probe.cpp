@@ -11,8 +11,8 @@
 #include "gate/library_names.h"
 #include "gate/opencl/loader.h"
 #include "gpu/probe.h"
-#include "model/config/policy.h"
 #include "model/base/text.h"
+#include "model/config/policy.h"
 
 namespace divvy {
 namespace {

@@ -9,7 +9,7 @@ add_library(divvy_host STATIC
     computer/desktop_session-${os}.cpp
     computer/host_facts-${os}.cpp
     computer/power-${os}.cpp
-    computer/terminal-${os}.cpp
+    process/terminal-${os}.cpp
     computer/topology-${os}.cpp
     computer/user_input-${os}.cpp
     computer/virtualisers-${os}.cpp

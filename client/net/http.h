@@ -9,8 +9,8 @@
 #include <utility>
 #include <vector>
 
-#include "model/state/file.h"
 #include "model/config/network.h"
+#include "model/state/file.h"
 #include "net/event_loop.h"
 
 namespace divvy {

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "model/base/text.h"
-#include "state/gpu/fallback.h"
 #include "plan/schedule/make_plan.h"
 #include "plan/work_fetch/work_fetch.h"
+#include "state/gpu/fallback.h"
 
 namespace divvy {
 namespace {
@@ -23,22 +23,24 @@ Cause why_it_runs(const Placement& placement, const Queue& queue, const Project&
     if (placement.pressure != Pressure::none) return {"deadline", "a deadline is at risk"};
     if (placement.is_filler)
         return {"filler", "it fills room that is too small for a task with a better claim"};
-    if (placement.seat && !placement.seat->lane.slice_owner.empty()) {
+    if (placement.assignment && !placement.assignment->lane.slice_owner.empty()) {
         return {"slice", "its project has a slice of the GPU"};
     }
     if (project.resource_share <= 0) return {"backup", "no other project has work for the device"};
     return {"turn", "it is its project's turn"};
 }
 
-std::string how_it_runs(const GpuSeat& seat, const TaskRetry& retry) {
-    if (seat.mechanism == EnforceWith::none)
+std::string how_it_runs(const GpuAssignment& assignment, const TaskRetry& retry) {
+    if (assignment.mechanism == EnforceWith::none)
         return "; it runs without the gate and without a limit, as <enforce_with> is none";
-    if (seat.fallback == Fallback::none)
-        return seat.loads_gate ? ""
-                               : "; it runs without the gate, as <enforce_with> is suspend_cycle";
-    return fmt::format("; it runs {}, as {}", fallback_phrase(seat.fallback),
-                       retry.fallback == seat.fallback ? "an earlier try failed"
-                                                       : "other tasks of its app needed that");
+    if (assignment.fallback == Fallback::none)
+        return assignment.loads_gate
+                   ? ""
+                   : "; it runs without the gate, as <enforce_with> is suspend_cycle";
+    return fmt::format("; it runs {}, as {}", fallback_phrase(assignment.fallback),
+                       retry.fallback == assignment.fallback
+                           ? "an earlier try failed"
+                           : "other tasks of its app needed that");
 }
 
 Cause why_it_is_done(const Task& task) {
@@ -87,10 +89,10 @@ Seconds Explainer::time_left(const Project& project, const Task& task) const {
     if (queue == nullptr || !task.has_work_left()) return {};
     const Seconds remaining = remaining_runtime(task, *queue, ahead_.load.cards);
     const Flow& flow = ahead_.flows[queue - ahead_.load.queues.data()];
-    if (!queue->uses_gpu() || flow.stakes.empty()) return remaining;
+    if (!queue->uses_gpu() || flow.pool_uses.empty()) return remaining;
     double share = 0;
-    for (const Stake& stake : flow.stakes) share += ahead_.pools[stake.pool].share;
-    return remaining * static_cast<double>(flow.stakes.size()) / share;
+    for (const PoolUsage& pool_use : flow.pool_uses) share += ahead_.pools[pool_use.pool].share;
+    return remaining * static_cast<double>(flow.pool_uses.size()) / share;
 }
 
 TaskExplanation Explainer::explain(const Project& project, const Task& task) const {
@@ -107,10 +109,11 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task) con
     if (const Placement* placement = placement_of(task)) {
         told.state = "running";
         told.cpus = placement->cpus;
-        if (placement->seat) gpu_ids = placement->seat->gpu_ids();
+        if (placement->assignment) gpu_ids = placement->assignment->gpu_ids();
         cause = why_it_runs(*placement, *queue, project);
-        if (placement->seat)
-            cause.reason += how_it_runs(*placement->seat, retry_of(world_.state, placement->task));
+        if (placement->assignment)
+            cause.reason +=
+                how_it_runs(*placement->assignment, retry_of(world_.state, placement->task));
     } else if (const std::optional<Wait> reason = wait_of(project, task)) {
         told.state = "waiting";
         cause = {std::string{code_of(*reason)}, describe(*reason)};
@@ -131,7 +134,7 @@ std::vector<ProjectExplanation> Explainer::explain_projects() const {
     double work = 0;
     for (const Project& project : world_.state.projects) {
         shares += project.resource_share;
-        work += project.recent_work;
+        work += project.rec;
     }
     std::vector<ProjectExplanation> projects;
     for (const Contact& contact : request_work(world_, ahead_).by_project) {
@@ -139,17 +142,17 @@ std::vector<ProjectExplanation> Explainer::explain_projects() const {
         std::vector<FetchExplanation> resources;
         for (const auto& [resource, request] : contact.work)
             resources.push_back(explain_request(resource, request));
-        for (const auto& [resource, refrain] : contact.refrains) {
+        for (const auto& [resource, no_fetch] : contact.no_fetch_reasons) {
             resources.push_back({.resource = resource,
-                                 .code = std::string{code_of(refrain)},
-                                 .reason = describe(refrain, world_.now)});
+                                 .code = std::string{code_of(no_fetch)},
+                                 .reason = describe(no_fetch, world_.now)});
         }
         std::ranges::sort(resources, {}, [](const FetchExplanation& each) {
             return std::pair{each.resource != cpu_resource, each.resource};
         });
         projects.push_back({project.url, project.display_name(),
-                            part_of(project.resource_share, shares),
-                            part_of(project.recent_work, work), resources});
+                            part_of(project.resource_share, shares), part_of(project.rec, work),
+                            resources});
     }
     return projects;
 }

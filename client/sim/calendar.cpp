@@ -26,25 +26,25 @@ Phase phase_of(const Event& event, Seconds time) {
 
 }  // namespace
 
-Calendar::Calendar(Stage& stage)
-    : stage_{stage},
-      run_mode_{stage.state.run_mode.lasting},
-      gpu_mode_{stage.state.gpu_mode.lasting},
-      network_mode_{stage.state.network_mode.lasting} {
-    for (const Project& project : stage.state.projects) is_suspended_.push_back(project.suspended);
+Calendar::Calendar(SimHost& sim)
+    : sim_{sim},
+      run_mode_{sim.state.run_mode.lasting},
+      gpu_mode_{sim.state.gpu_mode.lasting},
+      network_mode_{sim.state.network_mode.lasting} {
+    for (const Project& project : sim.state.projects) is_suspended_.push_back(project.suspended);
 }
 
 Circumstances Calendar::turn_to(Time now) {
-    State& state = stage_.state;
+    State& state = sim_.state;
     state.run_mode = {run_mode_};
     state.gpu_mode = {gpu_mode_};
     state.network_mode = {network_mode_};
     for (std::size_t i = 0; i < is_suspended_.size(); ++i)
         state.projects[i].suspended = is_suspended_[i];
     Circumstances circumstances{.has_work = std::vector<bool>(state.projects.size(), true)};
-    for (const Event& event : stage_.events) {
-        const Phase phase = phase_of(event, now - stage_.start + rounding_margin);
-        circumstances.until = std::min(circumstances.until, stage_.start + phase.until);
+    for (const Event& event : sim_.events) {
+        const Phase phase = phase_of(event, now - sim_.start + rounding_margin);
+        circumstances.until = std::min(circumstances.until, sim_.start + phase.until);
         if (phase.is_on) bring_about(event, circumstances);
     }
     return circumstances;
@@ -52,7 +52,7 @@ Circumstances Calendar::turn_to(Time now) {
 
 void Calendar::bring_about(const Event& event, Circumstances& circumstances) {
     using enum Event::Kind;
-    State& state = stage_.state;
+    State& state = sim_.state;
     Project* const named = event.url.empty() ? nullptr : state.project(event.url);
     switch (event.kind) {
         case off: circumstances.is_off = true; break;

@@ -18,7 +18,7 @@ struct Circumstances {
 
 class Calendar {
 public:
-    explicit Calendar(Stage& stage);
+    explicit Calendar(SimHost& sim);
 
     // Sets the user's modes and suspensions as they are at `now`.
     Circumstances turn_to(Time now);
@@ -26,7 +26,7 @@ public:
 private:
     void bring_about(const Event& event, Circumstances& circumstances);
 
-    Stage& stage_;
+    SimHost& sim_;
     Mode run_mode_;
     Mode gpu_mode_;
     Mode network_mode_;

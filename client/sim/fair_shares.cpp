@@ -10,20 +10,20 @@ namespace {
 
 // `card` is -1 for the CPUs.
 std::vector<bool> users_of(int card, const std::vector<double>& work, std::span<const Card> cards,
-                           const Stage& stage, const World& world) {
+                           const SimHost& sim, const World& world) {
     std::vector<bool> compete(work.size());
     for (std::size_t i = 0; i < work.size(); ++i) compete[i] = work[i] > 0;
-    for (const Conduct& conduct : stage.conducts) {
-        const Project& project = stage.state.projects[conduct.project];
-        if (!conduct.is_sent || project.suspended || project.no_new_work ||
-            std::ranges::count(project.resources_refused, conduct.resource) > 0) {
+    for (const SimApp& sim_app : sim.sim_apps) {
+        const Project& project = sim.state.projects[sim_app.project];
+        if (!sim_app.is_sent || project.suspended || project.no_new_work ||
+            std::ranges::count(project.resources_refused, sim_app.resource) > 0) {
             continue;
         }
         const Queue queue =
-            queue_for(conduct.project, *project.version_of(conduct.build), cards, world);
+            queue_for(sim_app.project, *project.version_of(sim_app.build), cards, world);
         if (card < 0 ? !queue.uses_gpu() && !queue.is_light
                      : queue.uses_gpu() && !queue.obstacle && queue.fits[card].is_usable()) {
-            compete[conduct.project] = true;
+            compete[sim_app.project] = true;
         }
     }
     return compete;
@@ -32,15 +32,15 @@ std::vector<bool> users_of(int card, const std::vector<double>& work, std::span<
 }  // namespace
 
 // Dividing one device at a time, given the others, converges on the fairest division of all.
-std::vector<double> work_due(const std::vector<std::vector<double>>& work, const Stage& stage) {
+std::vector<double> work_due(const std::vector<std::vector<double>>& work, const SimHost& sim) {
     constexpr int rounds = 200;
-    const World world{stage.state, stage.config, stage.preferences, stage.gpus, {}, stage.start};
+    const World world{sim.state, sim.config, sim.preferences, sim.gpus, {}, sim.start};
     const std::vector<Card> cards = cards_of(world);
-    const std::vector<Project>& projects = stage.state.projects;
+    const std::vector<Project>& projects = sim.state.projects;
     std::vector<std::vector<bool>> users;
     users.reserve(work.size());
     for (int device = 0; device < std::ssize(work); ++device) {
-        users.push_back(users_of(device - 1, work[device], cards, stage, world));
+        users.push_back(users_of(device - 1, work[device], cards, sim, world));
     }
     std::vector<std::vector<double>> due(work.size(), std::vector<double>(projects.size()));
     std::vector<double> in_all(projects.size());
@@ -48,13 +48,13 @@ std::vector<double> work_due(const std::vector<std::vector<double>>& work, const
         const int device = step % static_cast<int>(work.size());
         const Pool pool{.card = device - 1};
         const double total = std::reduce(work[device].begin(), work[device].end());
-        Debts debts;
+        ProjectPriorities priorities;
         for (std::size_t i = 0; i < projects.size(); ++i) {
-            debts.add(in_all[i] -= due[device][i], projects[i].resource_share);
+            priorities.add(in_all[i] -= due[device][i], projects[i].resource_share);
         }
-        const std::vector<double> parts = goes_by_debt(pool, cards)
-                                              ? debts.divide(total, users[device])
-                                              : parts_of(pool, users[device], cards, stage.state);
+        const std::vector<double> parts = goes_by_priority(pool, cards)
+                                              ? priorities.divide(total, users[device])
+                                              : parts_of(pool, users[device], cards, sim.state);
         const bool is_left_to_backups = std::reduce(parts.begin(), parts.end()) <= 0;
         for (std::size_t i = 0; i < projects.size(); ++i) {
             in_all[i] += due[device][i] = is_left_to_backups ? work[device][i] : parts[i] * total;

@@ -11,6 +11,6 @@ namespace divvy {
 
 // By project: its work if the same `work` had been divided as nearly by resource shares as the
 // devices that each can use allow, and by percentages where a GPU has any. `work` is as a Meter's.
-std::vector<double> work_due(const std::vector<std::vector<double>>& work, const Stage& stage);
+std::vector<double> work_due(const std::vector<std::vector<double>>& work, const SimHost& sim);
 
 }  // namespace divvy

@@ -5,10 +5,11 @@
 #include <cmath>
 #include <random>
 
-#include "state/accounting.h"
-#include "state/estimates.h"
+#include "plan/gpu/cards.h"
 #include "state/gpu/fp64.h"
 #include "state/lifecycle.h"
+#include "state/rules/accounting.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -35,7 +36,7 @@ double slowness_of(const Gpu& gpu, std::span<const Gpu> all, bool fp64) {
 }
 
 // Slices of different owners take slots of time in turn.
-bool share_units(const GpuSeat& a, const GpuSeat& b) {
+bool share_units(const GpuAssignment& a, const GpuAssignment& b) {
     if (!a.other_gpu_ids.empty() || !b.other_gpu_ids.empty()) {
         return std::ranges::any_of(a.gpu_ids(), [&](const std::string& id) { return b.is_on(id); });
     }
@@ -59,11 +60,11 @@ bool Machine::apply(const std::vector<Step>& steps, Time now) {
     for (const auto& [action, placement] : steps) {
         if (action == Action::start) {
             start(placement, now);
-            const Conduct& conduct = *processes_.back().conduct;
-            if (!conduct.cpu_use || !placement.seat) continue;
-            Project& project = stage_.state.projects[conduct.project];
-            has_learned |= learn_cpu_use(project.lesson_for(*project.version_of(conduct.build)),
-                                         *conduct.cpu_use);
+            const SimApp& sim_app = *processes_.back().sim_app;
+            if (!sim_app.cpu_use || !placement.assignment) continue;
+            Project& project = sim_.state.projects[sim_app.project];
+            has_learned |= learn_cpu_use(project.stats_for(*project.version_of(sim_app.build)),
+                                         *sim_app.cpu_use);
             continue;
         }
         const std::size_t index =
@@ -83,42 +84,44 @@ bool Machine::apply(const std::vector<Step>& steps, Time now) {
 }
 
 void Machine::start(const Placement& placement, Time now) {
-    Project& project = *stage_.state.project(placement.task.project_url);
+    Project& project = *sim_.state.project(placement.task.project_url);
     Task& task = *project.task(placement.task.name);
-    const Conduct& conduct = *stage_.conduct_of(project, task);
+    const SimApp& sim_app = *sim_.sim_app_of(project, task);
     Progress& progress = task.progress ? *task.progress : task.progress.emplace();
-    progress.peak_memory = std::max(progress.peak_memory, conduct.memory);
+    progress.peak_memory = std::max(progress.peak_memory, sim_app.memory);
 
-    Process process{.conduct = &conduct, .task = &task, .since = now};
+    Process process{.sim_app = &sim_app, .task = &task, .since = now};
     const auto [for_size, for_mixing] = luck_of(task.name);
-    double size = std::max(1e-3, task.demand.operations / conduct.operations *
-                                     (1 + conduct.spread * (2 * for_size - 1)));
+    double size = std::max(1e-3, task.demand.operations / sim_app.operations *
+                                     (1 + sim_app.spread * (2 * for_size - 1)));
     runs_.push_back({placement});
-    if (placement.seat) {
-        progress.gpu_ids = placement.seat->gpu_ids();
-        process.gpu = gpu_with_id(stage_.gpus, placement.seat->gpu_id);
-        size *= slowness_of(*process.gpu, stage_.gpus, conduct.needs_fp64);
+    if (placement.assignment) {
+        progress.gpu_ids = placement.assignment->gpu_ids();
+        process.gpu = gpu_with_id(sim_.gpus, placement.assignment->gpu_id);
+        size *= slowness_of(*process.gpu, sim_.gpus, sim_app.needs_fp64);
     }
-    process.runtime = process.mixed_runtime = size * conduct.runtime;
-    if (conduct.least_mixed && conduct.most_mixed) {
-        process.mixed_runtime = size * (*conduct.least_mixed +
-                                        for_mixing * (*conduct.most_mixed - *conduct.least_mixed));
+    process.runtime = process.mixed_runtime = size * sim_app.runtime;
+    if (sim_app.least_mixed && sim_app.most_mixed) {
+        process.mixed_runtime = size * (*sim_app.least_mixed +
+                                        for_mixing * (*sim_app.most_mixed - *sim_app.least_mixed));
     }
     processes_.push_back(process);
     processes_.back().is_doomed =
-        placement.seat && ((conduct.needs_fp64 && process.gpu->has_fp64() == false) ||
-                           is_out_of_memory(*placement.seat));
+        placement.assignment && ((sim_app.needs_fp64 && process.gpu->has_fp64() == false) ||
+                                 is_out_of_memory(*placement.assignment));
 }
 
-bool Machine::is_out_of_memory(const GpuSeat& seat) const {
+bool Machine::is_out_of_memory(const GpuAssignment& assignment) const {
     Bytes taken;
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        if (processes_[i].gpu == nullptr || !runs_[i].placement.seat->is_on(seat.gpu_id)) continue;
-        taken += stage_.state.projects[processes_[i].conduct->project]
+        if (processes_[i].gpu == nullptr ||
+            !runs_[i].placement.assignment->is_on(assignment.gpu_id))
+            continue;
+        taken += sim_.state.projects[processes_[i].sim_app->project]
                      .version_of(*processes_[i].task)
                      ->gpu_memory;
     }
-    return taken > gpu_with_id(stage_.gpus, seat.gpu_id)->device.memory.value_or(taken);
+    return taken > gpu_with_id(sim_.gpus, assignment.gpu_id)->device.memory.value_or(taken);
 }
 
 void Machine::stop(std::size_t index, RunPhase phase, Time now) {
@@ -142,8 +145,8 @@ void Machine::close_records(Time now) {
 
 void Machine::find_tasks() {
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        processes_[i].task = stage_.state.projects[processes_[i].conduct->project].task(
-            runs_[i].placement.task.name);
+        processes_[i].task =
+            sim_.state.projects[processes_[i].sim_app->project].task(runs_[i].placement.task.name);
     }
 }
 
@@ -152,7 +155,7 @@ void Machine::share_out() {
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Placement& placement = runs_[i].placement;
         Process& process = processes_[i];
-        const Project& project = stage_.state.projects[process.conduct->project];
+        const Project& project = sim_.state.projects[process.sim_app->project];
         if (process.gpu == nullptr) {
             process.weight =
                 placement.is_squeezed
@@ -162,24 +165,24 @@ void Machine::share_out() {
             process.weight *= placement.duty.fraction();
             continue;
         }
-        const GpuPortion portion = portion_of(*placement.seat, runs_, *process.gpu, exact);
+        const GpuPortion portion = portion_of(*placement.assignment, runs_, *process.gpu, exact);
         process.part = portion.of_gpu;
         process.weight = portion.of_usual;
         process.is_mixed = false;
         for (std::size_t j = 0; j < runs_.size() && !process.is_mixed; ++j) {
-            const Conduct& other = *processes_[j].conduct;
+            const SimApp& other = *processes_[j].sim_app;
             process.is_mixed = processes_[j].gpu != nullptr &&
-                               (other.project != process.conduct->project ||
-                                other.build.app_name != process.conduct->build.app_name) &&
-                               share_units(*placement.seat, *runs_[j].placement.seat);
+                               (other.project != process.sim_app->project ||
+                                other.build.app_name != process.sim_app->build.app_name) &&
+                               share_units(*placement.assignment, *runs_[j].placement.assignment);
         }
     }
 }
 
 // An app checkpoints no sooner than the user allows.
 Seconds Machine::checkpoint_interval(const Process& process) const {
-    const Seconds own = process.conduct->checkpoint_interval.value_or(Seconds{1});
-    return own > Seconds{0} ? std::max(own, stage_.preferences.checkpoint_interval)
+    const Seconds own = process.sim_app->checkpoint_interval.value_or(Seconds{1});
+    return own > Seconds{0} ? std::max(own, sim_.preferences.checkpoint_interval)
                             : never.time_since_epoch();
 }
 
@@ -199,7 +202,7 @@ Time Machine::next_change(Time now) const {
 }
 
 void Machine::pass(Time from, Time to) {
-    age_work(stage_.state, to, stage_.config.options.work_half_life);
+    decay_rec(sim_.state, to, sim_.config.options.rec_half_life);
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         if (runs_[i].phase == RunPhase::running) compute(i, to - from);
     }
@@ -213,12 +216,12 @@ void Machine::pass(Time from, Time to) {
 void Machine::compute(std::size_t index, Seconds time) {
     const Placement& placement = runs_[index].placement;
     Process& process = processes_[index];
-    Project& project = stage_.state.projects[process.conduct->project];
-    const Seconds half_life = stage_.config.options.work_half_life;
-    if (placement.seat) {
-        record_gpu_work(project, *placement.seat, stage_.gpus, process.part, time, half_life);
+    Project& project = sim_.state.projects[process.sim_app->project];
+    const Seconds half_life = sim_.config.options.rec_half_life;
+    if (placement.assignment) {
+        record_gpu_work(project, *placement.assignment, sim_.gpus, process.part, time, half_life);
     } else {
-        record_cpu_work(project, stage_.state.host, placement.cpu_count * placement.duty.fraction(),
+        record_cpu_work(project, sim_.state.host, placement.cpu_count * placement.duty.fraction(),
                         time, half_life);
     }
     Progress& progress = *process.task->progress;
@@ -262,8 +265,8 @@ bool Machine::ends(std::size_t index, Time now) {
 void Machine::finish(std::size_t index, Time now) {
     record(index, "finished", now);
     const Process& process = processes_[index];
-    const Conduct& conduct = *process.conduct;
-    Project& project = stage_.state.projects[conduct.project];
+    const SimApp& sim_app = *process.sim_app;
+    Project& project = sim_.state.projects[sim_app.project];
     Task& task = *process.task;
     task.final_elapsed = task.progress->current.elapsed;
     task.final_peak_memory = task.progress->peak_memory;
@@ -272,32 +275,34 @@ void Machine::finish(std::size_t index, Time now) {
     learn_from(project, task, process.gpu == nullptr ? cpu_resource : process.gpu->id);
     if (process.gpu != nullptr) note_gpu_success(project, task, *process.gpu);
 
-    ProjectOutcome& outcome = report_.projects[conduct.project];
+    ProjectOutcome& outcome = report_.projects[sim_app.project];
     ++outcome.finished;
     if (task.deadline != Time{} && now > task.deadline) return;
     // Where nothing else is known, a task earns what its device could do at its peak meanwhile.
     const AppVersion& version = *project.version_of(task);
-    const double flops =
-        process.gpu == nullptr
-            ? stage_.state.host.cpu_flops * version.cpus
-            : process.gpu->peak_flops() * runs_[index].placement.seat->usage_in_all().fraction();
-    outcome.credit += conduct.credit.value_or(credit_for(flops * process.runtime.count()));
+    const double flops = process.gpu == nullptr
+                             ? sim_.state.host.cpu_flops * version.cpus
+                             : process.gpu->peak_flops() *
+                                   runs_[index].placement.assignment->usage_in_all().fraction();
+    outcome.credit += sim_app.credit.value_or(credit_for(flops * process.runtime.count()));
 }
 
 void Machine::fail(std::size_t index, Time now) {
     const Process& process = processes_[index];
-    Project& project = stage_.state.projects[process.conduct->project];
-    const World world{stage_.state, stage_.config, stage_.preferences, stage_.gpus, {}, now};
-    const bool is_moved = note_gpu_failure(project, *process.task, *process.gpu, "", world);
+    Project& project = sim_.state.projects[process.sim_app->project];
+    const World world{sim_.state, sim_.config, sim_.preferences, sim_.gpus, {}, now};
+    const bool is_moved =
+        note_gpu_failure(project, *process.task, *process.gpu, "",
+                         has_fp64_card_for(project, *project.version_of(*process.task), world));
     record(index, is_moved ? "moved" : "failed", now);
     process.task->progress.reset();
     if (is_moved) return;
     fail_task(project, *process.task, {1, "the GPU cannot run it"}, now);
-    ++report_.projects[process.conduct->project].failed;
+    ++report_.projects[process.sim_app->project].failed;
 }
 
 void Machine::discard_unsaved(Process& process) {
-    report_.projects[process.conduct->project].lost += process.unsaved;
+    report_.projects[process.sim_app->project].lost += process.unsaved;
     process.task->progress->current = process.task->progress->checkpoint;
 }
 
@@ -306,11 +311,12 @@ void Machine::record(std::size_t index, const char* outcome, Time now) {
     const Placement& placement = runs_[index].placement;
     report_.runs.push_back(
         {.task = placement.task.name,
-         .app = static_cast<int>(processes_[index].conduct - stage_.conducts.data()),
-         .gpu_ids = placement.seat ? placement.seat->gpu_ids() : std::vector<std::string>{},
+         .app = static_cast<int>(processes_[index].sim_app - sim_.sim_apps.data()),
+         .gpu_ids =
+             placement.assignment ? placement.assignment->gpu_ids() : std::vector<std::string>{},
          .cpus = placement.cpu_count,
-         .start = processes_[index].since - stage_.start,
-         .end = now - stage_.start,
+         .start = processes_[index].since - sim_.start,
+         .end = now - sim_.start,
          .outcome = outcome});
 }
 

@@ -11,7 +11,7 @@
 namespace divvy {
 
 struct Process {
-    const Conduct* conduct = nullptr;
+    const SimApp* sim_app = nullptr;
     Task* task = nullptr;
     const Gpu* gpu = nullptr;  // its first
     Seconds runtime{};         // of the whole task on its device
@@ -28,7 +28,7 @@ struct Process {
 class Machine {
 public:
     // Adds runs and the fate of tasks to `report`.
-    Machine(Stage& stage, SimulationReport& report) : stage_{stage}, report_{report} {}
+    Machine(SimHost& sim, SimulationReport& report) : sim_{sim}, report_{report} {}
 
     // These two go together, position by position.
     std::span<const Run> runs() const { return runs_; }
@@ -53,7 +53,7 @@ private:
     void start(const Placement& placement, Time now);
     void stop(std::size_t index, RunPhase phase, Time now);
     void share_out();
-    bool is_out_of_memory(const GpuSeat& seat) const;
+    bool is_out_of_memory(const GpuAssignment& assignment) const;
     Seconds checkpoint_interval(const Process& process) const;
     void compute(std::size_t index, Seconds time);
     bool ends(std::size_t index, Time now);
@@ -62,7 +62,7 @@ private:
     void discard_unsaved(Process& process);
     void record(std::size_t index, const char* outcome, Time now);
 
-    Stage& stage_;
+    SimHost& sim_;
     SimulationReport& report_;
     std::vector<Run> runs_;
     std::vector<Process> processes_;

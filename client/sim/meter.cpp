@@ -6,22 +6,22 @@
 
 namespace divvy {
 
-Meter::Meter(const Stage& stage, SimulationReport& report)
-    : stage_{stage}, report_{report}, gpus_{nullptr} {
+Meter::Meter(const SimHost& sim, SimulationReport& report)
+    : sim_{sim}, report_{report}, gpus_{nullptr} {
     report.devices.push_back({cpu_resource, "CPUs"});
-    for (const Gpu& gpu : stage.gpus) {
+    for (const Gpu& gpu : sim.gpus) {
         if (!gpu.is_used()) continue;
         report.devices.push_back({gpu.id, gpu.label(), gpu.device.name});
         gpus_.push_back(&gpu);
     }
-    work_.assign(gpus_.size(), std::vector<double>(stage.state.projects.size()));
+    work_.assign(gpus_.size(), std::vector<double>(sim.state.projects.size()));
 }
 
 void Meter::watch(const Machine& machine, const World& world, Activity activity, Time until) {
     if (until <= world.now) return;
     for (std::size_t device = 0; device < gpus_.size(); ++device) {
-        Stretch stretch{world.now - stage_.start, until - stage_.start,
-                        std::vector<double>(stage_.conducts.size())};
+        Stretch stretch{world.now - sim_.start, until - sim_.start,
+                        std::vector<double>(sim_.sim_apps.size())};
         if (gpus_[device] == nullptr) {
             watch_cpus(machine, world, activity >= Activity::cpus_only, stretch);
         } else {
@@ -47,14 +47,14 @@ void Meter::watch_cpus(const Machine& machine, const World& world, bool is_allow
     for (std::size_t i = 0; i < machine.runs().size(); ++i) {
         const Run& run = machine.runs()[i];
         if (run.phase != RunPhase::running) continue;
-        const Conduct& conduct = *machine.processes()[i].conduct;
+        const SimApp& sim_app = *machine.processes()[i].sim_app;
         const double cpus = run.placement.cpu_count;
-        stretch.parts[&conduct - stage_.conducts.data()] += cpus / usable;
-        if (run.placement.seat) {
+        stretch.parts[&sim_app - sim_.sim_apps.data()] += cpus / usable;
+        if (run.placement.assignment) {
             feed.add(cpus, world.state.host.topology);
         } else {
             busy += cpus;
-            work_.front()[conduct.project] += cpus * world.state.host.cpu_flops * time.count();
+            work_.front()[sim_app.project] += cpus * world.state.host.cpu_flops * time.count();
         }
     }
     if (!is_allowed) return;
@@ -66,30 +66,30 @@ void Meter::watch_gpu(std::size_t device, const Machine& machine, bool is_allowe
                       Stretch& stretch) {
     const Seconds time = stretch.end - stretch.start;
     const Gpu& gpu = *gpus_[device];
-    std::vector<const GpuSeat*> seats;
+    std::vector<const GpuAssignment*> assignments;
     for (std::size_t i = 0; i < machine.runs().size(); ++i) {
-        const std::optional<GpuSeat>& seat = machine.runs()[i].placement.seat;
-        if (!seat || !seat->is_on(gpu.id)) continue;
+        const std::optional<GpuAssignment>& assignment = machine.runs()[i].placement.assignment;
+        if (!assignment || !assignment->is_on(gpu.id)) continue;
         const Process& process = machine.processes()[i];
         stretch.is_mixed = stretch.is_mixed || process.is_mixed;
         if (machine.runs()[i].phase != RunPhase::running) continue;
-        seats.push_back(&*seat);
-        stretch.parts[process.conduct - stage_.conducts.data()] +=
-            process.weight * seat->usage.fraction();
-        work_[device][process.conduct->project] += process.part * gpu.peak_flops() * time.count();
+        assignments.push_back(&*assignment);
+        stretch.parts[process.sim_app - sim_.sim_apps.data()] +=
+            process.weight * assignment->usage.fraction();
+        work_[device][process.sim_app->project] += process.part * gpu.peak_flops() * time.count();
     }
-    const auto has_room_for_another = [&](const GpuSeat* seat) {
-        Share usage = seat->usage;
-        for (const GpuSeat* other : seats)
-            usage += other->lane == seat->lane ? other->usage : Share{};
+    const auto has_room_for_another = [&](const GpuAssignment* assignment) {
+        Share usage = assignment->usage;
+        for (const GpuAssignment* other : assignments)
+            usage += other->lane == assignment->lane ? other->usage : Share{};
         return usage <= Share::whole();
     };
     DeviceOutcome& outcome = report_.devices[device];
     if (stretch.is_mixed) outcome.mixed += time;
     if (!is_allowed) return;
     outcome.available += time;
-    if (seats.empty()) outcome.idle += time;
-    if (std::ranges::any_of(seats, has_room_for_another)) outcome.short_batch += time;
+    if (assignments.empty()) outcome.idle += time;
+    if (std::ranges::any_of(assignments, has_room_for_another)) outcome.short_batch += time;
 }
 
 }  // namespace divvy

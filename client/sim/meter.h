@@ -3,15 +3,15 @@
 
 #include <vector>
 
-#include "state/accounting.h"
 #include "sim/machine.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 
 class Meter {
 public:
     // Adds the CPUs and each GPU in use to `report`, in the order of a plan's cards.
-    Meter(const Stage& stage, SimulationReport& report);
+    Meter(const SimHost& sim, SimulationReport& report);
 
     // The machine stays as it is from the world's moment until `until`.
     void watch(const Machine& machine, const World& world, Activity activity, Time until);
@@ -23,7 +23,7 @@ private:
     void watch_cpus(const Machine& machine, const World& world, bool is_allowed, Stretch& stretch);
     void watch_gpu(std::size_t device, const Machine& machine, bool is_allowed, Stretch& stretch);
 
-    const Stage& stage_;
+    const SimHost& sim_;
     SimulationReport& report_;
     std::vector<const Gpu*> gpus_;  // by device
     std::vector<std::vector<double>> work_;

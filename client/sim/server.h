@@ -12,15 +12,15 @@ namespace divvy {
 // nothing of the user's settings or of what an app needs of a card.
 class Servers {
 public:
-    explicit Servers(const Stage& stage) : stage_{stage}, sent_(stage.conducts.size()) {}
+    explicit Servers(const SimHost& sim) : sim_{sim}, sent_(sim.sim_apps.size()) {}
 
     SchedulerReply answer(int project, const Contact& contact, bool has_work, Time now);
 
 private:
     // The app that has sent the least work. Null if there is none.
-    const Conduct* next_app(int project, const std::string& resource) const;
+    const SimApp* next_app(int project, const std::string& resource) const;
 
-    const Stage& stage_;
+    const SimHost& sim_;
     std::vector<Seconds> sent_;  // by conduct
     int serial_ = 0;
 };

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/config/config.h"
 #include "model/base/result.h"
+#include "model/config/config.h"
 #include "model/plan/situation.h"
 #include "model/state/state.h"
 
@@ -15,7 +15,7 @@ namespace divvy {
 
 // How the tasks of one app and plan class really behave. Times are for a task of the usual size,
 // with its usual part of the fastest device.
-struct Conduct {
+struct SimApp {
     int project = 0;
     Build build;
     std::string resource;
@@ -34,26 +34,26 @@ struct Conduct {
     bool is_sent = false;
 };
 
-struct Stage {
+struct SimHost {
     State state;
     Config config;
     Preferences preferences;
     std::vector<Gpu> gpus;
 
     Time start;
-    std::vector<Conduct> conducts;
+    std::vector<SimApp> sim_apps;
     std::vector<Event> events;
     std::vector<std::string> assumptions;
 
     // Null if the task has no app version.
-    const Conduct* conduct_of(const Project& project, const Task& task) const;
+    const SimApp* sim_app_of(const Project& project, const Task& task) const;
 };
 
 // Completes a stage that has its state, settings and GPUs. It begins at the last moment that the
 // state knows of, with every transfer done.
-Result<> set_stage(Stage& stage, const Situation& situation);
+Result<> make_sim_host(SimHost& sim, const Situation& situation);
 
 // A task of that app, with its workunit.
-std::pair<Workunit, Task> new_task(const Conduct& conduct, const std::string& name, Time now);
+std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& name, Time now);
 
 }  // namespace divvy

@@ -5,15 +5,15 @@
 #include <random>
 
 #include "plan/explain.h"
-#include "plan/work_fetch/plan_fetch.h"
 #include "plan/limits/suspend_reasons.h"
-#include "state/lifecycle.h"
 #include "plan/schedule/make_plan.h"
-#include "state/new_work.h"
+#include "plan/work_fetch/plan_fetch.h"
 #include "sim/calendar.h"
 #include "sim/fair_shares.h"
 #include "sim/meter.h"
 #include "sim/server.h"
+#include "state/lifecycle.h"
+#include "state/new_work.h"
 
 namespace divvy {
 namespace {
@@ -24,24 +24,24 @@ bool is_late(const Task& task, Time now) {
 
 class Simulation {
 public:
-    explicit Simulation(Stage stage) : stage_{std::move(stage)} {
-        for (const Project& project : stage_.state.projects) {
+    explicit Simulation(SimHost sim) : sim_{std::move(sim)} {
+        for (const Project& project : sim_.state.projects) {
             report_.projects.push_back({project.url, project.display_name()});
         }
-        for (const Conduct& conduct : stage_.conducts)
-            report_.apps.push_back({conduct.project, conduct.build.app_name, conduct.resource});
-        report_.assumptions = stage_.assumptions;
+        for (const SimApp& sim_app : sim_.sim_apps)
+            report_.apps.push_back({sim_app.project, sim_app.build.app_name, sim_app.resource});
+        report_.assumptions = sim_.assumptions;
     }
 
     SimulationReport run_for(Seconds length) && {
-        const Time end = stage_.start + length;
+        const Time end = sim_.start + length;
         while (now_ < end) {
             circumstances_ = calendar_.turn_to(now_);
             const Time until = std::min(end, circumstances_.until);
             if (circumstances_.is_off) {
                 machine_.switch_off(now_);
                 pass(until, Activity::off);
-                stage_.state.started = now_;
+                sim_.state.started = now_;
             }
             while (now_ < until) step(until);
         }
@@ -52,13 +52,13 @@ public:
 
 private:
     World world() const {
-        return {stage_.state,    stage_.config, stage_.preferences,    stage_.gpus,
-                machine_.runs(), now_,          circumstances_.desktop};
+        return {sim_.state,      sim_.config, sim_.preferences,      sim_.gpus,
+                machine_.runs(), now_,        circumstances_.desktop};
     }
 
     // As the client does each time that something changes.
     void step(Time until) {
-        for (Project& project : stage_.state.projects) advance_tasks(project, now_);
+        for (Project& project : sim_.state.projects) advance_tasks(project, now_);
         const World before = world();
         const Forecast ahead = forecast(before);
         const Plan plan = make_plan(before, ahead);
@@ -76,13 +76,13 @@ private:
     void pass(Time until, Activity activity) {
         meter_.watch(machine_, world(), activity, until);
         machine_.pass(now_, until);
-        record_uptime(stage_.state.uptime, activity, until);
+        record_uptime(sim_.state.uptime, activity, until);
         now_ = until;
     }
 
     void contact(const Contact& contact) {
-        Project& project = *stage_.state.project(contact.project_url);
-        const auto index = static_cast<int>(&project - stage_.state.projects.data());
+        Project& project = *sim_.state.project(contact.project_url);
+        const auto index = static_cast<int>(&project - sim_.state.projects.data());
         const SchedulerReply reply =
             servers_.answer(index, contact, circumstances_.has_work[index], now_);
         for (const Task& task : project.tasks) {
@@ -99,7 +99,7 @@ private:
             };
             const auto count =
                 std::ranges::count_if(std::span{project.tasks}.last(reply.tasks.size()), is_for_it);
-            report_.requests.push_back({now_ - stage_.start, index, entry.first,
+            report_.requests.push_back({now_ - sim_.start, index, entry.first,
                                         entry.second.duration, entry.second.instances,
                                         static_cast<int>(count)});
         }
@@ -109,36 +109,36 @@ private:
         report_.at_end = Explainer{world()}.explanation();
         machine_.close_records(now_);
         std::ranges::stable_sort(report_.runs, {}, &RunRecord::start);
-        calendar_.turn_to(stage_.start - Seconds{1});
-        const std::vector<double> due = work_due(meter_.work(), stage_);
+        calendar_.turn_to(sim_.start - Seconds{1});
+        const std::vector<double> due = work_due(meter_.work(), sim_);
         const double total = std::max(1.0, std::reduce(due.begin(), due.end()));
         for (std::size_t i = 0; i < due.size(); ++i) {
             ProjectOutcome& outcome = report_.projects[i];
             outcome.due = due[i] / total;
             for (const std::vector<double>& on_device : meter_.work())
                 outcome.got += on_device[i] / total;
-            for (const Task& task : stage_.state.projects[i].tasks) {
+            for (const Task& task : sim_.state.projects[i].tasks) {
                 if (task.has_work_left()) ++outcome.on_hand;
                 if (is_late(task, now_)) ++outcome.missed;
             }
         }
     }
 
-    Stage stage_;
+    SimHost sim_;
     SimulationReport report_;
-    Calendar calendar_{stage_};
-    Servers servers_{stage_};
-    Machine machine_{stage_, report_};
-    Meter meter_{stage_, report_};
+    Calendar calendar_{sim_};
+    Servers servers_{sim_};
+    Machine machine_{sim_, report_};
+    Meter meter_{sim_, report_};
     Circumstances circumstances_;
-    Time now_ = stage_.start;
+    Time now_ = sim_.start;
     std::mt19937 random_;  // with its fixed seed
 };
 
 }  // namespace
 
-SimulationReport simulate(Stage stage, Seconds length) {
-    return Simulation{std::move(stage)}.run_for(length);
+SimulationReport simulate(SimHost sim, Seconds length) {
+    return Simulation{std::move(sim)}.run_for(length);
 }
 
 }  // namespace divvy

@@ -7,6 +7,6 @@
 namespace divvy {
 
 // The same stage always gives the same report.
-SimulationReport simulate(Stage stage, Seconds length);
+SimulationReport simulate(SimHost sim, Seconds length);
 
 }  // namespace divvy

@@ -1,9 +1,9 @@
 add_library(divvy_state STATIC
     account_manager.cpp
-    accounting.cpp
+    rules/accounting.cpp
     clock_jumps.cpp
-    estimates.cpp
-    exit_outcome.cpp
+    rules/estimates.cpp
+    rules/exit_outcome.cpp
     gpu/fallback.cpp
     gpu/fp64.cpp
     gpu/gpu_history.cpp
@@ -12,6 +12,6 @@ add_library(divvy_state STATIC
     lifecycle.cpp
     new_work.cpp
     repair.cpp
-    stalls.cpp
-    traffic.cpp)
+    rules/stalls.cpp
+    rules/traffic.cpp)
 target_link_libraries(divvy_state PUBLIC divvy_model)

@@ -6,26 +6,27 @@
 
 namespace divvy {
 
-void follow_manager(Project& project, const ManagedAccount& account, bool is_dynamic) {
-    if (project.managed_share) project.resource_share = Project{}.resource_share;
-    project.is_managed = true;
-    project.managed_share = account.resource_share >= 0.0 ? account.resource_share : std::nullopt;
+void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic) {
+    if (project.ams_resource_share) project.resource_share = Project{}.resource_share;
+    project.attached_via_acct_mgr = true;
+    project.ams_resource_share =
+        account.resource_share >= 0.0 ? account.resource_share : std::nullopt;
     project.resources_refused_by_manager = account.resources_refused;
     project.detach_when_done = account.detach_when_done;
     project.no_new_work = account.no_new_work || account.detach_when_done;
     project.suspended = account.suspend.value_or(project.suspended);
     if (account.update && project.pending_contact == ContactReason::none) {
-        project.pending_contact = ContactReason::manager_request;
+        project.pending_contact = ContactReason::account_manager_request;
     }
     if (!is_dynamic) return;
-    project.standing.user_credit = account.user_credit;
-    project.standing.user_recent_credit = account.user_recent_credit;
+    project.user_info.user_credit = account.user_credit;
+    project.user_info.user_recent_credit = account.user_recent_credit;
 }
 
-void release_from_manager(Project& project) {
-    if (project.managed_share) project.resource_share = Project{}.resource_share;
-    project.is_managed = false;
-    project.managed_share.reset();
+void release_from_account_manager(Project& project) {
+    if (project.ams_resource_share) project.resource_share = Project{}.resource_share;
+    project.attached_via_acct_mgr = false;
+    project.ams_resource_share.reset();
     project.resources_refused_by_manager.clear();
 }
 

@@ -6,10 +6,10 @@
 namespace divvy {
 
 // Attaching, detaching and aborting are left to the caller.
-void follow_manager(Project& project, const ManagedAccount& account, bool is_dynamic);
+void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic);
 
 // Makes the project the user's own again.
-void release_from_manager(Project& project);
+void release_from_account_manager(Project& project);
 
 // A manager may renew a weak key, which cannot change the account. It may not swap accounts.
 bool may_replace_account_key(const std::string& old_key, const std::string& new_key);

@@ -33,8 +33,8 @@ void follow_back(State& state, Seconds jump, Time now) {
     }
     for (Project& project : state.projects) {
         shift(project.no_contact_before, project.next_contact, project.asked_by_user,
-              project.recent_work_time);
-        for (NewsFeed& feed : project.feeds) shift(feed.next_poll);
+              project.rec_time);
+        for (RssFeed& feed : project.feeds) shift(feed.next_poll);
         for (auto& [resource, backoff] : project.work_backoff) shift(backoff.until);
         for (auto& [resource, backoff] : project.partial_backoff) shift(backoff.until);
         for (TransferRetry& retry : project.transfer_retries) shift(retry.not_before);

@@ -173,7 +173,7 @@ std::vector<std::string> forget_work(Project& project) {
         project.versions.clear();
     }
     for (auto& [name, file] : project.files) file.sticky = false;
-    project.lessons.clear();
+    project.version_stats.clear();
     project.work_backoff.clear();
     project.partial_backoff.clear();
     project.resources_without_apps.clear();

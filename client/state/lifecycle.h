@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "model/state/project.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 

@@ -9,7 +9,7 @@
 #include "model/base/names.h"
 #include "model/base/result.h"
 #include "model/base/text.h"
-#include "state/backoff.h"
+#include "state/rules/backoff.h"
 
 namespace divvy {
 namespace {
@@ -109,7 +109,7 @@ Result<> add_task(Project& project, Task task, Time now) {
     if (version == nullptr) usable = failure("its workunit or app version is missing");
     if (!usable) return failure("task {}: {}", task.name, usable.error());
     task.received = now;
-    if (task.deadline > now) project.lesson_for(*version).time_allowed = task.deadline - now;
+    if (task.deadline > now) project.stats_for(*version).time_allowed = task.deadline - now;
     task.platform = version->platform;
     task.version_num = version->version_num;
     project.workunits.at(task.workunit_name).version_num = version->version_num;
@@ -149,10 +149,10 @@ void accept_account(Project& project, const SchedulerReply& reply) {
     if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
     if (reply.links) project.account.links = *reply.links;
     project.has_ended = reply.has_ended;
-    if (reply.standing) {
+    if (reply.user_info) {
         project.wants_workload = project.wants_workload || reply.wants_workload;
         project.job_log_wanted_since = reply.job_log_wanted_since;
-        project.standing = *reply.standing;
+        project.user_info = *reply.user_info;
         project.non_cpu_intensive = reply.non_cpu_intensive;
         project.resources_without_apps = reply.resources_without_apps;
     }
@@ -249,7 +249,7 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
 
 void accept_preferences(Project& project, const ProjectPreferences& preferences) {
     const double own_share = preferences.resource_share.value_or(project.resource_share);
-    project.resource_share = std::max(0.0, project.managed_share.value_or(own_share));
+    project.resource_share = std::max(0.0, project.ams_resource_share.value_or(own_share));
     project.resources_refused = preferences.resources_refused;
 }
 
@@ -258,9 +258,9 @@ void record_credit(Project& project, int days, Time now) {
     std::erase_if(project.credit_history, [&](const DayOfCredit& entry) {
         return entry.day >= today || entry.day < today - std::chrono::days{days};
     });
-    const Standing& standing = project.standing;
-    project.credit_history.push_back({today, standing.user_credit, standing.user_recent_credit,
-                                      standing.host_credit, standing.host_recent_credit});
+    const UserInfo& user_info = project.user_info;
+    project.credit_history.push_back({today, user_info.user_credit, user_info.user_recent_credit,
+                                      user_info.host_credit, user_info.host_recent_credit});
 }
 
 void accept_user_apps(Project& project, const AppCatalog& catalog) {

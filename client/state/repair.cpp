@@ -13,9 +13,9 @@
 namespace divvy {
 namespace {
 
-class Mender {
+class Repairer {
 public:
-    Mender(const State& state, const DiskFacts& disk, Time now) : disk_{disk}, now_{now} {
+    Repairer(const State& state, const DiskFacts& disk, Time now) : disk_{disk}, now_{now} {
         for (const Project& project : state.projects) {
             for (const Task& task : project.tasks) {
                 if (task.has_work_left() && task.progress)
@@ -152,9 +152,9 @@ std::vector<Repair> repair(State& state, const DiskFacts& disk, Time now) {
     for (ModeSetting* mode : {&state.run_mode, &state.gpu_mode, &state.network_mode}) {
         if (mode->lasting < Mode::always || mode->lasting > Mode::off) *mode = {};
     }
-    Mender mender{state, disk, now};
-    for (Project& project : state.projects) mender.mend(project);
-    return mender.take_repairs();
+    Repairer repairer{state, disk, now};
+    for (Project& project : state.projects) repairer.mend(project);
+    return repairer.take_repairs();
 }
 
 }  // namespace divvy

@@ -5,8 +5,8 @@
 #include "connection/calls.h"
 #include "connection/text.h"
 #include "model/base/text.h"
-#include "wire/records/crypto.h"
 #include "wire/gui_rpc/rpc.h"
+#include "wire/records/crypto.h"
 
 namespace divvy::manager {
 namespace {

@@ -7,10 +7,10 @@
 #include <memory>
 #include <vector>
 
-#include "model/state/message.h"
-#include "model/config/mode.h"
-#include "model/state/task.h"
 #include "model/base/units.h"
+#include "model/config/mode.h"
+#include "model/state/message.h"
+#include "model/state/task.h"
 
 namespace divvy::manager {
 
@@ -99,7 +99,7 @@ struct ProjectRow {
     bool no_new_work = false;
     bool detach_when_done = false;
     bool has_ended = false;
-    bool is_managed = false;
+    bool attached_via_acct_mgr = false;
     bool is_in_contact = false;
     bool has_contact_due = false;
     int contact_failures = 0;

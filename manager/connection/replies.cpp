@@ -92,7 +92,7 @@ ProjectRow read_project(const XmlElement& element) {
                        .no_new_work = in.flag("dont_request_more_work"),
                        .detach_when_done = in.flag("detach_when_done"),
                        .has_ended = in.flag("ended"),
-                       .is_managed = in.flag("attached_via_acct_mgr"),
+                       .attached_via_acct_mgr = in.flag("attached_via_acct_mgr"),
                        .is_in_contact = in.flag("scheduler_rpc_in_progress"),
                        .has_contact_due = in.integer("sched_rpc_pending") != 0,
                        .contact_failures = in.integer("nrpc_failures"),

@@ -22,9 +22,9 @@ Session::Session() {
     connect(&reread_, &QTimer::timeout, this, &Session::reread_edited_config);
     connect(&mirror_, &Mirror::config_changed, this, [this] { reread_.start(time_to_save); });
     connect(&orders_, &Channel::opened, this,
-            [this] { news_.open(computer_.host, computer_.port, password_); });
-    connect(&news_, &Channel::opened, this, &Session::begin);
-    for (Channel* channel : {&orders_, &news_}) {
+            [this] { feeds_.open(computer_.host, computer_.port, password_); });
+    connect(&feeds_, &Channel::opened, this, &Session::begin);
+    for (Channel* channel : {&orders_, &feeds_}) {
         connect(channel, &Channel::lost, this,
                 [this](const QString& cause) { end(State::unreachable, cause); });
         connect(channel, &Channel::refused, this, [this] {
@@ -50,7 +50,7 @@ void Session::attempt() {
 // A client that has restarted numbers its messages and notices afresh.
 void Session::begin() {
     mirror_.clear();
-    feed_ = std::make_unique<Feed>(news_, mirror_);
+    feed_ = std::make_unique<Feed>(feeds_, mirror_);
     feed_->set_watched(is_watched_);
     connect(feed_.get(), &Feed::began, this, [this](bool is_divvy) {
         is_divvy_ = is_divvy;
@@ -63,7 +63,7 @@ void Session::begin() {
 void Session::end(State state, const QString& trouble) {
     feed_.reset();
     orders_.close();
-    news_.close();
+    feeds_.close();
     refusals_ = 0;
     retry_.start(state == State::refused ? pause_when_refused : pause_when_unreachable);
     if (state == state_ && trouble == trouble_ && state != State::connecting) return;

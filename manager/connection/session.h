@@ -59,7 +59,7 @@ private:
     Mirror mirror_;
     // A slider's calls never queue behind a long list of tasks.
     Channel orders_;
-    Channel news_;
+    Channel feeds_;
     QString password_;
     std::unique_ptr<Feed> feed_;
     QTimer retry_;

@@ -8,8 +8,8 @@
 #include "connection/text.h"
 #include "views/pages/gpus_page.h"
 #include "views/pages/pages.h"
-#include "views/tray.h"
 #include "views/pages/welcome_page.h"
+#include "views/tray.h"
 
 namespace divvy::manager {
 

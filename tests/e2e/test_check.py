@@ -77,7 +77,7 @@ def test_settings_are_shown_as_understood_and_problems_with_their_lines(check):
 
 
 def test_every_plain_option_that_the_reader_knows_is_shown(check):
-    source = (ROOT / "client/wire/cc_config.cpp").read_text()
+    source = (ROOT / "client/wire/config/cc_config.cpp").read_text()
     names = re.findall(
         r'(?:in\.(?:flag|integer|number|text)\(|count\(|texts_of\(in, )"(\w+)"', source
     )

@@ -46,7 +46,7 @@ def test_the_password_is_made_random_and_private(client):
 
 
 def test_the_manual_lists_every_call():
-    source = "".join(path.read_text() for path in ROOT.glob("client/daemon/rpc_*.cpp"))
+    source = "".join(path.read_text() for path in ROOT.glob("client/daemon/gui_rpc/rpc_*.cpp"))
     in_tables = set(re.findall(r'\{"(\w+)", (?:local|password|RpcCall)', source))
 
     assert len(in_tables) > 60

@@ -126,7 +126,7 @@ def test_the_example_of_a_simulation_is_what_the_command_prints():
 
 
 def test_the_messages_under_troubleshooting_are_the_programs_own():
-    files = [*ROOT.glob("client/*/*.cpp"), *ROOT.glob("client/*/*.h")]
+    files = [*ROOT.glob("client/**/*.cpp"), *ROOT.glob("client/**/*.h")]
     source = re.sub(r'"\s+"', "", "".join(path.read_text() for path in files))
     cells = re.findall(r"(?m)^\| (`.*?) \|", (DOCS / "troubleshooting.md").read_text())
     messages = re.findall("`(.*?)`", "".join(cells))
@@ -138,14 +138,14 @@ def test_the_messages_under_troubleshooting_are_the_programs_own():
 
 def test_each_code_of_a_waiting_task_or_an_unasked_project_is_listed():
     model = ROOT / "client/model"
-    waits = re.findall(r'code = "(\w+)"', (model / "wait.h").read_text())
-    refrains = re.findall(r'\{"(\w+)", "', (model / "refrain.cpp").read_text())
+    waits = re.findall(r'code = "(\w+)"', (model / "plan/wait.h").read_text())
+    no_fetch = re.findall(r'\{"(\w+)", "', (model / "plan/no_fetch_reason.cpp").read_text())
     page = (DOCS / "reasons.md").read_text()
 
     assert waits
-    assert refrains
+    assert no_fetch
     # No task waits for the quota, and a request that does has the code network_suspended.
-    assert [code for code in waits + refrains if f"`{code}`" not in page] == ["network_quota"]
+    assert [code for code in waits + no_fetch if f"`{code}`" not in page] == ["network_quota"]
 
 
 # Recipes that are about hours of work go through the simulator, and the others through a client.

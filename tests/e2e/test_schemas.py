@@ -108,7 +108,7 @@ def names_in_source(*patterns):
 @pytest.mark.parametrize("schema", [*PAGES, "app_info"])
 def test_a_reader_knows_the_elements_of_its_schema_and_no_others(schema, complaints):
     paths = {each.path for each in elements_of(schema)}
-    names = names_in_source("client/wire/*.cpp", "client/wire/*.h") | {path[-1] for path in paths}
+    names = names_in_source("client/wire/*/*.cpp", "client/wire/*/*.h") | {path[-1] for path in paths}
     for parent in {path[:-1] for path in paths} - {()}:
         text = nested(parent, "".join(f"<{name}/>" for name in names))
         unknown = {m[1] for each in complaints(schema, text) if (m := UNKNOWN.match(each))}
@@ -158,7 +158,7 @@ def test_the_manuals_tables_name_no_element_that_the_schemas_lack():
 
 def test_the_extension_is_the_same_in_client_plugin_schema_and_manual(client, project):
     known = {each.path[-1] for each in elements_of("scheduler_extension")}
-    client_side = ["client/wire/scheduler_re*.cpp", "client/wire/fields.h"]
+    client_side = ["client/wire/server/scheduler_re*.cpp", "client/wire/records/fields.h"]
     for side in (client_side, ["sched_plugin/host.cpp", "sched_plugin/reply.cpp"]):
         assert {name for name in names_in_source(*side) if name.startswith("divvy_")} == known
     page = (ROOT / "docs/plan-classes.md").read_text().replace("<divvy_", "`").replace(">`", "`")

@@ -6,39 +6,39 @@
 #include "model/base/text.h"
 #include "net/rpc_framing.h"
 #include "plan/gpu/config_check.h"
-#include "plan/work_fetch/plan_fetch.h"
 #include "plan/gpu/gpu_choice.h"
-#include "state/lifecycle.h"
 #include "plan/schedule/make_plan.h"
+#include "plan/work_fetch/plan_fetch.h"
+#include "state/lifecycle.h"
 #include "state/new_work.h"
 #include "state/repair.h"
-#include "wire/state/account_file.h"
-#include "wire/server/account_manager.h"
+#include "wire/app/app_messages.h"
+#include "wire/app/device_report.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/app_info.h"
-#include "wire/app/app_messages.h"
 #include "wire/config/cc_config.h"
-#include "wire/state/coproc_info.h"
-#include "wire/records/crypto.h"
-#include "wire/app/device_report.h"
-#include "wire/gui_rpc/explanation_rpc.h"
-#include "wire/state/gpu_history_file.h"
-#include "wire/gui_rpc/gpu_rpc.h"
-#include "wire/state/hang_file.h"
-#include "wire/records/histories.h"
-#include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
-#include "wire/records/notices.h"
 #include "wire/config/policy_edit.h"
 #include "wire/config/preferences.h"
-#include "wire/state/retry_file.h"
-#include "wire/gui_rpc/rpc.h"
-#include "wire/server/scheduler_reply.h"
 #include "wire/config/situation_file.h"
+#include "wire/gui_rpc/explanation_rpc.h"
+#include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/gui_rpc/rpc.h"
+#include "wire/gui_rpc/strict_reader.h"
+#include "wire/records/crypto.h"
+#include "wire/records/histories.h"
+#include "wire/records/notices.h"
+#include "wire/server/account_manager.h"
+#include "wire/server/scheduler_reply.h"
+#include "wire/server/upload.h"
+#include "wire/state/account_file.h"
+#include "wire/state/coproc_info.h"
+#include "wire/state/gpu_history_file.h"
+#include "wire/state/hang_file.h"
+#include "wire/state/journal.h"
+#include "wire/state/learned_file.h"
+#include "wire/state/retry_file.h"
 #include "wire/state/slot_gpus.h"
 #include "wire/state/state_file.h"
-#include "wire/gui_rpc/strict_reader.h"
-#include "wire/server/upload.h"
 
 namespace divvy::fuzz {
 namespace {
@@ -125,7 +125,7 @@ void records(const std::string& bytes) {
     read_traffic_history(under(traffic_history_root, bytes), "");
     if (const auto account = read_account(under("account", bytes), ""))
         read_project_preferences(account->preferences, "home");
-    read_manager_files(under("acct_mgr", bytes), under("acct_mgr_login", bytes));
+    read_account_manager_files(under("acct_mgr", bytes), under("acct_mgr_login", bytes));
     if (const auto devices = read_coproc_info(under("coprocs", bytes))) choose_gpus(*devices, {});
     choose_gpus(read_device_records(under("device", bytes)), {});
     read_slot_record(under("active_task", bytes));
@@ -140,7 +140,7 @@ void servers(const std::string& bytes) {
     read_upload_reply(bytes);
     read_feeds(bytes);
     read_news(under("rss", bytes));
-    read_manager_reply(under("acct_mgr_reply", bytes), {});
+    read_account_manager_reply(under("acct_mgr_reply", bytes), {});
     const auto reply = read_scheduler_reply(under("scheduler_reply", bytes));
     if (!reply) return;
     is_signed("0", reply->value.code_sign_key_signature, reply->value.code_sign_key);

@@ -3,8 +3,8 @@
 
 #include <memory>
 
-#include "gate/pacing/durations.h"
 #include "gate/frames/cadence.h"
+#include "gate/pacing/durations.h"
 
 namespace divvy::gate::test {
 namespace {

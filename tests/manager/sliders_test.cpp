@@ -3,8 +3,8 @@
 
 #include <random>
 
-#include "models/gpus/curves.h"
 #include "models/gpu_words.h"
+#include "models/gpus/curves.h"
 #include "models/gpus/patches.h"
 #include "models/gpus/sliders.h"
 #include "plan/gpu/gpu_report.h"

@@ -1,8 +1,8 @@
 // What control groups allow.
 #include <gmock/gmock.h>
 
-#include "host/process/child_process.h"
 #include "host/computer/cpu_allowance.h"
+#include "host/process/child_process.h"
 #include "scenario.h"
 
 namespace divvy {

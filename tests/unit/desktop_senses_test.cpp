@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "gpu/probe.h"
-#include "host/process/process_table.h"
 #include "host/computer/user_input.h"
+#include "host/process/process_table.h"
 
 namespace divvy {
 namespace {
@@ -27,10 +27,10 @@ TEST_F(Senses, AKeyCountsAsInputAndASensorDoesNot) {
     ASSERT_EQ(mkfifo((folder / "input/event0").c_str(), 0600), 0);
     const Descriptor device{open((folder / "input/event0").c_str(), O_RDWR)};
     UserInput input{folder};
-    const auto last_input_after = [&](unsigned short type, Time now) {
+    const auto last_input_after = [&](unsigned short type, Time moment) {
         const input_event event{.type = type};
         EXPECT_GT(write(device.get(), &event, sizeof event), 0);
-        return input.last_input({}, now);
+        return input.last_input({}, moment);
     };
     EXPECT_EQ(last_input_after(EV_KEY, Time{100s}), Time{100s});
     EXPECT_EQ(last_input_after(EV_ABS, Time{200s}), Time{100s});

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "state/accounting.h"
 #include "plan/explain.h"
 #include "plan/schedule/make_plan.h"
+#include "state/rules/accounting.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/cc_config.h"
 
@@ -114,7 +114,7 @@ Scenario& Scenario::run() {
         if (step.action == Action::start) {
             std::optional<Progress>& progress = state.task(step.placement.task)->progress;
             if (!progress) progress.emplace();
-            if (step.placement.seat) progress->gpu_ids = step.placement.seat->gpu_ids();
+            if (step.placement.assignment) progress->gpu_ids = step.placement.assignment->gpu_ids();
             runs.push_back({step.placement});
             continue;
         }
@@ -154,15 +154,15 @@ Scenario& Scenario::finish(const std::string& name) {
 
 Scenario& Scenario::pass(Seconds time) {
     now += time;
-    const Seconds half_life = config.options.work_half_life;
-    age_work(state, now, half_life);
+    const Seconds half_life = config.options.rec_half_life;
+    decay_rec(state, now, half_life);
     for (const Run& run : runs) {
         if (run.phase != RunPhase::running) continue;
         Project& owner = *state.project(run.placement.task.project_url);
-        if (const std::optional<GpuSeat>& seat = run.placement.seat) {
-            const Gpu& card = *gpu_with_id(gpus, seat->gpu_id);
-            const double part = portion_of(*seat, runs, card, {"sub_device", true}).of_gpu;
-            record_gpu_work(owner, *seat, gpus, part, time, half_life);
+        if (const std::optional<GpuAssignment>& assignment = run.placement.assignment) {
+            const Gpu& card = *gpu_with_id(gpus, assignment->gpu_id);
+            const double part = portion_of(*assignment, runs, card, {"sub_device", true}).of_gpu;
+            record_gpu_work(owner, *assignment, gpus, part, time, half_life);
         } else {
             record_cpu_work(owner, state.host, run.placement.cpu_count, time, half_life);
         }

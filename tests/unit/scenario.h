@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "model/plan/gpu_report.h"
-#include "plan/work_fetch/plan_fetch.h"
-#include "plan/schedule/reconcile.h"
 #include "model/plan/world.h"
+#include "plan/schedule/reconcile.h"
+#include "plan/work_fetch/plan_fetch.h"
 
 namespace divvy {
 
@@ -76,8 +76,8 @@ public:
 
     std::vector<std::string> running() const;
     const Placement& placement_of(const std::string& name) const;
-    const GpuSeat& seat_of(const std::string& name) const {
-        return placement_of(name).seat.value();
+    const GpuAssignment& assignment_of(const std::string& name) const {
+        return placement_of(name).assignment.value();
     }
     std::string reason_for(const std::string& name) const;
 

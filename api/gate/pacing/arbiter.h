@@ -4,9 +4,9 @@
 
 #include <span>
 
-#include "gate/pacing/clock.h"
 #include "gate/control_page.h"
 #include "gate/frame_page.h"
+#include "gate/pacing/clock.h"
 
 namespace divvy::gate {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "gate/pacing/budget.h"
 #include "gate/hash.h"
+#include "gate/pacing/budget.h"
 
 namespace divvy::gate {
 namespace {

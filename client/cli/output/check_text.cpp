@@ -63,9 +63,9 @@ std::vector<std::string> render_checks(const std::vector<FileCheck>& checks, con
             lines.push_back(problem_line(problem, style));
         }
     }
-    std::string verdict = errors > 0 ? "Not usable: " + counted(errors, "error") : "Usable";
-    if (warnings > 0) verdict += ", with " + counted(warnings, "warning");
-    lines.push_back(verdict + '.');
+    std::string outcome = errors > 0 ? "Not usable: " + counted(errors, "error") : "Usable";
+    if (warnings > 0) outcome += ", with " + counted(warnings, "warning");
+    lines.push_back(outcome + '.');
     return lines;
 }
 

@@ -12,7 +12,7 @@ Json unit_list(UnitRange units) {
     return list;
 }
 
-Json seated_task_json(const TaskReport& task) {
+Json assigned_task_json(const TaskReport& task) {
     return {{"name", task.name},
             {"project_url", task.project_url},
             {"project_name", task.project_name},
@@ -37,7 +37,7 @@ Json slice_json(const SliceReport& slice) {
             {"planned_percent", slice.planned.percent()},
             {"measured_percent", slice.measured ? Json(slice.measured->percent()) : Json(nullptr)},
             {"enforcement", slice.enforcement().name()},
-            {"tasks", list_of(slice.tasks, seated_task_json)}};
+            {"tasks", list_of(slice.tasks, assigned_task_json)}};
 }
 
 }  // namespace

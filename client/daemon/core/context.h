@@ -7,11 +7,11 @@
 #include "daemon/core/log.h"
 #include "host/system/data_dir.h"
 #include "model/config/config.h"
-#include "model/plan/desktop.h"
 #include "model/config/gpu.h"
+#include "model/plan/desktop.h"
+#include "model/plan/world.h"
 #include "model/state/state.h"
 #include "net/event_loop.h"
-#include "model/plan/world.h"
 
 namespace divvy {
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "daemon/core/clock.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/local_time.h"
 #include "wire/xml/xml_writer.h"

@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "host/system/files.h"
+#include "model/base/problem.h"
 #include "model/state/message.h"
 #include "model/state/notice.h"
-#include "model/base/problem.h"
 #include "model/state/project.h"
 
 namespace divvy {

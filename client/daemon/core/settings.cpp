@@ -5,8 +5,8 @@
 #include "daemon/core/disk_use.h"
 #include "datadir/project_files.h"
 #include "host/computer/cpu_allowance.h"
-#include "host/system/files.h"
 #include "host/computer/host_facts.h"
+#include "host/system/files.h"
 #include "model/base/text.h"
 #include "plan/gpu/config_check.h"
 #include "plan/gpu/gpu_choice.h"
@@ -14,10 +14,10 @@
 #include "view/gpu_text.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/cc_config.h"
-#include "wire/state/coproc_info.h"
-#include "wire/records/host_info.h"
 #include "wire/config/policy_edit.h"
 #include "wire/config/preferences.h"
+#include "wire/records/host_info.h"
+#include "wire/state/coproc_info.h"
 
 namespace divvy {
 namespace {

@@ -5,9 +5,9 @@
 #include "host/system/memory.h"
 #include "state/gpu/fallback.h"
 #include "wire/records/crypto.h"
+#include "wire/records/histories.h"
 #include "wire/state/gpu_history_file.h"
 #include "wire/state/hang_file.h"
-#include "wire/records/histories.h"
 #include "wire/state/journal.h"
 #include "wire/state/learned_file.h"
 #include "wire/state/retry_file.h"
@@ -84,7 +84,7 @@ Result<> Store::keep_aside_if_damaged(const std::string& name, const StoredError
     return keep_aside(name, error.text);
 }
 
-Result<> Store::load_lessons() {
+Result<> Store::load_version_stats() {
     if (!path_exists(context_.dir / learned_file)) return {};
     const Result<std::string> text = read_file(context_.dir / learned_file);
     if (!text) return error_of(text);
@@ -130,12 +130,12 @@ void Store::save_gpu_history() {
     if (!saved) context_.log.alert(saved.error());
 }
 
-void Store::save_lessons() {
+void Store::save_version_stats() {
     std::string text = write_learned(context_.state);
-    if (text == saved_lessons_) return;
+    if (text == saved_version_stats_) return;
     const Result<> saved = replace_file(context_.dir / learned_file, text);
     if (!saved) return context_.log.alert(saved.error());
-    saved_lessons_ = std::move(text);
+    saved_version_stats_ = std::move(text);
 }
 
 void Store::save_retries() {
@@ -168,7 +168,7 @@ Result<> Store::save() {
     Result<> done = claim().and_then([&] { return write_state_file(); });
     give_back_free_memory();
     if (!done) return done;
-    save_lessons();
+    save_version_stats();
     save_retries();
     save_traffic();
     if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();

@@ -26,7 +26,7 @@ public:
 
     // Adds what was learned of apps to the projects, once they are all there. A damaged file is
     // kept aside.
-    Result<> load_lessons();
+    Result<> load_version_stats();
 
     Result<> load_hangs();
     Result<> load_retries();
@@ -34,7 +34,7 @@ public:
     void save_gpu_history();
 
     Result<> save();
-    void save_lessons();
+    void save_version_stats();
     // Drops the records that are no longer needed first.
     void save_retries();
     void save_credit(const Project& project);
@@ -65,7 +65,7 @@ private:
     DiskWatch disk_;
     Timer save_timer_;
     std::string state_md5_;  // of the state file, once a journal can follow on from that
-    std::string saved_lessons_;
+    std::string saved_version_stats_;
     std::string saved_retries_;
     std::string saved_traffic_;
     Seconds history_saved_at_ = steady_clock();

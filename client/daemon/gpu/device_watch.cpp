@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "gpu/detect.h"
-#include "state/backoff.h"
 #include "plan/gpu/gpu_choice.h"
+#include "state/rules/backoff.h"
 
 namespace divvy {
 namespace {

@@ -13,16 +13,17 @@ Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) 
         if (!control) return error_of(control);
         controls_.emplace(gpu.id, std::move(*control));
     }
-    Result<Environment> environment = controls_.at(gpu.id).admit(placement.task, *placement.seat);
+    Result<Environment> environment =
+        controls_.at(gpu.id).admit(placement.task, *placement.assignment);
     if (!environment) return environment;
-    if (!placement.seat->loads_gate) {
+    if (!placement.assignment->loads_gate) {
         warn_of_posing(gpu);
         return Environment{};
     }
     if (retry_of(context_.state, placement.task).strikes > 0)
         (*environment)[gate::variable::each_launch] = "1";
     renderers_.add_to(*environment);
-    if (placement.seat->mechanism == EnforceWith::mps) lead_to_mps(*environment);
+    if (placement.assignment->mechanism == EnforceWith::mps) lead_to_mps(*environment);
     return environment;
 }
 
@@ -45,13 +46,13 @@ void Enforcer::lead_to_mps(Environment& environment) {
 }
 
 void Enforcer::adjust(const Placement& placement) {
-    if (placement.seat)
-        controls_.at(placement.seat->gpu_id).adjust(placement.task, *placement.seat);
+    if (placement.assignment)
+        controls_.at(placement.assignment->gpu_id).adjust(placement.task, *placement.assignment);
 }
 
 void Enforcer::release(const Placement& placement) {
-    if (placement.seat && controls_.contains(placement.seat->gpu_id)) {
-        controls_.at(placement.seat->gpu_id).release(placement.task);
+    if (placement.assignment && controls_.contains(placement.assignment->gpu_id)) {
+        controls_.at(placement.assignment->gpu_id).release(placement.task);
     }
 }
 
@@ -66,9 +67,10 @@ void Enforcer::sample() {
     for (auto& [id, control] : controls_) control.sample();
 }
 
-GateNews Enforcer::news_of(const Placement& placement) const {
-    return placement.seat ? controls_.at(placement.seat->gpu_id).news_of(placement.task)
-                          : GateNews{};
+GateStatus Enforcer::status_of(const Placement& placement) const {
+    return placement.assignment
+               ? controls_.at(placement.assignment->gpu_id).status_of(placement.task)
+               : GateStatus{};
 }
 
 std::optional<Share> Enforcer::measured(const std::string& gpu_id,
@@ -81,8 +83,9 @@ std::optional<Slowdown> Enforcer::take_slowdown(const std::string& gpu_id) {
 }
 
 void Enforcer::prepare_to_kill(const Placement& placement) const {
-    if (!mps_ || !placement.seat || placement.seat->mechanism != EnforceWith::mps) return;
-    for (const int pid : news_of(placement).busy_pids) mps_->terminate_client(pid);
+    if (!mps_ || !placement.assignment || placement.assignment->mechanism != EnforceWith::mps)
+        return;
+    for (const int pid : status_of(placement).busy_pids) mps_->terminate_client(pid);
 }
 
 }  // namespace divvy

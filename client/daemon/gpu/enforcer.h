@@ -24,7 +24,7 @@ public:
     void follow(const Plan& plan);
     void sample();
 
-    GateNews news_of(const Placement& placement) const;
+    GateStatus status_of(const Placement& placement) const;
     std::optional<Share> measured(const std::string& gpu_id, const std::string& slice_owner) const;
     std::optional<Slowdown> take_slowdown(const std::string& gpu_id);
 

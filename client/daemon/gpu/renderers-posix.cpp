@@ -21,9 +21,9 @@ bool invite(const Descriptor& socket, int index, int page_file) {
 
 }  // namespace
 
-class Renderers::Door {
+class Renderers::RendererListener {
 public:
-    Door(Renderers& owner, Descriptor listener, int page_file)
+    RendererListener(Renderers& owner, Descriptor listener, int page_file)
         : owner_{owner},
           listener_{std::move(listener)},
           page_file_{page_file},
@@ -61,14 +61,14 @@ private:
     std::map<int, Caller> callers_;
 };
 
-Result<> Renderers::open_door(int port, const SharedMemory& page) {
+Result<> Renderers::open_listener(int port, const SharedMemory& page) {
     Descriptor listener{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
     const sockaddr_un address = gate::frame_socket_address(port);
     if (bind(listener.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0 ||
         ::listen(listener.get(), SOMAXCONN) != 0) {
         return failure("{}", std::strerror(errno));
     }
-    door_ = std::make_shared<Door>(*this, std::move(listener), page.file());
+    listener_ = std::make_shared<RendererListener>(*this, std::move(listener), page.file());
     return {};
 }
 

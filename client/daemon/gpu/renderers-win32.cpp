@@ -73,15 +73,15 @@ private:
 };
 
 // The loop waits only for sockets, so a thread of the system's turns the pipes' event into a byte.
-class Renderers::Door {
+class Renderers::RendererListener {
 public:
-    Door(Renderers& owner, std::pair<Socket, Socket> ends)
+    RendererListener(Renderers& owner, std::pair<Socket, Socket> ends)
         : owner_{owner},
           ends_{std::move(ends)},
           watch_{owner.context_.loop, ends_.first.get(), Readiness::readable,
                  [this] { attend(); }} {}
-    Door(const Door&) = delete;
-    ~Door() {
+    RendererListener(const RendererListener&) = delete;
+    ~RendererListener() {
         if (relay_ != nullptr) UnregisterWaitEx(relay_, INVALID_HANDLE_VALUE);
     }
 
@@ -127,12 +127,12 @@ private:
     HANDLE relay_ = nullptr;
 };
 
-Result<> Renderers::open_door(int port, const SharedMemory& page) {
+Result<> Renderers::open_listener(int port, const SharedMemory& page) {
     Result<std::pair<Socket, Socket>> ends = socket_pair();
     if (!ends) return error_of(ends);
-    auto door = std::make_shared<Door>(*this, std::move(*ends));
-    if (!door->open(port, page.path())) return failure("{}", last_error());
-    door_ = std::move(door);
+    auto listener = std::make_shared<RendererListener>(*this, std::move(*ends));
+    if (!listener->open(port, page.path())) return failure("{}", last_error());
+    listener_ = std::move(listener);
     return {};
 }
 

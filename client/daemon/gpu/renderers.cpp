@@ -10,7 +10,7 @@ Result<> Renderers::listen(int port) {
     Result<SharedMemory> memory =
         SharedMemory::create(sizeof(gate::FramePage), SharedMemory::Users::all);
     if (!memory) return error_of(memory);
-    if (const Result<> opened = open_door(port, *memory); !opened)
+    if (const Result<> opened = open_listener(port, *memory); !opened)
         return failure("divvy-run cannot reach this client: {}", opened.error());
     memory_ = std::move(*memory);
     return {};
@@ -27,11 +27,11 @@ void Renderers::follow(const Plan& plan) {
     Seconds period{};
     for (const GpuPlan& gpu : plan.gpus) {
         const auto is_there = [&](const Placement& each) {
-            return each.seat && each.seat->gpu_id == gpu.gpu_id;
+            return each.assignment && each.assignment->gpu_id == gpu.gpu_id;
         };
-        if (!gpu.manners.follow_frames || std::ranges::none_of(plan.placements, is_there)) continue;
+        if (!gpu.yield.follow_frames || std::ranges::none_of(plan.placements, is_there)) continue;
         has_tasks = true;
-        const Seconds own = gpu.manners.frame_period;
+        const Seconds own = gpu.yield.frame_period;
         if (period == Seconds{} || (own > Seconds{} && own < period)) period = own;
     }
     page().has_tasks = has_tasks;

@@ -27,8 +27,8 @@ public:
 
 private:
     // Where renderers call, and are lent an entry of the page until they hang up.
-    class Door;
-    Result<> open_door(int port, const SharedMemory& page);
+    class RendererListener;
+    Result<> open_listener(int port, const SharedMemory& page);
 
     gate::FramePage& page() const { return *static_cast<gate::FramePage*>(memory_->data()); }
     void note_arrival(int index);
@@ -37,7 +37,7 @@ private:
 
     Context& context_;
     std::optional<SharedMemory> memory_;
-    std::shared_ptr<Door> door_;
+    std::shared_ptr<RendererListener> listener_;
     std::set<int> present_;
 };
 

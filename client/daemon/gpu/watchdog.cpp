@@ -5,8 +5,8 @@
 #include "daemon/core/clock.h"
 #include "gpu/detect.h"
 #include "host/process/process_table.h"
-#include "state/backoff.h"
 #include "state/gpu/hangs.h"
+#include "state/rules/backoff.h"
 #include "wire/state/hang_file.h"
 
 namespace divvy {
@@ -25,7 +25,7 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
     std::vector<Hang> hangs;
     for (const Run& run : runs) {
         const TaskId& id = run.placement.task;
-        const GateNews news = enforcer_.news_of(run.placement);
+        const GateStatus news = enforcer_.status_of(run.placement);
         if (run.phase != RunPhase::running) continue;
         if (news.lost_device) hangs.push_back({id, lost_gpu});
         if (news.lost_device || !news.executing_since) continue;
@@ -38,11 +38,11 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
         const Seconds age = now - since;
         const std::optional<std::string> cause = overrun_of(run, runs, age);
         if (!cause) continue;
-        auto& [oldest, hang] = worst[run.placement.seat->gpu_id];
+        auto& [oldest, hang] = worst[run.placement.assignment->gpu_id];
         if (age >= oldest) std::tie(oldest, hang) = std::pair{age, Hang{id, *cause}};
     }
     for (const Run& run : runs) {
-        if (run.placement.seat && worst.contains(run.placement.seat->gpu_id))
+        if (run.placement.assignment && worst.contains(run.placement.assignment->gpu_id))
             excused[run.placement.task] = now;
     }
     excused_until_ = excused;
@@ -53,15 +53,15 @@ std::vector<Watchdog::Hang> Watchdog::find_hangs(std::span<const Run> runs) {
 
 std::optional<std::string> Watchdog::overrun_of(const Run& run, std::span<const Run> runs,
                                                 Seconds executing_for) const {
-    const GpuSeat& seat = *run.placement.seat;
-    const Gpu* const gpu = gpu_with_id(context_.gpus, seat.gpu_id);
+    const GpuAssignment& assignment = *run.placement.assignment;
+    const Gpu* const gpu = gpu_with_id(context_.gpus, assignment.gpu_id);
     if (gpu == nullptr) return std::nullopt;
     const auto tasks_in_lane = std::ranges::count_if(runs, [&](const Run& other) {
-        const std::optional<GpuSeat>& theirs = other.placement.seat;
-        return theirs && theirs->gpu_id == seat.gpu_id && theirs->lane == seat.lane;
+        const std::optional<GpuAssignment>& theirs = other.placement.assignment;
+        return theirs && theirs->gpu_id == assignment.gpu_id && theirs->lane == assignment.lane;
     });
     const Seconds limit =
-        hang_limit(context_.config.policy.settings_for(*gpu), *gpu, seat.lane.units,
+        hang_limit(context_.config.policy.settings_for(*gpu), *gpu, assignment.lane.units,
                    static_cast<int>(tasks_in_lane), record_of(run.placement));
     if (executing_for <= limit) return std::nullopt;
     return fmt::format("a kernel ran for more than {:.0f} s", limit.count());
@@ -115,7 +115,7 @@ void Watchdog::forgive(const Project& project) {
 HangRecord Watchdog::record_of(const Placement& placement) const {
     const Project& project = *context_.state.project(placement.task.project_url);
     const std::string& app = project.workunit_of(*project.task(placement.task.name))->app_name;
-    return hangs_of(context_.state, project.url, app, placement.seat->gpu_id, wall_clock());
+    return hangs_of(context_.state, project.url, app, placement.assignment->gpu_id, wall_clock());
 }
 
 void Watchdog::save() {

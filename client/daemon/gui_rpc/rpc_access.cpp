@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/base/text.h"
-#include "wire/records/crypto.h"
 #include "wire/gui_rpc/rpc.h"
+#include "wire/records/crypto.h"
 
 namespace divvy {
 namespace {

@@ -5,8 +5,8 @@
 #include "daemon/gui_rpc/rpc_calls.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
-#include "wire/records/fields.h"
 #include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/records/fields.h"
 
 namespace divvy {
 namespace {
@@ -16,7 +16,7 @@ Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
     return {};
 }
 
-Result<> read_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
+Result<> reread_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
     daemon.context().log.info("Re-reading cc_config.xml");
     daemon.settings().read_all();
     return {};
@@ -109,7 +109,7 @@ Result<> set_language(Daemon& /*daemon*/, const XmlElement& call) {
 }
 
 Result<> run_benchmarks(Daemon& daemon, const XmlElement& /*call*/) {
-    daemon.survey().run_benchmarks();
+    daemon.host_monitor().run_benchmarks();
     return {};
 }
 
@@ -138,7 +138,7 @@ std::span<const RpcCall> command_calls() {
     constexpr auto password = RpcCall::Access::password;
     static constexpr auto calls = std::to_array<RpcCall>({
         {"quit", password, succeed<quit>},
-        {"read_cc_config", password, succeed<read_cc_config>},
+        {"read_cc_config", password, succeed<reread_cc_config>},
         {"read_global_prefs_override", password, succeed<read_global_prefs_override>},
         {"set_gpu_policy", password, succeed<set_gpu_policy>},
         {"set_run_mode", password, succeed<set_mode<&State::run_mode>>},

@@ -63,9 +63,10 @@ Result<> get_global_prefs_file(Daemon& daemon, const XmlElement& /*call*/, XmlWr
     if (!text) return failure("{}", cannot_open);
     const Project* const source = context.state.project(context.preferences.source);
     reply.keep_empty_fields();
-    write_preferences(reply, read_web_preferences(*text, source == nullptr ? context.state.venue
-                                                                           : source->standing.venue)
-                                 .value);
+    write_preferences(reply,
+                      read_web_preferences(
+                          *text, source == nullptr ? context.state.venue : source->user_info.venue)
+                          .value);
     return {};
 }
 

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "daemon/core/clock.h"
-#include "daemon/projects/projects.h"
 #include "daemon/gui_rpc/rpc_calls.h"
+#include "daemon/projects/projects.h"
 #include "wire/xml/record_reader.h"
 
 namespace divvy {
@@ -72,24 +72,24 @@ Result<> set_detach_when_done(Daemon& /*daemon*/, Project& project) {
 }
 
 Result<> update(Daemon& daemon, Project& project) {
-    daemon.membership().update(project);
+    daemon.project_ops().update(project);
     return {};
 }
 
 Result<> reset(Daemon& daemon, Project& project) {
-    daemon.membership().reset(project);
+    daemon.project_ops().reset(project);
     return {};
 }
 
 Result<> detach(Daemon& daemon, Project& project) {
-    if (project.is_managed)
+    if (project.attached_via_acct_mgr)
         return failure("the account manager would attach it again; detach it there");
-    daemon.membership().detach(project);
+    daemon.project_ops().detach(project);
     return {};
 }
 
 Result<> acct_mgr_rpc(Daemon& daemon, const XmlElement& call) {
-    ManagerLink& manager = daemon.account_manager();
+    AccountManagerLink& manager = daemon.account_manager();
     if (asks_for_file(call)) return manager.synchronise();
     if (!call.child("url")) return failure("Missing URL");
     const std::string url = call.child("url").text();
@@ -100,7 +100,7 @@ Result<> acct_mgr_rpc(Daemon& daemon, const XmlElement& call) {
 }
 
 Result<> acct_mgr_rpc_poll(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const ManagerLink::Outcome& outcome = daemon.account_manager().outcome();
+    const AccountManagerLink::Outcome& outcome = daemon.account_manager().outcome();
     reply.open("acct_mgr_rpc_reply");
     reply.field("message", outcome.message);
     reply.field("error_num", outcome.code);

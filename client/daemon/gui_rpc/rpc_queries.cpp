@@ -8,11 +8,11 @@
 #include "plan/limits/capacity.h"
 #include "state/gpu/gpu_history.h"
 #include "wire/gui_rpc/explanation_rpc.h"
-#include "wire/records/fields.h"
 #include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/gui_rpc/status_rpc.h"
+#include "wire/records/fields.h"
 #include "wire/records/histories.h"
 #include "wire/records/notices.h"
-#include "wire/gui_rpc/status_rpc.h"
 
 namespace divvy {
 namespace {

@@ -4,9 +4,9 @@
 
 #include "daemon/gui_rpc/rpc_calls.h"
 #include "model/base/text.h"
-#include "wire/records/crypto.h"
 #include "wire/gui_rpc/rpc.h"
 #include "wire/gui_rpc/strict_reader.h"
+#include "wire/records/crypto.h"
 
 namespace divvy {
 namespace {

@@ -1,13 +1,13 @@
 #include "daemon/gui_rpc/status_views.h"
 
 #include "model/base/text.h"
-#include "plan/limits/capacity.h"
 #include "plan/explain.h"
+#include "plan/limits/capacity.h"
 #include "plan/limits/suspend_reasons.h"
 #include "view/gpu_text.h"
-#include "wire/records/host_info.h"
 #include "wire/gui_rpc/status_rpc.h"
 #include "wire/gui_rpc/transfer_rpc.h"
+#include "wire/records/host_info.h"
 
 namespace divvy {
 namespace {
@@ -26,14 +26,14 @@ std::string resources_of(const AppVersion& version, const Usage& usage, const Ru
                            count == Share::whole() ? "GPU" : "GPUs");
     };
     if (running == nullptr || !running->gpu()) return text(usage.gpus);
-    const GpuSeat& seat = *running->run().placement.seat;
+    const GpuAssignment& assignment = *running->run().placement.assignment;
     std::string place = fmt::format("device {}", running->gpu()->number);
-    for (const std::string& id : seat.other_gpu_ids) {
+    for (const std::string& id : assignment.other_gpu_ids) {
         if (const Gpu* other = gpu_with_id(gpus, id))
             place += fmt::format(", device {}", other->number);
     }
-    if (seat.other_gpu_ids.empty()) place += ", " + units_phrase(seat.lane.units);
-    return fmt::format("{} ({})", text(seat.usage_in_all()), place);
+    if (assignment.other_gpu_ids.empty()) place += ", " + units_phrase(assignment.lane.units);
+    return fmt::format("{} ({})", text(assignment.usage_in_all()), place);
 }
 
 template <class... Kinds>
@@ -141,7 +141,7 @@ void show_host(Daemon& daemon, XmlWriter& out) {
 
 void show_status(Daemon& daemon, XmlWriter& out) {
     const World world = daemon.context().world();
-    write_cc_status(out, world.state, world.config.options, holds_in(world), world.now);
+    write_cc_status(out, world.state, world.config.options, suspend_reasons_in(world), world.now);
 }
 
 void show_projects(Daemon& daemon, XmlWriter& out) {
@@ -198,7 +198,7 @@ void show_simple_view(Daemon& daemon, XmlWriter& out) {
 void show_screensaver_view(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
     out.open("handle_get_screensaver_tasks");
-    out.field("suspend_reason", suspend_reason(hold_on_computing(daemon.context().world())));
+    out.field("suspend_reason", suspend_reason(computing_suspend_reason(daemon.context().world())));
     write_results(out, daemon.context().state, TaskChoice::running, std::ref(reasons));
     out.close();
 }

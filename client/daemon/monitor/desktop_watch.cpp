@@ -4,8 +4,8 @@
 
 #include "daemon/core/clock.h"
 #include "host/process/process_table.h"
-#include "plan/gpu/desktop.h"
 #include "model/config/mechanism.h"
+#include "plan/gpu/desktop.h"
 
 namespace divvy {
 namespace {

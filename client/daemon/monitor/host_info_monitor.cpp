@@ -9,25 +9,25 @@
 namespace divvy {
 namespace {
 
-constexpr Seconds survey_interval{10};
+constexpr Seconds check_interval{10};
 constexpr int looks_per_disk_check = 30;
 constexpr Seconds benchmark_interval = std::chrono::days{30};
 constexpr Seconds benchmark_time{1};
 
 }  // namespace
 
-void Survey::keep_up() {
+void HostInfoMonitor::keep_up() {
     if (!timer_.is_set()) look_around();
     const Seconds age = std::chrono::abs(wall_clock() - context_.state.host.benchmarked);
     if (age > benchmark_interval && !context_.config.options.skip_cpu_benchmarks) run_benchmarks();
     look_for_virtualisers();
 }
 
-bool Survey::is_complete() const {
+bool HostInfoMonitor::is_complete() const {
     return !is_looking_ && !(is_benchmarking_ && context_.state.host.benchmarked == Time{});
 }
 
-void Survey::run_benchmarks() {
+void HostInfoMonitor::run_benchmarks() {
     if (std::exchange(is_benchmarking_, true)) return;
     context_.log.info("Running CPU benchmarks");
     context_.loop.in_background([] { return measure_cpu(benchmark_time); },
@@ -46,7 +46,7 @@ void Survey::run_benchmarks() {
                                 });
 }
 
-void Survey::look_for_virtualisers() {
+void HostInfoMonitor::look_for_virtualisers() {
     const Options& options = context_.config.options;
     const std::pair wanted{!options.dont_use_vbox, !options.dont_use_docker};
     if (is_looking_ || std::exchange(virtualisers_wanted_, wanted) == wanted) return;
@@ -67,8 +67,8 @@ void Survey::look_for_virtualisers() {
 }
 
 // Timers run on the steady clock, so each must be set anew when the wall clock has jumped.
-void Survey::look_around() {
-    timer_.after(survey_interval, [this] { look_around(); });
+void HostInfoMonitor::look_around() {
+    timer_.after(check_interval, [this] { look_around(); });
     State& state = context_.state;
     store_.disk().is_sound();
     const Time booted = boot_moment();

@@ -5,9 +5,9 @@
 
 namespace divvy {
 
-class Survey {
+class HostInfoMonitor {
 public:
-    Survey(Context& context, Store& store)
+    HostInfoMonitor(Context& context, Store& store)
         : context_{context}, store_{store}, timer_{context.loop} {}
 
     // To be called before each plan.

@@ -6,13 +6,13 @@
 #include "datadir/project_files.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
-#include "state/backoff.h"
 #include "plan/gpu/gpu_choice.h"
 #include "plan/limits/suspend_reasons.h"
 #include "state/account_manager.h"
-#include "wire/server/account_manager.h"
-#include "wire/records/crypto.h"
+#include "state/rules/backoff.h"
 #include "wire/config/preferences.h"
+#include "wire/records/crypto.h"
+#include "wire/server/account_manager.h"
 
 namespace divvy {
 namespace {
@@ -21,26 +21,26 @@ constexpr Seconds least_interval{60};
 
 void release_all(State& state) {
     for (Project& project : state.projects) {
-        release_from_manager(project);
+        release_from_account_manager(project);
         apply_project_preferences(project);
     }
 }
 
 }  // namespace
 
-void ManagerLink::load() {
+void AccountManagerLink::load() {
     const Result<std::string> urls = read_file_if_present(context_.dir / manager_url_file);
     const Result<std::string> login = read_file_if_present(context_.dir / manager_login_file);
     if (!urls || !login) return context_.log.alert(urls ? login.error() : urls.error());
-    const Result<AccountManager> manager = read_manager_files(*urls, *login);
+    const Result<AccountManager> manager = read_account_manager_files(*urls, *login);
     if (!manager) return context_.log.alert(manager.error());
     context_.state.account_manager = *manager;
     if (!manager->is_joined()) return release_all(context_.state);
     context_.log.info("Using account manager " + manager->name);
 }
 
-Result<> ManagerLink::join(const std::string& url, const std::string& login,
-                           const std::string& password) {
+Result<> AccountManagerLink::join(const std::string& url, const std::string& login,
+                                  const std::string& password) {
     const AccountManager& known = context_.state.account_manager;
     const bool is_same = same_project(known.url, url);
     if (known.is_joined() && !is_same) return failure("attached to a different AM - detach first");
@@ -55,28 +55,28 @@ Result<> ManagerLink::join(const std::string& url, const std::string& login,
     return {};
 }
 
-Result<> ManagerLink::synchronise() {
+Result<> AccountManagerLink::synchronise() {
     if (!context_.state.account_manager.is_joined()) return failure("Not using an account manager");
     contact(context_.state.account_manager);
     return {};
 }
 
 // The projects stay attached.
-void ManagerLink::leave() {
+void AccountManagerLink::leave() {
     if (request_) http_.cancel(*std::exchange(request_, std::nullopt));
     State& state = context_.state;
     context_.log.info("Removing account manager info");
-    if (state.account_manager.is_joined()) news_.forget(state.account_manager.url);
+    if (state.account_manager.is_joined()) feeds_.forget(state.account_manager.url);
     state.account_manager = {};
     remove_path(context_.dir / manager_url_file);
     remove_path(context_.dir / manager_login_file);
     release_all(state);
-    news_.show_all();
+    feeds_.show_all();
     store_.save_or_pause();
     outcome_ = {};
 }
 
-Time ManagerLink::contact_due() {
+Time AccountManagerLink::contact_due() {
     const State& state = context_.state;
     if (!state.account_manager.is_joined() || request_ || !may_use_network(context_.world()))
         return never;
@@ -85,7 +85,7 @@ Time ManagerLink::contact_due() {
         starved_contacts_ = 0;
         starved_contact_ = never;
     } else if (starved_contact_ == never) {
-        starved_contact_ = now + manager_backoff(++starved_contacts_, chance());
+        starved_contact_ = now + account_manager_backoff(++starved_contacts_, chance());
     }
     const Time early =
         std::ranges::any_of(state.projects, is_ready_to_detach) ? now : starved_contact_;
@@ -95,13 +95,13 @@ Time ManagerLink::contact_due() {
     return never;
 }
 
-void ManagerLink::contact(const AccountManager& manager) {
+void AccountManagerLink::contact(const AccountManager& manager) {
     if (request_) http_.cancel(*request_);
     context_.log.info("Contacting account manager at " + manager.url);
     outcome_ = {code::in_progress};
     starved_contact_ = never;
     const std::vector<Gpu> gpus = gpus_offered_to(manager.url, context_.gpus);
-    const std::string body = write_manager_request(
+    const std::string body = write_account_manager_request(
         {manager, context_.state, context_.config.options, context_.preferences,
          read_file(context_.dir / web_preferences_file).value_or(""), gpus, wall_clock()});
     request_ = http_.start(
@@ -111,8 +111,9 @@ void ManagerLink::contact(const AccountManager& manager) {
             context_.state.account_manager.has_refused_password =
                 outcome_.code == code::bad_password;
             failures_ = outcome_.code == 0 ? 0 : failures_ + 1;
-            pause_until_ = wall_clock() +
-                           (failures_ == 0 ? least_interval : manager_backoff(failures_, chance()));
+            pause_until_ =
+                wall_clock() +
+                (failures_ == 0 ? least_interval : account_manager_backoff(failures_, chance()));
             Time& next = context_.state.account_manager.next_contact;
             next = std::max(next, pause_until_);
             save();
@@ -121,14 +122,15 @@ void ManagerLink::contact(const AccountManager& manager) {
 }
 
 // The key that a manager gave first is the one that it must keep: it vouches for each project.
-ManagerLink::Outcome ManagerLink::take_response(const AccountManager& asked,
-                                                HttpResponse response) {
+AccountManagerLink::Outcome AccountManagerLink::take_response(const AccountManager& asked,
+                                                              HttpResponse response) {
     const auto fail = [&](Urgency urgency, int code, const std::string& cause) {
         context_.log.add(urgency, asked.name, "Account manager contact failed: " + cause);
         return Outcome{code, cause};
     };
     if (!response.error.empty()) return fail(Urgency::info, code_of(response), response.error);
-    const Result<ManagerReply> reply = read_manager_reply(std::move(response.body), asked);
+    const Result<AccountManagerReply> reply =
+        read_account_manager_reply(std::move(response.body), asked);
     if (!reply) return fail(Urgency::info, code::bad_xml, reply.error());
     if (reply->error_number != 0 || !reply->error.empty()) {
         return fail(
@@ -145,19 +147,19 @@ ManagerLink::Outcome ManagerLink::take_response(const AccountManager& asked,
     return {};
 }
 
-void ManagerLink::take_reply(const ManagerReply& reply) {
+void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     State& state = context_.state;
     AccountManager& manager = state.account_manager;
     manager.feeds = std::exchange(manager, reply.manager).feeds;
     if (!manager.authenticator.empty()) manager.login = manager.password_hash = "";
     manager.previous_host_cpid = state.host.cpid;
     manager.next_contact =
-        wall_clock() + (reply.repeat > Seconds{0} ? reply.repeat : ManagerReply{}.repeat);
+        wall_clock() + (reply.repeat > Seconds{0} ? reply.repeat : AccountManagerReply{}.repeat);
     for (const std::string& message : reply.messages)
         context_.log.info("Account manager: " + message);
 
-    membership_.detach_finished(true);
-    for (const ManagedAccount& account : reply.accounts) take_account(account);
+    project_ops_.detach_finished(true);
+    for (const AmAccount& account : reply.accounts) take_account(account);
     if (!reply.venue.empty() && std::exchange(state.venue, reply.venue) != reply.venue) {
         settings_.read_preferences();
     }
@@ -165,18 +167,18 @@ void ManagerLink::take_reply(const ManagerReply& reply) {
         settings_.offer_web_preferences(
             write_web_preferences(reply.preferences, manager.url, manager.url), manager.is_dynamic);
     }
-    news_.subscribe(manager.url, reply.manager.feeds);
-    news_.show_all();
+    feeds_.subscribe(manager.url, reply.manager.feeds);
+    feeds_.show_all();
     store_.save_or_pause();
 }
 
-void ManagerLink::take_account(const ManagedAccount& account) {
+void AccountManagerLink::take_account(const AmAccount& account) {
     Project* project = context_.state.project(account.url);
     if (project == nullptr && !account.detach && !account.detach_when_done)
         project = attach(account);
     if (project == nullptr) return;
     if (account.detach) {
-        if (project->is_managed) membership_.detach(*project);
+        if (project->attached_via_acct_mgr) project_ops_.detach(*project);
         return;
     }
     std::string& key = project->account.authenticator;
@@ -189,7 +191,7 @@ void ManagerLink::take_account(const ManagedAccount& account) {
             context_.log.info(*project, "Already attached to a different account");
         }
     }
-    follow_manager(*project, account, context_.state.account_manager.is_dynamic);
+    follow_account_manager(*project, account, context_.state.account_manager.is_dynamic);
     apply_project_preferences(*project);
     for (Task& task : project->tasks) {
         if (!account.abort_not_started || !task.has_work_left() || task.progress) continue;
@@ -198,7 +200,7 @@ void ManagerLink::take_account(const ManagedAccount& account) {
     }
 }
 
-Project* ManagerLink::attach(const ManagedAccount& account) {
+Project* AccountManagerLink::attach(const AmAccount& account) {
     const std::string& key = context_.state.account_manager.signing_key;
     const Result<> attached =
         is_signed(md5_hex(account.url), account.url_signature, key)
@@ -216,7 +218,7 @@ Project* ManagerLink::attach(const ManagedAccount& account) {
     return project;
 }
 
-void ManagerLink::save() {
+void AccountManagerLink::save() {
     const AccountManager& manager = context_.state.account_manager;
     if (!manager.is_joined()) return;
     Result<> saved = replace_file(context_.dir / manager_url_file, write_manager_url_file(manager));

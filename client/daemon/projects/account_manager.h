@@ -9,7 +9,7 @@
 
 namespace divvy {
 
-class ManagerLink {
+class AccountManagerLink {
 public:
     // Of the last exchange, with one of BOINC's codes.
     struct Outcome {
@@ -17,13 +17,13 @@ public:
         std::string message;
     };
 
-    ManagerLink(Context& context, Store& store, Settings& settings, Membership& membership,
-                NewsDesk& news, Http& http)
+    AccountManagerLink(Context& context, Store& store, Settings& settings, ProjectOps& project_ops,
+                       NoticeFeeds& news, Http& http)
         : context_{context},
           store_{store},
           settings_{settings},
-          membership_{membership},
-          news_{news},
+          project_ops_{project_ops},
+          feeds_{news},
           http_{http} {}
 
     void load();
@@ -41,16 +41,16 @@ public:
 private:
     void contact(const AccountManager& manager);
     Outcome take_response(const AccountManager& asked, HttpResponse response);
-    void take_reply(const ManagerReply& reply);
-    void take_account(const ManagedAccount& account);
-    Project* attach(const ManagedAccount& account);
+    void take_reply(const AccountManagerReply& reply);
+    void take_account(const AmAccount& account);
+    Project* attach(const AmAccount& account);
     void save();
 
     Context& context_;
     Store& store_;
     Settings& settings_;
-    Membership& membership_;
-    NewsDesk& news_;
+    ProjectOps& project_ops_;
+    NoticeFeeds& feeds_;
     Http& http_;
     std::optional<Http::Id> request_;
     Outcome outcome_;

@@ -6,7 +6,7 @@
 
 #include "host/system/files.h"
 #include "model/state/file.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 

@@ -14,9 +14,9 @@ constexpr Seconds shelf_life = std::chrono::days{30};
 
 }  // namespace
 
-void NewsDesk::load() {
+void NoticeFeeds::load() {
     for (const Publisher& publisher : publishers()) {
-        std::vector<NewsFeed>& feeds = *publisher.feeds;
+        std::vector<RssFeed>& feeds = *publisher.feeds;
         feeds = read_feeds(read_file(list_of(publisher.url)).value_or(""));
         for (std::size_t i = 0; i < feeds.size(); ++i) {
             if (!path_exists(copy_of(publisher.url, i))) feeds[i].next_poll = {};
@@ -25,18 +25,18 @@ void NewsDesk::load() {
     show_all();
 }
 
-void NewsDesk::subscribe(const std::string& url, std::vector<NewsFeed> feeds) {
+void NoticeFeeds::subscribe(const std::string& url, std::vector<RssFeed> feeds) {
     const std::optional<Publisher> publisher = publisher_at(url);
     feeds.resize(std::min(feeds.size(), most_feeds));
-    if (std::ranges::equal(feeds, *publisher->feeds, {}, &NewsFeed::url, &NewsFeed::url)) return;
-    for (NewsFeed& feed : feeds) feed.next_poll = {};
+    if (std::ranges::equal(feeds, *publisher->feeds, {}, &RssFeed::url, &RssFeed::url)) return;
+    for (RssFeed& feed : feeds) feed.next_poll = {};
     for (std::size_t i = 0; i < most_feeds; ++i) remove_path(copy_of(url, i));
     *publisher->feeds = feeds;
     save(list_of(url), write_feeds(feeds));
     show(*publisher);
 }
 
-Time NewsDesk::poll_due() {
+Time NoticeFeeds::poll_due() {
     Time next = never;
     if (is_polling_ || context_.config.options.no_info_fetch || !may_use_network(context_.world()))
         return next;
@@ -51,7 +51,7 @@ Time NewsDesk::poll_due() {
     return next;
 }
 
-void NewsDesk::forget(const std::string& url) {
+void NoticeFeeds::forget(const std::string& url) {
     subscribe(url, {});
     remove_path(list_of(url));
     for (const Notice::Kind kind : {Notice::Kind::client, Notice::Kind::scheduler}) {
@@ -59,11 +59,11 @@ void NewsDesk::forget(const std::string& url) {
     }
 }
 
-void NewsDesk::show_all() {
+void NoticeFeeds::show_all() {
     for (const Publisher& publisher : publishers()) show(publisher);
 }
 
-std::vector<NewsDesk::Publisher> NewsDesk::publishers() {
+std::vector<NoticeFeeds::Publisher> NoticeFeeds::publishers() {
     AccountManager& manager = context_.state.account_manager;
     std::vector<Publisher> all;
     if (manager.is_joined()) all.push_back({manager.url, manager.name, &manager.feeds});
@@ -74,23 +74,23 @@ std::vector<NewsDesk::Publisher> NewsDesk::publishers() {
     return all;
 }
 
-std::optional<NewsDesk::Publisher> NewsDesk::publisher_at(const std::string& url) {
+std::optional<NoticeFeeds::Publisher> NoticeFeeds::publisher_at(const std::string& url) {
     const std::vector<Publisher> all = publishers();
     const auto found = std::ranges::find(all, url, &Publisher::url);
     return found == all.end() ? std::nullopt : std::optional{*found};
 }
 
-Path NewsDesk::list_of(const std::string& url) const {
+Path NoticeFeeds::list_of(const std::string& url) const {
     return context_.dir.named("notices/feeds_", url, ".xml");
 }
 
-Path NewsDesk::copy_of(const std::string& url, std::size_t feed) const {
+Path NoticeFeeds::copy_of(const std::string& url, std::size_t feed) const {
     return context_.dir.named("notices/divvy_news_", url, fmt::format("_{}.xml", feed));
 }
 
 // A failure waits for the next poll like a success: news is not worth a retry.
-void NewsDesk::poll(const Publisher& publisher, std::size_t feed) {
-    NewsFeed& polled = (*publisher.feeds)[feed];
+void NoticeFeeds::poll(const Publisher& publisher, std::size_t feed) {
+    RssFeed& polled = (*publisher.feeds)[feed];
     polled.next_poll = wall_clock() + polled.interval;
     save(list_of(publisher.url), write_feeds(*publisher.feeds));
     is_polling_ = true;
@@ -106,14 +106,14 @@ void NewsDesk::poll(const Publisher& publisher, std::size_t feed) {
 }
 
 // A feed's address holds a token that lets anyone read the user's private messages.
-void NewsDesk::save(const Path& path, const std::string& text) {
+void NoticeFeeds::save(const Path& path, const std::string& text) {
     const Result<> saved = make_folder(path.parent_path()).and_then([&] {
         return replace_file(path, text, Access::owner_only, Durability::cached);
     });
     if (!saved) context_.log.alert(saved.error());
 }
 
-void NewsDesk::show(const Publisher& publisher) {
+void NoticeFeeds::show(const Publisher& publisher) {
     std::vector<Notice> shown;
     for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
         const auto news = read_file(copy_of(publisher.url, i)).and_then(read_news);

@@ -11,12 +11,12 @@
 namespace divvy {
 
 // Each `url` here is a project's or the account manager's.
-class NewsDesk {
+class NoticeFeeds {
 public:
-    NewsDesk(Context& context, Http& http) : context_{context}, http_{http} {}
+    NoticeFeeds(Context& context, Http& http) : context_{context}, http_{http} {}
 
     void load();
-    void subscribe(const std::string& url, std::vector<NewsFeed> feeds);
+    void subscribe(const std::string& url, std::vector<RssFeed> feeds);
 
     // Starts the poll that is due, and says when the next will be.
     Time poll_due();
@@ -31,7 +31,7 @@ private:
     struct Publisher {
         std::string url;
         std::string name;
-        std::vector<NewsFeed>* feeds = nullptr;
+        std::vector<RssFeed>* feeds = nullptr;
         bool is_hidden = false;
     };
 

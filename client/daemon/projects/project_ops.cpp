@@ -7,7 +7,7 @@
 
 namespace divvy {
 
-void Membership::stop_all_work(Project& project) {
+void ProjectOps::stop_all_work(Project& project) {
     parts_.schedulers.cancel(project);
     parts_.transfers.cancel(project);
     parts_.runner.discard(project);
@@ -20,7 +20,7 @@ void Membership::stop_all_work(Project& project) {
     context_.changed();
 }
 
-void Membership::update(Project& project) {
+void ProjectOps::update(Project& project) {
     parts_.watchdog.forgive(project);
     project.pending_contact = ContactReason::user_request;
     project.asked_by_user = wall_clock();
@@ -30,7 +30,7 @@ void Membership::update(Project& project) {
     project.resources_without_apps.clear();
 }
 
-void Membership::reset(Project& project) {
+void ProjectOps::reset(Project& project) {
     context_.log.info(project, "Resetting project");
     stop_all_work(project);
     const std::vector<std::string> files = forget_work(project);
@@ -49,7 +49,7 @@ void Membership::reset(Project& project) {
 }
 
 // The job log is the user's record, and stays.
-void Membership::detach(Project& project) {
+void ProjectOps::detach(Project& project) {
     context_.log.info(project, "Detaching from project");
     stop_all_work(project);
     const std::string url = project.url;
@@ -65,17 +65,17 @@ void Membership::detach(Project& project) {
     measure_disk(context_);
 }
 
-void Membership::detach_finished(bool has_told_manager) {
+void ProjectOps::detach_finished(bool has_told_manager) {
     std::vector<std::string> urls;
     for (const Project& project : context_.state.projects) {
-        if (is_ready_to_detach(project) && (has_told_manager || !project.is_managed)) {
+        if (is_ready_to_detach(project) && (has_told_manager || !project.attached_via_acct_mgr)) {
             urls.push_back(project.url);
         }
     }
     for (const std::string& url : urls) detach(*context_.state.project(url));
 }
 
-void Membership::follow_moves() {
+void ProjectOps::follow_moves() {
     for (Project& project : context_.state.projects) {
         if (project.moved_to.empty() || parts_.runner.works_for(project) ||
             parts_.schedulers.is_busy_with(project)) {
@@ -89,7 +89,7 @@ void Membership::follow_moves() {
     }
 }
 
-Result<> Membership::move(Project& project, const std::string& url) {
+Result<> ProjectOps::move(Project& project, const std::string& url) {
     const DataDir& dir = context_.dir;
     const std::string old_url = project.url;
     const bool is_renamed = dir.project(url) != dir.project(old_url);

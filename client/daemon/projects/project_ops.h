@@ -6,7 +6,7 @@
 
 namespace divvy {
 
-class Membership {
+class ProjectOps {
 public:
     struct Parts {
         Store& store;
@@ -14,10 +14,10 @@ public:
         Watchdog& watchdog;
         Transfers& transfers;
         SchedulerLink& schedulers;
-        NewsDesk& news;
+        NoticeFeeds& news;
     };
 
-    Membership(Context& context, const Parts& parts) : context_{context}, parts_{parts} {}
+    ProjectOps(Context& context, const Parts& parts) : context_{context}, parts_{parts} {}
 
     // Has it contacted now, with its back-offs and quarantines forgotten.
     void update(Project& project);

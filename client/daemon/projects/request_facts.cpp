@@ -2,11 +2,11 @@
 
 #include "daemon/core/disk_use.h"
 #include "host/system/files.h"
-#include "plan/limits/capacity.h"
 #include "plan/explain.h"
 #include "plan/gpu/gpu_choice.h"
 #include "plan/gpu/project_slices.h"
-#include "state/traffic.h"
+#include "plan/limits/capacity.h"
+#include "state/rules/traffic.h"
 #include "wire/server/scheduler_request.h"
 
 namespace divvy {

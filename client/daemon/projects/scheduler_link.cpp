@@ -10,11 +10,11 @@
 #include "datadir/project_files.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
-#include "state/backoff.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
-#include "wire/records/crypto.h"
+#include "state/rules/backoff.h"
 #include "wire/config/preferences.h"
+#include "wire/records/crypto.h"
 #include "wire/server/scheduler_reply.h"
 
 namespace divvy {
@@ -45,7 +45,7 @@ std::string_view purpose_of(ContactReason reason) {
         case ContactReason::results_due: return "To report completed tasks";
         case ContactReason::need_work: return "To fetch work";
         case ContactReason::trickle_up: return "To send trickle-up message";
-        case ContactReason::manager_request: return "Requested by account manager";
+        case ContactReason::account_manager_request: return "Requested by account manager";
         case ContactReason::first_contact: return "Project initialization";
         default: return "Requested by project";
     }
@@ -61,9 +61,9 @@ void log_request(Log& log, const Project& project, const Contact& contact) {
     if (!resources.empty())
         return log.info(project, "Requesting new tasks for " + join(resources, " and "));
     std::vector<std::string> reasons;
-    reasons.reserve(contact.refrains.size());
-    for (const auto& [resource, refrain] : contact.refrains) {
-        reasons.push_back(fmt::format("{}: {}", resource, describe(refrain, wall_clock())));
+    reasons.reserve(contact.no_fetch_reasons.size());
+    for (const auto& [resource, no_fetch] : contact.no_fetch_reasons) {
+        reasons.push_back(fmt::format("{}: {}", resource, describe(no_fetch, wall_clock())));
     }
     log.info(project, fmt::format("Not requesting tasks ({})", join(reasons, "; ")));
 }
@@ -139,7 +139,7 @@ void SchedulerLink::send_request(Project& project, const Contact& contact) {
 void SchedulerLink::take_reply(Project& project, const Contact& contact,
                                const SchedulerReply& reply) {
     const Account account_before = project.account;
-    const std::string venue_before = project.standing.venue;
+    const std::string venue_before = project.user_info.venue;
     const int seqno_before = project.rpc_seqno;
     const bool had_apps = !project.apps.empty();
     // A server renumbers a host when it finds that two computers share one data directory.
@@ -156,8 +156,8 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
     take_preferences(project, reply, account_before, venue_before);
     take_new_url(project, reply.project_url);
     if (reply.own_files) link_own_files(context_.dir, project);
-    if (reply.feeds) news_.subscribe(project.url, *reply.feeds);
-    if (reply.standing) {
+    if (reply.feeds) feeds_.subscribe(project.url, *reply.feeds);
+    if (reply.user_info) {
         record_credit(project, context_.config.options.save_stats_days, wall_clock());
         store_.save_credit(project);
     }
@@ -205,7 +205,7 @@ void SchedulerLink::take_messages(const Project& project, const Contact& contact
 void SchedulerLink::take_preferences(Project& project, const SchedulerReply& reply,
                                      const Account& account_before,
                                      const std::string& venue_before) {
-    const bool has_moved = project.standing.venue != venue_before;
+    const bool has_moved = project.user_info.venue != venue_before;
     if (project.account != account_before) {
         const Result<> saved = save_account(context_.dir, project.account);
         if (!saved) context_.log.alert(project, saved.error());
@@ -222,7 +222,7 @@ void SchedulerLink::take_preferences(Project& project, const SchedulerReply& rep
                                                               project.scheduler_urls.front()),
                                         false);
     if (same_project(context_.preferences.source, project.url)) {
-        context_.state.venue = project.standing.venue;
+        context_.state.venue = project.user_info.venue;
         if (has_moved) settings_.read_preferences();
     }
     if (are_new || has_moved) runner_.refresh_init_data("");

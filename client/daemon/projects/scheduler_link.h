@@ -4,8 +4,8 @@
 #include <map>
 #include <string>
 
-#include "daemon/projects/notice_feeds.h"
 #include "daemon/core/settings.h"
+#include "daemon/projects/notice_feeds.h"
 #include "daemon/tasks/task_runner.h"
 #include "model/plan/contact.h"
 #include "net/http.h"
@@ -15,12 +15,12 @@ namespace divvy {
 class SchedulerLink {
 public:
     SchedulerLink(Context& context, Store& store, Settings& settings, TaskRunner& runner,
-                  NewsDesk& news, Http& http)
+                  NoticeFeeds& news, Http& http)
         : context_{context},
           store_{store},
           settings_{settings},
           runner_{runner},
-          news_{news},
+          feeds_{news},
           http_{http} {}
 
     // Does nothing while an exchange with that project is under way.
@@ -47,7 +47,7 @@ private:
     Store& store_;
     Settings& settings_;
     TaskRunner& runner_;
-    NewsDesk& news_;
+    NoticeFeeds& feeds_;
     Http& http_;
     std::map<std::string, Http::Id> busy_;
 };

@@ -5,9 +5,9 @@
 #include "daemon/core/clock.h"
 #include "host/system/files.h"
 #include "model/base/boinc_codes.h"
-#include "state/backoff.h"
 #include "plan/limits/suspend_reasons.h"
-#include "state/traffic.h"
+#include "state/rules/backoff.h"
+#include "state/rules/traffic.h"
 #include "wire/server/upload.h"
 
 namespace divvy {

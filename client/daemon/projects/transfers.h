@@ -6,8 +6,8 @@
 #include <map>
 #include <string>
 
-#include "daemon/projects/download_check.h"
 #include "daemon/core/store.h"
+#include "daemon/projects/download_check.h"
 #include "net/http.h"
 #include "state/lifecycle.h"
 #include "wire/gui_rpc/transfer_rpc.h"

@@ -1,10 +1,10 @@
 #include "daemon/startup/client.h"
 
-#include "daemon/projects/projects.h"
 #include "daemon/gui_rpc/rpc_session.h"
+#include "daemon/projects/projects.h"
 #include "gpu/detect.h"
-#include "host/process/child_process.h"
 #include "host/computer/host_facts.h"
+#include "host/process/child_process.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
 #include "wire/gui_rpc/rpc.h"
@@ -14,25 +14,25 @@ namespace {
 
 void act_on_flags(Daemon& daemon, const Flags& flags) {
     Context& context = daemon.context();
-    Membership& membership = daemon.membership();
+    ProjectOps& project_ops = daemon.project_ops();
     if (flags.show_projects) fmt::print("projects:\n");
     for (const Project& project : context.state.projects) {
         if (flags.show_projects)
             context.log.info(fmt::format("URL: {} name: {}", project.url, project.name));
     }
-    for (const auto& [url, act] : {std::pair{flags.detach, &Membership::detach},
-                                   {flags.reset, &Membership::reset},
-                                   {flags.update, &Membership::update}}) {
+    for (const auto& [url, act] : {std::pair{flags.detach, &ProjectOps::detach},
+                                   {flags.reset, &ProjectOps::reset},
+                                   {flags.update, &ProjectOps::update}}) {
         if (url.empty()) continue;
         Project* const project = context.state.project(url);
         project == nullptr ? context.log.info(fmt::format("project {} not found", url))
-                           : (membership.*act)(*project);
+                           : (project_ops.*act)(*project);
     }
     if (!flags.attach.empty()) {
         const Result<> attached = attach_project(context, {flags.attach[0], flags.attach[1]});
         if (!attached) context.log.alert(attached.error());
     }
-    if (flags.run_benchmarks) daemon.survey().run_benchmarks();
+    if (flags.run_benchmarks) daemon.host_monitor().run_benchmarks();
     if (!flags.is_errand()) return;
     context.config.options.abort_jobs_on_exit = false;
     daemon.shut_down();

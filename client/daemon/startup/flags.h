@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/config/config.h"
 #include "model/base/result.h"
+#include "model/config/config.h"
 
 namespace divvy {
 

@@ -33,7 +33,7 @@ std::string fallback_notice(const AppVersion& version, const Gpu& gpu, Fallback 
 }  // namespace
 
 void GpuFailures::note_hang(const Placement& placement, const std::string& cause) {
-    const Gpu* const gpu = gpu_with_id(context_.gpus, placement.seat->gpu_id);
+    const Gpu* const gpu = gpu_with_id(context_.gpus, placement.assignment->gpu_id);
     if (gpu == nullptr) return rewind(placement.task);
     strike(placement, *gpu, Strike::hang, cause);
     watchdog_.probe(gpu->id);
@@ -41,7 +41,7 @@ void GpuFailures::note_hang(const Placement& placement, const std::string& cause
 }
 
 void GpuFailures::note_failure(const Ending& ending) {
-    const std::string& gpu_id = ending.placement.seat->gpu_id;
+    const std::string& gpu_id = ending.placement.assignment->gpu_id;
     Task& task = *context_.state.task(ending.placement.task);
     task.postponed_until = never;
     task.postponed_because = "it has failed, and its GPU is being checked";
@@ -53,7 +53,7 @@ void GpuFailures::note_failure(const Ending& ending) {
     Incident& incident = incidents_.try_emplace(gpu_id, context_.loop).first->second;
     incident.endings.push_back(ending);
     const bool has_neighbours = std::ranges::any_of(runner_.runs(), [&](const Run& run) {
-        return run.placement.seat && run.placement.seat->is_on(gpu_id);
+        return run.placement.assignment && run.placement.assignment->is_on(gpu_id);
     });
     if (!has_neighbours || !incident.timer.is_set()) {
         incident.timer.after(has_neighbours ? time_to_notice : Seconds{0},
@@ -65,8 +65,8 @@ void GpuFailures::note_failure(const Ending& ending) {
 void GpuFailures::close_incident(const std::string& gpu_id) {
     Incident& incident = incidents_.at(gpu_id);
     const bool is_one_ending = std::ranges::any_of(runner_.runs(), [&](const Run& run) {
-        return run.placement.seat && run.placement.seat->gpu_id == gpu_id &&
-               enforcer_.news_of(run.placement).lost_device;
+        return run.placement.assignment && run.placement.assignment->gpu_id == gpu_id &&
+               enforcer_.status_of(run.placement).lost_device;
     });
     if (is_one_ending && steady_clock() - incident.began_at < longest_incident)
         return incident.timer.after(time_to_notice, [this, gpu_id] { close_incident(gpu_id); });
@@ -109,7 +109,7 @@ void GpuFailures::judge(const std::string& gpu_id, std::vector<Ending> endings) 
 
 // One reset takes the device from every task that is on it, and so may the killing of a hung task.
 bool GpuFailures::is_aftermath(const Ending& ending) const {
-    const auto struck = struck_at_.find(ending.placement.seat->gpu_id);
+    const auto struck = struck_at_.find(ending.placement.assignment->gpu_id);
     return struck != struck_at_.end() && ending.started_at < struck->second &&
            (ending.has_lost_gpu || steady_clock() - struck->second < aftermath);
 }
@@ -135,7 +135,7 @@ void GpuFailures::judge_shared_loss(const std::vector<Ending>& endings, const Gp
 void GpuFailures::strike(const Placement& placement, const Gpu& gpu, Strike kind,
                          const std::string& cause) {
     const TaskId& id = placement.task;
-    const bool fails = strike_task(context_.state, id, *placement.seat, gpu, kind);
+    const bool fails = strike_task(context_.state, id, *placement.assignment, gpu, kind);
     const std::string for_its_app = watchdog_.strike(placement, kind);
     struck_at_[gpu.id] = steady_clock();
     context_.log.alert(
@@ -152,7 +152,7 @@ void GpuFailures::strike(const Placement& placement, const Gpu& gpu, Strike kind
 void GpuFailures::retry_or_fail(const Ending& ending, const Gpu& gpu) {
     const TaskId& id = ending.placement.task;
     const std::optional<NextTry> next =
-        note_failed_try(context_.state, {id, *ending.placement.seat, ending.failure}, gpu,
+        note_failed_try(context_.state, {id, *ending.placement.assignment, ending.failure}, gpu,
                         context_.config.policy, wall_clock());
     if (!next) return runner_.fail(id, ending.failure);
     context_.log.info(
@@ -195,8 +195,8 @@ void GpuFailures::rewind(const TaskId& id) {
 void GpuFailures::note_success(const Placement& placement, const Gpu& gpu) {
     watchdog_.note_success(placement);
     const Project& project = *context_.state.project(placement.task.project_url);
-    if (const std::optional<Fallback> learned =
-            note_finished_try(context_.state, placement.task, *placement.seat, gpu, wall_clock())) {
+    if (const std::optional<Fallback> learned = note_finished_try(
+            context_.state, placement.task, *placement.assignment, gpu, wall_clock())) {
         const AppVersion& version = *project.version_of(*project.task(placement.task.name));
         context_.log.alert(project, fallback_notice(version, gpu, *learned));
     }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "daemon/gpu/device_watch.h"
 #include "daemon/core/store.h"
+#include "daemon/gpu/device_watch.h"
 #include "daemon/gpu/watchdog.h"
 #include "state/gpu/fallback.h"
 

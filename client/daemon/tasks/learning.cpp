@@ -1,22 +1,23 @@
 #include "daemon/tasks/learning.h"
 
 #include "host/app/slot.h"
-#include "state/estimates.h"
+#include "plan/gpu/cards.h"
 #include "state/gpu/fp64.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
 
 Fp64Need need_of(const Project& project, const Task& task) {
-    const Lesson* const lesson = project.lesson_on(*project.version_of(task));
-    return lesson == nullptr ? Fp64Need::unknown : lesson->fp64;
+    const AppVersionStats* const stats = project.stats_of(*project.version_of(task));
+    return stats == nullptr ? Fp64Need::unknown : stats->fp64;
 }
 
 void announce(Context& context, Store& store, const Project& project, const Task& task,
               Fp64Need before) {
     const Fp64Need need = need_of(project, task);
     if (need == before) return;
-    store.save_lessons();
+    store.save_version_stats();
     if (need != Fp64Need::proved) return;
     context.log.alert(
         project, fmt::format("The app {} needs double precision, and is kept off GPUs without it",
@@ -28,7 +29,9 @@ void announce(Context& context, Store& store, const Project& project, const Task
 bool retry_with_fp64(Context& context, Store& store, Project& project, Task& task, const Gpu& gpu,
                      std::string_view errors) {
     const Fp64Need before = need_of(project, task);
-    const bool is_moved = note_gpu_failure(project, task, gpu, errors, context.world());
+    const bool is_moved =
+        note_gpu_failure(project, task, gpu, errors,
+                         has_fp64_card_for(project, *project.version_of(task), context.world()));
     announce(context, store, project, task, before);
     if (!is_moved) return false;
     context.log.info(project, fmt::format("Task {} failed on {}, which lacks double precision; it "

@@ -9,9 +9,9 @@
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "plan/limits/capacity.h"
-#include "state/estimates.h"
 #include "state/gpu/fp64.h"
-#include "state/stalls.h"
+#include "state/rules/estimates.h"
+#include "state/rules/stalls.h"
 #include "wire/app/app_messages.h"
 
 namespace divvy {
@@ -76,8 +76,8 @@ void RunningTask::give_up(const std::string& cause) {
 }
 
 void RunningTask::keep_to_cycle(bool has_gate) {
-    const std::optional<GpuSeat>& seat = run_.placement.seat;
-    if (!seat) {
+    const std::optional<GpuAssignment>& assignment = run_.placement.assignment;
+    if (!assignment) {
         // Tasks take their pauses in turn, so that the load and the heat are even.
         const Share duty = run_.placement.duty;
         const double offset = std::fmod(task().progress->slot * duty.fraction(), 1);
@@ -86,8 +86,8 @@ void RunningTask::keep_to_cycle(bool has_gate) {
                                        : std::nullopt);
     }
     const bool lacks_gate = !has_gate && steady_clock() - started_at_ > hook_patience;
-    const bool cycles = lacks_gate || seat->mechanism == EnforceWith::suspend_cycle;
-    cycle_.set(cycles && run_.phase == RunPhase::running ? seat->cycle : std::nullopt);
+    const bool cycles = lacks_gate || assignment->mechanism == EnforceWith::suspend_cycle;
+    cycle_.set(cycles && run_.phase == RunPhase::running ? assignment->cycle : std::nullopt);
 }
 
 // A mask that is not proved may hold all the same, and the task then pays for its limit twice.
@@ -97,9 +97,9 @@ void RunningTask::note_proof(const Enforcement& proved) {
     const bool is_confined = !proved.in_space.empty();
     if (std::exchange(run_.is_confined, is_confined) != is_confined) context_.changed();
 
-    const GpuSeat& seat = *run_.placement.seat;
+    const GpuAssignment& assignment = *run_.placement.assignment;
     const bool is_masked =
-        seat.mechanism == EnforceWith::cu_mask && seat.lane.units != gpu_->all_units();
+        assignment.mechanism == EnforceWith::cu_mask && assignment.lane.units != gpu_->all_units();
     if (!is_masked || is_confined || !(proved.time_gate || proved.suspend_cycle)) return;
     if (++looks_without_proof_ < looks_for_proof) return;
     if (!context_.state.unmasked_gpus.insert(gpu_->id).second) return;
@@ -112,7 +112,7 @@ void RunningTask::note_proof(const Enforcement& proved) {
 
 void RunningTask::refresh_init_data() {
     const GpuGrant grant{gpu_ ? &*gpu_ : nullptr,
-                         gpu_ ? run_.placement.seat->usage_in_all() : Share{}};
+                         gpu_ ? run_.placement.assignment->usage_in_all() : Share{}};
     if (write_init_file(context_, project(), task(), grant, shared_memory_key_)) {
         session_.announce_new_init_data();
     }
@@ -266,11 +266,11 @@ void RunningTask::postpone(const Restart& restart) {
 }
 
 // Some apps ask for a pause where they mean that the device will never do.
-bool RunningTask::is_retried_with_fp64(const Verdict& verdict, const AppEnd& end) {
+bool RunningTask::is_retried_with_fp64(const ExitOutcome& outcome, const AppEnd& end) {
     constexpr Bytes enough_to_judge{16L * 1024};
-    const auto* const restart = std::get_if<Restart>(&verdict);
+    const auto* const restart = std::get_if<Restart>(&outcome);
     const bool has_failed =
-        std::holds_alternative<TaskFailure>(verdict) && !aborted_ && end.start_error.empty();
+        std::holds_alternative<TaskFailure>(outcome) && !aborted_ && end.start_error.empty();
     if (!gpu_ || !(has_failed || (restart != nullptr && restart->counts_as_early))) return false;
     const std::string errors =
         read_tail(context_.dir.slot(task().progress->slot) / slot_file::errors, enough_to_judge) +
@@ -281,32 +281,32 @@ bool RunningTask::is_retried_with_fp64(const Verdict& verdict, const AppEnd& end
     return retry_with_fp64(context_, store_, project(), task(), *gpu_, errors);
 }
 
-Verdict RunningTask::settle(const AppEnd& end) {
+ExitOutcome RunningTask::settle(const AppEnd& end) {
     // The signal may have been the keeper's end, and not the app's.
     if (end.process.signal != 0) kill_strays(std::array{context_.dir.slot(task().progress->slot)});
     take_news();
     note_cpu_time(cpu_time_at_start_ + end.cpu_time);
-    Verdict verdict = judge_exit(exit_facts(end));
+    ExitOutcome outcome = judge_exit(exit_facts(end));
     // An app that could not write even its status has hardly written all of its output.
     const Path finish = context_.dir.slot(task().progress->slot) / slot_file::finish;
     const bool is_suspect =
-        std::holds_alternative<TaskFailure>(verdict) || size_of_file(finish) == Bytes{0};
+        std::holds_alternative<TaskFailure>(outcome) || size_of_file(finish) == Bytes{0};
     if (is_suspect && !aborted_ && !store_.disk().is_sound()) {
         remove_path(finish);
-        verdict = Restart{{Seconds{0}, "it failed while the disk did"}, false};
+        outcome = Restart{{Seconds{0}, "it failed while the disk did"}, false};
     }
-    if (is_retried_with_fp64(verdict, end)) return Stopped{};
+    if (is_retried_with_fp64(outcome, end)) return Stopped{};
     // A task that ends before it was ever measured is all that there is to go by.
-    if (gpu_ && cpu_use_since_ == started_at_ && std::holds_alternative<Finished>(verdict)) {
+    if (gpu_ && cpu_use_since_ == started_at_ && std::holds_alternative<Finished>(outcome)) {
         if (const std::optional<double> cpus = take_cpu_use()) {
-            learn_cpu_use(project().lesson_for(*project().version_of(task())), *cpus);
+            learn_cpu_use(project().stats_for(*project().version_of(task())), *cpus);
         }
     }
-    if (const auto* restart = std::get_if<Restart>(&verdict)) postpone(*restart);
-    const bool has_stopped = std::holds_alternative<Stopped>(verdict) && given_up_because_.empty();
-    if (std::holds_alternative<Restart>(verdict) || has_stopped)
+    if (const auto* restart = std::get_if<Restart>(&outcome)) postpone(*restart);
+    const bool has_stopped = std::holds_alternative<Stopped>(outcome) && given_up_because_.empty();
+    if (std::holds_alternative<Restart>(outcome) || has_stopped)
         task().progress->current = task().progress->checkpoint;
-    return verdict;
+    return outcome;
 }
 
 }  // namespace divvy

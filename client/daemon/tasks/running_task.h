@@ -3,16 +3,16 @@
 
 #include <optional>
 
-#include "daemon/tasks/app_session.h"
 #include "daemon/core/clock.h"
-#include "daemon/tasks/early_uploads.h"
 #include "daemon/core/store.h"
+#include "daemon/tasks/app_session.h"
+#include "daemon/tasks/early_uploads.h"
 #include "daemon/tasks/suspend_cycle.h"
 #include "daemon/tasks/task_start.h"
 #include "host/process/process_table.h"
 #include "model/plan/gpu_report.h"
 #include "model/plan/plan.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 
@@ -66,7 +66,7 @@ public:
     std::optional<double> take_cpu_use();
 
     // A task that has finished, failed or been given up has yet to be dealt with.
-    Verdict settle(const AppEnd& end);
+    ExitOutcome settle(const AppEnd& end);
     Seconds started_at() const { return started_at_; }
     bool is_aborted() const { return aborted_.has_value(); }
 
@@ -79,7 +79,7 @@ private:
     void note_cpu_time(Seconds total);
     ExitFacts exit_facts(const AppEnd& end);
     void postpone(const Restart& restart);
-    bool is_retried_with_fp64(const Verdict& verdict, const AppEnd& end);
+    bool is_retried_with_fp64(const ExitOutcome& outcome, const AppEnd& end);
 
     Context& context_;
     Store& store_;

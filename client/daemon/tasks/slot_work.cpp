@@ -62,22 +62,22 @@ Result<> copy_all(const std::vector<FileMove>& copies) {
 
 }  // namespace
 
-Result<Furnishing> SlotWork::furnish(const Project& project, Task& task) {
+Result<SlotSetup> SlotWork::set_up(const Project& project, Task& task) {
     if (!task.progress) {
         const Result<int> slot = free_slot();
         if (!slot) return error_of(slot);
         task.progress = Progress{.slot = *slot};
     }
-    return furnish_slot(context_.dir.slot(task.progress->slot), context_.dir, project, task);
+    return set_up_slot(context_.dir.slot(task.progress->slot), context_.dir, project, task);
 }
 
 void SlotWork::copy_in(const Placement& placement, std::vector<FileMove> copies,
                        std::function<void(const Placement&, const Result<>&)> then) {
     const int slot = context_.state.task(placement.task)->progress->slot;
-    const auto chore = chores_.insert(chores_.end(), {placement.task, slot, Run{placement}});
+    const auto job = jobs_.insert(jobs_.end(), {placement.task, slot, Run{placement}});
     context_.loop.in_background([copies = std::move(copies)] { return copy_all(copies); },
-                                [this, chore, then = std::move(then)](const Result<>& copied) {
-                                    const std::optional<Chore> done = end(chore);
+                                [this, job, then = std::move(then)](const Result<>& copied) {
+                                    const std::optional<SlotJob> done = end(job);
                                     if (done && done->run->phase == RunPhase::running) {
                                         then(done->run->placement, copied);
                                     }
@@ -99,11 +99,11 @@ void SlotWork::finish(const Project& project, Task& task,
                            ref.optional});
     }
     const auto moves = outputs_in(context_.dir.slot(slot), context_.dir, project, task);
-    const auto chore = chores_.insert(chores_.end(), {project.id_of(task), slot});
+    const auto job = jobs_.insert(jobs_.end(), {project.id_of(task), slot});
     context_.loop.in_background(
         [moves, outputs] { return seal_all(moves, outputs); },
-        [this, chore, on_success = std::move(on_success)](const Result<std::vector<File>>& files) {
-            const std::optional<Chore> done = end(chore);
+        [this, job, on_success = std::move(on_success)](const Result<std::vector<File>>& files) {
+            const std::optional<SlotJob> done = end(job);
             // On a faulty disk the slot is left as it is, to be finished later.
             if (!done || !store_.disk().is_sound()) return;
             Project& owner = *context_.state.project(done->task.project_url);
@@ -120,44 +120,44 @@ void SlotWork::finish(const Project& project, Task& task,
 
 std::vector<Run> SlotWork::runs() const {
     std::vector<Run> runs;
-    for (const Chore& chore : chores_) {
-        if (chore.run) runs.push_back(*chore.run);
+    for (const SlotJob& job : jobs_) {
+        if (job.run) runs.push_back(*job.run);
     }
     return runs;
 }
 
 bool SlotWork::take_step(const Step& step) {
-    const auto chore = chore_of(step.placement.task);
-    if (chore == chores_.end()) return false;
-    chore->run = {step.placement,
-                  step.action == Action::adjust ? RunPhase::running : RunPhase::stopping};
+    const auto job = job_of(step.placement.task);
+    if (job == jobs_.end()) return false;
+    job->run = {step.placement,
+                step.action == Action::adjust ? RunPhase::running : RunPhase::stopping};
     return true;
 }
 
 bool SlotWork::abort_afterwards(const TaskId& id, const TaskFailure& failure) {
-    const auto chore = chore_of(id);
-    if (chore != chores_.end()) chore->aborted = failure;
-    return chore != chores_.end();
+    const auto job = job_of(id);
+    if (job != jobs_.end()) job->aborted = failure;
+    return job != jobs_.end();
 }
 
 bool SlotWork::works_on(const TaskId& id) const {
-    return std::ranges::find(chores_, id, &Chore::task) != chores_.end();
+    return std::ranges::find(jobs_, id, &SlotJob::task) != jobs_.end();
 }
 
 bool SlotWork::works_for(const std::string& project_url) const {
     return std::ranges::any_of(
-        chores_, [&](const Chore& chore) { return chore.task.project_url == project_url; });
+        jobs_, [&](const SlotJob& job) { return job.task.project_url == project_url; });
 }
 
 void SlotWork::forget(const std::string& project_url) {
-    for (Chore& chore : chores_) {
-        if (chore.task.project_url == project_url) chore = {.slot = chore.slot};
+    for (SlotJob& job : jobs_) {
+        if (job.task.project_url == project_url) job = {.slot = job.slot};
     }
 }
 
 Result<int> SlotWork::free_slot() const {
     std::set<int> taken;
-    for (const Chore& chore : chores_) taken.insert(chore.slot);
+    for (const SlotJob& job : jobs_) taken.insert(job.slot);
     for (const Project& project : context_.state.projects) {
         for (const Task& task : project.tasks) {
             if (task.progress) taken.insert(task.progress->slot);
@@ -170,13 +170,13 @@ Result<int> SlotWork::free_slot() const {
     return failure("cannot make an empty folder in {}", context_.dir.slots().string());
 }
 
-SlotWork::Chores::iterator SlotWork::chore_of(const TaskId& id) {
-    return std::ranges::find(chores_, id, &Chore::task);
+SlotWork::SlotJobs::iterator SlotWork::job_of(const TaskId& id) {
+    return std::ranges::find(jobs_, id, &SlotJob::task);
 }
 
-std::optional<SlotWork::Chore> SlotWork::end(Chores::iterator chore) {
-    Chore done = std::move(*chore);
-    chores_.erase(chore);
+std::optional<SlotWork::SlotJob> SlotWork::end(SlotJobs::iterator job) {
+    SlotJob done = std::move(*job);
+    jobs_.erase(job);
     context_.changed();
     if (done.task == TaskId{}) {
         clear_slot(context_.dir.slot(done.slot));

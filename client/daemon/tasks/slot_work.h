@@ -9,7 +9,7 @@
 #include "daemon/core/store.h"
 #include "host/app/slot.h"
 #include "plan/schedule/reconcile.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 
@@ -18,7 +18,7 @@ public:
     SlotWork(Context& context, Store& store) : context_{context}, store_{store} {}
 
     // Gives the task a slot if it has none, and the links in it.
-    Result<Furnishing> furnish(const Project& project, Task& task);
+    Result<SlotSetup> set_up(const Project& project, Task& task);
 
     // Meanwhile the task keeps its place. `then` is told where that now is, unless it has lost it.
     void copy_in(const Placement& placement, std::vector<FileMove> copies,
@@ -40,23 +40,23 @@ public:
     void forget(const std::string& project_url);
 
 private:
-    struct Chore {
+    struct SlotJob {
         TaskId task;  // empty once it is forgotten
         int slot = 0;
         std::optional<Run> run;
         std::optional<TaskFailure> aborted;
     };
-    using Chores = std::list<Chore>;
+    using SlotJobs = std::list<SlotJob>;
 
     Result<int> free_slot() const;
-    Chores::iterator chore_of(const TaskId& id);
+    SlotJobs::iterator job_of(const TaskId& id);
 
     // Gives the chore if its task is still there to go on with.
-    std::optional<Chore> end(Chores::iterator chore);
+    std::optional<SlotJob> end(SlotJobs::iterator job);
 
     Context& context_;
     Store& store_;
-    Chores chores_;
+    SlotJobs jobs_;
 };
 
 }  // namespace divvy

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "daemon/core/store.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 

@@ -7,9 +7,9 @@
 #include "daemon/tasks/learning.h"
 #include "daemon/tasks/task_end.h"
 #include "daemon/tasks/trickles.h"
-#include "state/accounting.h"
-#include "state/estimates.h"
 #include "state/gpu/gpu_history.h"
+#include "state/rules/accounting.h"
+#include "state/rules/estimates.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -23,10 +23,10 @@ constexpr Seconds start_retry{60};
 // Beyond this the whole computer has stood still, as a paused virtual machine does.
 constexpr Seconds longest_unwatched_time{60};
 
-std::string place_phrase(const GpuSeat& seat, const Gpu& gpu) {
+std::string place_phrase(const GpuAssignment& assignment, const Gpu& gpu) {
     return gpu.label() + ", " +
-           (seat.fallback == Fallback::none ? units_phrase(seat.lane.units)
-                                            : fallback_phrase(seat.fallback));
+           (assignment.fallback == Fallback::none ? units_phrase(assignment.lane.units)
+                                                  : fallback_phrase(assignment.fallback));
 }
 
 }  // namespace
@@ -85,7 +85,7 @@ void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
         if (action == Action::suspend) task.suspend();
         if (action == Action::resume) task.resume();
         enforcer_.adjust(placement);
-        task.keep_to_cycle(enforcer_.news_of(placement).has_reported_in);
+        task.keep_to_cycle(enforcer_.status_of(placement).has_reported_in);
     }
     enforcer_.follow(plan);
     if (!sample_timer_.is_set()) schedule_sample();
@@ -93,15 +93,14 @@ void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
 
 void TaskRunner::start(const Placement& placement) {
     const Project& project = *context_.state.project(placement.task.project_url);
-    Result<Furnishing> furnished = slots_.furnish(project, *context_.state.task(placement.task));
-    if (!furnished) return put_off(placement, furnished.error());
-    if (furnished->copies.empty()) return launch(placement, furnished->program);
-    slots_.copy_in(
-        placement, furnished->copies,
-        [this, program = furnished->program](const Placement& now, const Result<>& copied) {
-            account();
-            copied ? launch(now, program) : put_off(now, copied.error());
-        });
+    Result<SlotSetup> setup = slots_.set_up(project, *context_.state.task(placement.task));
+    if (!setup) return put_off(placement, setup.error());
+    if (setup->copies.empty()) return launch(placement, setup->program);
+    slots_.copy_in(placement, setup->copies,
+                   [this, program = setup->program](const Placement& now, const Result<>& copied) {
+                       account();
+                       copied ? launch(now, program) : put_off(now, copied.error());
+                   });
 }
 
 // What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
@@ -135,19 +134,19 @@ void TaskRunner::launch(const Placement& placement, const Path& program) {
     std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
     if (resumes)
         line += fmt::format(" from {:.0f}%", 100 * task.progress->checkpoint.fraction_done);
-    if (placement.seat) line += " on " + place_phrase(*placement.seat, *grant->gpu);
+    if (placement.assignment) line += " on " + place_phrase(*placement.assignment, *grant->gpu);
     context_.log.info(project, line);
     store_.save_soon();
 }
 
 Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
-    if (!placement.seat) return GpuGrant{};
-    const Gpu& gpu = *gpu_with_id(context_.gpus, placement.seat->gpu_id);
+    if (!placement.assignment) return GpuGrant{};
+    const Gpu& gpu = *gpu_with_id(context_.gpus, placement.assignment->gpu_id);
     std::vector<int> numbers;
-    for (const std::string& id : placement.seat->gpu_ids())
+    for (const std::string& id : placement.assignment->gpu_ids())
         numbers.push_back(gpu_with_id(context_.gpus, id)->number);
     return enforcer_.admit(placement, gpu).map([&](const Environment& environment) {
-        return GpuGrant{&gpu, placement.seat->usage_in_all(), environment, numbers};
+        return GpuGrant{&gpu, placement.assignment->usage_in_all(), environment, numbers};
     });
 }
 
@@ -156,11 +155,11 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
     const Placement& placement = task->run().placement;
     // An app usually exits with an error before the watchdog sees that its device is lost.
-    if (enforcer_.news_of(placement).lost_device && task->given_up_because().empty())
+    if (enforcer_.status_of(placement).lost_device && task->given_up_because().empty())
         task->give_up(lost_gpu);
     enforcer_.release(placement);
-    const Verdict verdict = task->settle(end);
-    if (std::holds_alternative<Finished>(verdict)) {
+    const ExitOutcome outcome = task->settle(end);
+    if (std::holds_alternative<Finished>(outcome)) {
         // The app's next task starts before these outputs are ready, and is to profit already.
         if (task->gpu()) failures_.note_success(placement, *task->gpu());
         slots_.finish(*context_.state.project(id.project_url), *context_.state.task(id),
@@ -169,7 +168,7 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
                                              gpu ? &*gpu : nullptr);
                           milestones_.has_finished_task = true;
                       });
-    } else if (const auto* failure = std::get_if<TaskFailure>(&verdict)) {
+    } else if (const auto* failure = std::get_if<TaskFailure>(&outcome)) {
         const bool may_be_the_gpu =
             task->gpu() && !task->gpu()->is_declared() && !task->is_aborted();
         may_be_the_gpu ? failures_.note_failure({placement, task->started_at(), *failure})
@@ -252,26 +251,29 @@ void TaskRunner::account() {
     const Seconds interval = std::min(steady_clock() - std::exchange(accounted_at_, steady_clock()),
                                       longest_unwatched_time);
     const std::vector<Run> all = process_runs();
-    const Seconds half_life = context_.config.options.work_half_life;
-    age_work(context_.state, wall_clock(), half_life);
+    const Seconds half_life = context_.config.options.rec_half_life;
+    decay_rec(context_.state, wall_clock(), half_life);
     for (const auto& [id, running] : running_) {
         const Run& run = running->run();
         if (run.phase == RunPhase::suspended) continue;
         Project& project = *context_.state.project(id.project_url);
         double weight = 1;
         if (const std::optional<Gpu>& gpu = running->gpu()) {
-            GpuSeat seat = *run.placement.seat;
+            GpuAssignment assignment = *run.placement.assignment;
             // Between a renderer's frames a task gets what is left, and not what was planned.
-            const std::optional<Share> got = enforcer_.measured(gpu->id, seat.lane.slice_owner);
+            const std::optional<Share> got =
+                enforcer_.measured(gpu->id, assignment.lane.slice_owner);
             if (context_.desktop.has_renderer && got)
-                seat.time =
-                    std::min(seat.time, *got / Share::ratio(seat.lane.units.count, gpu->units()));
-            const GpuPortion portion = portion_of(seat, all, *gpu, enforcement_of(*running));
-            record_gpu_work(project, seat, context_.gpus, portion.of_gpu, interval, half_life);
+                assignment.time =
+                    std::min(assignment.time,
+                             *got / Share::ratio(assignment.lane.units.count, gpu->units()));
+            const GpuPortion portion = portion_of(assignment, all, *gpu, enforcement_of(*running));
+            record_gpu_work(project, assignment, context_.gpus, portion.of_gpu, interval,
+                            half_life);
             ProjectUse use{project.url, project.display_name(), portion.of_gpu * interval};
             if (got && enforcement_of(*running).time_gate)
                 use.busy = part_of_busy_time(got->fraction() * interval, run, all);
-            for (const std::string& held : seat.gpu_ids()) {
+            for (const std::string& held : assignment.gpu_ids()) {
                 if (const Gpu* const each = gpu_with_id(context_.gpus, held))
                     record_use(context_.state.gpu_history, *each, use, wall_clock());
             }
@@ -291,7 +293,7 @@ void TaskRunner::inspect() {
     std::map<std::pair<Project*, const AppVersion*>, std::vector<double>> cpu_uses;
     for (const auto& [id, task] : running_) {
         task->inspect(processes,
-                      enforcer_.news_of(task->run().placement).executing_since.has_value());
+                      enforcer_.status_of(task->run().placement).executing_since.has_value());
         const std::optional<double> use = task->take_cpu_use();
         if (!use || !task->gpu()) continue;
         Project& project = *context_.state.project(id.project_url);
@@ -300,7 +302,7 @@ void TaskRunner::inspect() {
     for (const auto& [app, uses] : cpu_uses) {
         const double mean =
             std::reduce(uses.begin(), uses.end()) / static_cast<double>(uses.size());
-        if (learn_cpu_use(app.first->lesson_for(*app.second), mean)) context_.changed();
+        if (learn_cpu_use(app.first->stats_for(*app.second), mean)) context_.changed();
     }
 }
 

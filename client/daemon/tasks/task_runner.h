@@ -8,10 +8,10 @@
 #include <vector>
 
 #include "daemon/gpu/device_watch.h"
+#include "daemon/gpu/watchdog.h"
 #include "daemon/tasks/gpu_failures.h"
 #include "daemon/tasks/running_task.h"
 #include "daemon/tasks/slot_work.h"
-#include "daemon/gpu/watchdog.h"
 #include "model/plan/contact.h"
 #include "plan/schedule/exit_options.h"
 

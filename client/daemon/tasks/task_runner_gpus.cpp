@@ -2,17 +2,18 @@
 #include <algorithm>
 
 #include "daemon/tasks/task_runner.h"
+#include "model/config/mechanism.h"
 #include "plan/gpu/desktop.h"
 #include "state/gpu/fallback.h"
-#include "model/config/mechanism.h"
 
 namespace divvy {
 namespace {
 
 // A task that does without its slice's mechanism in space computes on every unit.
 UnitRange units_used(const RunningTask& task) {
-    const GpuSeat& seat = *task.run().placement.seat;
-    return is_limited_in_space(seat, *task.gpu()) ? seat.lane.units : task.gpu()->all_units();
+    const GpuAssignment& assignment = *task.run().placement.assignment;
+    return is_limited_in_space(assignment, *task.gpu()) ? assignment.lane.units
+                                                        : task.gpu()->all_units();
 }
 
 }  // namespace
@@ -23,7 +24,8 @@ void TaskRunner::complete(GpuReport& report) const {
             const Placement& placement = running->run().placement;
             const bool is_in_slice =
                 slice.project_url.empty() || slice.project_url == id.project_url;
-            if (!placement.seat || !placement.seat->is_on(report.id) || !is_in_slice) continue;
+            if (!placement.assignment || !placement.assignment->is_on(report.id) || !is_in_slice)
+                continue;
             const Project& project = *context_.state.project(id.project_url);
             const Task& task = *project.task(id.name);
             slice.tasks.push_back(
@@ -36,9 +38,9 @@ void TaskRunner::complete(GpuReport& report) const {
                  .fraction_done = task.progress->current.fraction_done,
                  .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
                  .enforcement = enforcement_of(*running),
-                 .longest_kernel = enforcer_.news_of(placement).longest_kernel,
+                 .longest_kernel = enforcer_.status_of(placement).longest_kernel,
                  .holds_up_screen = holds_up_screen(*running),
-                 .lacks_gate = !placement.seat->loads_gate});
+                 .lacks_gate = !placement.assignment->loads_gate});
         }
         slice.measured = enforcer_.measured(report.id, slice.project_url);
         // A task without a gate uses the GPU unseen, so nothing seen does not mean nothing used.
@@ -50,7 +52,7 @@ void TaskRunner::complete(GpuReport& report) const {
 }
 
 Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
-    Enforcement proved = enforcer_.news_of(task.run().placement).proved;
+    Enforcement proved = enforcer_.status_of(task.run().placement).proved;
     proved.suspend_cycle = task.is_held_by_cycle();
     return proved;
 }
@@ -58,16 +60,16 @@ Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
 bool TaskRunner::holds_up_screen(const RunningTask& task) const {
     if (!task.gpu()) return false;
     const Run& run = task.run();
-    const Manners manners = manners_on(
+    const DesktopYield yield = desktop_yield_on(
         *task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop,
-        {.are_on_own_units = run.is_confined && frees_units(run.placement.seat->mechanism)});
-    return manners.longest_backlog > Seconds{0} &&
-           enforcer_.news_of(task.run().placement).longest_kernel > noticeable_wait;
+        {.are_on_own_units = run.is_confined && frees_units(run.placement.assignment->mechanism)});
+    return yield.longest_backlog > Seconds{0} &&
+           enforcer_.status_of(task.run().placement).longest_kernel > noticeable_wait;
 }
 
 void TaskRunner::watch_gpu_tasks() {
     for (const auto& [id, task] : running_) {
-        const GateNews news = enforcer_.news_of(task->run().placement);
+        const GateStatus news = enforcer_.status_of(task->run().placement);
         task->keep_to_cycle(news.has_reported_in);
         if (task->gpu()) task->note_proof(enforcement_of(*task));
         if (!holds_up_screen(*task)) continue;

@@ -32,9 +32,9 @@ Result<StartedApp> start_app(Context& context, const Project& project, Task& tas
     if (!channels) return error_of(channels);
     Result<> written = write_init_file(context, project, task, grant, channels->key());
     if (written) written = write_slot_record(context, project, task);
-    if (written && placement.seat) {
+    if (written && placement.assignment) {
         written = write_file(slot / slot_file::gpus,
-                             write_slot_gpus(placement.seat->gpu_ids(), own_process_id()));
+                             write_slot_gpus(placement.assignment->gpu_ids(), own_process_id()));
     }
     if (!written) return error_of(written);
 
@@ -51,7 +51,7 @@ Result<StartedApp> start_app(Context& context, const Project& project, Task& tas
         .cpus = placement.cpus,
     });
     if (!process) return error_of(process);
-    if (placement.seat) task.progress->gpu_ids = placement.seat->gpu_ids();
+    if (placement.assignment) task.progress->gpu_ids = placement.assignment->gpu_ids();
     return StartedApp{std::move(*channels), std::move(*process)};
 }
 

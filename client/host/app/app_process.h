@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "host/process/child_process.h"
 #include "host/app/keeper.h"
+#include "host/process/child_process.h"
 #include "host/process/process_table.h"
 
 namespace divvy {

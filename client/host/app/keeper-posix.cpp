@@ -20,8 +20,8 @@
 #include <sstream>
 #include <thread>
 
-#include "host/process/affinity.h"
 #include "host/app/app_channels.h"
+#include "host/process/affinity.h"
 #include "host/process/process_table.h"
 #include "model/base/text.h"
 

@@ -7,7 +7,7 @@
 
 #include "host/app/app_channels.h"
 #include "host/process/spawn-win32.h"
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 
 namespace divvy {

@@ -33,11 +33,11 @@ Bytes size_of_slot(const Path& slot) {
     return size_of_folder(slot, slot / slot_file::errors);
 }
 
-Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Project& project,
-                                const Task& task) {
+Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Project& project,
+                              const Task& task) {
     const Path folder = dir.project(project.url);
     const Path folder_from_slot = DataDir::project_from_slot(project.url);
-    Furnishing furnishing;
+    SlotSetup setup;
     const auto place = [&](const Entry& entry, const FileRef& ref, bool is_output) -> Result<> {
         if (!is_safe_file_name(entry.name.generic_string())) {
             return failure("\"{}\" is not a safe file name", entry.name.generic_string());
@@ -45,7 +45,7 @@ Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Proj
         const Path at = slot / entry.name;
         if (Result<> made = make_folder(at.parent_path()); !made || path_exists(at)) return made;
         if (!entry.is_real) return link(at, folder_from_slot / ref.file_name);
-        if (!is_output) furnishing.copies.push_back({folder / ref.file_name, at});
+        if (!is_output) setup.copies.push_back({folder / ref.file_name, at});
         return {};
     };
 
@@ -57,7 +57,7 @@ Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Proj
             placed = make_executable(folder / ref.file_name);
         }
         if (placed) placed = place({ref.logical_name(), ref.copy_file}, ref, false);
-        if (ref.main_program) furnishing.program = folder_from_slot / ref.file_name;
+        if (ref.main_program) setup.program = folder_from_slot / ref.file_name;
     }
     for (const FileRef& ref : project.workunit_of(task)->inputs) {
         if (placed) placed = place(data_entry(ref, version), ref, false);
@@ -66,10 +66,10 @@ Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Proj
         if (placed) placed = place(data_entry(ref, version), ref, true);
     }
     if (!placed) return error_of(placed);
-    if (furnishing.program.empty()) return failure("its app has no main program");
+    if (setup.program.empty()) return failure("its app has no main program");
     remove_path(slot / slot_file::temporary_exit);
     remove_path(slot / slot_file::finish);
-    return furnishing;
+    return setup;
 }
 
 void remove_links(const Path& slot) {

@@ -33,15 +33,15 @@ struct FileMove {
     Path to;
 };
 
-struct Furnishing {
+struct SlotSetup {
     Path program;                  // from the slot
     std::vector<FileMove> copies;  // that have yet to be made
 };
 
 // Gives the task a link to each of its files under its logical name, and leaves alone what an
 // earlier run has made of them.
-Result<Furnishing> furnish_slot(const Path& slot, const DataDir& dir, const Project& project,
-                                const Task& task);
+Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Project& project,
+                              const Task& task);
 
 // For when the project's folder has moved. Furnishing makes them anew.
 void remove_links(const Path& slot);

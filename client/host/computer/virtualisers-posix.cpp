@@ -1,7 +1,7 @@
 #include <sstream>
 
-#include "host/process/child_process.h"
 #include "host/computer/virtualisers.h"
+#include "host/process/child_process.h"
 #include "model/base/text.h"
 
 namespace divvy {

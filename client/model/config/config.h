@@ -4,10 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "model/base/units.h"
 #include "model/config/network.h"
 #include "model/config/policy.h"
 #include "model/config/preferences.h"
-#include "model/base/units.h"
 
 namespace divvy {
 
@@ -47,7 +47,7 @@ struct Options {
     bool prioritize_gpu = false;
     bool dont_suspend_nci = false;
     Seconds start_delay{};
-    Seconds work_half_life = std::chrono::days{10};
+    Seconds rec_half_life = std::chrono::days{10};
     int ncpus = -1;
     int process_priority = -1;
     int process_priority_special = -1;

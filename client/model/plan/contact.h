@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/state/project.h"
 #include "model/plan/no_fetch_reason.h"
+#include "model/state/project.h"
 
 namespace divvy {
 
@@ -31,8 +31,8 @@ struct WorkRequest {
 struct Contact {
     std::string project_url;
     ContactReason reason = ContactReason::none;
-    std::map<std::string, WorkRequest> work;  // by resource
-    std::map<std::string, Refrain> refrains;  // for the other resources
+    std::map<std::string, WorkRequest> work;                // by resource
+    std::map<std::string, NoFetchReason> no_fetch_reasons;  // for the other resources
 };
 
 // A message between a running app and its project. The text is the app's own XML.
@@ -69,11 +69,11 @@ struct SchedulerReply {
     std::int64_t job_log_wanted_since = 0;
     bool non_cpu_intensive = false;
     std::optional<int> host_id;
-    std::optional<Standing> standing;
+    std::optional<UserInfo> user_info;
     std::optional<std::string> project_preferences;
     std::string global_preferences;  // the element's content
     std::optional<std::string> links;
-    std::optional<std::vector<NewsFeed>> feeds;
+    std::optional<std::vector<RssFeed>> feeds;
     std::string code_sign_key;
     std::string code_sign_key_signature;
     std::vector<std::string> resources_without_apps;

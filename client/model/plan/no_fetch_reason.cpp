@@ -41,22 +41,22 @@ constexpr auto wordings = std::to_array<Wording>({
     {"minimal_work", "fetch_minimal_work is set, and nothing is idle"},
     {"buffer_full", "its part of the work buffer is full"},
 });
-static_assert(wordings.size() == static_cast<std::size_t>(Refrain::Cause::buffer_full) + 1);
+static_assert(wordings.size() == static_cast<std::size_t>(NoFetchReason::Cause::buffer_full) + 1);
 
-const Wording& wording_of(const Refrain& reason) {
+const Wording& wording_of(const NoFetchReason& reason) {
     return wordings.at(static_cast<std::size_t>(reason.cause));
 }
 
 }  // namespace
 
-std::string describe(const Refrain& reason, Time now) {
+std::string describe(const NoFetchReason& reason, Time now) {
     std::string text{wording_of(reason).phrase};
     if (reason.wait) text += (text.empty() ? "" : ": ") + describe(*reason.wait);
     if (reason.until > now) text += "; backing off for " + duration_phrase(reason.until - now);
     return text;
 }
 
-std::string_view code_of(const Refrain& reason) {
+std::string_view code_of(const NoFetchReason& reason) {
     return wording_of(reason).code;
 }
 

@@ -10,7 +10,7 @@
 
 namespace divvy {
 
-struct Refrain {
+struct NoFetchReason {
     enum class Cause {
         no_account,
         network_suspended,
@@ -46,9 +46,9 @@ struct Refrain {
 };
 
 // The reason as a phrase for the user.
-std::string describe(const Refrain& reason, Time now);
+std::string describe(const NoFetchReason& reason, Time now);
 
 // A promise to programs that read explanations.
-std::string_view code_of(const Refrain& reason);
+std::string_view code_of(const NoFetchReason& reason);
 
 }  // namespace divvy

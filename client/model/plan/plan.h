@@ -10,11 +10,11 @@
 #include <utility>
 #include <vector>
 
+#include "model/base/units.h"
 #include "model/config/policy.h"
+#include "model/plan/wait.h"
 #include "model/state/retries.h"
 #include "model/state/task.h"
-#include "model/base/units.h"
-#include "model/plan/wait.h"
 
 namespace divvy {
 
@@ -45,7 +45,7 @@ struct Cycle {
     friend bool operator==(const Cycle&, const Cycle&) = default;
 };
 
-struct GpuSeat {
+struct GpuAssignment {
     std::string gpu_id;
     Lane lane;
     Share time;   // the lane's budget
@@ -67,7 +67,7 @@ struct GpuSeat {
         return ids;
     }
 
-    friend bool operator==(const GpuSeat&, const GpuSeat&) = default;
+    friend bool operator==(const GpuAssignment&, const GpuAssignment&) = default;
 };
 
 // How near a task is to missing its deadline.
@@ -80,10 +80,10 @@ enum class Pressure : char {
 
 struct Placement {
     TaskId task;
-    std::optional<GpuSeat> seat;  // absent for a CPU task
-    bool leaving = false;         // it runs only to its next checkpoint
-    Time since;                   // when its turn began, or when it was suspended
-    bool is_filler = false;       // it uses room that is too small for a task with a better claim
+    std::optional<GpuAssignment> assignment;  // absent for a CPU task
+    bool leaving = false;                     // it runs only to its next checkpoint
+    Time since;                               // when its turn began, or when it was suspended
+    bool is_filler = false;  // it uses room that is too small for a task with a better claim
     Pressure pressure = Pressure::none;
     double cpu_count = 0;         // that it counts for
     bool is_squeezed = false;     // it has more threads than that
@@ -94,7 +94,7 @@ struct Placement {
 };
 
 // How tasks make way for the desktop.
-struct Manners {
+struct DesktopYield {
     bool one_at_a_time = false;
     bool follow_frames = false;
     bool watch_for_slowdown = false;
@@ -108,7 +108,7 @@ struct GpuPlan {
     Slice boinc_part;
     std::vector<Slice> slices;
     EnforceWith mechanism = EnforceWith::time_gate;  // never `automatic`
-    Manners manners;
+    DesktopYield yield;
     std::string shrunk_because;
     bool reserve_may_lapse = false;   // it is the default one, and is kept in time
     bool reserve_has_lapsed = false;  // as the computer is known to be idle

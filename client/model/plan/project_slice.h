@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/config/gpu.h"
 #include "model/base/units.h"
+#include "model/config/gpu.h"
 
 namespace divvy {
 

@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "model/plan/explanation.h"
 #include "model/base/units.h"
+#include "model/plan/explanation.h"
 
 namespace divvy {
 

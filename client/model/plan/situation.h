@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/config/gpu.h"
 #include "model/base/units.h"
+#include "model/config/gpu.h"
 
 namespace divvy {
 

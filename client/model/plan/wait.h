@@ -200,7 +200,7 @@ using Wait = std::variant<
     wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::DiskFault>;
 
 // What stops each activity as a whole, if anything does.
-struct Holds {
+struct SuspendReasons {
     std::optional<Wait> computing;
     std::optional<Wait> gpus;
     std::optional<Wait> network;

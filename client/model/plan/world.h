@@ -4,8 +4,8 @@
 #include <span>
 
 #include "model/config/config.h"
-#include "model/plan/desktop.h"
 #include "model/config/gpu.h"
+#include "model/plan/desktop.h"
 #include "model/plan/plan.h"
 #include "model/state/state.h"
 

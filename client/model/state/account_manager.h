@@ -31,7 +31,7 @@ struct AccountManager {
     Time next_contact;
     std::string unknown_of_login;
 
-    std::vector<NewsFeed> feeds;
+    std::vector<RssFeed> feeds;
 
     bool has_refused_password = false;  // not stored
 
@@ -39,7 +39,7 @@ struct AccountManager {
 };
 
 // What a manager asks of one project.
-struct ManagedAccount {
+struct AmAccount {
     std::string url;
     std::string url_signature;
     std::string authenticator;
@@ -60,7 +60,7 @@ struct ManagedAccount {
     int failed = 0;
 };
 
-struct ManagerReply {
+struct AccountManagerReply {
     int error_number = 0;
     std::string error;
     std::vector<std::string> messages;
@@ -68,7 +68,7 @@ struct ManagerReply {
     Seconds repeat{86400};
     std::string venue;
     std::string preferences;  // the content of <global_preferences>
-    std::vector<ManagedAccount> accounts;
+    std::vector<AmAccount> accounts;
 };
 
 }  // namespace divvy

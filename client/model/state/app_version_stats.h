@@ -18,7 +18,7 @@ enum class Fp64Need {
     proved = 3,
 };
 
-struct Lesson {
+struct AppVersionStats {
     std::string app;
     std::string plan_class;
     // By GPU id, or "CPU": the operations by a workunit's estimate that a task does in a second.

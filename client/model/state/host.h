@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/state/topology.h"
 #include "model/base/units.h"
+#include "model/state/topology.h"
 
 namespace divvy {
 

@@ -10,7 +10,7 @@
 namespace divvy {
 
 // Where a project or an account manager publishes its news.
-struct NewsFeed {
+struct RssFeed {
     std::string url;
     Seconds interval{86400};
     Time next_poll;

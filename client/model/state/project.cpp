@@ -73,16 +73,17 @@ const AppVersion* Project::version_of(const Build& build) const {
     return anonymous_platform || build.version_num == 0 ? newest : nullptr;
 }
 
-const Lesson* Project::lesson_on(const AppVersion& version) const {
-    const auto found = std::ranges::find_if(lessons, [&](const Lesson& lesson) {
-        return lesson.app == version.app_name && lesson.plan_class == version.plan_class;
+const AppVersionStats* Project::stats_of(const AppVersion& version) const {
+    const auto found = std::ranges::find_if(version_stats, [&](const AppVersionStats& stats) {
+        return stats.app == version.app_name && stats.plan_class == version.plan_class;
     });
-    return found == lessons.end() ? nullptr : &*found;
+    return found == version_stats.end() ? nullptr : &*found;
 }
 
-Lesson& Project::lesson_for(const AppVersion& version) {
-    if (const Lesson* known = lesson_on(version)) return lessons[known - lessons.data()];
-    return lessons.emplace_back(Lesson{version.app_name, version.plan_class});
+AppVersionStats& Project::stats_for(const AppVersion& version) {
+    if (const AppVersionStats* known = stats_of(version))
+        return version_stats[known - version_stats.data()];
+    return version_stats.emplace_back(AppVersionStats{version.app_name, version.plan_class});
 }
 
 void Project::link(Task& task) {

@@ -9,13 +9,13 @@
 #include <string_view>
 #include <vector>
 
+#include "model/base/units.h"
 #include "model/state/app.h"
 #include "model/state/app_config.h"
-#include "model/state/file.h"
 #include "model/state/app_version_stats.h"
+#include "model/state/file.h"
 #include "model/state/notice.h"
 #include "model/state/task.h"
-#include "model/base/units.h"
 
 namespace divvy {
 
@@ -32,7 +32,7 @@ struct Account {
 };
 
 // Who the project says that this user and host are.
-struct Standing {
+struct UserInfo {
     int user_id = 0;
     int team_id = 0;
     std::string user_name;
@@ -72,7 +72,7 @@ enum class ContactReason {
     results_due = 2,
     need_work = 3,
     trickle_up = 4,
-    manager_request = 5,
+    account_manager_request = 5,
     first_contact = 6,
     project_request = 7,
 };
@@ -87,13 +87,13 @@ struct Project {
     std::string url;
     std::string name;
     Account account;
-    Standing standing;
+    UserInfo user_info;
     int host_id = 0;
     int rpc_seqno = 0;
     double resource_share = 100;
-    double recent_work = 0;  // BOINC's "recent estimated credit", a day
-    Time recent_work_time;
-    std::map<std::string, double> recent_work_by_gpu;
+    double rec = 0;  // BOINC's "recent estimated credit", a day
+    Time rec_time;
+    std::map<std::string, double> rec_by_gpu;
     int succeeded = 0;
     int failed = 0;
     Totals totals;
@@ -107,12 +107,12 @@ struct Project {
     bool non_cpu_intensive = false;
 
     // What an account manager has set.
-    bool is_managed = false;
-    std::optional<double> managed_share;
+    bool attached_via_acct_mgr = false;
+    std::optional<double> ams_resource_share;
     std::vector<std::string> resources_refused_by_manager;
 
     std::vector<std::string> scheduler_urls;
-    std::vector<NewsFeed> feeds;
+    std::vector<RssFeed> feeds;
     std::int64_t job_log_wanted_since = 0;  // in seconds since 1970; 0 for not wanted
     bool wants_workload = false;
     std::string code_sign_key;
@@ -141,7 +141,7 @@ struct Project {
     std::vector<FileRef> own_files;  // that belong to no task, such as pictures
     std::vector<Build> builds;       // only ever added to
     AppConfig app_config;
-    std::vector<Lesson> lessons;
+    std::vector<AppVersionStats> version_stats;
     std::string unknown;
     // By a name's hash, where `task` last found it. Each is checked before it is believed.
     mutable std::vector<std::size_t> task_hints;
@@ -161,10 +161,10 @@ struct Project {
     const Workunit* workunit_of(const Task& task) const;
     const AppVersion* version_of(const Task& task) const;
     const AppVersion* version_of(const Build& build) const;
-    const Lesson* lesson_on(const AppVersion& version) const;
+    const AppVersionStats* stats_of(const AppVersion& version) const;
 
     // Begins one if there is none.
-    Lesson& lesson_for(const AppVersion& version);
+    AppVersionStats& stats_for(const AppVersion& version);
 
     // Fills in the task's demand. Every task needs this once, after its workunit has been added.
     void link(Task& task);

@@ -4,9 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "model/base/units.h"
 #include "model/state/app.h"
 #include "model/state/task.h"
-#include "model/base/units.h"
 
 namespace divvy {
 

@@ -8,12 +8,12 @@
 #include <string_view>
 #include <vector>
 
+#include "model/config/mode.h"
+#include "model/config/network.h"
 #include "model/state/account_manager.h"
 #include "model/state/gpu_history.h"
 #include "model/state/hangs.h"
 #include "model/state/host.h"
-#include "model/config/mode.h"
-#include "model/config/network.h"
 #include "model/state/project.h"
 #include "model/state/retries.h"
 

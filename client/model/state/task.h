@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "model/state/file.h"
 #include "model/base/units.h"
+#include "model/state/file.h"
 
 namespace divvy {
 

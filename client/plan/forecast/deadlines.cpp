@@ -42,7 +42,7 @@ bool need_the_same(const Queue& a, const Queue& b) {
 Seconds reserve_for(const Flow& flow, const Pools& pools) {
     constexpr Seconds day = std::chrono::days{1};
     const Seconds allowed = std::max(flow.time_allowed, Seconds{0});
-    const Pool& pool = pools[flow.stakes.front().pool];
+    const Pool& pool = pools[flow.pool_uses.front().pool];
     return std::min(allowed / 10, day) + (1 - pool.pace / pool.share) * std::min(allowed / 4, day);
 }
 
@@ -56,10 +56,11 @@ Service service_of(int index, const Forecast& ahead, const State& state,
     if (const std::optional<int> most = load.apps[queue.app].max_concurrent) {
         service.app_tasks = std::min<double>(service.app_tasks, *most);
     }
-    if (!flow.stakes.empty()) service.reserve = reserve_for(flow, ahead.pools);
-    for (const Stake& stake : flow.stakes) {
-        service.at_most += ahead.pools[stake.pool].instances;
-        service.at_share += ahead.pools[stake.pool].instances * parts[stake.pool][queue.project];
+    if (!flow.pool_uses.empty()) service.reserve = reserve_for(flow, ahead.pools);
+    for (const PoolUsage& pool_use : flow.pool_uses) {
+        service.at_most += ahead.pools[pool_use.pool].instances;
+        service.at_share +=
+            ahead.pools[pool_use.pool].instances * parts[pool_use.pool][queue.project];
     }
     const std::optional<int> in_project = state.projects[queue.project].app_config.max_concurrent;
     const double tasks =
@@ -67,9 +68,9 @@ Service service_of(int index, const Forecast& ahead, const State& state,
     service.is_narrow = 2 * tasks * flow.footprint <= service.at_most;
     for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
         const Flow& other = ahead.flows[i];
-        const auto is_shared = [&](const Stake& stake) { return flow.is_in(stake.pool); };
+        const auto is_shared = [&](const PoolUsage& pool_use) { return flow.is_in(pool_use.pool); };
         if (load.queues[i].project != queue.project && other.work > Seconds{0} &&
-            std::ranges::any_of(other.stakes, is_shared)) {
+            std::ranges::any_of(other.pool_uses, is_shared)) {
             service.others_first += other.work * other.footprint / service.at_most;
         }
     }

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "plan/limits/capacity.h"
 #include "plan/forecast/deadlines.h"
-#include "plan/schedule/concurrency_limits.h"
+#include "plan/limits/capacity.h"
 
 namespace divvy {
 namespace {
@@ -45,9 +44,9 @@ void measure_tasks(bool on_gpus, const World& world, Forecast& ahead) {
 }
 
 // Pours queues into the pools, as far as the limits on tasks let them.
-class Pouring {
+class FluidSim {
 public:
-    Pouring(const Forecast& ahead, const World& world, Horizon horizon)
+    FluidSim(const Forecast& ahead, const World& world, Horizon horizon)
         : ahead_{ahead}, horizon_{horizon} {
         constexpr int no_limit = std::numeric_limits<int>::max();
         for (const Pool& pool : ahead.pools.all) spare.instances.push_back(pool.instances);
@@ -61,7 +60,7 @@ public:
     }
 
     // Gives the number of its tasks that found room.
-    double pour(int index) {
+    double fill(int index) {
         const Queue& queue = ahead_.load.queues[index];
         const Flow& flow = ahead_.flows[index];
         const int pieces = std::max(1, queue.cards_needed);
@@ -71,15 +70,16 @@ public:
                                std::accumulate(flow.staying.begin(), flow.staying.end(), 0);
         double left = tasks * pieces;
         // Tasks that stay on a card come first, as the others can go elsewhere.
-        std::vector<double> poured(flow.stakes.size());
+        std::vector<double> filled(flow.pool_uses.size());
         for (const double mobile : {0.0, unbound}) {
-            for (std::size_t i = 0; i < poured.size() && left > 0; ++i) {
-                const Stake& stake = flow.stakes[i];
-                const int card = ahead_.pools[stake.pool].card;
+            for (std::size_t i = 0; i < filled.size() && left > 0; ++i) {
+                const PoolUsage& pool_use = flow.pool_uses[i];
+                const int card = ahead_.pools[pool_use.pool].card;
                 const double reach = mobile + (card < 0 ? 0 : flow.staying[card]);
                 const double taken =
-                    take(stake, queue.app, std::min(left, std::min(reach, stake.most) - poured[i]));
-                poured[i] += taken;
+                    take(pool_use, queue.app,
+                         std::min(left, std::min(reach, pool_use.most) - filled[i]));
+                filled[i] += taken;
                 left -= taken;
             }
         }
@@ -92,12 +92,12 @@ public:
     Spare spare;
 
 private:
-    double take(const Stake& stake, int app, double tasks) {
-        const int card = ahead_.pools[stake.pool].card;
-        int& holder = spare.holders[stake.pool];
+    double take(const PoolUsage& pool_use, int app, double tasks) {
+        const int card = ahead_.pools[pool_use.pool].card;
+        int& holder = spare.holders[pool_use.pool];
         if (tasks <= 0 || (holder >= 0 && holder != app)) return 0;
-        const double taken = std::min(tasks, spare.instances[stake.pool] / stake.footprint);
-        spare.instances[stake.pool] -= taken * stake.footprint;
+        const double taken = std::min(tasks, spare.instances[pool_use.pool] / pool_use.footprint);
+        spare.instances[pool_use.pool] -= taken * pool_use.footprint;
         if (horizon_ == at_once && card >= 0 && !ahead_.load.cards[card].mixes()) holder = app;
         return taken;
     }
@@ -109,14 +109,16 @@ private:
 };
 
 // Those with the fewest places to go come first.
-std::vector<int> pouring_order(bool on_gpus, const Forecast& ahead) {
+std::vector<int> fill_order(bool on_gpus, const Forecast& ahead) {
     std::vector<int> order;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
         if (ahead.load.queues[i].uses_gpu() == on_gpus && ahead.flows[i].busy[at_once] > 0) {
             order.push_back(i);
         }
     }
-    std::ranges::sort(order, {}, [&](int i) { return std::pair{ahead.flows[i].stakes.size(), i}; });
+    std::ranges::sort(order, {}, [&](int i) {
+        return std::pair{ahead.flows[i].pool_uses.size(), i};
+    });
     return order;
 }
 
@@ -128,11 +130,11 @@ double mean_cpus_left(std::vector<int> order, const Forecast& ahead, const World
     double total = 0;
     double weights = 0;
     for (std::size_t turn = 0; turn < order.size(); ++turn) {
-        Pouring pouring{ahead, world, at_once};
+        FluidSim fluid_sim{ahead, world, at_once};
         Feed feed;
         for (const int queue : order) {
             feed.add(ahead.load.queues[queue].cpus, world.state.host.topology,
-                     static_cast<int>(std::lround(pouring.pour(queue))));
+                     static_cast<int>(std::lround(fluid_sim.fill(queue))));
         }
         const int project = project_of(order.front());
         const double weight = std::max(world.state.projects[project].resource_share, 1e-6) /
@@ -163,24 +165,24 @@ void add_flows(bool on_gpus, const World& world, Forecast& ahead) {
 }  // namespace
 
 bool Flow::is_in(int pool) const {
-    return std::ranges::find(stakes, pool, &Stake::pool) != stakes.end();
+    return std::ranges::find(pool_uses, pool, &PoolUsage::pool) != pool_uses.end();
 }
 
 Flow flow_for(const Queue& queue, const Pools& pools, std::span<const Card> cards) {
-    Flow flow{.stakes = stakes_of(queue, pools, cards)};
+    Flow flow{.pool_uses = pool_uses_of(queue, pools, cards)};
     if (queue.uses_gpu()) flow.staying.resize(cards.size());
     if (queue.is_light) flow.most_at_once = std::numeric_limits<int>::max();
-    if (flow.stakes.empty()) return flow;
+    if (flow.pool_uses.empty()) return flow;
     const int pieces = std::max(1, queue.cards_needed);
     double footprint = 0;
     double pace = 0;
-    for (const Stake& stake : flow.stakes) {
-        footprint += stake.footprint;
-        pace += pools[stake.pool].pace;
-        flow.most_at_once += stake.most / pieces;
+    for (const PoolUsage& pool_use : flow.pool_uses) {
+        footprint += pool_use.footprint;
+        pace += pools[pool_use.pool].pace;
+        flow.most_at_once += pool_use.most / pieces;
     }
-    flow.footprint = pieces * footprint / static_cast<double>(flow.stakes.size());
-    flow.pace = pace / static_cast<double>(flow.stakes.size());
+    flow.footprint = pieces * footprint / static_cast<double>(flow.pool_uses.size());
+    flow.pace = pace / static_cast<double>(flow.pool_uses.size());
     return flow;
 }
 
@@ -192,22 +194,23 @@ Forecast forecast(const World& world) {
                              preferences.work_buffer + preferences.extra_work_buffer}};
     ahead.pools = pools_of(ahead.load, world);
     ahead.flows.resize(ahead.load.queues.size());
-    ByHorizon<Pouring> pourings{Pouring{ahead, world, at_once}, Pouring{ahead, world, to_low_mark},
-                                Pouring{ahead, world, to_high_mark}};
+    ByHorizon<FluidSim> fluid_sims{FluidSim{ahead, world, at_once},
+                                   FluidSim{ahead, world, to_low_mark},
+                                   FluidSim{ahead, world, to_high_mark}};
 
     add_flows(true, world, ahead);
-    const std::vector<int> gpu_order = pouring_order(true, ahead);
-    for (Pouring& pouring : pourings) {
-        for (const int queue : gpu_order) pouring.pour(queue);
+    const std::vector<int> gpu_order = fill_order(true, ahead);
+    for (FluidSim& fluid_sim : fluid_sims) {
+        for (const int queue : gpu_order) fluid_sim.fill(queue);
     }
 
     size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
     add_flows(false, world, ahead);
-    const std::vector<int> order = pouring_order(false, ahead);
+    const std::vector<int> order = fill_order(false, ahead);
     for (const Horizon horizon : horizons) {
-        pourings[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
-        for (const int queue : order) pourings[horizon].pour(queue);
-        ahead.spare[horizon] = std::move(pourings[horizon].spare);
+        fluid_sims[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
+        for (const int queue : order) fluid_sims[horizon].fill(queue);
+        ahead.spare[horizon] = std::move(fluid_sims[horizon].spare);
     }
     weigh_deadlines(ahead, world);
     return ahead;

@@ -18,7 +18,7 @@ using ByHorizon = std::array<T, horizons.size()>;
 
 // One queue's work.
 struct Flow {
-    std::vector<Stake> stakes;
+    std::vector<PoolUsage> pool_uses;
     double footprint = 1;     // of one task, over all its cards
     double pace = 1;          // the mean of its pools'
     double most_at_once = 0;  // tasks, by its pools and memory

@@ -8,7 +8,7 @@
 namespace divvy {
 namespace {
 
-using enum Refrain::Cause;
+using enum NoFetchReason::Cause;
 
 bool has_apps_for(const Project& project, const std::string& resource) {
     if (project.anonymous_platform) {
@@ -17,69 +17,76 @@ bool has_apps_for(const Project& project, const std::string& resource) {
     return std::ranges::count(project.resources_without_apps, resource) == 0;
 }
 
-std::optional<Refrain> bar_by_settings(const Project& project, const std::string& resource,
-                                       const World& world) {
-    if (project.account.authenticator.empty()) return Refrain{no_account};
-    if (project.suspended) return Refrain{project_suspended};
-    if (project.no_new_work || project.detach_when_done) return Refrain{no_new_tasks};
-    if (project.has_ended) return Refrain{project_ended};
-    if (world.state.network_mode.is_off(world.now)) return Refrain{network_suspended};
+std::optional<NoFetchReason> no_fetch_by_settings(const Project& project,
+                                                  const std::string& resource, const World& world) {
+    if (project.account.authenticator.empty()) return NoFetchReason{no_account};
+    if (project.suspended) return NoFetchReason{project_suspended};
+    if (project.no_new_work || project.detach_when_done) return NoFetchReason{no_new_tasks};
+    if (project.has_ended) return NoFetchReason{project_ended};
+    if (world.state.network_mode.is_off(world.now)) return NoFetchReason{network_suspended};
     AppVersion any;
     if (resource != cpu_resource) any.gpu = GpuUse{resource};
-    if (std::optional<Wait> hold = hold_on(project, any, world)) return Refrain{held, hold};
-    if (std::optional<Wait> hold = hold_on_network(world)) return Refrain{network_suspended, hold};
+    if (std::optional<Wait> suspension = suspend_reason_of(project, any, world))
+        return NoFetchReason{held, suspension};
+    if (std::optional<Wait> suspension = network_suspend_reason(world))
+        return NoFetchReason{network_suspended, suspension};
     if (world.state.disk_used >= disk_for_projects(world.state, world.preferences)) {
-        return Refrain{disk_full};
+        return NoFetchReason{disk_full};
     }
-    if (!has_apps_for(project, resource)) return Refrain{no_apps};
+    if (!has_apps_for(project, resource)) return NoFetchReason{no_apps};
     if (std::ranges::count(project.resources_refused, resource) > 0) {
-        return Refrain{refused_in_preferences};
+        return NoFetchReason{refused_in_preferences};
     }
     if (std::ranges::count(project.resources_refused_by_manager, resource) > 0) {
-        return Refrain{refused_by_manager};
+        return NoFetchReason{refused_by_manager};
     }
     return std::nullopt;
 }
 
 // More of the same would only wait too.
-std::optional<Refrain> bar_by_tasks(const Project& project, const Queue& queue, Time now) {
-    if (queue.has_suspended_task) return Refrain{task_suspended};
-    if (queue.has_postponed_task) return Refrain{task_postponed};
+std::optional<NoFetchReason> no_fetch_by_tasks(const Project& project, const Queue& queue,
+                                               Time now) {
+    if (queue.has_suspended_task) return NoFetchReason{task_suspended};
+    if (queue.has_postponed_task) return NoFetchReason{task_postponed};
     if (queue.downloading == nullptr) return std::nullopt;
-    if (now < project.retry_of(Direction::download).not_before) return Refrain{download_stalled};
+    if (now < project.retry_of(Direction::download).not_before)
+        return NoFetchReason{download_stalled};
     for (const FileRef* ref : project.files_needed_by(*queue.downloading)) {
         const File* const file = project.file(ref->file_name);
         if (file == nullptr || file->is_present()) continue;
         if (file->download_urls.empty() || now < file->retry.not_before)
-            return Refrain{download_stalled};
+            return NoFetchReason{download_stalled};
     }
     return std::nullopt;
 }
 
 }  // namespace
 
-std::optional<Refrain> bar_on(int project, const std::string& resource, const Workload& load,
-                              const World& world) {
+std::optional<NoFetchReason> no_fetch_reason(int project, const std::string& resource,
+                                             const Workload& load, const World& world) {
     const Project& owner = world.state.projects[project];
-    if (std::optional<Refrain> bar = bar_by_settings(owner, resource, world)) return bar;
+    if (std::optional<NoFetchReason> no_fetch = no_fetch_by_settings(owner, resource, world))
+        return no_fetch;
     for (int i = load.first_queue[project]; i < load.first_queue[project + 1]; ++i) {
         if (load.queues[i].version->resource() != resource) continue;
-        if (std::optional<Refrain> bar = bar_by_tasks(owner, load.queues[i], world.now)) return bar;
+        if (std::optional<NoFetchReason> no_fetch =
+                no_fetch_by_tasks(owner, load.queues[i], world.now))
+            return no_fetch;
     }
     // Results that cannot be sent fill the disk, and would be late.
     const int batch = 4 * static_cast<int>(load.cards.size()) + usable_cpus(world);
-    if (load.uploads[project] > 2 * batch) return Refrain{uploads_pending};
+    if (load.uploads[project] > 2 * batch) return NoFetchReason{uploads_pending};
     const auto backoff = owner.work_backoff.find(resource);
     if (backoff != owner.work_backoff.end() && world.now < backoff->second.until) {
-        return Refrain{.cause = had_no_work, .until = backoff->second.until};
+        return NoFetchReason{.cause = had_no_work, .until = backoff->second.until};
     }
     return std::nullopt;
 }
 
-std::optional<Refrain> pause_of(const Project& project, Time now) {
+std::optional<NoFetchReason> rpc_backoff_of(const Project& project, Time now) {
     if (now >= project.no_contact_before) return std::nullopt;
-    return Refrain{.cause = project.contact_failures > 0 ? unreachable : server_delay,
-                   .until = project.no_contact_before};
+    return NoFetchReason{.cause = project.contact_failures > 0 ? unreachable : server_delay,
+                         .until = project.no_contact_before};
 }
 
 }  // namespace divvy

@@ -10,10 +10,10 @@
 namespace divvy {
 
 // Leaves out the pause between requests, which ends by itself.
-std::optional<Refrain> bar_on(int project, const std::string& resource, const Workload& load,
-                              const World& world);
+std::optional<NoFetchReason> no_fetch_reason(int project, const std::string& resource,
+                                             const Workload& load, const World& world);
 
 // That the server asked for, or that follows a failure.
-std::optional<Refrain> pause_of(const Project& project, Time now);
+std::optional<NoFetchReason> rpc_backoff_of(const Project& project, Time now);
 
 }  // namespace divvy

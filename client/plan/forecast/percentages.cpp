@@ -27,7 +27,7 @@ bool may_soon_send_work(int project, const std::string& type, const Workload& lo
                         const World& world) {
     const Project& owner = world.state.projects[project];
     return owner.contact_failures == 0 && !owner.work_backoff.contains(type) &&
-           !bar_on(project, type, load, world);
+           !no_fetch_reason(project, type, load, world);
 }
 
 bool will_use(int project, int card, const Workload& load, const World& world) {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <numeric>
 
-#include "plan/limits/capacity.h"
 #include "plan/forecast/percentages.h"
 #include "plan/gpu/slices.h"
+#include "plan/limits/capacity.h"
 
 namespace divvy {
 namespace {
@@ -57,42 +57,43 @@ Pools pools_of(const Workload& load, const World& world) {
     return pools;
 }
 
-std::vector<Stake> stakes_of(const Queue& queue, const Pools& pools, std::span<const Card> cards) {
-    std::vector<Stake> stakes;
-    if (queue.obstacle || queue.is_light) return stakes;
+std::vector<PoolUsage> pool_uses_of(const Queue& queue, const Pools& pools,
+                                    std::span<const Card> cards) {
+    std::vector<PoolUsage> pool_uses;
+    if (queue.obstacle || queue.is_light) return pool_uses;
     if (!queue.uses_gpu()) {
         const double cpus = pools[cpu_pool].instances;
         const double width = std::min(queue.cpus, cpus);
-        if (cpus > 0) stakes.push_back({cpu_pool, width, cpus / width});
-        return stakes;
+        if (cpus > 0) pool_uses.push_back({cpu_pool, width, cpus / width});
+        return pool_uses;
     }
     for (int card = 0; card < std::ssize(cards); ++card) {
         const Fit& fit = queue.fits[card];
         if (!fit.is_usable() || pools[pools.by_card[card][queue.project]].instances <= 0) continue;
         // Where apps do not mix, a short batch takes the whole slice all the same.
-        stakes.push_back({pools.by_card[card][queue.project],
-                          1.0 / (cards[card].mixes() ? fit.full_batch : fit.batch),
-                          static_cast<double>(fit.batch)});
+        pool_uses.push_back({pools.by_card[card][queue.project],
+                             1.0 / (cards[card].mixes() ? fit.full_batch : fit.batch),
+                             static_cast<double>(fit.batch)});
     }
-    return stakes;
+    return pool_uses;
 }
 
-Debts debts_of(const State& state) {
-    Debts debts;
+ProjectPriorities priorities_of(const State& state) {
+    ProjectPriorities priorities;
     for (const Project& project : state.projects) {
-        debts.add(project.recent_work, project.resource_share);
+        priorities.add(project.rec, project.resource_share);
     }
-    return debts;
+    return priorities;
 }
 
-bool goes_by_debt(const Pool& pool, std::span<const Card> cards) {
+bool goes_by_priority(const Pool& pool, std::span<const Card> cards) {
     return pool.card < 0 || (!cards[pool.card].is_split() && cards[pool.card].asked.is_zero());
 }
 
 std::vector<double> parts_of(const Pool& pool, const std::vector<bool>& compete,
                              std::span<const Card> cards, const State& state) {
     std::vector<double> parts(compete.size());
-    if (goes_by_debt(pool, cards)) {
+    if (goes_by_priority(pool, cards)) {
         for (std::size_t i = 0; i < parts.size(); ++i) {
             if (compete[i]) parts[i] = state.projects[i].resource_share;
         }

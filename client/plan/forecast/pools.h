@@ -30,21 +30,22 @@ struct Pools {
 Pools pools_of(const Workload& load, const World& world);
 
 // A queue's place in one pool.
-struct Stake {
+struct PoolUsage {
     int pool = 0;
     double footprint = 1;  // the instances that one task takes
     double most = 0;       // tasks at once
 };
 
 // Empty if it can run nowhere.
-std::vector<Stake> stakes_of(const Queue& queue, const Pools& pools, std::span<const Card> cards);
+std::vector<PoolUsage> pool_uses_of(const Queue& queue, const Pools& pools,
+                                    std::span<const Card> cards);
 
 // By resource share.
-Debts debts_of(const State& state);
+ProjectPriorities priorities_of(const State& state);
 
 // Whether the pool goes to projects by their recent work and resource shares, as it does unless
 // percentages or slices divide it.
-bool goes_by_debt(const Pool& pool, std::span<const Card> cards);
+bool goes_by_priority(const Pool& pool, std::span<const Card> cards);
 
 // By project: the part of the pool that is its own in the long run, among those who `compete`.
 std::vector<double> parts_of(const Pool& pool, const std::vector<bool>& compete,

@@ -5,24 +5,24 @@
 
 namespace divvy {
 
-Debts::Standing Debts::standing(int project, double next) const {
+ProjectPriorities::SchedPriority ProjectPriorities::sched_priority(int project, double next) const {
     const Account& account = accounts_[project];
     const double work = account.work + next / 2;
     return {account.weight <= 0, account.weight > 0 ? work / account.weight : work};
 }
 
 // As water fills a basin: the lowest are raised to one level of work for their weight.
-std::vector<double> Debts::divide(double work, const std::vector<bool>& compete) const {
+std::vector<double> ProjectPriorities::divide(double work, const std::vector<bool>& compete) const {
     std::vector<int> order;
     for (int project = 0; project < std::ssize(accounts_); ++project) {
         if (compete[project] && accounts_[project].weight > 0) order.push_back(project);
     }
-    std::ranges::sort(order, {}, [&](int project) { return standing(project); });
+    std::ranges::sort(order, {}, [&](int project) { return sched_priority(project); });
     double total = work;
     double weight = 0;
     std::size_t reached = 0;
     for (const int project : order) {
-        if (reached > 0 && total / weight <= standing(project).second) break;
+        if (reached > 0 && total / weight <= sched_priority(project).second) break;
         total += accounts_[project].work;
         weight += accounts_[project].weight;
         ++reached;

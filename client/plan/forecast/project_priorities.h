@@ -6,17 +6,17 @@
 
 namespace divvy {
 
-class Debts {
+class ProjectPriorities {
 public:
     // Less is more owed. A project without weight comes after all that have some.
-    using Standing = std::pair<bool, double>;
+    using SchedPriority = std::pair<bool, double>;
 
     // Projects are numbered in the order in which they are added.
-    void add(double recent_work, double weight) { accounts_.push_back({recent_work, weight}); }
+    void add(double rec, double weight) { accounts_.push_back({rec, weight}); }
 
     // As it will stand halfway through `next` more work. Judged before that work, a small share
     // would get too much, and after it too little.
-    Standing standing(int project, double next = 0) const;
+    SchedPriority sched_priority(int project, double next = 0) const;
 
     void expect(int project, double work) { accounts_[project].work += work; }
 

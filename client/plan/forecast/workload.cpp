@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <string_view>
 
-#include "state/estimates.h"
-#include "state/gpu/fp64.h"
 #include "plan/limits/suspend_reasons.h"
+#include "state/gpu/fp64.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -73,7 +73,7 @@ private:
     std::vector<const Run*> runs_;
 };
 
-void note_holds(const Task& task, Time now, Queue& queue, Workload& load) {
+void note_suspend_reasons(const Task& task, Time now, Queue& queue, Workload& load) {
     if (task.suspended) queue.has_suspended_task = true;
     if (task.state != TaskState::ready && queue.downloading == nullptr) queue.downloading = &task;
     if (now < task.postponed_until) {
@@ -97,7 +97,7 @@ std::vector<Candidate> gather_tasks(int index, const World& world, Workload& loa
         const bool is_due = queue.may_run() && !task.suspended;
         const bool is_ready =
             is_due && task.state == TaskState::ready && task.postponed_until <= world.now;
-        if (!is_ready) note_holds(task, world.now, queue, load);
+        if (!is_ready) note_suspend_reasons(task, world.now, queue, load);
         if (task.progress)
             queue.largest_seen = std::max(queue.largest_seen, task.progress->peak_memory);
         tasks.push_back({.task = &task,
@@ -122,19 +122,19 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
                 const World& world) {
     const Project& owner = world.state.projects[project];
     const Usage usage = owner.app_config.usage_of(version);
-    const Lesson* const lesson = owner.lesson_on(version);
+    const AppVersionStats* const stats = owner.stats_of(version);
     const App* const app = owner.app(version.app_name);
     const AppRule* const rule = owner.app_config.rule_for(version.app_name);
     Queue queue{.version = &version,
                 .project = project,
                 .app = -1,
-                .cpus = cpus_for(version, usage, lesson),
+                .cpus = cpus_for(version, usage, stats),
                 .is_light = !version.gpu && owner.is_non_cpu_intensive(version),
                 .is_exact = app != nullptr && app->fraction_done_exact,
-                .is_timed = lesson != nullptr && !lesson->speeds.empty(),
-                .hold = hold_on(owner, version, world),
-                .speed = speed_on_cpu(version, lesson),
-                .memory_part = lesson == nullptr ? 1 : lesson->memory_part.value_or(1)};
+                .is_timed = stats != nullptr && !stats->speeds.empty(),
+                .suspension = suspend_reason_of(owner, version, world),
+                .speed = speed_on_cpu(version, stats),
+                .memory_part = stats == nullptr ? 1 : stats->memory_part.value_or(1)};
     if (rule != nullptr) queue.is_exact = rule->fraction_done_exact.value_or(queue.is_exact);
     if (!version.gpu) return queue;
     queue.cards_needed = std::max(1, cards_for(usage.gpus));
@@ -146,7 +146,7 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
 }
 
 Workload gather_workload(const World& world) {
-    Workload load{.cards = cards_of(world), .valid_until = next_change_of_holds(world)};
+    Workload load{.cards = cards_of(world), .valid_until = next_suspend_change(world)};
     std::size_t versions = 0;
     for (const Project& project : world.state.projects) versions += project.versions.size();
     load.queues.reserve(versions);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "plan/gpu/cards.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 
@@ -21,7 +22,7 @@ struct Queue {
     bool needs_fp64 = false;
     bool is_exact = false;
     bool is_timed = false;  // one of its tasks has finished here
-    std::optional<Wait> hold;
+    std::optional<Wait> suspension;
     std::optional<Wait> obstacle;  // on every card
     std::vector<Fit> fits;         // by card
     double speed = 1;              // the mean, where it can run
@@ -33,7 +34,7 @@ struct Queue {
     const Task* downloading = nullptr;  // the first that is
 
     bool uses_gpu() const { return cards_needed > 0; }
-    bool may_run() const { return !hold && !obstacle; }
+    bool may_run() const { return !suspension && !obstacle; }
 };
 
 // One task with work left.
@@ -80,5 +81,18 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
 std::vector<int> own_cards(const Task& task, const Queue& queue, std::span<const Card> cards);
 
 Seconds remaining_runtime(const Task& task, const Queue& queue, std::span<const Card> cards);
+
+// What a task has come to use, once it has had the time to. Until then it is expected to be like
+// the others of its app.
+inline Bytes expected_memory(const Candidate& task, const Queue& queue) {
+    if (task.has_begun) {
+        const Progress& progress = *task.task->progress;
+        if (progress.current.elapsed >= time_to_grow && progress.peak_memory > Bytes{}) {
+            return progress.peak_memory;
+        }
+    }
+    return std::max(task.memory_bound.times(std::min(queue.memory_part, 100.0)),
+                    queue.largest_seen);
+}
 
 }  // namespace divvy

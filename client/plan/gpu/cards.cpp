@@ -4,12 +4,12 @@
 #include <cmath>
 
 #include "model/base/text.h"
-#include "state/estimates.h"
-#include "state/gpu/fp64.h"
-#include "plan/limits/suspend_reasons.h"
 #include "plan/gpu/project_slices.h"
 #include "plan/gpu/slices.h"
+#include "plan/limits/suspend_reasons.h"
+#include "state/gpu/fp64.h"
 #include "state/gpu/hangs.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -45,8 +45,9 @@ bool has_share(const Card& card, const ProjectRule& rule) {
 
 bool runs_on(const Gpu& gpu, const Project& project, std::span<const Run> runs) {
     return std::ranges::any_of(runs, [&](const Run& run) {
-        return run.phase == RunPhase::running && run.placement.seat &&
-               run.placement.seat->is_on(gpu.id) && run.placement.task.project_url == project.url;
+        return run.phase == RunPhase::running && run.placement.assignment &&
+               run.placement.assignment->is_on(gpu.id) &&
+               run.placement.task.project_url == project.url;
     });
 }
 
@@ -169,7 +170,7 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
     const Needs needs{owner, version, owner.app_config.usage_of(version).gpus,
                       needs_fp64(owner, version, world.config.policy),
                       version.needs.value_or(StatedNeeds{})};
-    const Lesson* const lesson = owner.lesson_on(version);
+    const AppVersionStats* const stats = owner.stats_of(version);
     std::vector<Fit> fits(cards.size());
     for (std::size_t i = 0; i < cards.size(); ++i) {
         const Card& card = cards[i];
@@ -183,7 +184,7 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         heed_failures(fit, needs, *card.gpu, world.state);
         if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
         size_batch(fit, needs, card, card.rules[project], units);
-        fit.speed = speed_on(*card.gpu, world.gpus, version, lesson, needs.fp64);
+        fit.speed = speed_on(*card.gpu, world.gpus, version, stats, needs.fp64);
     }
     grade(fits);
     return fits;
@@ -196,6 +197,16 @@ std::optional<Wait> obstacle_everywhere(std::span<const Fit> fits, const std::st
     if (usable > 0) return wait::NeedsSeveralGpus{cards_needed, usable};
     const auto first = std::ranges::find_if(fits, &Fit::is_of_type);
     return first == fits.end() ? Wait{wait::NoGpu{type}} : first->obstacle;
+}
+
+bool has_fp64_card_for(const Project& project, const AppVersion& version, const World& world) {
+    const std::vector<Card> cards = cards_of(world);
+    const std::vector<Fit> fits =
+        fits_of(static_cast<int>(&project - world.state.projects.data()), version, cards, world);
+    for (std::size_t i = 0; i < cards.size(); ++i) {
+        if (fits[i].is_usable() && cards[i].gpu->has_fp64().value_or(false)) return true;
+    }
+    return false;
 }
 
 }  // namespace divvy

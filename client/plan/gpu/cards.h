@@ -55,4 +55,7 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
 std::optional<Wait> obstacle_everywhere(std::span<const Fit> fits, const std::string& type,
                                         int cards_needed);
 
+// Whether the app version could run on some card that has double precision.
+bool has_fp64_card_for(const Project& project, const AppVersion& version, const World& world);
+
 }  // namespace divvy

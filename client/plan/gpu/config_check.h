@@ -3,9 +3,9 @@
 
 #include <span>
 
+#include "model/base/problem.h"
 #include "model/config/config.h"
 #include "model/config/gpu.h"
-#include "model/base/problem.h"
 #include "model/state/state.h"
 
 namespace divvy {

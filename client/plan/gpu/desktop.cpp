@@ -58,39 +58,40 @@ GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
     GpuTasks tasks{.are_on_own_units = frees_units(gpu.mechanism)};
     std::set<Lane> lanes;
     for (const Placement& placement : placements) {
-        if (!placement.seat || !placement.seat->is_on(gpu.gpu_id)) continue;
+        if (!placement.assignment || !placement.assignment->is_on(gpu.gpu_id)) continue;
         const auto has_proved_it = [&](const Run& run) {
             return run.is_confined && run.placement.task == placement.task;
         };
-        if (!frees_units(placement.seat->mechanism) || std::ranges::none_of(runs, has_proved_it))
+        if (!frees_units(placement.assignment->mechanism) ||
+            std::ranges::none_of(runs, has_proved_it))
             tasks.are_on_own_units = false;
-        if (!lanes.insert(placement.seat->lane).second) tasks.run_side_by_side = true;
+        if (!lanes.insert(placement.assignment->lane).second) tasks.run_side_by_side = true;
     }
     return tasks;
 }
 
-Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
-                   GpuTasks tasks) {
+DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+                              GpuTasks tasks) {
     const bool is_unneeded = settings.reserve_is_default && is_known_idle(gpu, settings, desktop);
     const bool guards_screen =
         reserved_units(gpu, settings) > 0 && !tasks.are_on_own_units && !is_unneeded;
-    Manners manners{.follow_frames = settings.desktop_fps != 0.0};
+    DesktopYield yield{.follow_frames = settings.desktop_fps != 0.0};
     // A driver gives each process with work pending a time slice in turn, so each one more costs
     // frames. But processes that run one at a time cannot fill each other's gaps, so a guess that
     // somebody may be there is not enough.
-    manners.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
-                            (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
+    yield.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
+                          (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
     // A slowdown says something of a renderer only if no other task can be its cause.
-    manners.watch_for_slowdown =
-        goes_by_slowdown(settings, desktop) && (manners.one_at_a_time || !tasks.run_side_by_side);
-    if (guards_screen) manners.longest_backlog = noticeable_wait * 3 / 4;
+    yield.watch_for_slowdown =
+        goes_by_slowdown(settings, desktop) && (yield.one_at_a_time || !tasks.run_side_by_side);
+    if (guards_screen) yield.longest_backlog = noticeable_wait * 3 / 4;
     if (holds_frame_rate(settings)) {
-        manners.frame_period = Seconds{1 / *settings.desktop_fps};
+        yield.frame_period = Seconds{1 / *settings.desktop_fps};
         const Seconds for_frames =
-            desktop.has_renderer ? manners.frame_period : manners.frame_period / 4;
-        manners.longest_backlog = std::min(noticeable_wait * 3 / 4, for_frames);
+            desktop.has_renderer ? yield.frame_period : yield.frame_period / 4;
+        yield.longest_backlog = std::min(noticeable_wait * 3 / 4, for_frames);
     }
-    return manners;
+    return yield;
 }
 
 // A reserve in space does too, for as long as a task has not proved its slice.

@@ -38,8 +38,8 @@ struct GpuTasks {
 GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
                   std::span<const Run> runs);
 
-Manners manners_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
-                   GpuTasks tasks = {});
+DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+                              GpuTasks tasks = {});
 
 // Whether the settings make anything depend on what the desktop does.
 bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings);

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "model/config/gpu.h"
-#include "model/plan/plan.h"
 #include "model/config/policy.h"
+#include "model/plan/plan.h"
 #include "model/state/state.h"
 
 namespace divvy {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/state/app.h"
 #include "model/config/config.h"
+#include "model/state/app.h"
 
 namespace divvy {
 

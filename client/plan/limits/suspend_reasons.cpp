@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "model/config/timetable.h"
-#include "state/traffic.h"
+#include "state/rules/traffic.h"
 
 namespace divvy {
 namespace {
@@ -36,7 +36,7 @@ bool is_no_gpu(const std::string& type, const World& world) {
 }
 
 // What stops computing and the network alike.
-std::optional<Wait> hold_by_habits(const Timetable& hours, const World& world) {
+std::optional<Wait> suspend_reason_by_use(const Timetable& hours, const World& world) {
     if (world.desktop.is_in_use && !world.preferences.run_in_use) return wait::InUse{};
     if (!allows(hours, world.now, world.state.host.utc_offset)) return wait::OutsideHours{};
     return exclusive_among(world.config.options.exclusive_programs, world);
@@ -53,7 +53,7 @@ bool any_gpu_shrinks_in_use(const World& world) {
 }  // namespace
 
 // As in stock BOINC, "always" overrides exclusive programs along with the preferences.
-std::optional<Wait> hold_on_computing(const World& world) {
+std::optional<Wait> computing_suspend_reason(const World& world) {
     if (!world.state.disk_fault.empty()) return wait::DiskFault{world.state.disk_fault};
     const Mode mode = world.state.run_mode.at(world.now);
     if (mode == Mode::off) return wait::ComputingSuspended{};
@@ -62,14 +62,15 @@ std::optional<Wait> hold_on_computing(const World& world) {
     if (world.desktop.is_on_batteries && !world.preferences.run_on_batteries) {
         return wait::OnBatteries{};
     }
-    if (auto hold = hold_by_habits(world.preferences.computing_hours, world)) return hold;
+    if (auto suspension = suspend_reason_by_use(world.preferences.computing_hours, world))
+        return suspension;
     if (world.desktop.is_deserted) return wait::Deserted{};
     if (world.desktop.is_loaded) return wait::OtherLoad{};
     return std::nullopt;
 }
 
-std::optional<Wait> hold_on_gpus(const World& world) {
-    if (std::optional<Wait> all = hold_on_computing(world)) return all;
+std::optional<Wait> gpu_suspend_reason(const World& world) {
+    if (std::optional<Wait> all = computing_suspend_reason(world)) return all;
     const Mode mode = world.state.gpu_mode.at(world.now);
     if (mode == Mode::off) return wait::GpusSuspended{};
     if (mode == Mode::always) return std::nullopt;
@@ -82,32 +83,34 @@ bool gpus_yield_to_user(const World& world) {
            world.state.gpu_mode.at(world.now) == Mode::automatic;
 }
 
-std::optional<Wait> hold_on_network(const World& world) {
+std::optional<Wait> network_suspend_reason(const World& world) {
     if (!world.state.disk_fault.empty()) return wait::DiskFault{world.state.disk_fault};
     if (world.state.network_mode.at(world.now) != Mode::automatic) return std::nullopt;
     if (is_over_quota(world.state, world.preferences, world.now)) return wait::OverQuota{};
-    return hold_by_habits(world.preferences.network_hours, world);
+    return suspend_reason_by_use(world.preferences.network_hours, world);
 }
 
-Holds holds_in(const World& world) {
-    return {hold_on_computing(world), hold_on_gpus(world), hold_on_network(world)};
+SuspendReasons suspend_reasons_in(const World& world) {
+    return {computing_suspend_reason(world), gpu_suspend_reason(world),
+            network_suspend_reason(world)};
 }
 
 bool may_use_network(const World& world) {
-    return !world.state.network_mode.is_off(world.now) && !hold_on_network(world);
+    return !world.state.network_mode.is_off(world.now) && !network_suspend_reason(world);
 }
 
-std::optional<Wait> hold_on(const Project& project, const AppVersion& version, const World& world) {
+std::optional<Wait> suspend_reason_of(const Project& project, const AppVersion& version,
+                                      const World& world) {
     if (project.suspended) return wait::ProjectSuspended{};
-    if (version.gpu && !is_no_gpu(version.gpu->type, world)) return hold_on_gpus(world);
+    if (version.gpu && !is_no_gpu(version.gpu->type, world)) return gpu_suspend_reason(world);
     if (world.config.options.dont_suspend_nci && project.is_non_cpu_intensive(version) &&
         world.state.disk_fault.empty()) {
         return std::nullopt;
     }
-    return hold_on_computing(world);
+    return computing_suspend_reason(world);
 }
 
-std::optional<Wait> hold_on(const Project& project, const Task& task, Time now) {
+std::optional<Wait> suspend_reason_of(const Project& project, const Task& task, Time now) {
     if (project.version_of(task) == nullptr) return wait::NoAppVersion{};
     if (task.state != TaskState::ready) return wait_for_files(project, task);
     if (task.suspended) return wait::TaskSuspended{};
@@ -116,11 +119,11 @@ std::optional<Wait> hold_on(const Project& project, const Task& task, Time now) 
 }
 
 Activity activity_in(const World& world) {
-    if (hold_on_computing(world)) return Activity::suspended;
-    return hold_on_gpus(world) ? Activity::cpus_only : Activity::computing;
+    if (computing_suspend_reason(world)) return Activity::suspended;
+    return gpu_suspend_reason(world) ? Activity::cpus_only : Activity::computing;
 }
 
-Time next_change_of_holds(const World& world) {
+Time next_suspend_change(const World& world) {
     const State& state = world.state;
     return std::min(
         {state.run_mode.next_change(world.now), state.gpu_mode.next_change(world.now),
@@ -128,7 +131,7 @@ Time next_change_of_holds(const World& world) {
          next_change(world.preferences.computing_hours, world.now, state.host.utc_offset)});
 }
 
-Time next_change_of_network_holds(const World& world) {
+Time next_network_suspend_change(const World& world) {
     const State& state = world.state;
     const int offset = state.host.utc_offset;
     const bool awaits_quota = is_over_quota(state, world.preferences, world.now);

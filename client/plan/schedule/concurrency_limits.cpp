@@ -4,29 +4,29 @@
 
 namespace divvy {
 
-Ledger::Ledger(const Workload& load, const World& world)
+ConcurrencyLimits::ConcurrencyLimits(const Workload& load, const World& world)
     : load_{&load},
       state_{&world.state},
       limit_{memory_for_tasks(world)},
       by_app_(load.apps.size()),
       by_project_(world.state.projects.size()) {}
 
-std::optional<Wait> Ledger::refusal(const Entry& entry) const {
-    const Queue& queue = *entry.queue;
+std::optional<Wait> ConcurrencyLimits::refusal(const RunnableTask& runnable) const {
+    const Queue& queue = *runnable.queue;
     const Application& app = load_->apps[queue.app];
     if (app.max_concurrent && by_app_[queue.app] >= *app.max_concurrent) {
         return wait::AppLimit{app.name, *app.max_concurrent};
     }
     const std::optional<int> most = state_->projects[queue.project].app_config.max_concurrent;
     if (most && by_project_[queue.project] >= *most) return wait::ProjectLimit{*most};
-    if (!has_memory_for(entry)) return wait::NoMemoryFree{entry.memory, limit_};
+    if (!has_memory_for(runnable)) return wait::NoMemoryFree{runnable.memory, limit_};
     return std::nullopt;
 }
 
-void Ledger::add(const Entry& entry) {
-    ++by_app_[entry.queue->app];
-    ++by_project_[entry.queue->project];
-    add_memory_of(entry);
+void ConcurrencyLimits::add(const RunnableTask& runnable) {
+    ++by_app_[runnable.queue->app];
+    ++by_project_[runnable.queue->project];
+    add_memory_of(runnable);
 }
 
 }  // namespace divvy

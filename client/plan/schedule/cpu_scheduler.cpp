@@ -5,7 +5,7 @@
 #include <map>
 #include <utility>
 
-#include "state/accounting.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 namespace {
@@ -21,78 +21,79 @@ struct Choice {
 
 class CpuPlanner {
 public:
-    CpuPlanner(std::span<const Entry> entries, const GpuClaims& gpus, const World& world,
+    CpuPlanner(std::span<const RunnableTask> runnables, const GpuClaims& gpus, const World& world,
                Plan& plan)
-        : entries_{entries},
+        : runnables_{runnables},
           gpus_{gpus},
           world_{world},
           plan_{plan},
           capacity_{cpus_left_by(gpus.feed, world)},
-          choices_(entries.size()),
-          ledger_{gpus.ledger},
-          debts_{debts_of(world.state)},
+          choices_(runnables.size()),
+          limits_{gpus.limits},
+          priorities_{priorities_of(world.state)},
           unclaimed_{static_cast<double>(capacity_)} {}
 
     // Which tasks should run, as if those that run now could leave at once.
     void choose() {
-        std::vector<std::vector<const Entry*>> lines(world_.state.projects.size());
-        for (const Entry& entry : entries_) {
-            if (entry.is_ready) lines[entry.queue->project].push_back(&entry);
+        std::vector<std::vector<const RunnableTask*>> lines(world_.state.projects.size());
+        for (const RunnableTask& runnable : runnables_) {
+            if (runnable.is_ready) lines[runnable.queue->project].push_back(&runnable);
         }
-        for (std::vector<const Entry*>& line : lines) std::ranges::reverse(line);
-        const auto rank = [&](const std::vector<const Entry*>& line) {
-            const Entry& head = *line.back();
-            return head.rank(debts_.standing(head.queue->project, work_of_turn(head)));
+        for (std::vector<const RunnableTask*>& line : lines) std::ranges::reverse(line);
+        const auto rank = [&](const std::vector<const RunnableTask*>& line) {
+            const RunnableTask& head = *line.back();
+            return head.rank(priorities_.sched_priority(head.queue->project, work_of_turn(head)));
         };
         bool has_kept_fillers = false;
         for (;;) {
-            for (std::vector<const Entry*>& line : lines) {
+            for (std::vector<const RunnableTask*>& line : lines) {
                 while (unclaimed_ < tolerance && !line.empty() && !line.back()->queue->is_light)
                     line.pop_back();
             }
             std::erase_if(lines, [](const auto& line) { return line.empty(); });
             if (lines.empty()) return;
-            std::vector<const Entry*>& line = *std::ranges::min_element(lines, {}, rank);
-            const Entry& entry = *line.back();
+            std::vector<const RunnableTask*>& line = *std::ranges::min_element(lines, {}, rank);
+            const RunnableTask& runnable = *line.back();
             line.pop_back();
-            if (has_passed_over_ && entry.tier > Tier::in_turn &&
+            if (has_passed_over_ && runnable.tier > Tier::in_turn &&
                 !std::exchange(has_kept_fillers, true)) {
-                for (const Entry& each : entries_) {
+                for (const RunnableTask& each : runnables_) {
                     if (each.is_ready && each.is_filling_in) consider(each);
                 }
             }
-            consider(entry);
+            consider(runnable);
         }
     }
 
-    void settle(Ledger& busy) {
+    void settle(ConcurrencyLimits& busy) {
         note_contest();
         double free = capacity_;
-        Ledger staying = gpus_.ledger;
-        for (const Entry& entry : entries_) {
-            if (!choice_of(entry).is_chosen || !entry.is_busy ||
-                entry.task->is_in(RunPhase::stopping))
+        ConcurrencyLimits staying = gpus_.limits;
+        for (const RunnableTask& runnable : runnables_) {
+            if (!choice_of(runnable).is_chosen || !runnable.is_busy ||
+                runnable.task->is_in(RunPhase::stopping))
                 continue;
-            free -= width_of(entry);
-            staying.add(entry);
-            place(entry);
+            free -= width_of(runnable);
+            staying.add(runnable);
+            place(runnable);
         }
         let_others_reach_checkpoints(free, staying);
-        for (const Entry& entry : entries_) {
-            if (!entry.is_busy || choice_of(entry).is_placed) continue;
-            free -= width_of(entry);
-            if (entry.task->is_in(RunPhase::stopping)) continue;
-            const Time paused = entry.is_running() ? world_.now : entry.task->run->placement.since;
+        for (const RunnableTask& runnable : runnables_) {
+            if (!runnable.is_busy || choice_of(runnable).is_placed) continue;
+            free -= width_of(runnable);
+            if (runnable.task->is_in(RunPhase::stopping)) continue;
+            const Time paused =
+                runnable.is_running() ? world_.now : runnable.task->run->placement.since;
             plan_.valid_until = std::min(plan_.valid_until, paused + time_to_pause);
         }
-        for (const Entry& entry : entries_) {
-            if (!choice_of(entry).is_chosen || entry.is_busy) continue;
-            if (busy.refusal(entry) ||
-                (!entry.queue->is_light && width_of(entry) > free + tolerance))
+        for (const RunnableTask& runnable : runnables_) {
+            if (!choice_of(runnable).is_chosen || runnable.is_busy) continue;
+            if (busy.refusal(runnable) ||
+                (!runnable.queue->is_light && width_of(runnable) > free + tolerance))
                 continue;
-            free -= width_of(entry);
-            busy.add(entry);
-            place(entry);
+            free -= width_of(runnable);
+            busy.add(runnable);
+            place(runnable);
         }
     }
 
@@ -100,27 +101,30 @@ public:
         const int feeding = usable_cpus(world_) - capacity_;
         // The least of a queue's waiting tasks speaks for it, as a larger one may lack memory
         // alone.
-        std::map<const Queue*, const Entry*> speakers;
-        for (const Entry& entry : entries_) {
-            if (!entry.is_ready || entry.task->has_begun || choice_of(entry).is_chosen) continue;
-            const Entry*& least = speakers[entry.queue];
-            if (least == nullptr || entry.memory < least->memory) least = &entry;
+        std::map<const Queue*, const RunnableTask*> speakers;
+        for (const RunnableTask& runnable : runnables_) {
+            if (!runnable.is_ready || runnable.task->has_begun || choice_of(runnable).is_chosen)
+                continue;
+            const RunnableTask*& least = speakers[runnable.queue];
+            if (least == nullptr || runnable.memory < least->memory) least = &runnable;
         }
-        for (const Entry& entry : entries_) {
-            const Choice& choice = choice_of(entry);
-            if (!entry.is_ready || choice.is_placed) continue;
-            if (entry.task->is_in(RunPhase::stopping)) {
-                note_wait(entry, wait::Stopping{}, true, world_, plan_);
+        for (const RunnableTask& runnable : runnables_) {
+            const Choice& choice = choice_of(runnable);
+            if (!runnable.is_ready || choice.is_placed) continue;
+            if (runnable.task->is_in(RunPhase::stopping)) {
+                note_wait(runnable, wait::Stopping{}, true, world_, plan_);
             } else if (choice.is_chosen) {
                 const bool is_draining = std::ranges::any_of(plan_.placements, &Placement::leaving);
-                note_wait(entry, is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{},
-                          true, world_, plan_);
-            } else if (const Entry* const speaker = speakers[entry.queue];
-                       entry.task->has_begun || speaker == &entry ||
-                       (entry.memory > speaker->memory && !ledger_.has_memory_for(entry))) {
-                const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(entry))), feeding};
-                note_wait(entry, ledger_.refusal(entry).value_or(busy), speaker != &entry, world_,
-                          plan_);
+                note_wait(runnable,
+                          is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{}, true,
+                          world_, plan_);
+            } else if (const RunnableTask* const speaker = speakers[runnable.queue];
+                       runnable.task->has_begun || speaker == &runnable ||
+                       (runnable.memory > speaker->memory && !limits_.has_memory_for(runnable))) {
+                const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(runnable))),
+                                           feeding};
+                note_wait(runnable, limits_.refusal(runnable).value_or(busy), speaker != &runnable,
+                          world_, plan_);
             }
         }
     }
@@ -129,47 +133,51 @@ public:
     // One that the user holds stays only if the user prefers that, or if it would lose all of its
     // work.
     void keep_in_memory() {
-        for (const Entry& entry : entries_) {
-            if (entry.task->run == nullptr || choice_of(entry).is_placed) continue;
-            const bool is_welcome = entry.is_ready || world_.preferences.leave_apps_in_memory ||
+        for (const RunnableTask& runnable : runnables_) {
+            if (runnable.task->run == nullptr || choice_of(runnable).is_placed) continue;
+            const bool is_welcome = runnable.is_ready || world_.preferences.leave_apps_in_memory ||
                                     world_.desktop.is_loaded;
-            if (!choice_of(entry).is_chosen) {
-                if (entry.task->task->progress->has_checkpoint() &&
-                    !(is_welcome && ledger_.has_memory_for(entry))) {
+            if (!choice_of(runnable).is_chosen) {
+                if (runnable.task->task->progress->has_checkpoint() &&
+                    !(is_welcome && limits_.has_memory_for(runnable))) {
                     continue;
                 }
-                ledger_.add_memory_of(entry);
+                limits_.add_memory_of(runnable);
             }
-            plan_.paused.insert(entry.task->run->placement.task);
+            plan_.paused.insert(runnable.task->run->placement.task);
         }
     }
 
 private:
-    Choice& choice_of(const Entry& entry) { return choices_[&entry - entries_.data()]; }
+    Choice& choice_of(const RunnableTask& runnable) {
+        return choices_[&runnable - runnables_.data()];
+    }
 
-    void consider(const Entry& entry) {
-        if (choice_of(entry).is_chosen || ledger_.refusal(entry)) return;
-        if (width_of(entry) > unclaimed_ + tolerance) {
+    void consider(const RunnableTask& runnable) {
+        if (choice_of(runnable).is_chosen || limits_.refusal(runnable)) return;
+        if (width_of(runnable) > unclaimed_ + tolerance) {
             has_passed_over_ = true;
             return;
         }
-        choice_of(entry) = {.is_chosen = true, .is_filler = has_passed_over_ && !entry.is_in_turn};
-        unclaimed_ -= width_of(entry);
-        ledger_.add(entry);
-        debts_.expect(entry.queue->project, work_of_turn(entry));
+        choice_of(runnable) = {.is_chosen = true,
+                               .is_filler = has_passed_over_ && !runnable.is_in_turn};
+        unclaimed_ -= width_of(runnable);
+        limits_.add(runnable);
+        priorities_.expect(runnable.queue->project, work_of_turn(runnable));
     }
 
     // A task that is wider than all that is left runs alone on that.
-    double width_of(const Entry& entry) const {
-        return entry.queue->is_light ? 0
-                                     : std::min<double>(entry.queue->cpus, std::max(capacity_, 1));
+    double width_of(const RunnableTask& runnable) const {
+        return runnable.queue->is_light
+                   ? 0
+                   : std::min<double>(runnable.queue->cpus, std::max(capacity_, 1));
     }
 
-    double work_of_turn(const Entry& entry) const {
+    double work_of_turn(const RunnableTask& runnable) const {
         const Seconds time =
-            std::clamp(entry.task->remaining, Seconds{1}, world_.preferences.turn_length);
-        return recent_work_for(world_.state.host.cpu_flops * width_of(entry) * time.count(),
-                               world_.config.options.work_half_life);
+            std::clamp(runnable.task->remaining, Seconds{1}, world_.preferences.turn_length);
+        return rec_for(world_.state.host.cpu_flops * width_of(runnable) * time.count(),
+                       world_.config.options.rec_half_life);
     }
 
     // The next task of a running one's own queue is no rival to it.
@@ -177,12 +185,12 @@ private:
         const Queue* only_queue = nullptr;
         bool has_several = false;
         bool has_waiting = false;
-        for (const Entry& entry : entries_) {
-            if (!entry.is_ready) continue;
-            const bool waits = !choice_of(entry).is_chosen;
-            has_several = has_several || (only_queue != nullptr && only_queue != entry.queue) ||
-                          (waits && entry.tier != Tier::ordinary);
-            only_queue = entry.queue;
+        for (const RunnableTask& runnable : runnables_) {
+            if (!runnable.is_ready) continue;
+            const bool waits = !choice_of(runnable).is_chosen;
+            has_several = has_several || (only_queue != nullptr && only_queue != runnable.queue) ||
+                          (waits && runnable.tier != Tier::ordinary);
+            only_queue = runnable.queue;
             has_waiting = has_waiting || waits;
         }
         is_contested_ = has_several && has_waiting;
@@ -190,35 +198,38 @@ private:
 
     // At the end of its turn a task quits at a checkpoint, which frees its memory. It is suspended
     // at once instead if its successor cannot wait, or needs more CPUs than it alone would free.
-    void let_others_reach_checkpoints(double& free, Ledger& staying) {
+    void let_others_reach_checkpoints(double& free, ConcurrencyLimits& staying) {
         double widest = 0;
-        for (const Entry& entry : entries_) {
-            if (!choice_of(entry).is_chosen || choice_of(entry).is_placed) continue;
-            if (entry.is_pressing()) return;
-            widest = std::max(widest, width_of(entry));
+        for (const RunnableTask& runnable : runnables_) {
+            if (!choice_of(runnable).is_chosen || choice_of(runnable).is_placed) continue;
+            if (runnable.is_pressing()) return;
+            widest = std::max(widest, width_of(runnable));
         }
         if (widest == 0 || world_.preferences.leave_apps_in_memory) return;
-        for (const Entry& entry : entries_) {
-            if (!entry.is_ready || !entry.is_running() || choice_of(entry).is_chosen) continue;
-            const double width = width_of(entry);
-            if (width < widest || width > free + tolerance || staying.refusal(entry)) continue;
+        for (const RunnableTask& runnable : runnables_) {
+            if (!runnable.is_ready || !runnable.is_running() || choice_of(runnable).is_chosen)
+                continue;
+            const double width = width_of(runnable);
+            if (width < widest || width > free + tolerance || staying.refusal(runnable)) continue;
             free -= width;
-            staying.add(entry);
-            place(entry);
+            staying.add(runnable);
+            place(runnable);
         }
     }
 
-    void place(const Entry& entry) {
-        Choice& choice = choice_of(entry);
+    void place(const RunnableTask& runnable) {
+        Choice& choice = choice_of(runnable);
         choice.is_placed = true;
-        const bool is_contested = is_contested_ && choice.is_chosen && !entry.queue->is_light;
-        Placement placement = placement_for(entry, is_contested, world_);
+        const bool is_contested = is_contested_ && choice.is_chosen && !runnable.queue->is_light;
+        Placement placement = placement_for(runnable, is_contested, world_);
         placement.leaving = !choice.is_chosen;
         placement.is_filler =
-            choice.is_chosen ? choice.is_filler : entry.task->run->placement.is_filler;
-        placement.cpu_count = width_of(entry);
-        placement.is_squeezed = !entry.queue->is_light && entry.queue->cpus > width_of(entry);
-        const bool is_throttled = !entry.queue->is_light && !entry.queue->version->is_virtual();
+            choice.is_chosen ? choice.is_filler : runnable.task->run->placement.is_filler;
+        placement.cpu_count = width_of(runnable);
+        placement.is_squeezed =
+            !runnable.queue->is_light && runnable.queue->cpus > width_of(runnable);
+        const bool is_throttled =
+            !runnable.queue->is_light && !runnable.queue->version->is_virtual();
         placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
         if (is_contested) {
             plan_.valid_until =
@@ -227,14 +238,14 @@ private:
         plan_.placements.push_back(std::move(placement));
     }
 
-    std::span<const Entry> entries_;
+    std::span<const RunnableTask> runnables_;
     const GpuClaims& gpus_;
     const World& world_;
     Plan& plan_;
     int capacity_;
     std::vector<Choice> choices_;  // by entry
-    Ledger ledger_;                // of all that should run
-    Debts debts_;
+    ConcurrencyLimits limits_;     // of all that should run
+    ProjectPriorities priorities_;
     double unclaimed_;
     bool has_passed_over_ = false;  // a task for being too wide
     bool is_contested_ = false;
@@ -242,9 +253,9 @@ private:
 
 }  // namespace
 
-void plan_cpus(std::span<const Entry> entries, const GpuClaims& gpus, Ledger& busy,
-               const World& world, Plan& plan) {
-    CpuPlanner planner{entries, gpus, world, plan};
+void plan_cpus(std::span<const RunnableTask> runnables, const GpuClaims& gpus,
+               ConcurrencyLimits& busy, const World& world, Plan& plan) {
+    CpuPlanner planner{runnables, gpus, world, plan};
     planner.choose();
     planner.settle(busy);
     planner.explain();

@@ -10,13 +10,14 @@ namespace divvy {
 
 // What GPU tasks take that CPU tasks could otherwise have.
 struct GpuClaims {
-    Ledger ledger;  // of those that should run
+    ConcurrencyLimits limits;  // of those that should run
     Feed feed;
 };
 
 // Adds the GPUs' slices, placements and reasons to `plan`. `set_aside` is kept from GPU tasks.
 // `busy` holds every task whose process is at work, and gets those that are to start.
-GpuClaims plan_gpus(std::span<const Entry> entries, const Forecast& ahead, const Ledger& set_aside,
-                    Ledger& busy, const World& world, Plan& plan);
+GpuClaims plan_gpus(std::span<const RunnableTask> runnables, const Forecast& ahead,
+                    const ConcurrencyLimits& set_aside, ConcurrencyLimits& busy, const World& world,
+                    Plan& plan);
 
 }  // namespace divvy

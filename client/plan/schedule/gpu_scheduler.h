@@ -4,30 +4,30 @@
 #include <span>
 #include <vector>
 
-#include "plan/schedule/slice_layout.h"
 #include "plan/schedule/concurrency_limits.h"
+#include "plan/schedule/slice_layout.h"
 
 namespace divvy {
 
 struct Booking {
-    std::vector<int> bays;  // empty for a task that should not run
+    std::vector<int> slice_ids;  // empty for a task that should not run
     bool is_filler = false;
 };
 
 struct Turns {
     std::vector<Booking> bookings;  // by entry
     Occupancy occupancy;
-    Ledger ledger;
+    ConcurrencyLimits limits;
     std::vector<bool>
         is_contested;  // by bay: whether a task with a claim of its own was passed over
 };
 
-// `ledger` holds what is set aside for other tasks.
-Turns choose_turns(std::span<const Entry> entries, const Workload& load, const Layout& layout,
-                   const Ledger& ledger, const World& world);
+// `limits` holds what is set aside for other tasks.
+Turns choose_turns(std::span<const RunnableTask> runnables, const Workload& load,
+                   const Layout& layout, const ConcurrencyLimits& limits, const World& world);
 
 // Why a task that is ready was not booked.
-Wait reason_for(const Entry& entry, const Turns& turns, const Workload& load, const Layout& layout,
-                Time now);
+Wait reason_for(const RunnableTask& runnable, const Turns& turns, const Workload& load,
+                const Layout& layout, Time now);
 
 }  // namespace divvy

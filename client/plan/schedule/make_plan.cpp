@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include "plan/limits/capacity.h"
-#include "plan/schedule/cpu_scheduler.h"
 #include "plan/gpu/desktop.h"
+#include "plan/limits/capacity.h"
 #include "plan/limits/suspend_reasons.h"
+#include "plan/schedule/cpu_scheduler.h"
 #include "plan/schedule/pinning.h"
 
 namespace divvy {
@@ -13,53 +13,58 @@ namespace {
 
 // GPU tasks have the first call on memory and on a project's limit, except before a CPU task that
 // cannot wait. Null if there is none.
-const Entry* first_before_gpus(const Lineup& lineup, const Workload& load, const World& world) {
-    const auto is_urgent = [](const Entry& entry) { return entry.is_ready && entry.is_pressing(); };
-    const auto first = std::ranges::find_if(lineup.on_cpus, is_urgent);
-    const bool comes_first =
-        first != lineup.on_cpus.end() && !world.config.options.prioritize_gpu &&
-        std::ranges::none_of(lineup.on_gpus, is_urgent) && !Ledger{load, world}.refusal(*first);
+const RunnableTask* first_before_gpus(const RunList& run_list, const Workload& load,
+                                      const World& world) {
+    const auto is_urgent = [](const RunnableTask& runnable) {
+        return runnable.is_ready && runnable.is_pressing();
+    };
+    const auto first = std::ranges::find_if(run_list.on_cpus, is_urgent);
+    const bool comes_first = first != run_list.on_cpus.end() &&
+                             !world.config.options.prioritize_gpu &&
+                             std::ranges::none_of(run_list.on_gpus, is_urgent) &&
+                             !ConcurrencyLimits{load, world}.refusal(*first);
     return comes_first ? &*first : nullptr;
 }
 
-Ledger ledger_of_processes(const Lineup& lineup, const Workload& load, const World& world) {
-    Ledger ledger{load, world};
-    for (const std::vector<Entry>* entries : {&lineup.on_gpus, &lineup.on_cpus}) {
-        for (const Entry& entry : *entries) {
-            if (entry.is_busy) ledger.add(entry);
+ConcurrencyLimits limits_of_processes(const RunList& run_list, const Workload& load,
+                                      const World& world) {
+    ConcurrencyLimits limits{load, world};
+    for (const std::vector<RunnableTask>* runnables : {&run_list.on_gpus, &run_list.on_cpus}) {
+        for (const RunnableTask& runnable : *runnables) {
+            if (runnable.is_busy) limits.add(runnable);
         }
     }
-    return ledger;
+    return limits;
 }
 
 // Nothing is set aside for a task that the GPU tasks would leave without a CPU all the same.
-Plan place_tasks(const Lineup& lineup, const Entry* first, const Forecast& ahead,
+Plan place_tasks(const RunList& run_list, const RunnableTask* first, const Forecast& ahead,
                  const World& world) {
     for (;; first = nullptr) {
-        Ledger set_aside{ahead.load, world};
+        ConcurrencyLimits set_aside{ahead.load, world};
         if (first != nullptr) set_aside.add(*first);
-        Ledger busy = ledger_of_processes(lineup, ahead.load, world);
+        ConcurrencyLimits busy = limits_of_processes(run_list, ahead.load, world);
         Plan plan{.valid_until = ahead.load.valid_until};
-        const GpuClaims gpus = plan_gpus(lineup.on_gpus, ahead, set_aside, busy, world, plan);
+        const GpuClaims gpus = plan_gpus(run_list.on_gpus, ahead, set_aside, busy, world, plan);
         if (first != nullptr && !first->queue->is_light && cpus_left_by(gpus.feed, world) == 0)
             continue;
-        plan_cpus(lineup.on_cpus, gpus, busy, world, plan);
+        plan_cpus(run_list.on_cpus, gpus, busy, world, plan);
         return plan;
     }
 }
 
 void make_way_for_desktop(Plan& plan, std::span<const Card> cards, const World& world) {
     for (std::size_t i = 0; i < cards.size(); ++i) {
-        plan.gpus[i].manners = manners_on(*cards[i].gpu, cards[i].settings, world.desktop,
-                                          tasks_on(plan.gpus[i], plan.placements, world.runs));
+        plan.gpus[i].yield = desktop_yield_on(*cards[i].gpu, cards[i].settings, world.desktop,
+                                              tasks_on(plan.gpus[i], plan.placements, world.runs));
     }
 }
 
 }  // namespace
 
 Plan make_plan(const World& world, const Forecast& ahead) {
-    const Lineup lineup = line_up(ahead, world);
-    Plan plan = place_tasks(lineup, first_before_gpus(lineup, ahead.load, world), ahead, world);
+    const RunList run_list = make_run_list(ahead, world);
+    Plan plan = place_tasks(run_list, first_before_gpus(run_list, ahead.load, world), ahead, world);
     make_way_for_desktop(plan, ahead.load.cards, world);
     pin(plan.placements, world);
     if (!plan.waiting.empty() || !plan.waiting_by_version.empty()) {
@@ -70,8 +75,9 @@ Plan make_plan(const World& world, const Forecast& ahead) {
 
 Wait wait_of(const Task& task, const Project& project, const Queue* queue, const Plan& plan,
              Time now) {
-    if (const std::optional<Wait> hold = hold_on(project, task, now)) return *hold;
-    if (queue->hold) return *queue->hold;
+    if (const std::optional<Wait> suspension = suspend_reason_of(project, task, now))
+        return *suspension;
+    if (queue->suspension) return *queue->suspension;
     if (queue->obstacle) return *queue->obstacle;
     if (const auto own = plan.waiting.find(project.id_of(task)); own != plan.waiting.end()) {
         return own->second;

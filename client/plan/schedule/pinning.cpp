@@ -17,8 +17,8 @@ struct Tenant {
     std::vector<int> held;                   // cores, as it runs now
     std::vector<std::pair<int, int>> taken;  // cores, and how many threads of each
 
-    bool feeds_gpu() const { return placement->seat.has_value(); }
-    bool holds(int core) const { return std::ranges::count(held, core) > 0; }
+    bool feeds_gpu() const { return placement->assignment.has_value(); }
+    bool suspensions(int core) const { return std::ranges::count(held, core) > 0; }
 };
 
 class Cores {
@@ -79,7 +79,7 @@ private:
                 use.feeds_gpu,
                 use.tenants > 0,
                 tenant.node && *tenant.node != cores_[core].node,
-                !tenant.holds(core),
+                !tenant.suspensions(core),
                 use.holders,
                 -size_of(core)};
     }
@@ -100,9 +100,9 @@ private:
     std::vector<Use> uses_;
 };
 
-std::optional<int> node_of(const GpuSeat& seat, const World& world) {
+std::optional<int> node_of(const GpuAssignment& assignment, const World& world) {
     const std::map<std::string, int>& nodes = world.state.host.topology.device_nodes;
-    const auto node = nodes.find(gpu_with_id(world.gpus, seat.gpu_id)->device.pci_address);
+    const auto node = nodes.find(gpu_with_id(world.gpus, assignment.gpu_id)->device.pci_address);
     return node == nodes.end() ? std::nullopt : std::optional{node->second};
 }
 
@@ -121,11 +121,11 @@ std::vector<Tenant> tenants_of(std::span<Placement> placements, const World& wor
     for (const Run& run : world.runs) runs[run.placement.task] = &run;
     std::vector<Tenant> tenants;
     for (Placement& placement : placements) {
-        if (!placement.seat && placement.cpu_count <= 0) continue;
+        if (!placement.assignment && placement.cpu_count <= 0) continue;
         Tenant& tenant = tenants.emplace_back(Tenant{&placement});
-        tenant.threads = placement.seat ? cores_for(placement.cpu_count, topology)
-                                        : static_cast<int>(std::ceil(placement.cpu_count));
-        if (placement.seat) tenant.node = node_of(*placement.seat, world);
+        tenant.threads = placement.assignment ? cores_for(placement.cpu_count, topology)
+                                              : static_cast<int>(std::ceil(placement.cpu_count));
+        if (placement.assignment) tenant.node = node_of(*placement.assignment, world);
         if (const auto run = runs.find(placement.task); run != runs.end()) {
             tenant.held = cores_of(run->second->placement.cpus, topology);
         }

@@ -13,7 +13,7 @@ enum class Tier { critical, pressing, in_turn, at_risk, ordinary };
 // An app may take this long to obey a suspend message.
 inline constexpr Seconds time_to_pause{1};
 
-struct Entry {
+struct RunnableTask {
     const Candidate* task = nullptr;
     const Queue* queue = nullptr;
     Bytes memory;
@@ -29,28 +29,29 @@ struct Entry {
 
     // Less comes first. Tasks under pressure go by deadline, and others by their projects' debts.
     // Debts change with every second of work, so they must not settle a tie between deadlines.
-    using Rank = std::tuple<Tier, Debts::Standing, Time, const Entry*>;
-    Rank rank(Debts::Standing standing) const {
+    using Rank = std::tuple<Tier, ProjectPriorities::SchedPriority, Time, const RunnableTask*>;
+    Rank rank(ProjectPriorities::SchedPriority sched_priority) const {
         const bool by_deadline = tier != Tier::in_turn && tier != Tier::ordinary;
-        return {tier, by_deadline ? Debts::Standing{} : standing, task->deadline, this};
+        return {tier, by_deadline ? ProjectPriorities::SchedPriority{} : sched_priority,
+                task->deadline, this};
     }
 };
 
 // Every task that has begun or is critical, and of each queue's others one more than could run.
-struct Lineup {
-    std::vector<Entry> on_gpus;
-    std::vector<Entry> on_cpus;
+struct RunList {
+    std::vector<RunnableTask> on_gpus;
+    std::vector<RunnableTask> on_cpus;
 };
 
-Lineup line_up(const Forecast& ahead, const World& world);
+RunList make_run_list(const Forecast& ahead, const World& world);
 
 // Starts a placement for a task that is to run. A turn that is over begins again if it was won
 // against a rival.
-Placement placement_for(const Entry& entry, bool is_contested, const World& world);
+Placement placement_for(const RunnableTask& runnable, bool is_contested, const World& world);
 
 // Notes why a task waits. The first word on one that has not begun stands for its whole queue,
 // unless it `is_its_own`.
-void note_wait(const Entry& entry, const Wait& reason, bool is_its_own, const World& world,
-               Plan& plan);
+void note_wait(const RunnableTask& runnable, const Wait& reason, bool is_its_own,
+               const World& world, Plan& plan);
 
 }  // namespace divvy

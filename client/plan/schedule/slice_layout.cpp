@@ -39,16 +39,16 @@ Layout lay_out(std::span<const Card> cards, const std::vector<std::vector<bool>>
     for (int card = 0; card < std::ssize(cards); ++card) {
         const GpuPlan& division =
             layout.divisions.emplace_back(division_of(cards[card], has_work[card], world));
-        std::vector<int>& bay_of = layout.bay_of.emplace_back(projects.size(), -1);
+        std::vector<int>& slice_id_of = layout.slice_id_of.emplace_back(projects.size(), -1);
         for (int index = 0; index < std::ssize(division.slices); ++index) {
             const Slice& slice = division.slices[index];
             if (slice.share.is_zero()) continue;
             for (std::size_t project = 0; project < projects.size(); ++project) {
                 if (slice.owner.empty() || slice.owner == projects[project].url) {
-                    bay_of[project] = static_cast<int>(layout.bays.size());
+                    slice_id_of[project] = static_cast<int>(layout.slice_refs.size());
                 }
             }
-            layout.bays.push_back({card, index});
+            layout.slice_refs.push_back({card, index});
         }
     }
     return layout;
@@ -57,19 +57,20 @@ Layout lay_out(std::span<const Card> cards, const std::vector<std::vector<bool>>
 Occupancy::Occupancy(const Workload& load, const Layout& layout)
     : load_{&load},
       layout_{&layout},
-      bays_(layout.bays.size()),
+      slices_(layout.slice_refs.size()),
       cards_(load.cards.size(), {.tasks = std::vector<int>(load.tasks.size())}) {}
 
-std::optional<Wait> Occupancy::refusal(const Entry& entry, int bay) const {
-    const Queue& queue = *entry.queue;
-    const int index = layout_->bays[bay].card;
+std::optional<Wait> Occupancy::refusal(const RunnableTask& runnable, int slice_id) const {
+    const Queue& queue = *runnable.queue;
+    const int index = layout_->slice_refs[slice_id].card;
     const Card& card = load_->cards[index];
     const CardLoad& on_card = cards_[index];
     const std::optional<int> most = card.rules[queue.project].max_tasks;
     if (most && on_card.tasks[queue.project] >= *most) {
         return wait::TaskLimit{card.gpu->label(), *most};
     }
-    if (bays_[bay].usage + queue.fits[index].usage > Share::whole()) return wait::SliceFull{};
+    if (slices_[slice_id].usage + queue.fits[index].usage > Share::whole())
+        return wait::SliceFull{};
     const std::optional<Bytes> memory = card.memory_for_tasks();
     const Bytes needed = queue.version->gpu_memory;
     if (memory && on_card.memory > Bytes{} && needed > Bytes{} &&
@@ -79,19 +80,20 @@ std::optional<Wait> Occupancy::refusal(const Entry& entry, int bay) const {
     return std::nullopt;
 }
 
-bool Occupancy::is_closed_to(const Entry& entry, int bay) const {
-    const int app = bays_[bay].app;
-    return app >= 0 && app != entry.queue->app && !load_->cards[layout_->bays[bay].card].mixes();
+bool Occupancy::is_closed_to(const RunnableTask& runnable, int slice_id) const {
+    const int app = slices_[slice_id].app;
+    return app >= 0 && app != runnable.queue->app &&
+           !load_->cards[layout_->slice_refs[slice_id].card].mixes();
 }
 
-void Occupancy::add(const Entry& entry, int card) {
-    const Queue& queue = *entry.queue;
+void Occupancy::add(const RunnableTask& runnable, int card) {
+    const Queue& queue = *runnable.queue;
     cards_[card].memory += queue.version->gpu_memory;
     ++cards_[card].tasks[queue.project];
-    const int bay = layout_->bay_of[card][queue.project];
-    if (bay < 0) return;
-    bays_[bay].usage += queue.fits[card].usage;
-    if (bays_[bay].app < 0) bays_[bay].app = queue.app;
+    const int slice_id = layout_->slice_id_of[card][queue.project];
+    if (slice_id < 0) return;
+    slices_[slice_id].usage += queue.fits[card].usage;
+    if (slices_[slice_id].app < 0) slices_[slice_id].app = queue.app;
 }
 
 }  // namespace divvy

@@ -9,18 +9,18 @@
 namespace divvy {
 
 // A slice that has a share.
-struct Bay {
+struct SliceRef {
     int card = 0;
     int slice = 0;  // among its card's
 };
 
 struct Layout {
     std::vector<GpuPlan> divisions;  // by card
-    std::vector<Bay> bays;
-    std::vector<std::vector<int>> bay_of;  // by card and then by project; -1 without a share
+    std::vector<SliceRef> slice_refs;
+    std::vector<std::vector<int>> slice_id_of;  // by card and then by project; -1 without a share
 
-    const Slice& slice_of(int bay) const {
-        return divisions[bays[bay].card].slices[bays[bay].slice];
+    const Slice& slice_of(int slice_id) const {
+        return divisions[slice_refs[slice_id].card].slices[slice_refs[slice_id].slice];
     }
 };
 
@@ -33,19 +33,19 @@ public:
     Occupancy(const Workload& load, const Layout& layout);
 
     // By the limits on usage, tasks and video memory, whichever app is there.
-    std::optional<Wait> refusal(const Entry& entry, int bay) const;
+    std::optional<Wait> refusal(const RunnableTask& runnable, int slice_id) const;
 
     // Whether it is kept for another app.
-    bool is_closed_to(const Entry& entry, int bay) const;
+    bool is_closed_to(const RunnableTask& runnable, int slice_id) const;
 
     // Its project may have lost its share, and with that its bay.
-    void add(const Entry& entry, int card);
+    void add(const RunnableTask& runnable, int card);
 
-    int holder(int bay) const { return bays_[bay].app; }
-    Share usage(int bay) const { return bays_[bay].usage; }
+    int holder(int slice_id) const { return slices_[slice_id].app; }
+    Share usage(int slice_id) const { return slices_[slice_id].usage; }
 
 private:
-    struct BayLoad {
+    struct SliceLoad {
         Share usage;
         int app = -1;  // of the first task
     };
@@ -56,7 +56,7 @@ private:
 
     const Workload* load_;
     const Layout* layout_;
-    std::vector<BayLoad> bays_;
+    std::vector<SliceLoad> slices_;
     std::vector<CardLoad> cards_;
 };
 

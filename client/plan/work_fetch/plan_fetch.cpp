@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "plan/limits/suspend_reasons.h"
 #include "model/config/timetable.h"
+#include "plan/limits/suspend_reasons.h"
 #include "plan/work_fetch/work_fetch.h"
 
 namespace divvy {
@@ -68,7 +68,7 @@ void consider(const Project& project, Contact contact, Time report_at, Time now,
 
 FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
     const State& state = world.state;
-    FetchPlan plan{.valid_until = next_change_of_network_holds(world)};
+    FetchPlan plan{.valid_until = next_network_suspend_change(world)};
     const bool is_held = !may_use_network(world);
     WorkRequests requests = request_work(world, ahead);
     plan.valid_until = std::min(plan.valid_until, requests.valid_until);

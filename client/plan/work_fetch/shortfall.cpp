@@ -6,7 +6,7 @@
 namespace divvy {
 namespace {
 
-using enum Refrain::Cause;
+using enum NoFetchReason::Cause;
 
 constexpr double trace = 1e-6;
 
@@ -40,26 +40,27 @@ Seconds last_time_allowed(const Queue& offered, const World& world) {
     const Project& project = world.state.projects[offered.project];
     std::optional<Seconds> least;
     for (const AppVersion& version : project.versions) {
-        const Lesson* const lesson = project.lesson_on(version);
-        if (version.resource() != offered.version->resource() || lesson == nullptr) continue;
-        if (lesson->time_allowed && (!least || lesson->time_allowed < least))
-            least = lesson->time_allowed;
+        const AppVersionStats* const stats = project.stats_of(version);
+        if (version.resource() != offered.version->resource() || stats == nullptr) continue;
+        if (stats->time_allowed && (!least || stats->time_allowed < least))
+            least = stats->time_allowed;
     }
     return least.value_or(std::chrono::days{2});
 }
 
 Stock stock_of(const Offer& offer, const Forecast& ahead, const World& world) {
     Stock stock;
-    for (const Stake& stake : offer.stakes) stock.unpledged += ahead.pools[stake.pool].instances;
+    for (const PoolUsage& pool_use : offer.pool_uses)
+        stock.unpledged += ahead.pools[pool_use.pool].instances;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
         const Flow& flow = ahead.flows[i];
         if (flow.busy[at_once] <= 0) continue;
         const auto shared = std::ranges::count_if(
-            offer.stakes, [&](const Stake& stake) { return flow.is_in(stake.pool); });
+            offer.pool_uses, [&](const PoolUsage& pool_use) { return flow.is_in(pool_use.pool); });
         if (shared == 0) continue;
         stock.is_anyone_pressed = stock.is_anyone_pressed || flow.pressure >= Pressure::pressing;
-        const double each =
-            flow.footprint * static_cast<double>(shared) / static_cast<double>(flow.stakes.size());
+        const double each = flow.footprint * static_cast<double>(shared) /
+                            static_cast<double>(flow.pool_uses.size());
         if (ahead.load.queues[i].project != offer.queue->project) {
             stock.unpledged -= each * tasks_kept_busy(i, ahead);
             continue;
@@ -122,9 +123,10 @@ ByHorizon<double> due_of(const Offer& offer, const Entitlement& entitlement,
     double in_turns = 0;
     double in_slices = 0;
     double slices = 0;
-    for (const Stake& stake : entitlement.parts.empty() ? std::span<const Stake>{} : offer.stakes) {
-        const Pool& pool = ahead.pools[stake.pool];
-        const double due = pool.instances * entitlement.parts[stake.pool][offer.queue->project];
+    for (const PoolUsage& pool_use :
+         entitlement.parts.empty() ? std::span<const PoolUsage>{} : offer.pool_uses) {
+        const Pool& pool = ahead.pools[pool_use.pool];
+        const double due = pool.instances * entitlement.parts[pool_use.pool][offer.queue->project];
         const bool is_slice = pool.card >= 0 && ahead.load.cards[pool.card].is_split();
         (is_slice ? in_slices : in_turns) += due;
         if (is_slice && due > 0) ++slices;
@@ -134,9 +136,9 @@ ByHorizon<double> due_of(const Offer& offer, const Entitlement& entitlement,
 
 double spare_for(const Offer& offer, const Spare& spare) {
     double instances = 0;
-    for (const Stake& stake : offer.stakes) {
-        const int holder = spare.holders[stake.pool];
-        if (holder < 0 || holder == offer.queue->app) instances += spare.instances[stake.pool];
+    for (const PoolUsage& pool_use : offer.pool_uses) {
+        const int holder = spare.holders[pool_use.pool];
+        if (holder < 0 || holder == offer.queue->app) instances += spare.instances[pool_use.pool];
     }
     return instances;
 }
@@ -173,14 +175,14 @@ bool has_too_many_tasks(const Offer& offer, const Forecast& ahead) {
 }
 
 Shortfall shortfall_of_light_app(const Offer& offer, const Forecast& ahead, const World& world) {
-    if (offer.flow->busy[at_once] > 0) return {.refrain = Refrain{buffer_full}};
+    if (offer.flow->busy[at_once] > 0) return {.no_fetch = NoFetchReason{buffer_full}};
     const Room room = room_for(offer, ahead, world);
-    if (room.instances[at_once] < 1) return {.refrain = Refrain{at_limit, room.limit}};
+    if (room.instances[at_once] < 1) return {.no_fetch = NoFetchReason{at_limit, room.limit}};
     return {.instances = {1, 0, 0}};
 }
 
-Refrain::Cause why_none_is_due(const Offer& offer, const Entitlement& entitlement,
-                               const Stock& stock, double due, const World& world) {
+NoFetchReason::Cause why_none_is_due(const Offer& offer, const Entitlement& entitlement,
+                                     const Stock& stock, double due, const World& world) {
     if (world.state.projects[offer.queue->project].resource_share <= 0 && due <= 0) return backup;
     if (!entitlement.keeps_buffer) return minimal_work;
     return due > 0 || stock.instances[to_low_mark] > 0 ? buffer_full : others_are_owed;
@@ -209,11 +211,11 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
     const double least_idle = std::min(0.1, offer.flow->footprint / 2);
     const bool is_idle = lack[at_once] > least_idle;
     const bool is_low = lack[to_low_mark] > trace && (entitlement.keeps_buffer || due[at_once] > 0);
-    const auto none = [&](const Refrain& refrain) {
+    const auto none = [&](const NoFetchReason& no_fetch) {
         const double surplus = -std::min(own[to_low_mark], room.instances[to_low_mark]);
         const double instances = std::max(1.0, offer.flow->most_at_once * offer.flow->footprint);
         return Shortfall{{},
-                         refrain,
+                         no_fetch,
                          ahead.spans[to_low_mark] * surplus / instances,
                          {0, lack[to_low_mark], lack[to_high_mark]}};
     };

@@ -13,7 +13,7 @@ namespace divvy {
 struct Offer {
     const Queue* queue = nullptr;
     const Flow* flow = nullptr;
-    std::vector<Stake> stakes;  // on the devices that the project may know of
+    std::vector<PoolUsage> pool_uses;  // on the devices that the project may know of
 };
 
 // What the project may claim of the offer's pools.
@@ -24,9 +24,9 @@ struct Entitlement {
 };
 
 struct Shortfall {
-    ByHorizon<double> instances{};   // to ask for
-    std::optional<Refrain> refrain;  // why there are none
-    Seconds lasts{};                 // at least, before that changes
+    ByHorizon<double> instances{};          // to ask for
+    std::optional<NoFetchReason> no_fetch;  // why there are none
+    Seconds lasts{};                        // at least, before that changes
     // The instances that it will keep busy by asking again and again. That is more than it asks for
     // where its deadlines or the number of its tasks keep it from filling the buffer.
     ByHorizon<double> expected{};

@@ -4,15 +4,15 @@
 #include <memory>
 
 #include "model/base/names.h"
-#include "state/accounting.h"
-#include "plan/work_fetch/overstock.h"
 #include "plan/forecast/no_fetch_reasons.h"
+#include "plan/work_fetch/overstock.h"
 #include "plan/work_fetch/shortfall.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 namespace {
 
-using enum Refrain::Cause;
+using enum NoFetchReason::Cause;
 
 // A project that only has to keep a pause this short still has its part kept for it.
 constexpr Seconds short_pause{300};
@@ -25,7 +25,7 @@ struct UnknownApp {
 };
 
 // A project that may be asked.
-struct Supplier {
+struct ProjectFetchState {
     int project = 0;
     std::vector<Offer> offers;
     std::unique_ptr<UnknownApp> unknown;  // its offer is the last
@@ -33,9 +33,10 @@ struct Supplier {
 };
 
 // One resource.
-class Market {
+class WorkFetch {
 public:
-    Market(std::string resource, const World& world, const Forecast& ahead, WorkRequests& requests)
+    WorkFetch(std::string resource, const World& world, const Forecast& ahead,
+              WorkRequests& requests)
         : resource_{std::move(resource)},
           world_{world},
           ahead_{ahead},
@@ -43,53 +44,54 @@ public:
           spare_{ahead.spare} {}
 
     void settle() {
-        const Debts debts = debts_of(world_.state);
+        const ProjectPriorities priorities = priorities_of(world_.state);
         for (int project = 0; project < std::ssize(world_.state.projects); ++project)
             admit(project);
-        if (suppliers_.empty()) return;
-        std::ranges::sort(suppliers_, {}, [&](const Supplier& each) {
-            return std::pair{debts.standing(each.project), each.project};
+        if (fetch_states_.empty()) return;
+        std::ranges::sort(fetch_states_, {}, [&](const ProjectFetchState& each) {
+            return std::pair{priorities.sched_priority(each.project), each.project};
         });
-        divide_pools(debts);
-        for (Supplier& supplier : suppliers_) ask(supplier, false);
-        for (Supplier& supplier : suppliers_) {
-            if (has_spare_for(supplier)) ask(supplier, true);
+        divide_pools(priorities);
+        for (ProjectFetchState& fetch : fetch_states_) ask(fetch, false);
+        for (ProjectFetchState& fetch : fetch_states_) {
+            if (has_spare_for(fetch)) ask(fetch, true);
         }
-        for (const Supplier& supplier : suppliers_) {
-            const std::optional<Refrain> pause = pause_of(project_of(supplier), world_.now);
-            if (pause && requests_.by_project[supplier.project].work.contains(resource_)) {
-                refrain(supplier.project, *pause);
+        for (const ProjectFetchState& fetch : fetch_states_) {
+            const std::optional<NoFetchReason> pause =
+                rpc_backoff_of(project_of(fetch), world_.now);
+            if (pause && requests_.by_project[fetch.project].work.contains(resource_)) {
+                ask_nothing_of(fetch.project, *pause);
             }
         }
     }
 
 private:
-    const Project& project_of(const Supplier& supplier) const {
-        return world_.state.projects[supplier.project];
+    const Project& project_of(const ProjectFetchState& fetch) const {
+        return world_.state.projects[fetch.project];
     }
 
-    void refrain(int project, const Refrain& reason) {
+    void ask_nothing_of(int project, const NoFetchReason& reason) {
         Contact& contact = requests_.by_project[project];
         contact.work.erase(resource_);
-        contact.refrains.insert_or_assign(resource_, reason);
+        contact.no_fetch_reasons.insert_or_assign(resource_, reason);
         if (reason.until > world_.now)
             requests_.valid_until = std::min(requests_.valid_until, reason.until);
     }
 
     // A CPU that poses as a GPU is for loopback projects only.
-    std::vector<Stake> stakes_for(const Project& project, const Flow& flow) const {
-        std::vector<Stake> stakes = flow.stakes;
-        std::erase_if(stakes, [&](const Stake& stake) {
-            const int card = ahead_.pools[stake.pool].card;
+    std::vector<PoolUsage> pool_uses_for(const Project& project, const Flow& flow) const {
+        std::vector<PoolUsage> pool_uses = flow.pool_uses;
+        std::erase_if(pool_uses, [&](const PoolUsage& pool_use) {
+            const int card = ahead_.pools[pool_use.pool].card;
             return card >= 0 && ahead_.load.cards[card].gpu->is_posing &&
                    !is_loopback_url(project.url);
         });
-        return stakes;
+        return pool_uses;
     }
 
-    static bool reaches(const Supplier& supplier, int pool) {
-        return std::ranges::any_of(supplier.offers, [&](const Offer& offer) {
-            return std::ranges::count(offer.stakes, pool, &Stake::pool) > 0;
+    static bool reaches(const ProjectFetchState& fetch, int pool) {
+        return std::ranges::any_of(fetch.offers, [&](const Offer& offer) {
+            return std::ranges::count(offer.pool_uses, pool, &PoolUsage::pool) > 0;
         });
     }
 
@@ -99,48 +101,49 @@ private:
     }
 
     // For the devices that none of the project's known apps can use.
-    void add_unknown_app(Supplier& supplier) const {
+    void add_unknown_app(ProjectFetchState& fetch) const {
         const std::vector<Card>& cards = ahead_.load.cards;
         bool has_gap = false;
         for (int card = 0; card < std::ssize(cards); ++card) {
             has_gap = has_gap || (cards[card].gpu->type == resource_ &&
-                                  !reaches(supplier, ahead_.pools.by_card[card][supplier.project]));
+                                  !reaches(fetch, ahead_.pools.by_card[card][fetch.project]));
         }
-        if (project_of(supplier).anonymous_platform || (!supplier.offers.empty() && !has_gap))
-            return;
-        UnknownApp& app = *(supplier.unknown = std::make_unique<UnknownApp>());
+        if (project_of(fetch).anonymous_platform || (!fetch.offers.empty() && !has_gap)) return;
+        UnknownApp& app = *(fetch.unknown = std::make_unique<UnknownApp>());
         if (resource_ != cpu_resource) app.version.gpu = GpuUse{resource_, Share::whole()};
-        app.queue = queue_for(supplier.project, app.version, cards, world_);
+        app.queue = queue_for(fetch.project, app.version, cards, world_);
         app.flow = flow_for(app.queue, ahead_.pools, cards);
-        std::vector<Stake> stakes = stakes_for(project_of(supplier), app.flow);
-        std::erase_if(stakes, [&](const Stake& stake) { return reaches(supplier, stake.pool); });
-        supplier.offers.push_back({&app.queue, &app.flow, stakes});
+        std::vector<PoolUsage> pool_uses = pool_uses_for(project_of(fetch), app.flow);
+        std::erase_if(pool_uses,
+                      [&](const PoolUsage& pool_use) { return reaches(fetch, pool_use.pool); });
+        fetch.offers.push_back({&app.queue, &app.flow, pool_uses});
     }
 
     void admit(int index) {
         const Project& project = world_.state.projects[index];
         const Workload& load = ahead_.load;
-        if (const auto bar = bar_on(index, resource_, load, world_)) return refrain(index, *bar);
-        const std::optional<Refrain> pause = pause_of(project, world_.now);
+        if (const auto no_fetch = no_fetch_reason(index, resource_, load, world_))
+            return ask_nothing_of(index, *no_fetch);
+        const std::optional<NoFetchReason> pause = rpc_backoff_of(project, world_.now);
         if (pause && (pause->cause == unreachable || pause->until > world_.now + short_pause)) {
-            return refrain(index, *pause);
+            return ask_nothing_of(index, *pause);
         }
-        Supplier supplier{index};
+        ProjectFetchState fetch{index};
         for (int i = load.first_queue[index]; i < load.first_queue[index + 1]; ++i) {
             if (load.queues[i].version->resource() != resource_) continue;
-            supplier.offers.push_back(
-                {&load.queues[i], &ahead_.flows[i], stakes_for(project, ahead_.flows[i])});
+            fetch.offers.push_back(
+                {&load.queues[i], &ahead_.flows[i], pool_uses_for(project, ahead_.flows[i])});
         }
-        add_unknown_app(supplier);
-        if (std::ranges::any_of(supplier.offers, can_run))
-            return suppliers_.push_back(std::move(supplier));
-        refrain(index, {cannot_run, why_not_run(supplier.offers.front())});
+        add_unknown_app(fetch);
+        if (std::ranges::any_of(fetch.offers, can_run))
+            return fetch_states_.push_back(std::move(fetch));
+        ask_nothing_of(index, {cannot_run, why_not_run(fetch.offers.front())});
     }
 
     Wait why_not_run(const Offer& offer) const {
         if (offer.queue->obstacle) return *offer.queue->obstacle;
         if (resource_ == cpu_resource) return wait::NoCpuFree{};
-        if (!offer.flow->stakes.empty()) return wait::NoGpu{resource_};
+        if (!offer.flow->pool_uses.empty()) return wait::NoGpu{resource_};
         // Other projects' percentages take all of each card that it could use.
         const std::vector<Fit>& fits = offer.queue->fits;
         const auto card = std::ranges::find_if(fits, &Fit::is_usable) - fits.begin();
@@ -148,21 +151,21 @@ private:
     }
 
     static bool can_run(const Offer& offer) {
-        return !offer.stakes.empty() || offer.queue->is_light;
+        return !offer.pool_uses.empty() || offer.queue->is_light;
     }
 
     // A project whose known apps cannot use a device is only tried for it, and only if it is idle.
-    static bool is_long_shot(const Supplier& supplier, const Offer& offer) {
-        return offer.queue->app < 0 && supplier.offers.size() > 1;
+    static bool is_long_shot(const ProjectFetchState& fetch, const Offer& offer) {
+        return offer.queue->app < 0 && fetch.offers.size() > 1;
     }
 
     std::vector<bool> competitors_for(int pool) const {
         std::vector<bool> compete(world_.state.projects.size());
-        for (const Supplier& supplier : suppliers_) {
-            for (const Offer& offer : supplier.offers) {
-                if (!is_long_shot(supplier, offer) &&
-                    std::ranges::count(offer.stakes, pool, &Stake::pool) > 0) {
-                    compete[supplier.project] = true;
+        for (const ProjectFetchState& fetch : fetch_states_) {
+            for (const Offer& offer : fetch.offers) {
+                if (!is_long_shot(fetch, offer) &&
+                    std::ranges::count(offer.pool_uses, pool, &PoolUsage::pool) > 0) {
+                    compete[fetch.project] = true;
                 }
             }
         }
@@ -175,55 +178,54 @@ private:
     }
 
     // As the planner will divide them while the buffer lasts.
-    void divide_pools(const Debts& debts) {
+    void divide_pools(const ProjectPriorities& priorities) {
         double flops = 0;
         for (const Pool& pool : ahead_.pools.all) {
             if (is_of_resource(pool)) flops += pool.flops * pool.instances * pool.pace;
         }
         const Seconds span =
             std::max(ahead_.spans[to_high_mark], 2 * world_.preferences.turn_length);
-        const double work =
-            recent_work_for(flops * span.count(), world_.config.options.work_half_life);
+        const double work = rec_for(flops * span.count(), world_.config.options.rec_half_life);
         parts_.resize(ahead_.pools.size());
         for (int index = 0; index < ahead_.pools.size(); ++index) {
             const Pool& pool = ahead_.pools[index];
             if (!is_of_resource(pool)) continue;
             parts_[index] =
-                goes_by_debt(pool, ahead_.load.cards)
-                    ? debts.divide(work, competitors_for(index))
+                goes_by_priority(pool, ahead_.load.cards)
+                    ? priorities.divide(work, competitors_for(index))
                     : parts_of(pool, competitors_for(index), ahead_.load.cards, world_.state);
         }
     }
 
-    bool has_spare_for(const Supplier& supplier) const {
+    bool has_spare_for(const ProjectFetchState& fetch) const {
         for (int pool = 0; pool < ahead_.pools.size(); ++pool) {
             const double spare =
                 spare_[at_once].instances[pool] + spare_[to_low_mark].instances[pool];
-            if (spare > 1e-6 && reaches(supplier, pool)) return true;
+            if (spare > 1e-6 && reaches(fetch, pool)) return true;
         }
         return false;
     }
 
-    void ask(Supplier& supplier, bool takes_spare) {
+    void ask(ProjectFetchState& fetch, bool takes_spare) {
         const bool is_minimal = world_.config.options.fetch_minimal_work;
-        const bool keeps_buffer = project_of(supplier).resource_share > 0 && !is_minimal;
+        const bool keeps_buffer = project_of(fetch).resource_share > 0 && !is_minimal;
         std::optional<std::pair<const Offer*, Shortfall>> most;
-        std::optional<Refrain> reason;
+        std::optional<NoFetchReason> reason;
         std::vector<std::string> wanted;
-        for (const Offer& offer : supplier.offers) {
+        for (const Offer& offer : fetch.offers) {
             if (!can_run(offer)) continue;
-            const bool is_tried = is_long_shot(supplier, offer);
+            const bool is_tried = is_long_shot(fetch, offer);
             Entitlement entitlement{.spare = takes_spare ? &spare_ : nullptr,
                                     .keeps_buffer = keeps_buffer && !is_tried};
             if (!is_tried && !is_minimal) entitlement.parts = parts_;
             const Shortfall lack = shortfall_of(offer, entitlement, ahead_, world_);
-            if (lack.refrain) {
-                if (!reason || lack.refrain->cause < reason->cause)
-                    reason = is_tried ? reason : lack.refrain;
+            if (lack.no_fetch) {
+                if (!reason || lack.no_fetch->cause < reason->cause)
+                    reason = is_tried ? reason : lack.no_fetch;
                 review_after(lack.lasts);
-                if (lack.refrain->cause == deadlines_at_risk ||
-                    lack.refrain->cause == too_many_tasks)
-                    claim(supplier, offer, lack);
+                if (lack.no_fetch->cause == deadlines_at_risk ||
+                    lack.no_fetch->cause == too_many_tasks)
+                    claim(fetch, offer, lack);
                 continue;
             }
             wanted.push_back(offer.queue->version->app_name);
@@ -232,9 +234,9 @@ private:
             };
             if (!most || size(lack) > size(most->second)) most = {&offer, lack};
         }
-        if (most) return place_request(supplier, *most->first, most->second, wanted);
-        refrain(supplier.project,
-                reason.value_or(Refrain{cannot_run, supplier.offers.front().queue->obstacle}));
+        if (most) return place_request(fetch, *most->first, most->second, wanted);
+        ask_nothing_of(fetch.project, reason.value_or(NoFetchReason{
+                                          cannot_run, fetch.offers.front().queue->obstacle}));
     }
 
     // Nothing runs low while nothing is on hand.
@@ -249,29 +251,33 @@ private:
     // The best of those that the work will run on.
     std::string card_to_describe(const Offer& offer) const {
         if (!offer.queue->uses_gpu()) return "";
-        const Stake& best = *std::ranges::max_element(offer.stakes, {}, [&](const Stake& stake) {
-            return ahead_.load.cards[ahead_.pools[stake.pool].card].gpu->merit();
-        });
+        const PoolUsage& best =
+            *std::ranges::max_element(offer.pool_uses, {}, [&](const PoolUsage& pool_use) {
+                return ahead_.load.cards[ahead_.pools[pool_use.pool].card].gpu->merit();
+            });
         return ahead_.load.cards[ahead_.pools[best.pool].card].gpu->id;
     }
 
     Seconds delay_for(const Offer& offer) const {
         Seconds pressed{};
         double instances = 0;
-        for (const Stake& stake : offer.stakes) instances += ahead_.pools[stake.pool].instances;
+        for (const PoolUsage& pool_use : offer.pool_uses)
+            instances += ahead_.pools[pool_use.pool].instances;
         for (const Flow& flow : ahead_.flows) {
-            const auto is_shared = [&](const Stake& stake) { return flow.is_in(stake.pool); };
-            if (std::ranges::any_of(offer.stakes, is_shared))
+            const auto is_shared = [&](const PoolUsage& pool_use) {
+                return flow.is_in(pool_use.pool);
+            };
+            if (std::ranges::any_of(offer.pool_uses, is_shared))
                 pressed += flow.pressed_work * flow.footprint;
         }
         return instances > 0 ? pressed / instances : Seconds{};
     }
 
-    void place_request(Supplier& supplier, const Offer& offer, const Shortfall& lack,
+    void place_request(ProjectFetchState& fetch, const Offer& offer, const Shortfall& lack,
                        const std::vector<std::string>& wanted) {
         // The server counts by its own estimates, which may be too short, and picks the app.
         double scale = 1;
-        for (const Offer& each : supplier.offers) {
+        for (const Offer& each : fetch.offers) {
             if (each.queue->app >= 0 && can_run(each))
                 scale = std::min(scale, each.queue->speed / each.queue->version->speed());
         }
@@ -281,7 +287,7 @@ private:
                             .instances = lack.instances[at_once],
                             .delay = delay_for(offer),
                             .gpu_id = card_to_describe(offer)};
-        for (const Offer& each : supplier.offers) {
+        for (const Offer& each : fetch.offers) {
             const std::string& app = each.queue->version->app_name;
             if (each.queue->app >= 0 &&
                 std::ranges::count(wanted, app) + std::ranges::count(request.unwanted_apps, app) ==
@@ -290,31 +296,31 @@ private:
             }
         }
         std::ranges::sort(request.unwanted_apps);
-        guard_against_overstock(request, offer, supplier.offers, ahead_.load);
-        const std::map<std::string, WorkBackoff>& backoffs = project_of(supplier).partial_backoff;
+        guard_against_overstock(request, offer, fetch.offers, ahead_.load);
+        const std::map<std::string, WorkBackoff>& backoffs = project_of(fetch).partial_backoff;
         const auto backoff = backoffs.find(request.backoff_key(resource_));
         if (backoff != backoffs.end() && world_.now < backoff->second.until) {
             // What it is owed may still be asked for.
-            if (requests_.by_project[supplier.project].work.contains(resource_)) return;
-            return refrain(supplier.project,
-                           {.cause = sent_unusable_work, .until = backoff->second.until});
+            if (requests_.by_project[fetch.project].work.contains(resource_)) return;
+            return ask_nothing_of(fetch.project,
+                                  {.cause = sent_unusable_work, .until = backoff->second.until});
         }
-        claim(supplier, offer, lack);
-        requests_.by_project[supplier.project].refrains.erase(resource_);
-        requests_.by_project[supplier.project].work.insert_or_assign(resource_, std::move(request));
+        claim(fetch, offer, lack);
+        requests_.by_project[fetch.project].no_fetch_reasons.erase(resource_);
+        requests_.by_project[fetch.project].work.insert_or_assign(resource_, std::move(request));
     }
 
     // What one project will take is no longer spare for the next.
-    void claim(Supplier& supplier, const Offer& offer, const Shortfall& lack) {
+    void claim(ProjectFetchState& fetch, const Offer& offer, const Shortfall& lack) {
         for (const Horizon horizon : horizons) {
-            double more = lack.expected[horizon] - supplier.claimed[horizon];
-            for (const Stake& stake : offer.stakes) {
-                double& spare = spare_[horizon].instances[stake.pool];
+            double more = lack.expected[horizon] - fetch.claimed[horizon];
+            for (const PoolUsage& pool_use : offer.pool_uses) {
+                double& spare = spare_[horizon].instances[pool_use.pool];
                 const double taken = std::clamp(more, 0.0, std::max(spare, 0.0));
                 spare -= taken;
                 more -= taken;
             }
-            supplier.claimed[horizon] = std::max(supplier.claimed[horizon], lack.expected[horizon]);
+            fetch.claimed[horizon] = std::max(fetch.claimed[horizon], lack.expected[horizon]);
         }
     }
 
@@ -323,7 +329,7 @@ private:
     const Forecast& ahead_;
     WorkRequests& requests_;
     ByHorizon<Spare> spare_;
-    std::vector<Supplier> suppliers_;
+    std::vector<ProjectFetchState> fetch_states_;
     std::vector<std::vector<double>> parts_;  // by pool and project
 };
 
@@ -337,7 +343,8 @@ WorkRequests request_work(const World& world, const Forecast& ahead) {
     for (const Card& card : ahead.load.cards) {
         if (std::ranges::count(resources, card.gpu->type) == 0) resources.push_back(card.gpu->type);
     }
-    for (const std::string& resource : resources) Market{resource, world, ahead, requests}.settle();
+    for (const std::string& resource : resources)
+        WorkFetch{resource, world, ahead, requests}.settle();
     return requests;
 }
 

@@ -4,8 +4,8 @@
 
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
-#include "state/gpu/fp64.h"
 #include "model/config/mechanism.h"
+#include "state/gpu/fp64.h"
 
 namespace divvy {
 namespace {
@@ -48,7 +48,7 @@ bool may_be_the_gates(const FailedTry& failed, const Project& project, const Tas
                       const Gpu& gpu, const Policy& policy) {
     const bool lacks_fp64 =
         gpu.has_fp64() == false && needs_fp64(project, *project.version_of(task), policy);
-    return failed.seat.loads_gate && failed.failure.exit_status != code::could_not_start &&
+    return failed.assignment.loads_gate && failed.failure.exit_status != code::could_not_start &&
            !lacks_fp64;
 }
 
@@ -123,24 +123,24 @@ Fallback fallback_for(const State& state, const TaskId& id, const Gpu& gpu, Time
 }
 
 // The mechanisms are declared from the strongest to the weakest.
-void weaken(GpuSeat& seat, std::optional<EnforceWith> projects_choice) {
-    if (seat.fallback == Fallback::time_gate || projects_choice == EnforceWith::time_gate)
-        seat.mechanism = std::max(seat.mechanism, EnforceWith::time_gate);
-    if (seat.fallback == Fallback::no_gate || projects_choice == EnforceWith::suspend_cycle) {
-        seat.mechanism = std::max(seat.mechanism, EnforceWith::suspend_cycle);
-        seat.loads_gate = false;
+void weaken(GpuAssignment& assignment, std::optional<EnforceWith> projects_choice) {
+    if (assignment.fallback == Fallback::time_gate || projects_choice == EnforceWith::time_gate)
+        assignment.mechanism = std::max(assignment.mechanism, EnforceWith::time_gate);
+    if (assignment.fallback == Fallback::no_gate || projects_choice == EnforceWith::suspend_cycle) {
+        assignment.mechanism = std::max(assignment.mechanism, EnforceWith::suspend_cycle);
+        assignment.loads_gate = false;
     }
-    if (seat.mechanism == EnforceWith::none || projects_choice == EnforceWith::none) {
-        seat.mechanism = EnforceWith::none;
-        seat.loads_gate = false;
-        seat.cycle.reset();
+    if (assignment.mechanism == EnforceWith::none || projects_choice == EnforceWith::none) {
+        assignment.mechanism = EnforceWith::none;
+        assignment.loads_gate = false;
+        assignment.cycle.reset();
     }
 }
 
 // Under MPS a task's work goes through the daemon even if it has every unit.
-bool is_limited_in_space(const GpuSeat& seat, const Gpu& gpu) {
-    return seat.mechanism == EnforceWith::mps ||
-           (granule_of(seat.mechanism, gpu) > 0 && seat.lane.units != gpu.all_units());
+bool is_limited_in_space(const GpuAssignment& assignment, const Gpu& gpu) {
+    return assignment.mechanism == EnforceWith::mps ||
+           (granule_of(assignment.mechanism, gpu) > 0 && assignment.lane.units != gpu.all_units());
 }
 
 std::optional<NextTry> note_failed_try(State& state, const FailedTry& failed, const Gpu& gpu,
@@ -150,9 +150,9 @@ std::optional<NextTry> note_failed_try(State& state, const FailedTry& failed, co
     const TaskRetry earlier = retry_of(state, failed.task);
     const bool is_first = earlier.fallback == Fallback::none;
     const Fallback next =
-        is_limited_in_space(failed.seat, gpu) ? Fallback::time_gate : Fallback::no_gate;
+        is_limited_in_space(failed.assignment, gpu) ? Fallback::time_gate : Fallback::no_gate;
     if (!may_be_the_gates(failed, project, task, gpu, policy) || next > weakest_for(earlier)) {
-        if (!is_first && !failed.seat.loads_gate) {
+        if (!is_first && !failed.assignment.loads_gate) {
             AppRetries& app = record_for(state, failed.task, gpu);
             ++app.futile;
             app.unretried = 0;
@@ -173,19 +173,20 @@ std::optional<NextTry> note_failed_try(State& state, const FailedTry& failed, co
     return next_try;
 }
 
-std::optional<Fallback> note_finished_try(State& state, const TaskId& id, const GpuSeat& seat,
-                                          const Gpu& gpu, Time now) {
+std::optional<Fallback> note_finished_try(State& state, const TaskId& id,
+                                          const GpuAssignment& assignment, const Gpu& gpu,
+                                          Time now) {
     const TaskRetry retry = retry_of(state, id);
     AppRetries& app = record_for(state, id, gpu);
     const Fallback before = app.fallback;
     app.futile = app.unretried = 0;
-    const bool is_cured = retry.fallback != Fallback::none && retry.fallback == seat.fallback &&
-                          retry.driver == app.driver;
-    const bool has_passed = seat.fallback == Fallback::none && seat.loads_gate;
-    if (is_cured && seat.fallback > app.fallback) {
-        note_cure(app, {id.name, seat.fallback, now});
+    const bool is_cured = retry.fallback != Fallback::none &&
+                          retry.fallback == assignment.fallback && retry.driver == app.driver;
+    const bool has_passed = assignment.fallback == Fallback::none && assignment.loads_gate;
+    if (is_cured && assignment.fallback > app.fallback) {
+        note_cure(app, {id.name, assignment.fallback, now});
     } else if ((is_cured || has_passed) && is_due_for_retest(app, now)) {
-        app.fallback = seat.fallback;
+        app.fallback = assignment.fallback;
         app.confirmed = now;
     }
     return app.fallback == before ? std::nullopt : std::optional{app.fallback};

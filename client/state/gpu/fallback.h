@@ -4,8 +4,8 @@
 #include <optional>
 #include <string>
 
-#include "state/exit_outcome.h"
 #include "model/plan/world.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 
@@ -25,15 +25,15 @@ TaskRetry& retry_for(State& state, const TaskId& id);
 Fallback fallback_for(const State& state, const TaskId& id, const Gpu& gpu, Time now);
 
 // Leaves the seat with the weakest of the GPU's mechanism, its project's and its fallback.
-void weaken(GpuSeat& seat, std::optional<EnforceWith> projects_choice);
+void weaken(GpuAssignment& assignment, std::optional<EnforceWith> projects_choice);
 
 // Whether a mechanism keeps the task to some of the GPU's units, or has a part in its work.
-bool is_limited_in_space(const GpuSeat& seat, const Gpu& gpu);
+bool is_limited_in_space(const GpuAssignment& assignment, const Gpu& gpu);
 
 // A try that has ended by itself and failed, on a GPU that is still there.
 struct FailedTry {
     TaskId task;
-    GpuSeat seat;
+    GpuAssignment assignment;
     TaskFailure failure;
 };
 
@@ -47,8 +47,9 @@ std::optional<NextTry> note_failed_try(State& state, const FailedTry& failed, co
                                        const Policy& policy, Time now);
 
 // Gives the fallback that the task's app version starts with from now on, if that has changed.
-std::optional<Fallback> note_finished_try(State& state, const TaskId& id, const GpuSeat& seat,
-                                          const Gpu& gpu, Time now);
+std::optional<Fallback> note_finished_try(State& state, const TaskId& id,
+                                          const GpuAssignment& assignment, const Gpu& gpu,
+                                          Time now);
 
 // Drops the records of tasks that have ended, and of app versions that are gone.
 void prune_retries(State& state);

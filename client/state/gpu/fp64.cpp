@@ -4,7 +4,6 @@
 #include <array>
 
 #include "model/base/text.h"
-#include "plan/gpu/cards.h"
 
 namespace divvy {
 namespace {
@@ -17,36 +16,26 @@ constexpr auto known_sites = std::to_array<std::string_view>({
 });
 
 Fp64Need learned_need(const Project& project, const AppVersion& version) {
-    const Lesson* const lesson = project.lesson_on(version);
-    if (lesson == nullptr || lesson->fp64_version != version.version_num) return Fp64Need::unknown;
+    const AppVersionStats* const stats = project.stats_of(version);
+    if (stats == nullptr || stats->fp64_version != version.version_num) return Fp64Need::unknown;
     // A witness that was aborted settles nothing.
-    if (lesson->fp64 == Fp64Need::suspected && project.task(lesson->fp64_witness) == nullptr) {
+    if (stats->fp64 == Fp64Need::suspected && project.task(stats->fp64_witness) == nullptr) {
         return Fp64Need::unknown;
     }
-    return lesson->fp64;
+    return stats->fp64;
 }
 
 void learn(Project& project, const Task& task, Fp64Need need) {
     const AppVersion& version = *project.version_of(task);
-    Lesson& lesson = project.lesson_for(version);
-    lesson.fp64 = need;
-    lesson.fp64_version = version.version_num;
-    lesson.fp64_witness = need == Fp64Need::none || need == Fp64Need::unknown ? "" : task.name;
+    AppVersionStats& stats = project.stats_for(version);
+    stats.fp64 = need;
+    stats.fp64_version = version.version_num;
+    stats.fp64_witness = need == Fp64Need::none || need == Fp64Need::unknown ? "" : task.name;
 }
 
 bool is_witness(const Project& project, const Task& task) {
-    const Lesson* const lesson = project.lesson_on(*project.version_of(task));
-    return lesson != nullptr && lesson->fp64_witness == task.name;
-}
-
-bool has_capable_card(const Project& project, const AppVersion& version, const World& world) {
-    const std::vector<Card> cards = cards_of(world);
-    const std::vector<Fit> fits =
-        fits_of(static_cast<int>(&project - world.state.projects.data()), version, cards, world);
-    for (std::size_t i = 0; i < cards.size(); ++i) {
-        if (fits[i].is_usable() && cards[i].gpu->has_fp64().value_or(false)) return true;
-    }
-    return false;
+    const AppVersionStats* const stats = project.stats_of(*project.version_of(task));
+    return stats != nullptr && stats->fp64_witness == task.name;
 }
 
 }  // namespace
@@ -77,7 +66,7 @@ bool blames_fp64(std::string_view errors) {
 }
 
 bool note_gpu_failure(Project& project, const Task& task, const Gpu& gpu, std::string_view errors,
-                      const World& world) {
+                      bool can_move) {
     if (gpu.has_fp64().value_or(true)) {
         // It fails here too, so the other card was not to blame.
         if (is_witness(project, task) && !blames_fp64(errors)) {
@@ -85,7 +74,6 @@ bool note_gpu_failure(Project& project, const Task& task, const Gpu& gpu, std::s
         }
         return false;
     }
-    const bool can_move = has_capable_card(project, *project.version_of(task), world);
     const Fp64Need known = learned_need(project, *project.version_of(task));
     if (blames_fp64(errors)) {
         if (known != Fp64Need::proved) learn(project, task, Fp64Need::proved);

@@ -4,7 +4,8 @@
 
 #include <string_view>
 
-#include "model/plan/world.h"
+#include "model/config/policy.h"
+#include "model/state/project.h"
 
 namespace divvy {
 
@@ -14,9 +15,9 @@ bool needs_fp64(const Project& project, const AppVersion& version, const Policy&
 bool blames_fp64(std::string_view errors);
 
 // Learns from a task that has failed on `gpu`. Says whether it is to start again on a card with
-// double precision, instead of being reported as an error.
+// double precision, instead of being reported as an error. `can_move` says whether there is one.
 bool note_gpu_failure(Project& project, const Task& task, const Gpu& gpu, std::string_view errors,
-                      const World& world);
+                      bool can_move);
 
 void note_gpu_success(Project& project, const Task& task, const Gpu& gpu);
 

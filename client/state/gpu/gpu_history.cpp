@@ -28,12 +28,12 @@ void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const Projec
 }
 
 std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all) {
-    const GpuSeat& own = *run.placement.seat;
+    const GpuAssignment& own = *run.placement.assignment;
     int sharers = 0;
     for (const Run& other : all) {
-        const std::optional<GpuSeat>& seat = other.placement.seat;
-        if (!seat || other.phase == RunPhase::suspended || seat->gpu_id != own.gpu_id ||
-            seat->lane.slice_owner != own.lane.slice_owner) {
+        const std::optional<GpuAssignment>& assignment = other.placement.assignment;
+        if (!assignment || other.phase == RunPhase::suspended || assignment->gpu_id != own.gpu_id ||
+            assignment->lane.slice_owner != own.lane.slice_owner) {
             continue;
         }
         if (other.placement.task.project_url != run.placement.task.project_url) return std::nullopt;

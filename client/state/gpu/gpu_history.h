@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "model/config/gpu.h"
-#include "model/state/gpu_history.h"
 #include "model/plan/plan.h"
+#include "model/state/gpu_history.h"
 
 namespace divvy {
 

@@ -4,8 +4,8 @@
 #include <optional>
 #include <vector>
 
-#include "model/state/hangs.h"
 #include "model/plan/plan.h"
+#include "model/state/hangs.h"
 #include "model/state/state.h"
 #include "state/gpu/suspects.h"
 

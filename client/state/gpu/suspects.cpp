@@ -15,12 +15,12 @@ constexpr Seconds least_time_alone{30};
 
 }  // namespace
 
-bool strike_task(State& state, const TaskId& id, const GpuSeat& seat, const Gpu& gpu,
+bool strike_task(State& state, const TaskId& id, const GpuAssignment& assignment, const Gpu& gpu,
                  Strike strike) {
     const bool was_suspected = strike == Strike::lost_gpu && runs_alone(state, id);
     TaskRetry& retry = retry_for(state, id);
     ++retry.strikes;
-    if (is_limited_in_space(seat, gpu)) {
+    if (is_limited_in_space(assignment, gpu)) {
         retry.fallback = Fallback::time_gate;
         retry.driver = driver_of(gpu);
     }

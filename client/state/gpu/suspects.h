@@ -14,7 +14,7 @@ enum class Strike { hang, lost_gpu };
 
 // For a hang, or a loss of the GPU that no other task shared. Says whether the task is to fail.
 // Otherwise its next try does without a mechanism in space.
-bool strike_task(State& state, const TaskId& id, const GpuSeat& seat, const Gpu& gpu,
+bool strike_task(State& state, const TaskId& id, const GpuAssignment& assignment, const Gpu& gpu,
                  Strike strike);
 
 // For tasks that lost a GPU together, while their progress is still that at which they ended. The

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/state/app_config.h"
 #include "model/base/problem.h"
+#include "model/state/app_config.h"
 
 namespace divvy {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "model/base/names.h"
-#include "wire/records/fields.h"
 #include "wire/config/unparsed_elements.h"
+#include "wire/records/fields.h"
 #include "wire/records/records.h"
 
 namespace divvy {
@@ -83,7 +83,7 @@ Parsed<AppCatalog> read_app_info(std::string_view bytes, const std::string& file
     for (const XmlElement& element : root.children("app_version")) {
         read_version(element, host_platform, result);
     }
-    warn_of_leftovers(root, result.problems);
+    warn_of_unparsed(root, result.problems);
     std::ranges::stable_sort(result.problems, {}, &Problem::line);
     return result;
 }

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/plan/contact.h"
 #include "model/base/problem.h"
+#include "model/plan/contact.h"
 
 namespace divvy {
 

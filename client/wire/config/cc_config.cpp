@@ -6,13 +6,13 @@
 #include <numeric>
 #include <sstream>
 
-#include "model/state/app.h"
 #include "model/base/text.h"
-#include "wire/records/fields.h"
+#include "model/state/app.h"
 #include "wire/config/gpu_partition.h"
-#include "wire/config/unparsed_elements.h"
 #include "wire/config/schemas.h"
 #include "wire/config/settings_reader.h"
+#include "wire/config/unparsed_elements.h"
+#include "wire/records/fields.h"
 
 namespace divvy {
 namespace {
@@ -123,7 +123,7 @@ void read_planning_options(SettingsReader& in, Options& options, Problems& probl
     options.dont_suspend_nci = in.flag("dont_suspend_nci").value_or(false);
     options.start_delay = Seconds{in.number("start_delay", 0, 1e9).value_or(0)};
     if (const double days = in.number("rec_half_life_days", -1, 1e9).value_or(0); days > 0) {
-        options.work_half_life = days * std::chrono::days{1};
+        options.rec_half_life = days * std::chrono::days{1};
     }
     options.exclusive_programs = texts_of(in, "exclusive_app");
     options.exclusive_gpu_programs = texts_of(in, "exclusive_gpu_app");
@@ -185,7 +185,7 @@ void read_network_options(SettingsReader& in, Options& options, Problems& proble
     http.is_http_1_0 = in.flag("http_1_0").value_or(false);
     http.proxy_auth = lower_case(in.text("force_auth").value_or(""));
     for (const XmlElement& block : in.blocks("proxy_info")) {
-        warn_of_leftovers(block, problems);
+        warn_of_unparsed(block, problems);
         http.proxy = read_record<Proxy>(block, problems, fields::proxy);
         // In this file a setting is on by being there.
         http.proxy.http.is_used = http.proxy.socks.is_used = true;
@@ -233,7 +233,7 @@ Options read_options(const XmlElement& block, Problems& problems) {
 
 // The log always has what three of the flags stand for, and never what the others do.
 void check_log_flags(const XmlElement& block, Problems& problems) {
-    warn_of_leftovers(block, problems);
+    warn_of_unparsed(block, problems);
     std::vector<XmlElement> flags = block.children();
     std::erase_if(flags, [](const XmlElement& flag) {
         const bool is_on = flag.is("task") || flag.is("file_xfer") || flag.is("sched_ops");

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "model/config/config.h"
 #include "model/base/problem.h"
+#include "model/config/config.h"
 
 namespace divvy {
 

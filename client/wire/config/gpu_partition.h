@@ -1,8 +1,8 @@
 // Reading the <gpu_partition> element of cc_config.xml.
 #pragma once
 
-#include "model/config/policy.h"
 #include "model/base/problem.h"
+#include "model/config/policy.h"
 #include "wire/xml/xml.h"
 
 namespace divvy {

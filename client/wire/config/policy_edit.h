@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "model/base/result.h"
 #include "model/config/gpu.h"
 #include "model/config/policy.h"
-#include "model/base/result.h"
 #include "wire/xml/xml.h"
 
 namespace divvy {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/config/preferences.h"
 #include "model/base/problem.h"
+#include "model/config/preferences.h"
 #include "wire/xml/xml.h"
 #include "wire/xml/xml_writer.h"
 

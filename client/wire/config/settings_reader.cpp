@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/config/gpu.h"
 #include "model/base/text.h"
+#include "model/config/gpu.h"
 #include "wire/config/unparsed_elements.h"
 #include "wire/xml/record_reader.h"
 
@@ -115,7 +115,7 @@ std::vector<XmlElement> SettingsReader::blocks(std::string_view name) {
 }
 
 void SettingsReader::warn_of_the_rest() {
-    warn_of_leftovers(block_, known_, problems_);
+    warn_of_unparsed(block_, known_, problems_);
 }
 
 void SettingsReader::warn(const XmlElement& element, std::string cause) {
@@ -154,7 +154,7 @@ XmlElement SettingsReader::single(std::string_view name) {
         warn(elements.front(), fmt::format("<{}> is set again on line {}, which counts instead",
                                            name, elements.back().line()));
     }
-    warn_of_leftovers(elements.back(), {}, problems_);
+    warn_of_unparsed(elements.back(), {}, problems_);
     return elements.back();
 }
 

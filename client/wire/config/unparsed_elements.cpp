@@ -62,14 +62,14 @@ void warn_of_children(const XmlElement& block, std::span<const std::string_view>
 
 }  // namespace
 
-void warn_of_leftovers(const XmlElement& block, std::span<const std::string_view> known,
-                       Problems& problems) {
+void warn_of_unparsed(const XmlElement& block, std::span<const std::string_view> known,
+                      Problems& problems) {
     if (!known.empty()) warn_of_text(block, block, problems);
     if (block && block.parent().name().empty()) warn_of_text(block.parent(), block, problems);
     warn_of_children(block, known, problems);
 }
 
-void warn_of_leftovers(const XmlElement& block, Problems& problems) {
+void warn_of_unparsed(const XmlElement& block, Problems& problems) {
     for (std::vector<XmlElement> to_visit{block}; !to_visit.empty();) {
         const XmlElement parent = to_visit.back();
         to_visit.pop_back();
@@ -77,7 +77,7 @@ void warn_of_leftovers(const XmlElement& block, Problems& problems) {
         for (const ElementPlace& place : places_in_file_of(block)) {
             if (parent.is(place.parent)) known.push_back(place.name);
         }
-        warn_of_leftovers(parent, known, problems);
+        warn_of_unparsed(parent, known, problems);
         for (const XmlElement& child : parent.children()) {
             if (is_listed(child, known)) to_visit.push_back(child);
         }

@@ -10,10 +10,10 @@
 namespace divvy {
 
 // For the text and attributes in `block`, and each child that is not among the `known`.
-void warn_of_leftovers(const XmlElement& block, std::span<const std::string_view> known,
-                       Problems& problems);
+void warn_of_unparsed(const XmlElement& block, std::span<const std::string_view> known,
+                      Problems& problems);
 
 // For `block` and all below it, by the file's schema.
-void warn_of_leftovers(const XmlElement& block, Problems& problems);
+void warn_of_unparsed(const XmlElement& block, Problems& problems);
 
 }  // namespace divvy

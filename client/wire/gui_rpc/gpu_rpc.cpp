@@ -1,7 +1,7 @@
 #include "wire/gui_rpc/gpu_rpc.h"
 
-#include "wire/xml/record_reader.h"
 #include "wire/config/settings_reader.h"
+#include "wire/xml/record_reader.h"
 
 namespace divvy {
 namespace {
@@ -11,7 +11,7 @@ constexpr auto range_fields = [](auto& io, auto& range) {
     io.field("count", range.count);
 };
 
-constexpr auto seated_task_fields = [](auto& io, auto& task) {
+constexpr auto assigned_task_fields = [](auto& io, auto& task) {
     io.field("name", task.name);
     io.field("project_url", task.project_url);
     io.field("project_name", task.project_name);
@@ -36,7 +36,7 @@ constexpr auto slice_fields = [](auto& io, auto& slice) {
     io.field("asked", slice.asked);
     io.field("planned", slice.planned);
     io.field("measured", slice.measured);
-    io.record("task", slice.tasks, seated_task_fields);
+    io.record("task", slice.tasks, assigned_task_fields);
 };
 
 constexpr auto percent_fields = [](auto& io, auto& percent) {

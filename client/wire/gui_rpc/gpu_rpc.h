@@ -3,10 +3,10 @@
 
 #include <vector>
 
-#include "model/state/gpu_history.h"
-#include "model/plan/gpu_report.h"
-#include "model/config/policy.h"
 #include "model/base/result.h"
+#include "model/config/policy.h"
+#include "model/plan/gpu_report.h"
+#include "model/state/gpu_history.h"
 #include "wire/xml/xml.h"
 #include "wire/xml/xml_writer.h"
 

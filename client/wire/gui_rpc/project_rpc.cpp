@@ -14,7 +14,7 @@ void write_links(XmlWriter& out, const Project& project) {
     if (!document || project.account.links.empty()) return;
     std::vector<XmlElement> links = document->root().children("gui_url");
     for (const XmlElement& group : document->root().children("ifteam")) {
-        if (project.standing.team_id != 0)
+        if (project.user_info.team_id != 0)
             std::ranges::copy(group.children("gui_url"), std::back_inserter(links));
     }
     out.open("gui_urls");
@@ -52,11 +52,11 @@ double priority_of(const Project& project, const State& state) {
     double work = 0;
     double shares = 0;
     for (const Project& each : state.projects) {
-        work += each.recent_work;
+        work += each.rec;
         shares += each.resource_share;
     }
     if (project.resource_share <= 0) return -1000;
-    return work > 0 ? -(project.recent_work / work) / (project.resource_share / shares) : 0;
+    return work > 0 ? -(project.rec / work) / (project.resource_share / shares) : 0;
 }
 
 }  // namespace
@@ -67,7 +67,7 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     out.open("project");
     fields::project_status(out, project);
     out.keep_empty_fields(false);
-    out.field("cpid_time", project.standing.user_created);
+    out.field("cpid_time", project.user_info.user_created);
     out.field("elapsed_time", project.totals.cpu_time + project.totals.gpu_time);
     out.field("disk_usage", static_cast<double>(project.disk_used.count));
     out.field("disk_share", static_cast<double>(activity.disk_allowed.count));
@@ -77,11 +77,11 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     out.flag("master_url_fetch_pending", project.scheduler_urls.empty());
     out.field("no_rsc_ams", project.resources_refused_by_manager);
     out.field("no_rsc_pref", project.resources_refused);
-    out.field("ams_resource_share_new", project.managed_share);
+    out.field("ams_resource_share_new", project.ams_resource_share);
     write_pauses(out, project, activity.now);
     write_links(out, project);
     out.field("sched_priority", priority_of(project, state));
-    if (!project.standing.venue.empty()) out.field("venue", project.standing.venue);
+    if (!project.user_info.venue.empty()) out.field("venue", project.user_info.venue);
     out.field("project_dir", activity.folder);
     // Divvy has no use for these, but some readers want them.
     out.text("symstore", "");

@@ -5,9 +5,9 @@
 #include "model/base/boinc_codes.h"
 #include "model/base/overloaded.h"
 #include "model/base/version.h"
+#include "wire/config/preferences.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
-#include "wire/config/preferences.h"
 #include "wire/records/records.h"
 
 namespace divvy {
@@ -23,8 +23,8 @@ void write_mode(XmlWriter& out, const std::string& name, const ModeSetting& mode
 
 }  // namespace
 
-int suspend_reason(const std::optional<Wait>& hold) {
-    if (!hold) return 0;
+int suspend_reason(const std::optional<Wait>& suspension) {
+    if (!suspension) return 0;
     return std::visit(
         Overloaded{[](wait::OnBatteries) { return suspend_code::on_batteries; },
                    [](wait::InUse) { return suspend_code::in_use; },
@@ -36,7 +36,7 @@ int suspend_reason(const std::optional<Wait>& hold) {
                    [](wait::OtherLoad) { return suspend_code::other_load; },
                    [](wait::OverQuota) { return suspend_code::network_quota; },
                    [](const auto&) { return suspend_code::by_user; }},
-        *hold);
+        *suspension);
 }
 
 void write_server_version(XmlWriter& out) {
@@ -47,18 +47,18 @@ void write_server_version(XmlWriter& out) {
     out.close();
 }
 
-void write_cc_status(XmlWriter& out, const State& state, const Options& options, const Holds& holds,
-                     Time now) {
+void write_cc_status(XmlWriter& out, const State& state, const Options& options,
+                     const SuspendReasons& suspensions, Time now) {
     constexpr int needs_no_connection = 2;
     out.open("cc_status");
     out.field("network_status", needs_no_connection);
     out.field("ams_password_error", state.account_manager.has_refused_password);
-    write_mode(out, "task", state.run_mode, suspend_reason(holds.computing), now);
-    write_mode(out, "gpu", state.gpu_mode, suspend_reason(holds.gpus), now);
-    write_mode(
-        out, "network", state.network_mode,
-        state.network_mode.is_off(now) ? suspend_code::by_user : suspend_reason(holds.network),
-        now);
+    write_mode(out, "task", state.run_mode, suspend_reason(suspensions.computing), now);
+    write_mode(out, "gpu", state.gpu_mode, suspend_reason(suspensions.gpus), now);
+    write_mode(out, "network", state.network_mode,
+               state.network_mode.is_off(now) ? suspend_code::by_user
+                                              : suspend_reason(suspensions.network),
+               now);
     out.field("disallow_attach", options.disallow_attach);
     out.field("simple_gui_only", options.simple_gui_only);
     out.field("max_event_log_lines", options.max_event_log_lines);

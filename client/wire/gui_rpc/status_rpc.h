@@ -8,8 +8,8 @@
 
 #include "model/config/config.h"
 #include "model/config/gpu.h"
-#include "model/state/message.h"
 #include "model/plan/plan.h"
+#include "model/state/message.h"
 #include "model/state/state.h"
 #include "wire/gui_rpc/project_rpc.h"
 #include "wire/gui_rpc/task_rpc.h"
@@ -17,11 +17,11 @@
 namespace divvy {
 
 // BOINC's number, or 0.
-int suspend_reason(const std::optional<Wait>& hold);
+int suspend_reason(const std::optional<Wait>& suspension);
 
 void write_server_version(XmlWriter& out);
-void write_cc_status(XmlWriter& out, const State& state, const Options& options, const Holds& holds,
-                     Time now);
+void write_cc_status(XmlWriter& out, const State& state, const Options& options,
+                     const SuspendReasons& suspensions, Time now);
 
 struct StateView {
     const State& state;

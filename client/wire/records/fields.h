@@ -137,7 +137,7 @@ inline constexpr auto totals = [](auto& io, auto& record) {
     io.field("gpu_time", record.gpu_time);
 };
 
-inline constexpr auto standing = [](auto& io, auto& record) {
+inline constexpr auto user_info = [](auto& io, auto& record) {
     io.field("userid", record.user_id);
     io.field("teamid", record.team_id);
     io.field("user_name", record.user_name);
@@ -154,19 +154,19 @@ inline constexpr auto standing = [](auto& io, auto& record) {
 inline constexpr auto project_status = [](auto& io, auto& project) {
     io.field("master_url", project.url);
     io.field("project_name", project.name);
-    standing(io, project.standing);
+    user_info(io, project.user_info);
     io.field("hostid", project.host_id);
     io.field("rpc_seqno", project.rpc_seqno);
     io.field("resource_share", project.resource_share);
-    io.field("rec", project.recent_work);
-    io.field("rec_time", project.recent_work_time);
+    io.field("rec", project.rec);
+    io.field("rec_time", project.rec_time);
     io.field("njobs_success", project.succeeded);
     io.field("njobs_error", project.failed);
     io.flag("suspended_via_gui", project.suspended);
     io.flag("dont_request_more_work", project.no_new_work);
     io.flag("detach_when_done", project.detach_when_done);
     io.flag("ended", project.has_ended);
-    io.flag("attached_via_acct_mgr", project.is_managed);
+    io.flag("attached_via_acct_mgr", project.attached_via_acct_mgr);
     io.flag("anonymous_platform", project.anonymous_platform);
     io.flag("non_cpu_intensive", project.non_cpu_intensive);
     io.field("nrpc_failures", project.contact_failures);

@@ -3,9 +3,9 @@
 
 #include <string>
 
+#include "model/base/result.h"
 #include "model/config/network.h"
 #include "model/state/project.h"
-#include "model/base/result.h"
 #include "wire/xml/xml_writer.h"
 
 namespace divvy {

@@ -49,19 +49,19 @@ void write_notice(XmlWriter& out, const Notice& notice) {
 
 }  // namespace
 
-std::vector<NewsFeed> read_feeds(std::string_view xml) {
+std::vector<RssFeed> read_feeds(std::string_view xml) {
     // Under its own name the list would be taken as text.
     const auto document = XmlDocument::from_boinc(
         fmt::format("<p>{}</p>", between(xml, "<rss_feeds>", "</rss_feeds>").value_or("")), "p",
         feeds_root);
-    std::vector<NewsFeed> feeds;
+    std::vector<RssFeed> feeds;
     Problems problems;
     if (document) RecordReader{document->root(), problems}.record("rss_feed", feeds, feed_fields);
-    for (NewsFeed& feed : feeds) feed.interval = std::max(feed.interval, Seconds{3600});
+    for (RssFeed& feed : feeds) feed.interval = std::max(feed.interval, Seconds{3600});
     return feeds;
 }
 
-std::string write_feeds(const std::vector<NewsFeed>& feeds) {
+std::string write_feeds(const std::vector<RssFeed>& feeds) {
     XmlWriter out{feeds_root};
     out.record("rss_feed", feeds, feed_fields);
     return out.finish();

@@ -5,15 +5,15 @@
 #include <string_view>
 #include <vector>
 
-#include "model/state/notice.h"
 #include "model/base/result.h"
+#include "model/state/notice.h"
 #include "wire/xml/xml_writer.h"
 
 namespace divvy {
 
 // From text that holds an <rss_feeds> element.
-std::vector<NewsFeed> read_feeds(std::string_view xml);
-std::string write_feeds(const std::vector<NewsFeed>& feeds);
+std::vector<RssFeed> read_feeds(std::string_view xml);
+std::string write_feeds(const std::vector<RssFeed>& feeds);
 
 // The items of an RSS document, oldest first.
 Result<std::vector<Notice>> read_news(std::string rss);

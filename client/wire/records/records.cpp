@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "model/config/gpu.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
+#include "model/config/gpu.h"
 #include "wire/records/fields.h"
 
 namespace divvy {

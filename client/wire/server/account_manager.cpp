@@ -3,11 +3,11 @@
 #include "model/base/names.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
-#include "wire/state/account_file.h"
+#include "wire/config/preferences.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
 #include "wire/records/notices.h"
-#include "wire/config/preferences.h"
+#include "wire/state/account_file.h"
 
 namespace divvy {
 namespace {
@@ -56,7 +56,7 @@ void write_membership(XmlWriter& out, const Project& project, const AccountManag
     out.field("project_name", project.name);
     out.field("suspended_via_gui", project.suspended);
     out.field("hostid", project.host_id);
-    out.field("attached_via_acct_mgr", project.is_managed);
+    out.field("attached_via_acct_mgr", project.attached_via_acct_mgr);
     out.field("dont_request_more_work", project.no_new_work);
     out.field("detach_when_done", project.detach_when_done);
     out.field("ended", project.has_ended);
@@ -68,12 +68,12 @@ void write_membership(XmlWriter& out, const Project& project, const AccountManag
             if (backoff.interval > Seconds{0}) out.field("sched_req_no_work", resource);
         }
     }
-    if (project.is_managed) out.field("account_key", project.account.authenticator);
+    if (project.attached_via_acct_mgr) out.field("account_key", project.account.authenticator);
     out.close();
 }
 
-ManagedAccount read_managed_account(const XmlElement& element, Problems& problems) {
-    ManagedAccount account{.resources_refused = resources_refused_in(element)};
+AmAccount read_am_account(const XmlElement& element, Problems& problems) {
+    AmAccount account{.resources_refused = resources_refused_in(element)};
     RecordReader in{element, problems};
     in.field("url", account.url);
     in.verbatim("url_signature", account.url_signature);
@@ -93,7 +93,8 @@ ManagedAccount read_managed_account(const XmlElement& element, Problems& problem
 
 }  // namespace
 
-Result<AccountManager> read_manager_files(std::string_view url_file, std::string login_file) {
+Result<AccountManager> read_account_manager_files(std::string_view url_file,
+                                                  std::string login_file) {
     if (trim(url_file).empty()) return {};
     const auto urls = XmlDocument::from_user(url_file, "acct_mgr", manager_url_file);
     if (!urls) return error_of(urls);
@@ -121,7 +122,7 @@ std::string write_manager_login_file(const AccountManager& manager) {
     return out.finish();
 }
 
-std::string write_manager_request(const ManagerFacts& facts) {
+std::string write_account_manager_request(const AccountManagerFacts& facts) {
     const AccountManager& manager = facts.manager;
     const State& state = facts.state;
     const Host host = host_for_servers(state.host, facts.options);
@@ -150,11 +151,12 @@ std::string write_manager_request(const ManagerFacts& facts) {
     return out.finish();
 }
 
-Result<ManagerReply> read_manager_reply(std::string text, const AccountManager& known) {
+Result<AccountManagerReply> read_account_manager_reply(std::string text,
+                                                       const AccountManager& known) {
     const auto document =
         XmlDocument::from_boinc(std::move(text), "acct_mgr_reply", "account manager's reply");
     if (!document) return error_of(document);
-    ManagerReply reply{.manager = known};
+    AccountManagerReply reply{.manager = known};
     AccountManager& manager = reply.manager;
     manager.signing_key = manager.keywords = "";
     manager.is_dynamic = manager.hides_project_news = false;
@@ -172,7 +174,7 @@ Result<ManagerReply> read_manager_reply(std::string text, const AccountManager& 
     in.verbatim("global_preferences", reply.preferences);
     for (const XmlElement& list : in.take("rss_feeds")) manager.feeds = read_feeds(list.outer());
     for (const XmlElement& element : in.take("account")) {
-        reply.accounts.push_back(read_managed_account(element, problems));
+        reply.accounts.push_back(read_am_account(element, problems));
     }
     return reply;
 }

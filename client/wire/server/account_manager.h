@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "model/base/result.h"
 #include "model/config/config.h"
 #include "model/config/gpu.h"
-#include "model/base/result.h"
 #include "model/state/state.h"
 
 namespace divvy {
@@ -16,11 +16,12 @@ inline constexpr const char* manager_url_file = "acct_mgr_url.xml";
 inline constexpr const char* manager_login_file = "acct_mgr_login.xml";
 
 // Either may be empty.
-Result<AccountManager> read_manager_files(std::string_view url_file, std::string login_file);
+Result<AccountManager> read_account_manager_files(std::string_view url_file,
+                                                  std::string login_file);
 std::string write_manager_url_file(const AccountManager& manager);
 std::string write_manager_login_file(const AccountManager& manager);
 
-struct ManagerFacts {
+struct AccountManagerFacts {
     const AccountManager& manager;
     const State& state;
     const Options& options;
@@ -30,9 +31,10 @@ struct ManagerFacts {
     Time now;
 };
 
-std::string write_manager_request(const ManagerFacts& facts);
+std::string write_account_manager_request(const AccountManagerFacts& facts);
 
 // `known` gives what the reply does not.
-Result<ManagerReply> read_manager_reply(std::string text, const AccountManager& known);
+Result<AccountManagerReply> read_account_manager_reply(std::string text,
+                                                       const AccountManager& known);
 
 }  // namespace divvy

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "model/config/gpu.h"
 #include "model/base/text.h"
+#include "model/config/gpu.h"
 #include "wire/records/fields.h"
 #include "wire/records/notices.h"
 #include "wire/records/records.h"
@@ -36,7 +36,7 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     in.verbatim("code_sign_key_signature", reply.code_sign_key_signature);
     // A reply that refuses the request says nothing of the user.
     if (root.child("user_name") || root.child("userid"))
-        fields::standing(in, reply.standing.emplace());
+        fields::user_info(in, reply.user_info.emplace());
     if (root.child("project_preferences")) {
         in.verbatim("project_preferences", reply.project_preferences.emplace());
     }

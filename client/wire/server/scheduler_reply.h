@@ -5,9 +5,9 @@
 #include <string_view>
 #include <vector>
 
-#include "model/plan/contact.h"
 #include "model/base/problem.h"
 #include "model/base/result.h"
+#include "model/plan/contact.h"
 
 namespace divvy {
 

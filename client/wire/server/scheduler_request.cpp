@@ -4,9 +4,9 @@
 
 #include "model/base/text.h"
 #include "model/base/version.h"
+#include "wire/config/preferences.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
-#include "wire/config/preferences.h"
 #include "wire/records/records.h"
 
 namespace divvy {
@@ -99,9 +99,9 @@ void write_slices(XmlWriter& out, std::span<const ProjectSlice> slices) {
 
 // Projects agree on one id for a user by each taking that of the user's oldest account.
 const std::string& cross_project_id(const RequestFacts& facts) {
-    const Standing* oldest = &facts.project.standing;
+    const UserInfo* oldest = &facts.project.user_info;
     for (const Project& project : facts.state.projects) {
-        const Standing& other = project.standing;
+        const UserInfo& other = project.user_info;
         if (!other.email_hash.empty() && other.email_hash == oldest->email_hash &&
             other.user_created < oldest->user_created) {
             oldest = &other;

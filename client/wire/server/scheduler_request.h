@@ -6,8 +6,8 @@
 #include <string>
 
 #include "model/config/config.h"
-#include "model/plan/contact.h"
 #include "model/config/gpu.h"
+#include "model/plan/contact.h"
 #include "model/plan/project_slice.h"
 #include "model/state/state.h"
 

@@ -1,8 +1,8 @@
 #include "wire/state/account_file.h"
 
-#include "model/config/gpu.h"
 #include "model/base/names.h"
 #include "model/base/text.h"
+#include "model/config/gpu.h"
 #include "wire/config/preferences.h"
 #include "wire/xml/record_reader.h"
 #include "wire/xml/xml_writer.h"

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
-#include "model/plan/contact.h"
 #include "model/base/result.h"
+#include "model/plan/contact.h"
 #include "wire/xml/xml.h"
 
 namespace divvy {

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/config/gpu.h"
 #include "model/base/result.h"
+#include "model/config/gpu.h"
 
 namespace divvy {
 

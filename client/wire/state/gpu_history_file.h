@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/state/gpu_history.h"
 #include "model/base/result.h"
+#include "model/state/gpu_history.h"
 
 namespace divvy {
 

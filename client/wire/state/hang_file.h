@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "model/state/hangs.h"
 #include "model/base/result.h"
+#include "model/state/hangs.h"
 #include "wire/state/stored_error.h"
 
 namespace divvy {

@@ -10,15 +10,15 @@ constexpr StoredLayout learned_layout{learned_file, "learned", "project", 1};
 
 using Figures = std::vector<std::pair<std::string, double>>;
 
-struct LessonRecord {
-    Lesson lesson;
+struct StatsRecord {
+    AppVersionStats stats;
     Figures speeds;
 };
 
 struct ProjectRecord {
     std::string url;
-    Figures recent_work;
-    std::vector<LessonRecord> lessons;
+    Figures rec;
+    std::vector<StatsRecord> version_stats;
 };
 
 constexpr auto figure_fields = [](auto& io, auto& figure) {
@@ -26,22 +26,22 @@ constexpr auto figure_fields = [](auto& io, auto& figure) {
     io.field("value", figure.second);
 };
 
-constexpr auto lesson_fields = [](auto& io, auto& record) {
-    io.field("name", record.lesson.app);
-    io.field("plan_class", record.lesson.plan_class);
+constexpr auto stats_fields = [](auto& io, auto& record) {
+    io.field("name", record.stats.app);
+    io.field("plan_class", record.stats.plan_class);
     io.record("flops", record.speeds, figure_fields);
-    io.field("cpu_use", record.lesson.cpu_use);
-    io.field("memory_part", record.lesson.memory_part);
-    io.field("time_allowed", record.lesson.time_allowed);
-    io.field("fp64", record.lesson.fp64);
-    io.field("fp64_version", record.lesson.fp64_version);
-    io.field("fp64_witness", record.lesson.fp64_witness);
+    io.field("cpu_use", record.stats.cpu_use);
+    io.field("memory_part", record.stats.memory_part);
+    io.field("time_allowed", record.stats.time_allowed);
+    io.field("fp64", record.stats.fp64);
+    io.field("fp64_version", record.stats.fp64_version);
+    io.field("fp64_witness", record.stats.fp64_witness);
 };
 
 constexpr auto learned_project_fields = [](auto& io, auto& record) {
     io.field("url", record.url);
-    io.record("rec", record.recent_work, figure_fields);
-    io.record("app", record.lessons, lesson_fields);
+    io.record("rec", record.rec, figure_fields);
+    io.record("app", record.version_stats, stats_fields);
 };
 
 }  // namespace
@@ -53,10 +53,10 @@ tl::expected<void, StoredError> read_learned(std::string text, State& state) {
     for (ProjectRecord& record : *records) {
         Project* const project = state.project(record.url);
         if (project == nullptr) continue;
-        project->recent_work_by_gpu = {record.recent_work.begin(), record.recent_work.end()};
-        for (auto& [lesson, speeds] : record.lessons) {
-            lesson.speeds = {speeds.begin(), speeds.end()};
-            project->lessons.push_back(lesson);
+        project->rec_by_gpu = {record.rec.begin(), record.rec.end()};
+        for (auto& [stats, speeds] : record.version_stats) {
+            stats.speeds = {speeds.begin(), speeds.end()};
+            project->version_stats.push_back(stats);
         }
     }
     return {};
@@ -66,10 +66,9 @@ std::string write_learned(const State& state) {
     XmlWriter out{learned_layout.root};
     out.field("format", learned_layout.format);
     for (const Project& project : state.projects) {
-        ProjectRecord record{
-            project.url, {project.recent_work_by_gpu.begin(), project.recent_work_by_gpu.end()}};
-        for (const Lesson& lesson : project.lessons) {
-            record.lessons.push_back({lesson, {lesson.speeds.begin(), lesson.speeds.end()}});
+        ProjectRecord record{project.url, {project.rec_by_gpu.begin(), project.rec_by_gpu.end()}};
+        for (const AppVersionStats& stats : project.version_stats) {
+            record.version_stats.push_back({stats, {stats.speeds.begin(), stats.speeds.end()}});
         }
         out.record(learned_layout.record, record, learned_project_fields);
     }

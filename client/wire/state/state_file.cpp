@@ -15,7 +15,7 @@ constexpr auto project_contact = [](auto& io, auto& project) {
     io.field("scheduler_url", project.scheduler_urls);
     io.verbatim("code_sign_key", project.code_sign_key);
     fields::totals(io, project.totals);
-    io.field("ams_resource_share_new", project.managed_share);
+    io.field("ams_resource_share_new", project.ams_resource_share);
     io.field("no_rsc_ams", project.resources_refused_by_manager);
     io.field("send_job_log", project.job_log_wanted_since);
     io.flag("send_full_workload", project.wants_workload);

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
-#include "model/config/gpu.h"
 #include "model/base/problem.h"
 #include "model/base/result.h"
+#include "model/config/gpu.h"
 #include "model/state/state.h"
 
 namespace divvy {

@@ -6,8 +6,8 @@
 #include <vector>
 
 #include "model/base/result.h"
-#include "wire/xml/record_reader.h"
 #include "wire/state/stored_error.h"
+#include "wire/xml/record_reader.h"
 
 namespace divvy {
 

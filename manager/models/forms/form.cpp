@@ -3,9 +3,9 @@
 #include <QLocale>
 
 #include "connection/text.h"
-#include "model/config/gpu.h"
 #include "model/base/names.h"
 #include "model/base/text.h"
+#include "model/config/gpu.h"
 #include "wire/xml/record_reader.h"
 
 namespace divvy::manager {

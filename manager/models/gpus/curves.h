@@ -4,8 +4,8 @@
 #include <QPointF>
 
 #include "connection/records.h"
-#include "model/state/gpu_history.h"
 #include "model/plan/gpu_report.h"
+#include "model/state/gpu_history.h"
 
 namespace divvy::manager {
 

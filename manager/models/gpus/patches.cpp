@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "connection/text.h"
-#include "models/quantities.h"
 #include "models/gpus/sliders.h"
+#include "models/quantities.h"
 
 namespace divvy::manager {
 namespace {

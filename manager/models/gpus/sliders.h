@@ -4,8 +4,8 @@
 #include <map>
 
 #include "connection/records.h"
-#include "model/plan/gpu_report.h"
 #include "model/config/policy.h"
+#include "model/plan/gpu_report.h"
 
 namespace divvy::manager {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include "models/gpu_words.h"
-#include "views/widgets/page.h"
-#include "views/widgets/panel.h"
 #include "views/gpus/slider_grid.h"
 #include "views/gpus/unit_map.h"
+#include "views/widgets/page.h"
+#include "views/widgets/panel.h"
 
 namespace divvy::manager {
 

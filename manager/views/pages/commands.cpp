@@ -8,10 +8,10 @@
 #include "connection/enrolment.h"
 #include "connection/text.h"
 #include "models/plain_text.h"
-#include "views/pages/activity_menus.h"
 #include "views/dialogs/computer_dialog.h"
 #include "views/dialogs/editors.h"
 #include "views/dialogs/join_dialog.h"
+#include "views/pages/activity_menus.h"
 #include "views/widgets/theme.h"
 
 namespace divvy::manager {

@@ -46,7 +46,7 @@ public:
 
 private:
     void add_rare_commands() {
-        const Test is_own = has_flag<&ProjectRow::is_managed, false>;
+        const Test is_own = has_flag<&ProjectRow::attached_via_acct_mgr, false>;
         auto* const links = new QMenu{this};
         connect(links, &QMenu::aboutToShow, this, [this, links] { list_links(links); });
         QAction* const pages = add_command(
@@ -61,7 +61,7 @@ private:
             add_order(
                 Tr::tr("Remove when its tasks are done"), "project_detach_when_done",
                 [](const ProjectRow& project) {
-                    return !project.is_managed && !project.detach_when_done;
+                    return !project.attached_via_acct_mgr && !project.detach_when_done;
                 },
                 Use::rare),
             add_order(Tr::tr("Keep after all"), "project_dont_detach_when_done",

@@ -4,8 +4,8 @@
 #include "connection/calls.h"
 #include "connection/text.h"
 #include "models/quantities.h"
-#include "views/widgets/charts.h"
 #include "views/pages/pages.h"
+#include "views/widgets/charts.h"
 #include "views/widgets/panel.h"
 #include "views/widgets/theme.h"
 

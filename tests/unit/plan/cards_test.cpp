@@ -17,7 +17,7 @@ Scenario slow_and_fast() {
 }
 
 TEST(Cards, ALoneTaskGetsTheFastest) {
-    EXPECT_EQ(slow_and_fast().gpu_tasks("a", 1).run().seat_of("a_0").gpu_id, "card1");
+    EXPECT_EQ(slow_and_fast().gpu_tasks("a", 1).run().assignment_of("a_0").gpu_id, "card1");
 }
 
 TEST(Cards, ATaskThatWouldBeLateOnTheSlowOneWaitsForTheFast) {
@@ -54,13 +54,13 @@ TEST(Cards, AStartedTaskWaitsForItsOwnThoughAnotherIsFree) {
 TEST(Cards, AStartedTaskMovesIfItsOwnIsClosedToIt) {
     Scenario scene = Scenario{}.gpu(4).gpu(4).gpu_tasks("a", 1).run().checkpoint();
     scene.config.options.exclusions = {{{Scenario::url("a")}, {.number = 0}}};
-    EXPECT_EQ(scene.run().let_stopping_tasks_end().seat_of("a_0").gpu_id, "card1");
+    EXPECT_EQ(scene.run().let_stopping_tasks_end().assignment_of("a_0").gpu_id, "card1");
 }
 
 TEST(Cards, ATaskThatNeedsTwoGetsItsTurnBesideTasksThatNeedOne) {
     Scenario scene = Scenario{}.gpu(4).gpu(4).gpu_tasks("a", 9).run().gpu_tasks("b", 1, 2);
     EXPECT_THAT(scene.pass(1h).checkpoint().running(), ElementsAre("b_0"));
-    EXPECT_THAT(scene.seat_of("b_0").gpu_ids(), ElementsAre("card0", "card1"));
+    EXPECT_THAT(scene.assignment_of("b_0").gpu_ids(), ElementsAre("card0", "card1"));
 }
 
 TEST(Cards, ATaskThatNeedsMoreThanThereAreSaysSo) {

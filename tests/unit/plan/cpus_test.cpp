@@ -64,7 +64,7 @@ TEST(Obstacles, DoublePrecisionWorkKeepsOffACardWithout) {
     scene.gpus[0].device.double_fp_config = 0;
     scene.policy("<needs_fp64><url>https://a.example/</url></needs_fp64>").run();
     EXPECT_THAT(scene.running(), ElementsAre("a_0"));
-    EXPECT_EQ(scene.seat_of("a_0").gpu_id, "card1");
+    EXPECT_EQ(scene.assignment_of("a_0").gpu_id, "card1");
 }
 
 TEST(Obstacles, AnExclusionOrTooLittleMemoryIsNamed) {
@@ -78,7 +78,7 @@ TEST(Obstacles, AnExclusionOrTooLittleMemoryIsNamed) {
 TEST(Feeding, GoesByMeasuredUseButNeverBelowWhatTheUserAsks) {
     Scenario scene = Scenario{}.gpu(4).cpu_tasks("a", 9).gpu_tasks("b", 1);
     scene.project("b").versions[0].cpus = 1;
-    scene.project("b").lesson_for(scene.project("b").versions[0]).cpu_use = 0.05;
+    scene.project("b").stats_for(scene.project("b").versions[0]).cpu_use = 0.05;
     EXPECT_EQ(Scenario{scene}.run().running().size(), 1 + 4);
     scene.app_config(
         "b", "<app><name>b</name><gpu_versions><cpu_usage>2</cpu_usage></gpu_versions></app>");

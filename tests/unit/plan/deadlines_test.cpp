@@ -75,7 +75,7 @@ TEST(Deadlines, NoPlaceIsKeptForAnUrgentTaskThatWouldFindNoCpu) {
         with_an_urgent_cpu_task_under_a_cap(1).gpu(4).gpu_tasks("b", 1).gpu_tasks("c", 1);
     scene.project("a").versions[0].cpus = scene.project("c").versions[0].cpus = 0.05;
     scene.project("b").versions[0].cpus = 1;
-    scene.project("c").recent_work = 1e6;
+    scene.project("c").rec = 1e6;
     EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1", "b_0"));
 }
 

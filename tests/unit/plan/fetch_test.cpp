@@ -113,7 +113,7 @@ TEST(Fetch, AQueueIsKeptToAQuarterOfWhatItsDeadlinesAllowAndOnceTimedToHalf) {
     scene.task("a_0").deadline = scene.now + 20h;
     EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 4, 0.01);
     Project& project = scene.project("a");
-    project.lesson_for(project.versions[0]).speeds["CPU"] = project.versions[0].speed();
+    project.stats_for(project.versions[0]).speeds["CPU"] = project.versions[0].speed();
     EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 9, 0.01);
 }
 
@@ -130,7 +130,7 @@ TEST(Fetch, AnEmptyQueueGoesByTheLastDeadlineOrElseTakesHalfADayAtFirst) {
     Scenario scene = empty_queue().cores(1, 1).cpu_tasks("a", 0);
     scene.preferences.work_buffer = 240h;
     EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 12, 0.01);
-    scene.project("a").lesson_for(scene.project("a").versions[0]).time_allowed = 10h;
+    scene.project("a").stats_for(scene.project("a").versions[0]).time_allowed = 10h;
     EXPECT_NEAR(work_asked(scene).at("CPU").duration / 1h, 2.5, 0.01);
 }
 

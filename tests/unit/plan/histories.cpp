@@ -125,8 +125,8 @@ std::string picture_of(const Scenario& scene, const Project& project, const Task
         if (placement.task != project.id_of(task)) continue;
         text += fmt::format(
             " [phase {} on {}, pressure {}, since {:.0f} s{}{}]", static_cast<int>(phase),
-            placement.seat ? join(placement.seat->gpu_ids(), "+")
-                           : fmt::format("{} CPUs", placement.cpu_count),
+            placement.assignment ? join(placement.assignment->gpu_ids(), "+")
+                                 : fmt::format("{} CPUs", placement.cpu_count),
             static_cast<int>(placement.pressure), (placement.since - Scenario{}.now).count(),
             placement.leaving ? ", leaving" : "", placement.is_filler ? ", filling in" : "");
     }
@@ -148,7 +148,7 @@ std::string picture_of(const Scenario& scene) {
     }
     for (const Project& project : scene.state.projects) {
         text += fmt::format("  {}: share {}, work {:.3g}, at most {}\n", project.name,
-                            project.resource_share, project.recent_work,
+                            project.resource_share, project.rec,
                             project.app_config.max_concurrent.value_or(0));
         for (const Task& task : project.tasks) {
             if (task.has_work_left()) text += picture_of(scene, project, task);

@@ -26,10 +26,10 @@ Scenario rocm(int unit_count, const std::string& architecture = "gfx906") {
 }
 
 void expect_time_alone(Scenario scene, Share time) {
-    const GpuSeat seat = scene.run().checkpoint().seat_of("a_0");
-    EXPECT_EQ(seat.mechanism, EnforceWith::time_gate);
-    EXPECT_EQ(seat.time, time);
-    EXPECT_FALSE(gate_environment(scene.gpus[0], seat).contains("HSA_CU_MASK"));
+    const GpuAssignment assignment = scene.run().checkpoint().assignment_of("a_0");
+    EXPECT_EQ(assignment.mechanism, EnforceWith::time_gate);
+    EXPECT_EQ(assignment.time, time);
+    EXPECT_FALSE(gate_environment(scene.gpus[0], assignment).contains("HSA_CU_MASK"));
     EXPECT_EQ(scene.plan().gpus[0].mechanism, EnforceWith::time_gate);
 }
 
@@ -40,7 +40,7 @@ TEST(Mask, IsUsedOnlyByName) {
 TEST(Mask, IsNotAppliedWhereItCouldNotBeToldFromTheWholeCard) {
     expect_time_alone(rocm(14), Share::ratio(13, 14));
     expect_time_alone(rocm(40).max_percent(91), percent(91));
-    EXPECT_EQ(rocm(40).max_percent(90).run().seat_of("a_0").lane.units, units(4, 39));
+    EXPECT_EQ(rocm(40).max_percent(90).run().assignment_of("a_0").lane.units, units(4, 39));
 }
 
 TEST(Mask, IsNotAppliedOnACardWhoseRateIsUnknown) {
@@ -57,10 +57,10 @@ TEST(Mask, IsTakenOffAtACheckpointOnceItHasFailedItsProof) {
 
 TEST(Mask, IsForAllSlicesOfACardOrForNone) {
     Scenario scene = rocm(40).gpu_tasks("b", 1).percent_for("b", 50);
-    EXPECT_EQ(Scenario{scene}.run().seat_of("b_0").lane.units, units(20, 39));
+    EXPECT_EQ(Scenario{scene}.run().assignment_of("b_0").lane.units, units(20, 39));
     scene.percent_for("a", 92).percent_for("b", 5);
     expect_time_alone(scene, percent(92));
-    EXPECT_EQ(scene.run().seat_of("b_0").time, percent(5));
+    EXPECT_EQ(scene.run().assignment_of("b_0").time, percent(5));
 }
 
 TEST(Mask, TheDefaultReserveLapsesWhereTimeStandsInForIt) {
@@ -70,27 +70,27 @@ TEST(Mask, TheDefaultReserveLapsesWhereTimeStandsInForIt) {
 }
 
 TEST(Mechanism, AutoChoosesNeitherGreenContextsNorMps) {
-    EXPECT_EQ(hopper("").run().seat_of("a_0").mechanism, EnforceWith::time_gate);
+    EXPECT_EQ(hopper("").run().assignment_of("a_0").mechanism, EnforceWith::time_gate);
 }
 
 TEST(Mechanism, GranulesAreWholeAndNeverIncludeAReservedUnit) {
     Scenario scene = hopper("<enforce_with>green_context</enforce_with>");
-    EXPECT_EQ(Scenario{scene}.run().seat_of("a_0").lane.units, units(4, 131));
-    EXPECT_EQ(scene.max_percent(25).run().seat_of("a_0").lane.units, units(92, 131));
-    EXPECT_NEAR(scene.seat_of("a_0").time.percent(), 100.0 * 33 / 40, 0.001);
+    EXPECT_EQ(Scenario{scene}.run().assignment_of("a_0").lane.units, units(4, 131));
+    EXPECT_EQ(scene.max_percent(25).run().assignment_of("a_0").lane.units, units(92, 131));
+    EXPECT_NEAR(scene.assignment_of("a_0").time.percent(), 100.0 * 33 / 40, 0.001);
 }
 
 TEST(Mechanism, OneThatTheGpuLacksGivesWayToTheTimeGate) {
-    const GpuSeat seat =
-        hopper("<enforce_with>cu_mask</enforce_with>").max_percent(25).run().seat_of("a_0");
-    EXPECT_EQ(seat.mechanism, EnforceWith::time_gate);
-    EXPECT_EQ(seat.time, percent(25));
+    const GpuAssignment assignment =
+        hopper("<enforce_with>cu_mask</enforce_with>").max_percent(25).run().assignment_of("a_0");
+    EXPECT_EQ(assignment.mechanism, EnforceWith::time_gate);
+    EXPECT_EQ(assignment.time, percent(25));
 }
 
 TEST(Mechanism, AMaskCountsPairsOfUnitsFromGfx10On) {
     const auto mask = [](Scenario scene) {
         scene.max_percent(25).run();
-        return gate_environment(scene.gpus[0], scene.seat_of("a_0")).at("HSA_CU_MASK");
+        return gate_environment(scene.gpus[0], scene.assignment_of("a_0")).at("HSA_CU_MASK");
     };
     EXPECT_EQ(mask(rocm(40, "gfx906:sramecc+")), "0:30-39");
     EXPECT_EQ(mask(rocm(40, "gfx1030")), "0:60-79");
@@ -110,10 +110,10 @@ TEST(Mechanism, AProjectsOwnThatIsNotWeakerThanItsGpusIsNamedWithItsLine) {
 
 TEST(SuspendCycles, FollowEachOtherAndAreNeverForTheDesktopsUnitAlone) {
     Scenario scene = Scenario{}.gpu(4, unsplittable).gpu_tasks("a", 1).run();
-    EXPECT_EQ(scene.seat_of("a_0").cycle, std::nullopt);
+    EXPECT_EQ(scene.assignment_of("a_0").cycle, std::nullopt);
     scene.gpu_tasks("b", 1).percent_for("a", 50).percent_for("b", 20).run();
-    EXPECT_EQ(scene.seat_of("a_0").cycle, (Cycle{percent(0), percent(50)}));
-    EXPECT_EQ(scene.seat_of("b_0").cycle, (Cycle{percent(50), percent(20)}));
+    EXPECT_EQ(scene.assignment_of("a_0").cycle, (Cycle{percent(0), percent(50)}));
+    EXPECT_EQ(scene.assignment_of("b_0").cycle, (Cycle{percent(50), percent(20)}));
 }
 
 }  // namespace

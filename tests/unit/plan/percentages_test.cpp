@@ -27,11 +27,11 @@ std::optional<Seconds> gpu_work_asked_of(const std::string& name, const Scenario
 
 TEST(Percentage, GoesToTheOthersWhileItsProjectHasNoWorkAndComesBackAtOnce) {
     Scenario scene = beside_a_percentage(60).run();
-    EXPECT_EQ(scene.seat_of("rest_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("rest_0").time, percent(100));
     scene.gpu_tasks("named", 1).run();
-    EXPECT_EQ(scene.seat_of("named_0").time, percent(60));
-    EXPECT_EQ(scene.seat_of("rest_0").time, percent(40));
-    EXPECT_EQ(scene.finish("named_0").run().seat_of("rest_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("named_0").time, percent(60));
+    EXPECT_EQ(scene.assignment_of("rest_0").time, percent(40));
+    EXPECT_EQ(scene.finish("named_0").run().assignment_of("rest_0").time, percent(100));
 }
 
 TEST(Percentage, GoesToTheOthersWhileItsProjectsTasksDoNotRun) {
@@ -43,33 +43,33 @@ TEST(Percentage, GoesToTheOthersWhileItsProjectsTasksDoNotRun) {
     Scenario excluded = busy;
     excluded.config.options.exclusions = {{{Scenario::url("named")}, {}}};
     for (Scenario scene : {suspended, postponed, excluded})
-        EXPECT_EQ(scene.run().seat_of("rest_0").time, percent(100));
+        EXPECT_EQ(scene.run().assignment_of("rest_0").time, percent(100));
 }
 
 TEST(Percentage, OfAWholeCardGoesToTheOthersWhereItsOnlyTaskRunsOnAnother) {
     Scenario scene = beside_a_percentage(100).gpu(4, unsplittable).gpu_tasks("named", 1).run();
-    EXPECT_EQ(scene.seat_of("named_0").time, percent(100));
-    EXPECT_EQ(scene.seat_of("rest_0").time, percent(100));
-    EXPECT_NE(scene.seat_of("rest_0").gpu_id, scene.seat_of("named_0").gpu_id);
+    EXPECT_EQ(scene.assignment_of("named_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("rest_0").time, percent(100));
+    EXPECT_NE(scene.assignment_of("rest_0").gpu_id, scene.assignment_of("named_0").gpu_id);
 }
 
 TEST(Percentage, OfAWholeCardIsTakenBackFromATaskThatThenMayMove) {
     Scenario scene = beside_a_percentage(100).run();
-    EXPECT_EQ(scene.seat_of("rest_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("rest_0").time, percent(100));
     scene.gpu_tasks("named", 1).run().let_stopping_tasks_end().run();
     EXPECT_THAT(scene.running(), testing::ElementsAre("named_0"));
     EXPECT_EQ(scene.reason_for("rest_0"), "its project has no share of ATI 0");
 
     scene.gpu(4, unsplittable).run();
-    EXPECT_EQ(scene.seat_of("rest_0").gpu_id, "card1");
+    EXPECT_EQ(scene.assignment_of("rest_0").gpu_id, "card1");
 }
 
 TEST(Percentage, InSpaceItsUnitsChangeHandsAtCheckpoints) {
     Scenario scene = beside_a_percentage(50, splittable).run();
-    EXPECT_EQ(scene.seat_of("rest_0").lane.units, units(0, 3));
+    EXPECT_EQ(scene.assignment_of("rest_0").lane.units, units(0, 3));
     scene.gpu_tasks("named", 1).run().checkpoint();
-    EXPECT_EQ(scene.seat_of("rest_0").lane.units, units(0, 1));
-    EXPECT_EQ(scene.seat_of("named_0").lane.units, units(2, 3));
+    EXPECT_EQ(scene.assignment_of("rest_0").lane.units, units(0, 1));
+    EXPECT_EQ(scene.assignment_of("named_0").lane.units, units(2, 3));
 }
 
 TEST(Percentage, KeepsItsUnitsWhileNobodyElseCouldUseThem) {
@@ -80,20 +80,20 @@ TEST(Percentage, KeepsItsUnitsWhileNobodyElseCouldUseThem) {
 
 TEST(Percentage, IsNotScaledDownForAProjectWithoutWork) {
     Scenario scene = Scenario{}.gpu(4, unsplittable).percent_for("a", 60).percent_for("idle", 60);
-    EXPECT_EQ(scene.gpu_tasks("a", 1).run().seat_of("a_0").time, percent(60));
+    EXPECT_EQ(scene.gpu_tasks("a", 1).run().assignment_of("a_0").time, percent(60));
 
     scene.policy("<in_use_percent>30</in_use_percent>")
         .percent_for("a", 25)
         .percent_for("idle", 25);
     scene.desktop.is_in_use = true;
-    EXPECT_EQ(scene.run().seat_of("a_0").time, percent(25));
+    EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(25));
 }
 
 TEST(Percentage, IsLentOnlyWhereNoProjectWithoutOneHasWork) {
     Scenario scene = beside_a_percentage(25).percent_for("idle", 25).gpu_tasks("named", 1);
     scene.config.policy.all_gpus.lend = true;
-    EXPECT_EQ(scene.run().seat_of("named_0").time, percent(25));
-    EXPECT_EQ(scene.seat_of("rest_0").time, percent(75));
+    EXPECT_EQ(scene.run().assignment_of("named_0").time, percent(25));
+    EXPECT_EQ(scene.assignment_of("rest_0").time, percent(75));
 }
 
 TEST(Percentage, WeighsTurnsAgainstAllThatIsLeft) {

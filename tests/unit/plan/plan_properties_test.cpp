@@ -6,9 +6,9 @@
 #include <map>
 
 #include "histories.h"
-#include "plan/limits/capacity.h"
 #include "plan/explain.h"
 #include "plan/gpu/slices.h"
+#include "plan/limits/capacity.h"
 
 namespace divvy {
 namespace {
@@ -21,7 +21,9 @@ struct Busy {
     const Placement& placement;
 
     std::string app() const { return project.url + version.app_name; }
-    bool is_on(const Gpu& gpu) const { return placement.seat && placement.seat->is_on(gpu.id); }
+    bool is_on(const Gpu& gpu) const {
+        return placement.assignment && placement.assignment->is_on(gpu.id);
+    }
 };
 
 std::vector<Busy> busy_in(const Scenario& scene) {
@@ -42,13 +44,13 @@ struct Tally {
             ++tasks[each.project.url];
             ++tasks[each.app()];
             memory += each.task.demand.memory;
-            if (!each.placement.seat) {
+            if (!each.placement.assignment) {
                 cpus += each.placement.cpu_count;
                 continue;
             }
             feed.add(each.version.cpus, scene.state.host.topology);
-            for (const std::string& card : each.placement.seat->gpu_ids()) {
-                usage[card + each.placement.seat->lane.slice_owner] +=
+            for (const std::string& card : each.placement.assignment->gpu_ids()) {
+                usage[card + each.placement.assignment->lane.slice_owner] +=
                     std::min(each.version.gpu->count, Share::whole());
                 gpu_memory[card] += each.version.gpu_memory;
                 ++tasks[card + each.project.url];
@@ -203,9 +205,10 @@ TEST(EveryPlan, KeepsWithinBoincsPart) {
         for (const Gpu& gpu : scene.gpus) {
             std::map<Lane, Share> lanes;
             for (const Placement& placement : plan.placements) {
-                if (!placement.seat || placement.seat->gpu_id != gpu.id) continue;
-                const GpuSeat& seat = *placement.seat;
-                lanes[seat.lane] = Share::ratio(seat.lane.units.count, gpu.units()) * seat.time;
+                if (!placement.assignment || placement.assignment->gpu_id != gpu.id) continue;
+                const GpuAssignment& assignment = *placement.assignment;
+                lanes[assignment.lane] =
+                    Share::ratio(assignment.lane.units.count, gpu.units()) * assignment.time;
             }
             Share total;
             for (const auto& lane : lanes) total += lane.second;
@@ -224,9 +227,9 @@ void check_percentages(const Scenario& scene, const Plan& plan, const GpuPlan& c
     const GpuSettings settings = settings_of(scene, gpu);
     std::map<std::string, Share> given;
     for (const Placement& each : plan.placements) {
-        if (!each.seat || each.seat->gpu_id != gpu.id) continue;
+        if (!each.assignment || each.assignment->gpu_id != gpu.id) continue;
         given[each.task.project_url] =
-            Share::ratio(each.seat->lane.units.count, gpu.units()) * each.seat->time;
+            Share::ratio(each.assignment->lane.units.count, gpu.units()) * each.assignment->time;
     }
     const Share rounding = percent(0.01);
     Share total;
@@ -256,11 +259,13 @@ TEST(EveryPlan, CapsEachPercentageAndLeavesNoPartIdleThatARunningProjectMayHave)
 TEST(EveryPlan, SettlesNoTaskOnAReservedUnit) {
     always(Limits::changing, [](Scenario& scene) {
         for (const Placement& placement : scene.plan().placements) {
-            if (!placement.seat || placement.leaving || !placement.seat->other_gpu_ids.empty())
+            if (!placement.assignment || placement.leaving ||
+                !placement.assignment->other_gpu_ids.empty())
                 continue;
-            const Gpu& gpu = *gpu_with_id(scene.gpus, placement.seat->gpu_id);
+            const Gpu& gpu = *gpu_with_id(scene.gpus, placement.assignment->gpu_id);
             if (!*gpu.device.splits || gpu.units() == 1) continue;
-            RC_ASSERT(placement.seat->lane.units.first >= settings_of(scene, gpu).reserve_units);
+            RC_ASSERT(placement.assignment->lane.units.first >=
+                      settings_of(scene, gpu).reserve_units);
         }
     });
 }
@@ -271,12 +276,13 @@ TEST(EveryPlan, KeepsDifferentAppsInDifferentLanes) {
         if (scene.config.policy.all_gpus.sharing == Sharing::mixed) return;
         std::map<std::pair<std::string, Lane>, std::string> apps;
         for (const Placement& placement : scene.plan().placements) {
-            if (!placement.seat) continue;
+            if (!placement.assignment) continue;
             const Project& project = *scene.state.project(placement.task.project_url);
             const std::string app =
                 project.url + project.version_of(*project.task(placement.task.name))->app_name;
-            RC_ASSERT(apps.try_emplace({placement.seat->gpu_id, placement.seat->lane}, app)
-                          .first->second == app);
+            RC_ASSERT(
+                apps.try_emplace({placement.assignment->gpu_id, placement.assignment->lane}, app)
+                    .first->second == app);
         }
     });
 }

@@ -20,11 +20,11 @@ Scenario three_tasks_on_an_idle_computer(Splitting splitting = unsplittable) {
 
 void expect_nothing_to_enforce(Scenario scene) {
     const GpuPlan gpu = scene.run().plan().gpus.at(0);
-    EXPECT_EQ(scene.seat_of("a_0").time, percent(100));
-    EXPECT_EQ(scene.seat_of("a_0").lane.units, units(0, 13));
-    EXPECT_EQ(scene.seat_of("a_0").cycle, std::nullopt);
-    EXPECT_EQ(gpu.manners.longest_backlog, Seconds{0});
-    EXPECT_FALSE(gpu.manners.one_at_a_time || gpu.manners.watch_for_slowdown);
+    EXPECT_EQ(scene.assignment_of("a_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("a_0").lane.units, units(0, 13));
+    EXPECT_EQ(scene.assignment_of("a_0").cycle, std::nullopt);
+    EXPECT_EQ(gpu.yield.longest_backlog, Seconds{0});
+    EXPECT_FALSE(gpu.yield.one_at_a_time || gpu.yield.watch_for_slowdown);
     EXPECT_EQ(gpu.shrunk_because, "");
 }
 
@@ -46,7 +46,7 @@ TEST(Reserve, ItHoldsOnInputBesideARendererAndWhereInputCannotBeSeen) {
         Scenario scene = three_tasks_on_an_idle_computer();
         scene.desktop = desktop;
         expect_a_unit_reserved(scene);
-        EXPECT_GT(scene.plan().gpus[0].manners.longest_backlog, Seconds{0});
+        EXPECT_GT(scene.plan().gpus[0].yield.longest_backlog, Seconds{0});
     }
 }
 
@@ -59,13 +59,13 @@ TEST(Reserve, ARendererThatTheGpuIsToldToIgnoreDoesNotBringItBack) {
 TEST(Reserve, OneThatTheUserHasSetAlwaysHolds) {
     const Scenario scene = three_tasks_on_an_idle_computer().policy(one_unit_set);
     expect_a_unit_reserved(scene);
-    EXPECT_GT(scene.plan().gpus[0].manners.longest_backlog, Seconds{0});
+    EXPECT_GT(scene.plan().gpus[0].yield.longest_backlog, Seconds{0});
 }
 
 TEST(Reserve, OneInSpaceAlwaysHolds) {
     Scenario scene = three_tasks_on_an_idle_computer(splittable);
     expect_a_unit_reserved(scene);
-    EXPECT_EQ(scene.run().seat_of("a_0").lane.units, units(1, 13));
+    EXPECT_EQ(scene.run().assignment_of("a_0").lane.units, units(1, 13));
 }
 
 TEST(Reserve, AGpuThatDrivesNoDisplayHasNoneUnlessItIsSet) {
@@ -87,7 +87,7 @@ TEST(Reserve, ItComesAndGoesWithoutStoppingATask) {
         for (const Step& step : steps) {
             EXPECT_EQ(step.action, Action::adjust);
             EXPECT_FALSE(step.placement.leaving);
-            EXPECT_EQ(step.placement.seat->time, Share::ratio(is_in_use ? 13 : 14, 14));
+            EXPECT_EQ(step.placement.assignment->time, Share::ratio(is_in_use ? 13 : 14, 14));
         }
         scene.run();
     }
@@ -95,16 +95,16 @@ TEST(Reserve, ItComesAndGoesWithoutStoppingATask) {
 
 TEST(Reserve, ItsTimeGoesToTheProjectsWithoutAPercentage) {
     Scenario scene = three_tasks_on_an_idle_computer().gpu_tasks("b", 1).percent_for("b", 25).run();
-    EXPECT_EQ(scene.seat_of("b_0").time, percent(25));
-    EXPECT_EQ(scene.seat_of("a_0").time, percent(75));
+    EXPECT_EQ(scene.assignment_of("b_0").time, percent(25));
+    EXPECT_EQ(scene.assignment_of("a_0").time, percent(75));
 }
 
 TEST(Reserve, ItsLapseLiftsNoOtherLimit) {
     Scenario scene = three_tasks_on_an_idle_computer().max_percent(95);
-    EXPECT_EQ(scene.run().seat_of("a_0").time, percent(95));
+    EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(95));
     scene.policy("<shrink_for><program>game</program><percent>96</percent></shrink_for>");
     scene.desktop.programs = {"game"};
-    EXPECT_EQ(scene.run().seat_of("a_0").time, percent(96));
+    EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(96));
     EXPECT_EQ(scene.plan().gpus[0].shrunk_because, "game is running");
 }
 

@@ -20,16 +20,16 @@ TEST(Split, ThreeQuartersGetAUnitEach) {
     Scenario scene =
         three_projects(4).percent_for("a", 25).percent_for("b", 25).percent_for("c", 25).run();
     EXPECT_THAT(scene.running(), ElementsAre("a_0", "b_0", "c_0"));
-    EXPECT_EQ(scene.seat_of("a_0").lane.units, unit(1));
-    EXPECT_EQ(scene.seat_of("b_0").lane.units, unit(2));
-    EXPECT_EQ(scene.seat_of("c_0").lane.units, unit(3));
+    EXPECT_EQ(scene.assignment_of("a_0").lane.units, unit(1));
+    EXPECT_EQ(scene.assignment_of("b_0").lane.units, unit(2));
+    EXPECT_EQ(scene.assignment_of("c_0").lane.units, unit(3));
     EXPECT_EQ(scene.reason_for("a_1"), "its slice of the GPU is full");
 }
 
 TEST(Split, PercentagesAboveBoincsPartAreScaledDownTogether) {
     Scenario scene = three_projects(4).percent_for("a", 60).percent_for("b", 30).run();
-    EXPECT_EQ(scene.seat_of("a_0").lane.units, units(1, 2));
-    EXPECT_EQ(scene.seat_of("b_0").lane.units, unit(3));
+    EXPECT_EQ(scene.assignment_of("a_0").lane.units, units(1, 2));
+    EXPECT_EQ(scene.assignment_of("b_0").lane.units, unit(3));
     EXPECT_EQ(scene.reason_for("c_0"), "its project has no share of ATI 0");
 }
 
@@ -37,18 +37,18 @@ TEST(Split, ProjectsWithoutAPercentageShareTheRestByResourceShare) {
     Scenario scene = three_projects(4, unsplittable).percent_for("a", 15);
     scene.project("b").resource_share = 300;
     scene.run();
-    EXPECT_EQ(scene.seat_of("a_0").time, percent(15));
-    EXPECT_EQ(scene.seat_of("b_0").time, percent(45));
-    EXPECT_EQ(scene.seat_of("c_0").time, percent(15));
+    EXPECT_EQ(scene.assignment_of("a_0").time, percent(15));
+    EXPECT_EQ(scene.assignment_of("b_0").time, percent(45));
+    EXPECT_EQ(scene.assignment_of("c_0").time, percent(15));
 }
 
 TEST(Split, WithTooFewUnitsEachProjectGetsItsOwnSlotsOfTime) {
     Scenario scene = three_projects(2).percent_for("a", 10).percent_for("b", 20).run();
     for (const char* task : {"a_0", "b_0", "c_0"})
-        EXPECT_EQ(scene.seat_of(task).lane.units, unit(1));
-    EXPECT_EQ(scene.seat_of("a_0").time, percent(20));
-    EXPECT_EQ(scene.seat_of("b_0").time, percent(40));
-    EXPECT_NE(scene.seat_of("a_0").lane, scene.seat_of("b_0").lane);
+        EXPECT_EQ(scene.assignment_of(task).lane.units, unit(1));
+    EXPECT_EQ(scene.assignment_of("a_0").time, percent(20));
+    EXPECT_EQ(scene.assignment_of("b_0").time, percent(40));
+    EXPECT_NE(scene.assignment_of("a_0").lane, scene.assignment_of("b_0").lane);
 }
 
 TEST(Split, APercentageIsACapUnlessItMayBorrow) {
@@ -57,16 +57,16 @@ TEST(Split, APercentageIsACapUnlessItMayBorrow) {
                          .gpu_tasks("a", 1)
                          .percent_for("a", 25)
                          .percent_for("idle", 25);
-    EXPECT_EQ(scene.run().seat_of("a_0").time, percent(25));
+    EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(25));
     scene.config.policy.all_gpus.lend = true;
-    EXPECT_EQ(scene.run().seat_of("a_0").time, percent(75));
+    EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(75));
 }
 
 TEST(Split, OnlyTimeIsLent) {
     Scenario scene = Scenario{}.gpu(4).policy("<lend>1</lend>").gpu_tasks("a", 1);
     scene.percent_for("a", 10).percent_for("idle", 50).run();
-    EXPECT_EQ(scene.seat_of("a_0").lane.units, unit(1));
-    EXPECT_EQ(scene.seat_of("a_0").time, percent(100));
+    EXPECT_EQ(scene.assignment_of("a_0").lane.units, unit(1));
+    EXPECT_EQ(scene.assignment_of("a_0").time, percent(100));
 }
 
 TEST(Split, UnitsChangeHandsOnlyOnceTheyAreVacated) {
@@ -75,8 +75,8 @@ TEST(Split, UnitsChangeHandsOnlyOnceTheyAreVacated) {
     EXPECT_EQ(scene.reason_for("b_0"), "another task has yet to make way");
 
     scene.checkpoint();
-    EXPECT_EQ(scene.seat_of("a_0").lane.units, units(1, 2));
-    EXPECT_EQ(scene.seat_of("b_0").lane.units, unit(3));
+    EXPECT_EQ(scene.assignment_of("a_0").lane.units, units(1, 2));
+    EXPECT_EQ(scene.assignment_of("b_0").lane.units, unit(3));
 }
 
 TEST(Split, TwoAppsOfOneProjectTakeTurnsInItsSlice) {

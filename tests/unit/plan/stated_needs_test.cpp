@@ -80,7 +80,7 @@ TEST(StatedNeeds, KeepTasksOffACardWithTooLittleMemoryOrNoDoublePrecision) {
         host.gpus[0].device.double_fp_config = 0;
         host.gpus[0].device.memory = gibibytes(2);
         ASSERT_EQ(host.run().running().size(), 1);
-        EXPECT_EQ(host.seat_of("poem_0").gpu_id, host.gpus[1].id);
+        EXPECT_EQ(host.assignment_of("poem_0").gpu_id, host.gpus[1].id);
     }
 }
 

@@ -100,7 +100,7 @@ TEST(Turns, ABackupProjectRunsOnlyWhenNoOtherHasWork) {
 
 TEST(Turns, EachGpuHasItsOwn) {
     Scenario scene = Scenario{}.gpu(4).gpu(4).gpu_tasks("a", 1, 0.5).gpu_tasks("b", 1, 0.5).run();
-    EXPECT_NE(scene.seat_of("a_0").gpu_id, scene.seat_of("b_0").gpu_id);
+    EXPECT_NE(scene.assignment_of("a_0").gpu_id, scene.assignment_of("b_0").gpu_id);
 }
 
 }  // namespace

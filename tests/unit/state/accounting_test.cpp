@@ -1,9 +1,9 @@
 // Elapsed time and estimates.
 #include <gmock/gmock.h>
 
-#include "state/accounting.h"
-#include "state/estimates.h"
 #include "scenario.h"
+#include "state/rules/accounting.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 double weight_of_first_task(Scenario scene, const Enforcement& proved) {
     scene.run();
-    return portion_of(scene.seat_of("a_0"), scene.runs, scene.gpus[0], proved).of_usual;
+    return portion_of(scene.assignment_of("a_0"), scene.runs, scene.gpus[0], proved).of_usual;
 }
 
 TEST(ElapsedTime, IsWeightedByThePartOfItsUsualShareThatATaskGot) {
@@ -45,9 +45,9 @@ TEST(RemainingTime, MovesFromTheProjectsEstimateToTheTasksOwnPace) {
 
 TEST(RecentWork, FadesByHalfInTenDays) {
     constexpr std::chrono::days ten_days{10};
-    State state{.projects = {{.recent_work = 800, .recent_work_time = Time{1s}}}};
-    age_work(state, Time{1s} + ten_days, ten_days);
-    EXPECT_DOUBLE_EQ(state.projects[0].recent_work, 400);
+    State state{.projects = {{.rec = 800, .rec_time = Time{1s}}}};
+    decay_rec(state, Time{1s} + ten_days, ten_days);
+    EXPECT_DOUBLE_EQ(state.projects[0].rec, 400);
 }
 
 }  // namespace

@@ -1,9 +1,9 @@
 // What finished tasks teach about the next.
 #include <gmock/gmock.h>
 
-#include "state/estimates.h"
 #include "plan/explain.h"
 #include "scenario.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -43,9 +43,9 @@ TEST(Estimates, AnUntriedCardIsJudgedByItsRateBesideATriedOne) {
     scene.gpus[1].device.stated_flops = 4e12;
     finish_in(scene, 2h, "card0");
     const Project& project = scene.project("a");
-    EXPECT_DOUBLE_EQ(
-        speed_on(scene.gpus[1], scene.gpus, project.versions[0], project.lessons.data(), false),
-        2e9);
+    EXPECT_DOUBLE_EQ(speed_on(scene.gpus[1], scene.gpus, project.versions[0],
+                              project.version_stats.data(), false),
+                     2e9);
 }
 
 TEST(Estimates, AllowForTheShareThatATaskGets) {

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "model/base/boinc_codes.h"
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 namespace {
@@ -52,9 +52,9 @@ TEST(Exit, FinishedWorkIsKeptWhoeverEndsTheProcess) {
 }
 
 TEST(Exit, ATemporaryExitComesBeforeTheCode) {
-    const Verdict verdict =
+    const ExitOutcome outcome =
         judge_exit({.exit_code = 1, .temporary_exit = TemporaryExit{20s, "busy"}});
-    EXPECT_EQ(std::get<Restart>(verdict).pause.delay, 20s);
+    EXPECT_EQ(std::get<Restart>(outcome).pause.delay, 20s);
 }
 
 TEST(Exit, MoreThanAHundredWithoutACheckpointFailTheTask) {

@@ -3,11 +3,11 @@
 
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
-#include "state/accounting.h"
 #include "plan/explain.h"
+#include "scenario.h"
 #include "state/gpu/fallback.h"
 #include "state/gpu/suspects.h"
-#include "scenario.h"
+#include "state/rules/accounting.h"
 #include "wire/state/retry_file.h"
 
 namespace divvy {
@@ -22,8 +22,8 @@ using testing::IsEmpty;
 std::optional<NextTry> crash(Scenario& scene, const std::string& name, int status = 6) {
     const Placement placement = scene.placement_of(name);
     const std::optional<NextTry> next =
-        note_failed_try(scene.state, {placement.task, *placement.seat, {status}}, scene.gpus[0],
-                        scene.config.policy, scene.now);
+        note_failed_try(scene.state, {placement.task, *placement.assignment, {status}},
+                        scene.gpus[0], scene.config.policy, scene.now);
     std::erase_if(scene.runs, [&](const Run& run) { return run.placement.task == placement.task; });
     next ? scene.run() : scene.finish(name);
     prune_retries(scene.state);
@@ -32,8 +32,8 @@ std::optional<NextTry> crash(Scenario& scene, const std::string& name, int statu
 
 std::optional<Fallback> succeed(Scenario& scene, const std::string& name) {
     const Placement placement = scene.placement_of(name);
-    const std::optional<Fallback> learned =
-        note_finished_try(scene.state, placement.task, *placement.seat, scene.gpus[0], scene.now);
+    const std::optional<Fallback> learned = note_finished_try(
+        scene.state, placement.task, *placement.assignment, scene.gpus[0], scene.now);
     scene.finish(name);
     prune_retries(scene.state);
     return learned;
@@ -43,7 +43,7 @@ std::optional<Fallback> succeed(Scenario& scene, const std::string& name) {
 int tries_of_next(Scenario& scene, std::optional<Fallback> needed) {
     const std::string name = scene.running().at(0);
     for (int tries = 1;; ++tries) {
-        if (needed && scene.seat_of(name).fallback >= *needed) {
+        if (needed && scene.assignment_of(name).fallback >= *needed) {
             succeed(scene, name);
             return tries;
         }
@@ -68,23 +68,23 @@ std::string rule_of(const std::string& project, const std::string& mechanism) {
 
 TEST(AFailedTask, GoesFromSpaceToTimeToNoGateAndIsThenReported) {
     Scenario scene = half_a_card(2);
-    EXPECT_EQ(scene.seat_of("a_0").mechanism, EnforceWith::sub_device);
+    EXPECT_EQ(scene.assignment_of("a_0").mechanism, EnforceWith::sub_device);
 
     ASSERT_TRUE(crash(scene, "a_0"));
-    EXPECT_EQ(scene.seat_of("a_0").mechanism, EnforceWith::time_gate);
-    EXPECT_TRUE(scene.seat_of("a_0").loads_gate);
+    EXPECT_EQ(scene.assignment_of("a_0").mechanism, EnforceWith::time_gate);
+    EXPECT_TRUE(scene.assignment_of("a_0").loads_gate);
     EXPECT_FALSE(scene.run().placement_of("a_0").leaving);
 
     ASSERT_TRUE(crash(scene, "a_0"));
-    EXPECT_EQ(scene.seat_of("a_0").mechanism, EnforceWith::suspend_cycle);
-    EXPECT_EQ(scene.seat_of("a_0").cycle->length, percent(50));
-    EXPECT_FALSE(scene.seat_of("a_0").loads_gate);
+    EXPECT_EQ(scene.assignment_of("a_0").mechanism, EnforceWith::suspend_cycle);
+    EXPECT_EQ(scene.assignment_of("a_0").cycle->length, percent(50));
+    EXPECT_FALSE(scene.assignment_of("a_0").loads_gate);
     EXPECT_FALSE(scene.run().placement_of("a_0").leaving);
     EXPECT_THAT(Explainer{scene.world()}.explanation("a_0").tasks.at(0).reason,
                 HasSubstr("it runs without the gate, as an earlier try failed"));
 
     EXPECT_FALSE(crash(scene, "a_0"));
-    EXPECT_EQ(scene.seat_of("a_1").mechanism, EnforceWith::sub_device);
+    EXPECT_EQ(scene.assignment_of("a_1").mechanism, EnforceWith::sub_device);
 }
 
 TEST(AFailedTask, SkipsTheStepThatWouldChangeNothing) {
@@ -134,12 +134,12 @@ TEST(AFailedTask, ResumesIfItHasHandedInAnOutput) {
 TEST(ATaskThatHasHung, NeverRunsWithoutTheGate) {
     Scenario scene = half_a_card(4, unsplittable);
     const TaskId hung{Scenario::url("a"), "a_2"};
-    strike_task(scene.state, hung, scene.seat_of("a_0"), scene.gpus[0], Strike::hang);
+    strike_task(scene.state, hung, scene.assignment_of("a_0"), scene.gpus[0], Strike::hang);
     tries_of(2, scene, Fallback::no_gate);
 
-    EXPECT_TRUE(scene.seat_of("a_2").loads_gate);
+    EXPECT_TRUE(scene.assignment_of("a_2").loads_gate);
     EXPECT_FALSE(crash(scene, "a_2"));
-    EXPECT_FALSE(scene.seat_of("a_3").loads_gate);
+    EXPECT_FALSE(scene.assignment_of("a_3").loads_gate);
 }
 
 TEST(AnAppVersion, StartsAtTheStepThatCuredTwoOfItsTasks) {
@@ -154,16 +154,16 @@ TEST(AnAppVersion, LosesNoMoreThanTwoOfItsTasksNeeded) {
     Scenario scene = half_a_card(5);
     tries_of_next(scene, Fallback::no_gate);
     tries_of_next(scene, Fallback::time_gate);
-    EXPECT_EQ(scene.seat_of("a_2").fallback, Fallback::time_gate);
+    EXPECT_EQ(scene.assignment_of("a_2").fallback, Fallback::time_gate);
     tries_of_next(scene, Fallback::no_gate);
-    EXPECT_EQ(scene.seat_of("a_3").fallback, Fallback::no_gate);
+    EXPECT_EQ(scene.assignment_of("a_3").fallback, Fallback::no_gate);
 }
 
 TEST(AnAppVersion, IsNotJudgedByCuresThatAreAWeekApart) {
     Scenario scene = half_a_card(3, unsplittable);
     tries_of_next(scene, Fallback::no_gate);
     tries_of_next(scene.pass(retest_interval), Fallback::no_gate);
-    EXPECT_TRUE(scene.seat_of("a_2").loads_gate);
+    EXPECT_TRUE(scene.assignment_of("a_2").loads_gate);
 }
 
 TEST(WhatIsRemembered, HoldsForOneVersionOnOneDriver) {
@@ -228,11 +228,11 @@ TEST(AnAppWhoseFailureIsBeingChecked, StartsNoTaskOnThatGpu) {
 TEST(TasksWithAndWithoutTheGate, KeepToOneShareTogether) {
     Scenario scene = half_a_card(4, unsplittable, 0.25);
     crash(scene, "a_0");
-    EXPECT_EQ(scene.seat_of("a_0").cycle->length, percent(12.5));
-    EXPECT_EQ(scene.seat_of("a_1").time, percent(37.5));
+    EXPECT_EQ(scene.assignment_of("a_0").cycle->length, percent(12.5));
+    EXPECT_EQ(scene.assignment_of("a_1").time, percent(37.5));
 
     const auto weight = [&](const std::string& name, const Enforcement& proved) {
-        return portion_of(scene.seat_of(name), scene.runs, scene.gpus[0], proved).of_usual;
+        return portion_of(scene.assignment_of(name), scene.runs, scene.gpus[0], proved).of_usual;
     };
     EXPECT_DOUBLE_EQ(weight("a_0", {.suspend_cycle = true}), 0.5);
     EXPECT_DOUBLE_EQ(weight("a_1", {.time_gate = true}), 0.5);
@@ -242,7 +242,7 @@ TEST(ATaskWithoutTheGate, IsHeldToEveryLimitButTheDefaultReserve) {
     const auto cycle = [](const std::string& policy) {
         Scenario scene = Scenario{}.gpu(4, unsplittable).policy(policy).gpu_tasks("a", 1).run();
         crash(scene, "a_0");
-        return scene.seat_of("a_0").cycle.value_or(Cycle{.length = Share::whole()}).length;
+        return scene.assignment_of("a_0").cycle.value_or(Cycle{.length = Share::whole()}).length;
     };
     EXPECT_EQ(cycle(""), percent(100));
     EXPECT_EQ(cycle("<max_percent>75</max_percent>"), percent(75));
@@ -252,31 +252,32 @@ TEST(ATaskWithoutTheGate, IsHeldToEveryLimitButTheDefaultReserve) {
 }
 
 TEST(AProjectsMechanism, WeakensTheGpusForItsTasksAlone) {
-    const auto seats = [](const std::string& mechanism) {
+    const auto assignments = [](const std::string& mechanism) {
         Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 1).gpu_tasks("b", 1);
         scene.policy("<sharing>split</sharing>" + rule_of("a", mechanism)).run();
-        EXPECT_EQ(scene.seat_of("b_0").mechanism, EnforceWith::sub_device);
-        EXPECT_TRUE(scene.seat_of("b_0").loads_gate);
-        const GpuSeat& seat = scene.seat_of("a_0");
-        return std::tuple{seat.mechanism, seat.loads_gate, seat.cycle.has_value()};
+        EXPECT_EQ(scene.assignment_of("b_0").mechanism, EnforceWith::sub_device);
+        EXPECT_TRUE(scene.assignment_of("b_0").loads_gate);
+        const GpuAssignment& assignment = scene.assignment_of("a_0");
+        return std::tuple{assignment.mechanism, assignment.loads_gate,
+                          assignment.cycle.has_value()};
     };
-    EXPECT_EQ(seats("auto"), std::tuple(EnforceWith::sub_device, true, true));
-    EXPECT_EQ(seats("time_gate"), std::tuple(EnforceWith::time_gate, true, true));
-    EXPECT_EQ(seats("suspend_cycle"), std::tuple(EnforceWith::suspend_cycle, false, true));
-    EXPECT_EQ(seats("none"), std::tuple(EnforceWith::none, false, false));
+    EXPECT_EQ(assignments("auto"), std::tuple(EnforceWith::sub_device, true, true));
+    EXPECT_EQ(assignments("time_gate"), std::tuple(EnforceWith::time_gate, true, true));
+    EXPECT_EQ(assignments("suspend_cycle"), std::tuple(EnforceWith::suspend_cycle, false, true));
+    EXPECT_EQ(assignments("none"), std::tuple(EnforceWith::none, false, false));
 }
 
 TEST(ARunningTask, TakesOnOrLosesTheGateAtItsNextCheckpoint) {
     Scenario scene = half_a_card(1, unsplittable).policy(rule_of("a", "none")).run();
     EXPECT_TRUE(scene.placement_of("a_0").leaving);
-    EXPECT_TRUE(scene.seat_of("a_0").loads_gate);
-    EXPECT_FALSE(scene.checkpoint().seat_of("a_0").loads_gate);
+    EXPECT_TRUE(scene.assignment_of("a_0").loads_gate);
+    EXPECT_FALSE(scene.checkpoint().assignment_of("a_0").loads_gate);
 
     // Until then the new limit is held from outside.
     scene.policy("<max_percent>30</max_percent>").run();
     EXPECT_TRUE(scene.placement_of("a_0").leaving);
-    EXPECT_TRUE(scene.seat_of("a_0").is_in_cycle());
-    EXPECT_TRUE(scene.checkpoint().seat_of("a_0").loads_gate);
+    EXPECT_TRUE(scene.assignment_of("a_0").is_in_cycle());
+    EXPECT_TRUE(scene.checkpoint().assignment_of("a_0").loads_gate);
 }
 
 TEST(RetryFile, ReadsBackAndRefusesALaterFormatOrAnUnknownStep) {

@@ -1,8 +1,9 @@
 // Which apps need double precision, and where they then run.
 #include <gmock/gmock.h>
 
-#include "state/gpu/fp64.h"
+#include "plan/gpu/cards.h"
 #include "scenario.h"
+#include "state/gpu/fp64.h"
 
 namespace divvy {
 namespace {
@@ -18,8 +19,10 @@ bool is_kept_off(Scenario& scene) {
 }
 
 bool is_moved(Scenario& scene, const std::string& task, int card, std::string_view errors = "") {
-    return note_gpu_failure(scene.project("a"), scene.task(task), scene.gpus[card], errors,
-                            scene.world());
+    Project& project = scene.project("a");
+    const bool can_move =
+        has_fp64_card_for(project, *project.version_of(scene.task(task)), scene.world());
+    return note_gpu_failure(project, scene.task(task), scene.gpus[card], errors, can_move);
 }
 
 TEST(Fp64, WorkThatNeedsItGetsTheBetterRateAndOtherWorkTheOtherCard) {
@@ -28,7 +31,7 @@ TEST(Fp64, WorkThatNeedsItGetsTheBetterRateAndOtherWorkTheOtherCard) {
     scene.gpus[1].device.double_flops = 5e11;
     for (const std::string name : {"a", "b"}) {
         scene.config.policy.needs_fp64 = {{Scenario::url(name)}};
-        EXPECT_EQ(Scenario{scene}.run().seat_of(name + "_0").gpu_id, "card1");
+        EXPECT_EQ(Scenario{scene}.run().assignment_of(name + "_0").gpu_id, "card1");
     }
 }
 
@@ -50,7 +53,7 @@ TEST(Fp64, AFailureWithoutAWordIsSettledByTheOtherCard) {
     Scenario broken = needy;
 
     note_gpu_success(needy.project("a"), needy.task("a_0"), needy.gpus[1]);
-    EXPECT_EQ(needy.project("a").lessons.at(0).fp64, Fp64Need::proved);
+    EXPECT_EQ(needy.project("a").version_stats.at(0).fp64, Fp64Need::proved);
     EXPECT_FALSE(is_moved(broken, "a_0", 1));
     EXPECT_FALSE(is_kept_off(broken));
 }

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 
 #include "model/base/text.h"
-#include "state/gpu/hangs.h"
 #include "scenario.h"
+#include "state/gpu/hangs.h"
 #include "wire/state/hang_file.h"
 
 namespace divvy {
@@ -58,7 +58,7 @@ TEST(Quarantine, IsOfOneAppOnOneGpuForADay) {
     for (const char* task : {"x", "x", "y", "y"}) hang(scene, task);
     EXPECT_EQ(scene.reason_for("a_0"), "its app is quarantined on ATI 0 for hanging");
     EXPECT_THAT(scene.gpu(4).run().running(), ElementsAre("a_0", "b_0"));
-    EXPECT_EQ(scene.seat_of("a_0").gpu_id, "card1");
+    EXPECT_EQ(scene.assignment_of("a_0").gpu_id, "card1");
     EXPECT_THAT(scene.finish("b_0").pass(24h).running(), ElementsAre("a_0", "a_1"));
     EXPECT_EQ(hang(scene, "z").strikes, 1);
 }

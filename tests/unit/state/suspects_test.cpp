@@ -1,8 +1,8 @@
 // Which task is failed for a hang or a lost GPU.
 #include <gmock/gmock.h>
 
-#include "state/gpu/suspects.h"
 #include "scenario.h"
+#include "state/gpu/suspects.h"
 
 namespace divvy {
 namespace {
@@ -13,7 +13,7 @@ using testing::ElementsAre;
 bool is_failed_by(Strike strike, Scenario& scene, const std::string& name) {
     const Placement placement = scene.placement_of(name);
     const bool fails =
-        strike_task(scene.state, placement.task, *placement.seat, scene.gpus[0], strike);
+        strike_task(scene.state, placement.task, *placement.assignment, scene.gpus[0], strike);
     std::erase_if(scene.runs, [&](const Run& run) { return run.placement.task == placement.task; });
     fails ? scene.finish(name) : scene.run();
     return fails;
@@ -34,10 +34,10 @@ TEST(ATaskThatHangsOrLosesTheGpu, FailsTheSecondTime) {
         for (const Strike second : {Strike::hang, Strike::lost_gpu}) {
             Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 2).run();
             EXPECT_FALSE(is_failed_by(first, scene, "a_0"));
-            EXPECT_EQ(scene.seat_of("a_0").mechanism, EnforceWith::time_gate);
-            EXPECT_TRUE(scene.seat_of("a_0").loads_gate);
+            EXPECT_EQ(scene.assignment_of("a_0").mechanism, EnforceWith::time_gate);
+            EXPECT_TRUE(scene.assignment_of("a_0").loads_gate);
             EXPECT_TRUE(is_failed_by(second, scene, "a_0"));
-            EXPECT_EQ(scene.seat_of("a_1").mechanism, EnforceWith::sub_device);
+            EXPECT_EQ(scene.assignment_of("a_1").mechanism, EnforceWith::sub_device);
         }
     }
 }

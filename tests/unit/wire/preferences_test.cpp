@@ -3,10 +3,10 @@
 
 #include <gmock/gmock.h>
 
-#include "plan/limits/suspend_reasons.h"
 #include "model/config/timetable.h"
-#include "state/traffic.h"
+#include "plan/limits/suspend_reasons.h"
 #include "scenario.h"
+#include "state/rules/traffic.h"
 
 namespace divvy {
 namespace {
@@ -110,7 +110,7 @@ TEST(InUse, StopsOnlyTheGpusThatDoNotShrink) {
     EXPECT_EQ(scene.reason_for("a_0"), "the computer is in use");
     scene.policy("<device><id>card1</id><in_use_percent>50</in_use_percent></device>");
     EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "b_0"));
-    EXPECT_EQ(scene.seat_of("a_0").gpu_id, "card1");
+    EXPECT_EQ(scene.assignment_of("a_0").gpu_id, "card1");
 }
 
 }  // namespace

@@ -4,19 +4,19 @@
 #include "host/system/files.h"
 #include "model/base/text.h"
 #include "state/new_work.h"
-#include "wire/state/account_file.h"
+#include "wire/app/app_messages.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/app_info.h"
-#include "wire/app/app_messages.h"
 #include "wire/config/cc_config.h"
-#include "wire/state/coproc_info.h"
+#include "wire/config/preferences.h"
 #include "wire/records/crypto.h"
+#include "wire/server/scheduler_reply.h"
+#include "wire/server/upload.h"
+#include "wire/state/account_file.h"
+#include "wire/state/coproc_info.h"
 #include "wire/state/hang_file.h"
 #include "wire/state/learned_file.h"
-#include "wire/config/preferences.h"
-#include "wire/server/scheduler_reply.h"
 #include "wire/state/state_file.h"
-#include "wire/server/upload.h"
 
 namespace divvy {
 namespace {
@@ -152,7 +152,7 @@ TEST_F(RealFiles, NothingThatARealServerSentIsPassedOver) {
         EXPECT_EQ(std::ssize(reply.to_abort), count("<result_abort>"));
         EXPECT_EQ(std::ssize(reply.messages), count("<message "));
         EXPECT_EQ(std::ssize(reply.trickles), count("<trickle_down>"));
-        EXPECT_EQ(std::ssize(reply.feeds.value_or(std::vector<NewsFeed>{})), count("<rss_feed>"));
+        EXPECT_EQ(std::ssize(reply.feeds.value_or(std::vector<RssFeed>{})), count("<rss_feed>"));
         EXPECT_EQ(reply.global_preferences.empty(), count("<global_preferences>") == 0);
         EXPECT_EQ(reply.project_is_down, count("<project_is_down") > 0);
         EXPECT_EQ(reply.request_delay > Seconds{0}, count("<request_delay>") > 0);

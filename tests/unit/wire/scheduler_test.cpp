@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "model/base/text.h"
+#include "scenario.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
-#include "scenario.h"
 #include "wire/server/scheduler_reply.h"
 
 namespace divvy {

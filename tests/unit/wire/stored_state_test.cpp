@@ -31,11 +31,11 @@ TEST(StateFile, ReadsBackAsItWasWritten) {
 TEST(StateFile, TextStaysText) {
     const std::string nasty = "<b>caf\xC3\xA9 & </project></result>";
     Scenario scene = busy();
-    scene.project("a").standing.user_name = nasty;
+    scene.project("a").user_info.user_name = nasty;
     scene.project("a").workunits.at("a_0").command_line = nasty;
     scene.task("a_0").stderr_text = nasty + "]]></stderr_out>\n";
     const Project project = reread(scene.state).projects.at(0);
-    EXPECT_EQ(project.standing.user_name, nasty);
+    EXPECT_EQ(project.user_info.user_name, nasty);
     EXPECT_EQ(project.workunits.at("a_0").command_line, nasty);
     EXPECT_THAT(project.tasks.at(0).stderr_text, HasSubstr(nasty));
     EXPECT_EQ(project.tasks.size(), 2);
@@ -117,11 +117,11 @@ TEST(LearnedFile, FormatOneOpensAndIsWrittenBackWhole) {
     State second = first;
     ASSERT_TRUE(read_learned(learned_in_format_one, first));
     ASSERT_TRUE(read_learned(write_learned(first), second));
-    const Lesson& lesson = second.projects[0].lessons.at(0);
-    EXPECT_EQ(second.projects[0].recent_work_by_gpu.at("card0"), 7);
-    EXPECT_EQ(lesson.time_allowed, Seconds{60});
-    EXPECT_EQ(lesson.speeds.at("card0"), 2e9);
-    EXPECT_EQ(std::tie(lesson.cpu_use, lesson.memory_part, lesson.fp64, lesson.fp64_version),
+    const AppVersionStats& stats = second.projects[0].version_stats.at(0);
+    EXPECT_EQ(second.projects[0].rec_by_gpu.at("card0"), 7);
+    EXPECT_EQ(stats.time_allowed, Seconds{60});
+    EXPECT_EQ(stats.speeds.at("card0"), 2e9);
+    EXPECT_EQ(std::tie(stats.cpu_use, stats.memory_part, stats.fp64, stats.fp64_version),
               std::tuple(0.5, 0.25, Fp64Need::proved, 104));
 }
 

@@ -30,7 +30,7 @@ std::string repeated(std::string_view text, int times) {
     return all;
 }
 
-TEST(Leftovers, AMisplacedElementIsToldWhereItBelongs) {
+TEST(UnparsedElements, AMisplacedElementIsToldWhereItBelongs) {
     EXPECT_THAT(remarks_on("<use_all_gpus>1</use_all_gpus>\n"
                            "<options><max_percent>5</max_percent></options>"),
                 ElementsAre("cc_config.xml:2: <use_all_gpus> has no meaning in <cc_config> and is "
@@ -38,7 +38,7 @@ TEST(Leftovers, AMisplacedElementIsToldWhereItBelongs) {
                             EndsWith("it belongs in <gpu_partition> or <device>")));
 }
 
-TEST(Leftovers, AMisspeltLogFlagOrProxySettingGetsItsLikelyName) {
+TEST(UnparsedElements, AMisspeltLogFlagOrProxySettingGetsItsLikelyName) {
     EXPECT_THAT(
         remarks_on("<log_flags><task_debgu>1</task_debgu></log_flags>\n"
                    "<options><proxy_info><no_prxy>a</no_prxy></proxy_info></options>"),
@@ -50,7 +50,7 @@ TEST(Leftovers, AMisspeltLogFlagOrProxySettingGetsItsLikelyName) {
                 ElementsAre(EndsWith("did you mean <executable>?")));
 }
 
-TEST(Leftovers, AttributesElementsWithinAValueAndTextOutsideAreNamed) {
+TEST(UnparsedElements, AttributesElementsWithinAValueAndTextOutsideAreNamed) {
     EXPECT_THAT(remarks_on(R"(<options><no_gpus value="0"/></options>)"),
                 ElementsAre(HasSubstr("the attribute value of <no_gpus> is ignored")));
     EXPECT_THAT(remarks_on("<options><ncpus>2<no_gpus/></ncpus></options>"),
@@ -59,7 +59,7 @@ TEST(Leftovers, AttributesElementsWithinAValueAndTextOutsideAreNamed) {
                 ElementsAre(HasSubstr(R"(the text "Code:" outside <cc_config>)")));
 }
 
-TEST(Leftovers, TagsThatDifferInCaseAndPercentagesOfAGpuAreNoMistake) {
+TEST(UnparsedElements, TagsThatDifferInCaseAndPercentagesOfAGpuAreNoMistake) {
     const auto [config, problems] = read_app_config(
         "<App_Config><app><name><![CDATA[<A>]]></NAME><gpu_versions><gpu_usage>50 %</gpu_usage>"
         "</gpu_versions></app></app_config>",

@@ -1,4 +1,4 @@
-#include "state/accounting.h"
+#include "state/rules/accounting.h"
 
 #include <algorithm>
 #include <cmath>
@@ -12,52 +12,53 @@ constexpr Seconds one_day = std::chrono::days{1};
 
 }  // namespace
 
-GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
+GpuPortion portion_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,
                       const Enforcement& proved) {
     Share lane = Share::whole();
     if (!proved.in_space.empty() || proved.time_gate)
-        lane = Share::ratio(seat.lane.units.count, gpu.units());
-    if (proved.time_gate) lane = lane * seat.time;
-    if (proved.suspend_cycle && seat.cycle) lane = seat.cycle->length;
+        lane = Share::ratio(assignment.lane.units.count, gpu.units());
+    if (proved.time_gate) lane = lane * assignment.time;
+    if (proved.suspend_cycle && assignment.cycle) lane = assignment.cycle->length;
     Share usage;
     for (const Run& run : runs) {
-        const std::optional<GpuSeat>& other = run.placement.seat;
-        if (!other || other->gpu_id != seat.gpu_id || other->lane != seat.lane) continue;
+        const std::optional<GpuAssignment>& other = run.placement.assignment;
+        if (!other || other->gpu_id != assignment.gpu_id || other->lane != assignment.lane)
+            continue;
         // Tasks in a cycle have a budget apart from those that the gate limits.
-        if (other->is_in_cycle() == seat.is_in_cycle()) usage += other->usage;
+        if (other->is_in_cycle() == assignment.is_in_cycle()) usage += other->usage;
     }
     const double per_usage = lane.fraction() / usage.fraction();
-    return {per_usage * seat.usage.fraction(), std::min(1.0, per_usage)};
+    return {per_usage * assignment.usage.fraction(), std::min(1.0, per_usage)};
 }
 
 double credit_for(double operations) {
     return 200 * operations / (1e9 * one_day.count());
 }
 
-double recent_work_for(double operations, Seconds half_life) {
+double rec_for(double operations, Seconds half_life) {
     return credit_for(operations) * std::numbers::ln2 * (one_day / half_life);
 }
 
-void age_work(State& state, Time now, Seconds half_life) {
+void decay_rec(State& state, Time now, Seconds half_life) {
     for (Project& project : state.projects) {
-        const Time then = std::exchange(project.recent_work_time, now);
+        const Time then = std::exchange(project.rec_time, now);
         if (then == Time{} || now <= then) continue;
         const double left = std::exp2(-((now - then) / half_life));
-        project.recent_work *= left;
-        for (auto& [gpu, work] : project.recent_work_by_gpu) work *= left;
+        project.rec *= left;
+        for (auto& [gpu, work] : project.rec_by_gpu) work *= left;
     }
 }
 
-void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu> gpus, double part,
-                     Seconds time, Seconds half_life) {
+void record_gpu_work(Project& project, const GpuAssignment& assignment, std::span<const Gpu> gpus,
+                     double part, Seconds time, Seconds half_life) {
     for (const Gpu& gpu : gpus) {
-        if (!seat.is_on(gpu.id)) continue;
+        if (!assignment.is_on(gpu.id)) continue;
         const double operations = gpu.peak_flops() * part * time.count();
         project.totals.gpu_credit += credit_for(operations);
         project.totals.gpu_time += part * time;
-        const double work = recent_work_for(operations, half_life);
-        project.recent_work += work;
-        project.recent_work_by_gpu[gpu.id] += work;
+        const double work = rec_for(operations, half_life);
+        project.rec += work;
+        project.rec_by_gpu[gpu.id] += work;
     }
 }
 
@@ -66,7 +67,7 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
     const double operations = host.cpu_flops * cpus * time.count();
     project.totals.cpu_credit += credit_for(operations);
     project.totals.cpu_time += cpus * time;
-    project.recent_work += recent_work_for(operations, half_life);
+    project.rec += rec_for(operations, half_life);
 }
 
 // As in stock BOINC, the past fades over ten days, and a gap of two weeks is taken for a holiday.

@@ -33,9 +33,9 @@ struct Restart {
     TemporaryExit pause;
     bool counts_as_early = true;
 };
-using Verdict = std::variant<Finished, Stopped, Restart, TaskFailure>;
+using ExitOutcome = std::variant<Finished, Stopped, Restart, TaskFailure>;
 
-Verdict judge_exit(const ExitFacts& facts);
+ExitOutcome judge_exit(const ExitFacts& facts);
 
 // The bound on time, disk or memory that a running task has passed.
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,

@@ -18,21 +18,21 @@ struct GpuPortion {
 };
 
 // A limit counts only as far as it is `proved` to hold. `runs` include the task's own.
-GpuPortion portion_of(const GpuSeat& seat, std::span<const Run> runs, const Gpu& gpu,
+GpuPortion portion_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,
                       const Enforcement& proved);
 
 // BOINC's unit: a day at 1 GFLOPS earns 200.
 double credit_for(double operations);
 
 // What that many operations add to a project's recent work.
-double recent_work_for(double operations, Seconds half_life);
+double rec_for(double operations, Seconds half_life);
 
 // Lets the projects' past work fade up to `now`.
-void age_work(State& state, Time now, Seconds half_life);
+void decay_rec(State& state, Time now, Seconds half_life);
 
 // Credits a task's project with `time` on `part` of each of its GPUs, or on its CPUs.
-void record_gpu_work(Project& project, const GpuSeat& seat, std::span<const Gpu> gpus, double part,
-                     Seconds time, Seconds half_life);
+void record_gpu_work(Project& project, const GpuAssignment& assignment, std::span<const Gpu> gpus,
+                     double part, Seconds time, Seconds half_life);
 void record_cpu_work(Project& project, const Host& host, double cpus, Seconds time,
                      Seconds half_life);
 

@@ -1,4 +1,4 @@
-#include "state/traffic.h"
+#include "state/rules/traffic.h"
 
 #include <cmath>
 

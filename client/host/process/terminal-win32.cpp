@@ -1,4 +1,4 @@
-#include "host/computer/terminal.h"
+#include "host/process/terminal.h"
 
 #include <cstdio>
 

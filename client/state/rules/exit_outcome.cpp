@@ -1,4 +1,4 @@
-#include "state/exit_outcome.h"
+#include "state/rules/exit_outcome.h"
 
 #include <fmt/core.h>
 
@@ -19,7 +19,7 @@ bool is_outside_signal(int signal) {
     return std::ranges::count(outside, signal) > 0;
 }
 
-Verdict by_status(int status) {
+ExitOutcome by_status(int status) {
     if (status == 0) return Finished{};
     return TaskFailure{status, fmt::format("process exited with code {}", status)};
 }
@@ -30,7 +30,7 @@ TaskFailure crash(int signal) {
                                              static_cast<unsigned>(signal))};
 }
 
-Verdict early_exit(const ExitFacts& facts, TemporaryExit pause) {
+ExitOutcome early_exit(const ExitFacts& facts, TemporaryExit pause) {
     if (facts.early_exits >= max_early_exits) {
         return TaskFailure{code::too_many_exits, "too many exits without a checkpoint"};
     }
@@ -44,7 +44,7 @@ double mebibytes(Bytes bytes) {
 
 }  // namespace
 
-Verdict judge_exit(const ExitFacts& facts) {
+ExitOutcome judge_exit(const ExitFacts& facts) {
     if (facts.aborted) return *facts.aborted;
     if (!facts.start_error.empty()) {
         return TaskFailure{code::could_not_start, "could not start the app: " + facts.start_error};

@@ -22,7 +22,7 @@ inline Seconds transfer_backoff(int failures, double chance, const RetryTimes& t
     return doubling_backoff(2 * times.transfer_least, times.transfer_most, failures, chance);
 }
 
-inline Seconds manager_backoff(int failures, double chance) {
+inline Seconds account_manager_backoff(int failures, double chance) {
     return doubling_backoff(std::chrono::minutes{20}, std::chrono::days{1}, failures, chance);
 }
 

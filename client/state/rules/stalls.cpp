@@ -1,4 +1,4 @@
-#include "state/stalls.h"
+#include "state/rules/stalls.h"
 
 namespace divvy {
 
