@@ -1,5 +1,5 @@
 // The simulated GPU against what an NVIDIA H200 did with processes that share it.
-#include "../support/time_slices.h"
+#include "../support/drivers/time_slices.h"
 
 #include <gtest/gtest.h>
 

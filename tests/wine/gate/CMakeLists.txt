@@ -4,22 +4,25 @@ include_directories(${PROJECT_SOURCE_DIR}/api ${support})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/gate)
 
 add_library(test_os OBJECT ${support}/os-win32.cpp)
-add_library(simulated_work OBJECT ${support}/simulated_work.cpp)
+add_library(simulated_work OBJECT ${support}/drivers/simulated_work.cpp)
 add_library(opencl_driver SHARED
-    ${support}/opencl_commands.cpp ${support}/opencl_driver.cpp ${support}/opencl_objects.cpp)
+    ${support}/drivers/opencl_commands.cpp
+    ${support}/drivers/opencl_driver.cpp
+    ${support}/drivers/opencl_objects.cpp)
 target_link_libraries(opencl_driver PRIVATE simulated_work)
 add_library(OpenCL SHARED opencl_loader.cpp)
-add_library(nvcuda SHARED ${support}/cuda_driver.cpp ${support}/cuda_work.cpp)
+add_library(nvcuda SHARED
+    ${support}/drivers/cuda_driver.cpp ${support}/drivers/cuda_work.cpp)
 target_link_libraries(nvcuda PRIVATE simulated_work)
-add_library(nvml SHARED ${support}/nvml_driver.cpp)
+add_library(nvml SHARED ${support}/drivers/nvml_driver.cpp)
 
-add_library(opencl_load OBJECT ${support}/opencl_load.cpp)
+add_library(opencl_load OBJECT ${support}/programs/opencl_load.cpp)
 target_link_libraries(opencl_load PUBLIC opencl_headers OpenCL)
 add_executable(opencl-load)
 add_library(opencl-plugin SHARED)
 target_link_libraries(opencl-load PRIVATE opencl_load)
 target_link_libraries(opencl-plugin PRIVATE opencl_load)
-add_executable(cuda-load ${support}/cuda_load.cpp)
+add_executable(cuda-load ${support}/programs/cuda_load.cpp)
 target_link_libraries(cuda-load PRIVATE nvcuda)
 add_executable(d3d-renderer d3d_renderer.cpp)
 target_link_libraries(d3d-renderer PRIVATE d3d10 d3d11 dxgi)

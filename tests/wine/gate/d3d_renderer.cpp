@@ -13,7 +13,7 @@
 #include <array>
 #include <functional>
 
-#include "frame_loop.h"
+#include "programs/frame_loop.h"
 
 namespace {
 

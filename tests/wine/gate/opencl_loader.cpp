@@ -6,9 +6,9 @@
 #include <array>
 #include <bit>
 
+#include "drivers/simulated_gpu.h"
 #include "gate/interposing.h"
 #include "gate/opencl/loader.h"
-#include "simulated_gpu.h"
 
 namespace {
 

@@ -14,7 +14,7 @@ from project import md5
 from waiting import until
 
 SET_MAX = "<set_gpu_policy><max_percent>5</max_percent></set_gpu_policy>"
-ROOT = Path(__file__).parents[2]
+ROOT = Path(__file__).parents[3]
 # Stock BOINC's that any local program may call, and Divvy's that only show something.
 OPEN_CALLS = """exchange_versions get_all_projects_list get_cc_status get_daily_xfer_history
     get_disk_usage get_file_transfers get_host_info get_message_count get_messages

@@ -13,7 +13,7 @@ from project import Project
 from stock import read_state
 from waiting import until
 
-SHARED = Path(__file__).resolve().parents[3] / "shared"
+SHARED = Path(__file__).resolve().parents[4] / "shared"
 CAPTURES = SHARED / "captures"
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="../shared is not there")
 WHOLE = "<reserve_compute_units>0</reserve_compute_units>"

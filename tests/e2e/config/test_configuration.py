@@ -109,7 +109,7 @@ def test_set_gpu_changes_nothing_when_it_fails(client, partition, words, cause):
 
 
 def test_the_manual_says_which_options_have_no_effect_as_the_log_does(client):
-    manual = (Path(__file__).parents[2] / "docs/configuration.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/configuration.md").read_text()
     table, paragraph = manual[manual.index("| For | Options |") :].split("\n\n")[:2]
     working, inert = (set(re.findall(r"`(\w+)`", text)) for text in (table, paragraph))
     client.configure(

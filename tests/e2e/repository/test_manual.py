@@ -19,7 +19,7 @@ from renderers import GL_RENDERER, frames, running, under_divvy_run, x_server
 from simulation import HOUR, Outcome
 from waiting import until
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.glob("*.md"))]
 FENCED = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")

@@ -12,8 +12,8 @@
 #include <array>
 #include <functional>
 
+#include "drivers/simulated_work.h"
 #include "frame_loop.h"
-#include "simulated_work.h"
 
 namespace {
 

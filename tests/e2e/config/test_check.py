@@ -9,7 +9,7 @@ import pytest
 
 from client import BUILD, TEST_APP
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 ACCOUNT = """<account><master_url>https://poem.example/</master_url>
 <authenticator>secret-key</authenticator></account>"""
 APP_INFO = """<app_info><app><name>fold</name></app>

@@ -13,7 +13,7 @@ from client import BUILD, TEST_APP
 from mounts import with_mounted
 
 DIVVYCMD = BUILD / "bin/divvycmd"
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 COMPLETE = """source "$1"; COMP_LINE=$3 COMP_POINT=${#3}; _divvycmd "$2"
     printf '%s\\n' "${COMPREPLY[@]}"
 """

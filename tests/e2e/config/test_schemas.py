@@ -13,7 +13,7 @@ from backends import simulated_opencl
 from client import BUILD, FINISH
 from plan_classes import ask
 
-ROOT = Path(__file__).resolve().parents[2]
+ROOT = Path(__file__).resolve().parents[3]
 XS = "{http://www.w3.org/2001/XMLSchema}"
 PAGES = {
     "cc_config": "configuration.md",
@@ -108,7 +108,9 @@ def names_in_source(*patterns):
 @pytest.mark.parametrize("schema", [*PAGES, "app_info"])
 def test_a_reader_knows_the_elements_of_its_schema_and_no_others(schema, complaints):
     paths = {each.path for each in elements_of(schema)}
-    names = names_in_source("client/wire/*/*.cpp", "client/wire/*/*.h") | {path[-1] for path in paths}
+    names = names_in_source("client/wire/*/*.cpp", "client/wire/*/*.h") | {
+        path[-1] for path in paths
+    }
     for parent in {path[:-1] for path in paths} - {()}:
         text = nested(parent, "".join(f"<{name}/>" for name in names))
         unknown = {m[1] for each in complaints(schema, text) if (m := UNKNOWN.match(each))}

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-REHEARSE = Path(__file__).parents[1] / "hardware/rehearse"
+REHEARSE = Path(__file__).parents[2] / "hardware/rehearse"
 
 
 def rehearse(*words):

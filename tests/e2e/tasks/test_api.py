@@ -17,7 +17,7 @@ from waiting import until
 
 pytestmark = pytest.mark.alone
 
-API_USER = Path(__file__).parents[1] / "support/api_user"
+API_USER = Path(__file__).parents[2] / "support/api_user"
 
 
 def output_of(*command, **options):
