@@ -16,7 +16,6 @@ add_library(divvy_wire STATIC
     gui_rpc/gpu_rpc.cpp
     gui_rpc/project_rpc.cpp
     gui_rpc/status_rpc.cpp
-    gui_rpc/strict_reader.cpp
     gui_rpc/task_rpc.cpp
     gui_rpc/transfer_rpc.cpp
     records/ciphers-${os}.cpp

@@ -1,14 +1,19 @@
 """PyPI's boinc-client library makes each of its calls.
 
-It rejects an element that it does not know, and it was written against one plain host. What it
-cannot read from Debian's stock client either is kept out of the data: a GPU, a second platform,
-an app or a workunit with a single file, a task that is suspended by itself, and a feed's notice.
+It rejects an element that it does not know, so it is set up as docs/rpc.md tells its users. It was
+also written against one plain host. What it cannot read from Debian's stock client either is kept
+out of the data: a GPU, a second platform, an app or a workunit with a single file, a task that is
+suspended by itself, and a feed's notice.
 """
 
+import importlib
 import logging
+import re
 import socket
+import subprocess
 import sys
 import time
+from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -18,11 +23,13 @@ from stock import UPLOAD_HANDLER, suit_stock
 from waiting import until
 
 sys.path.append(str(BUILD / "python"))
+pytest.importorskip("marshmallow", reason="PyPI's boinc-client is absent; scripts/test installs it")
+MANUAL = Path(__file__).resolve().parents[2] / "docs/rpc.md"
+[SETUP] = re.findall(r"(?s)```python\n(.*?)```", MANUAL.read_text())
+exec(SETUP, {})
 # Being imported, the library would begin a log in the working directory.
 with mock.patch.object(logging, "basicConfig"):
-    library = pytest.importorskip(
-        "boinc_client", reason="PyPI's boinc-client is not installed; scripts/test does that"
-    )
+    library = importlib.import_module("boinc_client")
 
 ALWAYS, AUTO, NEVER = 1, 2, 3
 SUSPENDED_BY_USER = 4
@@ -222,3 +229,34 @@ def test_it_sets_modes_and_preferences(boinc, client):
     assert boinc.get_global_prefs_override() == {"global_preferences": chosen}
     assert boinc.read_global_prefs_override() == DONE
     assert boinc.get_global_prefs_working()["global_preferences"].items() >= chosen.items()
+
+
+LIST_REJECTED_CALLS = """
+import sys
+from boinc_client import Boinc, RpcClient
+from marshmallow import ValidationError
+
+connection = RpcClient("127.0.0.1", int(sys.argv[1]), password=sys.argv[2])
+assert connection.authenticate()
+for name in sys.argv[3:]:
+    try:
+        getattr(Boinc(connection), name)()
+    except ValidationError:
+        print(name)
+"""
+
+
+def test_it_rejects_newer_elements_unless_it_is_set_up(boinc, client, alpha, tmp_path):
+    calls = ["get_client_state", "get_global_prefs_working", "get_results"]
+
+    def rejected(setup):
+        script = setup + LIST_REJECTED_CALLS
+        command = [sys.executable, "-B", "-c", script, str(client.port), client.password, *calls]
+        environment = {"PYTHONPATH": str(BUILD / "python")}
+        return subprocess.check_output(command, cwd=tmp_path, env=environment, text=True).split()
+
+    attach(boinc, alpha.app(TEST_APP).tasks(2, "work 600"))
+    client.await_running(1)
+
+    assert rejected(setup="") == calls
+    assert rejected(SETUP) == []

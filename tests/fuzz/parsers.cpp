@@ -23,7 +23,6 @@
 #include "wire/gui_rpc/explanation_rpc.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/gui_rpc/rpc.h"
-#include "wire/gui_rpc/strict_reader.h"
 #include "wire/records/crypto.h"
 #include "wire/records/histories.h"
 #include "wire/records/notices.h"
@@ -158,7 +157,6 @@ void calls(const std::string& bytes) {
         objection_to(*request);
         wants_to_hang_up(*request);
     }
-    for_strict_reader(bytes);
     const auto document =
         XmlDocument::from_boinc(under(rpc_request_root, bytes), rpc_request_root, "");
     if (!document) return;

@@ -5,7 +5,6 @@
 #include "daemon/gui_rpc/rpc_calls.h"
 #include "model/base/text.h"
 #include "wire/gui_rpc/rpc.h"
-#include "wire/gui_rpc/strict_reader.h"
 #include "wire/records/crypto.h"
 
 namespace divvy {
@@ -97,17 +96,11 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
     }
     if (known == nullptr) return {error_reply(fmt::format("unrecognized op: {}", call.name()))};
     const auto write = [&] {
-        SharedText text =
-            reply_of([&](XmlWriter& reply) { return known->answer(daemon, call, reply); });
-        // A settings file goes out whole, or a caller that edits it would lose some of it.
-        const bool is_trimmed =
-            is_open || call.is("get_global_prefs_working") || call.is("get_global_prefs_file");
-        if (!is_trimmed || !is_from_strict_reader(request.body)) return text;
-        return std::make_shared<const std::string>(for_strict_reader(*text));
+        return reply_of([&](XmlWriter& reply) { return known->answer(daemon, call, reply); });
     };
     if (!is_open) return {write()};
     daemon.plan();
-    return {service_.cache.reply_to(request.body, daemon.revision(), write)};
+    return {service_.cache.reply_to(std::string{call.outer()}, daemon.revision(), write)};
 }
 
 }  // namespace divvy

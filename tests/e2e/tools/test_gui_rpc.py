@@ -73,6 +73,29 @@ def test_without_the_password_only_the_calls_that_show_something_work(client, pr
     assert "by user" not in client.log.removeprefix(log)
 
 
+@pytest.mark.parametrize(
+    ("call", "element"),
+    [
+        ("<get_results>\n</get_results>", "scheduler_wait_reason"),
+        ("<get_global_prefs_working/>", "niu_max_ncpus_pct"),
+    ],
+)
+def test_a_reply_does_not_depend_on_the_white_space_of_its_request(client, project, call, element):
+    project.app("sleep 600").task("t")
+    client.start("--start_delay", "600")
+    until(lambda: client.rpc("<get_results/>").findtext(".//state") == "2")
+
+    def reply(inside, after):
+        request = f"<boinc_gui_rpc_request>{inside}{call}{inside}</boinc_gui_rpc_request>{after}\3"
+        with client.connect() as connection:
+            connection.socket.sendall(request.encode())
+            return ElementTree.tostring(connection.receive(), encoding="unicode")
+
+    usual = reply("\n", "\n")
+    assert f"<{element}>" in usual
+    assert {reply("\n", ""), reply("", ""), reply("\r\n ", "\r\n")} == {usual}
+
+
 def test_a_second_refusal_ends_the_connection(client):
     with Connection(client.start().port) as connection:
         assert [connection.call("<quit/>")[0].tag for _ in range(2)] == ["unauthorized"] * 2
