@@ -45,12 +45,12 @@ Circumstances Calendar::turn_to(Time now) {
     for (const Event& event : sim_.events) {
         const Phase phase = phase_of(event, now - sim_.start + rounding_margin);
         circumstances.until = std::min(circumstances.until, sim_.start + phase.until);
-        if (phase.is_on) bring_about(event, circumstances);
+        if (phase.is_on) apply_event(event, circumstances);
     }
     return circumstances;
 }
 
-void Calendar::bring_about(const Event& event, Circumstances& circumstances) {
+void Calendar::apply_event(const Event& event, Circumstances& circumstances) {
     using enum Event::Kind;
     State& state = sim_.state;
     Project* const named = event.url.empty() ? nullptr : state.project(event.url);

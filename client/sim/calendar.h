@@ -24,7 +24,7 @@ public:
     Circumstances turn_to(Time now);
 
 private:
-    void bring_about(const Event& event, Circumstances& circumstances);
+    void apply_event(const Event& event, Circumstances& circumstances);
 
     SimHost& sim_;
     Mode run_mode_;

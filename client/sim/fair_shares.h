@@ -1,6 +1,5 @@
-// How a simulation's work should have been divided. A project with only CPU apps cannot get its
-// resource share of a computer whose GPU does nearly all the work, so that is not what is due to
-// it.
+// Computes each project's fair part of a simulation's work. That is not simply its resource share:
+// a project with only CPU apps cannot get that where a GPU does nearly all the work.
 #pragma once
 
 #include <vector>

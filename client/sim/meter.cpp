@@ -42,7 +42,7 @@ void Meter::watch_cpus(const Machine& machine, const World& world, bool is_allow
                        Stretch& stretch) {
     const Seconds time = stretch.end - stretch.start;
     const int usable = usable_cpus(world);
-    Feed feed;
+    FeederCpus feed;
     double busy = 0;
     for (std::size_t i = 0; i < machine.runs().size(); ++i) {
         const Run& run = machine.runs()[i];

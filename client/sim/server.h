@@ -21,7 +21,7 @@ private:
     const SimApp* next_app(int project, const std::string& resource) const;
 
     const SimHost& sim_;
-    std::vector<Seconds> sent_;  // by conduct
+    std::vector<Seconds> sent_;  // by app
     int serial_ = 0;
 };
 

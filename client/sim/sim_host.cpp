@@ -21,7 +21,7 @@ Time last_moment_of(const State& state) {
     return last > Time{} ? last : Time{Seconds{1.8e9}};
 }
 
-// As after a restart, and with nothing left to move.
+// Leaves the project as after a restart, with all of its files transferred.
 void settle(Project& project, Time start) {
     if (project.account.authenticator.empty()) project.account.authenticator = "simulated";
     for (auto& [name, file] : project.files) {
@@ -50,7 +50,7 @@ double fastest_known(const Project& project, const AppVersion& version) {
     return fastest > 0 ? fastest : version.speed();
 }
 
-// By the tasks on hand.
+// Infers an app's behaviour from its tasks on hand.
 SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim) {
     const Project& project = sim.state.projects[index];
     SimApp sim_app{
@@ -184,7 +184,7 @@ Result<> describe_projects(SimHost& sim, const Situation& situation) {
     return {};
 }
 
-// Says whether the situation has any word on the project's apps.
+// Returns whether the situation describes any of the project's apps.
 bool describe_sim_apps(int index, std::span<SimApp> sim_apps, const Situation& situation,
                        SimHost& sim) {
     Project& project = sim.state.projects[index];

@@ -1,5 +1,5 @@
-// The world in which a simulation begins, with the truth about each app that the planner is not
-// told.
+// The computer and projects with which a simulation begins, including how each app really behaves,
+// which the planner is not told.
 #pragma once
 
 #include <optional>
@@ -49,8 +49,8 @@ struct SimHost {
     const SimApp* sim_app_of(const Project& project, const Task& task) const;
 };
 
-// Completes a stage that has its state, settings and GPUs. It begins at the last moment that the
-// state knows of, with every transfer done.
+// Completes a host that has its state, settings and GPUs. The simulation begins at the last moment
+// that the state knows of, with every transfer done.
 Result<> make_sim_host(SimHost& sim, const Situation& situation);
 
 // A task of that app, with its workunit.

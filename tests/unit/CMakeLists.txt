@@ -9,21 +9,20 @@ add_executable(divvy-unit-tests
     gpu_text_test.cpp
     names_test.cpp
     plan/cards_test.cpp
-    plan/cpus_test.cpp
+    plan/cpu_scheduler_test.cpp
     plan/deadlines_test.cpp
     plan/desktop_test.cpp
-    plan/fetch_test.cpp
     plan/gpu_choice_test.cpp
+    plan/gpu_scheduler_test.cpp
     plan/launch_test.cpp
     plan/mechanism_test.cpp
     plan/percentages_test.cpp
     plan/pinning_test.cpp
-    plan/reserve_test.cpp
-    plan/slider_test.cpp
-    plan/split_test.cpp
-    plan/stated_needs_test.cpp
+    plan/project_slices_test.cpp
+    plan/slice_layout_test.cpp
+    plan/slices_test.cpp
     plan/time_slices_test.cpp
-    plan/turns_test.cpp
+    plan/work_fetch_test.cpp
     state/accounting_test.cpp
     state/estimates_test.cpp
     state/exit_outcome_test.cpp

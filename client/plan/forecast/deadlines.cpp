@@ -9,24 +9,20 @@ constexpr double allowance_for_error = 1.1;
 
 // How fast a queue's work gets done.
 struct Service {
-    int resource = 0;        // the first queue of its project that needs the same one
-    double at_share = 0;     // instances
-    double at_most = 0;      // instances, if it came first
-    double app_tasks = 0;    // at once
+    int resource = 0;        // the project's first queue for the same processor type
+    double at_share = 0;     // instances that it gets at its resource share
+    double at_most = 0;      // instances that it would get with top priority
+    double app_tasks = 0;    // how many of the app's tasks can run at once
     bool is_narrow = false;  // a limit keeps it to half of `at_most` or less
-    Seconds reserve{};       // by which its tasks should be early
+    Seconds reserve{};       // how long before their deadlines its tasks should finish
     Seconds others_first{};  // the wait if all other projects' work came first
 };
 
 std::vector<std::vector<double>> parts_by_pool(const Forecast& ahead, const State& state) {
     std::vector<std::vector<double>> parts;
+    parts.reserve(ahead.pools.all.size());
     for (int pool = 0; pool < ahead.pools.size(); ++pool) {
-        std::vector<bool> compete(state.projects.size());
-        for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
-            const Flow& flow = ahead.flows[i];
-            if (flow.busy[at_once] > 0 && flow.is_in(pool))
-                compete[ahead.load.queues[i].project] = true;
-        }
+        const std::vector<bool> compete = projects_with_work_in(pool, ahead);
         parts.push_back(parts_of(ahead.pools[pool], compete, ahead.load.cards, state));
     }
     return parts;
@@ -37,8 +33,7 @@ bool need_the_same(const Queue& a, const Queue& b) {
     return a.version->gpu->type == b.version->gpu->type;
 }
 
-// Work that is left to the last hour is lost to the first outage, or to a night with the computer
-// off.
+// Tasks should finish early, or one outage or a night with the computer off makes them late.
 Seconds reserve_for(const Flow& flow, const Pools& pools) {
     constexpr Seconds day = std::chrono::days{1};
     const Seconds allowed = std::max(flow.time_allowed, Seconds{0});
@@ -51,16 +46,13 @@ Service service_of(int index, const Forecast& ahead, const State& state,
     const Workload& load = ahead.load;
     const Queue& queue = load.queues[index];
     const Flow& flow = ahead.flows[index];
-    Service service{.resource = load.first_queue[queue.project], .app_tasks = flow.most_at_once};
+    Service service{.resource = load.first_queue[queue.project],
+                    .app_tasks = within_app_limit(flow.most_at_once, queue, load)};
     while (!need_the_same(load.queues[service.resource], queue)) ++service.resource;
-    if (const std::optional<int> most = load.apps[queue.app].max_concurrent) {
-        service.app_tasks = std::min<double>(service.app_tasks, *most);
-    }
     if (!flow.pool_uses.empty()) service.reserve = reserve_for(flow, ahead.pools);
-    for (const PoolUsage& pool_use : flow.pool_uses) {
-        service.at_most += ahead.pools[pool_use.pool].instances;
-        service.at_share +=
-            ahead.pools[pool_use.pool].instances * parts[pool_use.pool][queue.project];
+    for (const PoolUsage& use : flow.pool_uses) {
+        service.at_most += ahead.pools[use.pool].instances;
+        service.at_share += ahead.pools[use.pool].instances * parts[use.pool][queue.project];
     }
     const std::optional<int> in_project = state.projects[queue.project].app_config.max_concurrent;
     const double tasks =
@@ -68,22 +60,21 @@ Service service_of(int index, const Forecast& ahead, const State& state,
     service.is_narrow = 2 * tasks * flow.footprint <= service.at_most;
     for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
         const Flow& other = ahead.flows[i];
-        const auto is_shared = [&](const PoolUsage& pool_use) { return flow.is_in(pool_use.pool); };
         if (load.queues[i].project != queue.project && other.work > Seconds{0} &&
-            std::ranges::any_of(other.pool_uses, is_shared)) {
+            flow.shares_a_pool(other.pool_uses)) {
             service.others_first += other.work * other.footprint / service.at_most;
         }
     }
     return service;
 }
 
-// Follows the projects' tasks in the order of their deadlines.
-class Walk {
+// Estimates when each of a project's tasks would finish in EDF order.
+class DeadlineCheck {
 public:
-    Walk(Forecast& ahead, const World& world)
+    DeadlineCheck(Forecast& ahead, const World& world)
         : ahead_{ahead},
           world_{world},
-          // A task may have to wait for a turn to end, and then for the network.
+          // A task may have to wait for a time slice to end, and then for the network.
           margin_{world.preferences.turn_length +
                   std::min<Seconds>(world.preferences.work_buffer, std::chrono::days{1})},
           services_(ahead.flows.size()),
@@ -93,12 +84,11 @@ public:
           passed_on_narrowly_(ahead.flows.size()) {
         const std::vector<std::vector<double>> parts = parts_by_pool(ahead, world.state);
         for (int i = 0; i < std::ssize(ahead.flows); ++i) {
-            if (ahead.flows[i].busy[at_once] > 0)
-                services_[i] = service_of(i, ahead, world.state, parts);
+            if (ahead.flows[i].has_work()) services_[i] = service_of(i, ahead, world.state, parts);
         }
     }
 
-    void follow(int project) {
+    void check_project(int project) {
         std::vector<Candidate>& tasks = ahead_.load.tasks[project];
         const std::optional<int> most = world_.state.projects[project].app_config.max_concurrent;
         Seconds in_project{};
@@ -116,7 +106,7 @@ public:
     Seconds least_slack = never.time_since_epoch();
 
 private:
-    // Gives the time that it takes.
+    // Sets the task's pressure, and returns its remaining run time.
     Seconds weigh(Candidate& task, Seconds wait_for_project) {
         Flow& flow = ahead_.flows[task.queue];
         const Service& service = services_[task.queue];
@@ -138,8 +128,8 @@ private:
         const Seconds left = task.deadline - world_.now;
         if (!is_late(likely, left - service.reserve)) return own;
         task.pressure = is_late(soonest, left) ? Pressure::pressing : Pressure::at_risk;
-        // Where others can run beside it, a long task need not wait for those due before it, nor
-        // need a queue that cannot catch up by running wider.
+        // Where other tasks fit beside it, a long task need not wait for those due before it. Nor
+        // need a queue that a limit keeps from catching up on more instances.
         if (2 * flow.footprint <= service.at_most &&
             is_late(service.is_narrow ? soonest : own, left)) {
             task.pressure = Pressure::critical;
@@ -175,7 +165,7 @@ private:
     const World& world_;
     Seconds margin_;
     std::vector<Service> services_;
-    std::vector<Seconds> on_resource_;  // of one instance, for the tasks followed so far
+    std::vector<Seconds> on_resource_;  // instance-seconds of the tasks seen so far
     std::vector<Seconds> in_app_;
     std::vector<Pressure> passed_on_;
     std::vector<Pressure> passed_on_narrowly_;
@@ -184,10 +174,12 @@ private:
 }  // namespace
 
 void weigh_deadlines(Forecast& ahead, const World& world) {
-    Walk walk{ahead, world};
-    for (int project = 0; project < std::ssize(ahead.load.tasks); ++project) walk.follow(project);
-    // A running task may keep just clear of pressure for days, and the margin has room for this.
-    ahead.review_at = world.now + std::max(walk.least_slack, world.preferences.turn_length / 4);
+    DeadlineCheck check{ahead, world};
+    for (int project = 0; project < std::ssize(ahead.load.tasks); ++project)
+        check.check_project(project);
+    // A running task may stay just clear of pressure for days, so the review has a minimum
+    // interval. The margin allows for that.
+    ahead.review_at = world.now + std::max(check.least_slack, world.preferences.turn_length / 4);
 }
 
 }  // namespace divvy

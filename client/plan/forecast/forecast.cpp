@@ -43,7 +43,7 @@ void measure_tasks(bool on_gpus, const World& world, Forecast& ahead) {
     }
 }
 
-// Pours queues into the pools, as far as the limits on tasks let them.
+// Assigns the queues' work to the pools in fractions of tasks, within the concurrency limits.
 class FluidSim {
 public:
     FluidSim(const Forecast& ahead, const World& world, Horizon horizon)
@@ -59,7 +59,7 @@ public:
         }
     }
 
-    // Gives the number of its tasks that found room.
+    // Returns how many of the queue's tasks found room.
     double fill(int index) {
         const Queue& queue = ahead_.load.queues[index];
         const Flow& flow = ahead_.flows[index];
@@ -69,16 +69,15 @@ public:
         const double unbound = pieces * flow.busy[at_once] -
                                std::accumulate(flow.staying.begin(), flow.staying.end(), 0);
         double left = tasks * pieces;
-        // Tasks that stay on a card come first, as the others can go elsewhere.
+        // Tasks that must stay on a card are placed first, as the others can go elsewhere.
         std::vector<double> filled(flow.pool_uses.size());
         for (const double mobile : {0.0, unbound}) {
             for (std::size_t i = 0; i < filled.size() && left > 0; ++i) {
-                const PoolUsage& pool_use = flow.pool_uses[i];
-                const int card = ahead_.pools[pool_use.pool].card;
+                const PoolUsage& use = flow.pool_uses[i];
+                const int card = ahead_.pools[use.pool].card;
                 const double reach = mobile + (card < 0 ? 0 : flow.staying[card]);
                 const double taken =
-                    take(pool_use, queue.app,
-                         std::min(left, std::min(reach, pool_use.most) - filled[i]));
+                    take(use, queue.app, std::min(left, std::min(reach, use.most) - filled[i]));
                 filled[i] += taken;
                 left -= taken;
             }
@@ -92,12 +91,12 @@ public:
     Spare spare;
 
 private:
-    double take(const PoolUsage& pool_use, int app, double tasks) {
-        const int card = ahead_.pools[pool_use.pool].card;
-        int& holder = spare.holders[pool_use.pool];
+    double take(const PoolUsage& use, int app, double tasks) {
+        const int card = ahead_.pools[use.pool].card;
+        int& holder = spare.holders[use.pool];
         if (tasks <= 0 || (holder >= 0 && holder != app)) return 0;
-        const double taken = std::min(tasks, spare.instances[pool_use.pool] / pool_use.footprint);
-        spare.instances[pool_use.pool] -= taken * pool_use.footprint;
+        const double taken = std::min(tasks, spare.instances[use.pool] / use.footprint);
+        spare.instances[use.pool] -= taken * use.footprint;
         if (horizon_ == at_once && card >= 0 && !ahead_.load.cards[card].mixes()) holder = app;
         return taken;
     }
@@ -108,11 +107,11 @@ private:
     std::vector<double> project_room_;
 };
 
-// Those with the fewest places to go come first.
+// Queues that can use the fewest pools are placed first.
 std::vector<int> fill_order(bool on_gpus, const Forecast& ahead) {
     std::vector<int> order;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
-        if (ahead.load.queues[i].uses_gpu() == on_gpus && ahead.flows[i].busy[at_once] > 0) {
+        if (ahead.load.queues[i].uses_gpu() == on_gpus && ahead.flows[i].has_work()) {
             order.push_back(i);
         }
     }
@@ -122,19 +121,19 @@ std::vector<int> fill_order(bool on_gpus, const Forecast& ahead) {
     return order;
 }
 
-// Apps that take turns on a card may need unlike numbers of CPUs, so each is given the first turn
-// once, and weighted by its project's share.
+// Apps that take turns on a card may need different numbers of CPUs. Each is tried with the first
+// turn, and the results are weighted by resource share.
 double mean_cpus_left(std::vector<int> order, const Forecast& ahead, const World& world) {
     if (order.empty()) return usable_cpus(world);
     const auto project_of = [&](int queue) { return ahead.load.queues[queue].project; };
     double total = 0;
     double weights = 0;
     for (std::size_t turn = 0; turn < order.size(); ++turn) {
-        FluidSim fluid_sim{ahead, world, at_once};
-        Feed feed;
+        FluidSim sim{ahead, world, at_once};
+        FeederCpus feed;
         for (const int queue : order) {
             feed.add(ahead.load.queues[queue].cpus, world.state.host.topology,
-                     static_cast<int>(std::lround(fluid_sim.fill(queue))));
+                     static_cast<int>(std::lround(sim.fill(queue))));
         }
         const int project = project_of(order.front());
         const double weight = std::max(world.state.projects[project].resource_share, 1e-6) /
@@ -168,6 +167,10 @@ bool Flow::is_in(int pool) const {
     return std::ranges::find(pool_uses, pool, &PoolUsage::pool) != pool_uses.end();
 }
 
+bool Flow::shares_a_pool(std::span<const PoolUsage> uses) const {
+    return std::ranges::any_of(uses, [&](const PoolUsage& use) { return is_in(use.pool); });
+}
+
 Flow flow_for(const Queue& queue, const Pools& pools, std::span<const Card> cards) {
     Flow flow{.pool_uses = pool_uses_of(queue, pools, cards)};
     if (queue.uses_gpu()) flow.staying.resize(cards.size());
@@ -176,14 +179,29 @@ Flow flow_for(const Queue& queue, const Pools& pools, std::span<const Card> card
     const int pieces = std::max(1, queue.cards_needed);
     double footprint = 0;
     double pace = 0;
-    for (const PoolUsage& pool_use : flow.pool_uses) {
-        footprint += pool_use.footprint;
-        pace += pools[pool_use.pool].pace;
-        flow.most_at_once += pool_use.most / pieces;
+    for (const PoolUsage& use : flow.pool_uses) {
+        footprint += use.footprint;
+        pace += pools[use.pool].pace;
+        flow.most_at_once += use.most / pieces;
     }
     flow.footprint = pieces * footprint / static_cast<double>(flow.pool_uses.size());
     flow.pace = pace / static_cast<double>(flow.pool_uses.size());
     return flow;
+}
+
+std::vector<bool> projects_with_work_in(int pool, const Forecast& ahead) {
+    std::vector<bool> has_work(ahead.load.tasks.size());
+    for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
+        const Flow& flow = ahead.flows[i];
+        if (flow.has_work() && flow.is_in(pool)) has_work[ahead.load.queues[i].project] = true;
+    }
+    return has_work;
+}
+
+double within_app_limit(double tasks, const Queue& queue, const Workload& load) {
+    if (queue.app < 0) return tasks;
+    const std::optional<int>& most = load.apps[queue.app].max_concurrent;
+    return most ? std::min<double>(tasks, *most) : tasks;
 }
 
 // GPU tasks come first, and CPU tasks get what they leave.
@@ -194,23 +212,22 @@ Forecast forecast(const World& world) {
                              preferences.work_buffer + preferences.extra_work_buffer}};
     ahead.pools = pools_of(ahead.load, world);
     ahead.flows.resize(ahead.load.queues.size());
-    ByHorizon<FluidSim> fluid_sims{FluidSim{ahead, world, at_once},
-                                   FluidSim{ahead, world, to_low_mark},
-                                   FluidSim{ahead, world, to_high_mark}};
+    ByHorizon<FluidSim> sims{FluidSim{ahead, world, at_once}, FluidSim{ahead, world, to_low_mark},
+                             FluidSim{ahead, world, to_high_mark}};
 
     add_flows(true, world, ahead);
     const std::vector<int> gpu_order = fill_order(true, ahead);
-    for (FluidSim& fluid_sim : fluid_sims) {
-        for (const int queue : gpu_order) fluid_sim.fill(queue);
+    for (FluidSim& sim : sims) {
+        for (const int queue : gpu_order) sim.fill(queue);
     }
 
     size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
     add_flows(false, world, ahead);
     const std::vector<int> order = fill_order(false, ahead);
     for (const Horizon horizon : horizons) {
-        fluid_sims[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
-        for (const int queue : order) fluid_sims[horizon].fill(queue);
-        ahead.spare[horizon] = std::move(fluid_sims[horizon].spare);
+        sims[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
+        for (const int queue : order) sims[horizon].fill(queue);
+        ahead.spare[horizon] = std::move(sims[horizon].spare);
     }
     weigh_deadlines(ahead, world);
     return ahead;

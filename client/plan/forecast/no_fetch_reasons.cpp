@@ -26,9 +26,9 @@ std::optional<NoFetchReason> no_fetch_by_settings(const Project& project,
     if (world.state.network_mode.is_off(world.now)) return NoFetchReason{network_suspended};
     AppVersion any;
     if (resource != cpu_resource) any.gpu = GpuUse{resource};
-    if (std::optional<Wait> suspension = suspend_reason_of(project, any, world))
+    if (auto suspension = suspend_reason_of(project, any, world))
         return NoFetchReason{held, suspension};
-    if (std::optional<Wait> suspension = network_suspend_reason(world))
+    if (auto suspension = network_suspend_reason(world))
         return NoFetchReason{network_suspended, suspension};
     if (world.state.disk_used >= disk_for_projects(world.state, world.preferences)) {
         return NoFetchReason{disk_full};
@@ -43,7 +43,7 @@ std::optional<NoFetchReason> no_fetch_by_settings(const Project& project,
     return std::nullopt;
 }
 
-// More of the same would only wait too.
+// While a queue's tasks are held up, new ones would only wait too.
 std::optional<NoFetchReason> no_fetch_by_tasks(const Project& project, const Queue& queue,
                                                Time now) {
     if (queue.has_suspended_task) return NoFetchReason{task_suspended};
@@ -65,13 +65,10 @@ std::optional<NoFetchReason> no_fetch_by_tasks(const Project& project, const Que
 std::optional<NoFetchReason> no_fetch_reason(int project, const std::string& resource,
                                              const Workload& load, const World& world) {
     const Project& owner = world.state.projects[project];
-    if (std::optional<NoFetchReason> no_fetch = no_fetch_by_settings(owner, resource, world))
-        return no_fetch;
+    if (auto reason = no_fetch_by_settings(owner, resource, world)) return reason;
     for (int i = load.first_queue[project]; i < load.first_queue[project + 1]; ++i) {
         if (load.queues[i].version->resource() != resource) continue;
-        if (std::optional<NoFetchReason> no_fetch =
-                no_fetch_by_tasks(owner, load.queues[i], world.now))
-            return no_fetch;
+        if (auto reason = no_fetch_by_tasks(owner, load.queues[i], world.now)) return reason;
     }
     // Results that cannot be sent fill the disk, and would be late.
     const int batch = 4 * static_cast<int>(load.cards.size()) + usable_cpus(world);

@@ -1,4 +1,4 @@
-// What keeps a project from being asked for a resource's work, however little is on hand.
+// The reasons for which work fetch skips a project, however little work is on hand.
 #pragma once
 
 #include <optional>
@@ -9,11 +9,11 @@
 
 namespace divvy {
 
-// Leaves out the pause between requests, which ends by itself.
+// The scheduler RPC backoff is not counted here, as it ends by itself.
 std::optional<NoFetchReason> no_fetch_reason(int project, const std::string& resource,
                                              const Workload& load, const World& world);
 
-// That the server asked for, or that follows a failure.
+// The delay that the server asked for, or the backoff after a failed RPC.
 std::optional<NoFetchReason> rpc_backoff_of(const Project& project, Time now);
 
 }  // namespace divvy

@@ -21,8 +21,8 @@ bool is_at_its_limit(const Queue& queue, const Workload& load, const World& worl
     return (most && of_project >= *most) || (most_of_app && of_app >= *most_of_app);
 }
 
-// A project whose last answer held no work is not counted on until it sends some, or the others'
-// outlook would change each time that it is asked again.
+// A project whose last reply held no work is not counted on until it sends some. Otherwise the
+// others' forecast would change each time that its backoff ends.
 bool may_soon_send_work(int project, const std::string& type, const Workload& load,
                         const World& world) {
     const Project& owner = world.state.projects[project];

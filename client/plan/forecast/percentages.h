@@ -1,5 +1,5 @@
-// Which of the projects' percentages of a card are in use, or soon will be. Work is fetched for
-// the other projects only for the rest.
+// Predicts which projects will use their percentages of a card. Work fetch fills only the rest of
+// the card from the other projects.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The computer as the forecast sees it: pools of instances through which the queues' work flows.
+// The forecast's view of the computer: pools of processor instances, which the queues share.
 #pragma once
 
 #include <vector>
@@ -13,7 +13,7 @@ struct Pool {
     int card = -1;
     double instances = 1;
     double share = 1;  // of the device
-    double pace = 1;   // the same over days, in which the computer is not always at work
+    double pace = 1;   // `share`, less the time in which the computer is off or suspended
     double flops = 0;  // of one instance
 };
 
@@ -29,25 +29,24 @@ struct Pools {
 
 Pools pools_of(const Workload& load, const World& world);
 
-// A queue's place in one pool.
+// How one queue uses one pool.
 struct PoolUsage {
     int pool = 0;
     double footprint = 1;  // the instances that one task takes
     double most = 0;       // tasks at once
 };
 
-// Empty if it can run nowhere.
+// The result is empty if the queue can run nowhere.
 std::vector<PoolUsage> pool_uses_of(const Queue& queue, const Pools& pools,
                                     std::span<const Card> cards);
 
-// By resource share.
+// The projects' scheduling priorities, by REC and resource share.
 ProjectPriorities priorities_of(const State& state);
 
-// Whether the pool goes to projects by their recent work and resource shares, as it does unless
-// percentages or slices divide it.
+// Whether scheduling priority divides the pool, as it does unless percentages or slices do.
 bool goes_by_priority(const Pool& pool, std::span<const Card> cards);
 
-// By project: the part of the pool that is its own in the long run, among those who `compete`.
+// Each project's long-run fraction of the pool, among the projects that `compete`.
 std::vector<double> parts_of(const Pool& pool, const std::vector<bool>& compete,
                              std::span<const Card> cards, const State& state);
 

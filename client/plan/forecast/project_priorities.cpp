@@ -11,7 +11,7 @@ ProjectPriorities::SchedPriority ProjectPriorities::sched_priority(int project, 
     return {account.weight <= 0, account.weight > 0 ? work / account.weight : work};
 }
 
-// As water fills a basin: the lowest are raised to one level of work for their weight.
+// The projects with the least REC for their weight are raised to one common ratio.
 std::vector<double> ProjectPriorities::divide(double work, const std::vector<bool>& compete) const {
     std::vector<int> order;
     for (int project = 0; project < std::ssize(accounts_); ++project) {

@@ -1,4 +1,4 @@
-// Which project is most owed work.
+// BOINC's scheduling priority: a project's recent estimated credit (REC) over its resource share.
 #pragma once
 
 #include <utility>
@@ -8,19 +8,19 @@ namespace divvy {
 
 class ProjectPriorities {
 public:
-    // Less is more owed. A project without weight comes after all that have some.
+    // The smallest runs first. A backup project, whose weight is 0, sorts after all others.
     using SchedPriority = std::pair<bool, double>;
 
     // Projects are numbered in the order in which they are added.
     void add(double rec, double weight) { accounts_.push_back({rec, weight}); }
 
-    // As it will stand halfway through `next` more work. Judged before that work, a small share
-    // would get too much, and after it too little.
+    // The priority halfway through `next` more REC. Taken before that work, it would give a small
+    // resource share too much, and taken after it, too little.
     SchedPriority sched_priority(int project, double next = 0) const;
 
     void expect(int project, double work) { accounts_[project].work += work; }
 
-    // The part of `work` that each of those who `compete` gets if it always goes to the most owed.
+    // The fraction of `work` that each competing project gets if the best priority always runs.
     std::vector<double> divide(double work, const std::vector<bool>& compete) const;
 
 private:

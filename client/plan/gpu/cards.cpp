@@ -14,7 +14,7 @@
 namespace divvy {
 namespace {
 
-// The gate has a seat for no more.
+// The gate's control page has room for no more processes.
 constexpr int most_tasks_in_slice = 64;
 
 struct Needs {
@@ -73,8 +73,9 @@ std::optional<Wait> obstacle(const Needs& needs, const Card& card, const Project
     return lack_of_api(needs.version, gpu);
 }
 
-// The rest of a failing app's queue would otherwise fail before anything is learned of the first.
-void heed_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& state) {
+// While a failure is being checked, the app starts no more tasks there, or its whole queue could
+// fail before the cause is known.
+void apply_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& state) {
     for (const auto& [id, gpu_id] : state.failures_in_check) {
         if (gpu_id != gpu.id || id.project_url != needs.project.url) continue;
         const Task* const task = needs.project.task(id.name);
@@ -83,7 +84,7 @@ void heed_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& st
     }
 }
 
-void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
+void apply_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
     if (world.state.recovering_gpus.contains(gpu.id)) fit.pause = wait::GpuRecovering{gpu.label()};
     if (world.state.hangs.empty()) return;
     const HangRecord record =
@@ -97,8 +98,8 @@ void heed_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world
     }
 }
 
-// A server's fraction is for one card. A narrower slice holds fewer tasks, unless the user has
-// chosen the fraction.
+// A server's GPU usage refers to a whole card, so a narrower slice holds fewer tasks. A usage that
+// the user has set applies as it is.
 Share usage_on(const Needs& needs, const ProjectRule& rule, std::optional<int> units) {
     if (needs.gpus > Share::whole()) return Share::whole();
     if (rule.gpu_usage) return *rule.gpu_usage;
@@ -133,10 +134,6 @@ void grade(std::vector<Fit>& fits) {
 }
 
 }  // namespace
-
-std::optional<Bytes> Card::memory_for_tasks() const {
-    return gpu->device.available_memory();
-}
 
 std::vector<Card> cards_of(const World& world) {
     std::vector<Card> cards;
@@ -181,8 +178,8 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         if (needs.counts_units() && card.gpu->device.units)
             units = expected_slice(project, card, world.state).units.count;
         fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
-        heed_failures(fit, needs, *card.gpu, world.state);
-        if (!fit.obstacle) heed_hangs(fit, needs, *card.gpu, world);
+        apply_failures(fit, needs, *card.gpu, world.state);
+        if (!fit.obstacle) apply_hangs(fit, needs, *card.gpu, world);
         size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, stats, needs.fp64);
     }

@@ -12,32 +12,32 @@ namespace divvy {
 struct Card {
     const Gpu* gpu = nullptr;
     GpuSettings settings;
-    Sharing sharing = Sharing::turns;  // never `automatic`
+    Sharing sharing = Sharing::turns;  // BOINC's part, when it is not shrunk
     Share part;                        // BOINC's, when it is not shrunk
-    Share asked;                       // by the percentages of attached projects
+    Share asked;                       // the sum of attached projects' percentages
     std::vector<ProjectRule> rules;    // by project
     std::vector<bool> is_running;      // by project: whether a task of it computes here
-    Share taken;                       // by the percentages of those that do
+    Share taken;                       // the sum of the percentages of the projects that run here
 
     bool mixes() const { return sharing == Sharing::mixed; }
     bool is_split() const { return sharing == Sharing::split; }
 
-    // What tasks together may take. One alone may try for the whole, as what others held when the
-    // card was detected may since have been freed.
-    std::optional<Bytes> memory_for_tasks() const;
+    // The video memory that tasks may take together. A task alone may try for the whole card, as
+    // what other programs held at detection may since have been freed.
+    std::optional<Bytes> memory_for_tasks() const { return gpu->device.available_memory(); }
 };
 
 std::vector<Card> cards_of(const World& world);
 
-// One app version on one card.
+// Whether and how well one app version runs on one card.
 struct Fit {
     bool is_of_type = false;
     std::optional<Wait> obstacle;  // why it cannot run there, whatever else does
     std::optional<Wait> pause;     // why it cannot start there just now
     Time changes_at = never;
-    Share usage;         // of a slice, by one task
-    int full_batch = 1;  // by that usage
-    int batch = 1;       // after the limits on tasks and memory
+    Share usage;         // the part of a slice that one task takes
+    int full_batch = 1;  // how many tasks fit in a slice by `usage`
+    int batch = 1;       // the same, within the limits on tasks and video memory
     double speed = 1;
     int grade = 0;  // 0 on the app's fastest cards, and 1 more for each step slower
 
@@ -47,7 +47,7 @@ struct Fit {
 // How many cards one task takes.
 int cards_for(Share usage);
 
-// One for each card. `project` is a position among the state's.
+// Returns one fit for each card. `project` is an index into the state's projects.
 std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const Card> cards,
                          const World& world);
 

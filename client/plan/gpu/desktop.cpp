@@ -76,9 +76,9 @@ DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const
     const bool guards_screen =
         reserved_units(gpu, settings) > 0 && !tasks.are_on_own_units && !is_unneeded;
     DesktopYield yield{.follow_frames = settings.desktop_fps != 0.0};
-    // A driver gives each process with work pending a time slice in turn, so each one more costs
-    // frames. But processes that run one at a time cannot fill each other's gaps, so a guess that
-    // somebody may be there is not enough.
+    // A driver gives each process with pending work a time slice, so each extra task costs frames.
+    // But tasks that run one at a time cannot fill each other's gaps, so this needs evidence that
+    // somebody is there.
     yield.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
                           (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
     // A slowdown says something of a renderer only if no other task can be its cause.
@@ -94,14 +94,14 @@ DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const
     return yield;
 }
 
-// A reserve in space does too, for as long as a task has not proved its slice.
+// Even a reserve of compute units depends on it, until a task has proved its slice.
 bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings) {
     return reserved_units(gpu, settings) > 0 || settings.in_use_percent < Share::whole() ||
            !settings.shrink_for.empty() || holds_frame_rate(settings);
 }
 
-// Two that both want the device get about half each, so a renderer that took a part of the kernels'
-// time would take up to twice that if it could. The allowance falls at once and rises in steps.
+// Two busy processes get about half of a GPU each, so a renderer may want up to twice the time that
+// the kernels lost. The allowance falls at once and rises in steps.
 Share next_allowance(Share allowance, Seconds taken, Seconds fastest) {
     constexpr double noise = 0.15;
     const Share step = Share::ratio(1, 10);

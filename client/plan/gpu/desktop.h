@@ -17,16 +17,17 @@ struct Shrinkage {
     std::string reason;
 };
 
-// The tightest of the limits that apply for now.
+// The tightest of the temporary limits that apply now.
 Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop);
 
-// Whether all input can be seen, and there is neither input nor a renderer that this GPU heeds.
+// Whether all input is visible, and there is neither input nor a renderer to give way to.
 bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop);
 
-// Whether the reserve is the default one and is kept in time by the GPU's `mechanism`.
+// Whether the reserve may be used while the computer is idle: only the default one may, and only if
+// `mechanism` enforces it in time.
 bool reserve_may_lapse(const Gpu& gpu, const GpuSettings& settings, EnforceWith mechanism);
 
-// Whether a renderer without a hook is looked for in the length of the tasks' kernels.
+// Whether renderers without a hook are detected by the slowdown of the tasks' kernels.
 bool goes_by_slowdown(const GpuSettings& settings, const Desktop& desktop);
 
 // The tasks on a GPU, as far as they bear on the desktop.
@@ -44,7 +45,7 @@ DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const
 // Whether the settings make anything depend on what the desktop does.
 bool heeds_desktop(const Gpu& gpu, const GpuSettings& settings);
 
-// What to leave to BOINC next, given that kernels took `taken` that need only `fastest`.
+// BOINC's next share of the GPU, given that kernels took `taken` which alone need `fastest`.
 Share next_allowance(Share allowance, Seconds taken, Seconds fastest);
 
 }  // namespace divvy

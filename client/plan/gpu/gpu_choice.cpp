@@ -31,8 +31,8 @@ std::string id_of(const Gpu& gpu) {
     return fmt::format("{}:{}", gpu.type, gpu.number);
 }
 
-// CUDA's record of a card comes first, as its figures are the more exact. OpenCL's adds the way to
-// it.
+// CUDA's figures for a card are preferred, being more exact. OpenCL's record adds the platform and
+// index by which OpenCL apps find it.
 void merge(Gpu& gpu, Device opencl, int opencl_index) {
     const Device& cuda = gpu.device;
     if (cuda.has_opencl()) return;
@@ -77,7 +77,7 @@ std::vector<Gpu> identify(std::vector<Device> devices, const std::string& pose) 
     return gpus;
 }
 
-// What a driver says of a type of device counts before what the user does.
+// A <coproc> in cc_config.xml is ignored if a driver reports devices of its type.
 void add_declared(std::vector<Gpu>& gpus, const DeclaredDevices& declared) {
     if (std::ranges::count(gpus, declared.type, &Gpu::type) > 0) return;
     for (const int number : declared.numbers) {

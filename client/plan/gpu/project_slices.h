@@ -8,8 +8,8 @@
 
 namespace divvy {
 
-// Its slice when every project that could use the card has work, and BOINC's part is not shrunk.
-// Where projects take turns, that is all of the part. `project` is a position among the state's.
+// The project's slice when every project that could use the card has work and BOINC's part is not
+// shrunk. Where projects take turns, that is the whole part.
 Slice expected_slice(int project, const Card& card, const State& state);
 
 // One for each GPU that the project may know of, used or not.

@@ -204,7 +204,7 @@ GpuPlan divide(const Gpu& gpu, const GpuSettings& settings, Sharing sharing,
         return can_be_proved(plan.mechanism, slice.units, gpu);
     };
     if (std::ranges::all_of(plan.slices, is_provable)) return plan;
-    // A slice in time takes all units, so it cannot run beside others that are masked.
+    // A slice in time uses all units, so it cannot run beside masked ones and all must be in time.
     GpuSettings in_time = settings;
     in_time.enforce_with = EnforceWith::time_gate;
     return divide_as_set(gpu, in_time, sharing, claims, shrunk_to);

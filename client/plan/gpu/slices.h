@@ -1,4 +1,4 @@
-// Cutting a GPU: BOINC's part of it, and each project's slice of that part.
+// Divides a GPU into BOINC's part, and that part into the projects' slices.
 #pragma once
 
 #include <span>

@@ -42,12 +42,12 @@ int cores_for(double task_cpus, const Topology& topology) {
     return (whole_cpus(task_cpus) + width - 1) / width;
 }
 
-void Feed::add(double task_cpus, const Topology& topology, int tasks) {
+void FeederCpus::add(double task_cpus, const Topology& topology, int tasks) {
     cpus += tasks * task_cpus;
     cores += tasks * cores_for(task_cpus, topology);
 }
 
-int cpus_left_by(const Feed& feed, const World& world) {
+int cpus_left_by(const FeederCpus& feed, const World& world) {
     const Topology& topology = world.state.host.topology;
     const int usable = usable_cpus(world);
     int left = usable - whole_cpus(feed.cpus);

@@ -10,8 +10,8 @@ int usable_cpus(const World& world);
 // The part of the time in which CPU tasks may run.
 Share cpu_duty(const World& world);
 
-// What GPU tasks need of the CPUs.
-struct Feed {
+// The CPUs that GPU tasks need to keep their GPUs fed.
+struct FeederCpus {
     double cpus = 0;
     int cores = 0;  // that they get to themselves under <pin_cpus>
 
@@ -21,17 +21,17 @@ struct Feed {
 // The cores that one GPU task is pinned to.
 int cores_for(double task_cpus, const Topology& topology);
 
-int cpus_left_by(const Feed& feed, const World& world);
+int cpus_left_by(const FeederCpus& feed, const World& world);
 
-// For all tasks together. A task that passes the larger limit alone is aborted.
+// The RAM for all tasks together. A task that alone exceeds the larger limit is aborted.
 Bytes memory_for_tasks(const World& world);
 Bytes most_memory_for_tasks(const Host& host, const Preferences& preferences);
 
-// For all projects together, by the tightest of the preferences.
+// The disk space for all projects together, by the tightest of the preferences.
 Bytes disk_for_projects(const State& state, const Preferences& preferences);
 
-// For one that has `used` so far: that, and an equal part of what is left. So a project that needs
-// much gets more with each request, while some always stays for the others.
+// What the project has `used`, plus an equal part of the free allowance. A project that needs much
+// thus gets more with each request, while some always stays for the others.
 Bytes disk_for_project(Bytes used, const State& state, const Preferences& preferences);
 
 }  // namespace divvy

@@ -37,7 +37,7 @@ std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersio
 std::optional<Priority> app_priority(const AppVersion& version, bool non_cpu_intensive,
                                      const Options& options) {
     if (options.no_priority_change) return std::nullopt;
-    // These need little CPU but need it promptly.
+    // These apps need little CPU time, but need it promptly.
     const bool special = version.gpu || version.is_wrapper || non_cpu_intensive || version.cpus < 1;
     int level = special ? options.process_priority_special : options.process_priority;
     if (level < 0) level = special ? 1 : 0;

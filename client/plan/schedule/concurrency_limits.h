@@ -1,4 +1,4 @@
-// The limits that hold across all devices: tasks of one app, tasks of one project, and memory.
+// The limits that apply across all devices: <max_concurrent>, <project_max_concurrent> and RAM.
 #pragma once
 
 #include <optional>
@@ -12,13 +12,11 @@ class ConcurrencyLimits {
 public:
     ConcurrencyLimits(const Workload& load, const World& world);
 
-    std::optional<Wait> refusal(const RunnableTask& runnable) const;
-    bool has_memory_for(const RunnableTask& runnable) const {
-        return memory_ + runnable.memory <= limit_;
-    }
+    std::optional<Wait> refusal(const RunnableTask& job) const;
+    bool has_memory_for(const RunnableTask& job) const { return memory_ + job.memory <= limit_; }
 
-    void add(const RunnableTask& runnable);
-    void add_memory_of(const RunnableTask& runnable) { memory_ += runnable.memory; }
+    void add(const RunnableTask& job);
+    void add_memory_of(const RunnableTask& job) { memory_ += job.memory; }
 
 private:
     const Workload* load_;

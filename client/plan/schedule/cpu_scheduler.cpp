@@ -19,49 +19,51 @@ struct Choice {
     bool is_placed = false;
 };
 
-class CpuPlanner {
+class CpuScheduler {
 public:
-    CpuPlanner(std::span<const RunnableTask> runnables, const GpuClaims& gpus, const World& world,
-               Plan& plan)
-        : runnables_{runnables},
+    CpuScheduler(std::span<const RunnableTask> jobs, const GpuClaims& gpus, const World& world,
+                 Plan& plan)
+        : jobs_{jobs},
           gpus_{gpus},
           world_{world},
           plan_{plan},
           capacity_{cpus_left_by(gpus.feed, world)},
-          choices_(runnables.size()),
+          choices_(jobs.size()),
           limits_{gpus.limits},
           priorities_{priorities_of(world.state)},
           unclaimed_{static_cast<double>(capacity_)} {}
 
-    // Which tasks should run, as if those that run now could leave at once.
+    // Chooses the tasks that should run, as if those that run now could be preempted at once.
     void choose() {
-        std::vector<std::vector<const RunnableTask*>> lines(world_.state.projects.size());
-        for (const RunnableTask& runnable : runnables_) {
-            if (runnable.is_ready) lines[runnable.queue->project].push_back(&runnable);
+        std::vector<std::vector<const RunnableTask*>> by_project(world_.state.projects.size());
+        for (const RunnableTask& job : jobs_) {
+            if (job.is_ready) by_project[job.queue->project].push_back(&job);
         }
-        for (std::vector<const RunnableTask*>& line : lines) std::ranges::reverse(line);
-        const auto rank = [&](const std::vector<const RunnableTask*>& line) {
-            const RunnableTask& head = *line.back();
+        for (std::vector<const RunnableTask*>& waiting : by_project) std::ranges::reverse(waiting);
+        const auto rank = [&](const std::vector<const RunnableTask*>& waiting) {
+            const RunnableTask& head = *waiting.back();
             return head.rank(priorities_.sched_priority(head.queue->project, work_of_turn(head)));
         };
         bool has_kept_fillers = false;
         for (;;) {
-            for (std::vector<const RunnableTask*>& line : lines) {
-                while (unclaimed_ < tolerance && !line.empty() && !line.back()->queue->is_light)
-                    line.pop_back();
+            for (std::vector<const RunnableTask*>& waiting : by_project) {
+                while (unclaimed_ < tolerance && !waiting.empty() &&
+                       !waiting.back()->queue->is_light)
+                    waiting.pop_back();
             }
-            std::erase_if(lines, [](const auto& line) { return line.empty(); });
-            if (lines.empty()) return;
-            std::vector<const RunnableTask*>& line = *std::ranges::min_element(lines, {}, rank);
-            const RunnableTask& runnable = *line.back();
-            line.pop_back();
-            if (has_passed_over_ && runnable.tier > Tier::in_turn &&
+            std::erase_if(by_project, [](const auto& waiting) { return waiting.empty(); });
+            if (by_project.empty()) return;
+            std::vector<const RunnableTask*>& waiting =
+                *std::ranges::min_element(by_project, {}, rank);
+            const RunnableTask& job = *waiting.back();
+            waiting.pop_back();
+            if (has_passed_over_ && job.tier > Tier::in_turn &&
                 !std::exchange(has_kept_fillers, true)) {
-                for (const RunnableTask& each : runnables_) {
+                for (const RunnableTask& each : jobs_) {
                     if (each.is_ready && each.is_filling_in) consider(each);
                 }
             }
-            consider(runnable);
+            consider(job);
         }
     }
 
@@ -69,128 +71,115 @@ public:
         note_contest();
         double free = capacity_;
         ConcurrencyLimits staying = gpus_.limits;
-        for (const RunnableTask& runnable : runnables_) {
-            if (!choice_of(runnable).is_chosen || !runnable.is_busy ||
-                runnable.task->is_in(RunPhase::stopping))
+        for (const RunnableTask& job : jobs_) {
+            if (!choice_of(job).is_chosen || !job.is_busy || job.task->is_in(RunPhase::stopping))
                 continue;
-            free -= width_of(runnable);
-            staying.add(runnable);
-            place(runnable);
+            free -= width_of(job);
+            staying.add(job);
+            place(job);
         }
         let_others_reach_checkpoints(free, staying);
-        for (const RunnableTask& runnable : runnables_) {
-            if (!runnable.is_busy || choice_of(runnable).is_placed) continue;
-            free -= width_of(runnable);
-            if (runnable.task->is_in(RunPhase::stopping)) continue;
-            const Time paused =
-                runnable.is_running() ? world_.now : runnable.task->run->placement.since;
-            plan_.valid_until = std::min(plan_.valid_until, paused + time_to_pause);
+        for (const RunnableTask& job : jobs_) {
+            if (!job.is_busy || choice_of(job).is_placed) continue;
+            free -= width_of(job);
+            if (job.task->is_in(RunPhase::stopping)) continue;
+            const Time paused = job.is_running() ? world_.now : job.placement().since;
+            expire_by(plan_, paused + time_to_pause);
         }
-        for (const RunnableTask& runnable : runnables_) {
-            if (!choice_of(runnable).is_chosen || runnable.is_busy) continue;
-            if (busy.refusal(runnable) ||
-                (!runnable.queue->is_light && width_of(runnable) > free + tolerance))
+        for (const RunnableTask& job : jobs_) {
+            if (!choice_of(job).is_chosen || job.is_busy) continue;
+            if (busy.refusal(job) || (!job.queue->is_light && width_of(job) > free + tolerance))
                 continue;
-            free -= width_of(runnable);
-            busy.add(runnable);
-            place(runnable);
+            free -= width_of(job);
+            busy.add(job);
+            place(job);
         }
     }
 
     void explain() {
         const int feeding = usable_cpus(world_) - capacity_;
-        // The least of a queue's waiting tasks speaks for it, as a larger one may lack memory
-        // alone.
-        std::map<const Queue*, const RunnableTask*> speakers;
-        for (const RunnableTask& runnable : runnables_) {
-            if (!runnable.is_ready || runnable.task->has_begun || choice_of(runnable).is_chosen)
-                continue;
-            const RunnableTask*& least = speakers[runnable.queue];
-            if (least == nullptr || runnable.memory < least->memory) least = &runnable;
+        // A queue's reason is that of its smallest waiting task, as a larger one may only lack RAM.
+        std::map<const Queue*, const RunnableTask*> smallest_of;
+        for (const RunnableTask& job : jobs_) {
+            if (!job.is_ready || job.task->has_begun || choice_of(job).is_chosen) continue;
+            const RunnableTask*& least = smallest_of[job.queue];
+            if (least == nullptr || job.memory < least->memory) least = &job;
         }
-        for (const RunnableTask& runnable : runnables_) {
-            const Choice& choice = choice_of(runnable);
-            if (!runnable.is_ready || choice.is_placed) continue;
-            if (runnable.task->is_in(RunPhase::stopping)) {
-                note_wait(runnable, wait::Stopping{}, true, world_, plan_);
+        for (const RunnableTask& job : jobs_) {
+            const Choice& choice = choice_of(job);
+            if (!job.is_ready || choice.is_placed) continue;
+            if (job.task->is_in(RunPhase::stopping)) {
+                note_wait(job, wait::Stopping{}, true, world_, plan_);
             } else if (choice.is_chosen) {
                 const bool is_draining = std::ranges::any_of(plan_.placements, &Placement::leaving);
-                note_wait(runnable,
-                          is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{}, true,
-                          world_, plan_);
-            } else if (const RunnableTask* const speaker = speakers[runnable.queue];
-                       runnable.task->has_begun || speaker == &runnable ||
-                       (runnable.memory > speaker->memory && !limits_.has_memory_for(runnable))) {
-                const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(runnable))),
-                                           feeding};
-                note_wait(runnable, limits_.refusal(runnable).value_or(busy), speaker != &runnable,
-                          world_, plan_);
+                note_wait(job, is_draining ? Wait{wait::TurnEnding{}} : wait::UnitsNotVacated{},
+                          true, world_, plan_);
+            } else if (const RunnableTask* const smallest = smallest_of[job.queue];
+                       job.task->has_begun || smallest == &job ||
+                       (job.memory > smallest->memory && !limits_.has_memory_for(job))) {
+                const wait::NoCpuFree busy{static_cast<int>(std::ceil(width_of(job))), feeding};
+                note_wait(job, limits_.refusal(job).value_or(busy), smallest != &job, world_,
+                          plan_);
             }
         }
     }
 
-    // A task that only makes way for other work loses nothing, as long as there is memory for it.
-    // One that the user holds stays only if the user prefers that, or if it would lose all of its
-    // work.
+    // A preempted task stays in memory if there is room. A suspended one stays only under "leave
+    // apps in memory", or if it has no checkpoint yet.
     void keep_in_memory() {
-        for (const RunnableTask& runnable : runnables_) {
-            if (runnable.task->run == nullptr || choice_of(runnable).is_placed) continue;
-            const bool is_welcome = runnable.is_ready || world_.preferences.leave_apps_in_memory ||
-                                    world_.desktop.is_loaded;
-            if (!choice_of(runnable).is_chosen) {
-                if (runnable.task->task->progress->has_checkpoint() &&
-                    !(is_welcome && limits_.has_memory_for(runnable))) {
+        for (const RunnableTask& job : jobs_) {
+            if (job.task->run == nullptr || choice_of(job).is_placed) continue;
+            const bool may_stay =
+                job.is_ready || world_.preferences.leave_apps_in_memory || world_.desktop.is_loaded;
+            if (!choice_of(job).is_chosen) {
+                if (job.task->task->progress->has_checkpoint() &&
+                    !(may_stay && limits_.has_memory_for(job))) {
                     continue;
                 }
-                limits_.add_memory_of(runnable);
+                limits_.add_memory_of(job);
             }
-            plan_.paused.insert(runnable.task->run->placement.task);
+            plan_.paused.insert(job.placement().task);
         }
     }
 
 private:
-    Choice& choice_of(const RunnableTask& runnable) {
-        return choices_[&runnable - runnables_.data()];
-    }
+    Choice& choice_of(const RunnableTask& job) { return choices_[&job - jobs_.data()]; }
 
-    void consider(const RunnableTask& runnable) {
-        if (choice_of(runnable).is_chosen || limits_.refusal(runnable)) return;
-        if (width_of(runnable) > unclaimed_ + tolerance) {
+    void consider(const RunnableTask& job) {
+        if (choice_of(job).is_chosen || limits_.refusal(job)) return;
+        if (width_of(job) > unclaimed_ + tolerance) {
             has_passed_over_ = true;
             return;
         }
-        choice_of(runnable) = {.is_chosen = true,
-                               .is_filler = has_passed_over_ && !runnable.is_in_turn};
-        unclaimed_ -= width_of(runnable);
-        limits_.add(runnable);
-        priorities_.expect(runnable.queue->project, work_of_turn(runnable));
+        choice_of(job) = {.is_chosen = true, .is_filler = has_passed_over_ && !job.is_in_turn};
+        unclaimed_ -= width_of(job);
+        limits_.add(job);
+        priorities_.expect(job.queue->project, work_of_turn(job));
     }
 
-    // A task that is wider than all that is left runs alone on that.
-    double width_of(const RunnableTask& runnable) const {
-        return runnable.queue->is_light
-                   ? 0
-                   : std::min<double>(runnable.queue->cpus, std::max(capacity_, 1));
+    // A multithreaded task that needs more CPUs than GPU tasks leave runs alone on those.
+    double width_of(const RunnableTask& job) const {
+        return job.queue->is_light ? 0 : std::min<double>(job.queue->cpus, std::max(capacity_, 1));
     }
 
-    double work_of_turn(const RunnableTask& runnable) const {
+    double work_of_turn(const RunnableTask& job) const {
         const Seconds time =
-            std::clamp(runnable.task->remaining, Seconds{1}, world_.preferences.turn_length);
-        return rec_for(world_.state.host.cpu_flops * width_of(runnable) * time.count(),
+            std::clamp(job.task->remaining, Seconds{1}, world_.preferences.turn_length);
+        return rec_for(world_.state.host.cpu_flops * width_of(job) * time.count(),
                        world_.config.options.rec_half_life);
     }
 
-    // The next task of a running one's own queue is no rival to it.
+    // Time slices only end when there is a rival, and the next task of the same queue is none.
     void note_contest() {
         const Queue* only_queue = nullptr;
         bool has_several = false;
         bool has_waiting = false;
-        for (const RunnableTask& runnable : runnables_) {
-            if (!runnable.is_ready) continue;
-            const bool waits = !choice_of(runnable).is_chosen;
-            has_several = has_several || (only_queue != nullptr && only_queue != runnable.queue) ||
-                          (waits && runnable.tier != Tier::ordinary);
-            only_queue = runnable.queue;
+        for (const RunnableTask& job : jobs_) {
+            if (!job.is_ready) continue;
+            const bool waits = !choice_of(job).is_chosen;
+            has_several = has_several || (only_queue != nullptr && only_queue != job.queue) ||
+                          (waits && job.tier != Tier::ordinary);
+            only_queue = job.queue;
             has_waiting = has_waiting || waits;
         }
         is_contested_ = has_several && has_waiting;
@@ -200,66 +189,59 @@ private:
     // at once instead if its successor cannot wait, or needs more CPUs than it alone would free.
     void let_others_reach_checkpoints(double& free, ConcurrencyLimits& staying) {
         double widest = 0;
-        for (const RunnableTask& runnable : runnables_) {
-            if (!choice_of(runnable).is_chosen || choice_of(runnable).is_placed) continue;
-            if (runnable.is_pressing()) return;
-            widest = std::max(widest, width_of(runnable));
+        for (const RunnableTask& job : jobs_) {
+            if (!choice_of(job).is_chosen || choice_of(job).is_placed) continue;
+            if (job.is_pressing()) return;
+            widest = std::max(widest, width_of(job));
         }
         if (widest == 0 || world_.preferences.leave_apps_in_memory) return;
-        for (const RunnableTask& runnable : runnables_) {
-            if (!runnable.is_ready || !runnable.is_running() || choice_of(runnable).is_chosen)
-                continue;
-            const double width = width_of(runnable);
-            if (width < widest || width > free + tolerance || staying.refusal(runnable)) continue;
+        for (const RunnableTask& job : jobs_) {
+            if (!job.is_ready || !job.is_running() || choice_of(job).is_chosen) continue;
+            const double width = width_of(job);
+            if (width < widest || width > free + tolerance || staying.refusal(job)) continue;
             free -= width;
-            staying.add(runnable);
-            place(runnable);
+            staying.add(job);
+            place(job);
         }
     }
 
-    void place(const RunnableTask& runnable) {
-        Choice& choice = choice_of(runnable);
+    void place(const RunnableTask& job) {
+        Choice& choice = choice_of(job);
         choice.is_placed = true;
-        const bool is_contested = is_contested_ && choice.is_chosen && !runnable.queue->is_light;
-        Placement placement = placement_for(runnable, is_contested, world_);
+        const bool is_contested = is_contested_ && choice.is_chosen && !job.queue->is_light;
+        Placement placement = placement_for(job, is_contested, world_);
         placement.leaving = !choice.is_chosen;
-        placement.is_filler =
-            choice.is_chosen ? choice.is_filler : runnable.task->run->placement.is_filler;
-        placement.cpu_count = width_of(runnable);
-        placement.is_squeezed =
-            !runnable.queue->is_light && runnable.queue->cpus > width_of(runnable);
-        const bool is_throttled =
-            !runnable.queue->is_light && !runnable.queue->version->is_virtual();
+        placement.is_filler = choice.is_chosen ? choice.is_filler : job.placement().is_filler;
+        placement.cpu_count = width_of(job);
+        placement.is_squeezed = !job.queue->is_light && job.queue->cpus > width_of(job);
+        const bool is_throttled = !job.queue->is_light && !job.queue->version->is_virtual();
         placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
-        if (is_contested) {
-            plan_.valid_until =
-                std::min(plan_.valid_until, placement.since + world_.preferences.turn_length);
-        }
+        if (is_contested) expire_by(plan_, placement.since + world_.preferences.turn_length);
         plan_.placements.push_back(std::move(placement));
     }
 
-    std::span<const RunnableTask> runnables_;
+    std::span<const RunnableTask> jobs_;
     const GpuClaims& gpus_;
     const World& world_;
     Plan& plan_;
     int capacity_;
-    std::vector<Choice> choices_;  // by entry
-    ConcurrencyLimits limits_;     // of all that should run
+    std::vector<Choice> choices_;  // by position in the run list
+    ConcurrencyLimits limits_;     // counts all chosen tasks
     ProjectPriorities priorities_;
     double unclaimed_;
-    bool has_passed_over_ = false;  // a task for being too wide
+    bool has_passed_over_ = false;  // a task needed more CPUs than were left
     bool is_contested_ = false;
 };
 
 }  // namespace
 
-void plan_cpus(std::span<const RunnableTask> runnables, const GpuClaims& gpus,
-               ConcurrencyLimits& busy, const World& world, Plan& plan) {
-    CpuPlanner planner{runnables, gpus, world, plan};
-    planner.choose();
-    planner.settle(busy);
-    planner.explain();
-    planner.keep_in_memory();
+void plan_cpus(std::span<const RunnableTask> jobs, const GpuClaims& gpus, ConcurrencyLimits& busy,
+               const World& world, Plan& plan) {
+    CpuScheduler scheduler{jobs, gpus, world, plan};
+    scheduler.choose();
+    scheduler.settle(busy);
+    scheduler.explain();
+    scheduler.keep_in_memory();
 }
 
 }  // namespace divvy

@@ -9,13 +9,13 @@
 namespace divvy {
 namespace {
 
-// Slices follow each other through the period. Stopping a task would be too coarse to help a frame,
-// so it is not done for a reserve that the user has not asked for.
-std::optional<Cycle> cycle_of(const SliceRef& slice_id, const Card& card, const GpuPlan& division) {
+// Slices run one after another in each period. Suspending a task is too coarse to help a frame, so
+// the default reserve alone gets no cycle.
+std::optional<Cycle> cycle_of(const SliceRef& ref, const Card& card, const GpuPlan& division) {
     const GpuSettings& settings = card.settings;
     const int units = card.gpu->units();
     const Share unreserved = Share::ratio(units - reserved_units(*card.gpu, settings), units);
-    const Slice& slice = division.slices[slice_id.slice];
+    const Slice& slice = division.slices[ref.slice];
     const Share asked = std::min(settings.max_percent,
                                  settings.rule_for(slice.owner).percent.value_or(Share::whole()));
     const bool has_only_reserve = slice.share >= std::max(unreserved, division.boinc_part.share) &&
@@ -24,13 +24,13 @@ std::optional<Cycle> cycle_of(const SliceRef& slice_id, const Card& card, const 
         (has_only_reserve && settings.reserve_is_default))
         return std::nullopt;
     Cycle cycle{.length = slice.share};
-    for (int earlier = 0; earlier < slice_id.slice; ++earlier)
+    for (int earlier = 0; earlier < ref.slice; ++earlier)
         cycle.offset += division.slices[earlier].share;
     return cycle;
 }
 
-// The gate does not see the work of a task in a cycle, so where a slice has both kinds, each gets
-// its part of the share by usage. Gives what is left to the gate.
+// The gate does not see the work of a task in a suspend cycle, so a slice with both kinds of task
+// is divided by usage. Returns the share that is left for the gate.
 Share shorten_cycles(const std::vector<GpuAssignment*>& assignments, Share share) {
     Share all;
     Share in_cycle;
@@ -48,21 +48,21 @@ Share shorten_cycles(const std::vector<GpuAssignment*>& assignments, Share share
 
 }  // namespace
 
-GpuAssignment assignment_in(const RunnableTask& runnable, const std::vector<int>& slice_ids,
+GpuAssignment assignment_in(const RunnableTask& job, const std::vector<int>& slice_ids,
                             const Layout& layout, const Workload& load, const World& world) {
-    const SliceRef& slice_id = layout.slice_refs[slice_ids.front()];
-    const Card& card = load.cards[slice_id.card];
-    const GpuPlan& division = layout.divisions[slice_id.card];
-    const Slice& slice = division.slices[slice_id.slice];
+    const SliceRef& ref = layout.slice_refs[slice_ids.front()];
+    const Card& card = load.cards[ref.card];
+    const GpuPlan& division = layout.divisions[ref.card];
+    const Slice& slice = division.slices[ref.slice];
     // The gate cannot find a device that is merely declared.
     GpuAssignment assignment{
         .gpu_id = card.gpu->id,
-        .lane = {slice.owner, card.mixes() ? "" : load.apps[runnable.queue->app].key, slice.units},
-        .usage = runnable.queue->fits[slice_id.card].usage,
+        .lane = {slice.owner, card.mixes() ? "" : load.apps[job.queue->app].key, slice.units},
+        .usage = job.queue->fits[ref.card].usage,
         .mechanism = division.mechanism,
-        .cycle = cycle_of(slice_id, card, division),
+        .cycle = cycle_of(ref, card, division),
         .loads_gate = !card.gpu->is_declared()};
-    // The gate holds a process to one device, so a task with several is held from outside.
+    // The gate limits a process on one device only, so a multi-GPU task gets a suspend cycle.
     for (const int index : std::span{slice_ids}.subspan(1)) {
         const SliceRef& other = layout.slice_refs[index];
         const auto cycle = cycle_of(other, load.cards[other.card], layout.divisions[other.card]);
@@ -74,12 +74,10 @@ GpuAssignment assignment_in(const RunnableTask& runnable, const std::vector<int>
         assignment.loads_gate = false;
     }
     // A running task is not stopped for what has been learned of its app since it started.
-    const Project& project = world.state.projects[runnable.queue->project];
-    assignment.fallback =
-        runnable.is_running()
-            ? runnable.task->run->placement.assignment->fallback
-            : fallback_for(world.state, project.id_of(*runnable.task->task), *card.gpu, world.now);
-    weaken(assignment, card.rules[runnable.queue->project].enforce_with);
+    assignment.fallback = job.is_running()
+                              ? job.placement().assignment->fallback
+                              : fallback_for(world.state, id_of(job, world), *card.gpu, world.now);
+    weaken(assignment, card.rules[job.queue->project].enforce_with);
     return assignment;
 }
 
@@ -99,18 +97,16 @@ bool keep_as_started(GpuAssignment& assignment, const GpuAssignment& held, const
     return differs;
 }
 
-// Tasks that are on their way out may still hold other units than the slice's, or belong to
-// another app. Each such group is a lane, and all lanes together get the slice's share: that is
-// how a tighter limit bites before the tasks have moved.
+// Tasks that are about to leave may hold other units than the slice's, or belong to another app.
+// Each such group is a lane. All lanes together get the slice's share, so that a tighter limit
+// applies before the tasks have moved.
 void budget_time(const std::vector<GpuAssignment*>& assignments, Share share, const Gpu& gpu) {
     share = shorten_cycles(assignments, share);
     int held = 0;
-    for (auto assignment = assignments.begin(); assignment != assignments.end(); ++assignment) {
-        const auto is_same = [&](const GpuAssignment* other) {
-            return other->lane == (*assignment)->lane;
-        };
-        if (std::none_of(assignments.begin(), assignment, is_same))
-            held += (*assignment)->lane.units.count;
+    for (auto each = assignments.begin(); each != assignments.end(); ++each) {
+        const Lane& lane = (*each)->lane;
+        if (std::ranges::find(assignments, lane, &GpuAssignment::lane) == each)
+            held += lane.units.count;
     }
     for (GpuAssignment* assignment : assignments) {
         assignment->time = std::min(Share::whole(), share / Share::ratio(held, gpu.units()));

@@ -1,4 +1,4 @@
-// Placing GPU tasks: from the turns that should be to what can be done now without losing work.
+// Turns the GPU scheduler's choice into the starts and preemptions that lose no work now.
 #pragma once
 
 #include <span>
@@ -10,13 +10,13 @@ namespace divvy {
 
 // What GPU tasks take that CPU tasks could otherwise have.
 struct GpuClaims {
-    ConcurrencyLimits limits;  // of those that should run
-    Feed feed;
+    ConcurrencyLimits limits;  // counts the GPU tasks that should run
+    FeederCpus feed;
 };
 
-// Adds the GPUs' slices, placements and reasons to `plan`. `set_aside` is kept from GPU tasks.
-// `busy` holds every task whose process is at work, and gets those that are to start.
-GpuClaims plan_gpus(std::span<const RunnableTask> runnables, const Forecast& ahead,
+// Adds the GPUs' slices, placements and reasons to `plan`. GPU tasks may not use what `set_aside`
+// counts. `busy` counts every task whose process is computing, and gains those that start.
+GpuClaims plan_gpus(std::span<const RunnableTask> jobs, const Forecast& ahead,
                     const ConcurrencyLimits& set_aside, ConcurrencyLimits& busy, const World& world,
                     Plan& plan);
 

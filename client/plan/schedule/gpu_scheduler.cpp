@@ -8,20 +8,20 @@
 namespace divvy {
 namespace {
 
-bool may_use(const RunnableTask& runnable, int card) {
-    return runnable.cards.empty() ? runnable.queue->fits[card].is_usable()
-                                  : std::ranges::count(runnable.cards, card) > 0;
+bool may_use(const RunnableTask& job, int card) {
+    return job.cards.empty() ? job.queue->fits[card].is_usable()
+                             : std::ranges::count(job.cards, card) > 0;
 }
 
 // A task stays where it starts, so it does not start on a card that would make it late while
 // another would not.
-bool is_too_slow(const RunnableTask& runnable, int card, const Workload& load, Time now) {
-    const Queue& queue = *runnable.queue;
-    if (!runnable.cards.empty() || queue.fits[card].grade == 0) return false;
+bool is_too_slow(const RunnableTask& job, int card, const Workload& load, Time now) {
+    const Queue& queue = *job.queue;
+    if (!job.cards.empty() || queue.fits[card].grade == 0) return false;
     const auto is_in_time = [&](int index) {
         const double pace =
             queue.fits[index].speed / queue.speed * load.cards[index].part.fraction();
-        return now + runnable.task->remaining / pace < runnable.task->deadline;
+        return now + job.task->remaining / pace < job.task->deadline;
     };
     if (is_in_time(card)) return false;
     for (int other = 0; other < std::ssize(load.cards); ++other) {
@@ -31,11 +31,11 @@ bool is_too_slow(const RunnableTask& runnable, int card, const Workload& load, T
 }
 
 // Where percentages weigh a card's turns, only the work done on that card counts.
-ProjectPriorities priorities_on(int card, std::span<const RunnableTask> runnables,
-                                const Workload& load, const World& world) {
+ProjectPriorities priorities_on(int card, std::span<const RunnableTask> jobs, const Workload& load,
+                                const World& world) {
     std::vector<bool> compete(world.state.projects.size());
-    for (const RunnableTask& runnable : runnables) {
-        if (runnable.is_ready && may_use(runnable, card)) compete[runnable.queue->project] = true;
+    for (const RunnableTask& job : jobs) {
+        if (job.is_ready && may_use(job, card)) compete[job.queue->project] = true;
     }
     const std::vector<double> parts = parts_of({.card = card}, compete, load.cards, world.state);
     ProjectPriorities priorities;
@@ -47,52 +47,52 @@ ProjectPriorities priorities_on(int card, std::span<const RunnableTask> runnable
     return priorities;
 }
 
-// Bays that go by one set of debts.
-struct Arena {
+// Slices that are scheduled by the same project priorities.
+struct SliceGroup {
     std::vector<int> slice_ids;
     ProjectPriorities priorities;
 };
 
-// Books tasks one at a time, always the one with the best claim.
+// Books slices for one task at a time, always the one with the best rank.
 class GpuScheduler {
 public:
-    GpuScheduler(std::span<const RunnableTask> runnables, const Workload& load,
-                 const Layout& layout, const ConcurrencyLimits& limits, const World& world)
-        : turns{std::vector<Booking>(runnables.size()), Occupancy{load, layout}, limits,
-                std::vector<bool>(layout.slice_refs.size())},
-          runnables_{runnables},
+    GpuScheduler(std::span<const RunnableTask> jobs, const Workload& load, const Layout& layout,
+                 const ConcurrencyLimits& limits, const World& world)
+        : turns{std::vector<Booking>(jobs.size()), Occupancy{load, layout}, limits,
+                std::vector<bool>(layout.size())},
+          jobs_{jobs},
           load_{load},
           layout_{layout},
           world_{world},
-          lines_(load.apps.size()),
+          by_app_(load.apps.size()),
           actual_{load, layout},
-          is_in_turn_(layout.slice_refs.size()),
-          is_too_full_(layout.slice_refs.size()) {
-        for (const RunnableTask& runnable : runnables) {
-            if (runnable.is_ready) lines_[runnable.queue->app].push_back(&runnable);
-            if (runnable.is_ready && runnable.is_filling_in) fillers_.push_back(&runnable);
-            if (!runnable.is_running()) continue;
-            for (const int card : runnable.cards) {
-                actual_.add(runnable, card);
-                if (slice_id_for(runnable, card) >= 0 && runnable.is_in_turn)
-                    is_in_turn_[slice_id_for(runnable, card)] = true;
+          is_in_turn_(layout.size()),
+          is_too_full_(layout.size()) {
+        for (const RunnableTask& job : jobs) {
+            if (job.is_ready) by_app_[job.queue->app].push_back(&job);
+            if (job.is_ready && job.is_filling_in) fillers_.push_back(&job);
+            if (!job.is_running()) continue;
+            for (const int card : job.cards) {
+                actual_.add(job, card);
+                if (slice_id_for(job, card) >= 0 && job.is_in_turn)
+                    is_in_turn_[slice_id_for(job, card)] = true;
             }
         }
-        std::erase_if(lines_, [](const Line& line) { return line.empty(); });
+        std::erase_if(by_app_, [](const Jobs& app_jobs) { return app_jobs.empty(); });
     }
 
-    // Among the tasks down to the `last` tier.
-    void suspension(Arena& arena, Tier last) {
-        std::vector<std::size_t> heads(lines_.size());
+    // Books the group's slices for the tasks whose tier is `last` or better.
+    void schedule(SliceGroup& group, Tier last) {
+        std::vector<std::size_t> heads(by_app_.size());
         std::vector<bool> is_shut_out(load_.queues.size());
-        while (const RunnableTask* const runnable = take_best(arena, last, heads, is_shut_out)) {
-            if (runnable->tier > Tier::in_turn) keep_fillers(arena);
-            if (is_booked(*runnable)) continue;
-            const std::vector<int> slice_ids = choose_slices(*runnable, arena);
+        while (const RunnableTask* const job = take_best(group, last, heads, is_shut_out)) {
+            if (job->tier > Tier::in_turn) keep_fillers(group);
+            if (is_booked(*job)) continue;
+            const std::vector<int> slice_ids = choose_slices(*job, group);
             if (!slice_ids.empty()) {
-                book(*runnable, slice_ids, arena);
-            } else if (pass_over(*runnable, arena) && !runnable->task->has_begun) {
-                is_shut_out[runnable->task->queue] = true;
+                book(*job, slice_ids, group);
+            } else if (pass_over(*job, group) && !job->task->has_begun) {
+                is_shut_out[job->task->queue] = true;
             }
         }
     }
@@ -100,145 +100,144 @@ public:
     Turns turns;
 
 private:
-    using Line = std::vector<const RunnableTask*>;
+    using Jobs = std::vector<const RunnableTask*>;
 
-    int slice_id_for(const RunnableTask& runnable, int card) const {
-        return layout_.slice_id_of[card][runnable.queue->project];
+    int slice_id_for(const RunnableTask& job, int card) const {
+        return layout_.slice_id_of[card][job.queue->project];
     }
-    bool is_booked(const RunnableTask& runnable) const {
-        return !turns.bookings[&runnable - runnables_.data()].slice_ids.empty();
+    bool is_booked(const RunnableTask& job) const {
+        return !turns.bookings[&job - jobs_.data()].slice_ids.empty();
     }
-    bool is_for(const RunnableTask& runnable, int slice_id) const {
-        const int card = layout_.slice_refs[slice_id].card;
-        return slice_id_for(runnable, card) == slice_id && may_use(runnable, card);
+    bool is_for(const RunnableTask& job, int slice_id) const {
+        const int card = layout_.card_of(slice_id);
+        return slice_id_for(job, card) == slice_id && may_use(job, card);
     }
-    bool is_open(const RunnableTask& runnable, int slice_id) const {
-        const int card = layout_.slice_refs[slice_id].card;
-        return is_for(runnable, slice_id) &&
-               (runnable.is_running() || !runnable.queue->fits[card].pause) &&
-               !turns.occupancy.is_closed_to(runnable, slice_id) &&
-               !turns.occupancy.refusal(runnable, slice_id);
+    bool is_open(const RunnableTask& job, int slice_id) const {
+        const int card = layout_.card_of(slice_id);
+        return is_for(job, slice_id) && (job.is_running() || !job.queue->fits[card].pause) &&
+               !turns.occupancy.is_closed_to(job, slice_id) &&
+               !turns.occupancy.refusal(job, slice_id);
     }
 
-    const RunnableTask* take_best(const Arena& arena, Tier last, std::vector<std::size_t>& heads,
+    const RunnableTask* take_best(const SliceGroup& group, Tier last,
+                                  std::vector<std::size_t>& heads,
                                   const std::vector<bool>& is_shut_out) const {
         std::optional<std::pair<RunnableTask::Rank, std::size_t>> best;
-        for (std::size_t i = 0; i < lines_.size(); ++i) {
-            const Line& line = lines_[i];
-            const auto is_out = [&](const RunnableTask& runnable) {
-                return is_booked(runnable) ||
-                       (!runnable.task->has_begun && is_shut_out[runnable.task->queue]);
+        for (std::size_t i = 0; i < by_app_.size(); ++i) {
+            const Jobs& app_jobs = by_app_[i];
+            const auto is_out = [&](const RunnableTask& job) {
+                return is_booked(job) || (!job.task->has_begun && is_shut_out[job.task->queue]);
             };
-            while (heads[i] < line.size() && is_out(*line[heads[i]])) ++heads[i];
-            if (heads[i] == line.size() || line[heads[i]]->tier > last) continue;
-            const RunnableTask& head = *line[heads[i]];
-            const std::pair rank{head.rank(sched_priority_of(head, line.size() - heads[i], arena)),
-                                 i};
+            while (heads[i] < app_jobs.size() && is_out(*app_jobs[heads[i]])) ++heads[i];
+            if (heads[i] == app_jobs.size() || app_jobs[heads[i]]->tier > last) continue;
+            const RunnableTask& head = *app_jobs[heads[i]];
+            const std::pair rank{
+                head.rank(sched_priority_of(head, app_jobs.size() - heads[i], group)), i};
             if (!best || rank < *best) best = rank;
         }
-        return best ? lines_[best->second][heads[best->second]++] : nullptr;
+        return best ? by_app_[best->second][heads[best->second]++] : nullptr;
     }
 
-    // A turn that would be spent on a short batch is dearer by as much.
+    // A batch that is not full takes the whole slice, so its turn costs more REC for each task.
     ProjectPriorities::SchedPriority sched_priority_of(const RunnableTask& head, std::size_t tasks,
-                                                       const Arena& arena) const {
+                                                       const SliceGroup& group) const {
         const auto slice_id =
-            std::ranges::find_if(arena.slice_ids, [&](int each) { return is_for(head, each); });
-        if (slice_id == arena.slice_ids.end()) return {};
-        const int card = layout_.slice_refs[*slice_id].card;
+            std::ranges::find_if(group.slice_ids, [&](int each) { return is_for(head, each); });
+        if (slice_id == group.slice_ids.end()) return {};
+        const int card = layout_.card_of(*slice_id);
         const Fit& fit = head.queue->fits[card];
         const double fill =
             load_.cards[card].mixes()
                 ? 1
                 : std::min<double>(fit.batch, static_cast<double>(tasks)) / fit.full_batch;
-        return arena.priorities.sched_priority(head.queue->project,
+        return group.priorities.sched_priority(head.queue->project,
                                                work_of_turn(head, *slice_id) / fill);
     }
 
-    double work_of_turn(const RunnableTask& runnable, int slice_id) const {
-        const int index = layout_.slice_refs[slice_id].card;
+    double work_of_turn(const RunnableTask& job, int slice_id) const {
+        const int index = layout_.card_of(slice_id);
         const Card& card = load_.cards[index];
-        const Fit& fit = runnable.queue->fits[index];
+        const Fit& fit = job.queue->fits[index];
         const double share = layout_.slice_of(slice_id).share.fraction();
         Seconds time = world_.preferences.turn_length * share;
         if (card.mixes() || fit.batch == 1) {
-            time = std::min(time, std::max(runnable.task->remaining, Seconds{1}));
+            time = std::min(time, std::max(job.task->remaining, Seconds{1}));
         }
         return rec_for(
             card.gpu->peak_flops() * time.count() * (card.mixes() ? fit.usage.fraction() : 1),
             world_.config.options.rec_half_life);
     }
 
-    // What other apps' waiting tasks want of a bay.
+    // How many other apps have a waiting task that wants a slice.
     struct Rivalry {
         int any = 0;
         int only_choice = 0;
         int best_for_fp64 = 0;
     };
 
-    Rivalry rivalry_for(const RunnableTask& runnable, int slice_id) const {
+    Rivalry rivalry_for(const RunnableTask& job, int slice_id) const {
         Rivalry rivalry;
-        for (const Line& line : lines_) {
+        for (const Jobs& app_jobs : by_app_) {
             const auto next = std::ranges::find_if(
-                line, [&](const RunnableTask* each) { return !is_booked(*each); });
-            if (next == line.end() || (*next)->queue->app == runnable.queue->app ||
+                app_jobs, [&](const RunnableTask* each) { return !is_booked(*each); });
+            if (next == app_jobs.end() || (*next)->queue->app == job.queue->app ||
                 !is_for(**next, slice_id)) {
                 continue;
             }
             const RunnableTask& rival = **next;
             int choices = 0;
-            for (int other = 0; other < std::ssize(layout_.slice_refs); ++other) {
+            for (int other = 0; other < layout_.size(); ++other) {
                 if (is_for(rival, other) && !turns.occupancy.is_closed_to(rival, other)) ++choices;
             }
             ++rivalry.any;
             if (choices <= rival.queue->cards_needed) ++rivalry.only_choice;
             if (rival.queue->needs_fp64 &&
-                rival.queue->fits[layout_.slice_refs[slice_id].card].grade == 0) {
+                rival.queue->fits[layout_.card_of(slice_id)].grade == 0) {
                 ++rivalry.best_for_fp64;
             }
         }
         return rivalry;
     }
 
-    // Less is better: first a place that nothing has to leave. An app fills one batch before it
-    // takes another card, unless no other app wants that.
-    auto preference(const RunnableTask& runnable, int slice_id) const {
-        const int card = layout_.slice_refs[slice_id].card;
-        const bool is_others = actual_.is_closed_to(runnable, slice_id);
-        const bool is_free = !is_others && !actual_.refusal(runnable, slice_id);
+    // The smallest key is the best slice, and one that needs no preemption comes first. An app
+    // fills one batch before it takes another card, unless no other app wants that card.
+    auto preference(const RunnableTask& job, int slice_id) const {
+        const int card = layout_.card_of(slice_id);
+        const bool is_others = actual_.is_closed_to(job, slice_id);
+        const bool is_free = !is_others && !actual_.refusal(job, slice_id);
         const bool opens_a_slice =
             turns.occupancy.holder(slice_id) < 0 || load_.cards[card].mixes();
-        const Rivalry rivalry = opens_a_slice ? rivalry_for(runnable, slice_id) : Rivalry{};
-        const int grade = runnable.queue->fits[card].grade;
+        const Rivalry rivalry = opens_a_slice ? rivalry_for(job, slice_id) : Rivalry{};
+        const int grade = job.queue->fits[card].grade;
         return std::tuple{
             !is_free,
             is_others,
             !is_free && is_in_turn_[slice_id],
             rivalry.any > 0 && !load_.cards[card].mixes() && !load_.cards[card].is_split(),
             rivalry.only_choice,
-            runnable.queue->needs_fp64 ? grade : rivalry.best_for_fp64,
+            job.queue->needs_fp64 ? grade : rivalry.best_for_fp64,
             actual_.usage(slice_id),
             grade,
             slice_id};
     }
 
-    std::vector<int> choose_slices(const RunnableTask& runnable, const Arena& arena) const {
+    std::vector<int> choose_slices(const RunnableTask& job, const SliceGroup& group) const {
         std::vector<int> slice_ids;
-        if (turns.limits.refusal(runnable)) return slice_ids;
-        const auto needed = static_cast<std::size_t>(runnable.queue->cards_needed);
-        for (int slice_id = 0; slice_id < std::ssize(layout_.slice_refs); ++slice_id) {
-            // A task that needs several cards may take them from any arena.
-            if (needed == 1 && std::ranges::count(arena.slice_ids, slice_id) == 0) continue;
-            if (is_open(runnable, slice_id) &&
-                !is_too_slow(runnable, layout_.slice_refs[slice_id].card, load_, world_.now)) {
+        if (turns.limits.refusal(job)) return slice_ids;
+        const auto needed = static_cast<std::size_t>(job.queue->cards_needed);
+        for (int slice_id = 0; slice_id < layout_.size(); ++slice_id) {
+            // A task that needs several cards may take them from any group.
+            if (needed == 1 && std::ranges::count(group.slice_ids, slice_id) == 0) continue;
+            if (is_open(job, slice_id) &&
+                !is_too_slow(job, layout_.card_of(slice_id), load_, world_.now)) {
                 slice_ids.push_back(slice_id);
             }
         }
         if (slice_ids.size() <= needed)
             return slice_ids.size() == needed ? slice_ids : std::vector<int>{};
-        std::vector<decltype(preference(runnable, 0))> ranked;
+        std::vector<decltype(preference(job, 0))> ranked;
         ranked.reserve(slice_ids.size());
-        for (const int slice_id : slice_ids) ranked.push_back(preference(runnable, slice_id));
+        for (const int slice_id : slice_ids) ranked.push_back(preference(job, slice_id));
         std::ranges::sort(ranked);
         slice_ids.resize(needed);
         for (std::size_t i = 0; i < needed; ++i) slice_ids[i] = std::get<8>(ranked[i]);
@@ -246,100 +245,97 @@ private:
         return slice_ids;
     }
 
-    void book(const RunnableTask& runnable, const std::vector<int>& slice_ids, Arena& arena) {
-        Booking& booking = turns.bookings[&runnable - runnables_.data()];
+    void book(const RunnableTask& job, const std::vector<int>& slice_ids, SliceGroup& group) {
+        Booking& booking = turns.bookings[&job - jobs_.data()];
         booking.slice_ids = slice_ids;
-        turns.limits.add(runnable);
+        turns.limits.add(job);
         for (const int slice_id : slice_ids) {
-            const int card = layout_.slice_refs[slice_id].card;
-            // Double-precision work on a lesser card keeps its claim to the better one.
-            const bool makes_do =
-                runnable.queue->needs_fp64 && runnable.queue->fits[card].grade > 0;
-            if ((turns.occupancy.holder(slice_id) < 0 || load_.cards[card].mixes()) && !makes_do) {
-                arena.priorities.expect(runnable.queue->project, work_of_turn(runnable, slice_id));
+            const int card = layout_.card_of(slice_id);
+            // FP64 work on a slower card is not charged, so that it still wins the faster one.
+            const bool is_on_slower_card = job.queue->needs_fp64 && job.queue->fits[card].grade > 0;
+            if ((turns.occupancy.holder(slice_id) < 0 || load_.cards[card].mixes()) &&
+                !is_on_slower_card) {
+                group.priorities.expect(job.queue->project, work_of_turn(job, slice_id));
             }
-            booking.is_filler =
-                booking.is_filler || (is_too_full_[slice_id] && !runnable.is_in_turn);
-            turns.occupancy.add(runnable, card);
-            if (!runnable.is_running()) actual_.add(runnable, card);
+            booking.is_filler = booking.is_filler || (is_too_full_[slice_id] && !job.is_in_turn);
+            turns.occupancy.add(job, card);
+            if (!job.is_running()) actual_.add(job, card);
         }
     }
 
-    void keep_fillers(Arena& arena) {
+    void keep_fillers(SliceGroup& group) {
         for (const RunnableTask* filler : fillers_) {
             const int slice_id = slice_id_for(*filler, filler->cards.front());
             if (slice_id < 0 || !is_too_full_[slice_id] || is_booked(*filler)) continue;
-            const std::vector<int> slice_ids = choose_slices(*filler, arena);
-            if (!slice_ids.empty()) book(*filler, slice_ids, arena);
+            const std::vector<int> slice_ids = choose_slices(*filler, group);
+            if (!slice_ids.empty()) book(*filler, slice_ids, group);
         }
     }
 
-    // Says whether the rest of its queue would fare no better.
-    bool pass_over(const RunnableTask& runnable, const Arena& arena) {
-        const std::optional<Wait> limit = turns.limits.refusal(runnable);
-        bool is_alone_in_this = limit && std::holds_alternative<wait::NoMemoryFree>(*limit);
-        for (const int slice_id : arena.slice_ids) {
-            if (!is_for(runnable, slice_id)) continue;
-            const int card = layout_.slice_refs[slice_id].card;
-            const bool is_slow = is_too_slow(runnable, card, load_, world_.now);
-            is_alone_in_this = is_alone_in_this || is_slow;
-            const bool is_next_in_batch = turns.occupancy.holder(slice_id) == runnable.queue->app &&
-                                          runnable.tier == Tier::ordinary &&
-                                          !load_.cards[card].mixes();
+    // Notes that the task found no slice. Returns whether the rest of its queue would fail too.
+    bool pass_over(const RunnableTask& job, const SliceGroup& group) {
+        const std::optional<Wait> limit = turns.limits.refusal(job);
+        bool is_task_specific = limit && std::holds_alternative<wait::NoMemoryFree>(*limit);
+        for (const int slice_id : group.slice_ids) {
+            if (!is_for(job, slice_id)) continue;
+            const int card = layout_.card_of(slice_id);
+            const bool is_slow = is_too_slow(job, card, load_, world_.now);
+            is_task_specific = is_task_specific || is_slow;
+            const bool is_next_in_batch = turns.occupancy.holder(slice_id) == job.queue->app &&
+                                          job.tier == Tier::ordinary && !load_.cards[card].mixes();
             if (!is_next_in_batch) turns.is_contested[slice_id] = true;
-            if (limit || is_slow || runnable.queue->fits[card].pause) continue;
-            const std::optional<Wait> full = turns.occupancy.refusal(runnable, slice_id);
-            if (runnable.queue->cards_needed > 1
-                    ? !full
-                    : load_.cards[card].mixes() && full &&
-                          std::holds_alternative<wait::SliceFull>(*full)) {
+            if (limit || is_slow || job.queue->fits[card].pause) continue;
+            const std::optional<Wait> full = turns.occupancy.refusal(job, slice_id);
+            if (job.queue->cards_needed > 1 ? !full
+                                            : load_.cards[card].mixes() && full &&
+                                                  std::holds_alternative<wait::SliceFull>(*full)) {
                 is_too_full_[slice_id] = true;
             }
         }
-        return !is_alone_in_this;
+        return !is_task_specific;
     }
 
-    std::span<const RunnableTask> runnables_;
+    std::span<const RunnableTask> jobs_;
     const Workload& load_;
     const Layout& layout_;
     const World& world_;
-    std::vector<Line> lines_;  // each app's tasks
-    Line fillers_;
-    Occupancy actual_;               // what runs, and what has been booked besides
-    std::vector<bool> is_in_turn_;   // by bay
-    std::vector<bool> is_too_full_;  // by bay: it has room, but too little for a better claim
+    std::vector<Jobs> by_app_;  // each app's tasks
+    Jobs fillers_;
+    Occupancy actual_;               // the running tasks and the newly booked ones
+    std::vector<bool> is_in_turn_;   // by slice
+    std::vector<bool> is_too_full_;  // by slice: a better-ranked task did not fit in its room
 };
 
-std::vector<Arena> arenas_of(std::span<const RunnableTask> runnables, const Workload& load,
-                             const Layout& layout, const World& world) {
-    std::vector<Arena> arenas;
-    Arena by_shares{{}, priorities_of(world.state)};
-    for (int slice_id = 0; slice_id < std::ssize(layout.slice_refs); ++slice_id) {
-        const int card = layout.slice_refs[slice_id].card;
+std::vector<SliceGroup> groups_of(std::span<const RunnableTask> jobs, const Workload& load,
+                                  const Layout& layout, const World& world) {
+    std::vector<SliceGroup> groups;
+    SliceGroup by_shares{{}, priorities_of(world.state)};
+    for (int slice_id = 0; slice_id < layout.size(); ++slice_id) {
+        const int card = layout.card_of(slice_id);
         if (load.cards[card].is_split() || load.cards[card].asked.is_zero()) {
             by_shares.slice_ids.push_back(slice_id);
         } else {
-            arenas.push_back({{slice_id}, priorities_on(card, runnables, load, world)});
+            groups.push_back({{slice_id}, priorities_on(card, jobs, load, world)});
         }
     }
-    arenas.push_back(std::move(by_shares));
-    return arenas;
+    groups.push_back(std::move(by_shares));
+    return groups;
 }
 
-std::optional<Wait> reason_on(int card, const RunnableTask& runnable, const Turns& turns,
+std::optional<Wait> reason_on(int card, const RunnableTask& job, const Turns& turns,
                               const Workload& load, const Layout& layout, Time now) {
-    const int slice_id = layout.slice_id_of[card][runnable.queue->project];
-    if (const std::optional<Wait>& pause = runnable.queue->fits[card].pause) return pause;
+    const int slice_id = layout.slice_id_of[card][job.queue->project];
+    if (const std::optional<Wait>& pause = job.queue->fits[card].pause) return pause;
     if (slice_id < 0) return wait::NoShare{load.cards[card].gpu->label()};
-    if (turns.occupancy.is_closed_to(runnable, slice_id)) {
+    if (turns.occupancy.is_closed_to(job, slice_id)) {
         return wait::OtherAppsTurn{load.apps[turns.occupancy.holder(slice_id)].name};
     }
-    if (std::optional<Wait> full = turns.occupancy.refusal(runnable, slice_id)) return full;
-    if (is_too_slow(runnable, card, load, now)) return wait::TooSlow{load.cards[card].gpu->label()};
+    if (std::optional<Wait> full = turns.occupancy.refusal(job, slice_id)) return full;
+    if (is_too_slow(job, card, load, now)) return wait::TooSlow{load.cards[card].gpu->label()};
     return std::nullopt;
 }
 
-// The reason that says most is the one that keeps the task from a card with room.
+// The most telling reason is one that keeps the task from a card with room.
 int weight_of(const Wait& reason) {
     if (std::holds_alternative<wait::NoShare>(reason)) return 0;
     if (std::holds_alternative<wait::OtherAppsTurn>(reason)) return 1;
@@ -349,33 +345,33 @@ int weight_of(const Wait& reason) {
 
 }  // namespace
 
-// No arena gives away a place under a limit before the running tasks of all have had theirs.
-Turns choose_turns(std::span<const RunnableTask> runnables, const Workload& load,
-                   const Layout& layout, const ConcurrencyLimits& limits, const World& world) {
-    GpuScheduler scheduler{runnables, load, layout, limits, world};
-    std::vector<Arena> arenas = arenas_of(runnables, load, layout, world);
-    if (arenas.size() > 1) {
-        for (Arena& arena : arenas) scheduler.suspension(arena, Tier::in_turn);
+// The running tasks of all groups get their places under a limit before any new task does.
+Turns choose_turns(std::span<const RunnableTask> jobs, const Workload& load, const Layout& layout,
+                   const ConcurrencyLimits& limits, const World& world) {
+    GpuScheduler scheduler{jobs, load, layout, limits, world};
+    std::vector<SliceGroup> groups = groups_of(jobs, load, layout, world);
+    if (groups.size() > 1) {
+        for (SliceGroup& group : groups) scheduler.schedule(group, Tier::in_turn);
     }
-    for (Arena& arena : arenas) scheduler.suspension(arena, Tier::ordinary);
+    for (SliceGroup& group : groups) scheduler.schedule(group, Tier::ordinary);
     return std::move(scheduler.turns);
 }
 
-Wait reason_for(const RunnableTask& runnable, const Turns& turns, const Workload& load,
+Wait reason_for(const RunnableTask& job, const Turns& turns, const Workload& load,
                 const Layout& layout, Time now) {
-    if (std::optional<Wait> limit = turns.limits.refusal(runnable)) return *limit;
+    if (std::optional<Wait> limit = turns.limits.refusal(job)) return *limit;
     std::optional<Wait> best;
     for (int card = 0; card < std::ssize(load.cards); ++card) {
-        if (!may_use(runnable, card)) continue;
-        const std::optional<Wait> reason = reason_on(card, runnable, turns, load, layout, now);
+        if (!may_use(job, card)) continue;
+        const std::optional<Wait> reason = reason_on(card, job, turns, load, layout, now);
         if (reason && (!best || weight_of(*reason) > weight_of(*best))) best = reason;
     }
     Wait reason = best.value_or(wait::SliceFull{});
     const bool has_alternative =
-        std::ranges::count_if(runnable.queue->fits, &Fit::is_usable) > std::ssize(runnable.cards);
-    if (!runnable.cards.empty() && has_alternative &&
+        std::ranges::count_if(job.queue->fits, &Fit::is_usable) > std::ssize(job.cards);
+    if (!job.cards.empty() && has_alternative &&
         (weight_of(reason) == 1 || weight_of(reason) == 2)) {
-        return wait::OwnGpuBusy{load.cards[runnable.cards.front()].gpu->label()};
+        return wait::OwnGpuBusy{load.cards[job.cards.front()].gpu->label()};
     }
     return reason;
 }

@@ -10,51 +10,50 @@
 namespace divvy {
 namespace {
 
-struct Tenant {
+struct PinnedTask {
     Placement* placement = nullptr;
-    int threads = 1;                         // for a GPU task, whole cores
-    std::optional<int> node;                 // that it should be near
-    std::vector<int> held;                   // cores, as it runs now
+    int threads = 1;                         // still to be assigned; whole cores for a GPU task
+    std::optional<int> node;                 // the NUMA node that it should be near
+    std::vector<int> held;                   // the cores that it runs on now
     std::vector<std::pair<int, int>> taken;  // cores, and how many threads of each
 
     bool feeds_gpu() const { return placement->assignment.has_value(); }
-    bool suspensions(int core) const { return std::ranges::count(held, core) > 0; }
+    bool runs_on(int core) const { return std::ranges::count(held, core) > 0; }
 };
 
 class Cores {
 public:
-    Cores(const Topology& topology, std::span<const Tenant> tenants)
+    Cores(const Topology& topology, std::span<const PinnedTask> tasks)
         : cores_{topology.cores}, uses_(topology.cores.size()) {
-        for (const Tenant& tenant : tenants) {
-            for (const int core : tenant.held) ++uses_[core].holders;
+        for (const PinnedTask& task : tasks) {
+            for (const int core : task.held) ++uses_[core].holders;
         }
     }
 
-    // Takes only what it holds already, and only cores that nothing else has taken.
-    void keep(Tenant& tenant) {
-        for (const int core : tenant.held) {
-            if (tenant.threads > 0 && uses_[core].tenants == 0) take(tenant, core);
+    // Takes those of the task's present cores that no other task has taken.
+    void keep(PinnedTask& task) {
+        for (const int core : task.held) {
+            if (task.threads > 0 && uses_[core].tasks == 0) take(task, core);
         }
     }
 
-    void house(Tenant& tenant) {
-        while (tenant.threads > 0 && tenant.taken.size() < cores_.size()) {
+    void assign(PinnedTask& task) {
+        while (task.threads > 0 && task.taken.size() < cores_.size()) {
             int best = -1;
             for (int core = 0; core < std::ssize(cores_); ++core) {
-                if (std::ranges::count(tenant.taken, core, &std::pair<int, int>::first) > 0)
-                    continue;
-                if (best < 0 || cost(tenant, core) < cost(tenant, best)) best = core;
+                if (std::ranges::count(task.taken, core, &std::pair<int, int>::first) > 0) continue;
+                if (best < 0 || cost(task, core) < cost(task, best)) best = core;
             }
-            take(tenant, best);
+            take(task, best);
         }
     }
 
     // A task that has a core to itself gets all of its threads.
-    std::vector<int> threads_of(const Tenant& tenant) {
+    std::vector<int> threads_of(const PinnedTask& task) {
         std::vector<int> threads;
-        for (const auto& [core, count] : tenant.taken) {
+        for (const auto& [core, count] : task.taken) {
             const std::vector<int>& all = cores_[core].threads;
-            const std::size_t given = uses_[core].tenants == 1 ? all.size() : count;
+            const std::size_t given = uses_[core].tasks == 1 ? all.size() : count;
             for (std::size_t i = 0; i < given; ++i)
                 threads.push_back(all[uses_[core].dealt++ % all.size()]);
         }
@@ -65,7 +64,7 @@ public:
 private:
     struct Use {
         int holders = 0;
-        int tenants = 0;
+        int tasks = 0;
         int threads = 0;
         bool feeds_gpu = false;
         std::size_t dealt = 0;
@@ -73,27 +72,28 @@ private:
 
     int size_of(int core) const { return static_cast<int>(cores_[core].threads.size()); }
 
-    std::tuple<int, bool, bool, bool, bool, int, int> cost(const Tenant& tenant, int core) const {
+    // The smallest cost is the best core.
+    std::tuple<int, bool, bool, bool, bool, int, int> cost(const PinnedTask& task, int core) const {
         const Use& use = uses_[core];
         return {use.threads / size_of(core),
                 use.feeds_gpu,
-                use.tenants > 0,
-                tenant.node && *tenant.node != cores_[core].node,
-                !tenant.suspensions(core),
+                use.tasks > 0,
+                task.node && *task.node != cores_[core].node,
+                !task.runs_on(core),
                 use.holders,
                 -size_of(core)};
     }
 
-    void take(Tenant& tenant, int core) {
+    void take(PinnedTask& task, int core) {
         Use& use = uses_[core];
         const int room = size_of(core) - use.threads % size_of(core);
-        const int threads = tenant.feeds_gpu() ? size_of(core) : std::min(tenant.threads, room);
-        tenant.threads -= tenant.feeds_gpu() ? 1 : threads;
-        tenant.taken.emplace_back(core, threads);
-        if (!tenant.node) tenant.node = cores_[core].node;
-        ++use.tenants;
+        const int threads = task.feeds_gpu() ? size_of(core) : std::min(task.threads, room);
+        task.threads -= task.feeds_gpu() ? 1 : threads;
+        task.taken.emplace_back(core, threads);
+        if (!task.node) task.node = cores_[core].node;
+        ++use.tasks;
         use.threads += threads;
-        use.feeds_gpu = use.feeds_gpu || tenant.feeds_gpu();
+        use.feeds_gpu = use.feeds_gpu || task.feeds_gpu();
     }
 
     const std::vector<Core>& cores_;
@@ -115,26 +115,26 @@ std::vector<int> cores_of(const std::vector<int>& threads, const Topology& topol
     return cores;
 }
 
-std::vector<Tenant> tenants_of(std::span<Placement> placements, const World& world) {
+std::vector<PinnedTask> tasks_to_pin(std::span<Placement> placements, const World& world) {
     const Topology& topology = world.state.host.topology;
     std::map<TaskId, const Run*> runs;
     for (const Run& run : world.runs) runs[run.placement.task] = &run;
-    std::vector<Tenant> tenants;
+    std::vector<PinnedTask> tasks;
     for (Placement& placement : placements) {
         if (!placement.assignment && placement.cpu_count <= 0) continue;
-        Tenant& tenant = tenants.emplace_back(Tenant{&placement});
-        tenant.threads = placement.assignment ? cores_for(placement.cpu_count, topology)
-                                              : static_cast<int>(std::ceil(placement.cpu_count));
-        if (placement.assignment) tenant.node = node_of(*placement.assignment, world);
+        PinnedTask& task = tasks.emplace_back(PinnedTask{&placement});
+        task.threads = placement.assignment ? cores_for(placement.cpu_count, topology)
+                                            : static_cast<int>(std::ceil(placement.cpu_count));
+        if (placement.assignment) task.node = node_of(*placement.assignment, world);
         if (const auto run = runs.find(placement.task); run != runs.end()) {
-            tenant.held = cores_of(run->second->placement.cpus, topology);
+            task.held = cores_of(run->second->placement.cpus, topology);
         }
     }
-    std::ranges::sort(tenants, {}, [](const Tenant& each) {
+    std::ranges::sort(tasks, {}, [](const PinnedTask& each) {
         return std::tuple<bool, int, const TaskId&>{!each.feeds_gpu(), -each.threads,
                                                     each.placement->task};
     });
-    return tenants;
+    return tasks;
 }
 
 void confine_squeezed(std::span<Placement> placements, const Topology& topology) {
@@ -163,18 +163,18 @@ void pin(std::span<Placement> placements, const World& world) {
     if (topology.cores.empty()) return;
     if (!world.config.policy.pin_cpus) return confine_squeezed(placements, topology);
 
-    std::vector<Tenant> tenants = tenants_of(placements, world);
-    Cores cores{topology, tenants};
+    std::vector<PinnedTask> tasks = tasks_to_pin(placements, world);
+    Cores cores{topology, tasks};
     const auto first_single = std::ranges::find_if(
-        tenants, [](const Tenant& each) { return !each.feeds_gpu() && each.threads == 1; });
-    for (Tenant& tenant : std::span{tenants.begin(), first_single}) cores.house(tenant);
-    for (Tenant& tenant : std::span{first_single, tenants.end()}) cores.keep(tenant);
-    for (const bool has_home : {true, false}) {
-        for (Tenant& tenant : tenants) {
-            if (tenant.held.empty() != has_home) cores.house(tenant);
+        tasks, [](const PinnedTask& each) { return !each.feeds_gpu() && each.threads == 1; });
+    for (PinnedTask& task : std::span{tasks.begin(), first_single}) cores.assign(task);
+    for (PinnedTask& task : std::span{first_single, tasks.end()}) cores.keep(task);
+    for (const bool is_pinned : {true, false}) {
+        for (PinnedTask& task : tasks) {
+            if (task.held.empty() != is_pinned) cores.assign(task);
         }
     }
-    for (const Tenant& tenant : tenants) tenant.placement->cpus = cores.threads_of(tenant);
+    for (const PinnedTask& task : tasks) task.placement->cpus = cores.threads_of(task);
 }
 
 }  // namespace divvy

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "plan/limits/capacity.h"
-#include "plan/schedule/concurrency_limits.h"
 
 namespace divvy {
 namespace {
@@ -22,26 +21,26 @@ Bytes memory_of(const Candidate& task, const Queue& queue, Bytes limit) {
     return std::max(seen, std::min(expected_memory(task, queue), limit));
 }
 
-RunnableTask entry_for(const Candidate& task, const Workload& load, const World& world) {
+RunnableTask runnable_for(const Candidate& task, const Workload& load, const World& world) {
     const Queue& queue = load.queues[task.queue];
-    RunnableTask runnable{.task = &task,
-                          .queue = &queue,
-                          .memory = memory_of(task, queue, memory_for_tasks(world)),
-                          .is_ready = task.is_ready};
-    if (task.has_begun) runnable.cards = own_cards(*task.task, queue, load.cards);
+    RunnableTask job{.task = &task,
+                     .queue = &queue,
+                     .memory = memory_of(task, queue, memory_for_tasks(world)),
+                     .is_ready = task.is_ready};
+    if (task.has_begun) job.cards = own_cards(*task.task, queue, load.cards);
     if (task.run != nullptr) {
         const Placement& placement = task.run->placement;
         const bool has_time =
-            runnable.is_running() && world.now < placement.since + world.preferences.turn_length;
-        runnable.is_in_turn = has_time && !placement.is_filler;
-        runnable.is_filling_in = has_time && placement.is_filler;
-        runnable.is_busy =
+            job.is_running() && world.now < placement.since + world.preferences.turn_length;
+        job.is_in_turn = has_time && !placement.is_filler;
+        job.is_filling_in = has_time && placement.is_filler;
+        job.is_busy =
             !task.is_in(RunPhase::suspended) || world.now < placement.since + time_to_pause;
         // It must leave a card that is gone or closed to it before it can go to another.
-        if (queue.uses_gpu() && runnable.cards.empty()) runnable.is_ready = false;
+        if (queue.uses_gpu() && job.cards.empty()) job.is_ready = false;
     }
-    runnable.tier = tier_of(task.pressure, runnable.is_in_turn);
-    return runnable;
+    job.tier = tier_of(task.pressure, job.is_in_turn);
+    return job;
 }
 
 int places_for(const Queue& queue, const World& world) {
@@ -52,21 +51,19 @@ int places_for(const Queue& queue, const World& world) {
     return places;
 }
 
-// Tasks that have begun come before others, but not before a wide one that is due sooner, which
-// would otherwise never find its CPUs or cards free together.
-void sort(std::vector<RunnableTask>& runnables) {
-    const auto key = [](const RunnableTask& runnable) {
-        const bool is_wide = runnable.queue->uses_gpu() ? runnable.queue->cards_needed > 1
-                                                        : runnable.queue->cpus > 1;
-        const bool comes_later =
-            runnable.tier == Tier::ordinary && !runnable.task->has_begun && !is_wide;
-        const bool has_place = runnable.is_running() && (runnable.tier != Tier::ordinary ||
-                                                         !runnable.task->run->placement.is_filler);
-        return std::tuple{runnable.tier,           comes_later,
-                          runnable.task->deadline, !has_place,
-                          runnable.queue->project, runnable.task};
+// Tasks that have begun come before others, but not before a multithreaded or multi-GPU task that
+// is due sooner, which would otherwise never find its CPUs or cards free together.
+void sort(std::vector<RunnableTask>& jobs) {
+    const auto key = [](const RunnableTask& job) {
+        const bool is_wide =
+            job.queue->uses_gpu() ? job.queue->cards_needed > 1 : job.queue->cpus > 1;
+        const bool comes_later = job.tier == Tier::ordinary && !job.task->has_begun && !is_wide;
+        const bool has_place =
+            job.is_running() && (job.tier != Tier::ordinary || !job.placement().is_filler);
+        return std::tuple{job.tier,   comes_later,        job.task->deadline,
+                          !has_place, job.queue->project, job.task};
     };
-    std::ranges::sort(runnables, {}, key);
+    std::ranges::sort(jobs, {}, key);
 }
 
 }  // namespace
@@ -88,7 +85,7 @@ RunList make_run_list(const Forecast& ahead, const World& world) {
                 --left;
             }
             (load.queues[task.queue].uses_gpu() ? run_list.on_gpus : run_list.on_cpus)
-                .push_back(entry_for(task, load, world));
+                .push_back(runnable_for(task, load, world));
         }
     }
     sort(run_list.on_gpus);
@@ -96,23 +93,25 @@ RunList make_run_list(const Forecast& ahead, const World& world) {
     return run_list;
 }
 
-Placement placement_for(const RunnableTask& runnable, bool is_contested, const World& world) {
-    const bool goes_on =
-        runnable.is_running() && (runnable.is_in_turn || runnable.is_filling_in || !is_contested);
-    return {.task = world.state.projects[runnable.queue->project].id_of(*runnable.task->task),
-            .since = goes_on ? runnable.task->run->placement.since : world.now,
-            .pressure = runnable.task->pressure};
+TaskId id_of(const RunnableTask& job, const World& world) {
+    return world.state.projects[job.queue->project].id_of(*job.task->task);
 }
 
-void note_wait(const RunnableTask& runnable, const Wait& reason, bool is_its_own,
-               const World& world, Plan& plan) {
-    const Project& project = world.state.projects[runnable.queue->project];
-    if (is_its_own || runnable.task->has_begun) {
-        plan.waiting.try_emplace(project.id_of(*runnable.task->task), reason);
+Placement placement_for(const RunnableTask& job, bool is_contested, const World& world) {
+    const bool goes_on = job.is_running() && (job.is_in_turn || job.is_filling_in || !is_contested);
+    return {.task = id_of(job, world),
+            .since = goes_on ? job.placement().since : world.now,
+            .pressure = job.task->pressure};
+}
+
+void note_wait(const RunnableTask& job, const Wait& reason, bool is_its_own, const World& world,
+               Plan& plan) {
+    const Project& project = world.state.projects[job.queue->project];
+    if (is_its_own || job.task->has_begun) {
+        plan.waiting.try_emplace(id_of(job, world), reason);
     } else {
         plan.waiting_by_version.try_emplace(
-            {project.url, static_cast<int>(runnable.queue->version - project.versions.data())},
-            reason);
+            {project.url, static_cast<int>(job.queue->version - project.versions.data())}, reason);
     }
 }
 

@@ -45,7 +45,7 @@ Layout lay_out(std::span<const Card> cards, const std::vector<std::vector<bool>>
             if (slice.share.is_zero()) continue;
             for (std::size_t project = 0; project < projects.size(); ++project) {
                 if (slice.owner.empty() || slice.owner == projects[project].url) {
-                    slice_id_of[project] = static_cast<int>(layout.slice_refs.size());
+                    slice_id_of[project] = layout.size();
                 }
             }
             layout.slice_refs.push_back({card, index});
@@ -57,12 +57,12 @@ Layout lay_out(std::span<const Card> cards, const std::vector<std::vector<bool>>
 Occupancy::Occupancy(const Workload& load, const Layout& layout)
     : load_{&load},
       layout_{&layout},
-      slices_(layout.slice_refs.size()),
+      slices_(layout.size()),
       cards_(load.cards.size(), {.tasks = std::vector<int>(load.tasks.size())}) {}
 
-std::optional<Wait> Occupancy::refusal(const RunnableTask& runnable, int slice_id) const {
-    const Queue& queue = *runnable.queue;
-    const int index = layout_->slice_refs[slice_id].card;
+std::optional<Wait> Occupancy::refusal(const RunnableTask& job, int slice_id) const {
+    const Queue& queue = *job.queue;
+    const int index = layout_->card_of(slice_id);
     const Card& card = load_->cards[index];
     const CardLoad& on_card = cards_[index];
     const std::optional<int> most = card.rules[queue.project].max_tasks;
@@ -80,14 +80,13 @@ std::optional<Wait> Occupancy::refusal(const RunnableTask& runnable, int slice_i
     return std::nullopt;
 }
 
-bool Occupancy::is_closed_to(const RunnableTask& runnable, int slice_id) const {
+bool Occupancy::is_closed_to(const RunnableTask& job, int slice_id) const {
     const int app = slices_[slice_id].app;
-    return app >= 0 && app != runnable.queue->app &&
-           !load_->cards[layout_->slice_refs[slice_id].card].mixes();
+    return app >= 0 && app != job.queue->app && !load_->cards[layout_->card_of(slice_id)].mixes();
 }
 
-void Occupancy::add(const RunnableTask& runnable, int card) {
-    const Queue& queue = *runnable.queue;
+void Occupancy::add(const RunnableTask& job, int card) {
+    const Queue& queue = *job.queue;
     cards_[card].memory += queue.version->gpu_memory;
     ++cards_[card].tasks[queue.project];
     const int slice_id = layout_->slice_id_of[card][queue.project];

@@ -1,4 +1,4 @@
-// The slices of all cards as places to put tasks, and what is put in them.
+// Numbers the slices of all cards, and tracks how full each is.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,7 @@
 
 namespace divvy {
 
-// A slice that has a share.
+// Where to find a slice whose share is not zero.
 struct SliceRef {
     int card = 0;
     int slice = 0;  // among its card's
@@ -18,6 +18,8 @@ struct Layout {
     std::vector<GpuPlan> divisions;  // by card
     std::vector<SliceRef> slice_refs;
     std::vector<std::vector<int>> slice_id_of;  // by card and then by project; -1 without a share
+    int size() const { return static_cast<int>(slice_refs.size()); }
+    int card_of(int slice_id) const { return slice_refs[slice_id].card; }
 
     const Slice& slice_of(int slice_id) const {
         return divisions[slice_refs[slice_id].card].slices[slice_refs[slice_id].slice];
@@ -32,14 +34,14 @@ class Occupancy {
 public:
     Occupancy(const Workload& load, const Layout& layout);
 
-    // By the limits on usage, tasks and video memory, whichever app is there.
-    std::optional<Wait> refusal(const RunnableTask& runnable, int slice_id) const;
+    // Checks the limits on usage, tasks and video memory, but not whose turn it is.
+    std::optional<Wait> refusal(const RunnableTask& job, int slice_id) const;
 
-    // Whether it is kept for another app.
-    bool is_closed_to(const RunnableTask& runnable, int slice_id) const;
+    // Whether it is another app's turn in the slice.
+    bool is_closed_to(const RunnableTask& job, int slice_id) const;
 
-    // Its project may have lost its share, and with that its bay.
-    void add(const RunnableTask& runnable, int card);
+    // This takes a card, as a running task's project may have lost its slice.
+    void add(const RunnableTask& job, int card);
 
     int holder(int slice_id) const { return slices_[slice_id].app; }
     Share usage(int slice_id) const { return slices_[slice_id].usage; }

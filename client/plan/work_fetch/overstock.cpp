@@ -3,28 +3,19 @@
 #include <algorithm>
 
 namespace divvy {
-namespace {
-
-double tasks_at_once(const Offer& offer, const Workload& load) {
-    const std::optional<int> most =
-        offer.queue->app < 0 ? std::nullopt : load.apps[offer.queue->app].max_concurrent;
-    return most ? std::min<double>(*most, offer.flow->most_at_once) : offer.flow->most_at_once;
-}
-
-}  // namespace
 
 void guard_against_overstock(WorkRequest& request, const Offer& wanted,
                              std::span<const Offer> offers, const Workload& load) {
+    const double wanted_tasks = within_app_limit(wanted.flow->most_at_once, *wanted.queue, load);
     for (const Offer& offer : offers) {
         const Flow& flow = *offer.flow;
-        const double tasks = tasks_at_once(offer, load);
+        const double tasks = within_app_limit(flow.most_at_once, *offer.queue, load);
         const bool is_unwanted =
             std::ranges::count(request.unwanted_apps, offer.queue->version->app_name) > 0;
-        const bool is_narrower =
-            tasks * flow.footprint < tasks_at_once(wanted, load) * wanted.flow->footprint;
+        const bool is_narrower = tasks * flow.footprint < wanted_tasks * wanted.flow->footprint;
         if (flow.time_allowed <= Seconds{0} || tasks <= 0 || !(is_unwanted || is_narrower))
             continue;
-        // For each second by the server's estimate, the time that its queue grows by.
+        // This is how much longer its queue gets for each second of work by the server's estimate.
         const double growth =
             offer.queue->version->speed() / offer.queue->speed / flow.pace / tasks;
         const Seconds room = flow.time_allowed / 3 - flow.work / tasks;

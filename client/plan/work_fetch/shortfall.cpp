@@ -2,19 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace divvy {
 namespace {
 
 using enum NoFetchReason::Cause;
 
-constexpr double trace = 1e-6;
+constexpr double negligible = 1e-6;
 
 // What the project has on hand for an offer's pools.
-struct Stock {
+struct WorkOnHand {
     ByHorizon<double> instances{};
-    Seconds work{};        // of one instance
-    double unpledged = 0;  // instances that other projects' deadlines leave
+    Seconds work{};          // in instance-seconds
+    double uncommitted = 0;  // instances that other projects' deadlines leave
     Seconds time_allowed = never.time_since_epoch();
     bool is_timed = true;
     bool is_at_risk = false;
@@ -22,20 +23,18 @@ struct Stock {
 };
 
 double running_at_most(int queue, Horizon horizon, const Forecast& ahead) {
-    const Flow& flow = ahead.flows[queue];
-    const std::optional<int> most = ahead.load.apps[ahead.load.queues[queue].app].max_concurrent;
-    return most ? std::min<double>(flow.busy[horizon], *most) : flow.busy[horizon];
+    return within_app_limit(ahead.flows[queue].busy[horizon], ahead.load.queues[queue], ahead.load);
 }
 
-// So that the queue is done in half of the time that it has left.
+// How many tasks must run at once to finish the queue in half of the time to its deadline.
 double tasks_kept_busy(int queue, const Forecast& ahead) {
     const Flow& flow = ahead.flows[queue];
     return std::min({2 * flow.work / std::max(flow.time_left, Seconds{1}), flow.most_at_once,
                      running_at_most(queue, at_once, ahead)});
 }
 
-// For a project with nothing on hand. Until it has sent a task, its deadlines are taken to be
-// short.
+// The deadline span to expect of a project with nothing on hand. Until it has sent a task, its
+// deadlines are taken to be short.
 Seconds last_time_allowed(const Queue& offered, const World& world) {
     const Project& project = world.state.projects[offered.project];
     std::optional<Seconds> least;
@@ -48,36 +47,37 @@ Seconds last_time_allowed(const Queue& offered, const World& world) {
     return least.value_or(std::chrono::days{2});
 }
 
-Stock stock_of(const Offer& offer, const Forecast& ahead, const World& world) {
-    Stock stock;
-    for (const PoolUsage& pool_use : offer.pool_uses)
-        stock.unpledged += ahead.pools[pool_use.pool].instances;
+WorkOnHand work_on_hand(const Offer& offer, const Forecast& ahead, const World& world) {
+    WorkOnHand on_hand;
+    for (const PoolUsage& use : offer.pool_uses)
+        on_hand.uncommitted += ahead.pools[use.pool].instances;
     for (int i = 0; i < std::ssize(ahead.flows); ++i) {
         const Flow& flow = ahead.flows[i];
         if (flow.busy[at_once] <= 0) continue;
         const auto shared = std::ranges::count_if(
-            offer.pool_uses, [&](const PoolUsage& pool_use) { return flow.is_in(pool_use.pool); });
+            offer.pool_uses, [&](const PoolUsage& use) { return flow.is_in(use.pool); });
         if (shared == 0) continue;
-        stock.is_anyone_pressed = stock.is_anyone_pressed || flow.pressure >= Pressure::pressing;
+        on_hand.is_anyone_pressed =
+            on_hand.is_anyone_pressed || flow.pressure >= Pressure::pressing;
         const double each = flow.footprint * static_cast<double>(shared) /
                             static_cast<double>(flow.pool_uses.size());
         if (ahead.load.queues[i].project != offer.queue->project) {
-            stock.unpledged -= each * tasks_kept_busy(i, ahead);
+            on_hand.uncommitted -= each * tasks_kept_busy(i, ahead);
             continue;
         }
         for (const Horizon horizon : horizons) {
-            stock.instances[horizon] += each * running_at_most(i, horizon, ahead);
+            on_hand.instances[horizon] += each * running_at_most(i, horizon, ahead);
         }
-        stock.is_timed = stock.is_timed && ahead.load.queues[i].is_timed;
-        stock.work += each * flow.work;
-        stock.time_allowed = std::min(stock.time_allowed, flow.time_allowed);
-        stock.is_at_risk = stock.is_at_risk || flow.pressure != Pressure::none;
+        on_hand.is_timed = on_hand.is_timed && ahead.load.queues[i].is_timed;
+        on_hand.work += each * flow.work;
+        on_hand.time_allowed = std::min(on_hand.time_allowed, flow.time_allowed);
+        on_hand.is_at_risk = on_hand.is_at_risk || flow.pressure != Pressure::none;
     }
-    if (stock.instances[at_once] <= 0) {
-        stock.is_timed = offer.queue->is_timed;
-        stock.time_allowed = last_time_allowed(*offer.queue, world);
+    if (on_hand.instances[at_once] <= 0) {
+        on_hand.is_timed = offer.queue->is_timed;
+        on_hand.time_allowed = last_time_allowed(*offer.queue, world);
     }
-    return stock;
+    return on_hand;
 }
 
 // The instances that more tasks could take before they would only wait under a limit.
@@ -89,8 +89,7 @@ struct Room {
 Room room_for(const Offer& offer, const Forecast& ahead, const World& world) {
     const Queue& queue = *offer.queue;
     const Workload& load = ahead.load;
-    const std::optional<int> app_limit =
-        queue.app < 0 ? std::nullopt : load.apps[queue.app].max_concurrent;
+    const double app_limit = within_app_limit(std::numeric_limits<double>::infinity(), queue, load);
     const std::optional<int> project_limit =
         world.state.projects[queue.project].app_config.max_concurrent;
     Room room;
@@ -103,9 +102,9 @@ Room room_for(const Offer& offer, const Forecast& ahead, const World& world) {
             of_project += running_at_most(i, horizon, ahead);
         }
         double tasks = offer.flow->most_at_once - offer.flow->busy[horizon];
-        if (app_limit && *app_limit - of_app < tasks) {
-            tasks = *app_limit - of_app;
-            room.limit = wait::AppLimit{load.apps[queue.app].name, *app_limit};
+        if (app_limit - of_app < tasks) {
+            tasks = app_limit - of_app;
+            room.limit = wait::AppLimit{load.apps[queue.app].name, static_cast<int>(app_limit)};
         }
         if (project_limit && *project_limit - of_project < tasks) {
             tasks = *project_limit - of_project;
@@ -116,56 +115,57 @@ Room room_for(const Offer& offer, const Forecast& ahead, const World& world) {
     return room;
 }
 
-// At once, a project needs whole batches: one for each slice of its own, and one for each card or
-// CPU that it comes to hold in its turn.
+// The instances that the project is entitled to. `at_once` counts whole batches: one for each slice
+// of its own, and one for each card or CPU that it gets in its turn.
 ByHorizon<double> due_of(const Offer& offer, const Entitlement& entitlement,
                          const Forecast& ahead) {
     double in_turns = 0;
     double in_slices = 0;
     double slices = 0;
-    for (const PoolUsage& pool_use :
+    for (const PoolUsage& use :
          entitlement.parts.empty() ? std::span<const PoolUsage>{} : offer.pool_uses) {
-        const Pool& pool = ahead.pools[pool_use.pool];
-        const double due = pool.instances * entitlement.parts[pool_use.pool][offer.queue->project];
+        const Pool& pool = ahead.pools[use.pool];
+        const double due = pool.instances * entitlement.parts[use.pool][offer.queue->project];
         const bool is_slice = pool.card >= 0 && ahead.load.cards[pool.card].is_split();
         (is_slice ? in_slices : in_turns) += due;
         if (is_slice && due > 0) ++slices;
     }
-    return {slices + std::ceil(in_turns - trace), in_slices + in_turns, in_slices + in_turns};
+    return {slices + std::ceil(in_turns - negligible), in_slices + in_turns, in_slices + in_turns};
 }
 
 double spare_for(const Offer& offer, const Spare& spare) {
     double instances = 0;
-    for (const PoolUsage& pool_use : offer.pool_uses) {
-        const int holder = spare.holders[pool_use.pool];
-        if (holder < 0 || holder == offer.queue->app) instances += spare.instances[pool_use.pool];
+    for (const PoolUsage& use : offer.pool_uses) {
+        const int holder = spare.holders[use.pool];
+        if (holder < 0 || holder == offer.queue->app) instances += spare.instances[use.pool];
     }
     return instances;
 }
 
 // A project's queue is kept to half of the time that its deadlines allow, and to a quarter while
 // the server's estimates are untried. It is topped up only once there is room worth a request.
-double most_for_deadlines(const Stock& stock, double rate, Seconds span) {
-    if (stock.is_at_risk) return 0;
-    const Seconds full = rate * stock.time_allowed / (stock.is_timed ? 2 : 4);
-    return stock.work > 0.75 * full ? 0 : (full - stock.work) / std::max(span, Seconds{1});
+double most_for_deadlines(const WorkOnHand& on_hand, double rate, Seconds span) {
+    if (on_hand.is_at_risk) return 0;
+    const Seconds full = rate * on_hand.time_allowed / (on_hand.is_timed ? 2 : 4);
+    return on_hand.work > 0.75 * full ? 0 : (full - on_hand.work) / std::max(span, Seconds{1});
 }
 
 // What to ask for once the buffer is low. It is filled only to its low mark where other projects'
 // work fills the rest, and little further while the server's estimates are untried.
-double refill_for(const ByHorizon<double>& lack, const Stock& stock, bool is_saturated,
+double refill_for(const ByHorizon<double>& lack, const WorkOnHand& on_hand, bool is_saturated,
                   const Forecast& ahead) {
     const Seconds span = ahead.spans[to_high_mark];
     if (span <= Seconds{0}) return 0;
-    const double rate = stock.instances[to_high_mark] + lack[to_high_mark];
+    const double rate = on_hand.instances[to_high_mark] + lack[to_high_mark];
     const double to_low = lack[to_low_mark] * ahead.spans[to_low_mark] / span;
     double more = std::min(lack[to_high_mark],
-                           most_for_deadlines(stock, std::min(rate, stock.unpledged), span));
+                           most_for_deadlines(on_hand, std::min(rate, on_hand.uncommitted), span));
     if (is_saturated) more = std::min(more, to_low);
-    if (stock.is_timed) return more;
+    if (on_hand.is_timed) return more;
     const Seconds trusted =
         std::max<Seconds>(std::chrono::days{1}, 1.25 * ahead.spans[to_low_mark]);
-    return std::min(more, std::max(to_low, rate * trusted / span - stock.instances[to_high_mark]));
+    return std::min(more,
+                    std::max(to_low, rate * trusted / span - on_hand.instances[to_high_mark]));
 }
 
 // Past this, a wrong estimate is more likely than a real need.
@@ -175,17 +175,17 @@ bool has_too_many_tasks(const Offer& offer, const Forecast& ahead) {
 }
 
 Shortfall shortfall_of_light_app(const Offer& offer, const Forecast& ahead, const World& world) {
-    if (offer.flow->busy[at_once] > 0) return {.no_fetch = NoFetchReason{buffer_full}};
+    if (offer.flow->has_work()) return {.no_fetch = NoFetchReason{buffer_full}};
     const Room room = room_for(offer, ahead, world);
     if (room.instances[at_once] < 1) return {.no_fetch = NoFetchReason{at_limit, room.limit}};
     return {.instances = {1, 0, 0}};
 }
 
 NoFetchReason::Cause why_none_is_due(const Offer& offer, const Entitlement& entitlement,
-                                     const Stock& stock, double due, const World& world) {
+                                     const WorkOnHand& on_hand, double due, const World& world) {
     if (world.state.projects[offer.queue->project].resource_share <= 0 && due <= 0) return backup;
     if (!entitlement.keeps_buffer) return minimal_work;
-    return due > 0 || stock.instances[to_low_mark] > 0 ? buffer_full : others_are_owed;
+    return due > 0 || on_hand.instances[to_low_mark] > 0 ? buffer_full : others_are_owed;
 }
 
 }  // namespace
@@ -193,16 +193,16 @@ NoFetchReason::Cause why_none_is_due(const Offer& offer, const Entitlement& enti
 Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
                        const World& world) {
     if (offer.queue->is_light) return shortfall_of_light_app(offer, ahead, world);
-    const Stock stock = stock_of(offer, ahead, world);
+    const WorkOnHand on_hand = work_on_hand(offer, ahead, world);
     const Room room = room_for(offer, ahead, world);
     const ByHorizon<double> due = due_of(offer, entitlement, ahead);
-    const bool is_saturated = spare_for(offer, ahead.spare[to_high_mark]) < trace;
+    const bool is_saturated = spare_for(offer, ahead.spare[to_high_mark]) < negligible;
 
     ByHorizon<double> own{};
     ByHorizon<double> wanted{};
     ByHorizon<double> lack{};
     for (const Horizon h : horizons) {
-        own[h] = due[h] - stock.instances[h];
+        own[h] = due[h] - on_hand.instances[h];
         const double spare =
             entitlement.spare == nullptr ? 0 : spare_for(offer, (*entitlement.spare)[h]);
         wanted[h] = std::max(0.0, own[h]) + std::max(0.0, spare);
@@ -210,7 +210,8 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
     }
     const double least_idle = std::min(0.1, offer.flow->footprint / 2);
     const bool is_idle = lack[at_once] > least_idle;
-    const bool is_low = lack[to_low_mark] > trace && (entitlement.keeps_buffer || due[at_once] > 0);
+    const bool is_low =
+        lack[to_low_mark] > negligible && (entitlement.keeps_buffer || due[at_once] > 0);
     const auto none = [&](const NoFetchReason& no_fetch) {
         const double surplus = -std::min(own[to_low_mark], room.instances[to_low_mark]);
         const double instances = std::max(1.0, offer.flow->most_at_once * offer.flow->footprint);
@@ -221,15 +222,16 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
     };
     if (!is_idle && !is_low) {
         const bool is_limited =
-            room.limit && (wanted[at_once] > least_idle || wanted[to_low_mark] > trace);
+            room.limit && (wanted[at_once] > least_idle || wanted[to_low_mark] > negligible);
         if (is_limited) return none({at_limit, room.limit});
-        return none({why_none_is_due(offer, entitlement, stock, due[to_low_mark], world)});
+        return none({why_none_is_due(offer, entitlement, on_hand, due[to_low_mark], world)});
     }
-    if ((is_saturated || stock.unpledged < trace) && stock.is_anyone_pressed)
+    if ((is_saturated || on_hand.uncommitted < negligible) && on_hand.is_anyone_pressed)
         return none({deadlines_at_risk});
 
     const bool has_too_many = has_too_many_tasks(offer, ahead);
-    const double more = is_low && !has_too_many ? refill_for(lack, stock, is_saturated, ahead) : 0;
+    const double more =
+        is_low && !has_too_many ? refill_for(lack, on_hand, is_saturated, ahead) : 0;
     if (!is_idle && more <= 0) return none({has_too_many ? too_many_tasks : deadlines_at_risk});
     if (!is_idle) lack[at_once] = 0;
     return {.instances = {lack[at_once], lack[to_low_mark], more}, .expected = lack};

@@ -1,6 +1,7 @@
-// How much more work of one app a project has use for.
+// The shortfall: how much more work of one app to ask of a project.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 
@@ -14,19 +15,21 @@ struct Offer {
     const Queue* queue = nullptr;
     const Flow* flow = nullptr;
     std::vector<PoolUsage> pool_uses;  // on the devices that the project may know of
+
+    bool is_in(int pool) const { return std::ranges::count(pool_uses, pool, &PoolUsage::pool) > 0; }
 };
 
 // What the project may claim of the offer's pools.
 struct Entitlement {
-    std::span<const std::vector<double>> parts;  // by pool and project; empty for none
+    std::span<const std::vector<double>> parts;  // idle instances that it may take besides
     const ByHorizon<Spare>* spare = nullptr;     // that it may take besides
     bool keeps_buffer = true;
 };
 
 struct Shortfall {
     ByHorizon<double> instances{};          // to ask for
-    std::optional<NoFetchReason> no_fetch;  // why there are none
-    Seconds lasts{};                        // at least, before that changes
+    std::optional<NoFetchReason> no_fetch;  // why there is no shortfall
+    Seconds lasts{};                        // the least time until that changes
     // The instances that it will keep busy by asking again and again. That is more than it asks for
     // where its deadlines or the number of its tasks keep it from filling the buffer.
     ByHorizon<double> expected{};

@@ -14,7 +14,7 @@ namespace {
 
 using enum NoFetchReason::Cause;
 
-// A project that only has to keep a pause this short still has its part kept for it.
+// A project whose RPC backoff ends this soon keeps its part of the work buffer.
 constexpr Seconds short_pause{300};
 
 // An app that a project may have besides those that it has sent.
@@ -28,11 +28,11 @@ struct UnknownApp {
 struct ProjectFetchState {
     int project = 0;
     std::vector<Offer> offers;
-    std::unique_ptr<UnknownApp> unknown;  // its offer is the last
+    std::unique_ptr<UnknownApp> unknown;  // the last offer points into it
     ByHorizon<double> claimed{};
 };
 
-// One resource.
+// Work fetch for one processor type.
 class WorkFetch {
 public:
     WorkFetch(std::string resource, const World& world, const Forecast& ahead,
@@ -47,16 +47,16 @@ public:
         const ProjectPriorities priorities = priorities_of(world_.state);
         for (int project = 0; project < std::ssize(world_.state.projects); ++project)
             admit(project);
-        if (fetch_states_.empty()) return;
-        std::ranges::sort(fetch_states_, {}, [&](const ProjectFetchState& each) {
+        if (states_.empty()) return;
+        std::ranges::sort(states_, {}, [&](const ProjectFetchState& each) {
             return std::pair{priorities.sched_priority(each.project), each.project};
         });
         divide_pools(priorities);
-        for (ProjectFetchState& fetch : fetch_states_) ask(fetch, false);
-        for (ProjectFetchState& fetch : fetch_states_) {
+        for (ProjectFetchState& fetch : states_) ask(fetch, false);
+        for (ProjectFetchState& fetch : states_) {
             if (has_spare_for(fetch)) ask(fetch, true);
         }
-        for (const ProjectFetchState& fetch : fetch_states_) {
+        for (const ProjectFetchState& fetch : states_) {
             const std::optional<NoFetchReason> pause =
                 rpc_backoff_of(project_of(fetch), world_.now);
             if (pause && requests_.by_project[fetch.project].work.contains(resource_)) {
@@ -79,10 +79,10 @@ private:
     }
 
     // A CPU that poses as a GPU is for loopback projects only.
-    std::vector<PoolUsage> pool_uses_for(const Project& project, const Flow& flow) const {
+    std::vector<PoolUsage> uses_for(const Project& project, const Flow& flow) const {
         std::vector<PoolUsage> pool_uses = flow.pool_uses;
-        std::erase_if(pool_uses, [&](const PoolUsage& pool_use) {
-            const int card = ahead_.pools[pool_use.pool].card;
+        std::erase_if(pool_uses, [&](const PoolUsage& use) {
+            const int card = ahead_.pools[use.pool].card;
             return card >= 0 && ahead_.load.cards[card].gpu->is_posing &&
                    !is_loopback_url(project.url);
         });
@@ -90,9 +90,8 @@ private:
     }
 
     static bool reaches(const ProjectFetchState& fetch, int pool) {
-        return std::ranges::any_of(fetch.offers, [&](const Offer& offer) {
-            return std::ranges::count(offer.pool_uses, pool, &PoolUsage::pool) > 0;
-        });
+        return std::ranges::any_of(fetch.offers,
+                                   [&](const Offer& offer) { return offer.is_in(pool); });
     }
 
     bool is_of_resource(const Pool& pool) const {
@@ -100,7 +99,7 @@ private:
                              : ahead_.load.cards[pool.card].gpu->type == resource_;
     }
 
-    // For the devices that none of the project's known apps can use.
+    // Adds an offer for the devices that none of the project's known apps can use.
     void add_unknown_app(ProjectFetchState& fetch) const {
         const std::vector<Card>& cards = ahead_.load.cards;
         bool has_gap = false;
@@ -113,9 +112,8 @@ private:
         if (resource_ != cpu_resource) app.version.gpu = GpuUse{resource_, Share::whole()};
         app.queue = queue_for(fetch.project, app.version, cards, world_);
         app.flow = flow_for(app.queue, ahead_.pools, cards);
-        std::vector<PoolUsage> pool_uses = pool_uses_for(project_of(fetch), app.flow);
-        std::erase_if(pool_uses,
-                      [&](const PoolUsage& pool_use) { return reaches(fetch, pool_use.pool); });
+        std::vector<PoolUsage> pool_uses = uses_for(project_of(fetch), app.flow);
+        std::erase_if(pool_uses, [&](const PoolUsage& use) { return reaches(fetch, use.pool); });
         fetch.offers.push_back({&app.queue, &app.flow, pool_uses});
     }
 
@@ -132,11 +130,10 @@ private:
         for (int i = load.first_queue[index]; i < load.first_queue[index + 1]; ++i) {
             if (load.queues[i].version->resource() != resource_) continue;
             fetch.offers.push_back(
-                {&load.queues[i], &ahead_.flows[i], pool_uses_for(project, ahead_.flows[i])});
+                {&load.queues[i], &ahead_.flows[i], uses_for(project, ahead_.flows[i])});
         }
         add_unknown_app(fetch);
-        if (std::ranges::any_of(fetch.offers, can_run))
-            return fetch_states_.push_back(std::move(fetch));
+        if (std::ranges::any_of(fetch.offers, can_run)) return states_.push_back(std::move(fetch));
         ask_nothing_of(index, {cannot_run, why_not_run(fetch.offers.front())});
     }
 
@@ -154,30 +151,23 @@ private:
         return !offer.pool_uses.empty() || offer.queue->is_light;
     }
 
-    // A project whose known apps cannot use a device is only tried for it, and only if it is idle.
-    static bool is_long_shot(const ProjectFetchState& fetch, const Offer& offer) {
+    // A project is asked for a device that its known apps cannot use only while that is idle.
+    static bool is_speculative(const ProjectFetchState& fetch, const Offer& offer) {
         return offer.queue->app < 0 && fetch.offers.size() > 1;
     }
 
     std::vector<bool> competitors_for(int pool) const {
-        std::vector<bool> compete(world_.state.projects.size());
-        for (const ProjectFetchState& fetch : fetch_states_) {
+        std::vector<bool> compete = projects_with_work_in(pool, ahead_);
+        for (const ProjectFetchState& fetch : states_) {
             for (const Offer& offer : fetch.offers) {
-                if (!is_long_shot(fetch, offer) &&
-                    std::ranges::count(offer.pool_uses, pool, &PoolUsage::pool) > 0) {
+                if (!is_speculative(fetch, offer) && offer.is_in(pool))
                     compete[fetch.project] = true;
-                }
             }
-        }
-        for (std::size_t i = 0; i < ahead_.flows.size(); ++i) {
-            const Flow& flow = ahead_.flows[i];
-            if (flow.busy[at_once] > 0 && flow.is_in(pool))
-                compete[ahead_.load.queues[i].project] = true;
         }
         return compete;
     }
 
-    // As the planner will divide them while the buffer lasts.
+    // Predicts how the scheduler will divide the pools while the buffer lasts.
     void divide_pools(const ProjectPriorities& priorities) {
         double flops = 0;
         for (const Pool& pool : ahead_.pools.all) {
@@ -214,17 +204,16 @@ private:
         std::vector<std::string> wanted;
         for (const Offer& offer : fetch.offers) {
             if (!can_run(offer)) continue;
-            const bool is_tried = is_long_shot(fetch, offer);
+            const bool is_tried = is_speculative(fetch, offer);
             Entitlement entitlement{.spare = takes_spare ? &spare_ : nullptr,
                                     .keeps_buffer = keeps_buffer && !is_tried};
             if (!is_tried && !is_minimal) entitlement.parts = parts_;
             const Shortfall lack = shortfall_of(offer, entitlement, ahead_, world_);
             if (lack.no_fetch) {
-                if (!reason || lack.no_fetch->cause < reason->cause)
-                    reason = is_tried ? reason : lack.no_fetch;
+                const NoFetchReason::Cause cause = lack.no_fetch->cause;
+                if (!is_tried && (!reason || cause < reason->cause)) reason = lack.no_fetch;
                 review_after(lack.lasts);
-                if (lack.no_fetch->cause == deadlines_at_risk ||
-                    lack.no_fetch->cause == too_many_tasks)
+                if (cause == deadlines_at_risk || cause == too_many_tasks)
                     claim(fetch, offer, lack);
                 continue;
             }
@@ -241,19 +230,18 @@ private:
 
     // Nothing runs low while nothing is on hand.
     void review_after(Seconds lasts) {
-        const auto has_work = [](const Flow& flow) { return flow.busy[at_once] > 0; };
-        if (std::ranges::none_of(ahead_.flows, has_work)) return;
+        if (std::ranges::none_of(ahead_.flows, &Flow::has_work)) return;
         const Seconds least = std::max(ahead_.spans[to_low_mark] / 4, Seconds{60});
         requests_.valid_until =
             std::min(requests_.valid_until, world_.now + std::max(lasts, least));
     }
 
-    // The best of those that the work will run on.
+    // The server is told of the best card that the work will run on.
     std::string card_to_describe(const Offer& offer) const {
         if (!offer.queue->uses_gpu()) return "";
         const PoolUsage& best =
-            *std::ranges::max_element(offer.pool_uses, {}, [&](const PoolUsage& pool_use) {
-                return ahead_.load.cards[ahead_.pools[pool_use.pool].card].gpu->merit();
+            *std::ranges::max_element(offer.pool_uses, {}, [&](const PoolUsage& use) {
+                return ahead_.load.cards[ahead_.pools[use.pool].card].gpu->merit();
             });
         return ahead_.load.cards[ahead_.pools[best.pool].card].gpu->id;
     }
@@ -261,14 +249,9 @@ private:
     Seconds delay_for(const Offer& offer) const {
         Seconds pressed{};
         double instances = 0;
-        for (const PoolUsage& pool_use : offer.pool_uses)
-            instances += ahead_.pools[pool_use.pool].instances;
+        for (const PoolUsage& use : offer.pool_uses) instances += ahead_.pools[use.pool].instances;
         for (const Flow& flow : ahead_.flows) {
-            const auto is_shared = [&](const PoolUsage& pool_use) {
-                return flow.is_in(pool_use.pool);
-            };
-            if (std::ranges::any_of(offer.pool_uses, is_shared))
-                pressed += flow.pressed_work * flow.footprint;
+            if (flow.shares_a_pool(offer.pool_uses)) pressed += flow.pressed_work * flow.footprint;
         }
         return instances > 0 ? pressed / instances : Seconds{};
     }
@@ -289,18 +272,16 @@ private:
                             .gpu_id = card_to_describe(offer)};
         for (const Offer& each : fetch.offers) {
             const std::string& app = each.queue->version->app_name;
-            if (each.queue->app >= 0 &&
-                std::ranges::count(wanted, app) + std::ranges::count(request.unwanted_apps, app) ==
-                    0) {
+            if (each.queue->app < 0 || std::ranges::count(wanted, app) > 0) continue;
+            if (std::ranges::count(request.unwanted_apps, app) == 0)
                 request.unwanted_apps.push_back(app);
-            }
         }
         std::ranges::sort(request.unwanted_apps);
         guard_against_overstock(request, offer, fetch.offers, ahead_.load);
         const std::map<std::string, WorkBackoff>& backoffs = project_of(fetch).partial_backoff;
         const auto backoff = backoffs.find(request.backoff_key(resource_));
         if (backoff != backoffs.end() && world_.now < backoff->second.until) {
-            // What it is owed may still be asked for.
+            // The earlier request for the project's own part still stands.
             if (requests_.by_project[fetch.project].work.contains(resource_)) return;
             return ask_nothing_of(fetch.project,
                                   {.cause = sent_unusable_work, .until = backoff->second.until});
@@ -314,8 +295,8 @@ private:
     void claim(ProjectFetchState& fetch, const Offer& offer, const Shortfall& lack) {
         for (const Horizon horizon : horizons) {
             double more = lack.expected[horizon] - fetch.claimed[horizon];
-            for (const PoolUsage& pool_use : offer.pool_uses) {
-                double& spare = spare_[horizon].instances[pool_use.pool];
+            for (const PoolUsage& use : offer.pool_uses) {
+                double& spare = spare_[horizon].instances[use.pool];
                 const double taken = std::clamp(more, 0.0, std::max(spare, 0.0));
                 spare -= taken;
                 more -= taken;
@@ -329,7 +310,7 @@ private:
     const Forecast& ahead_;
     WorkRequests& requests_;
     ByHorizon<Spare> spare_;
-    std::vector<ProjectFetchState> fetch_states_;
+    std::vector<ProjectFetchState> states_;
     std::vector<std::vector<double>> parts_;  // by pool and project
 };
 

@@ -13,8 +13,8 @@ struct WorkRequests {
     Time valid_until = never;
 };
 
-// Each project keeps the part of the work buffer that it is owed. What would then still be idle
-// goes to those that can use it, the most owed first and backup projects last.
+// Each project fills the part of the work buffer that its scheduling priority earns. What would
+// still be idle goes to those that can use it, best priority first and backup projects last.
 WorkRequests request_work(const World& world, const Forecast& ahead);
 
 }  // namespace divvy

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 using testing::ElementsAre;
 
-// Project "b" is owed nothing, and its task of an hour is due after `allowed`.
+// Project "b" has the worse priority, and its task of an hour is due after `allowed`.
 Scenario with_deadline(Seconds allowed) {
     Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 50).run().gpu_tasks("b", 1);
     scene.project("b").resource_share = 1;

@@ -84,7 +84,7 @@ TEST(DesktopYield, ASlowdownCountsOnlyWhereNoOtherTaskCanCauseIt) {
     scene.desktop.is_in_use = true;
     EXPECT_TRUE(desktop_yield_of(scene).watch_for_slowdown);
 
-    // The renderer that was found is watched on after its user has left.
+    // The renderer that was found is still watched after its user has left.
     scene.desktop = {.sees_all_input = true, .allowances = {{"card0", percent(40)}}};
     EXPECT_TRUE(desktop_yield_of(scene).watch_for_slowdown);
     EXPECT_TRUE(desktop_yield_of(scene).one_at_a_time);

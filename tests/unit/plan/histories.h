@@ -16,7 +16,7 @@ void always(Limits limits, const std::function<void(Scenario&)>& promise);
 // For the report of a broken promise.
 std::string picture_of(const Scenario& scene);
 
-// Once every task that is making way has done so.
+// The scenario once every preempted task has left.
 Scenario at_rest(Scenario scene);
 
 }  // namespace divvy

@@ -65,7 +65,7 @@ struct Tally {
     std::map<std::string, std::set<std::string>> apps;
     Bytes memory;
     double cpus = 0;
-    Feed feed;
+    FeederCpus feed;
 };
 
 GpuSettings settings_of(const Scenario& scene, const Gpu& gpu) {
@@ -255,7 +255,7 @@ TEST(EveryPlan, CapsEachPercentageAndLeavesNoPartIdleThatARunningProjectMayHave)
     });
 }
 
-// A task with several cards is held from outside, in time alone.
+// A task with several cards is limited by a suspend cycle, not by units.
 TEST(EveryPlan, SettlesNoTaskOnAReservedUnit) {
     always(Limits::changing, [](Scenario& scene) {
         for (const Placement& placement : scene.plan().placements) {
