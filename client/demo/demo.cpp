@@ -90,8 +90,9 @@ Result<> run_demo(const Flags& flags) {
 
     Result<DemoProjects> projects = DemoProjects::start(home->projects_folder());
     if (!projects) return error_of(projects);
-    if (Result<> setup = home->set_up(projects->all()); !setup) return setup;
-    return crunch(flags, loop, home->dir(), *projects);
+    return home->set_up(projects->all()).and_then([&] {
+        return crunch(flags, loop, home->dir(), *projects);
+    });
 }
 
 }  // namespace divvy

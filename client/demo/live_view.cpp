@@ -1,7 +1,6 @@
 #include "demo/live_view.h"
 
 #include <algorithm>
-#include <iterator>
 
 #include "host/process/terminal.h"
 #include "model/base/text.h"
@@ -41,15 +40,11 @@ std::vector<std::string> LiveView::picture() {
     const Style style{wants_colour()};
     std::vector<std::string> lines;
     for (const GpuReport& gpu : daemon_.gpu_reports()) {
-        std::ranges::copy(render_gpu(gpu, style), std::back_inserter(lines));
+        append(lines, render_gpu(gpu, style));
         lines.emplace_back();
     }
     lines.insert(lines.end(), {style.bold(results_line(projects_)), ""});
-    if (daemon_.is_shutting_down()) {
-        lines.emplace_back("Stopping the tasks...");
-    } else {
-        lines.insert(lines.end(), hint_.begin(), hint_.end());
-    }
+    append(lines, daemon_.is_shutting_down() ? Strings{"Stopping the tasks..."} : hint_);
     lines.emplace_back();
     return lines;
 }

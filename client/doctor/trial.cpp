@@ -65,7 +65,7 @@ public:
         return run_once(mechanism);
     }
 
-    // Runs with and without the gate take turns. Other work only slows one, so the best counts.
+    // Runs with and without the gate alternate. Other load only slows a run, so the best counts.
     std::optional<GateCost> cost() const {
         constexpr int pairs = 3;
         constexpr double batch_seconds = 0.05;

@@ -107,8 +107,8 @@ void ask_capacity(const cuda::Driver& driver, Device& device) {
     }
 }
 
-void interview(const cuda::Driver& driver, const Nvml& nvml, Device device,
-               const DeviceReporter& report) {
+void query_device(const cuda::Driver& driver, const Nvml& nvml, Device device,
+                  const DeviceReporter& report) {
     const auto rate = [&](gate::Precision precision) {
         report(device);
         return measured(with_kernel(driver, device.index, precision,
@@ -149,7 +149,7 @@ void probe_cuda(int first, const DeviceReporter& report) {
                                            .cuda_version = version}));
     }
     const Nvml nvml;
-    for (const Device& device : devices) interview(driver, nvml, device, report);
+    for (const Device& device : devices) query_device(driver, nvml, device, report);
 }
 
 double with_cuda_kernel(int index, KernelUse use) {

@@ -11,7 +11,7 @@ namespace divvy {
 
 struct Detected {
     std::vector<Device> devices;
-    std::vector<std::string> mishaps;  // that no one device is to blame for
+    std::vector<std::string> mishaps;  // failures that belong to no single device
 };
 
 // A device whose probe crashes or hangs is kept with what was learned of it, and the rest are

@@ -57,7 +57,7 @@ void GpuControl::adjust(const TaskId& task, const GpuAssignment& assignment) {
     const gate::Nanoseconds now = gate::monotonic_now();
     gate::set_time(lane, assignment.time.millionths(), now);
     Assigned& assigned = assignments_.at(task);
-    // A task takes its debt along to other units.
+    // A task that moves to another lane takes its unpaid GPU time along.
     if (assigned.lane && *assigned.lane != index) {
         const gate::Lane& old = page_->lanes[*assigned.lane];
         const gate::Nanoseconds owed =
@@ -140,7 +140,7 @@ std::optional<Slowdown> GpuControl::take_slowdown() {
                     from_nanoseconds(page_->fastest_total.exchange(0))};
 }
 
-// A lane keeps its entry, and with it its debt, from one task to the next.
+// A lane keeps its entry, and with it its unpaid GPU time, from one task to the next.
 int GpuControl::lane_index(const Lane& lane, const TaskId& asking) {
     auto* entry = std::ranges::find(lanes_, lane, &LaneUse::lane);
     if (entry == lanes_.end())

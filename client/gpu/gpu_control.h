@@ -21,8 +21,8 @@ struct GateStatus {
     bool has_reported_in = false;
     bool lost_device = false;
     std::optional<Seconds> longest_kernel;
-    // Of the launch that has been at the front for longest: the latest time on the monotonic clock
-    // at which it can have started. In a long batch that may lie ahead.
+    // The latest time, on the monotonic clock, at which the oldest running launch can have started.
+    // In a long batch that may lie in the future.
     std::optional<Seconds> executing_since;
     std::vector<int> busy_pids;
 };
@@ -36,8 +36,8 @@ class GpuControl {
 public:
     static Result<GpuControl> create(const Gpu& gpu);
 
-    // Gives a task that is about to start a seat, and returns the environment that leads its gate
-    // there.
+    // Gives a task that is about to start an entry in the control page, and returns the environment
+    // by which its gate finds that.
     Result<Environment> admit(const TaskId& task, const GpuAssignment& assignment);
     // Takes effect at the task's next launch.
     void adjust(const TaskId& task, const GpuAssignment& assignment);
@@ -47,11 +47,11 @@ public:
     // To be called about once a second while tasks run.
     void sample();
 
-    // Of the whole GPU, over the last few seconds, by the tasks of that slice. Absent until a gate
-    // has reported work in it, as an app without one may be using the GPU unseen.
+    // The share of the whole GPU that the slice's tasks used in the last few seconds. Absent until
+    // a gate has reported work, as an app without one may be using the GPU unseen.
     std::optional<Share> measured(const std::string& slice_owner) const;
     GateStatus status_of(const TaskId& task) const;
-    // Since the last one, once there are enough kernels to go by.
+    // The kernels' times since the last call, once there are enough of them to judge by.
     std::optional<Slowdown> take_slowdown();
 
 private:

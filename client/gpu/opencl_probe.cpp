@@ -76,10 +76,10 @@ std::vector<Listed> list_devices(const Loader& cl) {
     return listed;
 }
 
-// The questions to one device. What is known is reported before each, as any may be the last.
-class Interview {
+// Queries one device. What is known is reported before each query, as the driver may crash in any.
+class DeviceQuery {
 public:
-    Interview(const Loader& cl, const Listed& listed, const DeviceReporter& report)
+    DeviceQuery(const Loader& cl, const Listed& listed, const DeviceReporter& report)
         : cl_{cl}, id_{listed.id}, device_{listed.device}, report_{report} {}
 
     void run() {
@@ -117,14 +117,8 @@ private:
         return result;
     }
 
-    template <class T, class As>
-    std::optional<As> number(cl_device_info name) {
-        const std::optional<T> raw = value<T>(name);
-        return raw ? std::optional{static_cast<As>(*raw)} : std::nullopt;
-    }
-
     std::optional<Bytes> bytes(cl_device_info name) {
-        const auto count = number<cl_ulong, std::int64_t>(name);
+        const std::optional<std::int64_t> count = value<cl_ulong>(name);
         return count > 0 ? std::optional{Bytes{*count}} : std::nullopt;
     }
 
@@ -142,7 +136,7 @@ private:
     }
 
     void ask_identity() {
-        device_.vendor_id = number<cl_uint, std::int64_t>(CL_DEVICE_VENDOR_ID);
+        device_.vendor_id = value<cl_uint>(CL_DEVICE_VENDOR_ID);
         using Uuid = std::array<unsigned char, CL_UUID_SIZE_KHR>;
         const auto uuid =
             has("cl_khr_device_uuid") ? value<Uuid>(CL_DEVICE_UUID_KHR) : std::nullopt;
@@ -159,8 +153,8 @@ private:
         constexpr cl_device_info pci_bus = 0x4008;
         constexpr cl_device_info pci_slot = 0x4009;
         constexpr cl_device_info pci_domain = 0x400A;
-        device_.nvidia_major = number<cl_uint, int>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
-        device_.nvidia_minor = number<cl_uint, int>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
+        device_.nvidia_major = value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+        device_.nvidia_minor = value<cl_uint>(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV);
         const auto bus = value<cl_uint>(pci_bus);
         const auto slot = value<cl_uint>(pci_slot);
         if (bus && slot)
@@ -185,7 +179,7 @@ private:
             device_.name = board;
     }
 
-    // Only AMD's drivers say: in KiB, first in all and then in one block.
+    // Only AMD's drivers report this: the total in KiB, and then the largest block.
     void ask_free_memory() {
         if (!has("cl_amd_device_attribute_query")) return;
         const auto free = value<std::array<std::size_t, 2>>(CL_DEVICE_GLOBAL_FREE_MEMORY_AMD);
@@ -195,14 +189,14 @@ private:
     }
 
     void ask_capacity() {
-        const auto units = number<cl_uint, int>(CL_DEVICE_MAX_COMPUTE_UNITS);
+        const std::optional<int> units = value<cl_uint>(CL_DEVICE_MAX_COMPUTE_UNITS);
         if (units > 0 && units <= most_compute_units) device_.units = units;
         device_.memory = bytes(CL_DEVICE_GLOBAL_MEM_SIZE);
         device_.local_memory = bytes(CL_DEVICE_LOCAL_MEM_SIZE);
-        const auto clock = number<cl_uint, int>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
+        const std::optional<int> clock = value<cl_uint>(CL_DEVICE_MAX_CLOCK_FREQUENCY);
         if (clock > 0) device_.clock_mhz = clock;
-        device_.single_fp_config = number<cl_ulong, std::int64_t>(CL_DEVICE_SINGLE_FP_CONFIG);
-        device_.double_fp_config = number<cl_ulong, std::int64_t>(CL_DEVICE_DOUBLE_FP_CONFIG);
+        device_.single_fp_config = value<cl_ulong>(CL_DEVICE_SINGLE_FP_CONFIG);
+        device_.double_fp_config = value<cl_ulong>(CL_DEVICE_DOUBLE_FP_CONFIG);
         // Before OpenCL 1.2 a device without double precision may refuse the question.
         if (!device_.double_fp_config && !device_.extensions.empty() && !has("_fp64")) {
             device_.double_fp_config = 0;
@@ -246,7 +240,7 @@ void probe_opencl(int first, const DeviceReporter& report) {
     const std::span<const Listed> listed =
         std::span{all}.subspan(std::min<std::size_t>(first, all.size()));
     for (const Listed& each : listed) report(each.device);
-    for (const Listed& each : listed) Interview{cl, each, report}.run();
+    for (const Listed& each : listed) DeviceQuery{cl, each, report}.run();
 }
 
 double with_opencl_kernel(const std::string& platform, int index, KernelUse use) {

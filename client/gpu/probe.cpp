@@ -9,19 +9,16 @@
 namespace divvy {
 namespace {
 
-bool reads(const Path& file, std::string_view word) {
-    return trim(read_file(file).value_or("")) == word;
-}
-
 // A writeback connector draws into memory. A virtual one, and the firmware's of unknown type, read
 // "connected" at all times, and some real ones cannot tell, so these count only while they are
 // used.
 bool has_display(const Path& connector) {
     const std::string name = connector.filename().string();
-    if (contains(name, "-Writeback-") || reads(connector / "status", "disconnected")) return false;
+    if (contains(name, "-Writeback-") || file_says(connector / "status", "disconnected"))
+        return false;
     const bool is_socket = !contains(name, "-Virtual-") && !contains(name, "-Unknown-");
-    return (is_socket && reads(connector / "status", "connected")) ||
-           reads(connector / "enabled", "enabled");
+    return (is_socket && file_says(connector / "status", "connected")) ||
+           file_says(connector / "enabled", "enabled");
 }
 
 // NVIDIA's own driver lists no connectors unless it is told to set modes.

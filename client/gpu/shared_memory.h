@@ -18,7 +18,7 @@ public:
 
     void* data() const { return memory_.get(); }
     int file() const { return file_.get(); }
-    // By which this user's other processes can open it while this one lives.
+    // The path by which this user's other processes can open it while this one lives.
     const std::string& path() const { return path_; }
 
 private:

@@ -1,5 +1,5 @@
-// divvy-idle: see host/desktop_session.h. With `--devices /dev` it watches the keyboards and mice
-// instead, for a client that may not read them. It ends when its standard input does.
+// divvy-idle: see host/computer/desktop_session.h. With `--devices /dev` it watches the keyboards
+// and mice instead, for a client that may not read them. It ends when its standard input does.
 #include <poll.h>
 #include <unistd.h>
 

@@ -15,8 +15,7 @@ using IdleSource = std::function<std::optional<Time>()>;
 // GNOME's, on the session bus. It works under Wayland too.
 IdleSource mutter_source();
 
-// What the desktop on the first seat has told logind. It is the present until that declares itself
-// idle.
+// logind's idle hint for the first seat. It gives the present time until the desktop is idle.
 IdleSource logind_source();
 
 IdleSource x11_source(std::string display);

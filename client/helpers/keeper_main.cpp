@@ -1,4 +1,4 @@
-// divvy-keeper: see host/keeper.h.
+// divvy-keeper: see host/app/keeper.h.
 #include <algorithm>
 #include <cstdio>
 

@@ -7,22 +7,17 @@
 //                                  each batch of launches, and prints the rate
 //
 // A rate of 0 means that the kernel did not run.
-#include <cstdio>
 #include <cstdlib>
 
 #include "gpu/probe.h"
+#include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "wire/app/device_report.h"
 
 namespace divvy {
 namespace {
 
-void say(const std::string& text) {
-    std::fputs(text.c_str(), stdout);
-    std::fflush(stdout);
-}
-
-// What a gate has saved up while the kernel was built is spent before the clock starts.
+// The first run is not timed, as it spends the credit that the gate saved up during the build.
 double work(gate::RateKernel kernel, int iterations, double seconds, int batch) {
     const auto rate_for = [&](double length) {
         const gate::Nanoseconds start = gate::monotonic_now();
@@ -34,7 +29,7 @@ double work(gate::RateKernel kernel, int iterations, double seconds, int batch) 
         return 0.0;
     };
     if (!kernel(1, iterations)) return 0;
-    say("ready\n");
+    show_now("ready\n");
     rate_for(seconds / 4);
     return rate_for(seconds);
 }
@@ -44,7 +39,7 @@ void run(std::vector<std::string> words) {
     const int number = parse_integer(words[2]).value_or(0);
     if (words[0] == "list") {
         const DeviceReporter report = [](const Device& device) {
-            say(write_device_record(device));
+            show_now(write_device_record(device));
         };
         return words[1] == cuda_platform ? probe_cuda(number, report)
                                          : probe_opencl(number, report);
@@ -56,7 +51,7 @@ void run(std::vector<std::string> words) {
     };
     const double rate = words[1] == cuda_platform ? with_cuda_kernel(number, use)
                                                   : with_opencl_kernel(words[1], number, use);
-    say("rate " + std::to_string(rate) + '\n');
+    show_now("rate " + std::to_string(rate) + '\n');
 }
 
 }  // namespace

@@ -13,14 +13,11 @@ add_library(divvy_host STATIC
     computer/topology-${os}.cpp
     computer/user_input-${os}.cpp
     computer/virtualisers-${os}.cpp
-    process/affinity-${os}.cpp
     process/child_process-${os}.cpp
     process/child_process.cpp
     process/process_table-${os}.cpp
     process/process_table.cpp
     process/strays-${os}.cpp
-    system/data_dir-${os}.cpp
-    system/descriptor-${os}.cpp
     system/files-${os}.cpp
     system/files.cpp
     system/memory-${os}.cpp
@@ -28,7 +25,7 @@ add_library(divvy_host STATIC
 target_link_libraries(divvy_host PUBLIC divvy_model PRIVATE ZLIB::ZLIB)
 
 if(WIN32)
-    target_sources(divvy_host PRIVATE computer/cpu_identity-win32.cpp process/spawn-win32.cpp system/win32.cpp)
+    target_sources(divvy_host PRIVATE process/spawn-win32.cpp system/win32.cpp)
     target_link_libraries(divvy_host PRIVATE divvy_injection iphlpapi ntdll ws2_32)
 else()
     target_link_libraries(divvy_host PRIVATE PkgConfig::hwloc)

@@ -72,7 +72,7 @@ struct Timer::Parts {
 
     asio::steady_timer timer;
     Handler handler;
-    unsigned setting = 0;  // tells a wait that had expired before it was cancelled
+    unsigned setting = 0;  // tells a stale wait from the current one
 };
 
 Timer::Timer(EventLoop& loop) : parts_{std::make_shared<Parts>(loop.context())} {}

@@ -47,30 +47,28 @@ HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent,
       // Some project servers never answer "Expect: 100-continue".
       headers_{curl_slist_append(nullptr, "Expect:"), curl_slist_free_all},
       handle_{curl_easy_init(), curl_easy_cleanup} {
-    CURL* const easy = handle();
     set_up_url();
     set_up_proxy(options);
-    curl_easy_setopt(easy, CURLOPT_USERAGENT, user_agent.c_str());
-    curl_easy_setopt(easy, CURLOPT_HTTPHEADER, headers_.get());
-    curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_text_.data());
-    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(easy, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(easy, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(easy, CURLOPT_MAXREDIRS, 20L);
-    curl_easy_setopt(easy, CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
-    curl_easy_setopt(easy, CURLOPT_CONNECTTIMEOUT, 120L);
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_LIMIT, long{options.stall_rate});
-    curl_easy_setopt(easy, CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.stall_time.count()));
+    set(CURLOPT_USERAGENT, user_agent.c_str());
+    set(CURLOPT_HTTPHEADER, headers_.get());
+    set(CURLOPT_ERRORBUFFER, error_text_.data());
+    set(CURLOPT_NOSIGNAL, 1L);
+    set(CURLOPT_FAILONERROR, 1L);
+    set(CURLOPT_FOLLOWLOCATION, 1L);
+    set(CURLOPT_MAXREDIRS, 20L);
+    set(CURLOPT_POSTREDIR, long{CURL_REDIR_POST_ALL});
+    set(CURLOPT_CONNECTTIMEOUT, 120L);
+    set(CURLOPT_LOW_SPEED_LIMIT, long{options.stall_rate});
+    set(CURLOPT_LOW_SPEED_TIME, static_cast<long>(options.stall_time.count()));
     // Windows would otherwise refuse a server whose list of revocations cannot be fetched.
-    curl_easy_setopt(easy, CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
-    if (options.is_http_1_0)
-        curl_easy_setopt(easy, CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
+    set(CURLOPT_SSL_OPTIONS, long{CURLSSLOPT_REVOKE_BEST_EFFORT});
+    if (options.is_http_1_0) set(CURLOPT_HTTP_VERSION, long{CURL_HTTP_VERSION_1_0});
 
     const curl_write_callback write = [](char* bytes, size_t, size_t count, void* self) {
         return static_cast<HttpExchange*>(self)->take(bytes, count);
     };
-    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, write);
-    curl_easy_setopt(easy, CURLOPT_WRITEDATA, this);
+    set(CURLOPT_WRITEFUNCTION, write);
+    set(CURLOPT_WRITEDATA, this);
     if (request_.body) set_up_body();
     set_up_target();
 }
@@ -83,31 +81,30 @@ void HttpExchange::set_up_url() {
             curl_easy_escape(handle(), value.c_str(), 0), curl_free};
         url += fmt::format("{}{}={}", contains(url, "?") ? '&' : '?', name, encoded.get());
     }
-    curl_easy_setopt(handle(), CURLOPT_URL, url.c_str());
+    set(CURLOPT_URL, url.c_str());
     const bool is_private =
         lower_case(url).starts_with("https:") && (request_.body || !request_.query.empty());
-    curl_easy_setopt(handle(), CURLOPT_PROTOCOLS_STR, is_private ? "https" : "http,https");
+    set(CURLOPT_PROTOCOLS_STR, is_private ? "https" : "http,https");
 }
 
 // With no proxy set, libcurl goes by the environment.
 void HttpExchange::set_up_proxy(const HttpOptions& options) {
     const Proxy& proxy = options.proxy;
-    CURL* const easy = handle();
     const bool is_http = proxy.http.applies();
     if (!is_http && !proxy.socks.applies()) {
-        if (is_loopback_url(request_.url)) curl_easy_setopt(easy, CURLOPT_NOPROXY, "*");
+        if (is_loopback_url(request_.url)) set(CURLOPT_NOPROXY, "*");
         return;
     }
     const ProxyServer& server = is_http ? proxy.http : proxy.socks;
     const long socks = proxy.resolves_remotely ? CURLPROXY_SOCKS5_HOSTNAME : CURLPROXY_SOCKS5;
-    curl_easy_setopt(easy, CURLOPT_PROXYTYPE, is_http ? long{CURLPROXY_HTTP} : socks);
-    curl_easy_setopt(easy, CURLOPT_PROXY, server.name.c_str());
-    curl_easy_setopt(easy, CURLOPT_PROXYPORT, long{server.port});
-    curl_easy_setopt(easy, CURLOPT_NOPROXY, hosts_in(proxy.exceptions).c_str());
+    set(CURLOPT_PROXYTYPE, is_http ? long{CURLPROXY_HTTP} : socks);
+    set(CURLOPT_PROXY, server.name.c_str());
+    set(CURLOPT_PROXYPORT, long{server.port});
+    set(CURLOPT_NOPROXY, hosts_in(proxy.exceptions).c_str());
     if (server.user.empty() || (is_http && !proxy.uses_http_login)) return;
-    curl_easy_setopt(easy, CURLOPT_PROXYUSERNAME, server.user.c_str());
-    curl_easy_setopt(easy, CURLOPT_PROXYPASSWORD, server.password.c_str());
-    curl_easy_setopt(easy, CURLOPT_PROXYAUTH, auth_scheme(options.proxy_auth));
+    set(CURLOPT_PROXYUSERNAME, server.user.c_str());
+    set(CURLOPT_PROXYPASSWORD, server.password.c_str());
+    set(CURLOPT_PROXYAUTH, auth_scheme(options.proxy_auth));
 }
 
 bool HttpExchange::moves_file(Direction way) const {
@@ -115,16 +112,12 @@ bool HttpExchange::moves_file(Direction way) const {
 }
 
 void HttpExchange::limit_rate(Direction way, Bytes rate) {
-    if (way == Direction::upload) {
-        curl_easy_setopt(handle(), CURLOPT_MAX_SEND_SPEED_LARGE, curl_off_t{rate.count});
-    } else {
-        curl_easy_setopt(handle(), CURLOPT_MAX_RECV_SPEED_LARGE, curl_off_t{rate.count});
-        // libcurl fills its buffer up to 100 times before it looks at the limit.
-        const std::int64_t buffer = rate.count > 0 ? rate.count / 100 : CURL_MAX_WRITE_SIZE;
-        curl_easy_setopt(
-            handle(), CURLOPT_BUFFERSIZE,
-            static_cast<long>(std::clamp<std::int64_t>(buffer, 1024, CURL_MAX_WRITE_SIZE)));
-    }
+    if (way == Direction::upload) return set(CURLOPT_MAX_SEND_SPEED_LARGE, curl_off_t{rate.count});
+    set(CURLOPT_MAX_RECV_SPEED_LARGE, curl_off_t{rate.count});
+    // libcurl fills its buffer up to 100 times before it looks at the limit.
+    const std::int64_t buffer = rate.count > 0 ? rate.count / 100 : CURL_MAX_WRITE_SIZE;
+    set(CURLOPT_BUFFERSIZE,
+        static_cast<long>(std::clamp<std::int64_t>(buffer, 1024, CURL_MAX_WRITE_SIZE)));
 }
 
 void HttpExchange::set_up_body() {
@@ -141,24 +134,21 @@ void HttpExchange::set_up_body() {
         static_cast<HttpExchange*>(self)->sent_ = position;
         return CURL_SEEKFUNC_OK;
     };
-    curl_easy_setopt(handle(), CURLOPT_POST, 1L);
-    curl_easy_setopt(handle(), CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{length});
-    curl_easy_setopt(handle(), CURLOPT_READFUNCTION, read);
-    curl_easy_setopt(handle(), CURLOPT_READDATA, this);
-    curl_easy_setopt(handle(), CURLOPT_SEEKFUNCTION, seek);
-    curl_easy_setopt(handle(), CURLOPT_SEEKDATA, this);
+    set(CURLOPT_POST, 1L);
+    set(CURLOPT_POSTFIELDSIZE_LARGE, curl_off_t{length});
+    set(CURLOPT_READFUNCTION, read);
+    set(CURLOPT_READDATA, this);
+    set(CURLOPT_SEEKFUNCTION, seek);
+    set(CURLOPT_SEEKDATA, this);
 }
 
 // A file is asked for without content encoding: some servers label a ".gz" file as encoded, and a
 // range would refer to the encoded bytes.
 void HttpExchange::set_up_target() {
-    if (request_.target.empty()) {
-        curl_easy_setopt(handle(), CURLOPT_ACCEPT_ENCODING, "");
-        return;
-    }
+    if (request_.target.empty()) return set(CURLOPT_ACCEPT_ENCODING, "");
     received_ = size_or_zero(request_.target);
     target_.open(request_.target, std::ios::binary | std::ios::app);
-    curl_easy_setopt(handle(), CURLOPT_RESUME_FROM_LARGE, curl_off_t{received_});
+    set(CURLOPT_RESUME_FROM_LARGE, curl_off_t{received_});
 }
 
 std::size_t HttpExchange::take(const char* bytes, std::size_t count) {

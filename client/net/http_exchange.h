@@ -27,6 +27,7 @@ public:
     HttpResponse finish(CURLcode result);
 
 private:
+    void set(CURLoption option, auto value) { curl_easy_setopt(handle(), option, value); }
     void set_up_url();
     void set_up_proxy(const HttpOptions& options);
     void set_up_body();

@@ -42,7 +42,7 @@ std::optional<RpcRequest> take_request(std::string& received) {
     return request;
 }
 
-// A browser names the page in <Origin> on each POST, and no page can keep it from that.
+// A browser sends an Origin header with each POST, and no page can prevent that.
 std::string objection_to(const RpcRequest& request) {
     if (!request.is_http())
         return trim(request.body).starts_with('<') ? "" : "not a GUI RPC request";

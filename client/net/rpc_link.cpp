@@ -8,7 +8,7 @@ namespace {
 constexpr std::size_t longest_request = 100'000;
 // A text that is shorter goes out in one piece with its frame, as some callers read only once.
 constexpr std::size_t longest_copy = 60'000;
-// Other callers have their turn in between.
+// Longer replies are written in pieces, so that other callers are served in between.
 constexpr std::size_t longest_write = 256 << 10;
 
 SharedText shared(std::string text) {

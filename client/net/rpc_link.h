@@ -23,7 +23,7 @@ public:
     bool is_ready() const override { return outbox_.empty(); }
     void push(SharedText text) override;
 
-    // The least goes first when there are too many.
+    // When there are too many connections, the one with the smallest key is closed.
     auto claim_to_stay() const { return std::pair{is_trusted_, heard_at_}; }
 
 private:

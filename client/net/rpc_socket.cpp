@@ -113,7 +113,7 @@ struct RpcListener::Parts {
     Timer pause;
     unsigned short port = 0;
     bool listens_everywhere = false;
-    int rounds = 0;  // of accepting; the acceptors of an earlier one may be gone
+    int rounds = 0;  // counts restarts of accepting, after which old acceptors may be gone
     std::list<tcp::acceptor> acceptors;
     std::optional<asio::local::stream_protocol::acceptor> local;
     std::vector<std::weak_ptr<RpcLink>> links;

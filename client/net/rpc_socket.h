@@ -19,7 +19,7 @@ using SharedText = std::shared_ptr<const std::string>;
 struct RpcAnswer {
     SharedText text;
     bool hang_up = false;
-    bool is_trusted = false;  // the caller has shown the password, and never has to make room
+    bool is_trusted = false;  // the caller has shown the password, so it is never evicted
 };
 
 // One connection.
@@ -63,7 +63,7 @@ private:
     std::shared_ptr<Parts> parts_;
 };
 
-// Spelled as in RpcCaller. With `may_ask` it also takes a host's name, and can then take long.
+// Returns addresses spelled as in RpcCaller. With `may_ask` it resolves names, which can be slow.
 std::vector<std::string> addresses_of(const std::string& host, bool may_ask);
 
 }  // namespace divvy

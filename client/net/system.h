@@ -7,7 +7,7 @@ namespace divvy {
 
 // Whatever asks the process to end then arrives in the set.
 void catch_quit_signals(asio::signal_set& signals);
-// One that comes while the process winds up must not turn a clean exit into a kill.
+// A signal that comes during shutdown must not turn a clean exit into a kill.
 void ignore_quit_signals(asio::signal_set& signals);
 
 int copy_socket(int socket);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <map>
 #include <tuple>
 #include <utility>
@@ -13,8 +12,6 @@
 namespace divvy {
 namespace {
 
-using Row = std::vector<std::string>;
-
 struct Group {
     const TaskExplanation* first = nullptr;
     int others = 0;
@@ -22,7 +19,7 @@ struct Group {
 
 std::vector<Group> groups_in(const Explanation& explanation, std::string_view state) {
     std::vector<Group> groups;
-    std::map<std::tuple<std::string, std::string, std::string, Row>, std::size_t> positions;
+    std::map<std::tuple<std::string, std::string, std::string, Strings>, std::size_t> positions;
     for (const TaskExplanation& task : explanation.tasks) {
         if (task.state != state) continue;
         const auto [entry, is_new] = positions.try_emplace(
@@ -36,9 +33,9 @@ std::vector<Group> groups_in(const Explanation& explanation, std::string_view st
     return groups;
 }
 
-std::vector<std::string> task_table(const Explanation& explanation, const Style& style) {
+Strings task_table(const Explanation& explanation, const Style& style) {
     if (explanation.tasks.empty()) return {"There are no tasks."};
-    std::vector<Row> rows{style.headings({"Task", "Project", "State", "On", "Because"})};
+    TextRows rows{style.headings({"Task", "Project", "State", "On", "Because"})};
     for (const std::string_view state : {"running", "waiting", "done"}) {
         for (const auto& [task, others] : groups_in(explanation, state)) {
             const std::string more = others > 0 ? fmt::format(" and {} more", others) : "";
@@ -54,15 +51,14 @@ std::string request_phrase(const FetchExplanation& fetch) {
     return fetch.duration > Seconds{1} ? "asked for " + duration_phrase(fetch.duration) : "asked";
 }
 
-std::vector<std::string> project_table(const Explanation& explanation, const Style& style) {
+Strings project_table(const Explanation& explanation, const Style& style) {
     if (explanation.projects.empty()) return {"No project is attached."};
-    std::vector<Row> rows{
-        style.headings({"Project", "Share", "Recent", "Work for", "", "Because"})};
+    TextRows rows{style.headings({"Project", "Share", "Recent", "Work for", "", "Because"})};
     for (const ProjectExplanation& project : explanation.projects) {
-        Row lead{printable(project.name), fmt::format("{:.1f}%", project.due.percent()),
-                 fmt::format("{:.1f}%", project.recent.percent())};
+        Strings lead{printable(project.name), fmt::format("{:.1f}%", project.due.percent()),
+                     fmt::format("{:.1f}%", project.recent.percent())};
         for (const FetchExplanation& fetch : project.resources) {
-            Row& row = rows.emplace_back(std::exchange(lead, Row(lead.size())));
+            Strings& row = rows.emplace_back(std::exchange(lead, Strings(lead.size())));
             row.insert(row.end(),
                        {printable(fetch.resource), request_phrase(fetch), printable(fetch.reason)});
         }
@@ -81,22 +77,22 @@ std::string deadline_phrase(const TaskExplanation& task, Time now) {
 }  // namespace
 
 std::string place_of(const TaskExplanation& task) {
-    Row places = task.gpus;
-    Row cpus;
+    Strings places = task.gpus;
+    Strings cpus;
     for (const int cpu : task.cpus) cpus.push_back(std::to_string(cpu));
     if (!cpus.empty()) places.push_back((cpus.size() == 1 ? "CPU " : "CPUs ") + join(cpus, ","));
     return printable(join(places, ", "));
 }
 
-std::vector<std::string> render_explanation(const Explanation& explanation, const Style& style) {
-    std::vector<std::string> lines = task_table(explanation, style);
+Strings render_explanation(const Explanation& explanation, const Style& style) {
+    Strings lines = task_table(explanation, style);
     lines.emplace_back();
-    std::ranges::move(project_table(explanation, style), std::back_inserter(lines));
+    append(lines, project_table(explanation, style));
     return lines;
 }
 
-std::vector<std::string> render_task(const TaskExplanation& task, Time now, const Style& style) {
-    std::vector<Row> rows;
+Strings render_task(const TaskExplanation& task, Time now, const Style& style) {
+    TextRows rows;
     const auto add = [&](std::string_view label, const std::string& text) {
         if (!text.empty()) rows.push_back({"", style.faint(label), printable(text)});
     };
@@ -105,7 +101,7 @@ std::vector<std::string> render_task(const TaskExplanation& task, Time now, cons
     add(task.state == "running" ? "Runs on" : "Stays on", place_of(task));
     if (task.state != "done") add("Time left", duration_phrase(task.remaining));
     add("Deadline", deadline_phrase(task, now));
-    std::vector<std::string> lines = align(rows);
+    Strings lines = align(rows);
     lines.insert(lines.begin(), fmt::format("{} is {}: {}", style.bold(printable(task.name)),
                                             printable(task.state), printable(task.reason)));
     return lines;

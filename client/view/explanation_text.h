@@ -10,11 +10,11 @@
 namespace divvy {
 
 // Tasks of one app that wait for the same thing share a line.
-std::vector<std::string> render_explanation(const Explanation& explanation, const Style& style);
+Strings render_explanation(const Explanation& explanation, const Style& style);
 
 // The GPUs and CPUs that it runs on or stays on.
 std::string place_of(const TaskExplanation& task);
 
-std::vector<std::string> render_task(const TaskExplanation& task, Time now, const Style& style);
+Strings render_task(const TaskExplanation& task, Time now, const Style& style);
 
 }  // namespace divvy

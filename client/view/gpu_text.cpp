@@ -9,8 +9,6 @@
 namespace divvy {
 namespace {
 
-using Row = std::vector<std::string>;
-
 std::string percent(Share share) {
     std::string digits = fmt::format("{:.1f}", share.percent());
     if (digits.ends_with(".0")) digits.resize(digits.size() - 2);
@@ -23,15 +21,15 @@ std::string range_text(UnitRange units) {
                             : fmt::format("{}-{}", units.first, units.end() - 1);
 }
 
-void add_once(Row& names, const std::string& name) {
+void add_once(Strings& names, const std::string& name) {
     if (std::ranges::count(names, name) == 0) names.push_back(name);
 }
 
-Row slice_holders(const SliceReport& slice) {
+Strings slice_holders(const SliceReport& slice) {
     if (!slice.project_url.empty()) return {printable(slice.project_name)};
-    Row names;
+    Strings names;
     for (const TaskReport& task : slice.tasks) add_once(names, printable(task.project_name));
-    return names.empty() ? Row{"BOINC"} : names;
+    return names.empty() ? Strings{"BOINC"} : names;
 }
 
 bool has_task_without_gate(const SliceReport& slice) {
@@ -53,7 +51,7 @@ std::string unit_strip(const GpuReport& gpu, const Style& style) {
     const int units = gpu.units.value_or(1);
     std::string strip;
     for (UnitRange run{0, 1}; run.first < units; run = {run.end(), 1}) {
-        const Row holders = holders_of(gpu, run.first);
+        const Strings holders = holders_of(gpu, run.first);
         while (units > most_single_cells && run.end() < units &&
                holders_of(gpu, run.end()) == holders)
             ++run.count;
@@ -68,9 +66,8 @@ std::string unit_strip(const GpuReport& gpu, const Style& style) {
     return std::string{trim(strip)};
 }
 
-std::vector<std::string> slice_table(const GpuReport& gpu, const Style& style) {
-    std::vector<Row> rows{
-        style.headings({"Project", "Units", "Time", "Asked", "Measured", "Enforced by"})};
+Strings slice_table(const GpuReport& gpu, const Style& style) {
+    TextRows rows{style.headings({"Project", "Units", "Time", "Asked", "Measured", "Enforced by"})};
     for (std::size_t i = 0; i < gpu.slices.size(); ++i) {
         const SliceReport& slice = gpu.slices[i];
         std::string asked = percent(slice.asked);
@@ -91,9 +88,9 @@ std::string remark_on(const TaskReport& task) {
                        1000 * task.longest_kernel->count());
 }
 
-std::vector<std::string> task_table(const GpuReport& gpu, const Style& style) {
+Strings task_table(const GpuReport& gpu, const Style& style) {
     constexpr int bar_width = 24;
-    std::vector<Row> rows;
+    TextRows rows;
     for (std::size_t i = 0; i < gpu.slices.size(); ++i) {
         for (const TaskReport& task : gpu.slices[i].tasks) {
             rows.push_back({printable(task.name),
@@ -116,23 +113,23 @@ std::string gpu_title(const GpuReport& gpu) {
                                  gpu.is_posing ? " (a CPU posing as a GPU)" : ""));
 }
 
-std::vector<std::string> gpu_facts(const GpuReport& gpu) {
+Strings gpu_facts(const GpuReport& gpu) {
     const auto ability = [](std::optional<bool> has, const std::string& what) {
         return has ? (*has ? "" : "no ") + what : what + " unknown";
     };
-    const Row facts{
+    const Strings facts{
         gpu.units ? counted(*gpu.units, "compute unit") : "compute units unknown",
         gpu.memory ? fmt::format("{:.1f} GiB", static_cast<double>(gpu.memory->count) / (1 << 30))
                    : "memory unknown",
         ability(gpu.fp64, "fp64"), ability(gpu.splits, "sub-devices"), "id " + printable(gpu.id)};
-    Row more{gpu.has_cuda ? (gpu.has_opencl ? "CUDA and OpenCL" : "CUDA") : "OpenCL"};
+    Strings more{gpu.has_cuda ? (gpu.has_opencl ? "CUDA and OpenCL" : "CUDA") : "OpenCL"};
     if (gpu.single_flops)
         more.push_back(fmt::format("fp32 {:.0f} GFLOPS", *gpu.single_flops / 1e9));
     if (gpu.double_flops)
         more.push_back(fmt::format("fp64 {:.0f} GFLOPS", *gpu.double_flops / 1e9));
     if (gpu.drives_display)
         more.emplace_back(*gpu.drives_display ? "drives a display" : "drives no display");
-    std::vector<std::string> lines{join(facts, ", ")};
+    Strings lines{join(facts, ", ")};
     if (!gpu.is_posing) lines.push_back(join(more, ", "));
     if (!gpu.probe_failure.empty())
         lines.push_back("Not fully probed: " + printable(gpu.probe_failure));
@@ -140,8 +137,8 @@ std::vector<std::string> gpu_facts(const GpuReport& gpu) {
     return lines;
 }
 
-std::vector<std::string> holders_of(const GpuReport& gpu, int unit) {
-    Row names;
+Strings holders_of(const GpuReport& gpu, int unit) {
+    Strings names;
     for (const SliceReport& slice : gpu.slices) {
         if (slice.units.contains(unit)) {
             for (const std::string& name : slice_holders(slice)) add_once(names, name);
@@ -156,11 +153,9 @@ std::vector<std::string> holders_of(const GpuReport& gpu, int unit) {
     return {is_reserved ? "desktop" : "unused"};
 }
 
-std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
-    std::vector<std::string> lines{style.bold(gpu_title(gpu))};
-    const auto add = [&](const std::vector<std::string>& block) {
-        for (const std::string& line : block) lines.push_back("  " + line);
-    };
+Strings render_gpu(const GpuReport& gpu, const Style& style) {
+    Strings lines{style.bold(gpu_title(gpu))};
+    const auto add = [&](const Strings& block) { append(lines, block, "  "); };
     add(gpu_facts(gpu));
     if (!gpu.unused_because.empty()) return lines;
 
@@ -182,22 +177,22 @@ std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style) {
                          are_all ? "Tasks" : "Only tasks with the gate")});
     }
     for (const auto& block :
-         {Row{unit_strip(gpu, style)}, slice_table(gpu, style), task_table(gpu, style)}) {
+         {Strings{unit_strip(gpu, style)}, slice_table(gpu, style), task_table(gpu, style)}) {
         if (!block.empty()) lines.emplace_back();
         add(block);
     }
     return lines;
 }
 
-std::vector<std::string> render_gpu_briefly(const GpuReport& gpu, const Style& style) {
-    std::vector<std::string> lines{style.bold(gpu_title(gpu))};
+Strings render_gpu_briefly(const GpuReport& gpu, const Style& style) {
+    Strings lines{style.bold(gpu_title(gpu))};
     if (!gpu.unused_because.empty())
         return {lines[0], "  Not used: " + printable(gpu.unused_because)};
     lines.push_back(fmt::format("  {}  {}, {}", unit_strip(gpu, style), percent(gpu.boinc_share),
                                 printable(gpu.sharing)));
     if (!gpu.shrunk_because.empty())
         lines.push_back("  Shrunk, because " + printable(gpu.shrunk_because));
-    for (const std::string& line : slice_table(gpu, style)) lines.push_back("  " + line);
+    append(lines, slice_table(gpu, style), "  ");
     return lines;
 }
 

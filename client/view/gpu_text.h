@@ -15,15 +15,15 @@ std::string units_phrase(UnitRange units);
 std::string gpu_title(const GpuReport& gpu);
 
 // Size and abilities, with what is unknown marked so. Then any trouble, a line each.
-std::vector<std::string> gpu_facts(const GpuReport& gpu);
+Strings gpu_facts(const GpuReport& gpu);
 
 // Who holds a unit: "desktop", "unused", project names, or "BOINC" for a shared slice that is
 // empty.
-std::vector<std::string> holders_of(const GpuReport& gpu, int unit);
+Strings holders_of(const GpuReport& gpu, int unit);
 
-std::vector<std::string> render_gpu(const GpuReport& gpu, const Style& style);
+Strings render_gpu(const GpuReport& gpu, const Style& style);
 
 // Without its facts and its tasks.
-std::vector<std::string> render_gpu_briefly(const GpuReport& gpu, const Style& style);
+Strings render_gpu_briefly(const GpuReport& gpu, const Style& style);
 
 }  // namespace divvy

@@ -56,10 +56,10 @@ std::vector<ProjectUse> total_uses(const GpuHistory& history) {
     return totals;
 }
 
-std::vector<std::string> render_history(const GpuHistory& history, const HistorySpan& span,
-                                        int columns, const Style& style) {
+Strings render_history(const GpuHistory& history, const HistorySpan& span, int columns,
+                       const Style& style) {
     constexpr int columns_beside_bars = widest_name + 15;
-    std::vector<std::string> lines{style.bold(
+    Strings lines{style.bold(
         printable(history.name.empty() ? history.label : history.label + ": " + history.name))};
     const std::string since = local_time(span.start, "%a %H:%M");
     std::vector<ProjectUse> totals = total_uses(history);
@@ -73,14 +73,14 @@ std::vector<std::string> render_history(const GpuHistory& history, const History
     const Seconds length = span.end - span.start;
     const int most_bars = std::max(10, columns - columns_beside_bars);
     const Seconds step = std::ceil(length / history_period / most_bars) * history_period;
-    std::vector<std::vector<std::string>> rows;
+    TextRows rows;
     for (const auto& [url, name, held, busy] : totals) {
         const std::string bars = bars_of(history, url, span, step);
         rows.push_back({shortened(printable(name.empty() ? url : name), widest_name),
                         fmt::format("{:5.1f}%", 100 * (held / length)),
                         '|' + (url.empty() ? bars : style.tinted(rows.size(), bars)) + '|'});
     }
-    for (const std::string& line : align(rows)) lines.push_back("  " + line);
+    append(lines, align(rows), "  ");
     lines.push_back(
         style.faint(fmt::format("  From {} to now. A bar is {}; a full one is the whole GPU.",
                                 since, duration_phrase(step))));

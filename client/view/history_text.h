@@ -18,7 +18,7 @@ HistorySpan span_until(Time end, Seconds length);
 std::vector<ProjectUse> total_uses(const GpuHistory& history);
 
 // A line of bars for each project, which fits `columns`.
-std::vector<std::string> render_history(const GpuHistory& history, const HistorySpan& span,
-                                        int columns, const Style& style);
+Strings render_history(const GpuHistory& history, const HistorySpan& span, int columns,
+                       const Style& style);
 
 }  // namespace divvy

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <iterator>
 #include <span>
 
 #include "model/base/text.h"
@@ -14,16 +13,14 @@
 namespace divvy {
 namespace {
 
-using Lines = std::vector<std::string>;
-
-void add_section(Lines& lines, const Lines& section) {
+void add_section(Strings& lines, const Strings& section) {
     if (section.empty()) return;
     lines.emplace_back();
-    lines.insert(lines.end(), section.begin(), section.end());
+    append(lines, section);
 }
 
 std::string modes_line(const Overview& overview, const Style& style) {
-    Lines parts;
+    Strings parts;
     for (const ActivityMode& each : overview.modes) {
         std::string text = each.mode;
         if (each.lasts > Seconds{0}) text += " for " + duration_phrase(each.lasts);
@@ -34,16 +31,15 @@ std::string modes_line(const Overview& overview, const Style& style) {
     return "Modes  " + join(parts, "   ");
 }
 
-Lines gpu_lines(const Overview& overview, const Style& style) {
-    Lines lines;
-    for (const GpuReport& gpu : overview.gpus)
-        std::ranges::copy(render_gpu_briefly(gpu, style), std::back_inserter(lines));
+Strings gpu_lines(const Overview& overview, const Style& style) {
+    Strings lines;
+    for (const GpuReport& gpu : overview.gpus) append(lines, render_gpu_briefly(gpu, style));
     return lines;
 }
 
 std::string tally_line(const Overview& overview, const Style& style) {
     if (overview.tasks.empty()) return "There are no tasks.";
-    Lines counts;
+    Strings counts;
     for (const std::string_view state : {"running", "waiting", "done"}) {
         const auto is_so = [&](const TaskStatus& each) { return each.task.state == state; };
         counts.push_back(fmt::format("{} {}", std::ranges::count_if(overview.tasks, is_so), state));
@@ -60,10 +56,10 @@ std::string status_phrase(const TaskExplanation& task) {
 }
 
 // On a narrow screen the reason matters more than the names and the bar.
-Lines task_lines(std::span<const TaskStatus> tasks, int columns, const Style& style) {
+Strings task_lines(std::span<const TaskStatus> tasks, int columns, const Style& style) {
     constexpr int columns_for_a_bar = 110;
     if (tasks.empty()) return {};
-    std::vector<Lines> rows{style.headings({"Task", "Project", "Done", "Left", "Status"})};
+    TextRows rows{style.headings({"Task", "Project", "Done", "Left", "Status"})};
     for (const auto& [task, fraction_done] : tasks) {
         const bool runs = task.state == "running";
         const std::string done = columns >= columns_for_a_bar
@@ -77,8 +73,8 @@ Lines task_lines(std::span<const TaskStatus> tasks, int columns, const Style& st
     return align(rows);
 }
 
-Lines message_lines(std::span<const Message> messages, const Style& style) {
-    Lines lines;
+Strings message_lines(std::span<const Message> messages, const Style& style) {
+    Strings lines;
     for (const Message& message : messages) {
         const std::string line =
             printable(fmt::format("{} [{}] {}", local_time(message.time, "%H:%M:%S"),
@@ -90,12 +86,12 @@ Lines message_lines(std::span<const Message> messages, const Style& style) {
 
 }  // namespace
 
-std::vector<std::string> render_overview(const Overview& overview, const Style& style) {
+Strings render_overview(const Overview& overview, const Style& style) {
     constexpr int ample_columns = 2000;
-    Lines lines{modes_line(overview, style)};
+    Strings lines{modes_line(overview, style)};
     add_section(lines, gpu_lines(overview, style));
     add_section(lines, {tally_line(overview, style)});
-    std::ranges::copy(task_lines(overview.tasks, ample_columns, style), std::back_inserter(lines));
+    append(lines, task_lines(overview.tasks, ample_columns, style));
     add_section(lines, message_lines(overview.messages, style));
     return lines;
 }
@@ -108,7 +104,7 @@ OverviewPage render_overview_page(const Overview& overview, const OverviewWindow
     const auto tasks = static_cast<int>(overview.tasks.size());
     int room = std::max(1, window.rows - frame_rows);
 
-    Lines gpus = gpu_lines(overview, style);
+    Strings gpus = gpu_lines(overview, style);
     if (const int most = std::max({1, room / 2, room - tasks}); std::ssize(gpus) > most) {
         gpus.resize(most);
         gpus.back() = style.faint("(divvycmd gpus shows the rest)");
@@ -126,7 +122,7 @@ OverviewPage render_overview_page(const Overview& overview, const OverviewWindow
     add_section(page.lines, gpus);
     add_section(page.lines, {tally});
     const auto shown = std::span{overview.tasks}.subspan(page.first_task, page.task_rows);
-    std::ranges::copy(task_lines(shown, window.columns, style), std::back_inserter(page.lines));
+    append(page.lines, task_lines(shown, window.columns, style));
     const auto left = std::clamp<std::ptrdiff_t>(window.rows - std::ssize(page.lines) - 1, 0,
                                                  std::ssize(overview.messages));
     add_section(page.lines, message_lines(std::span{overview.messages}.last(left), style));

@@ -7,7 +7,7 @@
 namespace divvy {
 
 // Everything, at whatever length it takes.
-std::vector<std::string> render_overview(const Overview& overview, const Style& style);
+Strings render_overview(const Overview& overview, const Style& style);
 
 struct OverviewWindow {
     int columns = 0;
@@ -16,7 +16,7 @@ struct OverviewWindow {
 };
 
 struct OverviewPage {
-    std::vector<std::string> lines;
+    Strings lines;
     int first_task = 0;  // the nearest to the window's that leaves no room unused
     int task_rows = 0;
 };

@@ -1,4 +1,4 @@
-// Drawing on the whole of a terminal, again and again.
+// Full-screen drawing on a terminal.
 #pragma once
 
 #include <string>

@@ -7,13 +7,11 @@
 namespace divvy {
 namespace {
 
-using Row = std::vector<std::string>;
-
 std::string percent(double part) {
     return fmt::format("{:.2f}%", 100 * part);
 }
 
-Row project_row(const ProjectOutcome& project, const SimulationReport& report) {
+Strings project_row(const ProjectOutcome& project, const SimulationReport& report) {
     const std::optional<double> error = project.share_error();
     return {printable(project.name),
             percent(project.due),
@@ -26,22 +24,22 @@ Row project_row(const ProjectOutcome& project, const SimulationReport& report) {
             fmt::format("{:.1f}", report.per_hour(project.credit))};
 }
 
-std::vector<std::string> project_table(const SimulationReport& report, const Style& style) {
-    std::vector<Row> rows{style.headings({"Project", "Due", "Got", "Share error", "Finished",
-                                          "Failed", "Missed deadlines", "Lost work", "Credit/h"})};
+Strings project_table(const SimulationReport& report, const Style& style) {
+    TextRows rows{style.headings({"Project", "Due", "Got", "Share error", "Finished", "Failed",
+                                  "Missed deadlines", "Lost work", "Credit/h"})};
     for (const ProjectOutcome& project : report.projects)
         rows.push_back(project_row(project, report));
-    Row& all = rows.emplace_back(project_row(report.totals(), report));
+    Strings& all = rows.emplace_back(project_row(report.totals(), report));
     all[0] = style.bold("All");
     all[1] = all[2] = all[3] = "";
     return align(rows);
 }
 
-std::vector<std::string> device_table(const SimulationReport& report, const Style& style) {
-    std::vector<Row> rows{style.headings({"Device", "Idle", "Short batch", "Mixed"})};
+Strings device_table(const SimulationReport& report, const Style& style) {
+    TextRows rows{style.headings({"Device", "Idle", "Short batch", "Mixed"})};
     for (const DeviceOutcome& device : report.devices) {
-        Row& row = rows.emplace_back(
-            Row{printable(device.title()), percent(device.part_of_time(device.idle))});
+        Strings& row = rows.emplace_back(
+            Strings{printable(device.title()), percent(device.part_of_time(device.idle))});
         if (&device == report.devices.data()) continue;
         row.push_back(percent(device.part_of_time(device.short_batch)));
         row.push_back(percent(device.part_of_time(device.mixed)));
@@ -51,14 +49,12 @@ std::vector<std::string> device_table(const SimulationReport& report, const Styl
 
 }  // namespace
 
-std::vector<std::string> render_simulation(const SimulationReport& report, const Style& style) {
-    std::vector<std::string> lines{
-        style.bold("Simulated, not measured: " + duration_phrase(report.length))};
+Strings render_simulation(const SimulationReport& report, const Style& style) {
+    Strings lines{style.bold("Simulated, not measured: " + duration_phrase(report.length))};
     for (const std::string& assumption : report.assumptions) lines.push_back(printable(assumption));
-    for (const std::vector<std::string>& table :
-         {project_table(report, style), device_table(report, style)}) {
+    for (const Strings& table : {project_table(report, style), device_table(report, style)}) {
         lines.emplace_back();
-        lines.insert(lines.end(), table.begin(), table.end());
+        append(lines, table);
     }
     return lines;
 }

@@ -9,6 +9,6 @@
 
 namespace divvy {
 
-std::vector<std::string> render_simulation(const SimulationReport& report, const Style& style);
+Strings render_simulation(const SimulationReport& report, const Style& style);
 
 }  // namespace divvy

@@ -24,7 +24,7 @@ void for_each_piece(std::string_view text, Visit visit) {
 
 }  // namespace
 
-std::vector<std::string> Style::headings(std::vector<std::string> row) const {
+Strings Style::headings(Strings row) const {
     for (std::string& heading : row) heading = faint(heading);
     return row;
 }
@@ -56,16 +56,20 @@ std::string cut_to_width(std::string_view text, std::size_t width) {
     return kept;
 }
 
-std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows) {
+void append(Strings& lines, const Strings& more, const char* indent) {
+    for (const std::string& line : more) lines.push_back(indent + line);
+}
+
+Strings align(const TextRows& rows) {
     constexpr std::size_t gap = 2;
     std::vector<std::size_t> widths;
-    for (const std::vector<std::string>& row : rows) {
+    for (const Strings& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (std::size_t i = 0; i < row.size(); ++i)
             widths[i] = std::max(widths[i], visible_width(row[i]));
     }
-    std::vector<std::string> lines;
-    for (const std::vector<std::string>& row : rows) {
+    Strings lines;
+    for (const Strings& row : rows) {
         std::string& line = lines.emplace_back();
         for (std::size_t i = 0; i < row.size(); ++i) {
             line.append(row[i]).append(widths[i] + gap - visible_width(row[i]), ' ');

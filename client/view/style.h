@@ -7,12 +7,15 @@
 
 namespace divvy {
 
+using Strings = std::vector<std::string>;
+using TextRows = std::vector<Strings>;
+
 struct Style {
     bool colour = false;
 
     std::string bold(std::string_view text) const { return wrap("1", text); }
     std::string faint(std::string_view text) const { return wrap("2", text); }
-    std::vector<std::string> headings(std::vector<std::string> row) const;
+    Strings headings(Strings row) const;
 
     // In the colour of the `index`th project, as ink or as a filled cell.
     std::string tinted(std::size_t index, std::string_view text) const;
@@ -34,8 +37,10 @@ std::string shortened(std::string_view text, std::size_t width);
 // "1 unit", "2 units"
 std::string counted(int count, std::string_view noun);
 
+void append(Strings& lines, const Strings& more, const char* indent = "");
+
 // Pads the cells so that the columns line up.
-std::vector<std::string> align(const std::vector<std::vector<std::string>>& rows);
+Strings align(const TextRows& rows);
 
 std::string progress_bar(double fraction, int width);
 

@@ -16,7 +16,7 @@ enum class Channel { control = 0, heartbeat = 4, status = 5, trickle_up = 6, tri
 // Windows all of them open a named mapping.
 enum class Transport { mapped_file, system_v };
 
-// Each channel holds one message. Whichever side lets go first also removes a System V segment.
+// Each channel holds one message. The first side to detach also removes a System V segment.
 class AppChannels {
 public:
     // The key of a mapped file, as init_data.xml gives it.
@@ -25,7 +25,7 @@ public:
     static Result<AppChannels> create(const Path& slot, Transport transport);
     static Result<AppChannels> attach(const Path& slot, int key);
 
-    // By which an app on Windows knows the memory. Empty elsewhere.
+    // The name by which an app on Windows opens the memory. Empty elsewhere.
     static std::string name_of(int key);
 
     AppChannels(AppChannels&& other) noexcept;

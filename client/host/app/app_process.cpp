@@ -4,7 +4,6 @@
 #include <system_error>
 
 #include "host/app/slot.h"
-#include "host/process/affinity.h"
 #include "host/process/strays.h"
 #include "model/base/text.h"
 

@@ -1,4 +1,4 @@
-// An app's process tree, as the client holds it through the keeper.
+// The client's handle on an app's process tree, through its keeper.
 #pragma once
 
 #include <optional>
@@ -38,7 +38,7 @@ public:
     // If the app still runs, its keeper ends it as if the client had died.
     ~AppProcess() { keeper_.abandon(); }
 
-    // Readable when `collect` has something to do.
+    // A socket that is readable when `collect` has something to do.
     int news() const { return keeper_.socket(); }
 
     // Has a value once the whole tree is gone.
@@ -47,7 +47,7 @@ public:
     // Kills the tree, and waits a little for it to be gone.
     void kill_now();
 
-    // These two are for every process in the tree. No CPUs stands for all.
+    // These two apply to every process in the tree. An empty `cpus` means all CPUs.
     void keep_to(std::span<const int> cpus, const ProcessTable& processes) const;
     void order(Order order) const;
 

@@ -21,7 +21,6 @@
 #include <thread>
 
 #include "host/app/app_channels.h"
-#include "host/process/affinity.h"
 #include "host/process/process_table.h"
 #include "model/base/text.h"
 
@@ -32,8 +31,8 @@ void tell_client(const std::string& line) {
     dprintf(STDOUT_FILENO, "%s\n", line.c_str());
 }
 
-// A member may fork between a look at the tree and the signal, so this looks again. Members that
-// have been stopped or killed fork no more, which ends it.
+// A process may fork between reading the tree and the signal, so this repeats until it finds no new
+// one. That ends, as stopped or killed processes fork no more.
 void signal_tree(int signal) {
     std::set<int> reached;
     for (std::size_t before = 1; before != reached.size();) {

@@ -49,18 +49,15 @@ public:
         }
     }
 
-    // Gives the CPU time of all that was ever in it.
+    // Ends the job, and returns the CPU time of all processes that were ever in it.
     Seconds end() const {
         TerminateJobObject(handle(), killed_status);
         while (!members_of(handle()).empty()) Sleep(5);
-        JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
-        QueryInformationJobObject(handle(), JobObjectBasicAccountingInformation, &used, sizeof used,
-                                  nullptr);
-        return from_ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
+        return cpu_time_of(handle());
     }
 
 private:
-    // A member may start another before it is stopped, so this looks again.
+    // A process may start another before it is stopped, so this repeats until none is new.
     void freeze() {
         for (std::size_t before = frozen_.size() + 1; before != frozen_.size();) {
             before = frozen_.size();

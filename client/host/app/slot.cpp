@@ -77,8 +77,7 @@ void remove_links(const Path& slot) {
     for (const Path& path : entries_of(slot)) {
         if (std::error_code error; is_directory(symlink_status(path, error))) {
             remove_links(path);
-        } else if (size_of_file(path) < longest_link &&
-                   read_file(path).value_or("").starts_with(link_tag)) {
+        } else if (size_of_file(path) < longest_link && text_of_file(path).starts_with(link_tag)) {
             remove_path(path);
         }
     }

@@ -43,7 +43,7 @@ struct SlotSetup {
 Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Project& project,
                               const Task& task);
 
-// For when the project's folder has moved. Furnishing makes them anew.
+// For when the project's folder has moved. `set_up_slot` makes the links again.
 void remove_links(const Path& slot);
 
 // The outputs that the app writes in the slot, and where they belong.

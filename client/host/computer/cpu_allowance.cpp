@@ -15,7 +15,7 @@ std::vector<std::string> words_of(const std::string& text) {
 }
 
 std::optional<double> number_in(const Path& file, std::size_t word = 0) {
-    const std::vector<std::string> words = words_of(read_file(file).value_or(""));
+    const std::vector<std::string> words = words_of(text_of_file(file));
     const std::optional<double> number =
         word < words.size() ? parse_number(words[word]) : std::nullopt;
     return number > 0.0 ? number : std::nullopt;
@@ -42,7 +42,7 @@ void tighten(GroupLimits& limits, const Path& group) {
 // A container sees its own group at the top of the hierarchy, whatever path it is listed with.
 GroupLimits read_group_limits(const Path& root) {
     GroupLimits limits;
-    for (const std::string& line : split_lines(read_file(root / "proc/self/cgroup").value_or(""))) {
+    for (const std::string& line : split_lines(text_of_file(root / "proc/self/cgroup"))) {
         const std::optional<std::string_view> controllers = between(line, ":", ":");
         if (!controllers) continue;
         Path group = root / "sys/fs/cgroup" / *controllers;

@@ -5,7 +5,7 @@
 
 namespace divvy {
 
-// In a second of the calling thread's CPU time, so other work does not lower them much.
+// Both are per second of the thread's CPU time, so other load does not lower them much.
 struct CpuSpeed {
     double flops = 0;  // Whetstone instructions
     double iops = 0;

@@ -16,7 +16,7 @@ inline constexpr std::string_view hinted_input_word = "hint";
 
 class DesktopSession {
 public:
-    // To be called about once a second. The epoch if nothing is known.
+    // To be called about once a second. Returns the epoch if nothing is known.
     Time last_input(bool takes_hints, Time now);
 
     bool sees_input(Time now) const;

@@ -56,7 +56,7 @@ void read_system(Host& host) {
     host.address = own_address();
 
     // Servers read the kernel's and the C library's versions from the brackets.
-    const std::string release = read_file("/etc/os-release").value_or("");
+    const std::string release = text_of_file("/etc/os-release");
     const std::string distribution = value_in(release, "NAME", '=');
     host.os_name = "Linux " + distribution.substr(0, distribution.find(' '));
     std::string libc(64, '\0');
@@ -68,7 +68,7 @@ void read_system(Host& host) {
 }
 
 void read_processor(Host& host) {
-    const std::string all = read_file("/proc/cpuinfo").value_or("");
+    const std::string all = text_of_file("/proc/cpuinfo");
     const std::string first = all.substr(0, all.find("\n\n"));
     const auto value = [&](std::string_view key) { return value_in(first, key, ':'); };
     host.cpu_vendor = value("vendor_id");

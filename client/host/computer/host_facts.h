@@ -1,4 +1,4 @@
-// Looking at the computer.
+// Reads the host's description from the system.
 #pragma once
 
 #include "host/system/files.h"
@@ -6,11 +6,11 @@
 
 namespace divvy {
 
-// Brings everything in `host` up to date that the system can tell. Its identity and benchmarks
-// stay, and so does its topology, which costs more to read and by which its CPUs are counted.
+// Updates all of `host` except its identity, benchmarks and topology. The topology is costly to
+// read, and must be set already, as the CPUs are counted from it.
 void refresh_host(Host& host, const Path& data_dir);
 
-// In seconds, now.
+// The local time's present offset from UTC, in seconds.
 int utc_offset();
 
 }  // namespace divvy

@@ -1,7 +1,6 @@
 #include "host/computer/power.h"
 
 #include "host/system/files.h"
-#include "model/base/text.h"
 
 namespace divvy {
 
@@ -11,14 +10,11 @@ Power read_power() {
     bool is_draining = false;
     bool is_plugged_in = false;
     for (const Path& supply : entries_of("/sys/class/power_supply")) {
-        const auto says = [&](const char* name, std::string_view word) {
-            return trim(read_file(supply / name).value_or("")) == word;
-        };
-        if (says("scope", "Device")) continue;
-        if (says("type", "Battery") || says("type", "UPS")) {
+        if (file_says(supply / "scope", "Device")) continue;
+        if (file_says(supply / "type", "Battery") || file_says(supply / "type", "UPS")) {
             has_battery = true;
-            is_draining = is_draining || says("status", "Discharging");
-        } else if (says("online", "1")) {
+            is_draining = is_draining || file_says(supply / "status", "Discharging");
+        } else if (file_says(supply / "online", "1")) {
             is_plugged_in = true;
         }
     }

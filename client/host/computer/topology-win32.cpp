@@ -3,7 +3,7 @@
 
 namespace divvy {
 
-// A thread's number is 64 times its group's, and its own within that.
+// A hardware thread is numbered 64 times its processor group, plus its index in the group.
 Topology read_topology() {
     DWORD size = 0;
     GetLogicalProcessorInformationEx(RelationProcessorCore, nullptr, &size);

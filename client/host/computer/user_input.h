@@ -1,4 +1,4 @@
-// When the person at the desk last typed or pointed.
+// Detects the user's last input on keyboards, mice and terminals.
 #pragma once
 
 #include <map>

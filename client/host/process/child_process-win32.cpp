@@ -29,8 +29,8 @@ struct Pipe {
     Descriptor writing;
 };
 
-// The event loop cannot wait for a pipe, and a socket of the child's own would lose its last words
-// when it exits. The C runtime ends each of its lines with a carriage return too.
+// Copies a child's output to a socket. The event loop cannot wait for a pipe, and a socket that the
+// child owned would lose unsent data at its exit. The C runtime's carriage returns are dropped.
 void pass_on(Descriptor pipe, Socket socket) {
     std::array<char, 1 << 14> block{};
     for (DWORD count = 0;

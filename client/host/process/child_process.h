@@ -88,7 +88,7 @@ public:
 
     void set_stopped(bool is_stopped) const;
 
-    // Kills what is left of the child's group, and gives the child's own fate.
+    // Kills what is left of the child's group, and returns how the child itself ended.
     ProcessEnd finish();
 
     // Closes the socket and leaves the child to end by itself.

@@ -1,5 +1,6 @@
 #include "host/process/process_table.h"
 
+#include <sched.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -15,7 +16,7 @@ namespace divvy {
 
 // The columns are as in proc(5). Time that a hypervisor steals is no program's load.
 CpuTimes read_cpu_times() {
-    std::istringstream line{read_file("/proc/stat").value_or("")};
+    std::istringstream line{text_of_file("/proc/stat")};
     std::string label;
     double user = 0;
     double nice = 0;
@@ -29,7 +30,7 @@ CpuTimes read_cpu_times() {
 }
 
 bool is_stopped(int pid) {
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    const std::string stat = text_of_file(fmt::format("/proc/{}/stat", pid));
     return lower_case(stat.substr(stat.rfind(')') + 1)).starts_with(" t");
 }
 
@@ -38,16 +39,16 @@ std::set<std::string> running_programs() {
     std::set<std::string> names;
     for (const Path& folder : entries_of("/proc")) {
         if (!parse_integer(folder.filename().native())) continue;
-        const std::string arguments = read_file(folder / "cmdline").value_or("");
+        const std::string arguments = text_of_file(folder / "cmdline");
         if (arguments.empty()) continue;
         names.insert(program_name(arguments.substr(0, arguments.find('\0'))));
-        names.insert(program_name(trim(read_file(folder / "comm").value_or(""))));
+        names.insert(program_name(trim(text_of_file(folder / "comm"))));
     }
     return names;
 }
 
 std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
-    const std::string stat = read_file(fmt::format("/proc/{}/stat", pid)).value_or("");
+    const std::string stat = text_of_file(fmt::format("/proc/{}/stat", pid));
     // Numbered as in proc(5). The second, the name, may hold spaces and brackets.
     std::array<std::int64_t, 25> field{};
     std::size_t at = stat.rfind(')');
@@ -77,13 +78,26 @@ ProcessTable ProcessTable::read() {
     return table;
 }
 
-// The descriptor stays with the process that had the id when it was opened. Linux before 5.3, and
-// some containers, give none.
+// A pidfd keeps naming the same process even if its id is reused. Linux before 5.3 and some
+// containers have none.
 void ProcessTable::signal(int pid, int number) const {
     const Descriptor process{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))};
     const std::optional<Entry> now = entry_of(pid);
     if (!now || now->started != entries_.at(pid).started) return;
     process ? syscall(SYS_pidfd_send_signal, process.get(), number, nullptr, 0) : kill(pid, number);
+}
+
+// A failure leaves a thread where it may run already, or means that it has ended.
+void set_affinity(int pid, std::span<const int> cpus) {
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    if (cpus.empty()) sched_getaffinity(0, sizeof set, &set);
+    for (const int cpu : cpus) CPU_SET(cpu, &set);
+    for (const Path& thread : entries_of(fmt::format("/proc/{}/task", pid))) {
+        if (const std::optional<int> id = parse_integer(thread.filename().native())) {
+            sched_setaffinity(*id, sizeof set, &set);
+        }
+    }
 }
 
 }  // namespace divvy

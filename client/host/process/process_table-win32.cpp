@@ -1,6 +1,7 @@
 #include "host/process/process_table.h"
 
 #include "host/process/spawn-win32.h"
+#include "host/system/win32.h"
 
 // These need windows.h first.
 #include <tlhelp32.h>
@@ -80,23 +81,31 @@ ProcessTable ProcessTable::read() {
             .address_space = {static_cast<std::int64_t>(memory.PagefileUsage)}};
         if (name == "divvy-keeper") roots.push_back(pid);
     });
-    // A parent's id may have gone to another process, so only jobs say what is below whom. A
-    // keeper's job lies within the client's, and has the last word.
+    // Process ids are reused, so only job objects show reliably what descends from what. A keeper's
+    // job is nested in the client's, so it comes later and takes precedence.
     for (const int root : roots) {
         const Descriptor job =
             descriptor_of(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, job_below(root).c_str()));
         if (!job) continue;
-        JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
-        QueryInformationJobObject(handle_of(job), JobObjectBasicAccountingInformation, &used,
-                                  sizeof used, nullptr);
-        table.entries_[root].job_cpu_time =
-            from_ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
+        table.entries_[root].job_cpu_time = cpu_time_of(handle_of(job));
         for (const int member : members_of(handle_of(job))) table.entries_[member].parent = root;
     }
     for (const auto& [pid, entry] : table.entries_) {
         if (entry.parent != 0) table.children_.emplace(entry.parent, pid);
     }
     return table;
+}
+
+// A mask covers one group of processors, of at most 64. With more groups, Windows places the tasks.
+void set_affinity(int pid, std::span<const int> cpus) {
+    DWORD_PTR allowed = 0;
+    DWORD_PTR all = 0;
+    GetProcessAffinityMask(GetCurrentProcess(), &allowed, &all);
+    if (GetActiveProcessorGroupCount() > 1) return;
+    DWORD_PTR mask = cpus.empty() ? allowed : 0;
+    for (const int cpu : cpus) mask |= DWORD_PTR{1} << cpu;
+    const Descriptor process = descriptor_of(OpenProcess(PROCESS_SET_INFORMATION, FALSE, pid));
+    if (process) SetProcessAffinityMask(handle_of(process), mask);
 }
 
 }  // namespace divvy

@@ -1,9 +1,10 @@
-// A snapshot of the system's processes, for finding and measuring a task's tree.
+// The system's processes: finding, measuring and pinning those of a task's tree.
 #pragma once
 
 #include <map>
 #include <optional>
 #include <set>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -24,8 +25,11 @@ struct CpuTimes {
 };
 CpuTimes read_cpu_times();
 
-// By a signal or a debugger.
+// Whether a signal or a debugger has stopped the process.
 bool is_stopped(int pid);
+
+// Applies to every thread of the process. An empty `cpus` means all that the caller may use.
+void set_affinity(int pid, std::span<const int> cpus);
 
 // The names of all running programs, each as `program_name` gives it.
 std::set<std::string> running_programs();

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "gate/injection.h"
-#include "host/process/affinity.h"
+#include "host/process/process_table.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -131,6 +131,13 @@ std::vector<int> members_of(HANDLE job) {
     std::vector<int> pids(list.listed);
     for (std::size_t i = 0; i < pids.size(); ++i) pids[i] = static_cast<int>(list.pids.at(i));
     return pids;
+}
+
+Seconds cpu_time_of(HANDLE job) {
+    JOBOBJECT_BASIC_ACCOUNTING_INFORMATION used{};
+    QueryInformationJobObject(job, JobObjectBasicAccountingInformation, &used, sizeof used,
+                              nullptr);
+    return from_ticks(used.TotalUserTime.QuadPart + used.TotalKernelTime.QuadPart);
 }
 
 void set_process_stopped(HANDLE process, bool is_stopped) {

@@ -33,17 +33,19 @@ struct Spawned {
 // The error is Windows' number.
 tl::expected<Spawned, DWORD> spawn(const Spawn& launch);
 
-// For appending. An empty path stands for the device that takes anything and gives nothing.
+// Opens a file for appending, or NUL if the path is empty.
 Descriptor open_stream(const Path& path);
 
-// Of the job that holds a process's descendants, even those whose parents have ended.
+// The name of the job that holds a process's descendants, even orphaned ones.
 std::wstring job_below(int pid);
 std::vector<int> members_of(HANDLE job);
+// Of all processes that were ever in the job.
+Seconds cpu_time_of(HANDLE job);
 
-// Windows counts how often a process was stopped.
+// Windows counts suspensions, so each needs its own resume.
 void set_process_stopped(HANDLE process, bool is_stopped);
 
-// Such that the C runtime splits it into the same words.
+// Quotes the words so that the C runtime splits the line into the same ones.
 std::string command_line_of(std::span<const std::string> words);
 
 }  // namespace divvy

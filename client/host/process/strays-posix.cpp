@@ -16,7 +16,7 @@ constexpr std::string_view mark_prefix = "DIVVY_SLOT=";
 std::string mark_of_process(int pid) {
     constexpr std::string_view end{"\0", 1};
     const std::string variables =
-        std::string{end} + read_file(fmt::format("/proc/{}/environ", pid)).value_or("");
+        std::string{end} + text_of_file(fmt::format("/proc/{}/environ", pid));
     const auto value = between(variables, fmt::format("{}{}", end, mark_prefix), end);
     return fmt::format("{}{}", mark_prefix, value.value_or(""));
 }
@@ -29,7 +29,7 @@ std::string mark_of_slot(const Path& slot) {
     return fmt::format("{}{}:{}", mark_prefix, folder.st_dev, folder.st_ino);
 }
 
-// One may fork between the look and the signal, so this looks until it finds no new one.
+// A process may fork between the scan and the signal, so this repeats until it finds no new one.
 void kill_strays(std::span<const Path> slots) {
     std::set<std::string> marks;
     for (const Path& slot : slots) {

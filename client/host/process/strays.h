@@ -11,7 +11,7 @@ namespace divvy {
 // NAME=VALUE. No other folder on this computer has the same, even in a container.
 std::string mark_of_slot(const Path& slot);
 
-// For slots that have no keeper.
+// Kills the processes that carry these slots' marks. The slots must have no keeper.
 void kill_strays(std::span<const Path> slots);
 
 }  // namespace divvy

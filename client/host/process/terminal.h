@@ -34,7 +34,7 @@ public:
     Keyboard(const Keyboard&) = delete;
     Keyboard& operator=(const Keyboard&) = delete;
 
-    // `none` after that long, and sooner if the terminal is resized.
+    // Returns `none` after that long, or sooner if the terminal is resized.
     Key next(Seconds patience);
 
     // Hands the terminal to the shell, as Ctrl-Z does, and returns when it is given back.

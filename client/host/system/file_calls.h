@@ -12,7 +12,7 @@ namespace fs = std::filesystem;
 Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most);
 Result<> copy_over(const Path& from, const Path& to);
 
-// For a file that is about to take the old one's place, if there is one.
+// Copies the owner and permissions of `old_path`, if it exists, to the file that will replace it.
 void take_rights_of(const Path& old_path, const Path& path, Access access);
 
 inline auto file_failure(std::string_view action, const Path& path, const std::error_code& error) {

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 
+#include "host/system/data_dir.h"
 #include "host/system/file_calls.h"
 
 namespace divvy {
@@ -162,6 +163,14 @@ Result<Descriptor> lock_file(const Path& path) {
     if (fcntl(file.get(), F_SETLK, &whole) == 0) return file;
     if (errno != EAGAIN && errno != EACCES) return system_failure("lock", path);
     return locked_already(path);
+}
+
+Descriptor::~Descriptor() {
+    if (*this) close(number_);
+}
+
+std::filesystem::path usual_data_dir() {
+    return ".";
 }
 
 }  // namespace divvy

@@ -4,6 +4,7 @@
 #include <array>
 #include <memory>
 
+#include "host/system/data_dir.h"
 #include "host/system/file_calls.h"
 #include "host/system/win32.h"
 
@@ -116,7 +117,7 @@ Result<> append_to_file(const Path& path, std::string_view text, Durability dura
     return write_into(file, path, text, durability);
 }
 
-// Rights that it has only from its folder, the new file has too.
+// Only explicit rights need copying, as the new file inherits the folder's too.
 void take_rights_of(const Path& old_path, const Path& path, Access access) {
     ACL* list = nullptr;
     void* rights = nullptr;
@@ -210,8 +211,8 @@ void cut_to_tail(const Path& path, Bytes kept) {
     write_into(open_file(path, GENERIC_WRITE, TRUNCATE_EXISTING), path, tail, Durability::cached);
 }
 
-// Stock BOINC locks no file here, but holds one mutex for the whole computer. So in its directory
-// that is the lock, and elsewhere a file that is shared with nobody.
+// Stock BOINC on Windows locks no file, but holds one mutex for the whole computer. So that mutex
+// locks stock's data directory, and an unshared file locks any other.
 Result<Descriptor> lock_file(const Path& path) {
     const std::string stocks = stock_data_dir();
     if (!stocks.empty() && identity_of_folder(stocks) == identity_of_folder(path.parent_path())) {
@@ -226,6 +227,16 @@ Result<Descriptor> lock_file(const Path& path) {
     if (file || is_full_disk(error)) return file;
     return error == ERROR_SHARING_VIOLATION ? locked_already(path)
                                             : windows_failure("write", path, error);
+}
+
+Descriptor::~Descriptor() {
+    if (*this) CloseHandle(handle_of(*this));
+}
+
+std::filesystem::path usual_data_dir() {
+    std::string folder = registry_text(HKEY_CURRENT_USER, L"Software\\Divvy", L"DataDir");
+    if (folder.empty()) folder = stock_data_dir();
+    return folder.empty() ? "." : folder;
 }
 
 }  // namespace divvy

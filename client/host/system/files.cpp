@@ -3,11 +3,20 @@
 #include <algorithm>
 
 #include "host/system/file_calls.h"
+#include "model/base/text.h"
 
 namespace divvy {
 
 Result<std::string> read_file(const Path& path, Bytes most) {
     return read_from(path, 0, most);
+}
+
+std::string text_of_file(const Path& path) {
+    return read_file(path).value_or("");
+}
+
+bool file_says(const Path& path, std::string_view word) {
+    return trim(text_of_file(path)) == word;
 }
 
 Result<std::string> read_file_if_present(const Path& path, Bytes most) {

@@ -21,6 +21,10 @@ inline constexpr Bytes longest_state_file{1 << 30};
 
 Result<std::string> read_file(const Path& path, Bytes most = longest_usual_file);
 
+// Empty if the file cannot be read, which is usual in /proc and /sys.
+std::string text_of_file(const Path& path);
+// Whether the file holds just that word.
+bool file_says(const Path& path, std::string_view word);
 // Empty if there is no such file.
 Result<std::string> read_file_if_present(const Path& path, Bytes most = longest_usual_file);
 

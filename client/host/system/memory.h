@@ -3,7 +3,7 @@
 
 namespace divvy {
 
-// After work that took much of it for a moment. The allocator would keep it.
+// Returns freed memory to the system after a peak, as the allocator would otherwise keep it.
 void give_back_free_memory();
 
 }  // namespace divvy

@@ -10,20 +10,19 @@ namespace divvy {
 namespace {
 
 void write_project(XmlWriter& out, const InitFacts& facts) {
-    const UserInfo& user_info = facts.project.user_info;
-    out.field("userid", user_info.user_id);
-    out.field("teamid", user_info.team_id);
+    const UserInfo& user = facts.project.user_info;
+    out.field("userid", user.user_id);
+    out.field("teamid", user.team_id);
     out.field("hostid", facts.project.host_id);
-    out.field("user_name", user_info.user_name);
-    out.field("team_name", user_info.team_name);
-    out.field("user_total_credit", user_info.user_credit);
-    out.field("user_expavg_credit", user_info.user_recent_credit);
-    out.field("host_total_credit", user_info.host_credit);
-    out.field("host_expavg_credit", user_info.host_recent_credit);
+    out.field("user_name", user.user_name);
+    out.field("team_name", user.team_name);
+    out.field("user_total_credit", user.user_credit);
+    out.field("user_expavg_credit", user.user_recent_credit);
+    out.field("host_total_credit", user.host_credit);
+    out.field("host_expavg_credit", user.host_recent_credit);
     out.field("authenticator", facts.project.account.authenticator);
-    out.verbatim(
-        "project_preferences",
-        read_project_preferences(facts.project.account.preferences, user_info.venue).for_apps);
+    out.verbatim("project_preferences",
+                 read_project_preferences(facts.project.account.preferences, user.venue).for_apps);
     out.field("project_dir", facts.project_dir);
     out.field("boinc_dir", facts.data_dir);
     out.field("resource_share_fraction", 1.0);

@@ -24,7 +24,7 @@ constexpr auto url_fields = [](auto& io, auto& manager) {
 };
 
 // What a reply sets, and the login file keeps.
-constexpr auto membership_fields = [](auto& io, auto& manager) {
+constexpr auto am_user_fields = [](auto& io, auto& manager) {
     io.field("authenticator", manager.authenticator);
     io.field("user_name", manager.user_name);
     io.field("team_name", manager.team_name);
@@ -39,7 +39,7 @@ constexpr auto login_fields = [](auto& io, auto& manager) {
     io.field("password_hash", manager.password_hash);
     io.field("previous_host_cpid", manager.previous_host_cpid);
     io.field("next_rpc_time", manager.next_contact);
-    membership_fields(io, manager);
+    am_user_fields(io, manager);
     io.rest(manager.unknown_of_login);
 };
 
@@ -50,7 +50,7 @@ constexpr auto work_fields = [](auto& io, auto& record) {
 };
 
 // The key goes only to the manager that gave it.
-void write_membership(XmlWriter& out, const Project& project, const AccountManager& manager) {
+void write_attached_project(XmlWriter& out, const Project& project, const AccountManager& manager) {
     out.open("project");
     out.field("url", project.url);
     out.field("project_name", project.name);
@@ -138,7 +138,7 @@ std::string write_account_manager_request(const AccountManagerFacts& facts) {
     out.field("client_version", boinc_version);
     out.field("run_mode", name_of(state.run_mode.lasting));
     write_platforms(out, host);
-    for (const Project& project : state.projects) write_membership(out, project, manager);
+    for (const Project& project : state.projects) write_attached_project(out, project, manager);
     out.open("working_global_preferences");
     write_preferences(out, facts.preferences);
     out.close();
@@ -164,7 +164,7 @@ Result<AccountManagerReply> read_account_manager_reply(std::string text,
     Problems problems;
     RecordReader in{document->root(), problems};
     identity_fields(in, manager);
-    membership_fields(in, manager);
+    am_user_fields(in, manager);
     in.field("error_num", reply.error_number);
     in.field("error", reply.error);
     in.field("error_msg", reply.error);

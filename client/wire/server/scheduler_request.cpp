@@ -185,9 +185,9 @@ void write_trickle(XmlWriter& out, const Trickle& trickle) {
     out.close();
 }
 
-// A server takes a task that is not listed for lost. <app_version> is a position in the list of
-// versions.
-void write_holdings(XmlWriter& out, const Project& project, const std::set<const Task*>& reported) {
+// A server treats a task that is not listed as lost. <app_version> indexes the list of versions.
+void write_other_results(XmlWriter& out, const Project& project,
+                         const std::set<const Task*>& reported) {
     out.open("app_versions");
     for (const AppVersion& sent : project.versions) {
         AppVersion version = project.app_config.applied_to(sent);
@@ -239,7 +239,7 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     for (const Trickle& trickle : facts.trickles) write_trickle(out, trickle);
     write_sticky_files(out, project);
     write_job_log(out, facts);
-    write_holdings(out, project, reported);
+    write_other_results(out, project, reported);
     if (facts.time_left) write_workload(out, facts);
     out.verbatim("user_keywords", facts.state.account_manager.keywords);
     return out.finish();

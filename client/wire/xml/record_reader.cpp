@@ -93,20 +93,6 @@ bool RecordReader::read(const XmlElement& element, int& value) {
     return true;
 }
 
-bool RecordReader::read(const XmlElement& element, Seconds& value) {
-    double seconds = 0;
-    if (!read(element, seconds)) return false;
-    value = Seconds{seconds};
-    return true;
-}
-
-bool RecordReader::read(const XmlElement& element, Time& value) {
-    Seconds since_epoch{};
-    if (!read(element, since_epoch)) return false;
-    value = Time{since_epoch};
-    return true;
-}
-
 bool RecordReader::read(const XmlElement& element, Share& value) {
     constexpr double most_devices = 64;
     double fraction = 0;

@@ -89,25 +89,25 @@ private:
     bool read(const XmlElement& element, std::int64_t& value);
     bool read(const XmlElement& element, int& value);
     bool read(const XmlElement& element, Bytes& value) { return read(element, value.count); }
-    bool read(const XmlElement& element, Seconds& value);
-    bool read(const XmlElement& element, Time& value);
+    bool read(const XmlElement& element, Seconds& value) { return read_as<double>(element, value); }
+    bool read(const XmlElement& element, Time& value) { return read_as<Seconds>(element, value); }
     bool read(const XmlElement& element, Share& value);
     static bool read(const XmlElement& element, std::vector<std::string>& values);
 
     template <class Enum>
     requires std::is_enum_v<Enum>
-    bool read(const XmlElement& element, Enum& value) {
-        int number = 0;
-        if (!read(element, number)) return false;
-        value = static_cast<Enum>(number);
-        return true;
-    }
-
+    bool read(const XmlElement& element, Enum& value) { return read_as<int>(element, value); }
     template <class T>
     bool read(const XmlElement& element, std::optional<T>& value) {
-        T found{};
-        if (!read(element, found)) return false;
-        value = found;
+        return read_as<T>(element, value);
+    }
+
+    // Reads a `Raw`, and converts it to the field's type.
+    template <class Raw, class T>
+    bool read_as(const XmlElement& element, T& value) {
+        Raw raw{};
+        if (!read(element, raw)) return false;
+        value = static_cast<T>(raw);
         return true;
     }
 
