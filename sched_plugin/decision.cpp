@@ -16,7 +16,7 @@ namespace {
 // A reply can state no less.
 constexpr double least_share = 1e-6;
 
-// In the order in which a card is put to them.
+// These are in the order in which a card is checked.
 constexpr auto card_codes = std::to_array<std::string_view>(
     {"excluded", "no_share", "needs_api", "needs_fp64", "gpu_too_small", "too_few_units",
      "gpu_speed", "gpu_is_split"});
@@ -79,7 +79,7 @@ Grant grant_on(const PlanClass& plan_class, const Host& host, const Card& card, 
                       plan_class.units_used}};
 }
 
-// The code is that of the card which came nearest to being fit.
+// The code is that of the card which passed the most checks.
 void add_refusal(Refusal& all, const Card& card, const Refusal& own) {
     all.reason += fmt::format("{}{} {}", all.reason.empty() ? "" : "; ", card.label(), own.reason);
     const auto place = [](const std::string& code) { return std::ranges::find(card_codes, code); };

@@ -17,13 +17,13 @@ inline constexpr int max_workers = 512;
 // One budget of time.
 struct Lane {
     std::atomic<std::int64_t> time;          // in millionths; set by the client
-    std::atomic<Nanoseconds> paid_until;     // no launch before this
+    std::atomic<Nanoseconds> paid_until;     // no launch may go before this
     std::atomic<Nanoseconds> charged_until;  // all use before this has been charged
     std::atomic<Nanoseconds> vacated_at;     // when one of its processes last ran out of work
     std::atomic<Nanoseconds> busy_total;     // how long the lane has had work on the device
 };
 
-// One task.
+// One task's entry.
 struct Seat {
     std::atomic<int> lane;  // set by the client
     std::atomic<bool> has_reported_in;
@@ -101,7 +101,7 @@ void sweep_dead_workers(ControlPage& page, int page_file, int own);
 Nanoseconds busy_between(const ControlPage& page, int lane, Nanoseconds from, Nanoseconds until,
                          Nanoseconds now);
 
-// Sets the lane's share of time. What it owes, it goes on owing.
+// Sets the lane's share of time. GPU time that it has yet to pay for stays unpaid.
 void set_time(Lane& lane, std::int64_t time, Nanoseconds now);
 
 // False for a process that has been stopped, whose work on the device has long ended.

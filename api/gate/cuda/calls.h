@@ -43,7 +43,7 @@ inline constexpr auto whole = [](auto real, Handle default_stream, auto what, au
                   [&] { return real(what, rest...); });
 };
 
-// A host's pointer is passed as a device's address is, so one function serves every direction.
+// Host pointers and device addresses are passed alike, so one function serves every direction.
 template <class Real, class... Stream>
 Status linear_copy(Real real, Handle default_stream, bool blocks, Address to, Address from,
                    std::size_t size, Stream... stream) {
@@ -60,8 +60,8 @@ inline constexpr auto device_copy = [](auto real, Handle default_stream, auto...
     return linear_copy(real, default_stream, false, arguments...);
 };
 
-// Only a download is sure to wait for the stream: this one may return at once, even without a
-// stream of its own.
+// Only a download is sure to wait for the stream. Other copies may return at once, even when they
+// are given no stream.
 inline constexpr auto host_copy = [](auto real, Handle default_stream, Address to, Address from,
                                      std::size_t size, auto... stream) {
     if (size < least_paced_copy) return real(to, from, size, stream...);

@@ -71,7 +71,7 @@ void enter_green_context() {
 void lead_to_mps() {
     const char* const folder = std::getenv(variable::mps_folder);
     if (folder == nullptr) return;
-    // MPS rounds down to whole SMs, so half a one is added.
+    // MPS rounds down to whole SMs, so half an SM is added.
     std::array<char, 32> percentage{};
     const double part = (number_from_environment(variable::unit_count) + 0.5) /
                         number_from_environment(variable::device_units);

@@ -107,7 +107,7 @@ UsingStream::~UsingStream() {
     used_ = nullptr;
 }
 
-// The second seal waits for an event that another thread had begun to record.
+// The second `seal` waits for an event that another thread had begun to record.
 Status begin_capture(Call begin) {
     Pacer* const pacer = Pacer::of_this_process();
     if (pacer != nullptr) pacer->seal(every_stream, Callbacks::none);

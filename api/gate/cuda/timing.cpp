@@ -11,7 +11,7 @@ struct Record {
     std::atomic<Nanoseconds> held_total;
 };
 
-// Of two events with one place, the earlier loses its record and its time is left as it is.
+// If two events hash to one record, the earlier loses it and its time is not corrected.
 Record& record_of(Handle event) {
     static constinit std::array<Record, 4096> records{};
     return records[hash_index(event, records.size())];

@@ -16,7 +16,7 @@ int call_client() {
                                       SECURITY_SQOS_PRESENT | SECURITY_ANONYMOUS, nullptr));
 }
 
-// Nor to have the renderer write to some other program's memory.
+// Nor may its owner make the renderer write to some other program's memory.
 FramePage* page_in(const PipeInvitation& invitation) {
     if (invitation.page_path.back() != 0) return nullptr;
     const char* const name = std::strrchr(invitation.page_path.data(), '\\');

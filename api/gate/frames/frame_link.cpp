@@ -102,7 +102,7 @@ void end_frame(FunctionRef<void()> finish, FunctionRef<void()> present) {
         nap(not_before - now);
 
     link().is_drawing = false;
-    // Of a renderer that draws by calls that are not hooked, only this much is known.
+    // If the renderer's drawing calls are not hooked, its frame is taken to begin here.
     if (!link().has_seen_drawing.exchange(false)) link().begin_frame();
     is_inside = false;
 }

@@ -6,7 +6,7 @@
 namespace divvy::gate {
 namespace {
 
-// Each side sets its own before it reads the other's, so at least one of them sees the other.
+// Each side sets its own counter before it reads the other's, so at least one sees the other.
 struct Callers {
     std::atomic<int> of_app = 0;
     std::atomic<bool> of_gate = false;

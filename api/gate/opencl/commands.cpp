@@ -21,7 +21,7 @@ cl_int submit_unpaced(Pacer& pacer, const Command& command, const QueueFacts& qu
     return status;
 }
 
-// Another thread may block the queue while this one is held, so that is asked again afterwards.
+// Another thread may block the queue while this one waits, so that is checked again afterwards.
 cl_int submit_paced(Pacer& pacer, const Command& command, const QueueFacts& queue,
                     Enqueue enqueue) {
     prove_confinement(pacer, queue.device);

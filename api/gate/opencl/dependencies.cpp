@@ -57,7 +57,7 @@ bool Dependencies::set_event(Id id, void* event) {
     return true;
 }
 
-// A command that has come to wait for it since then keeps it as a link to what was before.
+// If a later command waits for this one, the node stays as a link to what this one waited for.
 void Dependencies::withdraw(Id id) {
     Node* const node = find(id);
     if (node == nullptr) return;

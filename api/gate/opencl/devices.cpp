@@ -74,7 +74,7 @@ cl_int get_device_info(cl_device_id device, cl_device_info name, size_t room, vo
     if (vendor != nullptr && name == CL_DEVICE_VENDOR && is_assigned(device)) {
         return answer(vendor, std::strlen(vendor) + 1, room, out, size);
     }
-    // As to its origin, the slice answers as the whole device would.
+    // Asked for its parent or its partition type, the slice answers as the whole device would.
     const bool asks_origin = name == CL_DEVICE_PARENT_DEVICE || name == CL_DEVICE_PARTITION_TYPE;
     if (asks_origin && is_our_sub_device(device)) device = layer().assignment.whole;
     return next().clGetDeviceInfo(device, name, room, out, size);

@@ -22,7 +22,7 @@ bool takes_low_priority(cl_device_id device) {
     return vendor == intel && std::strstr(extensions.data(), "cl_khr_priority_hints") != nullptr;
 }
 
-// Null where it cannot be had.
+// Returns null if the driver makes no such queue.
 cl_command_queue low_priority_queue(cl_context context, cl_device_id device,
                                     const cl_queue_properties* asked, cl_int* status) {
     if (!takes_low_priority(device)) return nullptr;
@@ -36,8 +36,7 @@ cl_command_queue low_priority_queue(cl_context context, cl_device_id device,
     return next().clCreateCommandQueueWithProperties(context, device, all.data(), status);
 }
 
-// Its handle may be that of an earlier queue, which the driver has freed without a call of the
-// app's.
+// A new queue may reuse the handle of one that the driver freed without a call from the app.
 cl_command_queue as_new(cl_command_queue queue) {
     if (queue != nullptr) forget_queue(queue);
     return queue;

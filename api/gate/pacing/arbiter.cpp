@@ -8,9 +8,9 @@ namespace {
 
 // A lane may catch up this much, beyond its last wait for another lane's long kernel.
 constexpr Nanoseconds most_credit = second;
-// Each change of hands leaves the device idle for a moment, so a turn lasts about this long.
+// Each switch between processes idles the device for a moment, so a turn lasts about this long.
 constexpr Nanoseconds quantum = 50 * millisecond;
-// So does each pause, so work that is under way goes on until it owes this much.
+// Each pause idles the device too, so running work goes on until it is this far over its budget.
 constexpr Nanoseconds burst_debt = 15 * millisecond;
 // Enough for the next process to wake and launch.
 constexpr Nanoseconds handover_lead = 300 * microsecond;
@@ -66,7 +66,7 @@ void Arbiter::forfeit_idle_credit(Nanoseconds now) {
 }
 
 Hold Arbiter::ask(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now) {
-    // The debt of a turn is paid while the next process has its own.
+    // A turn may overdraw the budget, as that is paid off during the next process's turn.
     const bool is_in_turn = now - turn_began_ < quantum && has_waiting_rival(now);
     const Nanoseconds tolerated = is_in_turn ? quantum : worker().is_busy ? burst_debt : 0;
     if (const Nanoseconds debt = lane().paid_until - now; debt > tolerated) {
@@ -159,7 +159,7 @@ std::span<const Worker> Arbiter::workers() const {
     return std::span{page().workers}.first(worker_count(page()));
 }
 
-// A kernel that no gap between frames could hold goes as the first of a gap.
+// A kernel that is longer than any gap between frames is launched at the start of a gap.
 Hold Arbiter::hold_for_frames(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now) const {
     if (!has_renderer(now)) return {};
     const std::uint32_t heard = place_.frames->frame_done.rings;
@@ -195,7 +195,7 @@ bool Arbiter::must_yield(Nanoseconds now) const {
     if (own_wait == 0 && now - turn_began_ < quantum) return false;
     return std::ranges::any_of(workers(), [&](const Worker& other) {
         const Nanoseconds their_wait = other.waiting_since;
-        // One that has missed several of its pauses is dead, or has no CPU.
+        // A process that has missed several of its polls is dead, or gets no CPU time.
         const bool is_ready = now - other.seen_at < 5 * longest_pause;
         if (their_wait == 0 || !is_ready || !is_rival(other, now)) return false;
         const Lane& theirs = page().lanes[lane_of(page(), other.seat)];
@@ -204,8 +204,8 @@ bool Arbiter::must_yield(Nanoseconds now) const {
     });
 }
 
-// It is 0 if they are free. Only a single process of the same lane can be followed before its work
-// is seen to end. One whose work has long stopped counting is suspended inside its driver.
+// Returns 0 if the units are free. Work can be queued early only behind a single process of the
+// same lane. A process whose work stopped counting long ago is suspended inside its driver.
 Nanoseconds Arbiter::units_free_at(Nanoseconds now) const {
     Nanoseconds free_at = 0;
     for (const Worker& other : workers()) {
@@ -218,8 +218,8 @@ Nanoseconds Arbiter::units_free_at(Nanoseconds now) const {
     return free_at;
 }
 
-// Marking itself busy before it looks means that of two who try at once, at least one sees the
-// other.
+// A process marks itself busy before it checks the others, so of two that try at once, at least one
+// sees the other.
 bool Arbiter::take_units(Nanoseconds now) {
     const bool was_busy = worker().is_busy;
     if (was_busy && worker().drains_at == 0) return true;

@@ -1,5 +1,5 @@
-// One process's dealings with all the others on its GPU: its lane's budget, its turn on units that
-// are shared, and the frames of renderers.
+// Coordinates one process with the others on its GPU: its lane's time budget, its turn on shared
+// units, and the frames of renderers.
 #pragma once
 
 #include <span>
@@ -26,7 +26,7 @@ struct Footprint {
     int planned_count = 0;
 };
 
-// Why a launch may not go yet, as how to wait for a change.
+// Why a launch may not go yet, expressed as how to wait for a change.
 struct Hold {
     Nanoseconds longest = 0;
     const Bell* bell = nullptr;
@@ -54,13 +54,14 @@ public:
 
     // Before a launch by a process with nothing in flight.
     void forfeit_idle_credit(Nanoseconds now);
-    // For a launch of that length behind work of that length. Without a hold, the units are taken.
+    // Asks to launch `expected` of work behind `ahead` of it. If nothing holds it, the units are
+    // taken.
     Hold ask(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now);
     // Gives the time at which the work of the process before this one should end.
     Nanoseconds occupy(Nanoseconds now);
     // Lets the next process of the lane queue its work just before this one's has ended.
     void announce_end(Nanoseconds drains_at);
-    // Work that was queued under no limit is metered, but makes no debt.
+    // Work that was queued under no limit is metered, but not charged to the budget.
     void charge(Nanoseconds until, Nanoseconds now, bool makes_debt);
     // For use that the process's entry in the page does not show.
     void pay_for(Nanoseconds used, Nanoseconds until, bool makes_debt);
@@ -71,7 +72,7 @@ public:
 
     // The lane's part of the time, up to 1.
     double time() const;
-    // That the desktop has room for, or 0 if it sets no bound.
+    // The longest launch that the desktop has room for, or 0 if it sets no bound.
     Nanoseconds longest_launch(Nanoseconds now) const;
     void end_turn() { turn_began_ = 0; }
     // What would hold even the shortest launch back, apart from other processes.

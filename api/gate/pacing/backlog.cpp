@@ -13,7 +13,7 @@ Batch* Backlog::open_in(const Stream& stream) const {
     return batch != nullptr && batch->is_open ? batch : nullptr;
 }
 
-// The mix is most of a batch's size, so it is cleared rather than assigned.
+// The mix takes most of a batch's bytes, so it is cleared rather than assigned.
 Batch* Backlog::open(const Stream& stream, Nanoseconds now) {
     if (is_full()) return nullptr;
     Batch& batch = free_ != nullptr ? *std::exchange(free_, free_->earlier) : pool_[ever_used_++];

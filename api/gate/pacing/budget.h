@@ -1,5 +1,5 @@
-// A lane's debt, kept as the time until which its past use is paid for. Before that time it owes;
-// after it, it has credit.
+// A lane's time budget, a token bucket kept as the time until which its past use is paid for.
+// Before that time the lane is in debt and must wait; after it, the lane has credit.
 #pragma once
 
 #include <algorithm>

@@ -1,8 +1,8 @@
-// Picks the bursts of launches whose end the gate has to see for itself.
+// Picks the bursts of launches whose end the gate must time with an event of its own.
 //
-// An app that waits right after its last launch shows the end of each burst for nothing. One that
-// does something else first is charged by forecast, and some of its bursts get an event at the
-// launch that was the last one the time before, to keep that forecast true.
+// An app that waits right after its last launch reveals the end of each burst at no cost. One that
+// does something else first is charged by forecast. To keep that forecast true, some of its bursts
+// get an event at the launch that ended the burst before.
 #pragma once
 
 #include <bit>

@@ -11,7 +11,7 @@ namespace {
 constexpr int settling_samples = 3;
 constexpr Nanoseconds shortest_launch = microsecond;
 
-// One overrun may be the scheduler's doing. Two, or a gross one, are the kernel's.
+// One overrun may be the OS scheduler's doing. Two, or a gross one, mean a slower kernel.
 constexpr Nanoseconds least_overrun = 30 * millisecond;
 constexpr Nanoseconds gross_overrun = 250 * millisecond;
 // A peak falls by a factor of e in this much work that stays well below it.
@@ -60,7 +60,7 @@ Forecast Durations::forecast(const Mix& mix) const {
     return total;
 }
 
-// The kinds in a batch share its time as they were expected to.
+// A batch's time is divided among its kinds in proportion to their forecasts.
 Durations::Finding Durations::learn(const Mix& mix, const Timing& timing) {
     const bool is_pure = mix.parts().size() == 1;
     const bool is_lone = is_pure && mix.parts()[0].count == 1 && timing.is_isolated;

@@ -1,4 +1,4 @@
-// The pacer's dealings with launches. Those with waits are in pacer_waits.cpp.
+// The pacer's handling of launches. Its handling of waits is in pacer_waits.cpp.
 #include "gate/pacing/pacer.h"
 
 #include <algorithm>
@@ -8,11 +8,11 @@
 namespace divvy::gate {
 namespace {
 
-// What a poll has found is good for this long.
+// The result of a poll stays valid for this long.
 constexpr Nanoseconds stale_after = 200 * microsecond;
 // A callback that runs for longer may be waiting for the thread that is held.
 constexpr Nanoseconds stalled_callback = millisecond;
-// Launches that come less than this apart are in stride.
+// Launches that are less than this apart take the fast path, `record_in_stride`.
 constexpr Nanoseconds stride = 50 * microsecond;
 // The last places in the backlog are kept for streams that have no open batch.
 constexpr int spare_batches = 16;
@@ -201,7 +201,7 @@ bool Pacer::is_out_of_patience(Nanoseconds entered, Nanoseconds now) {
     return true;
 }
 
-// Then the work in flight may never end while this thread is held.
+// Behind a callback, the work in flight may never end while this thread is held.
 bool Pacer::is_behind_callback(Callbacks callbacks, Nanoseconds now) const {
     return callbacks == Callbacks::inside ||
            (running_callbacks_ > 0 && now - callback_began_ > stalled_callback);
@@ -270,7 +270,7 @@ Pacer::Ending Pacer::ending_of(const Launch& launch, const Admission& admission)
     return ending;
 }
 
-// With no limit the app's own thread never flushes, and nor does a callback.
+// The app's own thread never flushes when there is no limit, or when it is inside a callback.
 void Pacer::end_batch(Batch& batch, const Launch& launch, const Ending& ending) {
     const Scope stream{.stream = launch.stream.id};
     const bool is_unattended = batch.is_isolated && (ending.is_new || !bursts_.is_waited_for());

@@ -1,4 +1,4 @@
-// The pacer's dealings with the app's waits, and with the ends of its streams.
+// The pacer's handling of the app's waits, and of the ends of its streams.
 #include <algorithm>
 #include <mutex>
 
@@ -7,7 +7,8 @@
 namespace divvy::gate {
 namespace {
 
-// Waking late costs about 0.1 ms, which is too much of a short wait. The driver gets its last part.
+// Waking late costs about 0.1 ms, which is too much for a short wait. So the driver's own wait
+// covers the last part.
 constexpr Nanoseconds short_wait = 12 * millisecond;
 constexpr Nanoseconds drivers_part = 1500 * microsecond;
 

@@ -17,7 +17,7 @@ public:
         bool has_waited_for_app = false;  // the process's work has been seen to do so before
     };
 
-    // The kernel may just be long, so only one launch goes at first, and more each further time.
+    // The kernel may just be long, so only one launch goes at first, and more after each stall.
     bool lets_go(const Stall& stall, Nanoseconds now) {
         if (stall.last_progress > granted_at_) left_ = granted_ = 0;
         if (left_ == 0) {

@@ -24,7 +24,7 @@ public:
     bool has_event_in(const Scope& scope) const;
     void discard(const Stream& stream, void* event);
 
-    // `slept` is the nap before it, in the middle of which an end is taken to lie.
+    // `slept` is the sleep before this poll. Work that has ended is taken to have ended halfway.
     void poll(Nanoseconds slept);
     // Sleeps for at most that long, or less if the work should end sooner, and polls.
     void nap_and_poll(Nanoseconds longest);

@@ -64,7 +64,7 @@ void Watcher::tend(Nanoseconds slept) {
         tracker_->flush(every_stream);
 }
 
-// That includes a wait by a thread that has been suspended.
+// Work also counts as neglected if the thread that waits for it has been suspended.
 bool Watcher::has_neglected_work(Nanoseconds now) const {
     return !meter_->is_launching() && now - meter_->period().confirmed_at() > free_interval;
 }

@@ -1,4 +1,4 @@
-// The gate's own thread. It sees to the work that the app has left in flight while it does
+// The gate's own thread. It follows the work that the app has left in flight while it does
 // something else, and keeps the meter and the watchdog up to date.
 #pragma once
 

@@ -5,8 +5,8 @@
 
 namespace divvy::gate {
 
-// A batch that nobody watches may not have started. One that is overdue still has a quarter of its
-// time to go, for all that is known.
+// A batch that nobody watches may not have started. An overdue one is assumed to have a quarter of
+// its time still to go.
 Nanoseconds WorkMeter::work_ahead(Nanoseconds now) const {
     const Batch* const oldest = backlog_.oldest();
     if (oldest == nullptr || !oldest->is_watched()) return backlog_.longest();

@@ -31,7 +31,7 @@ struct Grant {
 };
 
 struct Refusal {
-    std::string code;  // a promise to programs
+    std::string code;  // stable, so that programs may match it
     std::string reason;
 };
 
