@@ -33,6 +33,11 @@ if(DIVVY_CLIENT AND DIVVY_TESTS)
     add_subdirectory(tests)
 endif()
 
+set(DIVVY_OPTIMIZED "" CACHE STRING "The targets that get -O1 in a build without optimization")
+foreach(target IN LISTS DIVVY_OPTIMIZED)
+    target_compile_options(${target} PRIVATE -O1)
+endforeach()
+
 if(DIVVY_CLIENT AND NOT WIN32)
     include(cmake/Install.cmake)
     include(cmake/Packages.cmake)
