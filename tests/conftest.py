@@ -13,7 +13,7 @@ from window import MANAGER, Window
 
 
 @pytest.fixture(scope="session")
-def environment(tmp_path_factory):
+def environment():
     """PoCL with four units is the only device, and there is no desktop session."""
     return {
         **os.environ,
@@ -23,7 +23,8 @@ def environment(tmp_path_factory):
         "OCL_ICD_VENDORS": "pocl.icd",
         "LD_LIBRARY_PATH": str(DRIVERS),
         "POCL_MAX_PTHREAD_COUNT": "4",
-        "POCL_CACHE_DIR": str(tmp_path_factory.mktemp("kernels")),
+        # PoCL takes a second or more to compile a kernel, so all runs share what it has compiled.
+        "POCL_CACHE_DIR": str(BUILD / "kernel-cache"),
     }
 
 

@@ -53,3 +53,8 @@ def runner_under(driver, environment, key, tmp_path_factory):
     for each in runners.values():
         each.client.close()
         each.project.close()
+
+
+def pytest_collection_modifyitems(items):
+    """One file takes as long as all the others. If it began last, one worker would stand idle."""
+    items.sort(key=lambda item: item.path.name != "test_suites.py")

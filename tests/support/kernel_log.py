@@ -1,13 +1,28 @@
 """When a load's kernels ran, by the driver's own profiling."""
 
+import os
+
 from waiting import until
+
+
+def span_in(line):
+    return tuple(int(number) / 1e9 for number in line.split())
 
 
 def spans(path):
     """Each kernel's start and end, in seconds."""
     text = path.read_text() if path.exists() else ""
-    lines = text[: text.rfind("\n") + 1].splitlines()
-    return [tuple(int(number) / 1e9 for number in line.split()) for line in lines]
+    return [span_in(line) for line in text.split("\n")[:-1]]
+
+
+def last_end(path):
+    """When the last kernel ended, or 0. Polling a whole log would take a CPU from the load."""
+    if not path.exists():
+        return 0
+    with path.open("rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - 512))
+        whole_lines = log.read().split(b"\n")[:-1]
+    return span_in(whole_lines[-1])[1] if whole_lines else 0
 
 
 def busy_part(kernels, start, end):
@@ -31,8 +46,8 @@ def next_shares(*groups, seconds=3):
     """The part of the coming seconds in which each group of logs has a kernel running."""
     logs = [log for group in groups for log in group]
     for log in logs:
-        until(lambda log=log: spans(log))
-    start = max(spans(log)[-1][1] for log in logs) + 1
-    until(lambda: all(spans(log)[-1][1] > start + seconds for log in logs))
+        until(lambda log=log: last_end(log))
+    start = max(last_end(log) for log in logs) + 1
+    until(lambda: all(last_end(log) > start + seconds for log in logs))
     kernels = [[span for log in group for span in spans(log)] for group in groups]
     return [busy_part(each, start, start + seconds) for each in kernels]

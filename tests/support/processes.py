@@ -11,15 +11,17 @@ UNITS = 4
 def running_in(folder, program=""):
     """The live processes that work in or below the folder, or name it as an argument."""
     found = []
-    for entry in Path("/proc").glob("[0-9]*"):
+    # Tests poll this, and with pathlib it would take a good part of a CPU.
+    for pid in filter(str.isdigit, os.listdir("/proc")):
         try:
-            words = (entry / "cmdline").read_bytes().decode(errors="replace").split("\0")
-            places = [os.readlink(entry / "cwd"), *words]
+            with open(f"/proc/{pid}/cmdline", "rb") as file:
+                words = file.read().decode(errors="replace").split("\0")
+            places = [os.readlink(f"/proc/{pid}/cwd"), *words]
         except OSError:
             continue
-        is_there = any(Path(place).is_relative_to(folder) for place in places)
+        is_there = any(f"{place}/".startswith(f"{folder}/") for place in places)
         if is_there and Path(words[0]).name.startswith(program):
-            found.append(int(entry.name))
+            found.append(int(pid))
     return found
 
 

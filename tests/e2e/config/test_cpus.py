@@ -8,15 +8,15 @@ from client import TEST_APP
 from mounts import with_mounted
 from waiting import until
 
-pytestmark = pytest.mark.alone
-
 CPUS = sorted(os.sched_getaffinity(0))
 needs_two_cpus = pytest.mark.skipif(len(CPUS) < 2, reason="there is only one CPU")
 
 
 def use_found_cpus(client, partition=""):
     client.write(
-        "cc_config.xml", f"<cc_config><gpu_partition>{partition}</gpu_partition></cc_config>"
+        "cc_config.xml",
+        f"<cc_config><options>{client.quick_start}</options>"
+        f"<gpu_partition>{partition}</gpu_partition></cc_config>",
     )
 
 
@@ -64,6 +64,7 @@ def test_a_container_on_32_cpus_runs_what_its_control_group_allows(
     assert count_of_cpus(client) == count
 
 
+@pytest.mark.alone
 def test_a_wide_task_waits_until_all_of_its_cpus_are_free(client, project):
     client.prefer(max_ncpus_pct=50)
     project.app(TEST_APP).tasks(3, "work 4")
@@ -77,6 +78,7 @@ def test_a_wide_task_waits_until_all_of_its_cpus_are_free(client, project):
     assert client.await_running(1) == ["wide"]
 
 
+@pytest.mark.alone
 def test_a_gpu_task_that_proves_to_need_a_cpu_displaces_a_cpu_task(client, project):
     client.prefer(max_ncpus_pct=25)
     project.app("sleep 600").tasks(2)

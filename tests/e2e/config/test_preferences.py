@@ -14,8 +14,6 @@ from mounts import with_mounted
 from renderers import running, x_server
 from waiting import until
 
-pytestmark = pytest.mark.alone
-
 
 @pytest.fixture
 def desk(client):
@@ -33,6 +31,7 @@ def await_reason(client, code, activity="task", seconds=60):
     until(lambda: reason() == str(code), seconds)
 
 
+@pytest.mark.alone
 def test_case_8_a_key_press_on_wayland_pauses_gpus_beside_a_dead_x_socket(desk, project, clock):
     desk.prefer(run_gpu_if_user_active=0, idle_time_to_run=3)
     project.app(TEST_APP, gpus=1).task("t", "work 600")
@@ -59,6 +58,7 @@ def test_case_8_a_key_press_on_wayland_pauses_gpus_beside_a_dead_x_socket(desk, 
             assert 180 <= clock.now() - pressed <= 190
 
 
+@pytest.mark.alone
 def test_input_on_an_x_server_stops_computing_for_a_while(desk):
     desk.prefer(run_if_user_active=0, idle_time_to_run=0.05)
     with x_server() as display:
@@ -118,6 +118,7 @@ def test_computing_and_the_network_keep_to_their_hours(client, project, clock):
     await_reason(client, 8, "network")
 
 
+@pytest.mark.alone
 def test_other_programs_load_stops_computing(client):
     client.prefer(suspend_cpu_usage=25 / os.cpu_count())
     with running(["sh", "-c", "while :; do :; done"]):
@@ -127,6 +128,7 @@ def test_other_programs_load_stops_computing(client):
     await_reason(client, 0)
 
 
+@pytest.mark.alone
 def test_the_throttle_holds_a_cpu_task_still_for_part_of_the_time(client, project):
     client.prefer(cpu_usage_limit=30)
     project.app("sleep 600").task("t")

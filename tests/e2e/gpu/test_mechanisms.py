@@ -13,8 +13,6 @@ from kernel_log import next_shares, overlap, spans
 from tolerance import about, expect
 from waiting import until
 
-pytestmark = pytest.mark.alone
-
 UNGATED = f"env -u LD_PRELOAD -u OPENCL_LAYERS '{OPENCL_LOAD}'"
 
 
@@ -32,6 +30,7 @@ def mps_log(client, tmp_path):
     return tmp_path / "mps.log"
 
 
+@pytest.mark.alone
 def test_rocm_gets_a_mask_that_is_shown_once_the_rate_has_proved_it(client, project):
     simulated_opencl("r").use(client).offer(project).task("t")
     client.limit(25, mechanism="cu_mask")
@@ -42,6 +41,7 @@ def test_rocm_gets_a_mask_that_is_shown_once_the_rate_has_proved_it(client, proj
     assert client.enforcement() == "cu_mask"
 
 
+@pytest.mark.alone
 def test_after_a_mask_has_failed_its_proof_later_tasks_get_time_alone(client, project):
     simulated_opencl("R").use(client).offer(project).task("first").task("second")
     client.limit(25, mechanism="cu_mask")
@@ -53,6 +53,7 @@ def test_after_a_mask_has_failed_its_proof_later_tasks_get_time_alone(client, pr
     assert client.gpus()[0]["slices"][0]["time_percent"] == 25
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("arguments", ["route=runtime", "route=linked threads=2"])
 def test_a_green_context_confines_every_thread_in_whole_granules(client, project, arguments):
     CUDA.use(client).offer(project).task("t", arguments)
@@ -63,6 +64,7 @@ def test_a_green_context_confines_every_thread_in_whole_granules(client, project
     assert client.enforcement() == "green_context"
 
 
+@pytest.mark.alone
 def test_mps_starts_by_name_and_ends_with_the_client(client, project, mps_log):
     CUDA.use(client).offer(project).task("t")
     client.limit(50, mechanism="mps")
@@ -75,6 +77,7 @@ def test_mps_starts_by_name_and_ends_with_the_client(client, project, mps_log):
     until(lambda: mps_log.read_text().endswith("quit\n") and not folder.exists())
 
 
+@pytest.mark.alone
 def test_a_hung_mps_client_is_terminated_through_the_daemon(client, project, mps_log):
     CUDA.use(client).offer(project).task("t", "once=-1")
     client.limit(50, "<hang_seconds>1</hang_seconds>", mechanism="mps")
@@ -85,6 +88,7 @@ def test_a_hung_mps_client_is_terminated_through_the_daemon(client, project, mps
     assert f"terminate_client 4242 {pid}\n" in mps_log.read_text()
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize(
     ("mechanism", "gpu", "program", "arguments", "settings"),
     [
@@ -124,6 +128,7 @@ def test_queues_get_a_low_priority_on_intel_alone(client, project, card, is_lowe
     assert (client.slot("t") / "driver.log").exists() == is_lowered
 
 
+@pytest.mark.alone
 def test_an_app_that_drops_the_gate_is_stopped_and_continued(client, project):
     OPENCL.use(client).offer(project, UNGATED).task("t")
     client.limit(40)
@@ -137,6 +142,7 @@ def test_an_app_that_drops_the_gate_is_stopped_and_continued(client, project):
     expect(lambda: next_shares([log]), [about(0.42)])
 
 
+@pytest.mark.alone
 def test_projects_in_suspend_cycles_take_different_parts_of_each_second(client, new_project):
     rules = ""
     for name in "ab":
@@ -159,6 +165,7 @@ def doctor(client, *words):
     )
 
 
+@pytest.mark.alone
 @pytest.mark.usefixtures("mps_log")
 def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(client):
     CUDA.use(client)
@@ -177,6 +184,7 @@ def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(cl
     assert 4e-6 < cost["kernel_seconds"] < 20e-6
 
 
+@pytest.mark.alone
 def test_doctor_measures_a_half_on_a_driver_that_computes_on_the_waiting_thread(client):
     OPENCL.use(client)
     client.environment |= {"TEST_PLATFORM": "Intel(R) OpenCL", "TEST_QUIRKS": "computes_in_wait"}

@@ -15,8 +15,6 @@ from processes import cpu_seconds, units_used
 from tolerance import about, expect
 from waiting import until
 
-pytestmark = pytest.mark.alone
-
 
 def kernels(client, task="t"):
     return client.slot(task) / "kernels"
@@ -44,6 +42,7 @@ def split(client, new_project, backend, percentages):
     return [kernels(client, name) for name in percentages]
 
 
+@pytest.mark.alone
 def test_ten_percent_is_one_unit_for_two_fifths_of_the_time(client, project):
     project.app(OPENCL_LOAD, gpus=1).task("t")
     client.configure("<max_percent>10</max_percent>")
@@ -54,6 +53,7 @@ def test_ten_percent_is_one_unit_for_two_fifths_of_the_time(client, project):
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(10)
 
 
+@pytest.mark.alone
 def test_a_new_limit_bites_in_the_running_process(client, project, backend):
     start(client, project, backend, "batch=20", percent=60)
     pid = client.pid("t")
@@ -64,6 +64,7 @@ def test_a_new_limit_bites_in_the_running_process(client, project, backend):
     assert (client.pid("t"), client.enforcement()) == (pid, "time_gate")
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize(
     ("gpu", "arguments"),
     ways(POCL, "threads=3", "wait=user_event", "batch=2000 iterations=400")
@@ -86,6 +87,7 @@ def test_the_limit_holds_however_the_app_launches(client, project, gpu, argument
     expect(lambda: next_shares([kernels(client)], seconds=2), [about(0.3)])
 
 
+@pytest.mark.alone
 def test_tasks_and_their_children_share_their_projects_budget(client, project, backend, tmp_path):
     load = f"'{backend.program}' log='{tmp_path}'/$1"
     backend.offer(project, f"{load}1 & {load}2", gpus=0.5).task("a", "a").task("b", "b")
@@ -97,6 +99,7 @@ def test_tasks_and_their_children_share_their_projects_budget(client, project, b
     )
 
 
+@pytest.mark.alone
 def test_projects_on_the_same_units_take_exclusive_slots_of_time(client, new_project, backend):
     a, b = split(client, new_project, backend, {"a": 50, "b": 25})
 
@@ -129,6 +132,7 @@ def test_the_gate_goes_on_without_its_client(client, project, backend):
     assert project.report("t")["exit_status"] == "0"
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize("gpu", [OPENCL, CUDA], ids=["opencl", "cuda"])
 def test_large_copies_are_charged_and_go_in_pieces(client, project, gpu):
     start(client, project, gpu, "copy=200 batch=1 iterations=10", percent=10)
@@ -144,6 +148,7 @@ def test_large_copies_are_charged_and_go_in_pieces(client, project, gpu):
     assert sum(lengths) / (copies()[-1][1] - copies()[0][0]) < 0.12
 
 
+@pytest.mark.alone
 @pytest.mark.parametrize(
     ("gpu", "arguments"),
     ways(OPENCL, "wait=finish", "wait=event", "wait=read")
@@ -157,6 +162,7 @@ def test_a_task_sleeps_where_its_driver_would_spin(client, project, gpu, argumen
     assert cpu_seconds(pid) < 0.3 * sum(end - start for start, end in spans(log))
 
 
+@pytest.mark.alone
 def test_times_that_a_cuda_app_measures_leave_out_the_gates_waits(client, project):
     start(client, project, CUDA, "timed=1 iterations=10000", percent=20)
     timed = client.slot("t") / "timed"
@@ -182,6 +188,7 @@ def test_nothing_is_claimed_for_an_app_that_takes_another_card(client, project):
     assert client.enforcement() == "none"
 
 
+@pytest.mark.alone
 def test_results_are_bit_identical_with_and_without_the_gate(
     client, project, environment, tmp_path
 ):
@@ -196,6 +203,7 @@ def test_results_are_bit_identical_with_and_without_the_gate(
     assert project.uploads["t_out"] == (tmp_path / "out").read_bytes()
 
 
+@pytest.mark.alone
 def test_elapsed_time_is_reported_as_weighted_by_the_share(client, project):
     project.app(f"'{OPENCL_LOAD}' seconds=6 && {FINISH}", gpus=1).task("t")
     client.configure("<max_percent>25</max_percent>")

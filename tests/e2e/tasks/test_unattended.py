@@ -97,6 +97,8 @@ def test_a_task_that_fails_on_a_sound_gpu_is_reported(client, project):
 
 @pytest.mark.alone
 def test_a_stalled_task_is_restarted_and_a_busy_one_without_progress_is_not(client, project, clock):
+    # At idle priority, Y would have to wait for its CPU time behind any other load.
+    client.configure(options="<no_priority_change/>")
     project.app(TEST_APP).task("x", "work 2 idle").task("y", "work 2 spin")
     client.start()
     until(lambda: all(client.task(name).get("fraction_done") == "1.000000" for name in "xy"))

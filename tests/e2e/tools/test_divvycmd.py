@@ -78,7 +78,7 @@ def test_completion_offers_operations_and_values(line, expected):
 
 def test_completion_offers_the_clients_names_and_never_runs_one(client, project):
     project.app(TEST_APP).task("one", "work 600")
-    project.say("<project_name>a $(touch ran)</project_name>")
+    project.name = "a $(touch ran)"
     client.start().await_running(1)
 
     def offered(line):

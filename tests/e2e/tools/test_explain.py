@@ -10,7 +10,9 @@ def busy(client, project):
     project.app(TEST_APP, "holder", gpus=1).tasks(3, "work 600", "holder")
     project.app(TEST_APP, "rival", gpus=1).tasks(1, "work 600", "rival")
     project.app(TEST_APP, "stranger", gpus=1, gpu_type="NVIDIA").tasks(1, "", "stranger")
-    client.start().await_running(1)
+    # The first task may start before all three apps and five inputs have arrived.
+    client.start().await_log("Finished download", 8)
+    client.await_running(1)
     return client
 
 
