@@ -5,7 +5,10 @@ add_library(divvy_daemon STATIC
     core/log.cpp
     core/proxy.cpp
     core/settings.cpp
+    core/slot_files.cpp
+    core/state_files.cpp
     core/store.cpp
+    core/trickles.cpp
     daemon.cpp
     gpu/device_watch.cpp
     gpu/enforcer.cpp
@@ -37,14 +40,11 @@ add_library(divvy_daemon STATIC
     tasks/app_session.cpp
     tasks/early_uploads.cpp
     tasks/gpu_failures.cpp
-    tasks/learning.cpp
     tasks/running_task.cpp
     tasks/slot_work.cpp
     tasks/suspend_cycle.cpp
-    tasks/task_end.cpp
     tasks/task_runner.cpp
     tasks/task_runner_gpus.cpp
-    tasks/task_start.cpp
-    tasks/trickles.cpp)
+    tasks/task_start.cpp)
 target_link_libraries(divvy_daemon PUBLIC
     divvy_datadir divvy_gpu divvy_host divvy_net divvy_plan divvy_view divvy_wire)

@@ -5,7 +5,6 @@
 #include "daemon/core/clock.h"
 #include "daemon/core/proxy.h"
 #include "daemon/projects/projects.h"
-#include "daemon/tasks/task_end.h"
 #include "host/computer/host_facts.h"
 #include "host/process/strays.h"
 #include "host/system/memory.h"
@@ -14,8 +13,9 @@
 #include "model/base/version.h"
 #include "plan/gpu/gpu_report.h"
 #include "plan/limits/suspend_reasons.h"
-#include "plan/schedule/make_plan.h"
+#include "plan/schedule/exit_options.h"
 #include "state/clock_jumps.h"
+#include "state/lifecycle.h"
 #include "state/rules/traffic.h"
 #include "wire/records/crypto.h"
 
@@ -36,85 +36,68 @@ std::string user_agent(const DataDir& dir) {
 
 Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device> devices,
                std::function<void(Config&)> adjust)
-    : context_{loop, log, dir, [this] { note_change(); }, [this] { note_small_change(); }},
-      replan_timer_{loop},
-      small_change_timer_{loop},
-      store_{context_},
-      settings_{context_, std::move(devices), std::move(adjust)},
-      devices_{context_, settings_},
-      enforcer_{context_},
-      watchdog_{context_, enforcer_},
-      host_monitor_{context_, store_},
-      desktop_{context_, enforcer_},
-      runner_{context_, store_, enforcer_, watchdog_, devices_},
-      http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }},
-      transfers_{context_, store_, http_},
-      feeds_{context_, http_},
-      schedulers_{context_, store_, settings_, runner_, feeds_, http_},
-      project_ops_{context_, {store_, runner_, watchdog_, transfers_, schedulers_, feeds_}},
-      account_manager_{context_, store_, settings_, project_ops_, feeds_, http_} {
-    store_.disk().on_recovery = [this] { runner_.finish_leftovers(); };
+    : loop_{loop},
+      log_{log},
+      store_{loop, log, dir, *inputs_, [this](When when) { plan_again(when); }},
+      settings_{log, store_, inputs_, std::move(devices), std::move(adjust)},
+      http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }} {
+    store_.disk().on_recovery = [this] { runner_.conclude_finished(); };
 }
 
 Result<> Daemon::load() {
-    Result<> ready = make_folder(context_.dir.slots());
-    if (ready) ready = make_folder(context_.dir.projects());
-    if (ready) ready = store_.load();
-    if (ready) ready = store_.load_hangs();
-    if (ready) ready = store_.load_retries();
+    Result<> ready = make_folder(dir().slots());
+    if (ready) ready = make_folder(dir().projects());
+    if (ready) ready = store_.files().load();
     if (!ready) return ready;
-    Host& host = context_.state.host;
-    refresh_host(host, context_.dir.root());
-    if (host.cpid.empty()) host.cpid = random_token();
-    load_projects(context_);
+
+    State& loaded = store_.edit(Change::circumstance);
+    refresh_host(loaded.host, dir().root());
+    if (loaded.host.cpid.empty()) loaded.host.cpid = random_token();
+    load_projects(loaded, dir(), log_);
     account_manager_.load();
     feeds_.load();
-    return store_.load_gpu_history().and_then([&] { return store_.load_version_stats(); });
+    begin_session(loaded, wall_clock());
+    return store_.files().load_own_files();
 }
 
 Result<> Daemon::start(int rpc_port) {
     if (Result<> loaded = load(); !loaded) return loaded;
-    context_.state.started = wall_clock();
-    Uptime& uptime = context_.state.uptime;
-    if (uptime.first_start == Time{}) uptime.first_start = wall_clock();
-    uptime.previous_session = std::exchange(uptime.session, {}).on;
-    record_uptime(uptime, Activity::off, wall_clock());
     settings_.read_preferences();
     settings_.read_all();
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
-        context_.log.info(listening.error());
-    if (!await_old_keepers(context_.dir.slots(), old_keeper_patience)) {
-        context_.log.alert("A task of an earlier client is still running");
+        log_.info(listening.error());
+    if (!await_old_keepers(dir().slots(), old_keeper_patience)) {
+        log_.alert("A task of an earlier client is still running");
     }
-    kill_strays(entries_of(context_.dir.slots()));
-    recover_slots(context_);
-    repair_state(context_);
-    if (const auto account = account_to_init(context_);
+    kill_strays(entries_of(dir().slots()));
+    repair_state(store_.edit(Change::circumstance), dir(), log_, *inputs_);
+    if (const auto account = account_to_init(store_, log_);
         account && !account->authenticator.empty()) {
-        if (const Result<> attached = attach_project(context_, *account); !attached) {
-            context_.log.alert(attached.error());
+        if (const Result<> attached =
+                attach_project(store_, log_, inputs_->config.options, *account);
+            !attached) {
+            log_.alert(attached.error());
         }
-        account_to_init(context_);
+        account_to_init(store_, log_);
     }
     store_.save_after_loading();
-    runner_.finish_leftovers();
+    runner_.conclude_finished();
     give_back_free_memory();
-    if (context_.state.projects.empty()) {
-        context_.log.info("This computer is not attached to any projects");
+    if (state().projects.empty()) {
+        log_.info("This computer is not attached to any projects");
     }
-    context_.changed();
     return {};
 }
 
-void Daemon::note_change() {
-    if (!std::exchange(has_changed_, true)) replan_timer_.after(Seconds{0}, [this] { replan(); });
-}
-
-void Daemon::note_small_change() {
+// Planning follows once the current event has been handled. For changes that come by the thousand,
+// it waits for more, and the longer the more a plan costs.
+void Daemon::plan_again(When when) {
     constexpr int rest_for_each_plan = 50;
-    if (small_change_timer_.is_set()) return;
-    small_change_timer_.after(std::min(rest_for_each_plan * plan_cost_, Seconds{1}),
-                              context_.changed);
+    if (when == When::now && !std::exchange(has_changed_, true))
+        replan_timer_.after(Seconds{0}, [this] { replan(); });
+    if (when == When::soon && !small_change_timer_.is_set())
+        small_change_timer_.after(std::min(rest_for_each_plan * plan_cost_, Seconds{1}),
+                                  on_change_);
 }
 
 void Daemon::note_clock_jump() {
@@ -122,57 +105,59 @@ void Daemon::note_clock_jump() {
     const Time booted = boot_moment();
     const Seconds jump = booted - std::exchange(booted_, booted);
     if (std::chrono::abs(jump) < least_jump) return;
-    context_.log.info(jump < Seconds{0} ? "The clock was set back by " + duration_phrase(-jump)
-                                        : "The computer slept, or its clock was set ahead, for " +
-                                              duration_phrase(jump));
-    follow_clock_jump(context_.state, jump, wall_clock());
+    log_.info(jump < Seconds{0}
+                  ? "The clock was set back by " + duration_phrase(-jump)
+                  : "The computer slept, or its clock was set ahead, for " + duration_phrase(jump));
+    follow_clock_jump(store_.edit(Change::circumstance), jump, wall_clock());
     runner_.follow_clock_jump(jump);
 }
 
 void Daemon::replan() {
     const Seconds began = steady_clock();
-    has_changed_ = false;
     small_change_timer_.cancel();
     note_clock_jump();
     note_uptime();
     project_ops_.follow_moves();
     if (is_shutting_down_) return wind_up();
-    advance_all_tasks();
+    store_.send(Advance{});
     project_ops_.detach_finished(false);
     host_monitor_.keep_up();
     devices_.keep_up();
     desktop_.keep_up();
-    const std::vector<Run> runs = runner_.runs();
     runner_.account();
-    const World world = context_.world(runs);
-    const Forecast ahead = forecast(world);
-    plan_ = make_plan(world, ahead);
-    const FetchPlan fetch = plan_fetch(world, ahead);
-    note_suspend_reasons(world);
 
-    const std::vector<Step> steps = reconcile(plan_, world);
-    if (const auto reason = reason_to_exit(world, steps, runner_.milestones())) {
-        context_.log.info("Exiting because " + *reason);
+    decide();
+    has_changed_ = false;
+    note_suspend_reasons();
+    if (const auto reason = reason_to_exit(world(), decisions_->steps)) {
+        log_.info("Exiting because " + *reason);
         return shut_down();
     }
-    runner_.apply(steps, plan_);
-    const Time next = std::min({plan_.valid_until, use_network(fetch),
-                                next_exit(context_.config.options, runner_.milestones())});
+    runner_.take_steps(decisions_->steps, decisions_->plan);
+    const Time next = std::min(
+        {decisions_->plan.valid_until, use_network(decisions_->fetch), next_exit(world())});
     plan_cost_ = steady_clock() - began;
     ++revision_;
     if (on_plan) on_plan();
-    if (context_.config.options.exit_when_idle && has_nothing_to_do()) {
-        context_.log.info("Exiting because there are no more tasks");
+
+    if (inputs_->config.options.exit_when_idle && has_nothing_to_do()) {
+        log_.info("Exiting because there are no more tasks");
         shut_down();
     }
     if (!has_changed_) replan_timer_.after(next - wall_clock(), [this] { replan(); });
 }
 
+void Daemon::decide() {
+    runs_ = runner_.runs();
+    decisions_.emplace(world());
+}
+
 void Daemon::wind_up() {
-    if (!runner_.is_idle() || context_.loop.has_background_work()) return;
-    if (context_.config.options.abort_jobs_on_exit && !reports_end_) {
+    has_changed_ = false;
+    if (!runner_.is_idle() || loop_.has_background_work()) return;
+    if (aborts_tasks_ && !reports_end_) {
         reports_end_ = steady_clock() + last_reports_patience;
-        for (const Project& project : context_.state.projects) {
+        for (const Project& project : state().projects) {
             if (project.tasks.empty() || project.account.authenticator.empty()) continue;
             schedulers_.cancel(project);
             schedulers_.contact({.project_url = project.url, .reason = ContactReason::results_due});
@@ -182,34 +167,40 @@ void Daemon::wind_up() {
         return replan_timer_.after(*reports_end_ - steady_clock(), [this] { replan(); });
     }
     if (const Result<> saved = store_.save(); !saved)
-        context_.log.alert("The state is not saved: " + saved.error());
-    store_.save_gpu_history();
-    context_.loop.stop();
+        log_.alert("The state is not saved: " + saved.error());
+    store_.files().save_gpu_history();
+    loop_.stop();
 }
 
 // Says when more will be due.
 Time Daemon::use_network(const FetchPlan& fetch) {
-    HttpOptions options = context_.config.options.http;
-    options.proxy = proxy_in_force(context_);
+    HttpOptions options = inputs_->config.options.http;
+    options.proxy = proxy_in_force(state(), inputs_->config);
     http_.set_options(options);
-    http_.limit_rates({context_.preferences.upload_rate, context_.preferences.download_rate});
-    const Time next = std::min({fetch.valid_until, transfers_.start_due(), feeds_.poll_due()});
+    http_.limit_rates({inputs_->preferences.upload_rate, inputs_->preferences.download_rate});
+    Time next = fetch.valid_until;
+    if (has_network_) {
+        next = std::min(next, transfers_.start_due());
+        if (!inputs_->config.options.no_info_fetch) next = std::min(next, feeds_.poll_due());
+    } else {
+        transfers_.start_no_more();
+        for (const Project& project : state().projects) transfers_.cancel(project);
+    }
     if (!host_monitor_.is_complete()) return next;
     for (const Contact& contact : fetch.contacts) schedulers_.contact(contact);
-    return std::min(next, account_manager_.contact_due());
+    return has_network_ ? std::min(next, account_manager_.contact_due()) : next;
 }
 
 void Daemon::note_traffic(const Traffic& traffic) {
     if (traffic.up + traffic.down == Bytes{}) return;
-    record_traffic(context_.state, traffic, wall_clock());
-    store_.save_soon();
-    if (has_network_ && is_over_quota(context_.state, context_.preferences, wall_clock()) &&
-        !may_use_network(context_.world())) {
-        context_.changed();
-    }
+    record_traffic(store_.edit(Change::statistic), traffic, wall_clock());
+    if (has_network_ && is_over_quota(state(), inputs_->preferences, wall_clock()) &&
+        !may_use_network(world()))
+        plan_again(When::now);
 }
 
-void Daemon::note_suspend_reasons(const World& world) {
+void Daemon::note_suspend_reasons() {
+    const World world = this->world();
     SuspendReasons suspensions = suspend_reasons_in(world);
     if (world.state.network_mode.is_off(world.now))
         suspensions.network = wait::Postponed{"user request"};
@@ -219,9 +210,8 @@ void Daemon::note_suspend_reasons(const World& world) {
                                            {"network activity", &SuspendReasons::network}}) {
         const std::optional<Wait>& suspension = suspensions.*member;
         if (suspension.has_value() == (suspend_reasons_.*member).has_value()) continue;
-        context_.log.info(suspension
-                              ? fmt::format("Suspending {} - {}", activity, describe(*suspension))
-                              : fmt::format("Resuming {}", activity));
+        log_.info(suspension ? fmt::format("Suspending {} - {}", activity, describe(*suspension))
+                             : fmt::format("Resuming {}", activity));
     }
     suspend_reasons_ = suspensions;
     activity_ = activity_in(world);
@@ -230,41 +220,30 @@ void Daemon::note_suspend_reasons(const World& world) {
 
 // The steady clock stands still while the computer sleeps.
 void Daemon::note_uptime() {
-    Uptime& uptime = context_.state.uptime;
+    Uptime& uptime = store_.edit(Change::measurement).uptime;
     const Seconds awake = steady_clock() - std::exchange(uptime_noted_at_, steady_clock());
     record_uptime(uptime, activity_, std::min(wall_clock(), uptime.as_of + awake), has_network_);
     record_uptime(uptime, Activity::off, wall_clock());
 }
 
-void Daemon::advance_all_tasks() {
-    for (Project& project : context_.state.projects) {
-        for (const Task* task : advance_tasks(project, wall_clock())) {
-            if (task->exit_status != 0) {
-                context_.log.info(project, fmt::format("Task {} failed with status {}", task->name,
-                                                       task->exit_status));
-            }
-            store_.record(project, *task, Durability::cached);
-        }
-    }
-}
-
 bool Daemon::has_nothing_to_do() const {
     return host_monitor_.is_complete() && schedulers_.is_idle() &&
-           std::ranges::all_of(context_.state.projects,
+           std::ranges::all_of(state().projects,
                                [](const Project& project) { return project.tasks.empty(); });
 }
 
-void Daemon::shut_down() {
-    context_.changed();
+void Daemon::shut_down(bool may_abort_tasks) {
+    plan_again(When::now);
     if (std::exchange(is_shutting_down_, true)) {
         reports_end_ = Seconds{};
         return runner_.kill_all();
     }
-    context_.log.info("Exiting");
+    log_.info("Exiting");
     transfers_.start_no_more();
-    for (const Project& project : context_.state.projects) {
+    aborts_tasks_ = may_abort_tasks && inputs_->config.options.abort_jobs_on_exit;
+    for (const Project& project : state().projects) {
         for (const Task& task : project.tasks) {
-            if (!context_.config.options.abort_jobs_on_exit || !task.has_work_left()) continue;
+            if (!aborts_tasks_ || !task.has_work_left()) continue;
             runner_.abort(project.id_of(task),
                           {code::client_exiting, "aborted as the client exits"});
         }
@@ -272,32 +251,35 @@ void Daemon::shut_down() {
     runner_.quit_all(shutdown_grace);
 }
 
-const Plan& Daemon::plan() {
+// While the client exits no plan is put in force, and the last one may point to tasks that are
+// gone.
+const Decisions& Daemon::decisions() {
     if (has_changed_ && !is_shutting_down_) replan();
-    return plan_;
+    if (is_shutting_down_) decide();
+    return *decisions_;
 }
 
 std::vector<GpuReport> Daemon::gpu_reports() {
-    const Plan& current = plan();
+    const Plan& current = decisions().plan;
     std::vector<GpuReport> reports;
-    for (const Gpu& gpu : context_.gpus) {
-        reports.push_back(describe_gpu(gpu, current, context_.state, context_.config.policy));
+    for (const Gpu& gpu : inputs_->gpus) {
+        reports.push_back(describe_gpu(gpu, current, state(), inputs_->config.policy));
         runner_.complete(reports.back());
-        reports.back().has_renderer = context_.desktop.has_renderer &&
-                                      context_.config.policy.settings_for(gpu).desktop_fps != 0.0;
+        reports.back().has_renderer = inputs_->desktop.has_renderer &&
+                                      inputs_->config.policy.settings_for(gpu).desktop_fps != 0.0;
     }
     return reports;
 }
 
 std::vector<GpuReport> Daemon::gpu_reports_under(const Config& config) const {
     const std::vector<Gpu> gpus = settings_.gpus_under(config);
-    const World world{context_.state, config,          context_.preferences, gpus, {},
-                      wall_clock(),   context_.desktop};
+    const World world{state(), config,       inputs_->preferences, gpus,
+                      {},      wall_clock(), inputs_->desktop};
     const Plan preview = make_plan(world, forecast(world));
     std::vector<GpuReport> reports;
     reports.reserve(gpus.size());
     for (const Gpu& gpu : gpus)
-        reports.push_back(describe_gpu(gpu, preview, context_.state, config.policy));
+        reports.push_back(describe_gpu(gpu, preview, state(), config.policy));
     return reports;
 }
 

@@ -12,7 +12,7 @@
 #include "daemon/projects/account_manager.h"
 #include "daemon/tasks/task_runner.h"
 #include "net/http.h"
-#include "plan/work_fetch/plan_fetch.h"
+#include "plan/decisions.h"
 #include "state/rules/accounting.h"
 
 namespace divvy {
@@ -27,13 +27,17 @@ public:
     Result<> start(int rpc_port);
 
     // Stops the tasks, saves the state and stops the loop. A second call kills the tasks.
-    void shut_down();
+    void shut_down(bool may_abort_tasks = true);
 
     bool is_shutting_down() const { return is_shutting_down_; }
 
+    void plan_again(When when);
+
     // Each of these two first catches up with any change.
-    const Plan& plan();
+    const Decisions& decisions();
     std::vector<GpuReport> gpu_reports();
+
+    World world() const { return inputs_->world(state(), runs_); }
 
     // As they would be planned if no task were running.
     std::vector<GpuReport> gpu_reports_under(const Config& config) const;
@@ -42,11 +46,14 @@ public:
     std::uint64_t revision() const { return revision_; }
     Handler on_plan;
 
-    Context& context() { return context_; }
+    EventLoop& loop() { return loop_; }
+    Log& log() { return log_; }
+    const State& state() const { return store_.state(); }
+    const DataDir& dir() const { return store_.dir(); }
+    const Inputs& inputs() const { return *inputs_; }
     Store& store() { return store_; }
     Settings& settings() { return settings_; }
     TaskRunner& runner() { return runner_; }
-    Watchdog& watchdog() { return watchdog_; }
     HostInfoMonitor& host_monitor() { return host_monitor_; }
     Http& http() { return http_; }
     Transfers& transfers() { return transfers_; }
@@ -56,36 +63,40 @@ public:
 
 private:
     Result<> load();
-    void note_change();
-    void note_small_change();
     void note_clock_jump();
     void replan();
+    void decide();
     void wind_up();
     Time use_network(const FetchPlan& fetch);
     void note_traffic(const Traffic& traffic);
-    void note_suspend_reasons(const World& world);
+    void note_suspend_reasons();
     void note_uptime();
-    void advance_all_tasks();
     bool has_nothing_to_do() const;
 
-    Context context_;
-    Timer replan_timer_;
-    Timer small_change_timer_;
+    EventLoop& loop_;
+    Log& log_;
+    Handler on_change_ = [this] { plan_again(When::now); };
+    Timer replan_timer_{loop_};
+    Timer small_change_timer_{loop_};
+    WatchedInputs inputs_{on_change_};
     Store store_;
     Settings settings_;
-    DeviceWatch devices_;
-    Enforcer enforcer_;
-    Watchdog watchdog_;
-    HostInfoMonitor host_monitor_;
-    DesktopWatch desktop_;
-    TaskRunner runner_;
+    DeviceWatch devices_{loop_, log_, state(), *inputs_, settings_};
+    Enforcer enforcer_{loop_, log_, state(), inputs_};
+    HostInfoMonitor host_monitor_{loop_, log_, *inputs_, store_};
+    DesktopWatch desktop_{loop_, log_, state(), inputs_, enforcer_};
+    TaskRunner runner_{loop_, log_, store_, *inputs_, enforcer_, devices_, on_change_};
     Http http_;
-    Transfers transfers_;
-    NoticeFeeds feeds_;
-    SchedulerLink schedulers_;
-    ProjectOps project_ops_;
-    AccountManagerLink account_manager_;
-    Plan plan_;
+    Transfers transfers_{loop_, log_, store_, inputs_->config.options, http_};
+    NoticeFeeds feeds_{log_, store_, http_, on_change_};
+    SchedulerLink schedulers_{log_, *inputs_, store_, settings_, runner_, feeds_, http_};
+    ProjectOps project_ops_{log_, store_, runner_, transfers_, schedulers_, feeds_};
+    AccountManagerLink account_manager_{log_,         *inputs_, store_, settings_,
+                                        project_ops_, feeds_,   http_};
+
+    // The plan in force, and the runs that it was made from.
+    std::vector<Run> runs_;
+    std::optional<Decisions> decisions_;
     SuspendReasons suspend_reasons_;
     bool has_network_ = true;
     Activity activity_ = Activity::computing;
@@ -96,6 +107,7 @@ private:
     std::optional<Seconds> reports_end_;  // by when the last ones must be through
     bool has_changed_ = false;
     bool is_shutting_down_ = false;
+    bool aborts_tasks_ = false;
 };
 
 }  // namespace divvy

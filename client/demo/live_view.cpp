@@ -26,7 +26,7 @@ LiveView::LiveView(Daemon& daemon, const DemoProjects& projects, std::vector<std
       projects_{projects},
       hint_{std::move(hint)},
       is_on_terminal_{terminal_size().has_value()},
-      timer_{daemon.context().loop} {
+      timer_{daemon.loop()} {
     if (is_on_terminal_) show_now(enter_screen);
     timer_.after(Seconds{0}, [this] { draw(); });
 }
@@ -56,7 +56,7 @@ void LiveView::draw() {
 
     // The log takes the rows that are left.
     const TerminalSize size = terminal_size().value_or(TerminalSize{});
-    const std::deque<Message>& log = daemon_.context().log.messages();
+    const std::deque<Message>& log = daemon_.log().messages();
     const auto shown =
         std::clamp<std::ptrdiff_t>(size.rows - std::ssize(lines), 0, std::ssize(log));
     for (auto message = log.end() - shown; message != log.end(); ++message) {

@@ -5,8 +5,6 @@
 #include <algorithm>
 
 #include "model/base/text.h"
-#include "plan/schedule/make_plan.h"
-#include "plan/work_fetch/work_fetch.h"
 #include "state/gpu/fallback.h"
 
 namespace divvy {
@@ -44,11 +42,11 @@ std::string how_it_runs(const GpuAssignment& assignment, const TaskRetry& retry)
 }
 
 Cause why_it_is_done(const Task& task) {
-    if (!task.ready_to_report) return {"uploading", "its outputs are uploading"};
-    if (task.state == TaskState::uploaded)
+    if (!task.is_ready_to_report()) return {"uploading", "its outputs are uploading"};
+    if (task.status().result == ResultState::uploaded)
         return {"reporting", "it has finished, and is to be reported"};
-    return {"failed",
-            fmt::format("it ended with status {}, and is to be reported", task.exit_status)};
+    return {"failed", fmt::format("it ended with status {}, and is to be reported",
+                                  task.status().exit_status)};
 }
 
 FetchExplanation explain_request(const std::string& resource, const WorkRequest& request) {
@@ -67,9 +65,9 @@ Share part_of(double part, double total) {
 
 }  // namespace
 
-Explainer::Explainer(const World& world)
-    : world_{world}, ahead_{forecast(world)}, plan_{make_plan(world, ahead_)} {
-    for (const Placement& placement : plan_.placements)
+Explainer::Explainer(const World& world, const Decisions& decisions)
+    : world_{world}, decisions_{decisions} {
+    for (const Placement& placement : decisions_.plan.placements)
         placed_[world.state.task(placement.task)] = &placement;
 }
 
@@ -80,32 +78,34 @@ const Placement* Explainer::placement_of(const Task& task) const {
 
 std::optional<Wait> Explainer::wait_of(const Project& project, const Task& task) const {
     if (!task.has_work_left() || placed_.contains(&task)) return std::nullopt;
-    return divvy::wait_of(task, project, queue_of(task, project, ahead_.load, world_.state), plan_,
-                          world_.now);
+    return divvy::wait_of(task, project,
+                          queue_of(task, project, decisions_.ahead.load, world_.state),
+                          decisions_.plan, decisions_.made);
 }
 
-Seconds Explainer::time_left(const Project& project, const Task& task) const {
-    const Queue* const queue = queue_of(task, project, ahead_.load, world_.state);
+Seconds time_left(const Project& project, const Task& task, const Forecast& ahead,
+                  const State& state) {
+    const Queue* const queue = queue_of(task, project, ahead.load, state);
     if (queue == nullptr || !task.has_work_left()) return {};
-    const Seconds remaining = remaining_runtime(task, *queue, ahead_.load.cards);
-    const Flow& flow = ahead_.flows[queue - ahead_.load.queues.data()];
+    const Seconds remaining = remaining_runtime(task, *queue, ahead.load.cards);
+    const Flow& flow = ahead.flows[queue - ahead.load.queues.data()];
     if (!queue->uses_gpu() || flow.pool_uses.empty()) return remaining;
     double share = 0;
-    for (const PoolUsage& pool_use : flow.pool_uses) share += ahead_.pools[pool_use.pool].share;
+    for (const PoolUsage& pool_use : flow.pool_uses) share += ahead.pools[pool_use.pool].share;
     return remaining * static_cast<double>(flow.pool_uses.size()) / share;
 }
 
 TaskExplanation Explainer::explain(const Project& project, const Task& task) const {
-    const Queue* const queue = queue_of(task, project, ahead_.load, world_.state);
+    const Queue* const queue = queue_of(task, project, decisions_.ahead.load, world_.state);
     TaskExplanation told{.name = task.name,
                          .project_url = project.url,
                          .project_name = project.display_name(),
                          .app = queue == nullptr ? "" : queue->version->app_name,
-                         .remaining = time_left(project, task),
+                         .remaining = time_left(project, task, decisions_.ahead, world_.state),
                          .deadline = task.deadline};
     Cause cause;
     std::vector<std::string> gpu_ids =
-        task.progress ? task.progress->gpu_ids : std::vector<std::string>{};
+        task.progress() != nullptr ? task.progress()->gpu_ids : std::vector<std::string>{};
     if (const Placement* placement = placement_of(task)) {
         told.state = "running";
         told.cpus = placement->cpus;
@@ -137,7 +137,7 @@ std::vector<ProjectExplanation> Explainer::explain_projects() const {
         work += project.rec;
     }
     std::vector<ProjectExplanation> projects;
-    for (const Contact& contact : request_work(world_, ahead_).by_project) {
+    for (const Contact& contact : decisions_.fetch.by_project) {
         const Project& project = world_.state.projects[projects.size()];
         std::vector<FetchExplanation> resources;
         for (const auto& [resource, request] : contact.work)
@@ -162,7 +162,7 @@ Explanation Explainer::explanation(const std::string& task_name) const {
     for (std::size_t i = 0; i < world_.state.projects.size(); ++i) {
         const Project& project = world_.state.projects[i];
         std::vector<bool> is_at_risk(project.tasks.size());
-        for (const Candidate& task : ahead_.load.tasks[i]) {
+        for (const Candidate& task : decisions_.ahead.load.tasks[i]) {
             is_at_risk[task.task - project.tasks.data()] = task.pressure != Pressure::none;
         }
         for (const Task& task : project.tasks) {

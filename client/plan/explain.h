@@ -5,20 +5,21 @@
 #include <optional>
 
 #include "model/plan/explanation.h"
-#include "plan/forecast/forecast.h"
+#include "plan/decisions.h"
 
 namespace divvy {
 
-// Plans afresh, and answers for as long as the world stays as it is.
+// With the share that it can expect of its devices while it runs.
+Seconds time_left(const Project& project, const Task& task, const Forecast& ahead,
+                  const State& state);
+
+// Answers from decisions that were made of this world, without planning again.
 class Explainer {
 public:
-    explicit Explainer(const World& world);
+    Explainer(const World& world, const Decisions& decisions);
 
     // Absent if it is to run, or has no work left.
     std::optional<Wait> wait_of(const Project& project, const Task& task) const;
-
-    // With the share that it can expect of its devices while it runs.
-    Seconds time_left(const Project& project, const Task& task) const;
 
     // Of every task, or only of those with that name.
     Explanation explanation(const std::string& task_name = "") const;
@@ -30,8 +31,7 @@ private:
     std::vector<ProjectExplanation> explain_projects() const;
 
     World world_;
-    Forecast ahead_;
-    Plan plan_;
+    const Decisions& decisions_;
     std::map<const Task*, const Placement*> placed_;
 };
 

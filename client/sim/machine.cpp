@@ -6,7 +6,7 @@
 #include <random>
 
 #include "plan/gpu/cards.h"
-#include "state/gpu/fp64.h"
+#include "state/gpu_check.h"
 #include "state/lifecycle.h"
 #include "state/rules/accounting.h"
 #include "state/rules/estimates.h"
@@ -46,25 +46,25 @@ bool share_units(const GpuAssignment& a, const GpuAssignment& b) {
 
 // Of the whole task, in a second.
 double pace_of(const Process& process) {
-    return process.weight / (process.is_mixed ? process.mixed_runtime : process.runtime).count();
+    return process.speed / (process.is_mixed ? process.mixed_runtime : process.runtime).count();
 }
 
 Seconds time_left(const Process& process) {
-    return Seconds{(1 - process.task->progress->current.fraction_done) / pace_of(process)};
+    return Seconds{(1 - process.task->progress()->current.fraction_done) / pace_of(process)};
 }
 
 }  // namespace
 
-bool Machine::apply(const std::vector<Step>& steps, Time now) {
+bool Machine::take_steps(const std::vector<Step>& steps, Time now) {
     bool has_learned = false;
     for (const auto& [action, placement] : steps) {
         if (action == Action::start) {
             start(placement, now);
             const SimApp& sim_app = *processes_.back().sim_app;
             if (!sim_app.cpu_use || !placement.assignment) continue;
-            Project& project = sim_.state.projects[sim_app.project];
-            has_learned |= learn_cpu_use(project.stats_for(*project.version_of(sim_app.build)),
-                                         *sim_app.cpu_use);
+            has_learned |=
+                apply(sim_.state, CpuUses{{{placement.task, *sim_app.cpu_use}}}, now).replan ==
+                When::now;
             continue;
         }
         const std::size_t index =
@@ -84,11 +84,9 @@ bool Machine::apply(const std::vector<Step>& steps, Time now) {
 }
 
 void Machine::start(const Placement& placement, Time now) {
-    Project& project = *sim_.state.project(placement.task.project_url);
-    Task& task = *project.task(placement.task.name);
+    const Project& project = *sim_.state.project(placement.task.project_url);
+    const Task& task = *project.task(placement.task.name);
     const SimApp& sim_app = *sim_.sim_app_of(project, task);
-    Progress& progress = task.progress ? *task.progress : task.progress.emplace();
-    progress.peak_memory = std::max(progress.peak_memory, sim_app.memory);
 
     Process process{.sim_app = &sim_app, .task = &task, .since = now};
     const auto [for_size, for_mixing] = luck_of(task.name);
@@ -96,7 +94,6 @@ void Machine::start(const Placement& placement, Time now) {
                                      (1 + sim_app.spread * (2 * for_size - 1)));
     runs_.push_back({placement});
     if (placement.assignment) {
-        progress.gpu_ids = placement.assignment->gpu_ids();
         process.gpu = gpu_with_id(sim_.gpus, placement.assignment->gpu_id);
         size *= slowness_of(*process.gpu, sim_.gpus, sim_app.needs_fp64);
     }
@@ -106,6 +103,11 @@ void Machine::start(const Placement& placement, Time now) {
                                         for_mixing * (*sim_app.most_mixed - *sim_app.least_mixed));
     }
     processes_.push_back(process);
+    send(runs_.size() - 1, task_event::Scheduled{}, now);
+    send(runs_.size() - 1, task_event::Launched{placement.assignment}, now);
+    // Its limits are not simulated, so it is measured as if it had finished.
+    send(runs_.size() - 1, task_event::Measured{.memory = sim_app.memory, .has_finish_file = true},
+         now);
     processes_.back().is_doomed =
         placement.assignment && ((sim_app.needs_fp64 && process.gpu->has_fp64() == false) ||
                                  is_out_of_memory(*placement.assignment));
@@ -133,7 +135,7 @@ void Machine::stop(std::size_t index, RunPhase phase, Time now) {
 void Machine::switch_off(Time now) {
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         record(i, "stopped", now);
-        discard_unsaved(processes_[i]);
+        quit(i, now);
     }
     runs_.clear();
     processes_.clear();
@@ -157,17 +159,16 @@ void Machine::share_out() {
         Process& process = processes_[i];
         const Project& project = sim_.state.projects[process.sim_app->project];
         if (process.gpu == nullptr) {
-            process.weight =
+            process.speed =
                 placement.is_squeezed
                     ? placement.cpu_count /
                           project.app_config.usage_of(*project.version_of(*process.task)).cpus
                     : 1;
-            process.weight *= placement.duty.fraction();
+            process.speed *= placement.duty.fraction();
             continue;
         }
-        const GpuPortion portion = portion_of(*placement.assignment, runs_, *process.gpu, exact);
-        process.part = portion.of_gpu;
-        process.weight = portion.of_usual;
+        process.portion = portion_of(*placement.assignment, runs_, *process.gpu, exact);
+        process.speed = process.portion.of_usual;
         process.is_mixed = false;
         for (std::size_t j = 0; j < runs_.size() && !process.is_mixed; ++j) {
             const SimApp& other = *processes_[j].sim_app;
@@ -204,7 +205,11 @@ Time Machine::next_change(Time now) const {
 void Machine::pass(Time from, Time to) {
     decay_rec(sim_.state, to, sim_.config.options.rec_half_life);
     for (std::size_t i = 0; i < runs_.size(); ++i) {
-        if (runs_[i].phase == RunPhase::running) compute(i, to - from);
+        send(i,
+             task_event::Worked{&runs_[i], sim_.gpus, processes_[i].portion, to - from,
+                                sim_.config.options.rec_half_life},
+             to);
+        if (runs_[i].phase == RunPhase::running) compute(i, to - from, to);
     }
     for (std::size_t i = runs_.size(); i-- > 0;) {
         if (!ends(i, to)) continue;
@@ -213,32 +218,43 @@ void Machine::pass(Time from, Time to) {
     }
 }
 
-void Machine::compute(std::size_t index, Seconds time) {
-    const Placement& placement = runs_[index].placement;
+void Machine::send(std::size_t index, const TaskEvent& event, Time now) {
+    apply(sim_.state, runs_[index].placement.task, event, now);
+}
+
+// An app tells of a checkpoint by its CPU time then, for which its time of computing stands here.
+void Machine::compute(std::size_t index, Seconds time, Time now) {
     Process& process = processes_[index];
-    Project& project = sim_.state.projects[process.sim_app->project];
-    const Seconds half_life = sim_.config.options.rec_half_life;
-    if (placement.assignment) {
-        record_gpu_work(project, *placement.assignment, sim_.gpus, process.part, time, half_life);
-    } else {
-        record_cpu_work(project, sim_.state.host, placement.cpu_count * placement.duty.fraction(),
-                        time, half_life);
-    }
-    Progress& progress = *process.task->progress;
-    const auto after = [&](Effort effort, Seconds more) {
-        effort.elapsed += process.weight * more;
-        if (!process.is_doomed) effort.fraction_done += pace_of(process) * more.count();
-        return effort;
-    };
-    progress.current = after(progress.current, time);
     process.unsaved += time;
+    if (process.is_doomed) return;
+    const Effort effort = process.task->progress()->current;
+    const auto status_after = [&](Seconds more) {
+        return AppStatus{.cpu_time = effort.cpu_time + more,
+                         .fraction_done = effort.fraction_done + pace_of(process) * more.count()};
+    };
     const Seconds interval = checkpoint_interval(process);
-    if (process.unsaved + instant < interval || process.is_doomed) return;
-    process.unsaved =
-        std::max(Seconds{0},
-                 process.unsaved - interval * std::floor((process.unsaved + instant) / interval));
-    if (process.unsaved < instant) process.unsaved = {};
-    progress.checkpoint = after(progress.current, -process.unsaved);
+    if (process.unsaved + instant >= interval) {
+        process.unsaved -= interval * std::floor((process.unsaved + instant) / interval);
+        if (process.unsaved < instant) process.unsaved = {};
+        AppStatus status = status_after(time - process.unsaved);
+        status.checkpoint_cpu_time = status.cpu_time;
+        send(index, task_event::StatusReceived{status}, now);
+    }
+    send(index, task_event::StatusReceived{status_after(time)}, now);
+}
+
+void Machine::exit(std::size_t index, const ExitFacts& facts, Time now) {
+    const Process& process = processes_[index];
+    const Project& project = sim_.state.projects[process.sim_app->project];
+    const World world{sim_.state, sim_.config, sim_.preferences, sim_.gpus, {}, now};
+    const bool has_fp64_card =
+        process.is_doomed && has_fp64_card_for(project, *project.version_of(*process.task), world);
+    send(index,
+         task_event::Exited{.facts = facts,
+                            .gpu = process.gpu,
+                            .assignment = runs_[index].placement.assignment,
+                            .has_fp64_card = has_fp64_card},
+         now);
 }
 
 bool Machine::ends(std::size_t index, Time now) {
@@ -246,7 +262,7 @@ bool Machine::ends(std::size_t index, Time now) {
     if (runs_[index].phase == RunPhase::suspended) return false;
     if (runs_[index].phase == RunPhase::stopping) {
         if (now + instant < process.since + time_to_stop) return false;
-        discard_unsaved(process);
+        quit(index, now);
     } else if (process.is_doomed) {
         if (now + instant < process.since + time_to_fail) return false;
         fail(index, now);
@@ -266,14 +282,12 @@ void Machine::finish(std::size_t index, Time now) {
     record(index, "finished", now);
     const Process& process = processes_[index];
     const SimApp& sim_app = *process.sim_app;
-    Project& project = sim_.state.projects[sim_app.project];
-    Task& task = *process.task;
-    task.final_elapsed = task.progress->current.elapsed;
-    task.final_peak_memory = task.progress->peak_memory;
-    task.progress.reset();
-    task.state = TaskState::uploading;
-    learn_from(project, task, process.gpu == nullptr ? cpu_resource : process.gpu->id);
-    if (process.gpu != nullptr) note_gpu_success(project, task, *process.gpu);
+    const Project& project = sim_.state.projects[sim_app.project];
+    const Task& task = *process.task;
+    exit(index, {.finish_status = 0}, now);
+    send(index,
+         task_event::OutputsSealed{.outputs = std::vector<task_event::Output>{}, .gpus = sim_.gpus},
+         now);
 
     ProjectOutcome& outcome = report_.projects[sim_app.project];
     ++outcome.finished;
@@ -289,21 +303,21 @@ void Machine::finish(std::size_t index, Time now) {
 
 void Machine::fail(std::size_t index, Time now) {
     const Process& process = processes_[index];
-    Project& project = sim_.state.projects[process.sim_app->project];
-    const World world{sim_.state, sim_.config, sim_.preferences, sim_.gpus, {}, now};
-    const bool is_moved =
-        note_gpu_failure(project, *process.task, *process.gpu, "",
-                         has_fp64_card_for(project, *project.version_of(*process.task), world));
+    const Placement& placement = runs_[index].placement;
+    exit(index, {.exit_code = 1}, now);
+    const bool is_moved = process.task->is<task_state::Ready>();
+    apply(sim_.state,
+          GpuCheck{{{placement.task, *placement.assignment, process.since}},
+                   process.gpu,
+                   sim_.config.policy},
+          now);
     record(index, is_moved ? "moved" : "failed", now);
-    process.task->progress.reset();
-    if (is_moved) return;
-    fail_task(project, *process.task, {1, "the GPU cannot run it"}, now);
-    ++report_.projects[process.sim_app->project].failed;
+    if (!process.task->has_work_left()) ++report_.projects[process.sim_app->project].failed;
 }
 
-void Machine::discard_unsaved(Process& process) {
-    report_.projects[process.sim_app->project].lost += process.unsaved;
-    process.task->progress->current = process.task->progress->checkpoint;
+void Machine::quit(std::size_t index, Time now) {
+    report_.projects[processes_[index].sim_app->project].lost += processes_[index].unsaved;
+    exit(index, {.told_to_quit = true}, now);
 }
 
 void Machine::record(std::size_t index, const char* outcome, Time now) {

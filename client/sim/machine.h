@@ -7,12 +7,13 @@
 #include "model/plan/simulation_report.h"
 #include "plan/schedule/reconcile.h"
 #include "sim/sim_host.h"
+#include "state/task_events.h"
 
 namespace divvy {
 
 struct Process {
     const SimApp* sim_app = nullptr;
-    Task* task = nullptr;
+    const Task* task = nullptr;
     const Gpu* gpu = nullptr;  // its first
     Seconds runtime{};         // of the whole task on its device
     Seconds mixed_runtime{};
@@ -20,8 +21,8 @@ struct Process {
     Time since;         // it began or ceased to compute
     Seconds unsaved{};  // of computing since its last checkpoint
 
-    double part = 0;    // of each of its GPUs
-    double weight = 1;  // of its elapsed time
+    GpuPortion portion;
+    double speed = 1;  // as a part of its usual one
     bool is_mixed = false;
 };
 
@@ -35,7 +36,7 @@ public:
     std::span<const Process> processes() const { return processes_; }
 
     // Says whether that taught the client something.
-    bool apply(const std::vector<Step>& steps, Time now);
+    bool take_steps(const std::vector<Step>& steps, Time now);
 
     void switch_off(Time now);
     void close_records(Time now);
@@ -55,11 +56,13 @@ private:
     void share_out();
     bool is_out_of_memory(const GpuAssignment& assignment) const;
     Seconds checkpoint_interval(const Process& process) const;
-    void compute(std::size_t index, Seconds time);
+    void compute(std::size_t index, Seconds time, Time now);
+    void send(std::size_t index, const TaskEvent& event, Time now);
+    void exit(std::size_t index, const ExitFacts& facts, Time now);
     bool ends(std::size_t index, Time now);
     void finish(std::size_t index, Time now);
     void fail(std::size_t index, Time now);
-    void discard_unsaved(Process& process);
+    void quit(std::size_t index, Time now);
     void record(std::size_t index, const char* outcome, Time now);
 
     SimHost& sim_;

@@ -75,8 +75,9 @@ void Meter::watch_gpu(std::size_t device, const Machine& machine, bool is_allowe
         if (machine.runs()[i].phase != RunPhase::running) continue;
         assignments.push_back(&*assignment);
         stretch.parts[process.sim_app - sim_.sim_apps.data()] +=
-            process.weight * assignment->usage.fraction();
-        work_[device][process.sim_app->project] += process.part * gpu.peak_flops() * time.count();
+            process.speed * assignment->usage.fraction();
+        work_[device][process.sim_app->project] +=
+            process.portion.of_gpu * gpu.peak_flops() * time.count();
     }
     const auto has_room_for_another = [&](const GpuAssignment* assignment) {
         Share usage = assignment->usage;

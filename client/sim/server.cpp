@@ -25,7 +25,7 @@ SchedulerReply Servers::answer(int project, const Contact& contact, bool has_wor
     SchedulerReply reply{.request_delay = pause_between_requests,
                          .host_id = std::max(1, owner.host_id)};
     for (const Task& task : owner.tasks) {
-        if (task.ready_to_report) reply.acknowledged.push_back(task.name);
+        if (task.is_ready_to_report()) reply.acknowledged.push_back(task.name);
     }
     for (auto [resource, request] : contact.work) {
         for (int count = 0; has_work && count < most_tasks_in_reply; ++count) {

@@ -16,7 +16,7 @@ Time last_moment_of(const State& state) {
     for (const Project& project : state.projects) {
         last = std::max({last, project.rec_time, project.last_contact});
         for (const Task& task : project.tasks)
-            last = std::max({last, task.received, task.completed});
+            last = std::max({last, task.received, task.status().completed});
     }
     return last > Time{} ? last : Time{Seconds{1.8e9}};
 }
@@ -24,16 +24,12 @@ Time last_moment_of(const State& state) {
 // Leaves the project as after a restart, with all of its files transferred.
 void settle(Project& project, Time start) {
     if (project.account.authenticator.empty()) project.account.authenticator = "simulated";
-    for (auto& [name, file] : project.files) {
-        file.status = file_present;
-        file.uploaded = true;
-    }
+    for (auto& [name, file] : project.files) file.state = file_state::Uploaded{};
     std::erase_if(project.tasks, [&](const Task& task) {
         return !task.has_work_left() || (task.deadline != Time{} && task.deadline < start);
     });
     for (Task& task : project.tasks) {
-        task.state = TaskState::ready;
-        if (task.progress) task.progress->current = task.progress->checkpoint;
+        task.state = task_state::Ready{*task.waiting()};
     }
 }
 
@@ -65,7 +61,8 @@ SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim
         ++count;
         sim_app.operations += task.demand.operations;
         sim_app.memory_bound = std::max(sim_app.memory_bound, task.demand.memory);
-        if (task.progress) sim_app.memory = std::max(sim_app.memory, task.progress->peak_memory);
+        if (task.progress() != nullptr)
+            sim_app.memory = std::max(sim_app.memory, task.progress()->peak_memory);
         if (task.received != Time{})
             sim_app.time_allowed = std::max(sim_app.time_allowed, task.deadline - task.received);
     }
@@ -157,7 +154,7 @@ void queue_tasks(Project& project, const SimApp& sim_app, const AppDescription& 
         if (!app.done.is_zero()) {
             const Effort effort{.elapsed = sim_app.runtime * app.done.fraction(),
                                 .fraction_done = app.done.fraction()};
-            task.progress = Progress{.current = effort, .checkpoint = effort};
+            task.waiting()->progress = Progress{.current = effort, .checkpoint = effort};
         }
         project.workunits.emplace(workunit.name, workunit);
         project.link(project.tasks.emplace_back(std::move(task)));
@@ -274,9 +271,9 @@ std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& nam
              .app_name = sim_app.build.app_name,
              .fpops_estimate = sim_app.operations,
              .memory_bound = sim_app.memory_bound},
-            {.state = TaskState::ready,
-             .deadline = now + sim_app.time_allowed,
+            {.deadline = now + sim_app.time_allowed,
              .received = now,
+             .state = task_state::Ready{},
              .name = name,
              .workunit_name = name,
              .platform = sim_app.build.platform,

@@ -6,8 +6,6 @@
 
 #include "plan/explain.h"
 #include "plan/limits/suspend_reasons.h"
-#include "plan/schedule/make_plan.h"
-#include "plan/work_fetch/plan_fetch.h"
 #include "sim/calendar.h"
 #include "sim/fair_shares.h"
 #include "sim/meter.h"
@@ -58,13 +56,11 @@ private:
 
     // As the client does each time that something changes.
     void step(Time until) {
-        for (Project& project : sim_.state.projects) advance_tasks(project, now_);
+        apply(sim_.state, Advance{}, now_);
         const World before = world();
-        const Forecast ahead = forecast(before);
-        const Plan plan = make_plan(before, ahead);
-        const FetchPlan fetch = plan_fetch(before, ahead);
+        const auto [made, ahead, plan, fetch, steps] = Decisions{before};
         const Activity activity = activity_in(before);
-        const bool has_learned = machine_.apply(reconcile(plan, before), now_);
+        const bool has_learned = machine_.take_steps(steps, now_);
         for (const Contact& each : fetch.contacts) contact(each);
         if (has_learned || !fetch.contacts.empty()) return;
         // The real clock moves on too, if only a little.
@@ -86,9 +82,9 @@ private:
         const SchedulerReply reply =
             servers_.answer(index, contact, circumstances_.has_work[index], now_);
         for (const Task& task : project.tasks) {
-            if (task.ready_to_report && is_late(task, now_)) ++report_.projects[index].missed;
+            if (task.is_ready_to_report() && is_late(task, now_)) ++report_.projects[index].missed;
         }
-        accept_reply(project, reply, contact, now_, std::ldexp(random_(), -32));
+        accept_reply(sim_.state, project, reply, contact, now_, std::ldexp(random_(), -32));
         for (const std::string& name : reply.acknowledged) project.workunits.erase(name);
         machine_.find_tasks();
 
@@ -106,7 +102,7 @@ private:
     }
 
     void conclude() {
-        report_.at_end = Explainer{world()}.explanation();
+        report_.at_end = Explainer{world(), Decisions{world()}}.explanation();
         machine_.close_records(now_);
         std::ranges::stable_sort(report_.runs, {}, &RunRecord::start);
         calendar_.turn_to(sim_.start - Seconds{1});

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "model/base/boinc_codes.h"
 #include "model/base/text.h"
+#include "state/task_transitions.h"
 
 namespace divvy {
 
@@ -21,6 +23,15 @@ void follow_account_manager(Project& project, const AmAccount& account, bool is_
     if (!is_dynamic) return;
     project.user_info.user_credit = account.user_credit;
     project.user_info.user_recent_credit = account.user_recent_credit;
+}
+
+void abort_unstarted(State& state, Project& project, Time now) {
+    Effects effects;
+    for (Task& task : project.tasks) {
+        if (task.is_unstarted())
+            apply({state, project, task, now, effects},
+                  task_event::Aborted{{code::aborted_by_user, "aborted by the account manager"}});
+    }
 }
 
 void release_from_account_manager(Project& project) {

@@ -5,8 +5,11 @@
 
 namespace divvy {
 
-// Attaching, detaching and aborting are left to the caller.
+// Attaching and detaching are left to the caller.
 void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic);
+
+// The caller stores the whole state afterwards.
+void abort_unstarted(State& state, Project& project, Time now);
 
 // Makes the project the user's own again.
 void release_from_account_manager(Project& project);

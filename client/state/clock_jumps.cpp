@@ -5,18 +5,15 @@ namespace {
 
 // A clock that has been set wrongly is often soon set right.
 constexpr Seconds time_to_believe{600};
-constexpr const char* doubt = "its deadline has passed, if the clock is right";
 
 void follow_forward(Project& project, Seconds jump, Time now) {
     for (auto& [name, file] : project.files) {
-        if (file.retry.failures > 0) file.retry.since += jump;
+        if (file.backoff().failures > 0) file.retry()->since += jump;
     }
     for (Task& task : project.tasks) {
-        if (!task.has_work_left() || task.progress || task.deadline == Time{} ||
-            now <= task.deadline)
-            continue;
-        task.postponed_until = now + time_to_believe;
-        task.postponed_because = doubt;
+        if (!task.is_unstarted() || task.deadline == Time{} || now <= task.deadline) continue;
+        task.waiting()->postponed = {now + time_to_believe,
+                                     "its deadline has passed, if the clock is right", true};
     }
 }
 
@@ -26,6 +23,7 @@ void follow_back(State& state, Seconds jump, Time now) {
     shift(state.started, state.uptime.as_of, state.account_manager.next_contact,
           state.run_mode.temporary_until, state.gpu_mode.temporary_until,
           state.network_mode.temporary_until);
+    for (auto& [gpu_id, struck] : state.struck_gpus) shift(struck);
     for (HangRecord& record : state.hangs) shift(record.last_hang);
     for (AppRetries& app : state.retries.apps) {
         shift(app.confirmed, app.last_futile);
@@ -38,10 +36,17 @@ void follow_back(State& state, Seconds jump, Time now) {
         for (auto& [resource, backoff] : project.work_backoff) shift(backoff.until);
         for (auto& [resource, backoff] : project.partial_backoff) shift(backoff.until);
         for (TransferRetry& retry : project.transfer_retries) shift(retry.not_before);
-        for (auto& [name, file] : project.files) shift(file.retry.since, file.retry.not_before);
+        for (auto& [name, file] : project.files) {
+            if (TransferRetry* retry = file.retry()) shift(retry->since, retry->not_before);
+        }
         for (Task& task : project.tasks) {
-            shift(task.postponed_until, task.completed, task.received);
-            if (!task.progress && task.postponed_because == doubt) task.postponed_until = {};
+            shift(task.received);
+            if (auto* ended = std::get_if<task_state::ReadyToReport>(&task.state))
+                shift(ended->completed);
+            if (task_state::Waiting* waiting = task.waiting()) {
+                shift(waiting->postponed.until);
+                if (waiting->postponed.doubts_clock) waiting->postponed = {};
+            }
         }
     }
 }

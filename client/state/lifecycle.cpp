@@ -3,65 +3,50 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 #include <unordered_set>
 
 #include "model/base/boinc_codes.h"
+#include "state/rules/estimates.h"
+#include "state/task_transitions.h"
 
 namespace divvy {
 namespace {
 
-TaskState state_after_failure(int exit_status) {
-    switch (exit_status) {
-        case code::download_failed: return TaskState::downloading;
-        case code::upload_failed: return TaskState::upload_failed;
-        case code::aborted_by_user:
-        case code::aborted_by_project:
-        case code::not_started_by_deadline: return TaskState::aborted;
-        default: return TaskState::failed;
-    }
+// Absent unless the file's transfer has failed.
+std::optional<TaskEvent> stranded_by(const File& file, int exit_status, std::string_view transfer) {
+    const auto* const failed = std::get_if<file_state::Failed>(&file.state);
+    if (failed == nullptr) return std::nullopt;
+    return task_event::Stranded{{exit_status, fmt::format("{} failed: {}: {} (error {})", transfer,
+                                                          file.name, failed->cause, failed->code)}};
 }
 
-void make_reportable(Task& task, TaskState state, Time now) {
-    task.state = state;
-    task.ready_to_report = true;
-    task.completed = now;
-}
-
-std::string transfer_error(const File& file) {
-    return fmt::format("{}: {} (error {})", file.name, file.error, file.status);
-}
-
-void advance_download(Project& project, Task& task, Time now) {
-    if (project.version_of(task) == nullptr) return;
-    bool complete = true;
+std::optional<TaskEvent> end_of_downloads(const Project& project, const Task& task) {
+    if (project.version_of(task) == nullptr) return std::nullopt;
+    bool is_complete = true;
     for (const FileRef* ref : project.files_needed_by(task)) {
         const File* const file = project.file(ref->file_name);
-        if (file != nullptr && file->has_failed()) {
-            return fail_task(project, task,
-                             {code::download_failed, "download failed: " + transfer_error(*file)},
-                             now);
-        }
-        complete = complete && file != nullptr && file->is_present();
+        is_complete = is_complete && file != nullptr && file->is_present();
+        if (file != nullptr && file->is<file_state::Failed>())
+            return stranded_by(*file, code::download_failed, "download");
     }
-    task.state = complete ? TaskState::ready : TaskState::downloading;
+    if (!is_complete) return std::nullopt;
+    return task_event::FilesArrived{};
 }
 
-void advance_upload(Project& project, Task& task, Time now) {
+std::optional<TaskEvent> end_of_uploads(const Project& project, const Task& task) {
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
-        if (file == nullptr) continue;
-        if (file->awaits_upload()) return;
-        if (file->has_failed()) {
-            return fail_task(project, task,
-                             {code::upload_failed, "upload failed: " + transfer_error(*file)}, now);
-        }
+        if (file != nullptr && (file->awaits_upload() || file->is<file_state::Failed>()))
+            return stranded_by(*file, code::upload_failed, "upload");
     }
-    make_reportable(task, TaskState::uploaded, now);
-    // A project that limits tasks in progress may have more now.
-    if (const AppVersion* version = project.version_of(task)) {
-        project.work_backoff.erase(version->resource());
-    }
+    return task_event::FilesSent{};
+}
+
+bool has_missed_start(const Task& task, Time now) {
+    return task.deadline != Time{} && now > task.deadline && task.is_unstarted() &&
+           now >= task.waiting()->postponed.until;
 }
 
 bool is_superseded(const AppVersion& version, const Project& project) {
@@ -73,54 +58,59 @@ bool is_superseded(const AppVersion& version, const Project& project) {
 
 }  // namespace
 
-void fail_task(Project& project, Task& task, const TaskFailure& failure, Time now) {
-    task.exit_status = failure.exit_status;
-    task.stderr_text.insert(0, "<message>\n" + failure.message + "</message>\n");
-    task.progress.reset();
-    make_reportable(task, state_after_failure(failure.exit_status), now);
-    ++project.failed;
+Effects apply(State& state, Advance /*event*/, Time now) {
+    Effects effects;
+    for (Project& project : state.projects) {
+        for (Task& task : project.tasks) {
+            const auto take = [&](const std::optional<TaskEvent>& event) {
+                if (event) apply({state, project, task, now, effects}, *event);
+            };
+            if (has_missed_start(task, now)) {
+                take(task_event::Stranded{
+                    {code::not_started_by_deadline, "not started by its deadline"}});
+            } else if (task.is<task_state::Downloading>()) {
+                take(end_of_downloads(project, task));
+            } else if (task.is<task_state::Uploading>()) {
+                take(end_of_uploads(project, task));
+            }
+        }
+    }
+    return effects;
 }
 
-std::vector<Task*> advance_tasks(Project& project, Time now) {
-    std::vector<Task*> reportable;
-    for (Task& task : project.tasks) {
-        if (task.ready_to_report) continue;
-        const bool is_late =
-            task.deadline != Time{} && now > task.deadline && now >= task.postponed_until;
-        if (task.has_work_left() && !task.progress && is_late) {
-            fail_task(project, task, {code::not_started_by_deadline, "not started by its deadline"},
-                      now);
-        } else if (task.state < TaskState::ready) {
-            advance_download(project, task, now);
-        } else if (task.state == TaskState::uploading) {
-            advance_upload(project, task, now);
-        } else if (task.state != TaskState::ready) {
-            make_reportable(task, task.state, now);
-        }
-        if (task.ready_to_report) reportable.push_back(&task);
+Effects apply(State& state, const CpuUses& event, Time /*now*/) {
+    std::map<std::pair<Project*, const AppVersion*>, std::vector<double>> by_version;
+    for (const auto& [id, cpus] : event.by_task) {
+        Project* const project = state.project(id.project_url);
+        by_version[{project, project->version_of(*project->task(id.name))}].push_back(cpus);
     }
-    return reportable;
+    Effects effects;
+    for (const auto& [app, uses] : by_version) {
+        const double mean =
+            std::reduce(uses.begin(), uses.end()) / static_cast<double>(uses.size());
+        if (learn_cpu_use(app.first->stats_for(*app.second), mean)) effects.replan = When::now;
+    }
+    return effects;
 }
 
 std::vector<Transfer> wanted_transfers(const Project& project) {
     std::vector<Transfer> transfers;
     std::set<const File*> seen;
     const auto fetch = [&](const File* file) {
-        if (file == nullptr || file->status != file_absent || file->download_urls.empty()) return;
+        if (file == nullptr || !file->is<file_state::Absent>() || file->download_urls.empty())
+            return;
         if (seen.insert(file).second) transfers.push_back({file->name, Direction::download});
     };
     for (const Task& task : project.tasks) {
-        if (task.ready_to_report) continue;
-        if (task.state == TaskState::uploading ||
-            (task.state == TaskState::ready && task.progress)) {
+        if (task.is<task_state::Downloading>()) {
+            for (const FileRef* ref : project.files_needed_by(task)) {
+                fetch(project.file(ref->file_name));
+            }
+        } else if (task.is<task_state::Uploading>() || task.progress() != nullptr) {
             for (const FileRef& ref : task.outputs) {
                 const File* const file = project.file(ref.file_name);
                 if (file == nullptr || !file->awaits_upload()) continue;
                 transfers.push_back({file->name, Direction::upload});
-            }
-        } else if (task.state < TaskState::ready) {
-            for (const FileRef* ref : project.files_needed_by(task)) {
-                fetch(project.file(ref->file_name));
             }
         }
     }
@@ -131,7 +121,7 @@ std::vector<Transfer> wanted_transfers(const Project& project) {
     return transfers;
 }
 
-std::vector<std::string> collect_garbage(Project& project, Time now) {
+Effects collect_garbage(Project& project, Time now) {
     std::unordered_set<std::string_view> workunits;
     std::set<const AppVersion*> versions_in_use;
     std::unordered_set<std::string> files;
@@ -156,29 +146,14 @@ std::vector<std::string> collect_garbage(Project& project, Time now) {
     project.versions = std::move(versions);
 
     for (const FileRef& ref : project.own_files) files.insert(ref.file_name);
-    std::vector<std::string> unneeded;
+    Effects effects{.save = When::now};
     for (auto& [name, file] : project.files) {
         if (file.sticky_until != Time{} && now > file.sticky_until) file.sticky = false;
-        if (!file.sticky && !file.is_user_file && !files.contains(name)) unneeded.push_back(name);
+        if (!file.sticky && !file.is_user_file && !files.contains(name))
+            effects.unneeded_files.push_back({project.url, name});
     }
-    for (const std::string& name : unneeded) project.files.erase(name);
-    return unneeded;
-}
-
-std::vector<std::string> forget_work(Project& project) {
-    project.tasks.clear();
-    project.own_files.clear();
-    if (!project.anonymous_platform) {
-        project.apps.clear();
-        project.versions.clear();
-    }
-    for (auto& [name, file] : project.files) file.sticky = false;
-    project.version_stats.clear();
-    project.work_backoff.clear();
-    project.partial_backoff.clear();
-    project.resources_without_apps.clear();
-    project.transfer_retries = {};
-    return collect_garbage(project, {});
+    for (const FileId& id : effects.unneeded_files) project.files.erase(id.name);
+    return effects;
 }
 
 }  // namespace divvy

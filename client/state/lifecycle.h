@@ -1,20 +1,27 @@
-// A task's way from state to state, and the files that each state needs moved.
+// What ties tasks to their files: which are to be moved, what follows once they are, and which
+// are no longer needed.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
-#include "model/state/project.h"
-#include "state/rules/exit_outcome.h"
+#include "model/state/state.h"
+#include "state/effects.h"
 
 namespace divvy {
 
-// Ends a task that has no process, to be reported as an error.
-void fail_task(Project& project, Task& task, const TaskFailure& failure, Time now);
+// Comes before each plan.
+struct Advance {};
 
 // Moves on each task whose transfers are over, or that missed its deadline without starting.
-// Returns those that have become ready to report.
-std::vector<Task*> advance_tasks(Project& project, Time now);
+Effects apply(State& state, Advance event, Time now);
+
+// The CPUs that running GPU tasks have been seen to keep busy.
+struct CpuUses {
+    std::map<TaskId, double> by_task;
+};
+Effects apply(State& state, const CpuUses& event, Time now);
 
 struct Transfer {
     std::string file_name;
@@ -24,11 +31,7 @@ struct Transfer {
 // In the order of the tasks that wait for them, and then the files that belong to no task.
 std::vector<Transfer> wanted_transfers(const Project& project);
 
-// Forgets the workunits, superseded app versions and files that no task needs, and returns the
-// names of the files, to be deleted.
-std::vector<std::string> collect_garbage(Project& project, Time now);
-
-// Forgets all tasks, and the apps and files that the project sent. Returns the files' names.
-std::vector<std::string> forget_work(Project& project);
+// Forgets the workunits, superseded app versions and files that no task needs.
+Effects collect_garbage(Project& project, Time now);
 
 }  // namespace divvy

@@ -9,7 +9,9 @@
 #include "model/base/names.h"
 #include "model/base/result.h"
 #include "model/base/text.h"
+#include "state/file_transitions.h"
 #include "state/rules/backoff.h"
+#include "state/task_transitions.h"
 
 namespace divvy {
 namespace {
@@ -41,12 +43,12 @@ Result<> add_file(Project& project, const File& offered, Time now) {
         file.is_served_gzipped = offered.is_served_gzipped;
         file.executable = file.executable || offered.executable;
         if (!offered.signature.empty()) file.signature = offered.signature;
-        if (file.has_failed()) {
-            std::tie(file.status, file.md5, file.size) =
-                std::tuple{file_absent, offered.md5, offered.size};
+        if (file.is<file_state::Failed>()) {
+            mark_missing(project, file);
+            std::tie(file.md5, file.size) = std::pair{offered.md5, offered.size};
         }
     }
-    if (file.executable) file.require_signature();
+    if (file.executable) require_signature(project, file);
     return {};
 }
 
@@ -79,7 +81,8 @@ Result<> add_version(Project& project, const AppVersion& offered) {
         usable = failure("\"{}\" is not a safe folder name", offered.file_prefix);
     }
     if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
-    for (const FileRef& ref : offered.files) project.file(ref.file_name)->require_signature();
+    for (const FileRef& ref : offered.files)
+        require_signature(project, *project.file(ref.file_name));
     const auto key = [](const AppVersion& v) {
         return std::tie(v.app_name, v.version_num, v.platform, v.plan_class);
     };
@@ -206,9 +209,21 @@ void note_supply(Project& project, const std::string& resource, const WorkReques
     }
 }
 
+std::size_t forget_acknowledged(State& state, Project& project, const SchedulerReply& reply,
+                                Time now) {
+    const std::set<std::string> names{reply.acknowledged.begin(), reply.acknowledged.end()};
+    Effects effects;
+    for (Task& task : project.tasks) {
+        if (names.contains(task.name))
+            apply({state, project, task, now, effects}, task_event::Acknowledged{});
+    }
+    return std::erase_if(project.tasks,
+                         [](const Task& task) { return task.is<task_state::Reported>(); });
+}
+
 }  // namespace
 
-std::vector<std::string> accept_reply(Project& project, const SchedulerReply& reply,
+std::vector<std::string> accept_reply(State& state, Project& project, const SchedulerReply& reply,
                                       const Contact& contact, Time now, double chance) {
     std::vector<std::string> refusals;
     const auto note = [&](const Result<>& result) {
@@ -217,10 +232,7 @@ std::vector<std::string> accept_reply(Project& project, const SchedulerReply& re
     };
     accept_account(project, reply);
 
-    const std::set<std::string> acknowledged{reply.acknowledged.begin(), reply.acknowledged.end()};
-    const std::size_t reported = std::erase_if(project.tasks, [&](const Task& task) {
-        return task.ready_to_report && acknowledged.contains(task.name);
-    });
+    const std::size_t reported = forget_acknowledged(state, project, reply, now);
     // A server that takes no notice of a report would otherwise be sent it again and again.
     const bool ignored_report = contact.reason == ContactReason::results_due && reported == 0;
     schedule_next_contact(project, reply, !reply.project_is_down && !ignored_report, now, chance);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "model/plan/contact.h"
+#include "model/state/state.h"
 
 namespace divvy {
 
@@ -12,7 +13,7 @@ namespace divvy {
 // and when to ask again. Returns a sentence for each part that was refused. Aborts, trickle
 // messages, feeds, the signing key and the meaning of preferences are left to the caller. `chance`
 // is as in backoff.h.
-std::vector<std::string> accept_reply(Project& project, const SchedulerReply& reply,
+std::vector<std::string> accept_reply(State& state, Project& project, const SchedulerReply& reply,
                                       const Contact& contact, Time now, double chance);
 
 // An account manager's resource share comes before the project's own.

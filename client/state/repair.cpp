@@ -8,18 +8,20 @@
 #include <unordered_set>
 
 #include "model/base/boinc_codes.h"
-#include "state/lifecycle.h"
+#include "state/file_transitions.h"
+#include "state/task_transitions.h"
 
 namespace divvy {
 namespace {
 
 class Repairer {
 public:
-    Repairer(const State& state, const DiskFacts& disk, Time now) : disk_{disk}, now_{now} {
+    Repairer(State& state, const DiskFacts& disk, Time now)
+        : state_{state}, disk_{disk}, now_{now} {
         for (const Project& project : state.projects) {
             for (const Task& task : project.tasks) {
-                if (task.has_work_left() && task.progress)
-                    claimants_[task.progress->slot].insert(project.id_of(task));
+                if (task.progress() != nullptr)
+                    claimants_[task.progress()->slot].insert(project.id_of(task));
             }
         }
     }
@@ -29,10 +31,10 @@ public:
         if (!project.anonymous_platform) require_signatures(project);
         for (auto& [name, file] : project.files) check_download(project, file);
         for (Task& task : project.tasks) {
-            check_state(project, task);
-            if (task.state == TaskState::uploading && !task.ready_to_report) {
-                check_outputs(project, task);
-            }
+            if (auto* ended = std::get_if<task_state::ReadyToReport>(&task.state);
+                ended != nullptr && ended->completed == Time{})
+                ended->completed = now_;
+            if (task.is<task_state::Uploading>()) check_outputs(project, task);
             if (!task.has_work_left()) continue;
             check_slot(project, task);
             check_needs(project, task);
@@ -59,40 +61,27 @@ private:
     static void require_signatures(Project& project) {
         for (const AppVersion& version : project.versions) {
             for (const FileRef& ref : version.files) {
-                if (File* const file = project.file(ref.file_name)) file->require_signature();
+                if (File* const file = project.file(ref.file_name))
+                    require_signature(project, *file);
             }
         }
     }
 
-    void check_download(const Project& project, File& file) {
-        if (file.status > file_present) file.status = file_absent;
+    void check_download(Project& project, File& file) {
         if (!file.is_present() || !file.upload_urls.empty()) return;
         const std::optional<Bytes> size = disk_.size_of(project, file.name);
         const bool has_known_size =
             disk_.trusts_sizes && file.size > Bytes{} && !file.download_urls.empty();
         if (size && (!has_known_size || size == file.size)) return;
-        file.status = file_absent;
+        mark_missing(project, file);
         repairs_.push_back({project.display_name(),
                             fmt::format("The file {} is gone or has the wrong size", file.name)});
-    }
-
-    void check_state(const Project& project, Task& task) {
-        const bool is_known =
-            TaskState::received <= task.state && task.state <= TaskState::upload_failed;
-        // A failed download is reported in the state in which it failed, but with an exit status.
-        const bool is_premature =
-            task.ready_to_report && task.exit_status == 0 &&
-            (task.state <= TaskState::ready || task.state == TaskState::uploading);
-        if (is_known && !is_premature) return;
-        note(project, task, "was in an impossible state, and goes on");
-        task.ready_to_report = false;
-        if (!is_known) task.state = TaskState::downloading;
     }
 
     void check_outputs(Project& project, Task& task) {
         const auto is_lost = [&](const FileRef& ref) {
             const File* const file = project.file(ref.file_name);
-            if (file == nullptr || (file->status == file_absent && !file->uploaded)) {
+            if (file == nullptr || file->is<file_state::Absent>()) {
                 return !ref.optional;
             }
             return file->awaits_upload() && disk_.size_of(project, file->name) != file->size;
@@ -103,10 +92,10 @@ private:
 
     // Of two tasks with one slot, it is not known whose files are in it.
     void check_slot(const Project& project, Task& task) {
-        if (!task.progress) return;
-        const int slot = task.progress->slot;
+        if (task.progress() == nullptr) return;
+        const int slot = task.progress()->slot;
         if (disk_.has_slot(slot) && claimants_[slot].size() == 1) return;
-        task.progress.reset();
+        task.waiting()->progress.reset();
         note(project, task, "has lost its slot, and starts again");
     }
 
@@ -125,7 +114,7 @@ private:
         for (const FileRef* ref : project.files_needed_by(task)) {
             const File* const file = project.file(ref->file_name);
             if (file != nullptr && file->is_present()) continue;
-            task.state = TaskState::downloading;
+            take(project, task, task_event::FileLost{});
             if (file != nullptr && (file->is_user_file || !file->download_urls.empty())) continue;
             return fail(project, task, {code::download_failed, unknown_file(*ref)});
         }
@@ -135,11 +124,18 @@ private:
         return fmt::format("the state file does not say where {} belongs", ref.file_name);
     }
 
+    // The state is saved as a whole afterwards, and the repairs have words of their own.
+    void take(Project& project, Task& task, const TaskEvent& event) {
+        Effects effects;
+        apply({state_, project, task, now_, effects}, event);
+    }
+
     void fail(Project& project, Task& task, const TaskFailure& failure) {
-        fail_task(project, task, failure, now_);
+        take(project, task, task_event::Stranded{failure});
         note(project, task, "is reported as failed: " + failure.message);
     }
 
+    State& state_;
     const DiskFacts& disk_;
     Time now_;
     std::map<int, std::set<TaskId>> claimants_;  // by slot
@@ -147,6 +143,33 @@ private:
 };
 
 }  // namespace
+
+void adopt_slots(State& state, std::span<const FoundSlot> slots) {
+    std::multimap<int, task_state::Waiting*> claims;
+    for (Project& project : state.projects) {
+        for (Task& task : project.tasks) {
+            if (const Progress* progress = task.progress())
+                claims.emplace(progress->slot, task.waiting());
+        }
+    }
+    for (const auto& [id, found] : slots) {
+        Task* const task = state.task(id);
+        task_state::Waiting* const owner = task == nullptr ? nullptr : task->waiting();
+        // The state file may still give the slot to the task that had it before.
+        for (auto [claim, end] = claims.equal_range(found.slot); claim != end; ++claim) {
+            std::optional<Progress>& progress = claim->second->progress;
+            if (claim->second != owner && progress && progress->slot == found.slot)
+                progress.reset();
+        }
+        if (owner == nullptr) continue;
+        Progress& progress = owner->progress ? *owner->progress : owner->progress.emplace();
+        if (found.checkpoint.elapsed >= progress.checkpoint.elapsed)
+            progress.checkpoint = found.checkpoint;
+        progress.current = progress.checkpoint;
+        std::tie(progress.slot, progress.gpu_ids, progress.peak_memory, progress.peak_disk) =
+            std::tie(found.slot, found.gpu_ids, found.peak_memory, found.peak_disk);
+    }
+}
 
 std::vector<Repair> repair(State& state, const DiskFacts& disk, Time now) {
     for (ModeSetting* mode : {&state.run_mode, &state.gpu_mode, &state.network_mode}) {

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,15 @@ struct Repair {
     std::string project;  // its name
     std::string text;
 };
+
+struct FoundSlot {
+    TaskId task;
+    Progress progress;
+};
+
+// Gives each task of a state that was just read its slot and its last checkpoint again. The slots
+// know better than the state file, which is not rewritten for progress.
+void adopt_slots(State& state, std::span<const FoundSlot> slots);
 
 // Afterwards each task can either go on, perhaps from its start, or be reported.
 std::vector<Repair> repair(State& state, const DiskFacts& disk, Time now);

@@ -37,7 +37,7 @@ struct TaskRow {
     QString plan_class;
     QString resources;
     QString waits_because;
-    TaskState state = TaskState::received;
+    ResultState state = ResultState::received;
     int exit_status = 0;
 
     bool has_begun = false;

@@ -35,7 +35,7 @@ TaskRow read_task(const XmlElement& element) {
                  .plan_class = in.text("plan_class"),
                  .resources = in.text("resources"),
                  .waits_because = in.text("scheduler_wait_reason"),
-                 .state = static_cast<TaskState>(in.integer("state")),
+                 .state = static_cast<ResultState>(in.integer("state")),
                  .exit_status = in.integer("exit_status"),
                  .is_urgent = in.flag("edf_scheduled"),
                  .is_suspended = in.flag("suspended_via_gui"),
@@ -49,7 +49,7 @@ TaskRow read_task(const XmlElement& element) {
                  .received = in.time("received_time"),
                  .deadline = in.time("report_deadline")};
     task.key = task.project_url + '\n' + task.name;
-    if (task.state == TaskState::uploading || task.state == TaskState::uploaded)
+    if (task.state == ResultState::uploading || task.state == ResultState::uploaded)
         task.fraction_done = 1;
     if (const XmlElement process = in["active_task"]) read_process(Fields{process}, task);
     return task;

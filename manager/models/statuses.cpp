@@ -29,9 +29,9 @@ TaskStatus failure_of(const TaskRow& task) {
         case code::download_failed: return {Tr::tr("Failed"), Tr::tr("a download failed")};
         default: break;
     }
-    if (task.state == TaskState::upload_failed)
+    if (task.state == ResultState::upload_failed)
         return {Tr::tr("Failed"), Tr::tr("an upload failed")};
-    return {task.state == TaskState::aborted ? aborted : Tr::tr("Failed"),
+    return {task.state == ResultState::aborted ? aborted : Tr::tr("Failed"),
             Tr::tr("exit status %1").arg(task.exit_status)};
 }
 
@@ -47,17 +47,17 @@ QString why_it_waits(const TaskRow& task, int suspension) {
 
 Stage stage_of(const TaskRow& task) {
     switch (task.state) {
-        case TaskState::uploading:
-        case TaskState::uploaded: return Stage::finished;
-        case TaskState::failed:
-        case TaskState::aborted:
-        case TaskState::upload_failed: return Stage::failed;
+        case ResultState::uploading:
+        case ResultState::uploaded: return Stage::finished;
+        case ResultState::failed:
+        case ResultState::aborted:
+        case ResultState::upload_failed: return Stage::failed;
         default: break;
     }
     if (task.is_ready_to_report) return Stage::failed;
     if (task.has_ended) return Stage::finished;
     if (task.is_suspended || task.is_project_suspended) return Stage::held;
-    if (task.state != TaskState::ready) return Stage::downloading;
+    if (task.state != ResultState::ready) return Stage::downloading;
     return task.is_running ? Stage::running : Stage::waiting;
 }
 
@@ -77,7 +77,7 @@ TaskStatus status_of(const TaskRow& task, const ClientStatus& client) {
         case Stage::downloading: return {Tr::tr("Downloading"), suspension_text(network)};
         case Stage::finished:
             if (task.has_ended) return {Tr::tr("Ended"), {}};
-            if (task.state == TaskState::uploading)
+            if (task.state == ResultState::uploading)
                 return {Tr::tr("Uploading"), suspension_text(network)};
             return {Tr::tr("Ready to report"), {}};
         case Stage::failed: return failure_of(task);

@@ -84,7 +84,7 @@ void exercise(const std::function<TableOf<Row>*(QObject*)>& make_table,
 TaskRow task_named(const QString& key, int figure) {
     return {.key = key,
             .name = key,
-            .state = static_cast<TaskState>(figure),
+            .state = static_cast<ResultState>(figure),
             .is_running = figure % 2 == 0,
             .fraction_done = figure / 8.0,
             .remaining = Seconds{figure}};
@@ -135,7 +135,7 @@ protected:
                 std::make_shared<TaskRow>(TaskRow{.key = name,
                                                   .name = name,
                                                   .waits_because = QString{"it waits for "} + name,
-                                                  .state = TaskState::ready,
+                                                  .state = ResultState::ready,
                                                   .remaining = Seconds{left}}));
         }
         table->set_rows(rows);

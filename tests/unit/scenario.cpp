@@ -112,7 +112,7 @@ FetchPlan Scenario::fetch() const {
 Scenario& Scenario::run() {
     for (const Step& step : reconcile(plan(), world())) {
         if (step.action == Action::start) {
-            std::optional<Progress>& progress = state.task(step.placement.task)->progress;
+            std::optional<Progress>& progress = state.task(step.placement.task)->progress();
             if (!progress) progress.emplace();
             if (step.placement.assignment) progress->gpu_ids = step.placement.assignment->gpu_ids();
             runs.push_back({step.placement});
@@ -139,7 +139,7 @@ Scenario& Scenario::let_stopping_tasks_end() {
 
 Scenario& Scenario::checkpoint() {
     for (Run& run : runs) {
-        state.task(run.placement.task)->progress->checkpoint.elapsed += Seconds{1};
+        state.task(run.placement.task)->progress()->checkpoint.elapsed += Seconds{1};
         if (run.placement.leaving) run.phase = RunPhase::stopping;
     }
     return run().let_stopping_tasks_end();
@@ -148,7 +148,7 @@ Scenario& Scenario::checkpoint() {
 Scenario& Scenario::finish(const std::string& name) {
     std::erase_if(runs, [&](const Run& run) { return run.placement.task.name == name; });
     task(name).state = TaskState::uploading;
-    task(name).progress.reset();
+    task(name).progress().reset();
     return run();
 }
 

@@ -4,16 +4,16 @@
 
 namespace divvy {
 
-void measure_disk(Context& context) {
-    refresh_host(context.state.host, context.dir.root());
-    context.state.disk_used = {};
-    for (Project& project : context.state.projects) {
-        project.disk_used = size_of_folder(context.dir.project(project.url));
+void measure_disk(State& state, const DataDir& dir) {
+    refresh_host(state.host, dir.root());
+    state.disk_used = {};
+    for (Project& project : state.projects) {
+        project.disk_used = size_of_folder(dir.project(project.url));
         for (const Task& task : project.tasks) {
-            if (task.progress)
-                project.disk_used += size_of_folder(context.dir.slot(task.progress->slot));
+            if (task.progress())
+                project.disk_used += size_of_folder(dir.slot(task.progress()->slot));
         }
-        context.state.disk_used += project.disk_used;
+        state.disk_used += project.disk_used;
     }
 }
 

@@ -1,11 +1,12 @@
 // How much of the disk each project takes.
 #pragma once
 
-#include "daemon/core/context.h"
+#include "host/system/data_dir.h"
+#include "model/state/state.h"
 
 namespace divvy {
 
 // Walks the projects' folders and the slots.
-void measure_disk(Context& context);
+void measure_disk(State& state, const DataDir& dir);
 
 }  // namespace divvy

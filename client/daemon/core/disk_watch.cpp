@@ -14,21 +14,19 @@ constexpr std::string_view pause_notice =
 
 bool DiskWatch::is_sound() {
     if (const std::string lack = lack_of(least_room); !lack.empty()) pause(lack);
-    return context_.state.disk_fault.empty();
+    return !is_paused_;
 }
 
 void DiskWatch::pause(const std::string& cause) {
-    if (!context_.state.disk_fault.empty()) return;
-    context_.state.disk_fault = cause;
-    context_.log.alert(fmt::format("{}: {}", pause_notice, cause));
+    if (std::exchange(is_paused_, true)) return;
+    on_fault_(cause);
+    log_.alert(fmt::format("{}: {}", pause_notice, cause));
     timer_.after(retry_interval, [this] { try_again(); });
-    context_.changed();
 }
 
 // People keep either folder on a disk of its own.
 std::string DiskWatch::lack_of(Bytes room) const {
-    const DataDir& dir = context_.dir;
-    for (const Path& folder : {dir.root(), dir.projects(), dir.slots()}) {
+    for (const Path& folder : {dir_.root(), dir_.projects(), dir_.slots()}) {
         if (std::string lack = lack_of_room(folder, room); !lack.empty()) return lack;
     }
     return {};
@@ -37,11 +35,11 @@ std::string DiskWatch::lack_of(Bytes room) const {
 void DiskWatch::try_again() {
     if (!lack_of(room_to_resume).empty() || !save_())
         return timer_.after(retry_interval, [this] { try_again(); });
-    context_.state.disk_fault.clear();
-    context_.log.notices().withdraw(pause_notice);
-    context_.log.info("The data directory can be written to again");
+    is_paused_ = false;
+    on_fault_({});
+    log_.notices().withdraw(pause_notice);
+    log_.info("The data directory can be written to again");
     on_recovery();
-    context_.changed();
 }
 
 }  // namespace divvy

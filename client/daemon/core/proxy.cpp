@@ -22,9 +22,9 @@ Proxy proxy_of_environment() {
 
 }  // namespace
 
-Proxy proxy_in_force(const Context& context) {
-    if (context.state.proxy.is_set()) return context.state.proxy;
-    const Proxy& configured = context.config.options.http.proxy;
+Proxy proxy_in_force(const State& state, const Config& config) {
+    if (state.proxy.is_set()) return state.proxy;
+    const Proxy& configured = config.options.http.proxy;
     return configured.is_set() ? configured : proxy_of_environment();
 }
 

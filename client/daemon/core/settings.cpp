@@ -59,15 +59,16 @@ Result<std::string> find_project_url(const State& state, const std::string& name
 }  // namespace
 
 void Settings::read_all() {
-    context_.state.host.topology = read_topology();
-    refresh_host(context_.state.host, context_.dir.root());
-    for (Project& project : context_.state.projects) {
-        if (path_exists(context_.dir.project(project.url) / app_config_file)) {
-            context_.log.info(project, "Found app_config.xml");
+    State& state = store_.edit(Change::circumstance);
+    state.host.topology = read_topology();
+    refresh_host(state.host, store_.dir().root());
+    for (Project& project : state.projects) {
+        if (path_exists(store_.dir().project(project.url) / app_config_file)) {
+            log_.info(project, "Found app_config.xml");
         }
-        const int before = context_.log.last_number();
-        context_.log.report(load_app_config(context_.dir, project));
-        context_.log.withdraw_mended(
+        const int before = log_.last_number();
+        log_.report(load_app_config(store_.dir(), project));
+        log_.withdraw_mended(
             fmt::format("projects/{}/{}", project_folder_name(project.url), app_config_file),
             before);
     }
@@ -75,10 +76,10 @@ void Settings::read_all() {
 }
 
 void Settings::read_config() {
-    const int before = context_.log.last_number();
-    context_.config = config_in_force();
-    context_.log.withdraw_mended(cc_config_file, before);
-    adjust_(context_.config);
+    const int before = log_.last_number();
+    Config& config = inputs_.edit().config = config_in_force();
+    log_.withdraw_mended(cc_config_file, before);
+    adjust_(config);
     choose_among_devices();
     ++reading_.number;
     if (on_read) on_read();
@@ -90,39 +91,38 @@ void Settings::use_devices(std::vector<Device> devices) {
 }
 
 void Settings::choose_among_devices() {
-    context_.gpus = choose_gpus(devices_, context_.config);
+    inputs_.edit().gpus = choose_gpus(devices_, inputs_->config);
 
     std::vector<std::string> lines;
-    for (const Gpu& gpu : context_.gpus) {
+    for (const Gpu& gpu : inputs_->gpus) {
         const GpuReport report = describe_gpu(gpu);
         lines.push_back(fmt::format("{}: {}; {}", gpu.is_declared() ? "Declared" : "OpenCL",
                                     gpu_title(report), join(gpu_facts(report), "; ")));
     }
     if (lines.empty()) lines.emplace_back("No usable GPUs found");
     if (lines != gpu_lines_) {
-        for (const std::string& line : lines) context_.log.info(line);
+        for (const std::string& line : lines) log_.info(line);
         const Result<> listed =
-            replace_file(context_.dir / coproc_info_file, write_coproc_info(context_.gpus),
+            replace_file(store_.dir() / coproc_info_file, write_coproc_info(inputs_->gpus),
                          Access::anyone_reads, Durability::cached);
-        if (!listed) context_.log.info(listed.error());
+        if (!listed) log_.info(listed.error());
     }
     gpu_lines_ = lines;
-    context_.changed();
 }
 
 Config Settings::config_in_force() {
-    const Path last_good = context_.dir / last_good_file;
-    const Result<std::string> text = read_file_if_present(context_.dir / cc_config_file);
-    if (!text) context_.log.alert(text.error());
-    if (size_of_file(context_.dir / cc_config_file) == Bytes{0})
-        context_.log.alert("cc_config.xml:1: the file is empty, so nothing is set");
+    const Path last_good = store_.dir() / last_good_file;
+    const Result<std::string> text = read_file_if_present(store_.dir() / cc_config_file);
+    if (!text) log_.alert(text.error());
+    if (size_of_file(store_.dir() / cc_config_file) == Bytes{0})
+        log_.alert("cc_config.xml:1: the file is empty, so nothing is set");
     Parsed<Config> parsed = read_cc_config(text.value_or(""));
     Config adjusted = parsed.value;
     adjust_(adjusted);
     const Problems misfits =
-        check_config(adjusted, choose_gpus(devices_, adjusted), context_.state, cc_config_file);
+        check_config(adjusted, choose_gpus(devices_, adjusted), store_.state(), cc_config_file);
     parsed.problems.insert(parsed.problems.end(), misfits.begin(), misfits.end());
-    context_.log.report(parsed.problems);
+    log_.report(parsed.problems);
     reading_ = {reading_.number, text.value_or("")};
     if (!text) reading_.errors.push_back(text.error());
     for (const Problem& problem : parsed.problems) {
@@ -135,61 +135,60 @@ Config Settings::config_in_force() {
         } else if (read_file(last_good) != text) {
             // The file may hold a proxy's password.
             const Result<> kept = replace_file(last_good, *text, Access::owner_only);
-            if (!kept) context_.log.alert(kept.error());
+            if (!kept) log_.alert(kept.error());
         }
         return parsed.value;
     }
     const Result<std::string> earlier = read_file(last_good);
     if (reading_.number == 0 && !earlier) {
-        context_.log.alert("cc_config.xml has errors; defaults stand in for what is wrong");
+        log_.alert("cc_config.xml has errors; defaults stand in for what is wrong");
         return parsed.value;
     }
-    context_.log.alert("cc_config.xml has errors; the last good settings stay in force");
-    return reading_.number > 0 ? context_.config : read_cc_config(*earlier).value;
+    log_.alert("cc_config.xml has errors; the last good settings stay in force");
+    return reading_.number > 0 ? inputs_->config : read_cc_config(*earlier).value;
 }
 
 bool Settings::has_unread_edit() const {
-    return read_file(context_.dir / cc_config_file).value_or("") != reading_.text;
+    return read_file(store_.dir() / cc_config_file).value_or("") != reading_.text;
 }
 
 void Settings::read_preferences() {
-    const int before = context_.log.last_number();
-    context_.log.report(load_preferences(context_.dir, context_.state, context_.preferences));
+    const int before = log_.last_number();
+    log_.report(load_preferences(store_.dir(), store_.state(), inputs_.edit().preferences));
     for (const char* file : {web_preferences_file, own_preferences_file})
-        context_.log.withdraw_mended(file, before);
-    measure_disk(context_);
-    context_.changed();
+        log_.withdraw_mended(file, before);
+    measure_disk(store_.edit(Change::measurement), store_.dir());
 }
 
 // A date in the future would keep every later change out.
 bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
     const Preferences offered = read_web_preferences(file, "").value;
-    const Time known = std::min(context_.preferences.modified, wall_clock());
-    const Path path = context_.dir / web_preferences_file;
+    const Time known = std::min(inputs_->preferences.modified, wall_clock());
+    const Path path = store_.dir() / web_preferences_file;
     if (offered.source.empty() || (!overrules && offered.modified <= known) ||
         read_file(path) == file) {
         return false;
     }
     if (const Result<> saved = replace_file(path, file); !saved) {
-        context_.log.alert(saved.error());
+        log_.alert(saved.error());
         return false;
     }
-    context_.log.info("New computing preferences from " + offered.source);
+    log_.info("New computing preferences from " + offered.source);
     read_preferences();
     return true;
 }
 
 Result<std::string> Settings::text_with(PolicyChange change) const {
-    const Result<const Gpu*> gpu = find_gpu(context_.gpus, change.device);
+    const Result<const Gpu*> gpu = find_gpu(inputs_->gpus, change.device);
     if (!gpu) return error_of(gpu);
     for (PolicyChange::Percent& each : change.projects) {
-        const Result<std::string> url = find_project_url(context_.state, each.project);
+        const Result<std::string> url = find_project_url(store_.state(), each.project);
         if (!url) return error_of(url);
         each.project = *url;
     }
-    const Path path = context_.dir / cc_config_file;
+    const Path path = store_.dir() / cc_config_file;
     Result<std::string> edited = read_file_if_present(path).and_then(
-        [&](const std::string& text) { return edit_policy(text, change, *gpu, context_.gpus); });
+        [&](const std::string& text) { return edit_policy(text, change, *gpu, inputs_->gpus); });
     if (!edited) return error_of(edited);
     for (const Problem& problem : read_cc_config(*edited).problems) {
         if (problem.severity != Severity::error) continue;
@@ -216,9 +215,9 @@ std::vector<Gpu> Settings::gpus_under(const Config& config) const {
 
 Result<> Settings::change_policy(const PolicyChange& change) {
     Result<> written = text_with(change).and_then(
-        [&](const std::string& text) { return replace_file(context_.dir / cc_config_file, text); });
+        [&](const std::string& text) { return replace_file(store_.dir() / cc_config_file, text); });
     if (!written) return written;
-    context_.log.info("GPU sharing was changed in cc_config.xml");
+    log_.info("GPU sharing was changed in cc_config.xml");
     read_config();
     return {};
 }

@@ -4,7 +4,8 @@
 #include <functional>
 #include <vector>
 
-#include "daemon/core/context.h"
+#include "daemon/core/inputs.h"
+#include "daemon/core/store.h"
 #include "model/base/result.h"
 
 namespace divvy {
@@ -12,8 +13,13 @@ namespace divvy {
 class Settings {
 public:
     // `adjust` has the last word on each configuration that is read, for command-line flags.
-    Settings(Context& context, std::vector<Device> devices, std::function<void(Config&)> adjust)
-        : context_{context}, devices_{std::move(devices)}, adjust_{std::move(adjust)} {}
+    Settings(Log& log, Store& store, WatchedInputs& inputs, std::vector<Device> devices,
+             std::function<void(Config&)> adjust)
+        : log_{log},
+          store_{store},
+          inputs_{inputs},
+          devices_{std::move(devices)},
+          adjust_{std::move(adjust)} {}
 
     // cc_config.xml, each app_config.xml, and the CPUs that the client is allowed.
     void read_all();
@@ -55,7 +61,9 @@ private:
     Config config_in_force();
     void choose_among_devices();
 
-    Context& context_;
+    Log& log_;
+    Store& store_;
+    WatchedInputs& inputs_;
     std::vector<Device> devices_;
     std::function<void(Config&)> adjust_;
     std::vector<std::string> gpu_lines_;  // as last logged

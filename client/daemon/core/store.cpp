@@ -1,200 +1,82 @@
 #include "daemon/core/store.h"
 
-#include "daemon/core/clock.h"
-#include "host/system/files.h"
-#include "host/system/memory.h"
-#include "state/gpu/fallback.h"
-#include "wire/records/crypto.h"
-#include "wire/records/histories.h"
-#include "wire/state/gpu_history_file.h"
-#include "wire/state/hang_file.h"
-#include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
-#include "wire/state/retry_file.h"
-#include "wire/state/state_file.h"
+#include "daemon/core/slot_files.h"
+#include "daemon/core/trickles.h"
+#include "host/app/slot.h"
+#include "model/base/names.h"
+#include "wire/app/app_messages.h"
 
 namespace divvy {
-namespace {
 
-constexpr const char* next_file = "client_state_next.xml";
-constexpr const char* previous_file = "client_state_prev.xml";
-constexpr Seconds save_delay{50};
+State& Store::edit(Change change) {
+    if (change == Change::statistic || change == Change::setting) save_soon();
+    if (change == Change::circumstance || change == Change::setting) replan_(When::now);
+    if (change == Change::setting) has_unsaved_setting_ = true;
+    return state_;
+}
 
-}  // namespace
-
-Result<> Store::load() {
-    std::optional<State> salvaged;
-    bool is_any_damaged = false;
-    // A whole "next" file is the newest: the last client died just before it could rename it.
-    for (const std::string name : {next_file, state_file, previous_file}) {
-        if (!path_exists(context_.dir / name)) continue;
-        const auto read = [&] { return read_file(context_.dir / name, longest_state_file); };
-        Result<std::string> text = read();
-        if (!text) return error_of(text);
-        const std::string md5 = md5_hex(*text);
-        Result<Parsed<State>> parsed = read_state(std::move(*text), name);
-        if (parsed) {
-            context_.log.report(parsed->problems);
-            return adopt_state(std::move(parsed->value), name, md5);
-        }
-        if (name == next_file) continue;
-        is_any_damaged = true;
-        if (!salvaged) salvaged = salvage_state(read().value_or(""), name);
-        if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
+void Store::perform(const Effects& effects) {
+    for (const auto& [urgency, project, text] : effects.log) log_.add(urgency, project, text);
+    const bool is_stored = write_down(effects);
+    for (const TaskId& id : effects.job_log) log_job(id);
+    for (const SlotChange& change : effects.slots) change_slot(change, is_stored);
+    for (const auto& [url, name] : effects.unneeded_files) {
+        if (is_stored && is_safe_file_name(name)) remove_path(dir_.project(url) / name);
     }
-    if (is_any_damaged) make_do_with(std::move(salvaged));
-    return {};
+    replan_(effects.replan);
 }
 
-Result<> Store::adopt_state(State state, const std::string& name, const std::string& md5) {
-    context_.state = std::move(state);
-    if (name == previous_file) {
-        context_.log.alert("Going on from " + name);
-        // The lost file may have been one contact ahead, and a number must never go back.
-        for (Project& project : context_.state.projects) ++project.rpc_seqno;
+bool Store::write_down(const Effects& effects) {
+    if (effects.save == When::now) return save_or_pause();
+    if (effects.saves_gpu_failures) files_.save_gpu_failures();
+    if (effects.saves_version_stats) files_.save_version_stats();
+    if (effects.save == When::soon || !effects.journal.empty()) save_soon();
+    if (effects.journal.empty()) return true;
+    if (!state_.disk_fault.empty()) return false;
+    // Nothing may follow an entry that was cut short, so a failure begins a new journal.
+    return files_.journal(effects.journal,
+                          effects.must_sync ? Durability::on_disk : Durability::cached) ||
+           save_or_pause();
+}
+
+void Store::change_slot(const SlotChange& change, bool is_stored) {
+    const Path slot = dir_.slot(change.slot);
+    const Project* const project = state_.project(change.task.project_url);
+    const Task* const task = state_.task(change.task);
+    if (task == nullptr) return void(clear_slot(slot));
+    switch (change.kind) {
+        case SlotChange::Kind::checkpoint:
+            if (const Result<> written = write_slot_record(dir_, *project, *task);
+                !written && disk_.is_sound())
+                log_.alert(*project, written.error());
+            return;
+        case SlotChange::Kind::keep: return keep_slot(slot, change.note);
+        case SlotChange::Kind::discard:
+            return discard_work(dir_, *project, *task, slot, change.note);
+        case SlotChange::Kind::release:
+            collect_trickle_up(*this, log_, change.task, slot);
+            // Until the task's end is stored, the slot is what a restart would go by.
+            if (is_stored) clear_slot(slot);
     }
-    const Result<std::string> journal =
-        read_file_if_present(context_.dir / journal_file, longest_state_file);
-    if (!journal) return error_of(journal);
-    const Result<int> replayed = replay_journal(*journal, md5, context_.state);
-    if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
-    if (name == state_file && *replayed == 0) state_md5_ = md5;
-    return {};
 }
 
-void Store::make_do_with(std::optional<State> salvaged) {
-    if (salvaged) context_.state = std::move(*salvaged);
-    context_.log.alert(
-        fmt::format("No whole state file is left. {} tasks were saved from the damaged one; any "
-                    "others are lost, "
-                    "unless their projects send them again.",
-                    context_.state.task_count()));
-}
-
-Result<> Store::keep_aside(const std::string& name, const std::string& cause) {
-    const std::string aside =
-        fmt::format("{}.damaged-{:.0f}", name, wall_clock().time_since_epoch().count());
-    Result<> moved = move_file(context_.dir / name, context_.dir / aside);
-    if (moved) context_.log.alert(fmt::format("{}; the file is kept as {}", cause, aside));
-    return moved;
-}
-
-Result<> Store::keep_aside_if_damaged(const std::string& name, const StoredError& error) {
-    if (error.fault == StoredFault::later_format) return failure("{}", error.text);
-    return keep_aside(name, error.text);
-}
-
-Result<> Store::load_version_stats() {
-    if (!path_exists(context_.dir / learned_file)) return {};
-    const Result<std::string> text = read_file(context_.dir / learned_file);
-    if (!text) return error_of(text);
-    const auto read = read_learned(*text, context_.state);
-    return read ? Result<>{} : keep_aside_if_damaged(learned_file, read.error());
-}
-
-Result<> Store::load_hangs() {
-    if (!path_exists(context_.dir / hang_file)) return {};
-    const Result<std::string> text = read_file(context_.dir / hang_file);
-    if (!text) return error_of(text);
-    const auto records = read_hangs(*text);
-    if (!records) return keep_aside_if_damaged(hang_file, records.error());
-    context_.state.hangs = *records;
-    return {};
-}
-
-Result<> Store::load_retries() {
-    saved_retries_ = write_retries({});
-    if (!path_exists(context_.dir / retry_file)) return {};
-    const Result<std::string> text = read_file(context_.dir / retry_file);
-    if (!text) return error_of(text);
-    const auto retries = read_retries(*text);
-    if (!retries) return keep_aside_if_damaged(retry_file, retries.error());
-    context_.state.retries = *retries;
-    saved_retries_ = *text;
-    return {};
-}
-
-Result<> Store::load_gpu_history() {
-    if (!path_exists(context_.dir / gpu_history_file)) return {};
-    const auto history = read_file(context_.dir / gpu_history_file).and_then(read_gpu_history_file);
-    if (!history) return keep_aside(gpu_history_file, history.error());
-    context_.state.gpu_history = *history;
-    return {};
-}
-
-void Store::save_gpu_history() {
-    history_saved_at_ = steady_clock();
-    if (context_.state.gpu_history.empty()) return;
-    const Result<> saved = replace_file(context_.dir / gpu_history_file,
-                                        write_gpu_history_file(context_.state.gpu_history));
-    if (!saved) context_.log.alert(saved.error());
-}
-
-void Store::save_version_stats() {
-    std::string text = write_learned(context_.state);
-    if (text == saved_version_stats_) return;
-    const Result<> saved = replace_file(context_.dir / learned_file, text);
-    if (!saved) return context_.log.alert(saved.error());
-    saved_version_stats_ = std::move(text);
-}
-
-void Store::save_retries() {
-    prune_retries(context_.state);
-    std::string text = write_retries(context_.state.retries);
-    if (text == saved_retries_) return;
-    const Result<> saved = replace_file(context_.dir / retry_file, text);
-    if (!saved) return context_.log.alert(saved.error());
-    saved_retries_ = std::move(text);
-}
-
-void Store::save_credit(const Project& project) {
-    XmlWriter out{credit_history_root};
-    write_credit_history(out, project);
-    const Result<> saved = replace_file(context_.dir.statistics(project.url), out.finish());
-    if (!saved) context_.log.alert(project, saved.error());
-}
-
-void Store::save_traffic() {
-    XmlWriter out{traffic_history_root};
-    write_traffic_history(out, context_.state.traffic);
-    std::string text = out.finish();
-    if (context_.state.traffic.empty() || text == saved_traffic_) return;
-    const Result<> saved = replace_file(context_.dir / traffic_history_file, text);
-    if (!saved) return context_.log.alert(saved.error());
-    saved_traffic_ = std::move(text);
+void Store::log_job(const TaskId& id) {
+    const Project& project = *state_.project(id.project_url);
+    const Task& task = *project.task(id.name);
+    const AppVersion* const version = project.version_of(task);
+    if (version == nullptr) return;
+    const double operations = project.workunit_of(task)->fpops_estimate;
+    const Result<> logged = append_to_file(
+        dir_.job_log(project.url),
+        job_log_line(task, Seconds{operations / version->speed()}, operations, wall_clock()));
+    if (!logged) log_.alert(project, logged.error());
 }
 
 Result<> Store::save() {
-    Result<> done = claim().and_then([&] { return write_state_file(); });
-    give_back_free_memory();
-    if (!done) return done;
-    save_version_stats();
-    save_retries();
-    save_traffic();
-    if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
-    return {};
-}
-
-Result<> Store::write_state_file() {
-    const DataDir& dir = context_.dir;
-    const std::string text = write_state(context_.state, context_.gpus);
-    const Proxy& proxy = context_.state.proxy;
-    const bool has_password = !proxy.http.password.empty() || !proxy.socks.password.empty();
-    Result<> done =
-        write_file(dir / next_file, text, has_password ? Access::owner_only : Access::anyone_reads,
-                   Durability::on_disk);
-    if (!done) remove_path(dir / next_file);
-    if (done && path_exists(dir / state_file))
-        done = move_file(dir / state_file, dir / previous_file);
-    if (done) done = move_file(dir / next_file, dir / state_file);
-    if (!done) return done;
-    state_md5_ = md5_hex(text);
-    journal_begun_ = false;
-    save_timer_.cancel();
-    // The journal may go only once the renaming is on disk.
-    done = flush_to_disk(dir.root());
-    if (done) remove_path(dir / journal_file);
-    return done;
+    return files_.save().map([&] {
+        save_timer_.cancel();
+        has_unsaved_setting_ = false;
+    });
 }
 
 bool Store::save_or_pause() {
@@ -204,27 +86,13 @@ bool Store::save_or_pause() {
 }
 
 void Store::save_after_loading() {
-    disk_.is_sound() && !state_md5_.empty() && claim() ? save_soon() : void(save_or_pause());
+    disk_.is_sound() && files_.can_journal() && files_.claim() ? save_soon()
+                                                               : void(save_or_pause());
 }
 
 void Store::save_soon() {
+    constexpr Seconds save_delay{50};
     if (!save_timer_.is_set()) save_timer_.after(save_delay, [this] { save_or_pause(); });
-}
-
-// Nothing may follow an entry that was cut short.
-bool Store::record(const Project& project, const Task& task, Durability durability) {
-    if (!context_.state.disk_fault.empty()) return false;
-    const Path path = context_.dir / journal_file;
-    const std::string entry = journal_entry(project, task);
-    const Result<> written =
-        journal_begun_ ? append_to_file(path, entry, durability)
-                       : replace_file(path, journal_header(state_md5_) + entry).and_then([&] {
-                             return flush_to_disk(context_.dir.root());
-                         });
-    if (!written) return save_or_pause();
-    journal_begun_ = true;
-    save_soon();
-    return true;
 }
 
 }  // namespace divvy

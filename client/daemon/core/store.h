@@ -1,75 +1,78 @@
-// Keeping the state on disk: client_state.xml, and between its writes a journal.
+// The state's owner. Everyone else reads it, and changes it only through here, so what is stored
+// and when a plan is made follow from the change itself.
 #pragma once
 
-#include <string>
+#include <functional>
 
-#include "daemon/core/context.h"
+#include "daemon/core/clock.h"
 #include "daemon/core/disk_watch.h"
-#include "model/base/result.h"
-#include "wire/state/stored_error.h"
+#include "daemon/core/state_files.h"
+#include "state/effects.h"
 
 namespace divvy {
 
+// What a change is, where no rule in client/state says what it calls for.
+enum class Change {
+    measurement,   // it goes with the next save, and plans see it when they next come
+    statistic,     // it is stored within a minute
+    circumstance,  // it needs a new plan
+    setting,       // it needs both, and a GUI RPC stores it before it answers
+};
+
 class Store {
 public:
-    explicit Store(Context& context)
-        : context_{context}, disk_{context, [this] { return save(); }}, save_timer_{context.loop} {}
+    Store(EventLoop& loop, Log& log, DataDir dir, const Inputs& inputs,
+          std::function<void(When)> replan)
+        : log_{log},
+          dir_{std::move(dir)},
+          replan_{std::move(replan)},
+          files_{state_, dir_, log, inputs.gpus},
+          disk_{loop, log, dir_, [this] { return save(); },
+                [this](std::string fault) {
+                    edit(Change::circumstance).disk_fault = std::move(fault);
+                }},
+          save_timer_{loop} {}
 
+    const State& state() const { return state_; }
+    const DataDir& dir() const { return dir_; }
+    StateFiles& files() { return files_; }
     DiskWatch& disk() { return disk_; }
 
-    // Has to succeed before the state file is written.
-    std::function<Result<>()> claim = [] { return Result<>{}; };
+    // Runs one of the `apply` functions of client/state, and carries out its effects.
+    template <class... Event>
+    Effects send(const Event&... event) {
+        Effects effects = apply(state_, event..., wall_clock());
+        perform(effects);
+        return effects;
+    }
+    // Leaves to the caller what is to be done to processes and GPUs.
+    void perform(const Effects& effects);
 
-    // Reads the newest whole state file and the journal that follows on from it. A damaged file is
-    // kept aside.
-    Result<> load();
+    State& edit(Change change);
+    Project& edit(Change change, const std::string& url) { return *edit(change).project(url); }
 
-    // Adds what was learned of apps to the projects, once they are all there. A damaged file is
-    // kept aside.
-    Result<> load_version_stats();
-
-    Result<> load_hangs();
-    Result<> load_retries();
-    Result<> load_gpu_history();
-    void save_gpu_history();
-
-    Result<> save();
-    void save_version_stats();
-    // Drops the records that are no longer needed first.
-    void save_retries();
-    void save_credit(const Project& project);
-
-    // A failure pauses all work until it can be saved. Says whether it was.
-    bool save_or_pause();
-
+    // Stores the settings that are not stored yet.
+    Result<> commit() { return has_unsaved_setting_ ? save() : Result<>{}; }
     // At once if the state file alone does not give what was loaded, and otherwise soon.
     void save_after_loading();
-
-    // Within a minute.
-    void save_soon();
-
-    // Stores one task's new state at once, and says whether it could. What is only cached survives
-    // the client's death, but perhaps not the computer's.
-    bool record(const Project& project, const Task& task,
-                Durability durability = Durability::on_disk);
+    Result<> save();
 
 private:
-    Result<> adopt_state(State state, const std::string& name, const std::string& md5);
-    void make_do_with(std::optional<State> salvaged);
-    Result<> write_state_file();
-    void save_traffic();
-    Result<> keep_aside_if_damaged(const std::string& name, const StoredError& error);
-    Result<> keep_aside(const std::string& name, const std::string& cause);
+    // A failure pauses all work until the state can be saved. Says whether it was.
+    bool save_or_pause();
+    void save_soon();
+    bool write_down(const Effects& effects);
+    void change_slot(const SlotChange& change, bool is_stored);
+    void log_job(const TaskId& id);
 
-    Context& context_;
+    State state_;
+    Log& log_;
+    DataDir dir_;
+    std::function<void(When)> replan_;
+    StateFiles files_;
     DiskWatch disk_;
     Timer save_timer_;
-    std::string state_md5_;  // of the state file, once a journal can follow on from that
-    std::string saved_version_stats_;
-    std::string saved_retries_;
-    std::string saved_traffic_;
-    Seconds history_saved_at_ = steady_clock();
-    bool journal_begun_ = false;
+    bool has_unsaved_setting_ = false;
 };
 
 }  // namespace divvy

@@ -46,13 +46,13 @@ void DeviceWatch::look(Handler then) {
 }
 
 bool DeviceWatch::is_one_missing() const {
-    if (context_.config.options.no_gpus) return false;
-    if (!lost_.empty() || !context_.state.recovering_gpus.empty()) return true;
+    if (inputs_.config.options.no_gpus) return false;
+    if (!lost_.empty() || !state_.recovering_gpus.empty()) return true;
     const bool is_booting = steady_clock() - started_at_ < boot_time;
-    if (is_booting && context_.gpus.empty()) return true;
-    for (const Project& project : context_.state.projects) {
+    if (is_booting && inputs_.gpus.empty()) return true;
+    for (const Project& project : state_.projects) {
         for (const AppVersion& version : project.versions) {
-            if (!lacks_gpu(version, context_.gpus)) continue;
+            if (!lacks_gpu(version, inputs_.gpus)) continue;
             const auto needs_it = [&](const Task& task) {
                 return task.has_work_left() && project.version_of(task) == &version;
             };
@@ -64,32 +64,31 @@ bool DeviceWatch::is_one_missing() const {
 
 void DeviceWatch::start_look() {
     if (std::exchange(is_looking_, true)) return;
-    context_.loop.in_background(
-        [] { return detect_devices().devices; },
-        [this, told = std::exchange(waiting_, {})](std::vector<Device> found) {
-            is_looking_ = false;
-            take(std::move(found));
-            for (const Handler& then : told) then();
-            if (!waiting_.empty()) start_look();
-            context_.changed();
-        });
+    loop_.in_background([] { return detect_devices().devices; },
+                        [this, told = std::exchange(waiting_, {})](std::vector<Device> found) {
+                            is_looking_ = false;
+                            take(std::move(found));
+                            for (const Handler& then : told) then();
+                            if (!waiting_.empty()) start_look();
+                            keep_up();
+                        });
 }
 
 // What was measured of a card differs from look to look, so only another set of cards is taken.
 void DeviceWatch::take(std::vector<Device> devices) {
     // A card that breaks a driver which used to answer is as good as gone.
-    if (std::ranges::none_of(context_.gpus, has_failed_probe, &Gpu::device))
+    if (std::ranges::none_of(inputs_.gpus, has_failed_probe, &Gpu::device))
         std::erase_if(devices, has_failed_probe);
-    const std::set<std::string> before = ids_of(context_.gpus);
-    const std::set<std::string> now = ids_of(choose_gpus(devices, context_.config));
+    const std::set<std::string> before = ids_of(inputs_.gpus);
+    const std::set<std::string> now = ids_of(choose_gpus(devices, inputs_.config));
     if (now == before) return;
-    for (const Gpu& gpu : context_.gpus) {
+    for (const Gpu& gpu : inputs_.gpus) {
         if (now.contains(gpu.id)) continue;
         lost_.insert(gpu.id);
-        context_.log.alert(gpu.label() + " is gone. Its tasks are kept, and Divvy looks for it.");
+        log_.alert(gpu.label() + " is gone. Its tasks are kept, and Divvy looks for it.");
     }
     if (std::erase_if(lost_, [&](const std::string& id) { return now.contains(id); }) > 0)
-        context_.log.info("A GPU that was gone is back");
+        log_.info("A GPU that was gone is back");
     looks_ = 0;
     timer_.cancel();
     settings_.use_devices(std::move(devices));

@@ -7,8 +7,14 @@ namespace divvy {
 
 class DeviceWatch {
 public:
-    DeviceWatch(Context& context, Settings& settings)
-        : context_{context}, settings_{settings}, timer_{context.loop} {}
+    DeviceWatch(EventLoop& loop, Log& log, const State& state, const Inputs& inputs,
+                Settings& settings)
+        : loop_{loop},
+          log_{log},
+          state_{state},
+          inputs_{inputs},
+          settings_{settings},
+          timer_{loop} {}
 
     // To be called before each plan.
     void keep_up();
@@ -21,7 +27,10 @@ private:
     void start_look();
     void take(std::vector<Device> devices);
 
-    Context& context_;
+    EventLoop& loop_;
+    Log& log_;
+    const State& state_;
+    const Inputs& inputs_;
     Settings& settings_;
     Timer timer_;
     std::vector<Handler> waiting_;

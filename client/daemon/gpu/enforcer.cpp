@@ -20,7 +20,7 @@ Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) 
         warn_of_posing(gpu);
         return Environment{};
     }
-    if (retry_of(context_.state, placement.task).strikes > 0)
+    if (retry_of(state_, placement.task).strikes > 0)
         (*environment)[gate::variable::each_launch] = "1";
     renderers_.add_to(*environment);
     if (placement.assignment->mechanism == EnforceWith::mps) lead_to_mps(*environment);
@@ -29,7 +29,7 @@ Result<Environment> Enforcer::admit(const Placement& placement, const Gpu& gpu) 
 
 void Enforcer::warn_of_posing(const Gpu& gpu) {
     if (!gpu.is_posing || std::exchange(has_warned_of_posing_, true)) return;
-    context_.log.info(fmt::format(
+    log_.info(fmt::format(
         "{} is a CPU that only the gate shows as a GPU. A task without the gate sees a CPU device, "
         "and fails if it insists on a GPU.",
         gpu.label()));
@@ -39,7 +39,7 @@ void Enforcer::warn_of_posing(const Gpu& gpu) {
 void Enforcer::lead_to_mps(Environment& environment) {
     if (!mps_) {
         Result<MpsDaemon> started = MpsDaemon::start();
-        if (!started) return context_.log.alert(started.error() + "; time_gate stands in for mps");
+        if (!started) return log_.alert(started.error() + "; time_gate stands in for mps");
         mps_.emplace(std::move(*started));
     }
     environment[gate::variable::mps_folder] = mps_->folder();

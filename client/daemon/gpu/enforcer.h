@@ -12,7 +12,8 @@ namespace divvy {
 
 class Enforcer {
 public:
-    explicit Enforcer(Context& context) : context_{context}, renderers_{context} {}
+    Enforcer(EventLoop& loop, Log& log, const State& state, WatchedInputs& inputs)
+        : log_{log}, state_{state}, renderers_{loop, log, inputs} {}
 
     Renderers& renderers() { return renderers_; }
 
@@ -35,7 +36,8 @@ private:
     void warn_of_posing(const Gpu& gpu);
     void lead_to_mps(Environment& environment);
 
-    Context& context_;
+    Log& log_;
+    const State& state_;
     Renderers renderers_;
     std::map<std::string, GpuControl> controls_;
     std::optional<MpsDaemon> mps_;

@@ -27,8 +27,7 @@ public:
         : owner_{owner},
           listener_{std::move(listener)},
           page_file_{page_file},
-          arrivals_{owner.context_.loop, listener_.get(), Readiness::readable,
-                    [this] { welcome(); }} {}
+          arrivals_{owner.loop_, listener_.get(), Readiness::readable, [this] { welcome(); }} {}
 
 private:
     struct Caller {
@@ -42,7 +41,7 @@ private:
             int index = 0;
             while (callers_.contains(index)) ++index;
             if (index >= gate::max_renderers || !invite(caller, index, page_file_)) continue;
-            Watch hang_up{owner_.context_.loop, caller.get(), Readiness::readable,
+            Watch hang_up{owner_.loop_, caller.get(), Readiness::readable,
                           [this, index] { part_with(index); }};
             callers_.emplace(index, Caller{std::move(caller), std::move(hang_up)});
             owner_.note_arrival(index);

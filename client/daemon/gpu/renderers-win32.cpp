@@ -78,8 +78,7 @@ public:
     RendererListener(Renderers& owner, std::pair<Socket, Socket> ends)
         : owner_{owner},
           ends_{std::move(ends)},
-          watch_{owner.context_.loop, ends_.first.get(), Readiness::readable,
-                 [this] { attend(); }} {}
+          watch_{owner.loop_, ends_.first.get(), Readiness::readable, [this] { attend(); }} {}
     RendererListener(const RendererListener&) = delete;
     ~RendererListener() {
         if (relay_ != nullptr) UnregisterWaitEx(relay_, INVALID_HANDLE_VALUE);

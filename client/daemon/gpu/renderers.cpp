@@ -52,10 +52,10 @@ void Renderers::note_departure(int index) {
 
 void Renderers::note_presence() {
     const bool has_renderer = !present_.empty();
-    if (std::exchange(context_.desktop.has_renderer, has_renderer) == has_renderer) return;
-    context_.log.info(has_renderer ? "A program under divvy-run is drawing"
-                                   : "No program under divvy-run is left");
-    context_.changed();
+    if (inputs_->desktop.has_renderer == has_renderer) return;
+    inputs_.edit().desktop.has_renderer = has_renderer;
+    log_.info(has_renderer ? "A program under divvy-run is drawing"
+                           : "No program under divvy-run is left");
 }
 
 }  // namespace divvy

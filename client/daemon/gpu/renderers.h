@@ -5,7 +5,8 @@
 #include <optional>
 #include <set>
 
-#include "daemon/core/context.h"
+#include "daemon/core/inputs.h"
+#include "daemon/core/log.h"
 #include "gate/frame_page.h"
 #include "gpu/shared_memory.h"
 #include "host/process/child_process.h"
@@ -15,7 +16,8 @@ namespace divvy {
 
 class Renderers {
 public:
-    explicit Renderers(Context& context) : context_{context} {}
+    Renderers(EventLoop& loop, Log& log, WatchedInputs& inputs)
+        : loop_{loop}, log_{log}, inputs_{inputs} {}
 
     // Renderers find a client by the number of its GUI RPC port.
     Result<> listen(int port);
@@ -35,7 +37,9 @@ private:
     void note_departure(int index);
     void note_presence();
 
-    Context& context_;
+    EventLoop& loop_;
+    Log& log_;
+    WatchedInputs& inputs_;
     std::optional<SharedMemory> memory_;
     std::shared_ptr<RendererListener> listener_;
     std::set<int> present_;

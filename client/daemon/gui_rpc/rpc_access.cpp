@@ -35,12 +35,12 @@ bool RpcAccess::read_settings() {
     const std::vector<std::string> hosts = listed_hosts();
     next_look_up_ = {};
     look_up(hosts);
-    return !hosts.empty() || context_.config.options.allow_remote_gui_rpc;
+    return !hosts.empty() || options_.allow_remote_gui_rpc;
 }
 
 std::vector<std::string> RpcAccess::listed_hosts() {
-    const Result<std::string> text = read_file_if_present(context_.dir / remote_hosts_file);
-    if (!text) context_.log.alert(text.error());
+    const Result<std::string> text = read_file_if_present(dir_ / remote_hosts_file);
+    if (!text) log_.alert(text.error());
     return remote_hosts_in(text.value_or(""));
 }
 
@@ -48,7 +48,7 @@ std::vector<std::string> RpcAccess::listed_hosts() {
 void RpcAccess::look_up(const std::vector<std::string>& hosts) {
     if (hosts.empty() || is_looking_up_ || steady_clock() < next_look_up_) return;
     is_looking_up_ = true;
-    context_.loop.in_background(
+    loop_.in_background(
         [hosts] {
             decltype(addresses_) found;
             for (const std::string& host : hosts) found[host] = addresses_of(host, true);
@@ -58,19 +58,19 @@ void RpcAccess::look_up(const std::vector<std::string>& hosts) {
             for (const auto& [host, addresses] : found) {
                 const auto known = addresses_.find(host);
                 if (known != addresses_.end() && known->second == addresses) continue;
-                context_.log.info(addresses.empty() ? fmt::format("{}: cannot find the host \"{}\"",
-                                                                  remote_hosts_file, host)
-                                                    : "GUI RPCs are allowed from " + host);
+                log_.info(addresses.empty() ? fmt::format("{}: cannot find the host \"{}\"",
+                                                          remote_hosts_file, host)
+                                            : "GUI RPCs are allowed from " + host);
             }
             addresses_ = std::move(found);
             is_looking_up_ = false;
             next_look_up_ = steady_clock() + look_up_interval;
-            context_.changed();
+            on_idle_();
         });
 }
 
 bool RpcAccess::admits(const RpcCaller& caller) {
-    if (caller.is_local || context_.config.options.allow_remote_gui_rpc) return true;
+    if (caller.is_local || options_.allow_remote_gui_rpc) return true;
     const std::vector<std::string> hosts = listed_hosts();
     look_up(hosts);
     for (const std::string& host : hosts) {
@@ -81,8 +81,8 @@ bool RpcAccess::admits(const RpcCaller& caller) {
     }
     if (steady_clock() >= next_complaint_) {
         next_complaint_ = steady_clock() + complaint_interval;
-        context_.log.info(fmt::format("Refused a GUI RPC connection from {}, which is not in {}",
-                                      caller.address, remote_hosts_file));
+        log_.info(fmt::format("Refused a GUI RPC connection from {}, which is not in {}",
+                              caller.address, remote_hosts_file));
     }
     return false;
 }
@@ -95,8 +95,7 @@ void RpcAccess::note_wrong_password(const RpcCaller& caller) {
     if (caller.is_local) return;
     if (wrong_passwords_.empty()) next_amnesty_ = steady_clock() + std::chrono::minutes{1};
     if (++wrong_passwords_[caller.address] == most_wrong_passwords)
-        context_.log.info(caller.address +
-                          " is locked out for a minute after too many wrong passwords");
+        log_.info(caller.address + " is locked out for a minute after too many wrong passwords");
 }
 
 bool RpcAccess::is_locked_out(const RpcCaller& caller) {

@@ -6,7 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "daemon/core/context.h"
+#include "daemon/core/inputs.h"
+#include "daemon/core/store.h"
 #include "net/rpc_socket.h"
 #include "wire/xml/xml_writer.h"
 
@@ -18,8 +19,15 @@ Result<std::string> load_rpc_password(const DataDir& dir, Log& log);
 
 class RpcAccess {
 public:
-    RpcAccess(Context& context, std::string password)
-        : context_{context}, password_{std::move(password)} {}
+    // `on_idle` is told when a look-up has ended, which an exit waits for.
+    RpcAccess(EventLoop& loop, Log& log, const DataDir& dir, const Options& options,
+              std::string password, Handler on_idle)
+        : loop_{loop},
+          log_{log},
+          dir_{dir},
+          options_{options},
+          password_{std::move(password)},
+          on_idle_{std::move(on_idle)} {}
 
     // Reads remote_hosts.cfg, and says whether any other computer may connect.
     bool read_settings();
@@ -46,8 +54,12 @@ private:
     std::vector<std::string> listed_hosts();
     void look_up(const std::vector<std::string>& hosts);
 
-    Context& context_;
+    EventLoop& loop_;
+    Log& log_;
+    const DataDir& dir_;
+    const Options& options_;
     std::string password_;
+    Handler on_idle_;
     std::map<std::string, std::vector<std::string>> addresses_;  // by each listed host
     Seconds next_look_up_{};
     Seconds next_complaint_{};

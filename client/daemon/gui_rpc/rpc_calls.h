@@ -23,9 +23,8 @@ struct RpcCall {
 // Makes an answer of a function that changes something and has nothing to say.
 template <auto Command>
 Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    Result<> done = Command(daemon, call);
+    Result<> done = Command(daemon, call).and_then([&] { return daemon.store().commit(); });
     reply.flag("success", done.has_value());
-    daemon.context().changed();
     return done;
 }
 

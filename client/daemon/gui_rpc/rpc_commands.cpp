@@ -5,6 +5,8 @@
 #include "daemon/gui_rpc/rpc_calls.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
+#include "state/lifecycle.h"
+#include "state/project_events.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/records/fields.h"
 
@@ -17,13 +19,13 @@ Result<> quit(Daemon& daemon, const XmlElement& /*call*/) {
 }
 
 Result<> reread_cc_config(Daemon& daemon, const XmlElement& /*call*/) {
-    daemon.context().log.info("Re-reading cc_config.xml");
+    daemon.log().info("Re-reading cc_config.xml");
     daemon.settings().read_all();
     return {};
 }
 
 Result<> read_global_prefs_override(Daemon& daemon, const XmlElement& /*call*/) {
-    daemon.context().log.info("Re-reading the preferences");
+    daemon.log().info("Re-reading the preferences");
     daemon.settings().read_preferences();
     daemon.runner().refresh_init_data("");
     return {};
@@ -36,7 +38,7 @@ Result<> set_gpu_policy(Daemon& daemon, const XmlElement& call) {
 
 template <ModeSetting State::*Member>
 Result<> set_mode(Daemon& daemon, const XmlElement& call) {
-    ModeSetting& setting = daemon.context().state.*Member;
+    ModeSetting& setting = daemon.store().edit(Change::setting).*Member;
     std::optional<Mode> mode;
     if (call.child("always")) mode = Mode::always;
     if (call.child("auto")) mode = Mode::automatic;
@@ -49,41 +51,37 @@ Result<> set_mode(Daemon& daemon, const XmlElement& call) {
     } else {
         setting = {*mode};
     }
-    return daemon.store().save();
+    return {};
 }
 
-template <auto Change>
+template <auto Act>
 Result<> on_task(Daemon& daemon, const XmlElement& call) {
-    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    const Project* const project = daemon.state().project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
-    Task* const task = project->task(call.child("name").text());
+    const Task* const task = project->task(call.child("name").text());
     if (task == nullptr) return failure("no such result");
-    Change(daemon, *project, *task);
+    Act(daemon, *project, *task);
     return {};
 }
 
 template <bool Suspended>
-void suspend_task(Daemon& daemon, Project& project, Task& task) {
-    task.suspended = Suspended;
-    daemon.context().log.info(
-        project, fmt::format("task {} {} by user", task.name, Suspended ? "suspended" : "resumed"));
-    daemon.store().record(project, task);
+void suspend_task(Daemon& daemon, const Project& project, const Task& task) {
+    daemon.store().send(project.id_of(task), task_event::Suspended{Suspended});
 }
 
-void abort_task(Daemon& daemon, Project& project, Task& task) {
+void abort_task(Daemon& daemon, const Project& project, const Task& task) {
     daemon.runner().abort(project.id_of(task), {code::aborted_by_user, "aborted by the user"});
 }
 
 template <bool Abort>
 Result<> on_transfer(Daemon& daemon, const XmlElement& call) {
-    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    const Project* const project = daemon.state().project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
-    File* const file = project->file(call.child("filename").text());
+    const File* const file = project->file(call.child("filename").text());
     if (file == nullptr) return failure("No such file");
     for (const auto& [name, direction] : wanted_transfers(*project)) {
         if (name != file->name) continue;
-        file->retry.not_before = {};
-        project->retry_of(direction) = {};
+        daemon.store().send(FileId{project->url, name}, file_event::Retried{});
         if (Abort) daemon.transfers().abort(*project, *file, direction);
         return {};
     }
@@ -94,8 +92,8 @@ Result<> set_host_info(Daemon& daemon, const XmlElement& call) {
     const XmlElement host = call.child("host_info");
     if (!host) return failure("Missing host_info");
     const std::string product = host.child("product_name").text();
-    if (!product.empty()) daemon.context().state.host.product_name = product;
-    return daemon.store().save();
+    if (!product.empty()) daemon.store().edit(Change::setting).host.product_name = product;
+    return {};
 }
 
 Result<> reset_host_info(Daemon& daemon, const XmlElement& /*call*/) {
@@ -117,18 +115,13 @@ Result<> set_proxy_settings(Daemon& daemon, const XmlElement& call) {
     Problems problems;
     const auto proxy = read_record<Proxy>(call.child("proxy_info"), problems, fields::proxy);
     if (!problems.empty()) return failure("{}", problems.front().cause);
-    daemon.context().state.proxy = proxy;
+    daemon.store().edit(Change::setting).proxy = proxy;
     daemon.runner().refresh_init_data("");
-    return daemon.store().save();
+    return {};
 }
 
-// Ends every pause that came of a failure.
 Result<> network_available(Daemon& daemon, const XmlElement& /*call*/) {
-    for (Project& project : daemon.context().state.projects) {
-        if (project.contact_failures > 0) project.no_contact_before = {};
-        project.transfer_retries = {};
-        for (auto& [name, file] : project.files) file.retry.not_before = {};
-    }
+    daemon.store().send(NetworkAvailable{});
     return {};
 }
 

@@ -39,12 +39,12 @@ Result<> write_checked(const Path& path, const std::string& text, std::string_vi
 }
 
 Result<> get_cc_config(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const Path path = daemon.context().dir / cc_config_file;
+    const Path path = daemon.dir() / cc_config_file;
     return path_exists(path) ? add_file(reply, path, "cc_config") : Result<>{};
 }
 
 Result<> set_cc_config(Daemon& daemon, const XmlElement& call) {
-    const Path path = daemon.context().dir / cc_config_file;
+    const Path path = daemon.dir() / cc_config_file;
     const std::string_view wanted = trim(call.inner());
     const Result<std::string> text =
         read_file_if_present(path).and_then([&](const std::string& old) {
@@ -58,41 +58,40 @@ Result<> set_cc_config(Daemon& daemon, const XmlElement& call) {
 
 Result<> get_global_prefs_file(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     constexpr int cannot_open = -108;
-    const Context& context = daemon.context();
-    const Result<std::string> text = read_file(context.dir / web_preferences_file);
+    const Result<std::string> text = read_file(daemon.dir() / web_preferences_file);
     if (!text) return failure("{}", cannot_open);
-    const Project* const source = context.state.project(context.preferences.source);
+    const Project* const source = daemon.state().project(daemon.inputs().preferences.source);
     reply.keep_empty_fields();
     write_preferences(reply,
                       read_web_preferences(
-                          *text, source == nullptr ? context.state.venue : source->user_info.venue)
+                          *text, source == nullptr ? daemon.state().venue : source->user_info.venue)
                           .value);
     return {};
 }
 
 Result<> get_global_prefs_working(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     reply.keep_empty_fields();
-    write_preferences(reply, daemon.context().preferences);
+    write_preferences(reply, daemon.inputs().preferences);
     return {};
 }
 
 Result<> get_global_prefs_override(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const Path path = daemon.context().dir / own_preferences_file;
+    const Path path = daemon.dir() / own_preferences_file;
     if (!path_exists(path)) return failure("no prefs override file");
     return add_file(reply, path, "global_preferences");
 }
 
 Result<> set_global_prefs_override(Daemon& daemon, const XmlElement& call) {
-    const Path path = daemon.context().dir / own_preferences_file;
+    const Path path = daemon.dir() / own_preferences_file;
     const std::string text{trim(call.inner())};
     if (!text.empty()) return write_checked(path, text, "global_preferences");
     return remove_path(path) ? Result<>{} : failure("cannot remove {}", own_preferences_file);
 }
 
 Result<Path> app_config_for(Daemon& daemon, const XmlElement& call) {
-    const Project* const project = daemon.context().state.project(call.child("url").text());
+    const Project* const project = daemon.state().project(call.child("url").text());
     if (project == nullptr) return failure("no such project");
-    return daemon.context().dir.project(project->url) / app_config_file;
+    return daemon.dir().project(project->url) / app_config_file;
 }
 
 Result<> get_app_config(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
@@ -110,7 +109,7 @@ Result<> set_app_config(Daemon& daemon, const XmlElement& call) {
 }
 
 Result<> get_all_projects_list(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const std::string text = read_file(daemon.context().dir / "all_projects_list.xml").value_or("");
+    const std::string text = read_file(daemon.dir() / "all_projects_list.xml").value_or("");
     reply.open("projects");
     reply.rest(replace_all(std::string{between(text, "<projects>", "</projects>").value_or("")},
                            "\x03", " "));

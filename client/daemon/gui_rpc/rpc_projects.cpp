@@ -18,11 +18,14 @@ Result<> project_attach(Daemon& daemon, const XmlElement& call) {
     Account account{.url = call.child("project_url").text(),
                     .authenticator = call.child("authenticator").text(),
                     .project_name = call.child("project_name").text()};
-    if (asks_for_file(call)) account = account_to_init(daemon.context()).value_or(Account{});
+    if (asks_for_file(call))
+        account = account_to_init(daemon.store(), daemon.log()).value_or(Account{});
     if (account.url.empty()) return failure("Missing URL");
-    return attach_project(daemon.context(), account).map([&] {
-        daemon.context().state.project(canonical_url(account.url))->asked_by_user = wall_clock();
-    });
+    return attach_project(daemon.store(), daemon.log(), daemon.inputs().config.options, account)
+        .map([&] {
+            daemon.store().edit(Change::circumstance, canonical_url(account.url)).asked_by_user =
+                wall_clock();
+        });
 }
 
 // Attaching itself has succeeded or failed by the time that it is answered.
@@ -33,7 +36,7 @@ Result<> project_attach_poll(Daemon& /*daemon*/, const XmlElement& /*call*/, Xml
 }
 
 Result<> get_project_init_status(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const Account account = account_to_init(daemon.context()).value_or(Account{});
+    const Account account = account_to_init(daemon.store(), daemon.log()).value_or(Account{});
     reply.keep_empty_fields();
     reply.open("get_project_init_status");
     reply.field("url", account.url);
@@ -42,9 +45,10 @@ Result<> get_project_init_status(Daemon& daemon, const XmlElement& /*call*/, Xml
     return {};
 }
 
-template <auto Change>
+template <auto Act>
 Result<> on_project(Daemon& daemon, const XmlElement& call) {
-    Project* const project = daemon.context().state.project(call.child("project_url").text());
+    Project* const project =
+        daemon.store().edit(Change::setting).project(call.child("project_url").text());
     if (project == nullptr) return failure("No such project");
     for (const auto& [name, deed] :
          {std::pair{"project_update", "update requested"},
@@ -54,9 +58,9 @@ Result<> on_project(Daemon& daemon, const XmlElement& call) {
           {"project_allowmorework", "work fetch resumed"},
           {"project_detach_when_done", "detach when done set"},
           {"project_dont_detach_when_done", "detach when done cleared"}}) {
-        if (call.is(name)) daemon.context().log.info(*project, fmt::format("{} by user", deed));
+        if (call.is(name)) daemon.log().info(*project, fmt::format("{} by user", deed));
     }
-    return Change(daemon, *project).and_then([&] { return daemon.store().save(); });
+    return Act(daemon, *project);
 }
 
 template <bool Project::*Flag, bool Value>
@@ -108,7 +112,7 @@ Result<> acct_mgr_rpc_poll(Daemon& daemon, const XmlElement& /*call*/, XmlWriter
 }
 
 Result<> acct_mgr_info(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const AccountManager& manager = daemon.context().state.account_manager;
+    const AccountManager& manager = daemon.state().account_manager;
     reply.keep_empty_fields();
     reply.open("acct_mgr_info");
     reply.field("acct_mgr_url", manager.url);

@@ -46,51 +46,50 @@ Result<> get_results(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
 }
 
 Result<> get_old_results(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    write_reported_tasks(reply, daemon.context().state.reported_tasks);
+    write_reported_tasks(reply, daemon.state().reported_tasks);
     return {};
 }
 
 Result<> get_disk_usage(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    Context& context = daemon.context();
-    measure_disk(context);
+    measure_disk(daemon.store().edit(Change::measurement), daemon.dir());
     Bytes own;
-    for (const Path& path : entries_of(context.dir.root()))
+    for (const Path& path : entries_of(daemon.dir().root()))
         own += size_of_file(path).value_or(Bytes{});
-    write_disk_usage(reply, context.state, own,
-                     disk_for_projects(context.state, context.preferences));
+    write_disk_usage(reply, daemon.state(), own,
+                     disk_for_projects(daemon.state(), daemon.inputs().preferences));
     return {};
 }
 
 Result<> get_messages(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    show_messages(daemon.context().log, reply, seen_in(call));
+    show_messages(daemon.log(), reply, seen_in(call));
     return {};
 }
 
 Result<> get_message_count(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    reply.field("seqno", daemon.context().log.last_number());
+    reply.field("seqno", daemon.log().last_number());
     return {};
 }
 
 template <bool WithFeeds>
 Result<> get_notices(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    write_notices(reply, daemon.context().log.notices(), seen_in(call), WithFeeds);
+    write_notices(reply, daemon.log().notices(), seen_in(call), WithFeeds);
     return {};
 }
 
 Result<> get_statistics(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     reply.open("statistics");
-    reply.record(credit_history_root, daemon.context().state.projects, write_credit_history);
+    reply.record(credit_history_root, daemon.state().projects, write_credit_history);
     return {};
 }
 
 Result<> get_daily_xfer_history(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    reply.record(traffic_history_root, daemon.context().state.traffic, write_traffic_history);
+    reply.record(traffic_history_root, daemon.state().traffic, write_traffic_history);
     return {};
 }
 
 Result<> get_proxy_settings(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     reply.keep_empty_fields();
-    reply.record("proxy_info", daemon.context().state.proxy, fields::proxy);
+    reply.record("proxy_info", daemon.state().proxy, fields::proxy);
     return {};
 }
 
@@ -111,7 +110,7 @@ Result<> get_gpu_history(Daemon& daemon, const XmlElement& call, XmlWriter& repl
     const Time since{Seconds{parse_number(call.child("since").text()).value_or(0)}};
     daemon.runner().account();
     reply.open("gpu_history");
-    write_gpu_histories(reply, history_since(daemon.context().state.gpu_history, since));
+    write_gpu_histories(reply, history_since(daemon.state().gpu_history, since));
     return {};
 }
 

@@ -99,7 +99,7 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
         return reply_of([&](XmlWriter& reply) { return known->answer(daemon, call, reply); });
     };
     if (!is_open) return {write()};
-    daemon.plan();
+    daemon.decisions();
     return {service_.cache.reply_to(std::string{call.outer()}, daemon.revision(), write)};
 }
 

@@ -26,7 +26,7 @@ public:
     RpcSession(RpcService& service, RpcCaller caller)
         : service_{service},
           caller_{std::move(caller)},
-          web_calls_{service.daemon.context(), service.daemon.http()} {}
+          web_calls_{service.daemon.log(), service.daemon.http()} {}
 
     RpcAnswer operator()(const RpcRequest& request);
 

@@ -53,24 +53,24 @@ class Reasons {
 public:
     explicit Reasons(Daemon& daemon)
         : daemon_{daemon},
-          runs_{runs_of(daemon)},
-          explainer_{daemon.context().world(runs_)},
-          activity_{.host_platform = daemon.context().state.host.platform} {}
+          decisions_{daemon.decisions()},
+          explainer_{daemon.world(), decisions_},
+          activity_{.host_platform = daemon.state().host.platform} {}
 
     const Explainer& explainer() const { return explainer_; }
 
     const TaskActivity& operator()(const Project& project, const Task& task) {
         const RunningTask* const running =
-            task.progress ? daemon_.runner().find(project.id_of(task)) : nullptr;
+            task.progress() != nullptr ? daemon_.runner().find(project.id_of(task)) : nullptr;
         const AppVersion* const version = project.version_of(task);
         describe_process(project, task, running);
-        activity_.remaining = explainer_.time_left(project, task);
+        activity_.remaining = time_left(project, task, decisions_.ahead, daemon_.state());
         // A long queue is mostly the same again.
         if (running != nullptr || version == nullptr || version != last_idle_version_) {
             activity_.resources =
                 version == nullptr ? ""
                                    : resources_of(*version, project.app_config.usage_of(*version),
-                                                  running, daemon_.context().gpus);
+                                                  running, daemon_.inputs().gpus);
         }
         last_idle_version_ = running == nullptr ? version : nullptr;
         const std::optional<Wait> reason = explainer_.wait_of(project, task);
@@ -81,27 +81,22 @@ public:
     }
 
 private:
-    static std::vector<Run> runs_of(Daemon& daemon) {
-        daemon.plan();
-        return daemon.runner().runs();
-    }
-
     void describe_process(const Project& project, const Task& task, const RunningTask* running) {
         activity_.process.reset();
         if (running == nullptr) return;
-        const DataDir& dir = daemon_.context().dir;
+        const DataDir& dir = daemon_.dir();
         activity_.process = {running->run().phase, running->pid(),
                              running->run().placement.pressure != Pressure::none};
         for (const FileRef& ref : project.version_of(task)->files) {
             if (ref.open_name != "graphics_app") continue;
             activity_.process->graphics_program =
                 (dir.project(project.url) / ref.file_name).string();
-            activity_.process->slot = dir.slot(task.progress->slot).string();
+            activity_.process->slot = dir.slot(task.progress()->slot).string();
         }
     }
 
     Daemon& daemon_;
-    std::vector<Run> runs_;
+    const Decisions& decisions_;
     Explainer explainer_;
     TaskActivity activity_;
     const AppVersion* last_idle_version_ = nullptr;
@@ -109,25 +104,24 @@ private:
 
 ProjectActivityOf project_activity_in(Daemon& daemon) {
     return [&daemon](const Project& project) {
-        const Context& context = daemon.context();
         return ProjectActivity{
-            context.dir.project(project.url).string(),
-            disk_for_project(project.disk_used, context.state, context.preferences),
+            daemon.dir().project(project.url).string(),
+            disk_for_project(project.disk_used, daemon.state(), daemon.inputs().preferences),
             daemon.schedulers().is_busy_with(project), wall_clock()};
     };
 }
 
-Host host_shown(const Context& context) {
-    Options options = context.config.options;
+Host host_shown(const Daemon& daemon) {
+    Options options = daemon.inputs().config.options;
     options.suppress_net_info = false;
-    Host host = host_for_servers(context.state.host, options);
-    host.unknown = context.state.host.unknown;
+    Host host = host_for_servers(daemon.state().host, options);
+    host.unknown = daemon.state().host.unknown;
     if (options.ncpus > 0) host.cpus = options.ncpus;
     return host;
 }
 
-std::vector<Gpu> gpus_found(const Context& context) {
-    std::vector<Gpu> gpus = context.gpus;
+std::vector<Gpu> gpus_found(const Daemon& daemon) {
+    std::vector<Gpu> gpus = daemon.inputs().gpus;
     std::erase_if(gpus,
                   [](const Gpu& gpu) { return gpu.is_declared() && known_gpu_type(gpu.type); });
     return gpus;
@@ -136,31 +130,31 @@ std::vector<Gpu> gpus_found(const Context& context) {
 }  // namespace
 
 void show_host(Daemon& daemon, XmlWriter& out) {
-    write_host_info(out, host_shown(daemon.context()), gpus_found(daemon.context()));
+    write_host_info(out, host_shown(daemon), gpus_found(daemon));
 }
 
 void show_status(Daemon& daemon, XmlWriter& out) {
-    const World world = daemon.context().world();
+    const World world = daemon.world();
     write_cc_status(out, world.state, world.config.options, suspend_reasons_in(world), world.now);
 }
 
 void show_projects(Daemon& daemon, XmlWriter& out) {
     out.open("projects");
-    write_projects(out, daemon.context().state, project_activity_in(daemon));
+    write_projects(out, daemon.state(), project_activity_in(daemon));
     out.close();
 }
 
 void show_tasks(Daemon& daemon, XmlWriter& out, bool active_only) {
     Reasons reasons{daemon};
     out.open("results");
-    write_results(out, daemon.context().state, active_only ? TaskChoice::begun : TaskChoice::all,
+    write_results(out, daemon.state(), active_only ? TaskChoice::begun : TaskChoice::all,
                   std::ref(reasons));
     out.close();
 }
 
 void show_transfers(Daemon& daemon, XmlWriter& out) {
     out.open("file_transfers");
-    for (const Project& project : daemon.context().state.projects) {
+    for (const Project& project : daemon.state().projects) {
         for (const auto& [name, direction] : wanted_transfers(project)) {
             const File& file = *project.file(name);
             write_transfer(out, project, file,
@@ -180,26 +174,25 @@ void show_messages(const Log& log, XmlWriter& out, int seen) {
 
 void show_whole_state(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
-    const Context& context = daemon.context();
     write_whole_state(out,
-                      {context.state, host_shown(context), context.preferences, gpus_found(context),
-                       wall_clock()},
+                      {daemon.state(), host_shown(daemon), daemon.inputs().preferences,
+                       gpus_found(daemon), wall_clock()},
                       project_activity_in(daemon), std::ref(reasons));
 }
 
 void show_simple_view(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
     out.open("simple_gui_info");
-    write_projects(out, daemon.context().state, project_activity_in(daemon));
-    write_results(out, daemon.context().state, TaskChoice::begun, std::ref(reasons));
+    write_projects(out, daemon.state(), project_activity_in(daemon));
+    write_results(out, daemon.state(), TaskChoice::begun, std::ref(reasons));
     out.close();
 }
 
 void show_screensaver_view(Daemon& daemon, XmlWriter& out) {
     Reasons reasons{daemon};
     out.open("handle_get_screensaver_tasks");
-    out.field("suspend_reason", suspend_reason(computing_suspend_reason(daemon.context().world())));
-    write_results(out, daemon.context().state, TaskChoice::running, std::ref(reasons));
+    out.field("suspend_reason", suspend_reason(computing_suspend_reason(daemon.world())));
+    write_results(out, daemon.state(), TaskChoice::running, std::ref(reasons));
     out.close();
 }
 

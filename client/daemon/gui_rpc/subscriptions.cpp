@@ -63,7 +63,7 @@ void Subscriptions::publish() {
 
 void Subscriptions::update(Subscriber& subscriber, const std::vector<std::string>& parts) {
     const std::shared_ptr<RpcPeer> peer = subscriber.peer.lock();
-    const Log& log = daemon_.context().log;
+    const Log& log = daemon_.log();
     const bool has_messages = log.last_number() > subscriber.seen_message;
     if (!peer->is_ready() || (subscriber.sent == parts && !has_messages)) return;
     XmlWriter out{rpc_reply_root};

@@ -13,7 +13,7 @@ namespace divvy {
 // A subscriber that is slow to read skips updates, and is then sent the newest state.
 class Subscriptions {
 public:
-    explicit Subscriptions(Daemon& daemon) : daemon_{daemon}, timer_{daemon.context().loop} {}
+    explicit Subscriptions(Daemon& daemon) : daemon_{daemon}, timer_{daemon.loop()} {}
 
     void add(const std::weak_ptr<RpcPeer>& peer, int seen_message);
 

@@ -87,7 +87,7 @@ Result<> WebCalls::answer(const XmlElement& call, XmlWriter& reply) {
     }
     const Result<HttpRequest> request = request_for(call);
     if (!request) return error_of(request);
-    context_.log.info("Fetching " + request->url);
+    log_.info("Fetching " + request->url);
     answer =
         std::make_shared<std::string>(fmt::format("<error_num>{}</error_num>", code::in_progress));
     http_.start(*request, [answer, root = known.answer_root](const HttpResponse& response) {

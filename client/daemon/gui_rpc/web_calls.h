@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "daemon/core/context.h"
+#include "daemon/core/log.h"
 #include "model/base/result.h"
 #include "net/http.h"
 #include "wire/xml/xml.h"
@@ -17,13 +17,13 @@ namespace divvy {
 
 class WebCalls {
 public:
-    WebCalls(Context& context, Http& http) : context_{context}, http_{http} {}
+    WebCalls(Log& log, Http& http) : log_{log}, http_{http} {}
 
     static bool knows(std::string_view name);
     Result<> answer(const XmlElement& call, XmlWriter& reply);
 
 private:
-    Context& context_;
+    Log& log_;
     Http& http_;
     // By the call's name: the content of its answer, as far as there is one yet.
     std::map<std::string_view, std::shared_ptr<std::string>> answers_;

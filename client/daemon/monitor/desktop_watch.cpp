@@ -43,50 +43,51 @@ void DesktopWatch::keep_up() {
 
 bool DesktopWatch::is_needed() const {
     const auto heeds = [&](const Gpu& gpu) {
-        return gpu.is_used() && heeds_desktop(gpu, context_.config.policy.settings_for(gpu));
+        return gpu.is_used() && heeds_desktop(gpu, inputs_->config.policy.settings_for(gpu));
     };
-    const Options& options = context_.config.options;
+    const Options& options = inputs_->config.options;
     if (!options.exclusive_programs.empty() || !options.exclusive_gpu_programs.empty()) return true;
-    const Preferences& preferences = context_.preferences;
+    const Preferences& preferences = inputs_->preferences;
     if (heeds_input(preferences) || (has_battery_ && !preferences.run_on_batteries) ||
         !(preferences.other_load.when(true) + preferences.other_load.when(false)).is_zero()) {
         return true;
     }
     if (preferences.memory_limit != preferences.memory_limit_in_use &&
-        std::ranges::any_of(context_.state.projects, has_work)) {
+        std::ranges::any_of(state_.projects, has_work)) {
         return true;
     }
-    return std::ranges::any_of(context_.gpus, heeds) &&
-           std::ranges::any_of(context_.state.projects, has_gpu_work);
+    return std::ranges::any_of(inputs_->gpus, heeds) &&
+           std::ranges::any_of(state_.projects, has_gpu_work);
 }
 
 void DesktopWatch::look() {
+    Desktop desktop = inputs_->desktop;
+    look_at(desktop);
+    if (desktop != inputs_->desktop) inputs_.edit().desktop = desktop;
+    if (timer_.is_set() && looks_ > looks_before_complaint) say_what_is_unseen();
+}
+
+void DesktopWatch::look_at(Desktop& desktop) {
     if (!is_needed()) {
-        context_.desktop.is_deserted = context_.desktop.is_loaded = false;
-        context_.desktop.is_in_use = context_.desktop.sees_all_input = false;
+        desktop.is_deserted = desktop.is_loaded = false;
+        desktop.is_in_use = desktop.sees_all_input = false;
         session_.reset();
         load_ = {};
         return;
     }
-    timer_.after(look_interval, [this] {
-        const Desktop before = context_.desktop;
-        look();
-        if (context_.desktop != before) context_.changed();
-    });
+    timer_.after(look_interval, [this] { look(); });
 
-    Desktop& desktop = context_.desktop;
-    look_at_input();
+    look_at_input(desktop);
     desktop.is_loaded =
-        load_.exceeds(context_.preferences.other_load.when(desktop.is_in_use), context_.state);
+        load_.exceeds(inputs_->preferences.other_load.when(desktop.is_in_use), state_);
     if (looks_++ % looks_per_program_scan == 0) {
-        look_at_programs();
+        look_at_programs(desktop);
         desktop.is_on_batteries = has_battery_ && read_power() == Power::batteries;
     }
-    if (looks_ > looks_before_complaint) say_what_is_unseen();
 
-    for (const Gpu& gpu : context_.gpus) {
+    for (const Gpu& gpu : inputs_->gpus) {
         const std::optional<Slowdown> slowdown = enforcer_.take_slowdown(gpu.id);
-        if (!goes_by_slowdown(context_.config.policy.settings_for(gpu), desktop)) {
+        if (!goes_by_slowdown(inputs_->config.policy.settings_for(gpu), desktop)) {
             desktop.allowances.erase(gpu.id);
         } else if (slowdown) {
             Share& allowance = desktop.allowances.try_emplace(gpu.id, Share::whole()).first->second;
@@ -95,12 +96,11 @@ void DesktopWatch::look() {
     }
 }
 
-void DesktopWatch::look_at_input() {
-    Desktop& desktop = context_.desktop;
-    const Preferences& preferences = context_.preferences;
+void DesktopWatch::look_at_input(Desktop& desktop) {
+    const Preferences& preferences = inputs_->preferences;
     const Time now = wall_clock();
     if (!session_) session_.emplace();
-    const Time typed = input_.last_input(context_.config.options.ignored_terminals, now);
+    const Time typed = input_.last_input(inputs_->config.options.ignored_terminals, now);
     const Time last = std::max(typed, session_->last_input(!input_.sees_input_devices(), now));
     desktop.is_in_use = now - last < preferences.idle_time;
     desktop.is_deserted = preferences.longest_idleness > Seconds{0} && last != Time{} &&
@@ -108,33 +108,33 @@ void DesktopWatch::look_at_input() {
     desktop.sees_all_input = input_.sees_input_devices() || session_->sees_input(now);
 }
 
-void DesktopWatch::look_at_programs() {
-    const Options& options = context_.config.options;
+void DesktopWatch::look_at_programs(Desktop& desktop) {
+    const Options& options = inputs_->config.options;
     std::set<std::string> named{options.exclusive_programs.begin(),
                                 options.exclusive_programs.end()};
     named.insert(options.exclusive_gpu_programs.begin(), options.exclusive_gpu_programs.end());
-    for (const Gpu& gpu : context_.gpus) {
-        for (const ShrinkRule& rule : context_.config.policy.settings_for(gpu).shrink_for)
+    for (const Gpu& gpu : inputs_->gpus) {
+        for (const ShrinkRule& rule : inputs_->config.policy.settings_for(gpu).shrink_for)
             named.insert(rule.program);
     }
     const std::set<std::string> running = named.empty() ? named : running_programs();
     std::erase_if(named,
                   [&](const std::string& name) { return !running.contains(program_name(name)); });
-    context_.desktop.programs = named;
+    desktop.programs = named;
 }
 
 void DesktopWatch::say_what_is_unseen() {
     const auto shrinks = [&](const Gpu& gpu) {
-        return context_.config.policy.settings_for(gpu).in_use_percent < Share::whole();
+        return inputs_->config.policy.settings_for(gpu).in_use_percent < Share::whole();
     };
     const auto keeps_reserve = [&](const Gpu& gpu) {
-        const GpuSettings settings = context_.config.policy.settings_for(gpu);
+        const GpuSettings settings = inputs_->config.policy.settings_for(gpu);
         return gpu.is_used() && reserve_may_lapse(gpu, settings, choose_mechanism(gpu, settings));
     };
-    if (has_said_ || context_.desktop.sees_all_input) return;
-    const bool is_asked_for = std::ranges::any_of(context_.gpus, shrinks);
-    const bool is_preferred = heeds_input(context_.preferences);
-    if (!is_asked_for && !is_preferred && std::ranges::none_of(context_.gpus, keeps_reserve))
+    if (has_said_ || inputs_->desktop.sees_all_input) return;
+    const bool is_asked_for = std::ranges::any_of(inputs_->gpus, shrinks);
+    const bool is_preferred = heeds_input(inputs_->preferences);
+    if (!is_asked_for && !is_preferred && std::ranges::none_of(inputs_->gpus, keeps_reserve))
         return;
     has_said_ = true;
     const char* const subject =
@@ -142,7 +142,7 @@ void DesktopWatch::say_what_is_unseen() {
         : is_preferred ? "The preferences for when the computer is in use"
                        : "The GPU's reserve for the desktop holds at all times, as Divvy";
     // Web sites set such preferences by default, also for computers without a desk.
-    context_.log.add(
+    log_.add(
         is_asked_for ? Urgency::alert : Urgency::info, "",
         fmt::format(
             "{} can see only typing in terminals: no desktop session answers, and no keyboard or "

@@ -11,8 +11,9 @@ namespace divvy {
 
 class DesktopWatch {
 public:
-    DesktopWatch(Context& context, Enforcer& enforcer)
-        : context_{context}, enforcer_{enforcer}, timer_{context.loop} {}
+    DesktopWatch(EventLoop& loop, Log& log, const State& state, WatchedInputs& inputs,
+                 Enforcer& enforcer)
+        : log_{log}, state_{state}, inputs_{inputs}, enforcer_{enforcer}, timer_{loop} {}
 
     // To be called before each plan. Looks at once if it had stopped looking.
     void keep_up();
@@ -20,11 +21,14 @@ public:
 private:
     bool is_needed() const;
     void look();
-    void look_at_input();
-    void look_at_programs();
+    void look_at(Desktop& desktop);
+    void look_at_input(Desktop& desktop);
+    void look_at_programs(Desktop& desktop);
     void say_what_is_unseen();
 
-    Context& context_;
+    Log& log_;
+    const State& state_;
+    WatchedInputs& inputs_;
     Enforcer& enforcer_;
     UserInput input_;
     std::optional<DesktopSession> session_;

@@ -1,14 +1,15 @@
 // Keeps up the facts about the computer that change slowly and raise no events.
 #pragma once
 
+#include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
 
 namespace divvy {
 
 class HostInfoMonitor {
 public:
-    HostInfoMonitor(Context& context, Store& store)
-        : context_{context}, store_{store}, timer_{context.loop} {}
+    HostInfoMonitor(EventLoop& loop, Log& log, const Inputs& inputs, Store& store)
+        : loop_{loop}, log_{log}, inputs_{inputs}, store_{store}, timer_{loop} {}
 
     // To be called before each plan.
     void keep_up();
@@ -22,7 +23,9 @@ private:
     void look_for_virtualisers();
     void look_around();
 
-    Context& context_;
+    EventLoop& loop_;
+    Log& log_;
+    const Inputs& inputs_;
     Store& store_;
     Timer timer_;
     Time booted_;

@@ -34,8 +34,8 @@ Seconds LoadWatch::take_time_in_containers(const State& state) {
     Seconds more{};
     for (const Project& project : state.projects) {
         for (const Task& task : project.tasks) {
-            if (!task.progress || !contains(task.plan_class, "docker")) continue;
-            const Seconds time = times[project.id_of(task)] = task.progress->current.cpu_time;
+            if (task.progress() == nullptr || !contains(task.plan_class, "docker")) continue;
+            const Seconds time = times[project.id_of(task)] = task.progress()->current.cpu_time;
             const Seconds before =
                 container_times_.try_emplace(project.id_of(task), time).first->second;
             more += std::max(Seconds{0}, time - before);

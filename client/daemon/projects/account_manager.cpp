@@ -7,7 +7,6 @@
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "plan/gpu/gpu_choice.h"
-#include "plan/limits/suspend_reasons.h"
 #include "state/account_manager.h"
 #include "state/rules/backoff.h"
 #include "wire/config/preferences.h"
@@ -29,19 +28,20 @@ void release_all(State& state) {
 }  // namespace
 
 void AccountManagerLink::load() {
-    const Result<std::string> urls = read_file_if_present(context_.dir / manager_url_file);
-    const Result<std::string> login = read_file_if_present(context_.dir / manager_login_file);
-    if (!urls || !login) return context_.log.alert(urls ? login.error() : urls.error());
+    const Result<std::string> urls = read_file_if_present(store_.dir() / manager_url_file);
+    const Result<std::string> login = read_file_if_present(store_.dir() / manager_login_file);
+    if (!urls || !login) return log_.alert(urls ? login.error() : urls.error());
     const Result<AccountManager> manager = read_account_manager_files(*urls, *login);
-    if (!manager) return context_.log.alert(manager.error());
-    context_.state.account_manager = *manager;
-    if (!manager->is_joined()) return release_all(context_.state);
-    context_.log.info("Using account manager " + manager->name);
+    if (!manager) return log_.alert(manager.error());
+    State& state = store_.edit(Change::circumstance);
+    state.account_manager = *manager;
+    if (!manager->is_joined()) return release_all(state);
+    log_.info("Using account manager " + manager->name);
 }
 
 Result<> AccountManagerLink::join(const std::string& url, const std::string& login,
                                   const std::string& password) {
-    const AccountManager& known = context_.state.account_manager;
+    const AccountManager& known = store_.state().account_manager;
     const bool is_same = same_project(known.url, url);
     if (known.is_joined() && !is_same) return failure("attached to a different AM - detach first");
     if (login.empty()) return failure("Missing name");
@@ -56,30 +56,28 @@ Result<> AccountManagerLink::join(const std::string& url, const std::string& log
 }
 
 Result<> AccountManagerLink::synchronise() {
-    if (!context_.state.account_manager.is_joined()) return failure("Not using an account manager");
-    contact(context_.state.account_manager);
+    if (!store_.state().account_manager.is_joined()) return failure("Not using an account manager");
+    contact(store_.state().account_manager);
     return {};
 }
 
 // The projects stay attached.
 void AccountManagerLink::leave() {
     if (request_) http_.cancel(*std::exchange(request_, std::nullopt));
-    State& state = context_.state;
-    context_.log.info("Removing account manager info");
+    State& state = store_.edit(Change::setting);
+    log_.info("Removing account manager info");
     if (state.account_manager.is_joined()) feeds_.forget(state.account_manager.url);
     state.account_manager = {};
-    remove_path(context_.dir / manager_url_file);
-    remove_path(context_.dir / manager_login_file);
+    remove_path(store_.dir() / manager_url_file);
+    remove_path(store_.dir() / manager_login_file);
     release_all(state);
     feeds_.show_all();
-    store_.save_or_pause();
     outcome_ = {};
 }
 
 Time AccountManagerLink::contact_due() {
-    const State& state = context_.state;
-    if (!state.account_manager.is_joined() || request_ || !may_use_network(context_.world()))
-        return never;
+    const State& state = store_.state();
+    if (!state.account_manager.is_joined() || request_) return never;
     const Time now = wall_clock();
     if (!is_starved(state)) {
         starved_contacts_ = 0;
@@ -97,27 +95,25 @@ Time AccountManagerLink::contact_due() {
 
 void AccountManagerLink::contact(const AccountManager& manager) {
     if (request_) http_.cancel(*request_);
-    context_.log.info("Contacting account manager at " + manager.url);
+    log_.info("Contacting account manager at " + manager.url);
     outcome_ = {code::in_progress};
     starved_contact_ = never;
-    const std::vector<Gpu> gpus = gpus_offered_to(manager.url, context_.gpus);
+    const std::vector<Gpu> gpus = gpus_offered_to(manager.url, inputs_.gpus);
     const std::string body = write_account_manager_request(
-        {manager, context_.state, context_.config.options, context_.preferences,
-         read_file(context_.dir / web_preferences_file).value_or(""), gpus, wall_clock()});
+        {manager, store_.state(), inputs_.config.options, inputs_.preferences,
+         read_file(store_.dir() / web_preferences_file).value_or(""), gpus, wall_clock()});
     request_ = http_.start(
         {.url = manager.url + "rpc.php", .body = body}, [this, manager](HttpResponse response) {
             request_.reset();
             outcome_ = take_response(manager, std::move(response));
-            context_.state.account_manager.has_refused_password =
-                outcome_.code == code::bad_password;
+            AccountManager& joined = store_.edit(Change::circumstance).account_manager;
+            joined.has_refused_password = outcome_.code == code::bad_password;
             failures_ = outcome_.code == 0 ? 0 : failures_ + 1;
             pause_until_ =
                 wall_clock() +
                 (failures_ == 0 ? least_interval : account_manager_backoff(failures_, chance()));
-            Time& next = context_.state.account_manager.next_contact;
-            next = std::max(next, pause_until_);
+            joined.next_contact = std::max(joined.next_contact, pause_until_);
             save();
-            context_.changed();
         });
 }
 
@@ -125,7 +121,7 @@ void AccountManagerLink::contact(const AccountManager& manager) {
 AccountManagerLink::Outcome AccountManagerLink::take_response(const AccountManager& asked,
                                                               HttpResponse response) {
     const auto fail = [&](Urgency urgency, int code, const std::string& cause) {
-        context_.log.add(urgency, asked.name, "Account manager contact failed: " + cause);
+        log_.add(urgency, asked.name, "Account manager contact failed: " + cause);
         return Outcome{code, cause};
     };
     if (!response.error.empty()) return fail(Urgency::info, code_of(response), response.error);
@@ -143,20 +139,19 @@ AccountManagerLink::Outcome AccountManagerLink::take_response(const AccountManag
                     "its signing key is missing or has changed");
     }
     take_reply(*reply);
-    context_.log.info("Account manager contact succeeded");
+    log_.info("Account manager contact succeeded");
     return {};
 }
 
 void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
-    State& state = context_.state;
+    State& state = store_.edit(Change::setting);
     AccountManager& manager = state.account_manager;
     manager.feeds = std::exchange(manager, reply.manager).feeds;
     if (!manager.authenticator.empty()) manager.login = manager.password_hash = "";
     manager.previous_host_cpid = state.host.cpid;
     manager.next_contact =
         wall_clock() + (reply.repeat > Seconds{0} ? reply.repeat : AccountManagerReply{}.repeat);
-    for (const std::string& message : reply.messages)
-        context_.log.info("Account manager: " + message);
+    for (const std::string& message : reply.messages) log_.info("Account manager: " + message);
 
     project_ops_.detach_finished(true);
     for (const AmAccount& account : reply.accounts) take_account(account);
@@ -169,11 +164,12 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     }
     feeds_.subscribe(manager.url, reply.manager.feeds);
     feeds_.show_all();
-    store_.save_or_pause();
+    store_.perform({.save = When::now});
 }
 
 void AccountManagerLink::take_account(const AmAccount& account) {
-    Project* project = context_.state.project(account.url);
+    State& state = store_.edit(Change::setting);
+    Project* project = state.project(account.url);
     if (project == nullptr && !account.detach && !account.detach_when_done)
         project = attach(account);
     if (project == nullptr) return;
@@ -185,33 +181,30 @@ void AccountManagerLink::take_account(const AmAccount& account) {
     if (!account.authenticator.empty() && account.authenticator != key) {
         if (may_replace_account_key(key, account.authenticator)) {
             key = account.authenticator;
-            const Result<> saved = save_account(context_.dir, project->account);
-            if (!saved) context_.log.alert(*project, saved.error());
+            const Result<> saved = save_account(store_.dir(), project->account);
+            if (!saved) log_.alert(*project, saved.error());
         } else {
-            context_.log.info(*project, "Already attached to a different account");
+            log_.info(*project, "Already attached to a different account");
         }
     }
-    follow_account_manager(*project, account, context_.state.account_manager.is_dynamic);
+    follow_account_manager(*project, account, store_.state().account_manager.is_dynamic);
     apply_project_preferences(*project);
-    for (Task& task : project->tasks) {
-        if (!account.abort_not_started || !task.has_work_left() || task.progress) continue;
-        fail_task(*project, task, {code::aborted_by_user, "aborted by the account manager"},
-                  wall_clock());
-    }
+    if (account.abort_not_started) abort_unstarted(state, *project, wall_clock());
 }
 
 Project* AccountManagerLink::attach(const AmAccount& account) {
-    const std::string& key = context_.state.account_manager.signing_key;
+    const std::string& key = store_.state().account_manager.signing_key;
     const Result<> attached =
         is_signed(md5_hex(account.url), account.url_signature, key)
-            ? attach_project(context_, {.url = account.url, .authenticator = account.authenticator})
+            ? attach_project(store_, log_, inputs_.config.options,
+                             {.url = account.url, .authenticator = account.authenticator})
             : failure("the account manager has not signed its URL");
     if (!attached) {
-        context_.log.alert(fmt::format("Not attaching to {}: {}", account.url, attached.error()));
+        log_.alert(fmt::format("Not attaching to {}: {}", account.url, attached.error()));
         return nullptr;
     }
-    context_.log.info("Attaching to " + account.url);
-    Project* const project = context_.state.project(account.url);
+    log_.info("Attaching to " + account.url);
+    Project* const project = store_.edit(Change::setting).project(account.url);
     project->totals = account.totals;
     project->succeeded = account.succeeded;
     project->failed = account.failed;
@@ -219,14 +212,14 @@ Project* AccountManagerLink::attach(const AmAccount& account) {
 }
 
 void AccountManagerLink::save() {
-    const AccountManager& manager = context_.state.account_manager;
+    const AccountManager& manager = store_.state().account_manager;
     if (!manager.is_joined()) return;
-    Result<> saved = replace_file(context_.dir / manager_url_file, write_manager_url_file(manager));
+    Result<> saved = replace_file(store_.dir() / manager_url_file, write_manager_url_file(manager));
     if (saved) {
-        saved = replace_file(context_.dir / manager_login_file, write_manager_login_file(manager),
+        saved = replace_file(store_.dir() / manager_login_file, write_manager_login_file(manager),
                              Access::owner_only);
     }
-    if (!saved) context_.log.alert(saved.error());
+    if (!saved) log_.alert(saved.error());
 }
 
 }  // namespace divvy

@@ -17,9 +17,10 @@ public:
         std::string message;
     };
 
-    AccountManagerLink(Context& context, Store& store, Settings& settings, ProjectOps& project_ops,
-                       NoticeFeeds& news, Http& http)
-        : context_{context},
+    AccountManagerLink(Log& log, const Inputs& inputs, Store& store, Settings& settings,
+                       ProjectOps& project_ops, NoticeFeeds& news, Http& http)
+        : log_{log},
+          inputs_{inputs},
           store_{store},
           settings_{settings},
           project_ops_{project_ops},
@@ -46,7 +47,8 @@ private:
     Project* attach(const AmAccount& account);
     void save();
 
-    Context& context_;
+    Log& log_;
+    const Inputs& inputs_;
     Store& store_;
     Settings& settings_;
     ProjectOps& project_ops_;

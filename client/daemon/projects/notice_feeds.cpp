@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "plan/limits/suspend_reasons.h"
 #include "wire/records/notices.h"
 
 namespace divvy {
@@ -38,8 +37,7 @@ void NoticeFeeds::subscribe(const std::string& url, std::vector<RssFeed> feeds) 
 
 Time NoticeFeeds::poll_due() {
     Time next = never;
-    if (is_polling_ || context_.config.options.no_info_fetch || !may_use_network(context_.world()))
-        return next;
+    if (is_polling_) return next;
     for (const Publisher& publisher : publishers()) {
         for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
             next = std::min(next, (*publisher.feeds)[i].next_poll);
@@ -55,7 +53,7 @@ void NoticeFeeds::forget(const std::string& url) {
     subscribe(url, {});
     remove_path(list_of(url));
     for (const Notice::Kind kind : {Notice::Kind::client, Notice::Kind::scheduler}) {
-        context_.log.notices().replace(kind, publisher_at(url)->name, {});
+        log_.notices().replace(kind, publisher_at(url)->name, {});
     }
 }
 
@@ -64,10 +62,11 @@ void NoticeFeeds::show_all() {
 }
 
 std::vector<NoticeFeeds::Publisher> NoticeFeeds::publishers() {
-    AccountManager& manager = context_.state.account_manager;
+    State& state = store_.edit(Change::measurement);
+    AccountManager& manager = state.account_manager;
     std::vector<Publisher> all;
     if (manager.is_joined()) all.push_back({manager.url, manager.name, &manager.feeds});
-    for (Project& project : context_.state.projects) {
+    for (Project& project : state.projects) {
         all.push_back(
             {project.url, project.display_name(), &project.feeds, manager.hides_project_news});
     }
@@ -81,11 +80,11 @@ std::optional<NoticeFeeds::Publisher> NoticeFeeds::publisher_at(const std::strin
 }
 
 Path NoticeFeeds::list_of(const std::string& url) const {
-    return context_.dir.named("notices/feeds_", url, ".xml");
+    return store_.dir().named("notices/feeds_", url, ".xml");
 }
 
 Path NoticeFeeds::copy_of(const std::string& url, std::size_t feed) const {
-    return context_.dir.named("notices/divvy_news_", url, fmt::format("_{}.xml", feed));
+    return store_.dir().named("notices/divvy_news_", url, fmt::format("_{}.xml", feed));
 }
 
 // A failure waits for the next poll like a success: news is not worth a retry.
@@ -97,7 +96,7 @@ void NoticeFeeds::poll(const Publisher& publisher, std::size_t feed) {
     http_.start({.url = polled.url, .most_bytes = longest_feed},
                 [this, url = publisher.url, feed](const HttpResponse& response) {
                     is_polling_ = false;
-                    context_.changed();
+                    on_idle_();
                     const std::optional<Publisher> asked = publisher_at(url);
                     if (!asked || !response.error.empty() || !read_news(response.body)) return;
                     save(copy_of(url, feed), response.body);
@@ -110,7 +109,7 @@ void NoticeFeeds::save(const Path& path, const std::string& text) {
     const Result<> saved = make_folder(path.parent_path()).and_then([&] {
         return replace_file(path, text, Access::owner_only, Durability::cached);
     });
-    if (!saved) context_.log.alert(saved.error());
+    if (!saved) log_.alert(saved.error());
 }
 
 void NoticeFeeds::show(const Publisher& publisher) {
@@ -123,7 +122,7 @@ void NoticeFeeds::show(const Publisher& publisher) {
             if (item.arrived - item.created < shelf_life) shown.push_back(std::move(item));
         }
     }
-    context_.log.notices().replace(Notice::Kind::feed, publisher.name, shown);
+    log_.notices().replace(Notice::Kind::feed, publisher.name, shown);
 }
 
 }  // namespace divvy

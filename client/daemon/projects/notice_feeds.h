@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "daemon/core/context.h"
+#include "daemon/core/store.h"
 #include "host/system/files.h"
 #include "net/http.h"
 
@@ -13,7 +13,9 @@ namespace divvy {
 // Each `url` here is a project's or the account manager's.
 class NoticeFeeds {
 public:
-    NoticeFeeds(Context& context, Http& http) : context_{context}, http_{http} {}
+    // `on_idle` is told when the next poll may start.
+    NoticeFeeds(Log& log, Store& store, Http& http, Handler on_idle)
+        : log_{log}, store_{store}, http_{http}, on_idle_{std::move(on_idle)} {}
 
     void load();
     void subscribe(const std::string& url, std::vector<RssFeed> feeds);
@@ -43,8 +45,10 @@ private:
     void save(const Path& path, const std::string& text);
     void show(const Publisher& publisher);
 
-    Context& context_;
+    Log& log_;
+    Store& store_;
     Http& http_;
+    Handler on_idle_;
     bool is_polling_ = false;
 };
 

@@ -1,4 +1,5 @@
-// Updating and resetting a project, leaving it, and following it to a new URL.
+// The file work and the stopping that go with resetting a project, leaving it, and following it to
+// a new URL.
 #pragma once
 
 #include "daemon/projects/scheduler_link.h"
@@ -8,25 +9,22 @@ namespace divvy {
 
 class ProjectOps {
 public:
-    struct Parts {
-        Store& store;
-        TaskRunner& runner;
-        Watchdog& watchdog;
-        Transfers& transfers;
-        SchedulerLink& schedulers;
-        NoticeFeeds& news;
-    };
+    ProjectOps(Log& log, Store& store, TaskRunner& runner, Transfers& transfers,
+               SchedulerLink& schedulers, NoticeFeeds& feeds)
+        : log_{log},
+          store_{store},
+          runner_{runner},
+          transfers_{transfers},
+          schedulers_{schedulers},
+          feeds_{feeds} {}
 
-    ProjectOps(Context& context, const Parts& parts) : context_{context}, parts_{parts} {}
-
-    // Has it contacted now, with its back-offs and quarantines forgotten.
-    void update(Project& project);
+    void update(const Project& project);
 
     // Drops its tasks and files, but keeps the account and what the user put in its folder.
-    void reset(Project& project);
+    void reset(const Project& project);
 
     // Every reference to a project is void afterwards.
-    void detach(Project& project);
+    void detach(const Project& project);
 
     // Detaches the projects that were to go when done. An account manager's own wait until it has
     // been told of their work.
@@ -36,11 +34,15 @@ public:
     void follow_moves();
 
 private:
-    void stop_all_work(Project& project);
-    Result<> move(Project& project, const std::string& url);
+    void stop_all_work(const Project& project);
+    Result<> move(const Project& project, const std::string& url);
 
-    Context& context_;
-    Parts parts_;
+    Log& log_;
+    Store& store_;
+    TaskRunner& runner_;
+    Transfers& transfers_;
+    SchedulerLink& schedulers_;
+    NoticeFeeds& feeds_;
 };
 
 inline bool is_ready_to_detach(const Project& project) {

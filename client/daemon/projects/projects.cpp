@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "daemon/core/slot_files.h"
 #include "datadir/project_files.h"
 #include "host/app/slot.h"
 #include "model/base/text.h"
@@ -14,62 +15,60 @@ namespace {
 
 constexpr const char* project_init_file = "project_init.xml";
 
-void load_user_apps(Context& context, Project& project) {
-    const Complaints complaints = load_app_info(context.dir, context.state.host, project);
+void load_user_apps(const DataDir& dir, const Host& host, Log& log, Project& project) {
+    const Complaints complaints = load_app_info(dir, host, project);
     if (project.anonymous_platform)
-        context.log.info(project, "Found app_info.xml; using anonymous platform");
-    context.log.report(complaints);
+        log.info(project, "Found app_info.xml; using anonymous platform");
+    log.report(complaints);
 }
 
 // Stock BOINC leaves these readable by all, and each holds an account key or a token.
-void hide_keys(Context& context) {
-    std::vector<Path> paths = entries_of(context.dir.root());
+void hide_keys(const DataDir& dir, Log& log) {
+    std::vector<Path> paths = entries_of(dir.root());
     std::erase_if(paths, [](const Path& path) {
         return std::ranges::none_of(
             std::array{"account_", "sched_request_", "acct_mgr_login", "acct_mgr_re",
                        "lookup_account", "create_account", project_init_file},
             [&](const char* start) { return path.filename().string().starts_with(start); });
     });
-    for (const Path& slot : entries_of(context.dir.slots()))
-        paths.push_back(slot / slot_file::init_data);
-    for (const Path& path : entries_of(context.dir / "notices")) {
+    for (const Path& slot : entries_of(dir.slots())) paths.push_back(slot / slot_file::init_data);
+    for (const Path& path : entries_of(dir / "notices")) {
         if (path.filename().string().starts_with("feeds")) paths.push_back(path);
     }
     for (const Path& path : paths) {
         if (!path_exists(path)) continue;
-        if (const Result<> hidden = make_private(path); !hidden) context.log.info(hidden.error());
+        if (const Result<> hidden = make_private(path); !hidden) log.info(hidden.error());
     }
 }
 
 }  // namespace
 
-void load_projects(Context& context) {
-    hide_keys(context);
-    context.log.report(load_accounts(context.dir, context.state));
-    context.log.report(load_histories(context.dir, context.state));
-    for (Project& project : context.state.projects) {
-        if (const Result<> made = make_folder(context.dir.project(project.url)); !made) {
-            context.log.alert(project, made.error());
+void load_projects(State& state, const DataDir& dir, Log& log) {
+    hide_keys(dir, log);
+    log.report(load_accounts(dir, state));
+    log.report(load_histories(dir, state));
+    for (Project& project : state.projects) {
+        if (const Result<> made = make_folder(dir.project(project.url)); !made) {
+            log.alert(project, made.error());
         }
         if (project.account.authenticator.empty()) {
-            context.log.alert(
-                project,
-                fmt::format("{} is missing or has no key, so the project cannot be contacted",
-                            context.dir.account(project.url).filename().string()));
+            log.alert(project,
+                      fmt::format("{} is missing or has no key, so the project cannot be contacted",
+                                  dir.account(project.url).filename().string()));
         }
-        load_user_apps(context, project);
+        load_user_apps(dir, state.host, log, project);
     }
 }
 
-void repair_state(Context& context) {
-    const DataDir& dir = context.dir;
+void repair_state(State& state, const DataDir& dir, Log& log, const Inputs& inputs) {
+    adopt_slots(state, find_slots(dir, inputs.gpus));
     const DiskFacts disk{[&](const Project& project, const std::string& name) {
                              return size_of_file(dir.project(project.url) / name);
                          },
                          [&](int slot) { return path_exists(dir.slot(slot)); },
-                         !context.config.options.dont_check_file_sizes};
-    for (const Repair& each : repair(context.state, disk, wall_clock())) {
-        context.log.add(Urgency::info, each.project, each.text);
+                         !inputs.config.options.dont_check_file_sizes};
+    for (const Repair& each : repair(state, disk, wall_clock())) {
+        log.add(Urgency::info, each.project, each.text);
     }
 }
 
@@ -80,8 +79,10 @@ bool shares_folder_with_another(const State& state, const std::string& url, cons
     });
 }
 
-Result<> attach_project(Context& context, const Account& wanted) {
-    if (context.config.options.disallow_attach) {
+Result<> attach_project(Store& store, Log& log, const Options& options, const Account& wanted) {
+    const DataDir& dir = store.dir();
+    const State& state = store.state();
+    if (options.disallow_attach) {
         return failure("<disallow_attach> in cc_config.xml forbids new projects");
     }
     const Account account{.url = canonical_url(wanted.url),
@@ -91,33 +92,32 @@ Result<> attach_project(Context& context, const Account& wanted) {
         return failure("\"{}\" is not a project's URL", wanted.url);
     }
     if (account.authenticator.empty()) return failure("Missing authenticator");
-    const Project* const known = context.state.project(account.url);
+    const Project* const known = state.project(account.url);
     if (known != nullptr && !known->account.authenticator.empty()) {
         return failure("Already attached to project");
     }
-    if (shares_folder_with_another(context.state, account.url, known)) {
+    if (shares_folder_with_another(state, account.url, known)) {
         return failure("{} would share its folder with another project", account.url);
     }
-    Result<> done = make_folder(context.dir.project(account.url));
-    if (done) done = save_account(context.dir, account);
+    Result<> done = make_folder(dir.project(account.url));
+    if (done) done = save_account(dir, account);
     if (!done) return done;
-    Project& project = adopt(context.state, account);
-    load_user_apps(context, project);
-    context.log.report(load_app_config(context.dir, project));
-    context.changed();
+    Project& project = adopt(store.edit(Change::circumstance), account);
+    load_user_apps(dir, state.host, log, project);
+    log.report(load_app_config(dir, project));
     return {};
 }
 
-std::optional<Account> account_to_init(Context& context) {
-    const Path path = context.dir / project_init_file;
+std::optional<Account> account_to_init(const Store& store, Log& log) {
+    const Path path = store.dir() / project_init_file;
     if (!path_exists(path)) return std::nullopt;
     const Result<Account> account = read_file(path).and_then(
         [](const std::string& text) { return read_project_init(text, project_init_file); });
     if (!account) {
-        context.log.alert(account.error());
+        log.alert(account.error());
         return std::nullopt;
     }
-    if (context.state.project(account->url) == nullptr) return *account;
+    if (store.state().project(account->url) == nullptr) return *account;
     remove_path(path);
     return std::nullopt;
 }

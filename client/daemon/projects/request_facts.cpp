@@ -1,6 +1,5 @@
 #include "daemon/projects/request_facts.h"
 
-#include "daemon/core/disk_use.h"
 #include "host/system/files.h"
 #include "plan/explain.h"
 #include "plan/gpu/gpu_choice.h"
@@ -11,11 +10,9 @@
 
 namespace divvy {
 
-std::string compose_request(Context& context, const Project& project, const Contact& contact,
-                            std::span<const Trickle> trickles, std::span<const Run> runs) {
-    measure_disk(context);
-    const World world = context.world(runs);
-    const std::vector<Gpu> gpus = gpus_offered_to(project.url, context.gpus);
+std::string compose_request(const DataDir& dir, const World& world, const Project& project,
+                            const Contact& contact, std::span<const Trickle> trickles) {
+    const std::vector<Gpu> gpus = gpus_offered_to(project.url, world.gpus);
     const std::vector<ProjectSlice> slices = slices_of(project, world);
     const Bytes used = project.disk_used;
     RequestFacts facts{
@@ -32,12 +29,12 @@ std::string compose_request(Context& context, const Project& project, const Cont
         .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),
         .now = world.now};
     if (project.job_log_wanted_since > 0) {
-        facts.job_log = read_tail(context.dir.job_log(project.url), longest_usual_file);
+        facts.job_log = read_tail(dir.job_log(project.url), longest_usual_file);
     }
     if (!project.wants_workload) return write_scheduler_request(facts);
-    const Explainer explainer{world};
+    const Forecast ahead = forecast(world);
     facts.time_left = [&](const Project& owner, const Task& task) {
-        return explainer.time_left(owner, task);
+        return time_left(owner, task, ahead, world.state);
     };
     return write_scheduler_request(facts);
 }

@@ -4,12 +4,13 @@
 #include <span>
 #include <string>
 
-#include "daemon/core/context.h"
+#include "host/system/data_dir.h"
 #include "model/plan/contact.h"
+#include "model/plan/world.h"
 
 namespace divvy {
 
-std::string compose_request(Context& context, const Project& project, const Contact& contact,
-                            std::span<const Trickle> trickles, std::span<const Run> runs);
+std::string compose_request(const DataDir& dir, const World& world, const Project& project,
+                            const Contact& contact, std::span<const Trickle> trickles);
 
 }  // namespace divvy

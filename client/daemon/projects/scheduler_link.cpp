@@ -4,40 +4,22 @@
 
 #include "daemon/core/clock.h"
 #include "daemon/core/disk_use.h"
+#include "daemon/core/trickles.h"
 #include "daemon/projects/projects.h"
 #include "daemon/projects/request_facts.h"
-#include "daemon/tasks/trickles.h"
 #include "datadir/project_files.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
-#include "state/rules/backoff.h"
+#include "state/project_events.h"
 #include "wire/config/preferences.h"
 #include "wire/records/crypto.h"
+#include "wire/records/histories.h"
 #include "wire/server/scheduler_reply.h"
 
 namespace divvy {
 namespace {
-
-constexpr Seconds memory_of_reports{3600};
-constexpr std::size_t most_reports_kept = 2000;
-
-void remember_reports(State& state, const Project& project, const SchedulerReply& reply) {
-    const Time now = wall_clock();
-    const std::set<std::string> acknowledged{reply.acknowledged.begin(), reply.acknowledged.end()};
-    std::erase_if(state.reported_tasks, [&](const ReportedTask& task) {
-        return now - task.reported > memory_of_reports;
-    });
-    for (const Task& task : project.tasks) {
-        if (!task.ready_to_report || !acknowledged.contains(task.name)) continue;
-        const Workunit* const workunit = project.workunit_of(task);
-        state.reported_tasks.push_back(
-            {project.id_of(task), workunit == nullptr ? "" : workunit->app_name, task.exit_status,
-             task.final_elapsed, task.final_cpu_time, task.completed, now});
-        if (state.reported_tasks.size() > most_reports_kept) state.reported_tasks.pop_front();
-    }
-}
 
 std::string_view purpose_of(ContactReason reason) {
     switch (reason) {
@@ -53,7 +35,7 @@ std::string_view purpose_of(ContactReason reason) {
 
 void log_request(Log& log, const Project& project, const Contact& contact) {
     log.info(project, fmt::format("Sending scheduler request: {}.", purpose_of(contact.reason)));
-    if (const auto finished = std::ranges::count_if(project.tasks, &Task::ready_to_report)) {
+    if (const auto finished = std::ranges::count_if(project.tasks, &Task::is_ready_to_report)) {
         log.info(project, fmt::format("Reporting {} completed tasks", finished));
     }
     std::vector<std::string> resources;
@@ -84,11 +66,11 @@ void settle_trickles(const DataDir& dir, Project& project, const std::map<Path, 
 
 void SchedulerLink::contact(const Contact& contact) {
     if (busy_.contains(contact.project_url)) return;
-    Project& project = *context_.state.project(contact.project_url);
+    const Project& project = *store_.state().project(contact.project_url);
     const int failures = project.contact_failures;
     if (project.scheduler_urls.empty() ||
         (failures > 0 &&
-         failures % context_.config.options.retries.failures_before_master_page == 0)) {
+         failures % inputs_.config.options.retries.failures_before_master_page == 0)) {
         fetch_master_page(project, contact);
     } else {
         send_request(project, contact);
@@ -100,10 +82,10 @@ void SchedulerLink::cancel(const Project& project) {
 }
 
 void SchedulerLink::fetch_master_page(const Project& project, const Contact& contact) {
-    context_.log.info(project, "Fetching scheduler list");
+    log_.info(project, "Fetching scheduler list");
     busy_[project.url] =
         http_.start({.url = project.url}, [this, contact](const HttpResponse& response) {
-            Project& asked = *context_.state.project(contact.project_url);
+            Project& asked = store_.edit(Change::measurement, contact.project_url);
             if (std::vector<std::string> urls = scheduler_urls_in(response.body); !urls.empty()) {
                 asked.scheduler_urls = std::move(urls);
             }
@@ -113,75 +95,71 @@ void SchedulerLink::fetch_master_page(const Project& project, const Contact& con
         });
 }
 
-void SchedulerLink::send_request(Project& project, const Contact& contact) {
-    log_request(context_.log, project, contact);
-    const std::map<Path, Trickle> waiting = waiting_trickles(context_.dir, project);
+void SchedulerLink::send_request(const Project& project, const Contact& contact) {
+    log_request(log_, project, contact);
+    const std::map<Path, Trickle> waiting = waiting_trickles(store_.dir(), project);
     std::vector<Trickle> trickles;
     trickles.reserve(waiting.size());
     for (const auto& [path, trickle] : waiting) trickles.push_back(trickle);
     const std::size_t mirror =
         static_cast<std::size_t>(project.contact_failures) % project.scheduler_urls.size();
+    measure_disk(store_.edit(Change::measurement), store_.dir());
+    const std::vector<Run> runs = runner_.runs();
     busy_[project.url] = http_.start(
         {.url = project.scheduler_urls[mirror],
-         .body = compose_request(context_, project, contact, trickles, runner_.runs())},
+         .body = compose_request(store_.dir(), inputs_.world(store_.state(), runs), project,
+                                 contact, trickles)},
         [this, contact, waiting](HttpResponse response) {
-            Project& asked = *context_.state.project(contact.project_url);
+            Project& asked = store_.edit(Change::circumstance, contact.project_url);
             if (!response.error.empty())
                 return back_off(asked, response.error, response.retry_after);
             const auto reply = read_scheduler_reply(std::move(response.body));
             if (!reply) return back_off(asked, reply.error());
-            context_.log.report(reply->problems);
+            log_.report(reply->problems);
             take_reply(asked, contact, reply->value);
-            settle_trickles(context_.dir, asked, waiting, reply->value.trickles_acknowledged);
+            settle_trickles(store_.dir(), asked, waiting, reply->value.trickles_acknowledged);
         });
 }
 
 void SchedulerLink::take_reply(Project& project, const Contact& contact,
                                const SchedulerReply& reply) {
+    State& state = store_.edit(Change::setting);
     const Account account_before = project.account;
     const std::string venue_before = project.user_info.venue;
     const int seqno_before = project.rpc_seqno;
     const bool had_apps = !project.apps.empty();
     // A server renumbers a host when it finds that two computers share one data directory.
     if (project.host_id != 0 && reply.host_id.value_or(project.host_id) != project.host_id) {
-        context_.state.host.cpid = random_token();
+        state.host.cpid = random_token();
     }
     take_key(project, reply);
-    remember_reports(context_.state, project, reply);
     const std::vector<std::string> refusals =
-        accept_reply(project, reply, contact, wall_clock(), chance());
+        accept_reply(state, project, reply, contact, wall_clock(), chance());
     take_messages(project, contact, reply);
-    for (const std::string& refusal : refusals) context_.log.alert(project, "Refused " + refusal);
-    if (!had_apps) context_.log.report(check_app_config(context_.dir, project));
+    for (const std::string& refusal : refusals) log_.alert(project, "Refused " + refusal);
+    if (!had_apps) log_.report(check_app_config(store_.dir(), project));
     take_preferences(project, reply, account_before, venue_before);
-    take_new_url(project, reply.project_url);
-    if (reply.own_files) link_own_files(context_.dir, project);
+    store_.send(UrlOffered{project.url, reply.project_url});
+    if (reply.own_files) link_own_files(store_.dir(), project);
     if (reply.feeds) feeds_.subscribe(project.url, *reply.feeds);
     if (reply.user_info) {
-        record_credit(project, context_.config.options.save_stats_days, wall_clock());
-        store_.save_credit(project);
+        record_credit(project, inputs_.config.options.save_stats_days, wall_clock());
+        save_credit(project);
     }
     for (const Trickle& trickle : reply.trickles) runner_.deliver(project, trickle);
     abort_tasks(project, reply);
 
-    const std::vector<std::string> unneeded = collect_garbage(project, wall_clock());
-    if (store_.save_or_pause()) {
-        for (const std::string& name : unneeded) {
-            if (is_safe_file_name(name)) remove_path(context_.dir.project(project.url) / name);
-        }
-    } else {
-        // A server takes the same number again, but a lower one after a restart makes a new host.
-        project.rpc_seqno = std::min(project.rpc_seqno, seqno_before);
-    }
-    measure_disk(context_);
+    store_.perform(collect_garbage(project, wall_clock()));
+    // A server takes the same number again, but a lower one after a restart makes a new host.
+    if (!state.disk_fault.empty()) project.rpc_seqno = std::min(project.rpc_seqno, seqno_before);
+    measure_disk(state, store_.dir());
     busy_.erase(project.url);
-    context_.changed();
 }
 
 // A notice about work stands until a request for work no longer draws it.
 void SchedulerLink::take_messages(const Project& project, const Contact& contact,
                                   const SchedulerReply& reply) {
-    Log& log = context_.log;
+    Log& log = log_;
     const auto without_key = [&](const std::string& text) {
         return replace_all(text, project.account.authenticator, "[account key]");
     };
@@ -207,39 +185,25 @@ void SchedulerLink::take_preferences(Project& project, const SchedulerReply& rep
                                      const std::string& venue_before) {
     const bool has_moved = project.user_info.venue != venue_before;
     if (project.account != account_before) {
-        const Result<> saved = save_account(context_.dir, project.account);
-        if (!saved) context_.log.alert(project, saved.error());
+        const Result<> saved = save_account(store_.dir(), project.account);
+        if (!saved) log_.alert(project, saved.error());
     }
     if (has_moved || project.account.preferences != account_before.preferences) {
         apply_project_preferences(project);
         runner_.refresh_init_data(project.url);
     }
     // Preferences that were set at an account manager are changed only there.
-    const AccountManager& manager = context_.state.account_manager;
-    if (manager.is_joined() && same_project(manager.url, context_.preferences.source)) return;
+    const AccountManager& manager = store_.state().account_manager;
+    if (manager.is_joined() && same_project(manager.url, inputs_.preferences.source)) return;
     const bool are_new =
         settings_.offer_web_preferences(write_web_preferences(reply.global_preferences, project.url,
                                                               project.scheduler_urls.front()),
                                         false);
-    if (same_project(context_.preferences.source, project.url)) {
-        context_.state.venue = project.user_info.venue;
+    if (same_project(inputs_.preferences.source, project.url)) {
+        store_.edit(Change::setting).venue = project.user_info.venue;
         if (has_moved) settings_.read_preferences();
     }
     if (are_new || has_moved) runner_.refresh_init_data("");
-}
-
-// A project is never moved from HTTPS to HTTP.
-void SchedulerLink::take_new_url(Project& project, const std::string& url) {
-    if (url.empty()) return;
-    const std::string offered = canonical_url(url);
-    if (equal_ignoring_case(offered, project.url) || offered == project.moved_to ||
-        (project.url.starts_with("https:") && !offered.starts_with("https:"))) {
-        return;
-    }
-    project.moved_to = offered;
-    context_.log.info(project, fmt::format("The project has moved to {}, which Divvy will use once "
-                                           "none of its tasks is running",
-                                           offered));
 }
 
 void SchedulerLink::take_key(Project& project, const SchedulerReply& reply) {
@@ -248,7 +212,7 @@ void SchedulerLink::take_key(Project& project, const SchedulerReply& reply) {
                         reply.code_sign_key_signature)) {
         project.code_sign_key = reply.code_sign_key;
     } else {
-        context_.log.alert(project, "Refused a new signing key, as the old one has not signed it");
+        log_.alert(project, "Refused a new signing key, as the old one has not signed it");
     }
 }
 
@@ -256,23 +220,25 @@ void SchedulerLink::abort_tasks(const Project& project, const SchedulerReply& re
     std::vector<std::string> names = reply.to_abort;
     for (const std::string& name : reply.to_abort_if_not_started) {
         const Task* const task = project.task(name);
-        if (task != nullptr && task->has_work_left() && !task->progress) names.push_back(name);
+        if (task != nullptr && task->is_unstarted()) names.push_back(name);
     }
     for (const std::string& name : names) {
         runner_.abort({project.url, name}, {code::aborted_by_project, "aborted by the project"});
     }
 }
 
-void SchedulerLink::back_off(Project& project, const std::string& cause, Seconds least_pause) {
-    const Seconds pause = std::max(
-        least_pause,
-        scheduler_backoff(++project.contact_failures, chance(), context_.config.options.retries));
-    project.no_contact_before = wall_clock() + pause;
-    context_.log.info(project, fmt::format("Scheduler request failed: {}; trying again in {:.0f} s",
-                                           cause, pause.count()));
-    store_.save_soon();
+void SchedulerLink::back_off(const Project& project, const std::string& cause,
+                             Seconds least_pause) {
     busy_.erase(project.url);
-    context_.changed();
+    store_.send(
+        SchedulerFailed{project.url, cause, least_pause, inputs_.config.options.retries, chance()});
+}
+
+void SchedulerLink::save_credit(const Project& project) {
+    XmlWriter out{credit_history_root};
+    write_credit_history(out, project);
+    const Result<> saved = replace_file(store_.dir().statistics(project.url), out.finish());
+    if (!saved) log_.alert(project, saved.error());
 }
 
 }  // namespace divvy

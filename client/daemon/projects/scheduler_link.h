@@ -14,9 +14,10 @@ namespace divvy {
 
 class SchedulerLink {
 public:
-    SchedulerLink(Context& context, Store& store, Settings& settings, TaskRunner& runner,
-                  NoticeFeeds& news, Http& http)
-        : context_{context},
+    SchedulerLink(Log& log, const Inputs& inputs, Store& store, Settings& settings,
+                  TaskRunner& runner, NoticeFeeds& news, Http& http)
+        : log_{log},
+          inputs_{inputs},
           store_{store},
           settings_{settings},
           runner_{runner},
@@ -33,17 +34,18 @@ public:
 
 private:
     void fetch_master_page(const Project& project, const Contact& contact);
-    void send_request(Project& project, const Contact& contact);
+    void send_request(const Project& project, const Contact& contact);
     void take_reply(Project& project, const Contact& contact, const SchedulerReply& reply);
+    void save_credit(const Project& project);
     void take_key(Project& project, const SchedulerReply& reply);
     void take_messages(const Project& project, const Contact& contact, const SchedulerReply& reply);
     void take_preferences(Project& project, const SchedulerReply& reply,
                           const Account& account_before, const std::string& venue_before);
-    void take_new_url(Project& project, const std::string& url);
     void abort_tasks(const Project& project, const SchedulerReply& reply);
-    void back_off(Project& project, const std::string& cause, Seconds least_pause = {});
+    void back_off(const Project& project, const std::string& cause, Seconds least_pause = {});
 
-    Context& context_;
+    Log& log_;
+    const Inputs& inputs_;
     Store& store_;
     Settings& settings_;
     TaskRunner& runner_;

@@ -13,29 +13,28 @@ namespace divvy {
 namespace {
 
 void act_on_flags(Daemon& daemon, const Flags& flags) {
-    Context& context = daemon.context();
     ProjectOps& project_ops = daemon.project_ops();
     if (flags.show_projects) fmt::print("projects:\n");
-    for (const Project& project : context.state.projects) {
+    for (const Project& project : daemon.state().projects) {
         if (flags.show_projects)
-            context.log.info(fmt::format("URL: {} name: {}", project.url, project.name));
+            daemon.log().info(fmt::format("URL: {} name: {}", project.url, project.name));
     }
     for (const auto& [url, act] : {std::pair{flags.detach, &ProjectOps::detach},
                                    {flags.reset, &ProjectOps::reset},
                                    {flags.update, &ProjectOps::update}}) {
         if (url.empty()) continue;
-        Project* const project = context.state.project(url);
-        project == nullptr ? context.log.info(fmt::format("project {} not found", url))
+        const Project* const project = daemon.state().project(url);
+        project == nullptr ? daemon.log().info(fmt::format("project {} not found", url))
                            : (project_ops.*act)(*project);
     }
     if (!flags.attach.empty()) {
-        const Result<> attached = attach_project(context, {flags.attach[0], flags.attach[1]});
-        if (!attached) context.log.alert(attached.error());
+        const Result<> attached =
+            attach_project(daemon.store(), daemon.log(), daemon.inputs().config.options,
+                           {flags.attach[0], flags.attach[1]});
+        if (!attached) daemon.log().alert(attached.error());
     }
     if (flags.run_benchmarks) daemon.host_monitor().run_benchmarks();
-    if (!flags.is_errand()) return;
-    context.config.options.abort_jobs_on_exit = false;
-    daemon.shut_down();
+    if (flags.is_errand()) daemon.shut_down(false);
 }
 
 void serve(RpcService& service, RpcListener& listener) {
@@ -47,7 +46,7 @@ void serve(RpcService& service, RpcListener& listener) {
     daemon.on_plan = [&service] { service.subscriptions.hurry(); };
     daemon.settings().on_read = [&service, &listener] {
         const Result<> bound = listener.listen_everywhere(service.access.read_settings());
-        if (!bound) service.daemon.context().log.alert(bound.error());
+        if (!bound) service.daemon.log().alert(bound.error());
     };
 }
 
@@ -70,28 +69,30 @@ std::vector<Device> detect_devices(Log& log) {
 }
 
 Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const Flags& flags) {
-    Context& context = daemon.context();
-    context.log.info(
+    daemon.log().info(
         fmt::format("Starting Divvy {} as BOINC client version {}", divvy_version, boinc_version));
-    context.log.info("Data directory: " + context.dir.root().string());
+    daemon.log().info("Data directory: " + daemon.dir().root().string());
     if (!flags.inert.empty()) {
-        context.log.info("These flags have no effect in this version of Divvy: " +
-                         join(flags.inert, ", "));
+        daemon.log().info("These flags have no effect in this version of Divvy: " +
+                          join(flags.inert, ", "));
     }
     std::optional<RpcService> service;
     if (listener) {
-        const Result<std::string> password = load_rpc_password(context.dir, context.log);
+        const Result<std::string> password = load_rpc_password(daemon.dir(), daemon.log());
         if (!password) return error_of(password);
-        serve(service.emplace(daemon, RpcAccess{context, *password}), *listener);
+        serve(service.emplace(daemon, RpcAccess{daemon.loop(), daemon.log(), daemon.dir(),
+                                                daemon.inputs().config.options, *password,
+                                                [&] { daemon.plan_again(When::now); }}),
+              *listener);
     }
     const bool has_port = listener && listener->port() != 0;
     Result<> started =
         daemon.start(has_port ? listener->port() : flags.rpc_port.value_or(default_rpc_port));
     if (!started) return started;
     act_on_flags(daemon, flags);
-    if (!flags.is_errand()) context.log.info("Initialization completed");
-    context.loop.on_quit_signal([&] { daemon.shut_down(); });
-    context.loop.run();
+    if (!flags.is_errand()) daemon.log().info("Initialization completed");
+    daemon.loop().on_quit_signal([&] { daemon.shut_down(); });
+    daemon.loop().run();
     return {};
 }
 
@@ -127,7 +128,7 @@ Result<> run_client(const Flags& flags) {
     Daemon daemon{loop, log, dir, detect_devices(log),
                   [&](Config& config) { flags.apply_to(config.options); }};
     // Another client may have come first to a disk that could not be locked at the start.
-    daemon.store().claim = [&]() -> Result<> {
+    daemon.store().files().claim = [&]() -> Result<> {
         if (lock && !*lock) lock = lock_data_dir(dir);
         if (!lock) loop.stop();
         return lock && *lock ? Result<>{} : failure("the data directory cannot be locked");

@@ -16,15 +16,15 @@ public:
         bool has_answered = false;
     };
 
-    EarlyUploads(Context& context, Store& store) : context_{context}, store_{store} {}
+    EarlyUploads(EventLoop& loop, Store& store) : loop_{loop}, store_{store} {}
 
     // Takes each of the task's requests as far as it can go now.
-    Outcome follow(Project& project, const Task& task);
+    Outcome follow(const Project& project, const Task& task);
 
 private:
     void hash(const Project& project, const File& file);
 
-    Context& context_;
+    EventLoop& loop_;
     Store& store_;
     std::set<Path> hashing_;
 };

@@ -1,18 +1,17 @@
-// A task while it has a process: following its progress, and acting on how it ends.
+// A task's process: steering it, and turning what it does into the task's events.
 #pragma once
 
+#include <functional>
 #include <optional>
 
-#include "daemon/core/clock.h"
+#include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
 #include "daemon/tasks/app_session.h"
 #include "daemon/tasks/early_uploads.h"
 #include "daemon/tasks/suspend_cycle.h"
 #include "daemon/tasks/task_start.h"
 #include "host/process/process_table.h"
-#include "model/plan/gpu_report.h"
-#include "model/plan/plan.h"
-#include "state/rules/exit_outcome.h"
+#include "state/gpu_check.h"
 
 namespace divvy {
 
@@ -23,28 +22,32 @@ class RunningTask {
 public:
     // `on_end` is called once the process tree is gone. It should call `settle`, and may then
     // destroy this object.
-    RunningTask(Context& context, Store& store, const Placement& placement, const GpuGrant& grant,
-                StartedApp app, std::function<void(const AppEnd&)> on_end);
+    RunningTask(EventLoop& loop, Log& log, Store& store, const Inputs& inputs,
+                const Placement& placement, const GpuGrant& grant, StartedApp app,
+                std::function<void(const AppEnd&)> on_end);
 
     const Run& run() const { return run_; }
     int pid() const { return session_.process().pid(); }
     const std::optional<Gpu>& gpu() const { return gpu_; }
 
+    // Also stops the process if the event calls for that.
+    void send(const TaskEvent& event);
+
     // To be called about once a second for a GPU task.
     void note_proof(const Enforcement& proved);
+
     void place(const Placement& placement) { run_.placement = placement; }
     void keep_to_its_cpus(const ProcessTable& processes) const {
         session_.process().keep_to(run_.placement.cpus, processes);
     }
+
     void suspend();
     void resume();
     void quit(Seconds grace);
-    void abort(const TaskFailure& failure);
     void kill() { session_.kill(); }
     void kill_now() { session_.kill_now(); }
-    // Kills it for a hang or a lost GPU.
-    void give_up(const std::string& cause);
-    const std::string& given_up_because() const { return given_up_because_; }
+    // The first fault is the one that counts.
+    void kill_for(const GpuFault& fault);
 
     // `has_gate` says whether a hook has reported in.
     void keep_to_cycle(bool has_gate);
@@ -53,52 +56,42 @@ public:
     void refresh_init_data();
     void announce_trickle_down() { session_.announce_trickle_down(); }
 
-    void add_elapsed(Seconds weighted) { task().progress->current.elapsed += weighted; }
+    // Exchanges messages with the app.
+    void hear_app(EarlyUploads& uploads);
 
-    // Exchanges messages with the app. A task that is leaving quits here, at its checkpoint.
-    void hear_app();
-    void follow_uploads(EarlyUploads& uploads);
-
-    // Measures the process tree and the slot, and ends a task that has passed a limit or stalled.
+    // Measures the process tree and the slot.
     void inspect(const ProcessTable& processes, bool has_kernel_running);
 
     // The CPUs that it has kept busy since this last gave a figure, once that is long enough ago.
-    std::optional<double> take_cpu_use();
+    std::optional<double> take_cpu_use(Seconds at_least_used = {});
 
-    // A task that has finished, failed or been given up has yet to be dealt with.
-    ExitOutcome settle(const AppEnd& end);
-    Seconds started_at() const { return started_at_; }
-    bool is_aborted() const { return aborted_.has_value(); }
+    // Tells the task of its exit. Gives the try if its GPU is to be checked.
+    std::optional<EndedTry> settle(const AppEnd& end);
 
 private:
-    Project& project() { return *context_.state.project(run_.placement.task.project_url); }
-    Task& task() { return *project().task(run_.placement.task.name); }
+    const TaskId& id() const { return run_.placement.task; }
+    const Project& project() const { return *store_.state().project(id().project_url); }
+    const Task& task() const { return *project().task(id().name); }
+    Path slot() const { return store_.dir().slot(task().progress()->slot); }
     Bytes memory_limit() const;
-    void end_if_stalled();
-    bool take_news();
-    void note_cpu_time(Seconds total);
-    ExitFacts exit_facts(const AppEnd& end);
-    void postpone(const Restart& restart);
-    bool is_retried_with_fp64(const ExitOutcome& outcome, const AppEnd& end);
+    void take_news(bool is_leaving);
 
-    Context& context_;
+    Log& log_;
     Store& store_;
+    const Inputs& inputs_;
     Run run_;
     int looks_without_proof_ = 0;
     std::optional<Gpu> gpu_;
     int shared_memory_key_;
     AppSession session_;
     SuspendCycle cycle_;
+    Time started_ = wall_clock();
     Seconds started_at_ = steady_clock();
-    std::string given_up_because_;
-    Seconds cpu_time_at_start_;
+    Seconds cpu_time_at_start_ = task().progress()->current.cpu_time;
     Seconds cpu_use_since_ = started_at_;
     Seconds cpu_time_then_ = cpu_time_at_start_;
-    Effort last_life_ = task().progress->current;
-    Bytes planned_memory_;  // as it was when planning was last asked to look at it
     bool may_want_uploads_ = true;
-    bool told_to_quit_ = false;
-    std::optional<TaskFailure> aborted_;
+    std::optional<GpuFault> fault_;
     std::optional<Seconds> finish_seen_at_;
 };
 

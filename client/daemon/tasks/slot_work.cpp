@@ -4,8 +4,9 @@
 #include <fstream>
 #include <set>
 
-#include "daemon/tasks/task_end.h"
+#include "daemon/core/slot_files.h"
 #include "model/base/boinc_codes.h"
+#include "state/task_transitions.h"
 #include "wire/records/crypto.h"
 
 namespace divvy {
@@ -35,20 +36,19 @@ Result<> seal(Output& output) {
     std::ifstream stream{path, std::ios::binary};
     file.md5 = md5_hex(stream);
     file.size = size_of_file(path).value_or(Bytes{});
-    file.status = file_present;
     return {};
 }
 
 // An output that cannot be moved shows up as a missing one.
-Result<std::vector<File>> seal_all(const std::vector<FileMove>& moves,
-                                   std::vector<Output> outputs) {
+Result<std::vector<task_event::Output>> seal_all(const std::vector<FileMove>& moves,
+                                                 std::vector<Output> outputs) {
     for (const FileMove& move : moves) move_file(move.from, move.to);
-    std::vector<File> files;
+    std::vector<task_event::Output> files;
     for (Output& output : outputs) {
         if (output.is_optional && !path_exists(output.path) && !path_exists(output.unpacked))
             continue;
         if (const Result<> sealed = seal(output); !sealed) return error_of(sealed);
-        files.push_back(std::move(output.file));
+        files.push_back({output.file.name, output.file.size, output.file.md5});
     }
     return files;
 }
@@ -62,59 +62,42 @@ Result<> copy_all(const std::vector<FileMove>& copies) {
 
 }  // namespace
 
-Result<SlotSetup> SlotWork::set_up(const Project& project, Task& task) {
-    if (!task.progress) {
-        const Result<int> slot = free_slot();
-        if (!slot) return error_of(slot);
-        task.progress = Progress{.slot = *slot};
-    }
-    return set_up_slot(context_.dir.slot(task.progress->slot), context_.dir, project, task);
-}
-
 void SlotWork::copy_in(const Placement& placement, std::vector<FileMove> copies,
-                       std::function<void(const Placement&, const Result<>&)> then) {
-    const int slot = context_.state.task(placement.task)->progress->slot;
+                       std::function<void(const Run&, const Result<>&)> then) {
+    const int slot = store_.state().task(placement.task)->progress()->slot;
     const auto job = jobs_.insert(jobs_.end(), {placement.task, slot, Run{placement}});
-    context_.loop.in_background([copies = std::move(copies)] { return copy_all(copies); },
-                                [this, job, then = std::move(then)](const Result<>& copied) {
-                                    const std::optional<SlotJob> done = end(job);
-                                    if (done && done->run->phase == RunPhase::running) {
-                                        then(done->run->placement, copied);
-                                    }
-                                });
+    loop_.in_background([copies = std::move(copies)] { return copy_all(copies); },
+                        [this, job, then = std::move(then)](const Result<>& copied) {
+                            if (const std::optional<SlotJob> done = end(job))
+                                then(*done->run, copied);
+                        });
 }
 
-void SlotWork::finish(const Project& project, Task& task,
-                      std::function<void(Project&, const Task&)> on_success) {
-    task.postponed_until = never;
-    task.postponed_because = "its output is being prepared for upload";
-    const int slot = task.progress->slot;
+void SlotWork::seal_outputs(const TaskId& id) {
+    if (std::ranges::count(jobs_, id, &SlotJob::task) > 0) return;
+    const DataDir& dir = store_.dir();
+    const Project& project = *store_.state().project(id.project_url);
+    const Task& task = *project.task(id.name);
+    const int slot = task.progress()->slot;
     std::vector<Output> outputs;
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
-        if (file == nullptr || file->uploaded) continue;
-        outputs.push_back({*file, context_.dir.project(project.url) / file->name,
-                           context_.dir.slot(slot) /
-                               fmt::format("{}{}", slot_file::unpacked, &ref - task.outputs.data()),
-                           ref.optional});
+        if (file == nullptr || file->is<file_state::Uploaded>()) continue;
+        outputs.push_back(
+            {*file, dir.project(project.url) / file->name,
+             dir.slot(slot) / fmt::format("{}{}", slot_file::unpacked, &ref - task.outputs.data()),
+             ref.optional});
     }
-    const auto moves = outputs_in(context_.dir.slot(slot), context_.dir, project, task);
-    const auto job = jobs_.insert(jobs_.end(), {project.id_of(task), slot});
-    context_.loop.in_background(
+    const auto moves = outputs_in(dir.slot(slot), dir, project, task);
+    const auto job = jobs_.insert(jobs_.end(), {id, slot});
+    loop_.in_background(
         [moves, outputs] { return seal_all(moves, outputs); },
-        [this, job, on_success = std::move(on_success)](const Result<std::vector<File>>& files) {
-            const std::optional<SlotJob> done = end(job);
-            // On a faulty disk the slot is left as it is, to be finished later.
-            if (!done || !store_.disk().is_sound()) return;
-            Project& owner = *context_.state.project(done->task.project_url);
-            Task& finished = *owner.task(done->task.name);
-            // The app exited well, so the status stays 0, as stock reports it.
-            if (!files)
-                return conclude_task(context_, store_, owner, finished,
-                                     TaskFailure{0, files.error()});
-            for (const File& file : *files) owner.files.insert_or_assign(file.name, file);
-            conclude_task(context_, store_, owner, finished, std::nullopt);
-            on_success(owner, finished);
+        [this, job, id](const Result<std::vector<task_event::Output>>& sealed) {
+            // On a faulty disk the slot is left as it is, to be sealed again later.
+            if (!end(job) || !store_.disk().is_sound()) return;
+            store_.send(id, task_event::OutputsSealed{
+                                sealed, contents_of_slot(store_.dir(), *store_.state().task(id)),
+                                inputs_.gpus});
         });
 }
 
@@ -127,21 +110,11 @@ std::vector<Run> SlotWork::runs() const {
 }
 
 bool SlotWork::take_step(const Step& step) {
-    const auto job = job_of(step.placement.task);
-    if (job == jobs_.end()) return false;
+    const auto job = std::ranges::find(jobs_, step.placement.task, &SlotJob::task);
+    if (job == jobs_.end() || !job->run) return false;
     job->run = {step.placement,
                 step.action == Action::adjust ? RunPhase::running : RunPhase::stopping};
     return true;
-}
-
-bool SlotWork::abort_afterwards(const TaskId& id, const TaskFailure& failure) {
-    const auto job = job_of(id);
-    if (job != jobs_.end()) job->aborted = failure;
-    return job != jobs_.end();
-}
-
-bool SlotWork::works_on(const TaskId& id) const {
-    return std::ranges::find(jobs_, id, &SlotJob::task) != jobs_.end();
 }
 
 bool SlotWork::works_for(const std::string& project_url) const {
@@ -155,38 +128,27 @@ void SlotWork::forget(const std::string& project_url) {
     }
 }
 
-Result<int> SlotWork::free_slot() const {
+Result<int> SlotWork::slot_for(const Task& wanting) const {
+    if (const Progress* own = wanting.progress()) return own->slot;
     std::set<int> taken;
     for (const SlotJob& job : jobs_) taken.insert(job.slot);
-    for (const Project& project : context_.state.projects) {
+    for (const Project& project : store_.state().projects) {
         for (const Task& task : project.tasks) {
-            if (task.progress) taken.insert(task.progress->slot);
+            if (task.progress() != nullptr) taken.insert(task.progress()->slot);
         }
     }
     constexpr int most_unusable = 100;
     for (int slot = 0; slot <= std::ssize(taken) + most_unusable; ++slot) {
-        if (!taken.contains(slot) && clear_slot(context_.dir.slot(slot))) return slot;
+        if (!taken.contains(slot) && clear_slot(store_.dir().slot(slot))) return slot;
     }
-    return failure("cannot make an empty folder in {}", context_.dir.slots().string());
-}
-
-SlotWork::SlotJobs::iterator SlotWork::job_of(const TaskId& id) {
-    return std::ranges::find(jobs_, id, &SlotJob::task);
+    return failure("cannot make an empty folder in {}", store_.dir().slots().string());
 }
 
 std::optional<SlotWork::SlotJob> SlotWork::end(SlotJobs::iterator job) {
-    SlotJob done = std::move(*job);
+    const SlotJob done = std::move(*job);
     jobs_.erase(job);
-    context_.changed();
-    if (done.task == TaskId{}) {
-        clear_slot(context_.dir.slot(done.slot));
-        return std::nullopt;
-    }
-    Project& project = *context_.state.project(done.task.project_url);
-    Task& task = *project.task(done.task.name);
-    task.postponed_until = {};
-    if (!done.aborted) return done;
-    conclude_task(context_, store_, project, task, done.aborted);
+    if (done.task != TaskId{}) return done;
+    clear_slot(store_.dir().slot(done.slot));
     return std::nullopt;
 }
 

@@ -6,36 +6,34 @@
 #include <optional>
 #include <vector>
 
+#include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
 #include "host/app/slot.h"
 #include "plan/schedule/reconcile.h"
-#include "state/rules/exit_outcome.h"
 
 namespace divvy {
 
 class SlotWork {
 public:
-    SlotWork(Context& context, Store& store) : context_{context}, store_{store} {}
+    SlotWork(EventLoop& loop, Store& store, const Inputs& inputs)
+        : loop_{loop}, store_{store}, inputs_{inputs} {}
 
-    // Gives the task a slot if it has none, and the links in it.
-    Result<SlotSetup> set_up(const Project& project, Task& task);
+    // The task's own, or else an empty one.
+    Result<int> slot_for(const Task& task) const;
 
-    // Meanwhile the task keeps its place. `then` is told where that now is, unless it has lost it.
+    // Meanwhile the task keeps its place. `then` is told where that now is, and whether it has
+    // lost it.
     void copy_in(const Placement& placement, std::vector<FileMove> copies,
-                 std::function<void(const Placement&, const Result<>&)> then);
+                 std::function<void(const Run&, const Result<>&)> then);
 
-    // Packs and hashes the outputs of a task whose app has succeeded, and concludes it.
-    void finish(const Project& project, Task& task,
-                std::function<void(Project&, const Task&)> on_success);
+    // Packs and hashes the outputs of a task that is in the state Finishing.
+    void seal_outputs(const TaskId& id);
 
     // The tasks whose files are being copied.
     std::vector<Run> runs() const;
-
-    // Each of these two says whether the task is one that is worked on here.
+    // Says whether the task is one of those.
     bool take_step(const Step& step);
-    bool abort_afterwards(const TaskId& id, const TaskFailure& failure);
 
-    bool works_on(const TaskId& id) const;
     bool works_for(const std::string& project_url) const;
     void forget(const std::string& project_url);
 
@@ -44,18 +42,15 @@ private:
         TaskId task;  // empty once it is forgotten
         int slot = 0;
         std::optional<Run> run;
-        std::optional<TaskFailure> aborted;
     };
     using SlotJobs = std::list<SlotJob>;
 
-    Result<int> free_slot() const;
-    SlotJobs::iterator job_of(const TaskId& id);
-
-    // Gives the chore if its task is still there to go on with.
+    // Gives the job if its task is still there to go on with.
     std::optional<SlotJob> end(SlotJobs::iterator job);
 
-    Context& context_;
+    EventLoop& loop_;
     Store& store_;
+    const Inputs& inputs_;
     SlotJobs jobs_;
 };
 

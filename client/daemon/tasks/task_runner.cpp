@@ -1,15 +1,13 @@
 #include "daemon/tasks/task_runner.h"
 
 #include <algorithm>
-#include <numeric>
 
 #include "daemon/core/clock.h"
-#include "daemon/tasks/learning.h"
-#include "daemon/tasks/task_end.h"
-#include "daemon/tasks/trickles.h"
-#include "state/gpu/gpu_history.h"
+#include "daemon/core/slot_files.h"
+#include "daemon/core/trickles.h"
+#include "state/gpu/fallback.h"
+#include "state/lifecycle.h"
 #include "state/rules/accounting.h"
-#include "state/rules/estimates.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -19,7 +17,6 @@ constexpr Seconds sample_interval{1};
 // Work done between a checkpoint and the quit that follows it is lost.
 constexpr Seconds leaving_sample_interval{0.2};
 constexpr Seconds inspection_interval{10};
-constexpr Seconds start_retry{60};
 // Beyond this the whole computer has stood still, as a paused virtual machine does.
 constexpr Seconds longest_unwatched_time{60};
 
@@ -31,16 +28,16 @@ std::string place_phrase(const GpuAssignment& assignment, const Gpu& gpu) {
 
 }  // namespace
 
-void TaskRunner::finish_leftovers() {
-    if (!context_.state.disk_fault.empty()) return;
-    for (Project& project : context_.state.projects) {
-        for (Task& task : project.tasks) {
-            if (!task.progress || running_.contains(project.id_of(task)) ||
-                slots_.works_on(project.id_of(task)))
-                continue;
-            const std::optional<FinishNote> note = finish_note_in(context_.dir, task);
+void TaskRunner::conclude_finished() {
+    if (!store_.state().disk_fault.empty()) return;
+    for (const Project& project : store_.state().projects) {
+        for (const Task& task : project.tasks) {
+            if (task.progress() == nullptr) continue;
+            const std::optional<FinishNote> note =
+                finish_note_in(store_.dir().slot(task.progress()->slot));
             if (note && note->status == 0)
-                slots_.finish(project, task, [](Project&, const Task&) {});
+                store_.send(project.id_of(task), task_event::FoundFinished{});
+            if (task.is<task_state::Finishing>()) slots_.seal_outputs(project.id_of(task));
         }
     }
 }
@@ -68,7 +65,7 @@ const RunningTask* TaskRunner::find(const TaskId& id) const {
     return found == running_.end() ? nullptr : found->second.get();
 }
 
-void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
+void TaskRunner::take_steps(const std::vector<Step>& steps, const Plan& plan) {
     std::optional<ProcessTable> processes;
     for (const auto& [action, placement] : steps) {
         if (slots_.take_step({action, placement})) continue;
@@ -92,59 +89,55 @@ void TaskRunner::apply(const std::vector<Step>& steps, const Plan& plan) {
 }
 
 void TaskRunner::start(const Placement& placement) {
-    const Project& project = *context_.state.project(placement.task.project_url);
-    Result<SlotSetup> setup = slots_.set_up(project, *context_.state.task(placement.task));
-    if (!setup) return put_off(placement, setup.error());
+    const TaskId& id = placement.task;
+    const Project& project = *store_.state().project(id.project_url);
+    const Task& task = *project.task(id.name);
+    const Result<SlotSetup> setup = slots_.slot_for(task).and_then([&](int slot) {
+        store_.send(id, task_event::Scheduled{slot});
+        return set_up_slot(store_.dir().slot(slot), store_.dir(), project, task);
+    });
+    if (!setup) return put_off(id, setup.error());
     if (setup->copies.empty()) return launch(placement, setup->program);
-    slots_.copy_in(placement, setup->copies,
-                   [this, program = setup->program](const Placement& now, const Result<>& copied) {
-                       account();
-                       copied ? launch(now, program) : put_off(now, copied.error());
-                   });
+    slots_.copy_in(
+        placement, setup->copies,
+        [this, id, program = setup->program](const Run& run, const Result<>& copied) {
+            const bool is_aborted =
+                std::get<task_state::Running>(store_.state().task(id)->state).aborted.has_value();
+            if (is_aborted || run.phase != RunPhase::running) return put_off(id, "");
+            account();
+            copied ? launch(run.placement, program) : put_off(id, copied.error());
+            on_change_();
+        });
 }
 
-// What goes wrong here is the computer's fault, such as a full disk, so the task is kept.
-void TaskRunner::put_off(const Placement& placement, const std::string& cause) {
-    if (!store_.disk().is_sound()) return;
-    Task& task = *context_.state.task(placement.task);
-    task.postponed_until = wall_clock() + start_retry;
-    task.postponed_because = cause;
-    context_.log.alert(*context_.state.project(placement.task.project_url),
-                       fmt::format("Cannot start task {}: {}", task.name, cause));
-    context_.changed();
+void TaskRunner::put_off(const TaskId& id, const std::string& cause) {
+    store_.send(id, task_event::NotLaunched{store_.disk().is_sound() ? cause : ""});
 }
 
 void TaskRunner::launch(const Placement& placement, const Path& program) {
-    Project& project = *context_.state.project(placement.task.project_url);
-    Task& task = *project.task(placement.task.name);
-    const bool resumes = task.progress->has_checkpoint();
     const Result<GpuGrant> grant = grant_for(placement);
     Result<StartedApp> app =
-        grant ? start_app(context_, project, task, program, placement, *grant) : error_of(grant);
+        grant ? start_app(store_.dir(), inputs_.world(store_.state()), placement, program, *grant)
+              : error_of(grant);
     if (!app) {
         enforcer_.release(placement);
-        return put_off(placement, app.error());
+        return put_off(placement.task, app.error());
     }
-    running_[placement.task] = std::make_unique<RunningTask>(
-        context_, store_, placement, *grant, std::move(*app),
+    const auto& task = running_[placement.task] = std::make_unique<RunningTask>(
+        loop_, log_, store_, inputs_, placement, *grant, std::move(*app),
         [this, id = placement.task](const AppEnd& end) { on_end(id, end); });
-    running_.at(placement.task)->keep_to_cycle(false);
-    if (!milestones_.first_start) milestones_.first_start = wall_clock();
-
-    std::string line = fmt::format("{} task {}", resumes ? "Resuming" : "Starting", task.name);
-    if (resumes)
-        line += fmt::format(" from {:.0f}%", 100 * task.progress->checkpoint.fraction_done);
-    if (placement.assignment) line += " on " + place_phrase(*placement.assignment, *grant->gpu);
-    context_.log.info(project, line);
-    store_.save_soon();
+    task->keep_to_cycle(false);
+    task->send(task_event::Launched{
+        placement.assignment,
+        placement.assignment ? place_phrase(*placement.assignment, *grant->gpu) : ""});
 }
 
 Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
     if (!placement.assignment) return GpuGrant{};
-    const Gpu& gpu = *gpu_with_id(context_.gpus, placement.assignment->gpu_id);
+    const Gpu& gpu = *gpu_with_id(inputs_.gpus, placement.assignment->gpu_id);
     std::vector<int> numbers;
     for (const std::string& id : placement.assignment->gpu_ids())
-        numbers.push_back(gpu_with_id(context_.gpus, id)->number);
+        numbers.push_back(gpu_with_id(inputs_.gpus, id)->number);
     return enforcer_.admit(placement, gpu).map([&](const Environment& environment) {
         return GpuGrant{&gpu, placement.assignment->usage_in_all(), environment, numbers};
     });
@@ -155,50 +148,19 @@ void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
     const Placement& placement = task->run().placement;
     // An app usually exits with an error before the watchdog sees that its device is lost.
-    if (enforcer_.status_of(placement).lost_device && task->given_up_because().empty())
-        task->give_up(lost_gpu);
+    if (enforcer_.status_of(placement).lost_device)
+        task->kill_for({Strike::lost_gpu, lost_gpu_phrase});
     enforcer_.release(placement);
-    const ExitOutcome outcome = task->settle(end);
-    if (std::holds_alternative<Finished>(outcome)) {
-        // The app's next task starts before these outputs are ready, and is to profit already.
-        if (task->gpu()) failures_.note_success(placement, *task->gpu());
-        slots_.finish(*context_.state.project(id.project_url), *context_.state.task(id),
-                      [this, gpu = task->gpu()](Project& project, const Task& finished) {
-                          learn_from_success(context_, store_, project, finished,
-                                             gpu ? &*gpu : nullptr);
-                          milestones_.has_finished_task = true;
-                      });
-    } else if (const auto* failure = std::get_if<TaskFailure>(&outcome)) {
-        const bool may_be_the_gpu =
-            task->gpu() && !task->gpu()->is_declared() && !task->is_aborted();
-        may_be_the_gpu ? failures_.note_failure({placement, task->started_at(), *failure})
-                       : fail(id, *failure);
-    } else if (task->given_up_because() == lost_gpu) {
-        failures_.note_failure(
-            {.placement = placement, .started_at = task->started_at(), .has_lost_gpu = true});
-    } else if (!task->given_up_because().empty()) {
-        failures_.note_hang(placement, task->given_up_because());
-    }
+    if (const std::optional<EndedTry> ended = task->settle(end)) failures_.check(*ended);
+    if (store_.state().task(id)->is<task_state::Finishing>()) slots_.seal_outputs(id);
     last_end_at_ = steady_clock();
-    context_.changed();
-}
-
-void TaskRunner::fail(const TaskId& id, const TaskFailure& failure) {
-    conclude_task(context_, store_, *context_.state.project(id.project_url),
-                  *context_.state.task(id), failure);
-    milestones_.has_finished_task = true;
 }
 
 void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
-    Project& project = *context_.state.project(id.project_url);
-    Task* const task = project.task(id.name);
-    if (task == nullptr || task->ready_to_report || slots_.abort_afterwards(id, failure)) return;
-    if (running_.contains(id)) {
-        running_.at(id)->abort(failure);
-        context_.changed();
-    } else {
-        conclude_task(context_, store_, project, *task, failure);
-    }
+    const Task* const task = store_.state().task(id);
+    if (task == nullptr) return;
+    const task_event::Aborted event{failure, contents_of_slot(store_.dir(), *task)};
+    running_.contains(id) ? running_.at(id)->send(event) : void(store_.send(id, event));
 }
 
 void TaskRunner::discard(const Project& project) {
@@ -239,82 +201,47 @@ void TaskRunner::refresh_init_data(const std::string& project_url) {
 
 void TaskRunner::deliver(const Project& project, const Trickle& trickle) {
     const Task* const task = project.task(trickle.task_name);
-    if (task == nullptr || !task->progress) return;
-    if (const Result<> written = deliver_trickle_down(context_.dir, *task, trickle); !written) {
-        return context_.log.alert(project, written.error());
+    if (task == nullptr || task->progress() == nullptr) return;
+    if (const Result<> written = deliver_trickle_down(store_.dir(), *task, trickle); !written) {
+        return log_.alert(project, written.error());
     }
     const auto running = running_.find(project.id_of(*task));
     if (running != running_.end()) running->second->announce_trickle_down();
 }
 
 void TaskRunner::account() {
-    const Seconds interval = std::min(steady_clock() - std::exchange(accounted_at_, steady_clock()),
-                                      longest_unwatched_time);
+    const Seconds time = std::min(steady_clock() - std::exchange(accounted_at_, steady_clock()),
+                                  longest_unwatched_time);
     const std::vector<Run> all = process_runs();
-    const Seconds half_life = context_.config.options.rec_half_life;
-    decay_rec(context_.state, wall_clock(), half_life);
-    for (const auto& [id, running] : running_) {
-        const Run& run = running->run();
-        if (run.phase == RunPhase::suspended) continue;
-        Project& project = *context_.state.project(id.project_url);
-        double weight = 1;
-        if (const std::optional<Gpu>& gpu = running->gpu()) {
-            GpuAssignment assignment = *run.placement.assignment;
-            // Between a renderer's frames a task gets what is left, and not what was planned.
-            const std::optional<Share> got =
-                enforcer_.measured(gpu->id, assignment.lane.slice_owner);
-            if (context_.desktop.has_renderer && got)
-                assignment.time =
-                    std::min(assignment.time,
-                             *got / Share::ratio(assignment.lane.units.count, gpu->units()));
-            const GpuPortion portion = portion_of(assignment, all, *gpu, enforcement_of(*running));
-            record_gpu_work(project, assignment, context_.gpus, portion.of_gpu, interval,
-                            half_life);
-            ProjectUse use{project.url, project.display_name(), portion.of_gpu * interval};
-            if (got && enforcement_of(*running).time_gate)
-                use.busy = part_of_busy_time(got->fraction() * interval, run, all);
-            for (const std::string& held : assignment.gpu_ids()) {
-                if (const Gpu* const each = gpu_with_id(context_.gpus, held))
-                    record_use(context_.state.gpu_history, *each, use, wall_clock());
-            }
-            weight = portion.of_usual;
-        } else {
-            weight = run.placement.duty.fraction();
-            record_cpu_work(project, context_.state.host, run.placement.cpu_count,
-                            weight * interval, half_life);
-        }
-        running->add_elapsed(weight * interval);
+    const Seconds half_life = inputs_.config.options.rec_half_life;
+    decay_rec(store_.edit(Change::measurement), wall_clock(), half_life);
+    for (const auto& [id, task] : running_) {
+        const GpuPortion portion = task->gpu() ? account_for_gpu(*task, all, time) : GpuPortion{};
+        task->send(task_event::Worked{&task->run(), inputs_.gpus, portion, time, half_life});
     }
 }
 
 void TaskRunner::inspect() {
     inspected_at_ = steady_clock();
     const ProcessTable processes = ProcessTable::read();
-    std::map<std::pair<Project*, const AppVersion*>, std::vector<double>> cpu_uses;
+    CpuUses cpu_uses;
     for (const auto& [id, task] : running_) {
         task->inspect(processes,
                       enforcer_.status_of(task->run().placement).executing_since.has_value());
-        const std::optional<double> use = task->take_cpu_use();
-        if (!use || !task->gpu()) continue;
-        Project& project = *context_.state.project(id.project_url);
-        cpu_uses[{&project, project.version_of(*project.task(id.name))}].push_back(*use);
+        if (const std::optional<double> use = task->take_cpu_use(); use && task->gpu())
+            cpu_uses.by_task[id] = *use;
     }
-    for (const auto& [app, uses] : cpu_uses) {
-        const double mean =
-            std::reduce(uses.begin(), uses.end()) / static_cast<double>(uses.size());
-        if (learn_cpu_use(app.first->stats_for(*app.second), mean)) context_.changed();
-    }
+    store_.send(cpu_uses);
 }
 
 void TaskRunner::sample() {
+    const std::vector<Run> before = process_runs();
     account();
     enforcer_.sample();
     watch_gpu_tasks();
-    for (const auto& [id, task] : running_) {
-        task->hear_app();
-        task->follow_uploads(early_uploads_);
-    }
+    for (const auto& [id, task] : running_) task->hear_app(early_uploads_);
     if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) inspect();
+    if (process_runs() != before) on_change_();
     schedule_sample();
 }
 

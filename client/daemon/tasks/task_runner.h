@@ -7,39 +7,38 @@
 #include <set>
 #include <vector>
 
-#include "daemon/gpu/device_watch.h"
-#include "daemon/gpu/watchdog.h"
 #include "daemon/tasks/gpu_failures.h"
 #include "daemon/tasks/running_task.h"
 #include "daemon/tasks/slot_work.h"
 #include "model/plan/contact.h"
-#include "plan/schedule/exit_options.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 
 class TaskRunner {
 public:
-    TaskRunner(Context& context, Store& store, Enforcer& enforcer, Watchdog& watchdog,
-               DeviceWatch& devices)
-        : context_{context},
+    // `on_change` is told when sampling has changed the runs.
+    TaskRunner(EventLoop& loop, Log& log, Store& store, const Inputs& inputs, Enforcer& enforcer,
+               DeviceWatch& devices, Handler on_change)
+        : loop_{loop},
+          log_{log},
           store_{store},
+          inputs_{inputs},
           enforcer_{enforcer},
-          watchdog_{watchdog},
-          slots_{context, store},
-          failures_{context,
+          on_change_{std::move(on_change)},
+          failures_{loop,
                     store,
+                    inputs,
                     enforcer,
-                    watchdog,
+                    watchdog_,
                     devices,
-                    {[this] { return process_runs(); }, std::bind_front(&TaskRunner::fail, this)}},
-          sample_timer_{context.loop} {}
+                    [this] { return process_runs(); }} {}
 
     // Concludes the tasks that finished while no client was watching, or the disk was faulty.
-    void finish_leftovers();
+    void conclude_finished();
 
     // The tasks that have a process, or whose files are being copied for one.
     std::vector<Run> runs() const;
-    const Milestones& milestones() const { return milestones_; }
     bool is_idle() const { return running_.empty(); }
     bool works_for(const Project& project) const;
 
@@ -50,7 +49,7 @@ public:
     // before each plan.
     void account();
 
-    void apply(const std::vector<Step>& steps, const Plan& plan);
+    void take_steps(const std::vector<Step>& steps, const Plan& plan);
 
     // Ends a task for good, whether or not it has a process.
     void abort(const TaskId& id, const TaskFailure& failure);
@@ -59,7 +58,6 @@ public:
     void discard(const Project& project);
 
     void follow_clock_jump(Seconds jump);
-
     void quit_all(Seconds grace);
     void kill_all();
 
@@ -76,28 +74,30 @@ private:
     std::vector<Run> process_runs() const;
     void start(const Placement& placement);
     void launch(const Placement& placement, const Path& program);
-    void put_off(const Placement& placement, const std::string& cause);
+    void put_off(const TaskId& id, const std::string& cause);
     Result<GpuGrant> grant_for(const Placement& placement);
     Enforcement enforcement_of(const RunningTask& task) const;
+    GpuPortion account_for_gpu(const RunningTask& task, std::span<const Run> all, Seconds time);
     bool holds_up_screen(const RunningTask& task) const;
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
-    void fail(const TaskId& id, const TaskFailure& failure);
     void inspect();
     void sample();
     void schedule_sample();
 
-    Context& context_;
+    EventLoop& loop_;
+    Log& log_;
     Store& store_;
+    const Inputs& inputs_;
     Enforcer& enforcer_;
-    Watchdog& watchdog_;
-    SlotWork slots_;
+    Handler on_change_;
+    Watchdog watchdog_{loop_, log_, store_, inputs_, enforcer_};
+    SlotWork slots_{loop_, store_, inputs_};
     GpuFailures failures_;
-    EarlyUploads early_uploads_{context_, store_};
+    EarlyUploads early_uploads_{loop_, store_};
     std::set<std::string> named_for_long_kernels_;
     std::map<TaskId, std::unique_ptr<RunningTask>> running_;
-    Milestones milestones_;
-    Timer sample_timer_;
+    Timer sample_timer_{loop_};
     Seconds accounted_at_{};
     Seconds inspected_at_{};
     Seconds last_end_at_{};

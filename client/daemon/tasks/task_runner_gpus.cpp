@@ -5,6 +5,7 @@
 #include "model/config/mechanism.h"
 #include "plan/gpu/desktop.h"
 #include "state/gpu/fallback.h"
+#include "state/gpu/gpu_history.h"
 
 namespace divvy {
 namespace {
@@ -26,7 +27,7 @@ void TaskRunner::complete(GpuReport& report) const {
                 slice.project_url.empty() || slice.project_url == id.project_url;
             if (!placement.assignment || !placement.assignment->is_on(report.id) || !is_in_slice)
                 continue;
-            const Project& project = *context_.state.project(id.project_url);
+            const Project& project = *store_.state().project(id.project_url);
             const Task& task = *project.task(id.name);
             slice.tasks.push_back(
                 {.name = id.name,
@@ -35,7 +36,7 @@ void TaskRunner::complete(GpuReport& report) const {
                  .app = project.version_of(task)->app_name,
                  .pid = running->pid(),
                  .units = units_used(*running),
-                 .fraction_done = task.progress->current.fraction_done,
+                 .fraction_done = task.progress()->current.fraction_done,
                  .leaving = placement.leaving || running->run().phase == RunPhase::stopping,
                  .enforcement = enforcement_of(*running),
                  .longest_kernel = enforcer_.status_of(placement).longest_kernel,
@@ -57,11 +58,36 @@ Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
     return proved;
 }
 
+// Adds the time to the history of the task's GPUs.
+GpuPortion TaskRunner::account_for_gpu(const RunningTask& task, std::span<const Run> all,
+                                       Seconds time) {
+    if (task.run().phase == RunPhase::suspended) return {};
+    GpuAssignment assignment = *task.run().placement.assignment;
+    const Enforcement proved = enforcement_of(task);
+    // Between a renderer's frames a task gets what is left, and not what was planned.
+    const std::optional<Share> got =
+        enforcer_.measured(assignment.gpu_id, assignment.lane.slice_owner);
+    if (inputs_.desktop.has_renderer && got)
+        assignment.time = std::min(
+            assignment.time, *got / Share::ratio(assignment.lane.units.count, task.gpu()->units()));
+    const GpuPortion portion = portion_of(assignment, all, *task.gpu(), proved);
+
+    const Project& project = *store_.state().project(task.run().placement.task.project_url);
+    ProjectUse use{project.url, project.display_name(), portion.of_gpu * time};
+    if (got && proved.time_gate)
+        use.busy = part_of_busy_time(got->fraction() * time, task.run(), all);
+    for (const Gpu& gpu : inputs_.gpus) {
+        if (assignment.is_on(gpu.id))
+            record_use(store_.edit(Change::measurement).gpu_history, gpu, use, wall_clock());
+    }
+    return portion;
+}
+
 bool TaskRunner::holds_up_screen(const RunningTask& task) const {
     if (!task.gpu()) return false;
     const Run& run = task.run();
     const DesktopYield yield = desktop_yield_on(
-        *task.gpu(), context_.config.policy.settings_for(*task.gpu()), context_.desktop,
+        *task.gpu(), inputs_.config.policy.settings_for(*task.gpu()), inputs_.desktop,
         {.are_on_own_units = run.is_confined && frees_units(run.placement.assignment->mechanism)});
     return yield.longest_backlog > Seconds{0} &&
            enforcer_.status_of(task.run().placement).longest_kernel > noticeable_wait;
@@ -73,19 +99,18 @@ void TaskRunner::watch_gpu_tasks() {
         task->keep_to_cycle(news.has_reported_in);
         if (task->gpu()) task->note_proof(enforcement_of(*task));
         if (!holds_up_screen(*task)) continue;
-        const Project& project = *context_.state.project(id.project_url);
+        const Project& project = *store_.state().project(id.project_url);
         const std::string& app = project.version_of(*project.task(id.name))->app_name;
         if (!named_for_long_kernels_.insert(project.url + app + task->gpu()->id).second) continue;
-        context_.log.alert(
-            project, fmt::format("The app {} has kernels of {:.0f} ms on {}. Divvy cannot shorten "
-                                 "them, so they may hold up the screen.",
-                                 app, 1000 * news.longest_kernel->count(), task->gpu()->label()));
+        log_.alert(project,
+                   fmt::format("The app {} has kernels of {:.0f} ms on {}. Divvy cannot shorten "
+                               "them, so they may hold up the screen.",
+                               app, 1000 * news.longest_kernel->count(), task->gpu()->label()));
     }
-    for (const Watchdog::Hang& hang : watchdog_.find_hangs(process_runs())) {
-        RunningTask& task = *running_.at(hang.task);
+    for (const auto& [id, fault] : watchdog_.find_faults(process_runs())) {
+        RunningTask& task = *running_.at(id);
         enforcer_.prepare_to_kill(task.run().placement);
-        task.give_up(hang.cause);
-        context_.changed();
+        task.kill_for(fault);
     }
 }
 

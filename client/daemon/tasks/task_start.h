@@ -3,10 +3,11 @@
 
 #include <string>
 
-#include "daemon/core/context.h"
 #include "host/app/app_channels.h"
 #include "host/app/app_process.h"
+#include "host/system/data_dir.h"
 #include "model/plan/plan.h"
+#include "model/plan/world.h"
 
 namespace divvy {
 
@@ -23,15 +24,11 @@ struct StartedApp {
     AppProcess process;
 };
 
-// In the slot that has been furnished for it. Sets its progress back to its last checkpoint.
-Result<StartedApp> start_app(Context& context, const Project& project, Task& task,
-                             const Path& program, const Placement& placement,
-                             const GpuGrant& grant);
+// For a task that is in the state Running, and whose slot has been set up.
+Result<StartedApp> start_app(const DataDir& dir, const World& world, const Placement& placement,
+                             const Path& program, const GpuGrant& grant);
 
-Result<> write_init_file(const Context& context, const Project& project, const Task& task,
+Result<> write_init_file(const DataDir& dir, const World& world, const TaskId& id,
                          const GpuGrant& grant, int shared_memory_key);
-
-// Notes in the slot whose it is and how far that task was at its last checkpoint.
-Result<> write_slot_record(const Context& context, const Project& project, const Task& task);
 
 }  // namespace divvy

@@ -132,6 +132,8 @@ struct Run {
     Placement placement;
     RunPhase phase = RunPhase::running;
     bool is_confined = false;  // its slice in space has been proved
+
+    friend bool operator==(const Run&, const Run&) = default;
 };
 
 }  // namespace divvy

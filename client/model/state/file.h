@@ -2,15 +2,12 @@
 #pragma once
 
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "model/base/units.h"
 
 namespace divvy {
-
-// A file's status is one of these, or the BOINC error code with which its transfer failed.
-inline constexpr int file_absent = 0;
-inline constexpr int file_present = 1;
 
 enum class Direction { download, upload };
 
@@ -20,6 +17,29 @@ struct TransferRetry {
     Time not_before;
 };
 
+// The states of a file. Only state/file_transitions.cpp leads from one to another.
+namespace file_state {
+
+// It is yet to be downloaded, or to be made by an app.
+struct Absent {
+    TransferRetry download;
+};
+struct Present {
+    TransferRetry upload;
+};
+struct Uploaded {
+    bool is_kept = true;  // on the disk
+};
+struct Failed {
+    int code = 0;
+    std::string cause;
+};
+
+}  // namespace file_state
+
+using FileState =
+    std::variant<file_state::Absent, file_state::Present, file_state::Uploaded, file_state::Failed>;
+
 // Here and in the other stored records, `unknown` holds the XML of the elements that Divvy has no
 // use for, so that they survive a rewrite.
 struct File {
@@ -27,9 +47,8 @@ struct File {
     Bytes size;
     Bytes max_size;
     std::string md5;
-    int status = file_absent;
+    FileState state;
     bool executable = false;
-    bool uploaded = false;
     bool sticky = false;
     Time sticky_until;  // the epoch for ever
     bool gzip_when_done = false;
@@ -40,22 +59,43 @@ struct File {
     std::string upload_certificate;
     std::vector<std::string> download_urls;
     std::vector<std::string> upload_urls;
-    std::string error;
-    TransferRetry retry;
     std::string unknown;
 
     Seconds sticky_lifetime{};  // in a server's description; not stored
 
-    bool is_present() const { return status == file_present; }
-    bool has_failed() const { return status < 0; }
-    bool awaits_upload() const { return is_present() && !uploaded && !upload_urls.empty(); }
-
-    // A program that was accepted on its MD5 alone is checked again.
-    void require_signature() {
-        if (signature_required || is_user_file) return;
-        signature_required = true;
-        status = file_absent;
+    template <class Case>
+    bool is() const {
+        return std::holds_alternative<Case>(state);
     }
+    bool awaits_upload() const { return is<file_state::Present>() && !upload_urls.empty(); }
+
+    // BOINC's number: 1 on the disk, 0 if not, or the code with which its transfer failed.
+    int status() const {
+        if (const auto* failed = std::get_if<file_state::Failed>(&state)) return failed->code;
+        const auto* const uploaded = std::get_if<file_state::Uploaded>(&state);
+        return is<file_state::Present>() || (uploaded != nullptr && uploaded->is_kept) ? 1 : 0;
+    }
+    bool is_present() const { return status() == 1; }
+
+    // Of the transfer that it waits for. Null in the states that have none.
+    TransferRetry* retry() {
+        if (auto* absent = std::get_if<file_state::Absent>(&state)) return &absent->download;
+        auto* const present = std::get_if<file_state::Present>(&state);
+        return present == nullptr ? nullptr : &present->upload;
+    }
+    // The same, or a blank one.
+    TransferRetry backoff() const {
+        if (const auto* absent = std::get_if<file_state::Absent>(&state)) return absent->download;
+        const auto* const present = std::get_if<file_state::Present>(&state);
+        return present == nullptr ? TransferRetry{} : present->upload;
+    }
+};
+
+struct FileId {
+    std::string project_url;
+    std::string name;
+
+    friend auto operator<=>(const FileId&, const FileId&) = default;
 };
 
 struct FileRef {

@@ -75,9 +75,11 @@ struct State {
     std::string disk_fault;  // why nothing can be stored just now, if so
     Time started;
     std::deque<ReportedTask> reported_tasks;
-    std::set<std::string> recovering_gpus;  // that have yet to pass a probe since a hang
-    std::set<std::string> unmasked_gpus;    // on which a task's cu_mask has failed its proof
-    std::map<TaskId, std::string> failures_in_check;  // with the GPU that is being checked
+    std::set<std::string> recovering_gpus;    // that have yet to pass a probe since a hang
+    std::set<std::string> unmasked_gpus;      // on which a task's cu_mask has failed its proof
+    std::map<std::string, Time> struck_gpus;  // when a task last hung on each, or lost it
+    std::optional<Time> first_task_start;
+    bool has_finished_task = false;
 
     // Each of these gives null if there is none.
     const Project* project(std::string_view url) const;

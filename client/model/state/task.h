@@ -4,6 +4,8 @@
 #include <compare>
 #include <optional>
 #include <string>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "model/base/units.h"
@@ -11,8 +13,8 @@
 
 namespace divvy {
 
-// The numbers are BOINC's.
-enum class TaskState {
+// A task's state as BOINC's files, servers and managers number it.
+enum class ResultState {
     received = 0,
     downloading = 1,
     ready = 2,
@@ -21,6 +23,12 @@ enum class TaskState {
     uploaded = 5,
     aborted = 6,
     upload_failed = 7,
+};
+
+struct ResultStatus {
+    ResultState result = ResultState::uploaded;
+    int exit_status = 0;
+    Time completed;
 };
 
 struct TaskId {
@@ -62,16 +70,72 @@ struct Demand {
     Bytes memory;
 };
 
+struct TaskFailure {
+    int exit_status = 0;
+    std::string message;
+};
+
+// The states of a task, in the order in which it passes them. Only state/task_transitions.cpp
+// leads from one to another.
+namespace task_state {
+
+struct Postponement {
+    Time until;
+    std::string reason;
+    bool doubts_clock = false;  // its deadline passed as the clock was set ahead
+};
+
+// What the first two states have in common. A task that has run before keeps its slot.
+struct Waiting {
+    Postponement postponed;
+    std::optional<Progress> progress;
+};
+struct Downloading : Waiting {};
+struct Ready : Waiting {};
+
+// It has a process, or its files are being copied for one.
+struct Running {
+    Progress progress;
+    std::optional<TaskFailure> aborted;  // takes effect once the process is gone
+    Effort last_life;                    // when it last showed that it has not stalled
+    Bytes planned_memory;                // that plans have counted on
+};
+
+// A try has failed, and it is not yet known whether the task or its GPU was at fault.
+struct CheckingGpu {
+    Progress progress;
+    std::string gpu_id;
+    TaskFailure failure;  // blank if the watchdog ended it
+};
+
+// Its app has succeeded, and its outputs are being packed and hashed.
+struct Finishing {
+    Progress progress;
+    std::optional<TaskFailure> aborted;  // takes effect once that is done
+    std::string device;                  // a GPU's id, "CPU", or empty if no client saw it end
+};
+
+struct Uploading {};
+
+struct ReadyToReport : ResultStatus {};
+
+// The server has the report, and the task is about to be forgotten.
+struct Reported {};
+
+}  // namespace task_state
+
+using TaskState =
+    std::variant<task_state::Downloading, task_state::Ready, task_state::Running,
+                 task_state::CheckingGpu, task_state::Finishing, task_state::Uploading,
+                 task_state::ReadyToReport, task_state::Reported>;
+
 struct Task {
     // A plan reads these of every task, so they are kept together.
-    TaskState state = TaskState::downloading;
-    bool suspended = false;
-    bool ready_to_report = false;
+    bool suspended = false;  // by the user, in whichever state
     Demand demand;
     Time deadline;
     Time received;
-    Time postponed_until;
-    std::optional<Progress> progress;
+    TaskState state;
 
     std::string name;
     std::string workunit_name;
@@ -79,20 +143,55 @@ struct Task {
     int version_num = 0;
     std::string plan_class;
     std::vector<FileRef> outputs;
-    std::string postponed_because;
+    bool report_immediately = false;
 
-    int exit_status = 0;
+    // These go into its report.
     Seconds final_cpu_time{};
     Seconds final_elapsed{};
     Bytes final_peak_memory;
     Bytes final_peak_disk;
     std::string stderr_text;
-    bool report_immediately = false;
-    Time completed;
+
     std::string unknown;
 
+    template <class... Cases>
+    bool is() const {
+        return (std::holds_alternative<Cases>(state) || ...);
+    }
+
     // Whether it has yet to finish computing, for good or ill.
-    bool has_work_left() const { return state <= TaskState::ready && !ready_to_report; }
+    bool has_work_left() const {
+        return !is<task_state::Uploading, task_state::ReadyToReport, task_state::Reported>();
+    }
+
+    bool is_ready_to_report() const { return is<task_state::ReadyToReport>(); }
+    bool is_unstarted() const { return has_work_left() && progress() == nullptr; }
+
+    // Each of these gives null in the states that have none.
+    const task_state::Waiting* waiting() const {
+        if (const auto* ready = std::get_if<task_state::Ready>(&state)) return ready;
+        return std::get_if<task_state::Downloading>(&state);
+    }
+    const Progress* progress() const {
+        if (const auto* idle = waiting()) return idle->progress ? &*idle->progress : nullptr;
+        if (const auto* running = std::get_if<task_state::Running>(&state))
+            return &running->progress;
+        if (const auto* failed = std::get_if<task_state::CheckingGpu>(&state))
+            return &failed->progress;
+        const auto* const finishing = std::get_if<task_state::Finishing>(&state);
+        return finishing == nullptr ? nullptr : &finishing->progress;
+    }
+    task_state::Waiting* waiting() {
+        return const_cast<task_state::Waiting*>(std::as_const(*this).waiting());
+    }
+    Progress* progress() { return const_cast<Progress*>(std::as_const(*this).progress()); }
+
+    // The same state in BOINC's terms.
+    ResultStatus status() const {
+        if (const auto* ended = std::get_if<task_state::ReadyToReport>(&state)) return *ended;
+        if (is<task_state::Downloading>()) return {ResultState::downloading};
+        return {has_work_left() ? ResultState::ready : ResultState::uploading};
+    }
 };
 
 }  // namespace divvy

@@ -54,7 +54,7 @@ std::optional<NoFetchReason> no_fetch_by_tasks(const Project& project, const Que
     for (const FileRef* ref : project.files_needed_by(*queue.downloading)) {
         const File* const file = project.file(ref->file_name);
         if (file == nullptr || file->is_present()) continue;
-        if (file->download_urls.empty() || now < file->retry.not_before)
+        if (file->download_urls.empty() || now < file->backoff().not_before)
             return NoFetchReason{download_stalled};
     }
     return std::nullopt;

@@ -73,12 +73,27 @@ private:
     std::vector<const Run*> runs_;
 };
 
+// A task that has ended a try waits for an event, and not for a time.
+Time postponed_until(const Task& task) {
+    if (const task_state::Waiting* waiting = task.waiting()) return waiting->postponed.until;
+    return task.is<task_state::Running>() ? Time{} : never;
+}
+
 void note_suspend_reasons(const Task& task, Time now, Queue& queue, Workload& load) {
     if (task.suspended) queue.has_suspended_task = true;
-    if (task.state != TaskState::ready && queue.downloading == nullptr) queue.downloading = &task;
-    if (now < task.postponed_until) {
+    if (task.is<task_state::Downloading>() && queue.downloading == nullptr)
+        queue.downloading = &task;
+    if (const Time until = postponed_until(task); now < until) {
         queue.has_postponed_task = true;
-        load.valid_until = std::min(load.valid_until, task.postponed_until);
+        load.valid_until = std::min(load.valid_until, until);
+    }
+    // The rest of a failing app's queue would otherwise fail before anything is learned of the
+    // first.
+    const auto* const failed = std::get_if<task_state::CheckingGpu>(&task.state);
+    for (std::size_t card = 0; failed != nullptr && card < queue.fits.size(); ++card) {
+        const Gpu& gpu = *load.cards[card].gpu;
+        if (gpu.id == failed->gpu_id && !queue.fits[card].pause)
+            queue.fits[card].pause = wait::AfterFailure{gpu.label()};
     }
 }
 
@@ -89,24 +104,24 @@ std::vector<Candidate> gather_tasks(int index, const World& world, Workload& loa
     std::vector<Candidate> tasks;
     tasks.reserve(project.tasks.size());
     for (const Task& task : project.tasks) {
-        if (task.ready_to_report) load.finished[index].push_back(&task);
-        if (task.state == TaskState::uploading) ++load.uploads[index];
+        if (task.is_ready_to_report()) load.finished[index].push_back(&task);
+        if (task.is<task_state::Uploading>()) ++load.uploads[index];
         if (!task.has_work_left() || task.demand.build < 0 || queues[task.demand.build] < 0)
             continue;
         Queue& queue = load.queues[queues[task.demand.build]];
         const bool is_due = queue.may_run() && !task.suspended;
         const bool is_ready =
-            is_due && task.state == TaskState::ready && task.postponed_until <= world.now;
+            is_due && !task.is<task_state::Downloading>() && postponed_until(task) <= world.now;
         if (!is_ready) note_suspend_reasons(task, world.now, queue, load);
-        if (task.progress)
-            queue.largest_seen = std::max(queue.largest_seen, task.progress->peak_memory);
+        if (task.progress())
+            queue.largest_seen = std::max(queue.largest_seen, task.progress()->peak_memory);
         tasks.push_back({.task = &task,
-                         .run = task.progress ? processes.of(task) : nullptr,
+                         .run = task.progress() != nullptr ? processes.of(task) : nullptr,
                          .deadline = task.deadline == Time{} ? never : task.deadline,
                          .remaining = remaining_runtime(task, queue, load.cards),
                          .memory_bound = task.demand.memory,
                          .queue = queues[task.demand.build],
-                         .has_begun = task.progress.has_value(),
+                         .has_begun = task.progress() != nullptr,
                          .is_due = is_due,
                          .is_ready = is_ready});
     }
@@ -163,8 +178,8 @@ Workload gather_workload(const World& world) {
 
 std::vector<int> own_cards(const Task& task, const Queue& queue, std::span<const Card> cards) {
     std::vector<int> own;
-    if (!task.progress || !queue.uses_gpu()) return own;
-    for (const std::string& id : task.progress->gpu_ids) {
+    if (task.progress() == nullptr || !queue.uses_gpu()) return own;
+    for (const std::string& id : task.progress()->gpu_ids) {
         for (int card = 0; card < std::ssize(cards); ++card) {
             if (cards[card].gpu->id == id && queue.fits[card].is_usable()) own.push_back(card);
         }
@@ -174,9 +189,9 @@ std::vector<int> own_cards(const Task& task, const Queue& queue, std::span<const
 }
 
 Seconds remaining_runtime(const Task& task, const Queue& queue, std::span<const Card> cards) {
-    if (!task.progress) return Seconds{task.demand.operations / queue.speed};
+    if (task.progress() == nullptr) return Seconds{task.demand.operations / queue.speed};
     // Merely starting a task must not change the forecast that it was started by.
-    const Effort& effort = task.progress->current;
+    const Effort& effort = task.progress()->current;
     const std::vector<int> own =
         effort.elapsed > Seconds{0} ? own_cards(task, queue, cards) : std::vector<int>{};
     const double speed = own.empty() ? queue.speed : queue.fits[own.front()].speed;

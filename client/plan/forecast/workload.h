@@ -86,7 +86,7 @@ Seconds remaining_runtime(const Task& task, const Queue& queue, std::span<const 
 // the others of its app.
 inline Bytes expected_memory(const Candidate& task, const Queue& queue) {
     if (task.has_begun) {
-        const Progress& progress = *task.task->progress;
+        const Progress& progress = *task.task->progress();
         if (progress.current.elapsed >= time_to_grow && progress.peak_memory > Bytes{}) {
             return progress.peak_memory;
         }

@@ -73,17 +73,6 @@ std::optional<Wait> obstacle(const Needs& needs, const Card& card, const Project
     return lack_of_api(needs.version, gpu);
 }
 
-// While a failure is being checked, the app starts no more tasks there, or its whole queue could
-// fail before the cause is known.
-void apply_failures(Fit& fit, const Needs& needs, const Gpu& gpu, const State& state) {
-    for (const auto& [id, gpu_id] : state.failures_in_check) {
-        if (gpu_id != gpu.id || id.project_url != needs.project.url) continue;
-        const Task* const task = needs.project.task(id.name);
-        if (task != nullptr && needs.project.version_of(*task) == &needs.version)
-            fit.pause = wait::AfterFailure{gpu.label()};
-    }
-}
-
 void apply_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
     if (world.state.recovering_gpus.contains(gpu.id)) fit.pause = wait::GpuRecovering{gpu.label()};
     if (world.state.hangs.empty()) return;
@@ -178,7 +167,6 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         if (needs.counts_units() && card.gpu->device.units)
             units = expected_slice(project, card, world.state).units.count;
         fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
-        apply_failures(fit, needs, *card.gpu, world.state);
         if (!fit.obstacle) apply_hangs(fit, needs, *card.gpu, world);
         size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, stats, needs.fp64);

@@ -112,9 +112,15 @@ std::optional<Wait> suspend_reason_of(const Project& project, const AppVersion& 
 
 std::optional<Wait> suspend_reason_of(const Project& project, const Task& task, Time now) {
     if (project.version_of(task) == nullptr) return wait::NoAppVersion{};
-    if (task.state != TaskState::ready) return wait_for_files(project, task);
+    if (task.is<task_state::Downloading>()) return wait_for_files(project, task);
     if (task.suspended) return wait::TaskSuspended{};
-    if (now < task.postponed_until) return wait::Postponed{task.postponed_because};
+    if (task.is<task_state::CheckingGpu>())
+        return wait::Postponed{"it has failed, and its GPU is being checked"};
+    if (task.is<task_state::Finishing>())
+        return wait::Postponed{"its output is being prepared for upload"};
+    const task_state::Waiting* const waiting = task.waiting();
+    if (waiting != nullptr && now < waiting->postponed.until)
+        return wait::Postponed{waiting->postponed.reason};
     return std::nullopt;
 }
 

@@ -132,7 +132,7 @@ public:
             const bool may_stay =
                 job.is_ready || world_.preferences.leave_apps_in_memory || world_.desktop.is_loaded;
             if (!choice_of(job).is_chosen) {
-                if (job.task->task->progress->has_checkpoint() &&
+                if (job.task->task->progress()->has_checkpoint() &&
                     !(may_stay && limits_.has_memory_for(job))) {
                     continue;
                 }

@@ -149,7 +149,7 @@ private:
     bool must_stop(const RunnableTask& job, const std::vector<int>& slice_ids,
                    const Occupancy& kept, const ConcurrencyLimits& limits) {
         const Seconds little = 2 * std::max(world_.preferences.checkpoint_interval, Seconds{60});
-        const Seconds unsaved = job.task->task->progress->unsaved();
+        const Seconds unsaved = job.task->task->progress()->unsaved();
         const int slice_id = slice_ids.front();
         const bool is_over_limit = limits.refusal(job) || (!kept.is_closed_to(job, slice_id) &&
                                                            kept.refusal(job, slice_id));

@@ -17,7 +17,7 @@ Tier tier_of(Pressure pressure, bool is_in_turn) {
 
 // An estimate alone never keeps a task from running by itself.
 Bytes memory_of(const Candidate& task, const Queue& queue, Bytes limit) {
-    const Bytes seen = task.has_begun ? task.task->progress->peak_memory : Bytes{};
+    const Bytes seen = task.has_begun ? task.task->progress()->peak_memory : Bytes{};
     return std::max(seen, std::min(expected_memory(task, queue), limit));
 }
 

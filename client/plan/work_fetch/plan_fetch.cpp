@@ -34,7 +34,8 @@ Time report_due(const Project& project, const std::vector<const Task*>& finished
         Seconds{1800};
     for (const Task* task : finished) {
         if (at_once || is_to_be_reported_at_once(project, *task)) return world.now;
-        due = std::min({due, task->completed + Seconds{3600}, task->deadline - Seconds{86400}});
+        due = std::min(
+            {due, task->status().completed + Seconds{3600}, task->deadline - Seconds{86400}});
     }
     return due;
 }
@@ -78,9 +79,10 @@ FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
         const bool is_users_wish = project.pending_contact != ContactReason::none &&
                                    world.now < project.asked_by_user + users_wish_lasts;
         if (is_held && (!is_users_wish || !state.disk_fault.empty())) continue;
-        consider(project, std::move(requests.by_project[i]),
+        consider(project, requests.by_project[i],
                  report_due(project, ahead.load.finished[i], world), world.now, plan);
     }
+    plan.by_project = std::move(requests.by_project);
     return plan;
 }
 

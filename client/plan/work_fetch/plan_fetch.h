@@ -9,7 +9,8 @@
 namespace divvy {
 
 struct FetchPlan {
-    std::vector<Contact> contacts;
+    std::vector<Contact> contacts;    // that are due
+    std::vector<Contact> by_project;  // what each would be asked for, or why nothing
     Time valid_until = never;
 };
 

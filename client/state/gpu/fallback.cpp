@@ -63,14 +63,14 @@ bool is_resting(const AppRetries& app, Time now) {
 bool has_sent_output(const Project& project, const Task& task) {
     return std::ranges::any_of(task.outputs, [&](const FileRef& ref) {
         const File* const file = project.file(ref.file_name);
-        return file != nullptr && (file->uploaded || file->is_present());
+        return file != nullptr && (file->is<file_state::Uploaded>() || file->is_present());
     });
 }
 
 // Absent if the task could not even get back to where it failed by its deadline.
 std::optional<NextTry> next_try_in_time(const Project& project, const Task& task, Fallback fallback,
                                         Time now) {
-    const Progress& progress = *task.progress;
+    const Progress& progress = *task.progress();
     const Time deadline = task.deadline == Time{} ? never : task.deadline;
     if (now + progress.unsaved() > deadline) return std::nullopt;
     return NextTry{fallback, progress.checkpoint.elapsed <= most_work_to_redo &&
@@ -212,6 +212,19 @@ void follow_project_move(Retries& retries, const std::string& old_url, const std
     for (AppRetries& app : retries.apps) {
         if (app.project_url == old_url) app.project_url = url;
     }
+}
+
+std::string fallback_notice(const AppVersion& version, const Gpu& gpu, Fallback fallback) {
+    const std::string app = fmt::format("Version {}.{:02} of the app {}", version.version_num / 100,
+                                        version.version_num % 100, version.app_name);
+    if (fallback == Fallback::none)
+        return fmt::format("{} works with the usual enforcement on {} again.", app, gpu.label());
+    return fmt::format(
+        "{} failed on {}, and finished {}. With this driver its tasks now run that way{}. Divvy "
+        "tests this again each week.",
+        app, gpu.label(), fallback_phrase(fallback),
+        fallback == Fallback::no_gate ? ", limited by suspend_cycle and not watched for hangs"
+                                      : "");
 }
 
 std::string fallback_phrase(Fallback fallback) {

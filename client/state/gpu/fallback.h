@@ -56,6 +56,9 @@ void prune_retries(State& state);
 
 void follow_project_move(Retries& retries, const std::string& old_url, const std::string& url);
 
+// Tells the user what an app version runs with from now on.
+std::string fallback_notice(const AppVersion& version, const Gpu& gpu, Fallback fallback);
+
 // "with time_gate alone" or "without the gate".
 std::string fallback_phrase(Fallback fallback);
 

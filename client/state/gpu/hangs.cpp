@@ -81,4 +81,12 @@ void remember(std::vector<HangRecord>& records, const HangRecord& record, Time n
     records.push_back(record);
 }
 
+void clear_strikes(State& state, const std::string& project_url, const std::string& app,
+                   const std::string& gpu_id, Time now) {
+    HangRecord record = hangs_of(state, project_url, app, gpu_id, now);
+    if (std::exchange(record.strikes, 0) == 0) return;
+    record.tasks.clear();
+    remember(state.hangs, record, now);
+}
+
 }  // namespace divvy

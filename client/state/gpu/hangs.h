@@ -36,4 +36,8 @@ Time end_of_rest(const State& state, Time now);
 // Puts the record in place of its earlier self, and drops those that no longer count.
 void remember(std::vector<HangRecord>& records, const HangRecord& record, Time now);
 
+// For an app that has finished a task on that GPU.
+void clear_strikes(State& state, const std::string& project_url, const std::string& app,
+                   const std::string& gpu_id, Time now);
+
 }  // namespace divvy

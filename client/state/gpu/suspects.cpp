@@ -41,7 +41,7 @@ std::optional<TaskId> note_shared_loss(State& state, std::span<const TaskId> tas
         const TaskRetry retry = retry_of(state, id);
         return std::tuple{retry.runs_alone, -retry.strikes, -retry.shared_losses};
     });
-    const Progress& progress = *state.task(chosen)->progress;
+    const Progress& progress = *state.task(chosen)->progress();
     TaskRetry& retry = retry_for(state, chosen);
     ++retry.runs_alone;
     retry.alone_until = progress.current.elapsed + progress.unsaved() + least_time_alone;
@@ -52,7 +52,7 @@ bool runs_alone(const State& state, const TaskId& id) {
     const Seconds until = retry_of(state, id).alone_until;
     if (until == Seconds{}) return false;
     const Task* const task = state.task(id);
-    return task != nullptr && task->progress && task->progress->current.elapsed < until;
+    return task != nullptr && task->progress() && task->progress()->current.elapsed < until;
 }
 
 }  // namespace divvy

@@ -90,4 +90,12 @@ void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network
     follow(uptime.gpu_computing, activity == Activity::computing);
 }
 
+void begin_session(State& state, Time now) {
+    state.started = now;
+    Uptime& uptime = state.uptime;
+    if (uptime.first_start == Time{}) uptime.first_start = now;
+    uptime.previous_session = std::exchange(uptime.session, {}).on;
+    record_uptime(uptime, Activity::off, now);
+}
+
 }  // namespace divvy

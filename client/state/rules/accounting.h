@@ -40,4 +40,7 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
 enum class Activity { off, suspended, cpus_only, computing };
 void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network = true);
 
+// For a client that has just read its state.
+void begin_session(State& state, Time now);
+
 }  // namespace divvy

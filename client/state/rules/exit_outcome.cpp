@@ -30,8 +30,8 @@ TaskFailure crash(int signal) {
                                              static_cast<unsigned>(signal))};
 }
 
-ExitOutcome early_exit(const ExitFacts& facts, TemporaryExit pause) {
-    if (facts.early_exits >= max_early_exits) {
+ExitOutcome early_exit(int early_exits, TemporaryExit pause) {
+    if (early_exits >= max_early_exits) {
         return TaskFailure{code::too_many_exits, "too many exits without a checkpoint"};
     }
     pause.delay = std::max(pause.delay, restart_pause);
@@ -44,8 +44,7 @@ double mebibytes(Bytes bytes) {
 
 }  // namespace
 
-ExitOutcome judge_exit(const ExitFacts& facts) {
-    if (facts.aborted) return *facts.aborted;
+ExitOutcome judge_exit(const ExitFacts& facts, int early_exits) {
     if (!facts.start_error.empty()) {
         return TaskFailure{code::could_not_start, "could not start the app: " + facts.start_error};
     }
@@ -58,10 +57,11 @@ ExitOutcome judge_exit(const ExitFacts& facts) {
                        false};
     }
     if (facts.signal != 0) return crash(facts.signal);
-    if (facts.temporary_exit) return early_exit(facts, *facts.temporary_exit);
+    if (facts.temporary_exit) return early_exit(early_exits, *facts.temporary_exit);
     if (facts.exit_code != 0) return by_status(facts.exit_code);
     if (facts.finish_status) return by_status(*facts.finish_status);
-    return early_exit(facts, {restart_pause, "it exited with zero status but no finish file"});
+    return early_exit(early_exits,
+                      {restart_pause, "it exited with zero status but no finish file"});
 }
 
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,

@@ -11,20 +11,13 @@
 
 namespace divvy {
 
-struct TaskFailure {
-    int exit_status = 0;
-    std::string message;
-};
-
 struct ExitFacts {
     int exit_code = 0;
     int signal = 0;  // that killed it, or 0
     std::string start_error;
     bool told_to_quit = false;
-    std::optional<TaskFailure> aborted;
     std::optional<int> finish_status;  // from boinc_finish_called
     std::optional<TemporaryExit> temporary_exit;
-    int early_exits = 0;  // before this one, since the last checkpoint
 };
 
 struct Finished {};
@@ -35,7 +28,8 @@ struct Restart {
 };
 using ExitOutcome = std::variant<Finished, Stopped, Restart, TaskFailure>;
 
-ExitOutcome judge_exit(const ExitFacts& facts);
+// `early_exits` are those before this one, since the last checkpoint.
+ExitOutcome judge_exit(const ExitFacts& facts, int early_exits = 0);
 
 // The bound on time, disk or memory that a running task has passed.
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,

@@ -90,7 +90,7 @@ std::string job_log_line(const Task& task, Seconds estimate, double fpops_estima
     return fmt::format("{:.0f} ue {:f} ct {:f} fe {:.0f} nm {} et {:f} es {}\n",
                        now.time_since_epoch().count(), estimate.count(),
                        task.final_cpu_time.count(), fpops_estimate, task.name,
-                       task.final_elapsed.count(), task.exit_status);
+                       task.final_elapsed.count(), task.status().exit_status);
 }
 
 }  // namespace divvy

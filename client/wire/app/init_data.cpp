@@ -31,9 +31,9 @@ void write_project(XmlWriter& out, const InitFacts& facts) {
 void write_task(XmlWriter& out, const Task& task, const Workunit& workunit) {
     out.field("wu_name", workunit.name);
     out.field("result_name", task.name);
-    out.field("slot", task.progress->slot);
-    out.field("wu_cpu_time", task.progress->checkpoint.cpu_time);
-    out.field("starting_elapsed_time", task.progress->checkpoint.elapsed);
+    out.field("slot", task.progress()->slot);
+    out.field("wu_cpu_time", task.progress()->checkpoint.cpu_time);
+    out.field("starting_elapsed_time", task.progress()->checkpoint.elapsed);
     // The app scales its progress into this range.
     out.field("fraction_done_start", 0.0);
     out.field("fraction_done_end", 1.0);

@@ -52,7 +52,7 @@ void read_file(const XmlElement& element, const std::function<bool(const std::st
             Severity::error, fmt::format("\"{}\" is no file in the project's folder", file.name)));
     }
     if (exists(file.name)) {
-        file.status = file_present;
+        file.state = file_state::Present{};
     } else {
         result.problems.push_back(element.problem(
             Severity::warning, fmt::format("{} is not in the project's folder", file.name)));

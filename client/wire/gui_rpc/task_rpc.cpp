@@ -16,7 +16,7 @@ int process_state(const std::optional<TaskActivity::Process>& process) {
 void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& activity) {
     constexpr int preempted = 1;
     constexpr int scheduled = 2;
-    const Progress& progress = *task.progress;
+    const Progress& progress = *task.progress();
     const auto& current = progress.current;
     out.open("active_task");
     out.field("active_task_state", process_state(activity.process));
@@ -47,8 +47,10 @@ void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& act
 }
 
 auto facts_of(const Task& task) {
-    return std::tie(task.platform, task.version_num, task.plan_class, task.final_cpu_time,
-                    task.final_elapsed, task.exit_status, task.state);
+    const ResultStatus status = task.status();
+    return std::pair{std::tie(task.platform, task.version_num, task.plan_class, task.final_cpu_time,
+                              task.final_elapsed),
+                     std::pair{status.exit_status, status.result}};
 }
 
 }  // namespace
@@ -65,8 +67,8 @@ void ResultWriter::write_facts(const Task& task, const TaskActivity& activity) {
     out_.text("project_url", project_.url);
     out_.field("final_cpu_time", task.final_cpu_time);
     out_.field("final_elapsed_time", task.final_elapsed);
-    out_.field("exit_status", task.exit_status);
-    out_.field("state", task.state);
+    out_.field("exit_status", task.status().exit_status);
+    out_.field("state", task.status().result);
     facts_end_ = out_.position();
 }
 
@@ -79,11 +81,11 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
     out_.field("received_time", task.received);
     out_.field("estimated_cpu_time_remaining", activity.remaining);
     if (!task.has_work_left()) {
-        out_.field("completed_time", task.completed);
+        out_.field("completed_time", task.status().completed);
         out_.field("final_peak_working_set_size", task.final_peak_memory);
         out_.field("final_peak_disk_usage", task.final_peak_disk);
     }
-    out_.flag("ready_to_report", task.ready_to_report);
+    out_.flag("ready_to_report", task.is_ready_to_report());
     out_.flag("suspended_via_gui", task.suspended);
     out_.flag("project_suspended_via_gui", project_.suspended);
     out_.flag("report_immediately", task.report_immediately);
@@ -93,7 +95,7 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
         out_.flag("scheduler_wait", true);
         out_.text("scheduler_wait_reason", activity.waits_because);
     }
-    if (task.progress) write_active_task(out_, task, activity);
+    if (task.progress() != nullptr) write_active_task(out_, task, activity);
     if (!activity.resources.empty()) out_.text("resources", activity.resources);
     out_.close();
 }
@@ -105,7 +107,7 @@ void write_results(XmlWriter& out, const State& state, TaskChoice choice,
     for (const Project& project : state.projects) {
         ResultWriter results{out, project};
         for (const Task& task : project.tasks) {
-            if (choice != TaskChoice::all && !task.progress) continue;
+            if (choice != TaskChoice::all && task.progress() == nullptr) continue;
             const TaskActivity& shown = activity(project, task);
             if (choice != TaskChoice::running || shown.is_running()) results.write(task, shown);
         }

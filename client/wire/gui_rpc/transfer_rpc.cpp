@@ -13,13 +13,13 @@ void write_transfer(XmlWriter& out, const Project& project, const File& file,
     out.text("name", file.name);
     out.field("nbytes", real(file.size));
     out.field("max_nbytes", real(file.max_size));
-    out.field("status", file.status);
+    out.field("status", file.status());
     out.open("persistent_file_xfer");
-    out.field("num_retries", file.retry.failures);
-    const Time since =
-        file.retry.failures > 0 ? file.retry.since : now - progress.duration.value_or(Seconds{});
+    out.field("num_retries", file.backoff().failures);
+    const Time since = file.backoff().failures > 0 ? file.backoff().since
+                                                   : now - progress.duration.value_or(Seconds{});
     out.field("first_request_time", since);
-    out.field("next_request_time", std::max(since, file.retry.not_before));
+    out.field("next_request_time", std::max(since, file.backoff().not_before));
     out.field("time_so_far", progress.duration.value_or(Seconds{}));
     out.field("last_bytes_xferred", real(progress.done));
     out.field("is_upload", progress.direction == Direction::upload);

@@ -114,11 +114,11 @@ inline constexpr auto task_assignment = [](auto& io, auto& task) {
     io.record("file_ref", task.outputs, file_ref);
 };
 
-inline constexpr auto task_outcome = [](auto& io, auto& task) {
+inline constexpr auto task_outcome = [](auto& io, auto& task, auto&& status) {
     io.field("final_cpu_time", task.final_cpu_time);
     io.field("final_elapsed_time", task.final_elapsed);
-    io.field("exit_status", task.exit_status);
-    io.field("state", task.state);
+    io.field("exit_status", status.exit_status);
+    io.field("state", status.result);
     io.field("final_peak_working_set_size", task.final_peak_memory);
     io.field("final_peak_disk_usage", task.final_peak_disk);
 };

@@ -10,12 +10,26 @@
 namespace divvy {
 namespace {
 
-constexpr auto file_status = [](auto& io, auto& file) {
-    io.field("status", file.status);
-    io.flag("uploaded", file.uploaded);
+// A file's state as BOINC's fields have it.
+struct StoredFileState {
+    int status = 0;
+    bool is_uploaded = false;
+    std::string error;
+    TransferRetry retry;
+
+    FileState state() const {
+        if (status < 0) return file_state::Failed{status, error};
+        if (is_uploaded) return file_state::Uploaded{status == 1};
+        return status == 1 ? FileState{file_state::Present{retry}} : file_state::Absent{retry};
+    }
+};
+
+constexpr auto file_status = [](auto& io, auto& file, auto& stored) {
+    io.field("status", stored.status);
+    io.flag("uploaded", stored.is_uploaded);
     io.flag("signature_required", file.signature_required);
     io.flag("is_user_file", file.is_user_file);
-    io.field("error_msg", file.error);
+    io.field("error_msg", stored.error);
     io.flag("download_gzipped", file.is_served_gzipped);
 };
 
@@ -25,14 +39,26 @@ constexpr auto retry_fields = [](auto& io, auto& retry) {
     io.field("next_request_time", retry.not_before);
 };
 
-constexpr auto task_status = [](auto& io, auto& task) {
+constexpr auto task_status = [](auto& io, auto& task, auto&& status, auto&& is_ready_to_report) {
     fields::task_assignment(io, task);
-    fields::task_outcome(io, task);
+    fields::task_outcome(io, task, status);
     io.field("received_time", task.received);
-    io.field("completed_time", task.completed);
-    io.flag("ready_to_report", task.ready_to_report);
+    io.field("completed_time", status.completed);
+    io.flag("ready_to_report", is_ready_to_report);
     io.flag("suspended_via_gui", task.suspended);
 };
+
+// Absent if they contradict each other. A failed download is reported in the state in which it
+// failed, but with an exit status.
+std::optional<TaskState> state_from(const ResultStatus& status, bool is_ready_to_report) {
+    using enum ResultState;
+    if (status.result < received || status.result > upload_failed) return std::nullopt;
+    const bool is_under_way = status.result <= ready || status.result == uploading;
+    if (is_under_way && is_ready_to_report && status.exit_status == 0) return std::nullopt;
+    if (!is_under_way || is_ready_to_report) return task_state::ReadyToReport{status};
+    if (status.result == uploading) return task_state::Uploading{};
+    return status.result == ready ? TaskState{task_state::Ready{}} : task_state::Downloading{};
+}
 
 std::string_view unwrap_cdata(std::string_view text) {
     constexpr std::string_view open = "<![CDATA[\n";
@@ -62,9 +88,11 @@ File read_file_description(RecordReader& in) {
 File read_stored_file(const XmlElement& element, Problems& problems) {
     RecordReader in{element, problems};
     File file = read_file_description(in);
-    file_status(in, file);
+    StoredFileState stored;
+    file_status(in, file, stored);
     in.field("sticky_expire_time", file.sticky_until);
-    in.record("persistent_file_xfer", file.retry, retry_fields);
+    in.record("persistent_file_xfer", stored.retry, retry_fields);
+    file.state = stored.state();
     in.rest(file.unknown);
     return file;
 }
@@ -72,11 +100,14 @@ File read_stored_file(const XmlElement& element, Problems& problems) {
 void write_stored_file(XmlWriter& out, const File& file) {
     out.open("file");
     fields::file_description(out, file);
-    file_status(out, file);
+    const auto* const failed = std::get_if<file_state::Failed>(&file.state);
+    const StoredFileState stored{file.status(), file.is<file_state::Uploaded>(),
+                                 failed == nullptr ? "" : failed->cause, file.backoff()};
+    file_status(out, file, stored);
     if (file.sticky_until != Time{}) out.field("sticky_expire_time", file.sticky_until);
-    if (file.retry.failures > 0) {
+    if (stored.retry.failures > 0) {
         out.open("persistent_file_xfer");
-        retry_fields(out, file.retry);
+        retry_fields(out, stored.retry);
         out.field("is_upload", file.awaits_upload());
         out.close();
     }
@@ -87,7 +118,14 @@ void write_stored_file(XmlWriter& out, const File& file) {
 Task read_stored_task(const XmlElement& element, Problems& problems) {
     RecordReader in{element, problems};
     Task task;
-    task_status(in, task);
+    ResultStatus status{ResultState::downloading};
+    bool is_ready_to_report = false;
+    task_status(in, task, status, is_ready_to_report);
+    const std::optional<TaskState> state = state_from(status, is_ready_to_report);
+    task.state = state ? *state : state_from(status, false).value_or(task_state::Downloading{});
+    if (!state)
+        problems.push_back(element.problem(
+            Severity::warning, "Task " + task.name + " was in an impossible state, and goes on"));
     in.verbatim("stderr_out", task.stderr_text);
     task.stderr_text = std::string{unwrap_cdata(task.stderr_text)};
     in.rest(task.unknown);
@@ -96,7 +134,7 @@ Task read_stored_task(const XmlElement& element, Problems& problems) {
 
 void write_stored_task(XmlWriter& out, const Task& task) {
     out.open("result");
-    task_status(out, task);
+    task_status(out, task, task.status(), task.is_ready_to_report());
     out.verbatim("stderr_out", stderr_block(task.stderr_text));
     out.rest(task.unknown);
     out.close();

@@ -117,7 +117,7 @@ void write_sticky_files(XmlWriter& out, const Project& project) {
         out.open("file_info");
         out.field("name", name);
         out.field("nbytes", file.size);
-        out.field("status", file.status);
+        out.field("status", file.status());
         out.close();
     }
 }
@@ -159,13 +159,13 @@ void write_workload(XmlWriter& out, const RequestFacts& facts) {
 void write_report(XmlWriter& out, const Project& project, const Task& task) {
     out.open("result");
     fields::task_identity(out, task);
-    fields::task_outcome(out, task);
+    fields::task_outcome(out, task, task.status());
     out.field("app_version_num", task.version_num);
     out.verbatim("stderr_out", fmt::format("<core_client_version>{}</core_client_version>\n{}",
                                            boinc_version, stderr_block(task.stderr_text)));
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
-        if (file == nullptr || !file->uploaded) continue;
+        if (file == nullptr || !file->is<file_state::Uploaded>()) continue;
         out.open("file_info");
         out.field("name", file->name);
         out.field("nbytes", file->size);
@@ -232,7 +232,7 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     const int most = facts.options.max_tasks_reported;
     std::set<const Task*> reported;
     for (const Task& task : project.tasks) {
-        if (!task.ready_to_report || (most > 0 && std::ssize(reported) == most)) continue;
+        if (!task.is_ready_to_report() || (most > 0 && std::ssize(reported) == most)) continue;
         write_report(out, project, task);
         reported.insert(&task);
     }

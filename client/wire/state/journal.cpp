@@ -18,7 +18,8 @@ bool apply_entry(std::string_view text, State& state) {
     Task recorded = read_stored_task(entry.child("result"), problems);
     Task* const task = project == nullptr ? nullptr : project->task(recorded.name);
     if (task == nullptr) return false;
-    if (recorded.has_work_left()) recorded.progress = task->progress;
+    if (recorded.has_work_left() && task->progress() != nullptr)
+        recorded.waiting()->progress = *task->progress();
     *task = recorded;
     project->link(*task);
     RecordReader in{entry, problems};

@@ -136,22 +136,23 @@ void read_active_task(const XmlElement& element, State& state, Problems& problem
     Task* const task = state.task(
         {element.child("project_master_url").text(), element.child("result_name").text()});
     if (task == nullptr || !task->has_work_left()) return;
-    task->progress = read_record<Progress>(element, problems, progress_fields);
-    task->progress->current = task->progress->checkpoint;
-    task->progress->peak_memory = task->progress->memory;
+    Progress& progress = task->waiting()->progress.emplace(
+        read_record<Progress>(element, problems, progress_fields));
+    progress.current = progress.checkpoint;
+    progress.peak_memory = progress.memory;
 }
 
 void write_active_tasks(XmlWriter& out, const State& state) {
     out.open("active_task_set");
     for (const Project& project : state.projects) {
         for (const Task& task : project.tasks) {
-            if (!task.progress) continue;
+            if (task.progress() == nullptr) continue;
             out.open("active_task");
             out.field("project_master_url", project.url);
             out.field("result_name", task.name);
             out.field("active_task_state", 0);
             out.field("app_version_num", task.version_num);
-            progress_fields(out, *task.progress);
+            progress_fields(out, *task.progress());
             out.close();
         }
     }

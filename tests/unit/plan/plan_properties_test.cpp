@@ -135,7 +135,7 @@ bool could_start(const Scenario& scene, const Plan& plan, const Project& project
     if (!version.gpu) return tally.cpus + version.cpus <= cpus_left_by(tally.feed, scene.world());
     const auto cards = std::ranges::count_if(plan.gpus, [&](const GpuPlan& card) {
         const bool stays_elsewhere =
-            task.progress && std::ranges::count(task.progress->gpu_ids, card.gpu_id) == 0;
+            task.progress() && std::ranges::count(task.progress()->gpu_ids, card.gpu_id) == 0;
         return !stays_elsewhere && has_room(scene, tally, project, version, card);
     });
     return static_cast<double>(cards) >= version.gpu->count.fraction();
@@ -301,8 +301,8 @@ TEST(EveryPlan, KeepsAStartedTaskOnItsCards) {
         Scenario later = scene;
         for (const Busy& each : busy_in(later.pass(std::chrono::hours{2}).checkpoint())) {
             const std::optional<Progress>& before =
-                scene.state.project(each.project.url)->task(each.task.name)->progress;
-            if (before) RC_ASSERT(before->gpu_ids == each.task.progress->gpu_ids);
+                scene.state.project(each.project.url)->task(each.task.name)->progress();
+            if (before) RC_ASSERT(before->gpu_ids == each.task.progress()->gpu_ids);
         }
     });
 }

@@ -112,8 +112,8 @@ TEST(AFailedTask, StartsAfreshUnlessThatLosesTooMuch) {
     const auto next_try = [](Seconds saved, Seconds unsaved, Seconds time_left) {
         Scenario scene = half_a_card(1);
         Task& task = scene.task("a_0");
-        task.progress->checkpoint.elapsed = saved;
-        task.progress->current.elapsed = saved + unsaved;
+        task.progress()->checkpoint.elapsed = saved;
+        task.progress()->current.elapsed = saved + unsaved;
         task.deadline = scene.now + time_left;
         return crash(scene, "a_0");
     };

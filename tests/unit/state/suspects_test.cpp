@@ -23,9 +23,9 @@ bool is_failed_by(Strike strike, Scenario& scene, const std::string& name) {
 void reset_gpu(Scenario& scene) {
     std::vector<TaskId> tasks;
     for (const Run& run : std::exchange(scene.runs, {})) tasks.push_back(run.placement.task);
-    for (const TaskId& id : tasks) scene.state.task(id)->progress->current.elapsed = 60s;
+    for (const TaskId& id : tasks) scene.state.task(id)->progress()->current.elapsed = 60s;
     note_shared_loss(scene.state, tasks);
-    for (const TaskId& id : tasks) scene.state.task(id)->progress->current.elapsed = 0s;
+    for (const TaskId& id : tasks) scene.state.task(id)->progress()->current.elapsed = 0s;
     scene.run();
 }
 
@@ -57,9 +57,9 @@ TEST(ASuspect, RunsAloneUntilItIsPastThePointOfTheLoss) {
     EXPECT_EQ(scene.reason_for("a_1"), "a_0 runs alone, to show whether it is what resets the GPU");
     EXPECT_LE(scene.plan().valid_until, scene.now + 5s);
 
-    scene.task("a_0").progress->current.elapsed = 149s;
+    scene.task("a_0").progress()->current.elapsed = 149s;
     EXPECT_THAT(scene.run().running(), ElementsAre("a_0"));
-    scene.task("a_0").progress->current.elapsed = 150s;
+    scene.task("a_0").progress()->current.elapsed = 150s;
     EXPECT_THAT(scene.run().running(), ElementsAre("a_0", "a_1"));
 }
 

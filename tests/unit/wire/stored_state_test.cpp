@@ -68,7 +68,7 @@ TEST(Journal, BringsTheStateUpToDate) {
     Scenario scene = busy();
     EXPECT_EQ(replay_journal(journal_of_two_ends(), "md5", scene.state), 2);
     EXPECT_EQ(scene.task("a_1").state, TaskState::uploading);
-    EXPECT_FALSE(scene.task("a_1").progress);
+    EXPECT_FALSE(scene.task("a_1").progress());
 }
 
 TEST(Journal, AnEntryThatIsCutShortIsLeftOut) {

@@ -1,4 +1,4 @@
-#include "daemon/tasks/trickles.h"
+#include "daemon/core/trickles.h"
 
 #include "daemon/core/clock.h"
 #include "host/app/slot.h"
@@ -19,16 +19,16 @@ Path unused_path(const Path& folder, const std::string& stem, Time time, std::st
 
 }  // namespace
 
-void collect_trickle_up(Context& context, Project& project, const Task& task) {
-    const Path message = context.dir.slot(task.progress->slot) / slot_file::trickle_up;
+void collect_trickle_up(Store& store, Log& log, const TaskId& task, const Path& slot) {
+    const Path message = slot / slot_file::trickle_up;
     if (!path_exists(message) || contains(task.name, "/")) return;
     const Result<> moved =
-        move_file(message, unused_path(context.dir.project(project.url),
+        move_file(message, unused_path(store.dir().project(task.project_url),
                                        std::string{up_prefix} + task.name, wall_clock(), ".xml"));
-    if (!moved) return context.log.alert(project, moved.error());
+    Project& project = store.edit(Change::circumstance, task.project_url);
+    if (!moved) return log.alert(project, moved.error());
     if (project.pending_contact == ContactReason::none)
         project.pending_contact = ContactReason::trickle_up;
-    context.changed();
 }
 
 std::map<Path, Trickle> waiting_trickles(const DataDir& dir, const Project& project) {
@@ -48,8 +48,9 @@ std::map<Path, Trickle> waiting_trickles(const DataDir& dir, const Project& proj
 }
 
 Result<> deliver_trickle_down(const DataDir& dir, const Task& task, const Trickle& trickle) {
-    return write_file(unused_path(dir.slot(task.progress->slot), "trickle_down", trickle.time, ""),
-                      trickle.text + '\n');
+    return write_file(
+        unused_path(dir.slot(task.progress()->slot), "trickle_down", trickle.time, ""),
+        trickle.text + '\n');
 }
 
 }  // namespace divvy

@@ -4,14 +4,14 @@
 
 #include <map>
 
-#include "daemon/core/context.h"
+#include "daemon/core/store.h"
 #include "host/system/files.h"
 #include "model/plan/contact.h"
 
 namespace divvy {
 
 // Moves the message that the app has left in its slot, if any, and asks for a scheduler contact.
-void collect_trickle_up(Context& context, Project& project, const Task& task);
+void collect_trickle_up(Store& store, Log& log, const TaskId& task, const Path& slot);
 
 std::map<Path, Trickle> waiting_trickles(const DataDir& dir, const Project& project);
 

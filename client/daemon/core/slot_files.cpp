@@ -1,0 +1,71 @@
+#include "daemon/core/slot_files.h"
+
+#include "host/app/slot.h"
+#include "model/base/text.h"
+#include "wire/app/app_messages.h"
+#include "wire/state/slot_gpus.h"
+
+namespace divvy {
+namespace {
+
+// What fits in a server's database field.
+constexpr Bytes most_stderr{63L * 1024};
+
+}  // namespace
+
+std::optional<FinishNote> finish_note_in(const Path& slot) {
+    const Result<std::string> text = read_file(slot / slot_file::finish);
+    return text ? std::optional{read_finish_note(*text)} : std::nullopt;
+}
+
+SlotContents contents_of_slot(const DataDir& dir, const Task& task) {
+    if (task.progress() == nullptr) return {};
+    const Path slot = dir.slot(task.progress()->slot);
+    return {read_tail(slot / slot_file::errors, most_stderr), size_of_slot(slot)};
+}
+
+void trim_errors(const Path& slot) {
+    constexpr Bytes flood{16 << 20};
+    const Path path = slot / slot_file::errors;
+    if (size_of_file(path) > flood) cut_to_tail(path, most_stderr);
+}
+
+Result<> write_slot_record(const DataDir& dir, const Project& project, const Task& task) {
+    return replace_file(dir.slot(task.progress()->slot) / slot_file::record,
+                        write_slot_record({project.id_of(task), *task.progress()}),
+                        Access::anyone_reads, Durability::cached);
+}
+
+std::vector<FoundSlot> find_slots(const DataDir& dir, std::span<const Gpu> gpus) {
+    std::vector<FoundSlot> found;
+    for (const Path& slot : entries_of(dir.slots())) {
+        const auto text_of = [&](const char* name) { return read_file(slot / name).value_or(""); };
+        const std::optional<int> number = parse_integer(slot.filename().string());
+        std::optional<SlotRecord> record = read_slot_record(text_of(slot_file::record));
+        if (!number || !record) continue;
+        record->progress.slot = *number;
+        record->progress.gpu_ids =
+            read_slot_gpus(text_of(slot_file::gpus), text_of(slot_file::init_data), gpus);
+        found.push_back({record->task, record->progress});
+    }
+    return found;
+}
+
+void keep_slot(const Path& slot, const std::string& note) {
+    // The next client must not take this try for a finished one.
+    remove_path(slot / slot_file::finish);
+    if (!note.empty()) append_to_file(slot / slot_file::errors, note);
+}
+
+void discard_work(const DataDir& dir, const Project& project, const Task& task, const Path& slot,
+                  const std::string& note) {
+    constexpr Bytes stderr_of_failed_try{16L * 1024};
+    const std::string errors = read_tail(slot / slot_file::errors, stderr_of_failed_try);
+    for (const FileRef& ref : task.outputs) remove_path(dir.project(project.url) / ref.file_name);
+    clear_slot(slot);
+    if (task.progress() == nullptr) return;
+    write_file(slot / slot_file::errors, errors + note);
+    write_slot_record(dir, project, task);
+}
+
+}  // namespace divvy

@@ -1,0 +1,62 @@
+// What a change to the state calls for. The client carries it out, and the simulator ignores it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/state/message.h"
+#include "model/state/project.h"
+
+namespace divvy {
+
+enum class When { no, soon, now };
+
+struct LogLine {
+    Urgency urgency = Urgency::info;
+    std::string project;  // its name
+    std::string text;
+};
+
+struct SlotChange {
+    enum class Kind {
+        checkpoint,  // note whose it is, and that task's checkpoint
+        keep,        // for the next try
+        discard,     // delete what the task has made, which cannot be trusted
+        release,     // empty it, once the task's end is stored
+    };
+
+    Kind kind = Kind::keep;
+    TaskId task;
+    int slot = 0;
+    std::string note;  // for the task's stderr
+};
+
+struct Effects {
+    std::vector<LogLine> log;
+
+    // The journal is written at once. Unless it `must_sync`, a power cut may lose the entries.
+    std::vector<TaskId> journal;
+    bool must_sync = false;
+    When save = When::no;  // the state file
+    bool saves_gpu_failures = false;
+    bool saves_version_stats = false;
+    std::vector<TaskId> job_log;
+
+    std::vector<SlotChange> slots;
+    std::vector<FileId> unneeded_files;  // to be deleted once the state is stored
+
+    bool stops_process = false;  // the task's
+    std::optional<std::string> gpu_to_probe;
+    When replan = When::no;
+
+    void info(const Project& project, std::string text) {
+        log.push_back({Urgency::info, project.display_name(), std::move(text)});
+    }
+    void alert(const Project& project, std::string text) {
+        log.push_back({Urgency::alert, project.display_name(), std::move(text)});
+    }
+};
+
+}  // namespace divvy

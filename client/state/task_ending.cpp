@@ -1,0 +1,227 @@
+// The steps of a task once its process is gone: it goes on, is tried again, succeeds or fails.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/base/boinc_codes.h"
+#include "state/file_transitions.h"
+#include "state/gpu/fallback.h"
+#include "state/gpu/fp64.h"
+#include "state/gpu/hangs.h"
+#include "state/rules/estimates.h"
+#include "state/task_handlers.h"
+
+namespace divvy {
+namespace {
+
+ResultState result_after_failure(int exit_status) {
+    switch (exit_status) {
+        case code::download_failed: return ResultState::downloading;
+        case code::upload_failed: return ResultState::upload_failed;
+        case code::aborted_by_user:
+        case code::aborted_by_project:
+        case code::not_started_by_deadline: return ResultState::aborted;
+        default: return ResultState::failed;
+    }
+}
+
+void change_slot(TaskChange& change, SlotChange::Kind kind, const std::string& note = "") {
+    change.effects.slots.push_back({kind, change.id(), change.task.progress()->slot, note});
+}
+
+// Takes what the report needs from the slot, if the task has one.
+void end_computing(TaskChange& change, const SlotContents& slot) {
+    Task& task = change.task;
+    change.effects.journal.push_back(change.id());
+    change.effects.replan = When::now;
+    const Progress* const progress = task.progress();
+    if (progress == nullptr) return;
+    task.final_cpu_time = progress->current.cpu_time;
+    task.final_elapsed = progress->current.elapsed;
+    task.final_peak_memory = progress->peak_memory;
+    task.final_peak_disk = std::max(progress->peak_disk, slot.size);
+    if (!slot.errors.empty())
+        task.stderr_text = "<stderr_txt>\n" + slot.errors + "\n</stderr_txt>\n";
+    change_slot(change, SlotChange::Kind::release);
+    change.effects.must_sync = true;
+    if (task.waiting() == nullptr) change.state.has_finished_task = true;
+}
+
+void fail(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
+    end_computing(change, slot);
+    change.task.stderr_text.insert(0, "<message>\n" + failure.message + "</message>\n");
+    change.task.state = task_state::ReadyToReport{
+        {result_after_failure(failure.exit_status), failure.exit_status, change.now}};
+    ++change.project.failed;
+}
+
+// Stores and tells what `learn` finds out about the app's need of double precision.
+void learn_of_fp64(TaskChange& change, auto learn) {
+    const AppVersion& version = *change.project.version_of(change.task);
+    const auto need = [&] {
+        const AppVersionStats* const stats = change.project.stats_of(version);
+        return stats == nullptr ? Fp64Need::unknown : stats->fp64;
+    };
+    const Fp64Need before = need();
+    learn();
+    if (need() == before) return;
+    change.effects.saves_version_stats = true;
+    if (need() != Fp64Need::proved) return;
+    change.effects.alert(
+        change.project,
+        fmt::format("The app {} needs double precision, and is kept off GPUs without it",
+                    version.app_name));
+}
+
+// Says whether the task starts afresh, as it may have failed for lack of double precision. Some
+// apps ask for a pause where they mean that the device will never do.
+bool moves_to_fp64(TaskChange& change, const task_event::Exited& event,
+                   const ExitOutcome& outcome) {
+    constexpr std::size_t enough_to_judge = 16L * 1024;
+    const auto* const restart = std::get_if<Restart>(&outcome);
+    const bool has_failed =
+        std::holds_alternative<TaskFailure>(outcome) && event.facts.start_error.empty();
+    if (!has_failed && (restart == nullptr || !restart->counts_as_early)) return false;
+    const std::string& all = event.slot.errors;
+    const std::string errors = all.substr(all.size() - std::min(all.size(), enough_to_judge)) +
+                               '\n' +
+                               (has_failed ? event.finish_note.message : restart->pause.reason);
+    if (!has_failed && !blames_fp64(errors)) return false;
+
+    bool is_moved = false;
+    learn_of_fp64(change, [&] {
+        is_moved =
+            note_gpu_failure(change.project, change.task, *event.gpu, errors, event.has_fp64_card);
+    });
+    if (!is_moved) return false;
+    change.effects.info(change.project,
+                        fmt::format("Task {} failed on {}, which lacks double precision; it starts "
+                                    "again on a GPU that has it",
+                                    change.task.name, event.gpu->label()));
+    change_slot(change, SlotChange::Kind::discard);
+    change.task.state = task_state::Ready{};
+    change.effects.save = When::now;
+    return true;
+}
+
+// The app's next task starts before these outputs are ready, and is to profit already.
+void learn_from_gpu_success(TaskChange& change, const task_event::Exited& event) {
+    const AppVersion& version = *change.project.version_of(change.task);
+    if (event.cpu_use) learn_cpu_use(change.project.stats_for(version), *event.cpu_use);
+    clear_strikes(change.state, change.project.url, version.app_name, event.gpu->id, change.now);
+    if (const auto learned =
+            note_finished_try(change.state, change.id(), *event.assignment, *event.gpu, change.now))
+        change.effects.alert(change.project, fallback_notice(version, *event.gpu, *learned));
+    change.effects.saves_gpu_failures = true;
+}
+
+void postpone(TaskChange& change, const Restart& restart) {
+    const TemporaryExit& pause = restart.pause;
+    if (restart.counts_as_early) ++change.task.progress()->early_exits;
+    change.effects.log.push_back(
+        {pause.is_notice ? Urgency::alert : Urgency::info, change.project.display_name(),
+         fmt::format("Task {} postponed for {:.0f} seconds: {}", change.task.name,
+                     pause.delay.count(), pause.reason)});
+    rewind(change, {change.now + pause.delay, pause.reason});
+}
+
+}  // namespace
+
+void rewind(TaskChange& change, task_state::Postponement postponed) {
+    Progress progress = *change.task.progress();
+    progress.current = progress.checkpoint;
+    change.task.state = task_state::Ready{{std::move(postponed), std::move(progress)}};
+    change.effects.replan = When::now;
+}
+
+void take_exit(TaskChange& change, const task_event::Exited& event) {
+    auto& running = std::get<task_state::Running>(change.task.state);
+    Progress& progress = running.progress;
+    progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
+    change.effects.replan = When::now;
+    if (const FinishNote& note = event.finish_note; !note.message.empty()) {
+        change.effects.log.push_back({note.is_notice ? Urgency::alert : Urgency::info,
+                                      change.project.display_name(),
+                                      "Message from task: " + note.message});
+    }
+    if (running.aborted) return abort_now(change, {*running.aborted, event.slot});
+
+    ExitOutcome outcome = judge_exit(event.facts, progress.early_exits);
+    // An app that could not write even its status has hardly written all of its output.
+    if (event.is_disk_faulty &&
+        (std::holds_alternative<TaskFailure>(outcome) || event.has_empty_finish_file))
+        outcome = Restart{{Seconds{0}, "it failed while the disk did"}, false};
+    if (event.gpu != nullptr && moves_to_fp64(change, event, outcome)) return;
+
+    if (std::holds_alternative<Finished>(outcome)) {
+        if (event.gpu != nullptr) learn_from_gpu_success(change, event);
+        change.task.state = task_state::Finishing{
+            .progress = progress, .device = event.gpu == nullptr ? cpu_resource : event.gpu->id};
+        return;
+    }
+    const auto* const failure = std::get_if<TaskFailure>(&outcome);
+    const bool may_be_the_gpu = event.gpu != nullptr && !event.gpu->is_declared();
+    if (failure != nullptr && !may_be_the_gpu) return abort_now(change, {*failure, event.slot});
+
+    change_slot(change, SlotChange::Kind::keep);
+    if (failure != nullptr || (event.strike && std::holds_alternative<Stopped>(outcome))) {
+        if (event.strike) change.state.recovering_gpus.insert(event.gpu->id);
+        change.task.state = task_state::CheckingGpu{progress, event.gpu->id,
+                                                    failure == nullptr ? TaskFailure{} : *failure};
+    } else if (const auto* restart = std::get_if<Restart>(&outcome)) {
+        postpone(change, *restart);
+    } else {
+        rewind(change);
+    }
+}
+
+// A task that is tried again keeps its slot and its GPU, and its stderr tells of every try.
+void retry_or_fail(TaskChange& change, const task_event::GpuChecked& event) {
+    if (event.failure) return abort_now(change, {*event.failure, event.slot});
+    rewind(change);
+    if (event.retry_note.empty()) return;
+    Progress& progress = *change.task.progress();
+    progress.early_exits = 0;
+    change_slot(change, event.starts_afresh ? SlotChange::Kind::discard : SlotChange::Kind::keep,
+                event.retry_note);
+    if (!event.starts_afresh) return;
+    progress = {.slot = progress.slot, .gpu_ids = progress.gpu_ids};
+    change.effects.save = When::now;
+}
+
+void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
+    const auto finishing = std::get<task_state::Finishing>(change.task.state);
+    if (finishing.aborted) return abort_now(change, {*finishing.aborted, event.slot});
+    // The app exited well, so the status stays 0, as stock BOINC reports it.
+    if (!event.outputs) return abort_now(change, {{0, event.outputs.error()}, event.slot});
+
+    Project& project = change.project;
+    for (const auto& [name, size, md5] : *event.outputs)
+        apply({project, *project.file(name), change.now, change.effects},
+              file_event::Made{size, md5});
+    end_computing(change, event.slot);
+    change.task.state = task_state::Uploading{};
+    ++project.succeeded;
+    change.effects.info(project, fmt::format("Computation for task {} finished", change.task.name));
+    change.effects.job_log.push_back(change.id());
+
+    if (!finishing.device.empty()) learn_from(project, change.task, finishing.device);
+    if (const Gpu* gpu = gpu_with_id(event.gpus, finishing.device))
+        learn_of_fp64(change, [&] { note_gpu_success(project, change.task, *gpu); });
+}
+
+void abort_now(TaskChange& change, const task_event::Aborted& event) {
+    fail(change, event.failure, event.slot);
+    change.effects.info(change.project,
+                        fmt::format("Task {} failed: {}", change.task.name, event.failure.message));
+    change.effects.must_sync = true;
+}
+
+// The next client would find the same again, so this need not be synced.
+void give_up(TaskChange& change, const task_event::Stranded& event) {
+    fail(change, event.failure, {});
+    change.effects.info(change.project, fmt::format("Task {} failed with status {}",
+                                                    change.task.name, event.failure.exit_status));
+}
+
+}  // namespace divvy

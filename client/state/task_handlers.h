@@ -1,0 +1,24 @@
+// The longer steps of a task's table of transitions.
+#pragma once
+
+#include "state/task_transitions.h"
+
+namespace divvy {
+
+// These are in task_running.cpp.
+void count_work(TaskChange& change, const task_event::Worked& event);
+void take_status(TaskChange& change, const task_event::StatusReceived& event);
+void check_limits(TaskChange& change, const task_event::Measured& event);
+void abort_process(TaskChange& change, const task_event::Aborted& event);
+
+// These are in task_ending.cpp.
+void take_exit(TaskChange& change, const task_event::Exited& event);
+void retry_or_fail(TaskChange& change, const task_event::GpuChecked& event);
+void conclude(TaskChange& change, const task_event::OutputsSealed& event);
+void abort_now(TaskChange& change, const task_event::Aborted& event);
+void give_up(TaskChange& change, const task_event::Stranded& event);
+
+// Makes a task that has a slot ready to go on from its last checkpoint.
+void rewind(TaskChange& change, task_state::Postponement postponed = {});
+
+}  // namespace divvy

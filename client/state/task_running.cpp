@@ -1,0 +1,128 @@
+// The steps of a task while it runs: its accounts, its checkpoints and its limits.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "model/base/boinc_codes.h"
+#include "model/base/text.h"
+#include "state/rules/accounting.h"
+#include "state/rules/estimates.h"
+#include "state/task_handlers.h"
+
+namespace divvy {
+namespace {
+
+// Apps print seven digits, so a resumed app's first figure may differ from ours by rounding alone.
+bool is_new_checkpoint(Seconds reported, Seconds known) {
+    return reported > Seconds{0} &&
+           std::chrono::abs(reported - known) > 6e-7 * known + Seconds{6e-7};
+}
+
+// Progress alone cannot tell, as many apps report little.
+bool shows_life(const Progress& progress, const Effort& then) {
+    // The BOINC library's own thread takes a second or two of each hour.
+    constexpr Seconds least_cpu_time{10};
+    return progress.current.fraction_done != then.fraction_done ||
+           progress.checkpoint.elapsed > then.elapsed ||
+           progress.current.cpu_time - then.cpu_time >= least_cpu_time;
+}
+
+// The patience doubles with each stall, in case the app only waits for something.
+void stop_if_stalled(TaskChange& change, task_state::Running& running) {
+    constexpr int most_stalls = 5;
+    Progress& progress = running.progress;
+    const Seconds patience = std::chrono::hours{1 << progress.stalls};
+    if (progress.current.elapsed - running.last_life.elapsed < patience ||
+        change.project.is_non_cpu_intensive(*change.project.version_of(change.task)))
+        return;
+
+    const bool is_hopeless = ++progress.stalls >= most_stalls;
+    change.effects.alert(
+        change.project,
+        fmt::format(
+            "Task {} has stalled: for {} it made no progress and used next to no CPU. It {}.",
+            change.task.name, duration_phrase(patience),
+            is_hopeless ? "is given up" : "restarts from its checkpoint"));
+    change.effects.stops_process = true;
+    change.effects.replan = When::now;
+    if (is_hopeless)
+        abort_process(change,
+                      {{code::aborted_by_client, fmt::format("it stalled {} times", most_stalls)}});
+}
+
+}  // namespace
+
+void count_work(TaskChange& change, const task_event::Worked& event) {
+    if (event.run->phase == RunPhase::suspended) return;
+    const Placement& placement = event.run->placement;
+    const Seconds weighted =
+        event.time * (placement.assignment ? event.portion.of_usual : placement.duty.fraction());
+    change.task.progress()->current.elapsed += weighted;
+    if (placement.assignment) {
+        record_gpu_work(change.project, *placement.assignment, event.gpus, event.portion.of_gpu,
+                        event.time, event.rec_half_life);
+    } else {
+        record_cpu_work(change.project, change.state.host, placement.cpu_count, weighted,
+                        event.rec_half_life);
+    }
+}
+
+// An app's own CPU time leaves out its children, and the process tree's leaves out a wrapper's
+// virtual machine, so the greater counts.
+void take_status(TaskChange& change, const task_event::StatusReceived& event) {
+    Progress& progress = *change.task.progress();
+    Effort& current = progress.current;
+    current.cpu_time = std::max(current.cpu_time, event.status.cpu_time.value_or(Seconds{}));
+    current.fraction_done = event.status.fraction_done.value_or(current.fraction_done);
+
+    const Seconds checkpoint = event.status.checkpoint_cpu_time.value_or(Seconds{});
+    if (!is_new_checkpoint(checkpoint, progress.checkpoint.cpu_time)) return;
+    progress.checkpoint = current;
+    progress.checkpoint.cpu_time = checkpoint;
+    progress.early_exits = 0;
+    change.effects.slots.push_back({SlotChange::Kind::checkpoint, change.id(), progress.slot});
+    if (!event.is_leaving) return;
+    change.effects.info(change.project,
+                        fmt::format("Task {} leaves its units at a checkpoint", change.task.name));
+    change.effects.stops_process = true;
+    change.effects.replan = When::now;
+}
+
+void check_limits(TaskChange& change, const task_event::Measured& event) {
+    auto& running = std::get<task_state::Running>(change.task.state);
+    Progress& progress = running.progress;
+    progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
+    progress.memory = event.memory;
+    progress.address_space = event.address_space;
+    progress.peak_memory = std::max(progress.peak_memory, event.memory);
+    progress.peak_disk = std::max(progress.peak_disk, event.disk);
+
+    const Bytes claim = progress.current.elapsed < time_to_grow
+                            ? std::max(progress.peak_memory, change.task.demand.memory)
+                            : progress.peak_memory;
+    if (claim < running.planned_memory || claim > running.planned_memory.times(1.05)) {
+        running.planned_memory = claim;
+        change.effects.replan = When::now;
+    }
+
+    if (event.has_finish_file) return;
+    if (const auto failure =
+            exceeded_limit(progress, *change.project.workunit_of(change.task),
+                           *change.project.version_of(change.task), event.memory_limit)) {
+        abort_process(change, {*failure});
+    } else if (event.has_kernel_running || shows_life(progress, running.last_life)) {
+        running.last_life = progress.current;
+    } else if (event.is_computing) {
+        stop_if_stalled(change, running);
+    }
+}
+
+void abort_process(TaskChange& change, const task_event::Aborted& event) {
+    std::optional<TaskFailure>& aborted = std::get<task_state::Running>(change.task.state).aborted;
+    if (aborted) return;
+    aborted = event.failure;
+    change.effects.stops_process = true;
+    change.effects.replan = When::now;
+}
+
+}  // namespace divvy
