@@ -11,7 +11,7 @@
 #include <chrono>
 #include <random>
 
-#include "plan/schedule/make_plan.h"
+#include "plan/decisions.h"
 #include "scenario.h"
 
 namespace divvy {
@@ -48,9 +48,7 @@ Scenario host_with(int tasks, bool is_hard) {
 // All that the client does to decide, as in Daemon::replan.
 double milliseconds_to_plan(const World& world) {
     const auto start = std::chrono::steady_clock::now();
-    const Forecast ahead = forecast(world);
-    reconcile(make_plan(world, ahead), world);
-    plan_fetch(world, ahead);
+    const Decisions decisions{world};
     return Seconds{std::chrono::steady_clock::now() - start}.count() * 1000;
 }
 

@@ -144,9 +144,9 @@ void servers(const std::string& bytes) {
     if (!reply) return;
     is_signed("0", reply->value.code_sign_key_signature, reply->value.code_sign_key);
     State state = one_project();
-    accept_reply(state.projects[0], reply->value, {}, today, 0.5);
-    for (auto& [name, file] : state.projects[0].files) file.status = file_present;
-    advance_tasks(state.projects[0], today);
+    accept_reply(state, state.projects[0], reply->value, {}, today, 0.5);
+    for (auto& [name, file] : state.projects[0].files) file.state = file_state::Present{};
+    apply(state, Advance{}, today);
     collect_garbage(state.projects[0], today);
     plan_with(state, {}, {});
     write_state(state, {});

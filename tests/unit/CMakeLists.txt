@@ -27,9 +27,14 @@ add_executable(divvy-unit-tests
     state/estimates_test.cpp
     state/exit_outcome_test.cpp
     state/fallback_test.cpp
+    state/file_transitions_test.cpp
     state/fp64_test.cpp
+    state/gpu_check_test.cpp
     state/hangs_test.cpp
+    state/project_events_test.cpp
     state/suspects_test.cpp
+    state/task_events_test.cpp
+    state/task_transitions_test.cpp
     wire/app_config_test.cpp
     wire/app_info_test.cpp
     wire/cc_config_test.cpp
@@ -50,7 +55,8 @@ if(NOT WIN32)
         desktop_senses_test.cpp
         launch_sizes_test.cpp
         plan/histories.cpp
-        plan/plan_properties_test.cpp)
+        plan/plan_properties_test.cpp
+        state/task_properties_test.cpp)
     target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app rapidcheck)
 endif()
 

@@ -82,9 +82,9 @@ Scenario& Scenario::add_tasks(const std::string& name, int count, const AppVersi
         const std::string task_name = name + '_' + std::to_string(owner.workunits.size());
         owner.workunits[task_name] = {
             .name = task_name, .app_name = version.app_name, .fpops_estimate = 3600e9};
-        owner.link(owner.tasks.emplace_back(Task{.state = TaskState::ready,
-                                                 .deadline = now + std::chrono::years{1},
+        owner.link(owner.tasks.emplace_back(Task{.deadline = now + std::chrono::years{1},
                                                  .received = now,
+                                                 .state = task_state::Ready{},
                                                  .name = task_name,
                                                  .workunit_name = task_name}));
     }
@@ -101,6 +101,19 @@ Task& Scenario::task(const std::string& name) {
     return *project(name.substr(0, name.rfind('_'))).task(name);
 }
 
+Effects Scenario::send(const std::string& name, const TaskEvent& event) {
+    return apply(state, {url(name.substr(0, name.rfind('_'))), name}, event, now);
+}
+
+Explanation Scenario::explanation(const std::string& task_name) const {
+    return Explainer{world(), Decisions{world()}}.explanation(task_name);
+}
+
+Seconds Scenario::time_left(const std::string& name) {
+    return divvy::time_left(project(name.substr(0, name.rfind('_'))), task(name), forecast(world()),
+                            state);
+}
+
 Plan Scenario::plan() const {
     return make_plan(world(), forecast(world()));
 }
@@ -112,15 +125,16 @@ FetchPlan Scenario::fetch() const {
 Scenario& Scenario::run() {
     for (const Step& step : reconcile(plan(), world())) {
         if (step.action == Action::start) {
-            std::optional<Progress>& progress = state.task(step.placement.task)->progress();
-            if (!progress) progress.emplace();
-            if (step.placement.assignment) progress->gpu_ids = step.placement.assignment->gpu_ids();
+            apply(state, step.placement.task, task_event::Scheduled{static_cast<int>(runs.size())},
+                  now);
+            apply(state, step.placement.task, task_event::Launched{step.placement.assignment}, now);
             runs.push_back({step.placement});
             continue;
         }
         Run& run = *std::ranges::find(runs, step.placement.task,
                                       [](const Run& each) { return each.placement.task; });
         if (step.action == Action::quit && run.phase == RunPhase::suspended) {
+            apply(state, run.placement.task, task_event::Exited{{.told_to_quit = true}}, now);
             runs.erase(runs.begin() + (&run - runs.data()));
             continue;
         }
@@ -133,6 +147,10 @@ Scenario& Scenario::run() {
 }
 
 Scenario& Scenario::let_stopping_tasks_end() {
+    for (const Run& run : runs) {
+        if (run.phase == RunPhase::stopping)
+            apply(state, run.placement.task, task_event::Exited{{.told_to_quit = true}}, now);
+    }
     std::erase_if(runs, [](const Run& run) { return run.phase == RunPhase::stopping; });
     return run();
 }
@@ -147,8 +165,7 @@ Scenario& Scenario::checkpoint() {
 
 Scenario& Scenario::finish(const std::string& name) {
     std::erase_if(runs, [&](const Run& run) { return run.placement.task.name == name; });
-    task(name).state = TaskState::uploading;
-    task(name).progress().reset();
+    task(name).state = task_state::Uploading{};
     return run();
 }
 
@@ -188,7 +205,8 @@ const Placement& Scenario::placement_of(const std::string& name) const {
 
 std::string Scenario::reason_for(const std::string& name) const {
     const Project& owner = *state.project(url(name.substr(0, name.rfind('_'))));
-    const std::optional<Wait> reason = Explainer{world()}.wait_of(owner, *owner.task(name));
+    const std::optional<Wait> reason =
+        Explainer{world(), Decisions{world()}}.wait_of(owner, *owner.task(name));
     return reason ? describe(*reason) : "";
 }
 

@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
+#include "model/plan/explanation.h"
 #include "model/plan/gpu_report.h"
 #include "model/plan/world.h"
 #include "plan/schedule/reconcile.h"
 #include "plan/work_fetch/plan_fetch.h"
+#include "state/task_transitions.h"
 
 namespace divvy {
 
@@ -62,6 +64,9 @@ public:
     Task& task(const std::string& name);
 
     World world() const { return {state, config, preferences, gpus, runs, now, desktop}; }
+    // These two answer as the client does once it has planned.
+    Explanation explanation(const std::string& task_name = "") const;
+    Seconds time_left(const std::string& name);
     Plan plan() const;
     FetchPlan fetch() const;
     // Plans, and carries the steps out as the client would. Running tasks that were told to quit
@@ -70,6 +75,7 @@ public:
     Scenario& let_stopping_tasks_end();
     // Every running task checkpoints, and those that are leaving end there.
     Scenario& checkpoint();
+    Effects send(const std::string& name, const TaskEvent& event);
     Scenario& finish(const std::string& name);
     // Credits the running tasks' work to their projects.
     Scenario& pass(Seconds time);

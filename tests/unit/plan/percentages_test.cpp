@@ -39,7 +39,7 @@ TEST(Percentage, GoesToTheOthersWhileItsProjectsTasksDoNotRun) {
     Scenario suspended = busy;
     suspended.project("named").suspended = true;
     Scenario postponed = busy;
-    postponed.task("named_0").postponed_until = never;
+    postponed.task("named_0").waiting()->postponed.until = never;
     Scenario excluded = busy;
     excluded.config.options.exclusions = {{{Scenario::url("named")}, {}}};
     for (Scenario scene : {suspended, postponed, excluded})
@@ -113,7 +113,7 @@ TEST(Percentage, WorkIsFetchedForItOnlyOnceItsProjectHasHadNone) {
     scene.project("rest");
     scene.project("named").no_contact_before = scene.now + Seconds{10};
     EXPECT_EQ(gpu_work_asked_of("rest", scene), std::nullopt);
-    const Explanation why = Explainer{scene.world()}.explanation();
+    const Explanation why = scene.explanation();
     EXPECT_THAT(why.projects.at(1).resources.at(1).reason, testing::HasSubstr("no share of ATI 0"));
 
     scene.project("named").work_backoff["ATI"].until = scene.now + Seconds{600};

@@ -134,8 +134,8 @@ bool could_start(const Scenario& scene, const Plan& plan, const Project& project
     }
     if (!version.gpu) return tally.cpus + version.cpus <= cpus_left_by(tally.feed, scene.world());
     const auto cards = std::ranges::count_if(plan.gpus, [&](const GpuPlan& card) {
-        const bool stays_elsewhere =
-            task.progress() && std::ranges::count(task.progress()->gpu_ids, card.gpu_id) == 0;
+        const bool stays_elsewhere = task.progress() != nullptr &&
+                                     std::ranges::count(task.progress()->gpu_ids, card.gpu_id) == 0;
         return !stays_elsewhere && has_room(scene, tally, project, version, card);
     });
     return static_cast<double>(cards) >= version.gpu->count.fraction();
@@ -144,7 +144,7 @@ bool could_start(const Scenario& scene, const Plan& plan, const Project& project
 TEST(EveryPlan, PlacesEachTaskOrSaysWhyNot) {
     always(Limits::changing, [](Scenario& scene) {
         const Plan plan = scene.plan();
-        for (const TaskExplanation& task : Explainer{scene.world()}.explanation().tasks) {
+        for (const TaskExplanation& task : scene.explanation().tasks) {
             const TaskId id{task.project_url, task.name};
             RC_ASSERT(std::ranges::count(plan.placements, id, &Placement::task) ==
                       (task.state == "running" ? 1 : 0));
@@ -156,7 +156,7 @@ TEST(EveryPlan, PlacesEachTaskOrSaysWhyNot) {
 
 TEST(EveryPlan, SaysOfEachProjectAndResourceWhyItIsOrIsNotAsked) {
     always(Limits::changing, [](Scenario& scene) {
-        for (const ProjectExplanation& project : Explainer{scene.world()}.explanation().projects) {
+        for (const ProjectExplanation& project : scene.explanation().projects) {
             RC_ASSERT(project.resources.size() == 2U);
             for (const FetchExplanation& fetch : project.resources) {
                 RC_ASSERT(!fetch.reason.empty() && !fetch.reason.ends_with(' '));
@@ -190,7 +190,7 @@ TEST(EveryPlan, LeavesNothingIdleThatATaskCouldUse) {
     always(Limits::changing, [](const Scenario& scene) {
         const Scenario later = at_rest(scene);
         const Plan plan = later.plan();
-        for (const TaskExplanation& task : Explainer{later.world()}.explanation().tasks) {
+        for (const TaskExplanation& task : later.explanation().tasks) {
             if (task.state != "waiting" || task.code == "gpu_too_slow") continue;
             const Project& project = *later.state.project(task.project_url);
             RC_LOG() << task.name << ": " << task.reason << '\n';
@@ -300,9 +300,9 @@ TEST(EveryPlan, KeepsAStartedTaskOnItsCards) {
     always(Limits::fixed, [](const Scenario& scene) {
         Scenario later = scene;
         for (const Busy& each : busy_in(later.pass(std::chrono::hours{2}).checkpoint())) {
-            const std::optional<Progress>& before =
+            const Progress* const before =
                 scene.state.project(each.project.url)->task(each.task.name)->progress();
-            if (before) RC_ASSERT(before->gpu_ids == each.task.progress()->gpu_ids);
+            if (before != nullptr) RC_ASSERT(before->gpu_ids == each.task.progress()->gpu_ids);
         }
     });
 }

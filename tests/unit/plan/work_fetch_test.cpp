@@ -53,7 +53,7 @@ TEST(Fetch, NoGpuWorkIsAskedForWhereItCouldNotRun) {
 
 TEST(Fetch, TheServersDelayIsKeptEvenForAReport) {
     Scenario scene = empty_queue().gpu_tasks("a", 1);
-    scene.task("a_0").ready_to_report = true;
+    scene.task("a_0").state = task_state::ReadyToReport{};
     scene.project("a").no_contact_before = scene.now + 7s;
     const FetchPlan plan = scene.fetch();
     EXPECT_THAT(plan.contacts, IsEmpty());
@@ -63,8 +63,7 @@ TEST(Fetch, TheServersDelayIsKeptEvenForAReport) {
 TEST(Fetch, AFinishedTaskIsReportedWithinTheHour) {
     Scenario scene = empty_queue().gpu_tasks("a", 1);
     scene.state.run_mode.lasting = Mode::off;
-    scene.task("a_0").ready_to_report = true;
-    scene.task("a_0").completed = scene.now;
+    scene.task("a_0").state = task_state::ReadyToReport{{.completed = scene.now}};
     EXPECT_THAT(scene.fetch().contacts, IsEmpty());
     scene.now += 1h;
     EXPECT_EQ(scene.fetch().contacts.at(0).reason, ContactReason::results_due);

@@ -17,7 +17,7 @@ void finish_in(Scenario& scene, Seconds elapsed, std::string_view device) {
 }
 
 double hours_left(Scenario& scene) {
-    return Explainer{scene.world()}.time_left(scene.project("a"), scene.task("a_0")) / 1h;
+    return scene.time_left("a_0") / 1h;
 }
 
 TEST(Estimates, FollowWhatTasksTookAndRiseFasterThanTheyFall) {

@@ -10,12 +10,12 @@ namespace {
 using namespace std::chrono_literals;
 
 template <class Kind>
-bool is(const ExitFacts& facts) {
-    return std::holds_alternative<Kind>(judge_exit(facts));
+bool is(const ExitFacts& facts, int early_exits = 0) {
+    return std::holds_alternative<Kind>(judge_exit(facts, early_exits));
 }
 
-int status_after(const ExitFacts& facts) {
-    return std::get<TaskFailure>(judge_exit(facts)).exit_status;
+int status_after(const ExitFacts& facts, int early_exits = 0) {
+    return std::get<TaskFailure>(judge_exit(facts, early_exits)).exit_status;
 }
 
 TEST(Exit, ZeroIsSuccessOnlyWithAFinishFile) {
@@ -37,7 +37,7 @@ TEST(Exit, ACrashOnTheWayOutCostsNoResult) {
 
 TEST(Exit, ASignalFromOutsideOnlyRestartsTheTask) {
     for (const int signal : {1, 2, 3, 9, 15}) {
-        EXPECT_TRUE(is<Restart>({.signal = signal, .early_exits = 1000}));
+        EXPECT_TRUE(is<Restart>({.signal = signal}, 1000));
     }
 }
 
@@ -58,8 +58,8 @@ TEST(Exit, ATemporaryExitComesBeforeTheCode) {
 }
 
 TEST(Exit, MoreThanAHundredWithoutACheckpointFailTheTask) {
-    EXPECT_TRUE(is<Restart>({.early_exits = 99}));
-    EXPECT_EQ(status_after({.early_exits = 100}), code::too_many_exits);
+    EXPECT_TRUE(is<Restart>({}, 99));
+    EXPECT_EQ(status_after({}, 100), code::too_many_exits);
 }
 
 int status_for(const Progress& progress, double seconds_allowed = 300) {

@@ -80,7 +80,7 @@ TEST(AFailedTask, GoesFromSpaceToTimeToNoGateAndIsThenReported) {
     EXPECT_EQ(scene.assignment_of("a_0").cycle->length, percent(50));
     EXPECT_FALSE(scene.assignment_of("a_0").loads_gate);
     EXPECT_FALSE(scene.run().placement_of("a_0").leaving);
-    EXPECT_THAT(Explainer{scene.world()}.explanation("a_0").tasks.at(0).reason,
+    EXPECT_THAT(scene.explanation("a_0").tasks.at(0).reason,
                 HasSubstr("it runs without the gate, as an earlier try failed"));
 
     EXPECT_FALSE(crash(scene, "a_0"));
@@ -127,7 +127,7 @@ TEST(AFailedTask, StartsAfreshUnlessThatLosesTooMuch) {
 TEST(AFailedTask, ResumesIfItHasHandedInAnOutput) {
     Scenario scene = half_a_card(1);
     scene.task("a_0").outputs.push_back({.file_name = "early"});
-    scene.project("a").files["early"].uploaded = true;
+    scene.project("a").files["early"].state = file_state::Uploaded{};
     EXPECT_FALSE(crash(scene, "a_0").value().starts_afresh);
 }
 
@@ -145,7 +145,7 @@ TEST(ATaskThatHasHung, NeverRunsWithoutTheGate) {
 TEST(AnAppVersion, StartsAtTheStepThatCuredTwoOfItsTasks) {
     Scenario images = half_a_card(9);
     EXPECT_THAT(tries_of(4, images, Fallback::time_gate), ElementsAre(2, 2, 1, 1));
-    EXPECT_THAT(Explainer{images.world()}.explanation("a_4").tasks.at(0).reason,
+    EXPECT_THAT(images.explanation("a_4").tasks.at(0).reason,
                 HasSubstr("with time_gate alone, as other tasks of its app needed that"));
     EXPECT_THAT(tries_of(4, images, Fallback::no_gate), ElementsAre(2, 2, 1, 1));
 }
@@ -219,8 +219,7 @@ TEST(AnAppThatFailsEitherWay, IsTriedAgainOnceATaskHasFinished) {
 
 TEST(AnAppWhoseFailureIsBeingChecked, StartsNoTaskOnThatGpu) {
     Scenario scene = Scenario{}.gpu(4).gpu_tasks("a", 2);
-    scene.task("a_0").postponed_until = never;
-    scene.state.failures_in_check[{Scenario::url("a"), "a_0"}] = "card0";
+    scene.task("a_0").state = task_state::CheckingGpu{.gpu_id = "card0"};
     EXPECT_EQ(scene.reason_for("a_1"), "a task of its app has failed, and ATI 0 is being checked");
     EXPECT_THAT(scene.gpu_tasks("b", 1).run().running(), ElementsAre("b_0"));
 }

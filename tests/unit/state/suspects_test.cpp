@@ -78,7 +78,7 @@ TEST(ATaskThatResetsTheGpu, IsFoundAmongItsNeighbours) {
         int resets = 0;
         while (scene.running() != std::vector{culprit} && resets < 10) {
             if (std::ranges::count(scene.running(), culprit) == 0) {
-                scene.task(scene.running().at(0)).progress->current.elapsed = 1h;
+                scene.task(scene.running().at(0)).progress()->current.elapsed = 1h;
                 scene.run();
             }
             reset_gpu(scene);

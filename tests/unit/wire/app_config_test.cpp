@@ -56,8 +56,7 @@ TEST(AppConfig, AVersionsRuleComesBeforeItsAppsAndIsForItsPlanClassAlone) {
 TEST(AppConfig, AnAppsResultsMayBeReportedAtOnce) {
     Scenario scene = Scenario{}.cpu_tasks("a", 1);
     scene.state.run_mode.lasting = Mode::off;
-    scene.task("a_0").ready_to_report = true;
-    scene.task("a_0").completed = scene.now;
+    scene.task("a_0").state = task_state::ReadyToReport{{.completed = scene.now}};
     scene.app_config("a", "<app><name>a_cpu</name><report_results_immediately/></app>");
     EXPECT_EQ(scene.fetch().contacts.at(0).reason, ContactReason::results_due);
 }

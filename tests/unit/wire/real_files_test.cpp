@@ -14,7 +14,9 @@
 #include "wire/server/upload.h"
 #include "wire/state/account_file.h"
 #include "wire/state/coproc_info.h"
+#include "wire/state/gpu_history_file.h"
 #include "wire/state/hang_file.h"
+#include "wire/state/journal.h"
 #include "wire/state/learned_file.h"
 #include "wire/state/state_file.h"
 
@@ -163,7 +165,8 @@ TEST_F(RealFiles, GpuWorkFromARealServerIsTakenWhole) {
     Project project;
     const auto reply =
         read_scheduler_reply(load("captures/scheduler/06_gpu_half_and_dp.reply.xml"));
-    EXPECT_THAT(accept_reply(project, reply.value().value, {}, {}, 0), IsEmpty());
+    State state;
+    EXPECT_THAT(accept_reply(state, project, reply.value().value, {}, {}, 0), IsEmpty());
     EXPECT_EQ(project.tasks.size(), 5);
     EXPECT_EQ(project.version_of(*project.task("pulsar_2_0"))->gpu->count.percent(), 50);
     EXPECT_EQ(project.workunits.at("nbody_1").command_line, "--secs 1500");
@@ -199,6 +202,20 @@ TEST_F(RealFiles, WhatWasStoredInFormat1IsReadWhole) {
     const std::string learned = load("data/format-1/divvy_learned.xml");
     ASSERT_TRUE(read_learned(learned, state));
     EXPECT_EQ(write_learned(state), learned);
+
+    const std::string stored = load("data/format-1/client_state.xml");
+    EXPECT_EQ(between(write_state(state, {}), "<project>", "</active_task_set>").value(),
+              between(stored, "<project>", "</active_task_set>").value());
+
+    const std::string journal = load("data/format-1/divvy_journal.txt");
+    const std::string last_entry = journal.substr(journal.rfind("<entry>"));
+    ASSERT_GT(replay_journal(journal, md5_hex(stored), state).value(), 0);
+    const Project& project = *state.project(between(last_entry, "<master_url>", "<").value());
+    EXPECT_TRUE(journal.ends_with(
+        journal_entry(project, *project.task(between(last_entry, "<name>", "<").value()))));
+
+    const std::string history = load("data/format-1/divvy_gpu_history.xml");
+    EXPECT_EQ(write_gpu_history_file(read_gpu_history_file(history).value()), history);
 }
 
 TEST_F(RealFiles, TheMasterPageAndASlotsFilesAreRead) {

@@ -35,27 +35,30 @@ SchedulerReply reply_of(const std::string& xml) {
 }
 
 std::vector<std::string> take(Project& project, const std::string& xml) {
-    return accept_reply(project, reply_of(xml),
+    State state;
+    return accept_reply(state, project, reply_of(xml),
                         {project.url, ContactReason::need_work, {{"CPU", {1s}}}}, now, 0.5);
 }
 
 TEST(Reply, ATaskGoesFromDownloadToReportAndLeavesOnlyItsAppBehind) {
-    Project project;
+    State state;
+    Project& project = state.projects.emplace_back();
     EXPECT_THAT(take(project, one_task), IsEmpty());
     EXPECT_EQ(wanted_transfers(project).size(), 2);
 
-    project.file("fold.bin")->status = project.file("input")->status = file_present;
-    advance_tasks(project, now);
-    EXPECT_EQ(project.tasks.at(0).state, TaskState::ready);
+    project.file("fold.bin")->state = project.file("input")->state = file_state::Present{};
+    apply(state, Advance{}, now);
+    EXPECT_EQ(project.tasks.at(0).status().result, ResultState::ready);
 
-    project.tasks.at(0).state = TaskState::uploading;
-    project.file("output")->status = file_present;
-    EXPECT_THAT(advance_tasks(project, now), IsEmpty());
-    project.file("output")->uploaded = true;
-    EXPECT_EQ(advance_tasks(project, now).size(), 1);
+    project.tasks.at(0).state = task_state::Uploading{};
+    project.file("output")->state = file_state::Present{};
+    EXPECT_THAT(apply(state, Advance{}, now).journal, IsEmpty());
+    project.file("output")->state = file_state::Uploaded{};
+    EXPECT_EQ(apply(state, Advance{}, now).journal.size(), 1);
 
     take(project, "<result_ack><name>wu_0</name></result_ack>");
-    EXPECT_THAT(collect_garbage(project, now), ElementsAre("input", "output"));
+    EXPECT_THAT(collect_garbage(project, now).unneeded_files,
+                ElementsAre(FileId{"", "input"}, FileId{"", "output"}));
 }
 
 TEST(Reply, ATaskThatIsSentTwiceIsKeptOnce) {

@@ -25,7 +25,7 @@ Scenario busy() {
 TEST(StateFile, ReadsBackAsItWasWritten) {
     const State state = busy().state;
     EXPECT_EQ(write_state(reread(state), {}), write_state(state, {}));
-    EXPECT_EQ(reread(state).projects.at(0).tasks.at(1).progress->checkpoint.elapsed, Seconds{1});
+    EXPECT_EQ(reread(state).projects.at(0).tasks.at(1).progress()->checkpoint.elapsed, Seconds{1});
 }
 
 TEST(StateFile, TextStaysText) {
@@ -67,7 +67,7 @@ std::string journal_of_two_ends() {
 TEST(Journal, BringsTheStateUpToDate) {
     Scenario scene = busy();
     EXPECT_EQ(replay_journal(journal_of_two_ends(), "md5", scene.state), 2);
-    EXPECT_EQ(scene.task("a_1").state, TaskState::uploading);
+    EXPECT_EQ(scene.task("a_1").status().result, ResultState::uploading);
     EXPECT_FALSE(scene.task("a_1").progress());
 }
 
@@ -75,7 +75,7 @@ TEST(Journal, AnEntryThatIsCutShortIsLeftOut) {
     const std::string journal = journal_of_two_ends();
     Scenario scene = busy();
     EXPECT_EQ(replay_journal(journal.substr(0, journal.size() - 3), "md5", scene.state), 1);
-    EXPECT_EQ(scene.task("a_1").state, TaskState::ready);
+    EXPECT_EQ(scene.task("a_1").status().result, ResultState::ready);
 }
 
 TEST(Journal, IsIgnoredOnceAnyClientHasMovedTheStateOn) {
@@ -99,7 +99,7 @@ TEST(Journal, FormatOneOpens) {
     EXPECT_EQ(replay_journal(fmt::format("divvy-journal 1 md5\n{}\n{}", entry.size(), entry), "md5",
                              scene.state),
               1);
-    EXPECT_EQ(scene.task("a_0").state, TaskState::uploading);
+    EXPECT_EQ(scene.task("a_0").status().result, ResultState::uploading);
     EXPECT_EQ(scene.project("a").succeeded, 4);
     EXPECT_TRUE(scene.project("a").files.at("out").is_present());
 }
