@@ -17,8 +17,8 @@ std::vector<Step> reconcile(const Plan& plan, const World& world) {
     std::vector<bool> has_process(plan.placements.size());
     for (const Run& run : world.runs) {
         const TaskId& id = run.placement.task;
-        const auto [namesakes, namesakes_end] =
-            std::ranges::equal_range(wanted, id.name, {}, name_of);
+        const auto namesakes = std::ranges::lower_bound(wanted, id.name, {}, name_of);
+        const auto namesakes_end = std::ranges::upper_bound(wanted, id.name, {}, name_of);
         const auto planned = std::ranges::find(namesakes, namesakes_end, id, &Placement::task);
         if (planned != namesakes_end) has_process[*planned - plan.placements.data()] = true;
         if (run.phase == RunPhase::stopping) continue;
