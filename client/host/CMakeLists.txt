@@ -8,16 +8,13 @@ add_library(divvy_host STATIC
     computer/cpu_benchmark.cpp
     computer/desktop_session-${os}.cpp
     computer/host_facts-${os}.cpp
-    computer/power-${os}.cpp
     process/terminal-${os}.cpp
     computer/topology-${os}.cpp
     computer/user_input-${os}.cpp
-    computer/virtualisers-${os}.cpp
     process/child_process-${os}.cpp
     process/child_process.cpp
     process/process_table-${os}.cpp
     process/process_table.cpp
-    process/strays-${os}.cpp
     system/files-${os}.cpp
     system/files.cpp
     system/memory-${os}.cpp

@@ -4,7 +4,7 @@
 #include "daemon/gpu/enforcer.h"
 #include "daemon/monitor/load_watch.h"
 #include "host/computer/desktop_session.h"
-#include "host/computer/power.h"
+#include "host/computer/host_facts.h"
 #include "host/computer/user_input.h"
 
 namespace divvy {

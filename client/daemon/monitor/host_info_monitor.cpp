@@ -3,7 +3,6 @@
 #include "daemon/core/disk_use.h"
 #include "host/computer/cpu_benchmark.h"
 #include "host/computer/host_facts.h"
-#include "host/computer/virtualisers.h"
 #include "plan/limits/capacity.h"
 
 namespace divvy {

@@ -9,8 +9,8 @@
 
 #include "daemon/core/slot_files.h"
 #include "daemon/core/trickles.h"
+#include "host/app/keeper.h"
 #include "host/app/slot.h"
-#include "host/process/strays.h"
 #include "plan/gpu/cards.h"
 #include "plan/limits/capacity.h"
 #include "wire/app/app_messages.h"

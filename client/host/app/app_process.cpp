@@ -3,8 +3,8 @@
 #include <sstream>
 #include <system_error>
 
+#include "host/app/keeper.h"
 #include "host/app/slot.h"
-#include "host/process/strays.h"
 #include "model/base/text.h"
 
 namespace divvy {

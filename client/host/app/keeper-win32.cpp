@@ -8,6 +8,7 @@
 #include "host/app/app_channels.h"
 #include "host/process/spawn-win32.h"
 #include "host/process/terminal.h"
+#include "host/system/win32.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -147,5 +148,12 @@ bool await_old_keepers(const Path& slots, Seconds patience) {
     }
     return true;
 }
+
+std::string mark_of_slot(const Path& slot) {
+    return "DIVVY_SLOT=" + identity_of_folder(slot);
+}
+
+// There are none: a job's processes end with its keeper.
+void kill_strays(std::span<const Path> /*slots*/) {}
 
 }  // namespace divvy

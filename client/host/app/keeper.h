@@ -33,4 +33,11 @@ int run_keeper(std::span<char*> arguments, std::string_view quit_message);
 // whether they have.
 bool await_old_keepers(const Path& slots, Seconds patience);
 
+// The NAME=VALUE by which a task's processes are found if their keeper is killed. No other folder
+// on this computer has the same, even in a container.
+std::string mark_of_slot(const Path& slot);
+
+// Kills the processes that carry these slots' marks. The slots must have no keeper.
+void kill_strays(std::span<const Path> slots);
+
 }  // namespace divvy

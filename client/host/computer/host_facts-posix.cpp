@@ -9,8 +9,11 @@
 
 #include <array>
 #include <ctime>
+#include <sstream>
 
 #include "host/computer/cpu_allowance.h"
+#include "host/process/child_process.h"
+#include "host/system/files.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -82,6 +85,27 @@ void read_processor(Host& host) {
                       parse_integer(replace_all(value("cache size"), " KB", "")).value_or(0)};
 }
 
+// Absent if the program is missing, fails or hangs.
+std::optional<std::string> output_of(const std::vector<std::string>& command) {
+    constexpr Seconds patience{15};
+    // The shell holds the output open until the program has ended, so its status is its own.
+    std::vector<std::string> words{"-c", R"("$@" && echo succeeded)", "sh"};
+    words.insert(words.end(), command.begin(), command.end());
+    const Result<ChildProcess> child = ChildProcess::start({"/bin/sh", words});
+    const std::optional<std::string> output = child ? child->receive_all(patience) : std::nullopt;
+    return output && output->ends_with("succeeded\n") ? output : std::nullopt;
+}
+
+// As in "7.0.14r161095", "Docker version 24.0.7, build afdd53b" and "Compose version v2.21.0".
+std::string version_from(const std::vector<std::string>& command) {
+    std::istringstream words{replace_all(output_of(command).value_or(""), ",", " ")};
+    for (std::string word; words >> word;) {
+        if (word.starts_with('v')) word.erase(0, 1);
+        if (contains(word, ".") && parse_integer(word.substr(0, word.find('.')))) return word;
+    }
+    return {};
+}
+
 }  // namespace
 
 int utc_offset() {
@@ -106,6 +130,42 @@ void refresh_host(Host& host, const Path& data_dir) {
     if (error) return;
     host.disk_total.count = static_cast<std::int64_t>(disk.capacity);
     host.disk_free.count = static_cast<std::int64_t>(disk.available);
+}
+
+// A mouse has a battery too, and a laptop's may drain a little while it is plugged in.
+Power read_power() {
+    bool has_battery = false;
+    bool is_draining = false;
+    bool is_plugged_in = false;
+    for (const Path& supply : entries_of("/sys/class/power_supply")) {
+        if (file_says(supply / "scope", "Device")) continue;
+        if (file_says(supply / "type", "Battery") || file_says(supply / "type", "UPS")) {
+            has_battery = true;
+            is_draining = is_draining || file_says(supply / "status", "Discharging");
+        } else if (file_says(supply / "online", "1")) {
+            is_plugged_in = true;
+        }
+    }
+    if (!has_battery) return Power::mains_only;
+    return is_draining && !is_plugged_in ? Power::batteries : Power::mains;
+}
+
+Virtualisers find_virtualisers(bool wants_virtualbox, bool wants_containers) {
+    Virtualisers found;
+    if (wants_virtualbox) found.virtualbox = version_from({"VBoxManage", "--version"});
+    if (!wants_containers) return found;
+    for (const auto& [program, engine] :
+         {std::pair{"podman", Engine::podman}, {"docker", Engine::docker}}) {
+        const std::string version = version_from({program, "--version"});
+        // "info" fails where this user may not run containers.
+        if (version.empty() || !output_of({program, "info"})) continue;
+        found.containers = version;
+        found.containers_engine = engine;
+        found.compose = version_from({program, "compose", "version"});
+        if (!found.compose.empty()) found.compose_engine = engine;
+        break;
+    }
+    return found;
 }
 
 }  // namespace divvy

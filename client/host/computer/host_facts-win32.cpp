@@ -130,4 +130,17 @@ void refresh_host(Host& host, const Path& data_dir) {
     host.disk_free = bytes_of(room.QuadPart);
 }
 
+Power read_power() {
+    SYSTEM_POWER_STATUS status{};
+    if (GetSystemPowerStatus(&status) == 0 || status.BatteryFlag == BATTERY_FLAG_NO_BATTERY)
+        return Power::mains_only;
+    return status.ACLineStatus == AC_LINE_OFFLINE ? Power::batteries : Power::mains;
+}
+
+// BOINC's containers on Windows run inside WSL, which Divvy does not describe to servers.
+Virtualisers find_virtualisers(bool wants_virtualbox, bool /*wants_containers*/) {
+    if (!wants_virtualbox) return {};
+    return {registry_text(HKEY_LOCAL_MACHINE, L"SOFTWARE\\Oracle\\VirtualBox", L"VersionExt")};
+}
+
 }  // namespace divvy

@@ -13,4 +13,12 @@ void refresh_host(Host& host, const Path& data_dir);
 // The local time's present offset from UTC, in seconds.
 int utc_offset();
 
+// Where the computer's power comes from.
+enum class Power { mains_only, mains, batteries };
+
+Power read_power();
+
+// Finds VirtualBox, and Podman or Docker, by running their commands, which may take seconds.
+Virtualisers find_virtualisers(bool wants_virtualbox, bool wants_containers);
+
 }  // namespace divvy
