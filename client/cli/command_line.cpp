@@ -137,12 +137,9 @@ private:
 
     Result<> check_is_complete() const {
         const Command command = call_.command;
-        const PolicyChange& change = call_.change;
         if (command == Command::none) return failure("no command was given");
-        if (command == Command::set_gpu && !change.max_percent && !change.reserve_units &&
-            !change.sharing && change.projects.empty()) {
-            return failure("set-gpu needs --max, --reserve, --sharing or --project");
-        }
+        if (command == Command::set_gpu && call_.change.edits.empty())
+            return failure("set-gpu needs --max, or another of the options in set-gpu --help");
         if (command == Command::simulate && call_.simulation.dir.empty())
             return failure("simulate needs a data directory");
         if (command == Command::check && call_.operands.empty())

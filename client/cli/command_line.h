@@ -9,7 +9,7 @@
 #include "boinccmd/rpc_client.h"
 #include "cli/vocabulary.h"
 #include "model/base/result.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 
 namespace divvy {
 
@@ -18,7 +18,7 @@ struct SimulationOptions {
     Seconds length = std::chrono::days{30};
     std::string situation;  // a file, if not the directory's own
     std::string svg;
-    std::optional<Sharing> sharing;
+    std::optional<OptionValue> sharing;
     bool with_trace = false;
 };
 

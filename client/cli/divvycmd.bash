@@ -84,10 +84,16 @@ _divvycmd_offer() {
 _divvycmd_offer_for() {
     local placeholder=${1//[][]/} summary=${3-}
     case $2:$placeholder in
-        --project:URL=*)
-            _divvycmd_offer '=' < <(_divvycmd_projects)
-            compopt -o nospace 2>/dev/null
+        --project*:URL=*)
+            if [[ ${words[-1]#"$lead"} == *=* && $placeholder != URL=P* ]]; then
+                lead=${words[-1]%=*}=
+                _divvycmd_offer_for "${placeholder#URL=}" '' "$summary"
+            else
+                _divvycmd_offer '=' < <(_divvycmd_projects)
+                compopt -o nospace 2>/dev/null
+            fi
             ;;
+        *CHOICE) _divvycmd_offer < <(tr -s ', ' '\n' <<<"${summary##*: }") ;;
         --project:URL | --task:URL | --file_transfer:URL | --get_app_config:URL)
             _divvycmd_offer < <(_divvycmd_projects)
             ;;
@@ -138,8 +144,9 @@ _divvycmd() {
     fi
 
     if [[ -n $option ]]; then
-        read -r -a placeholders <<<"$(_divvycmd_entry "$option")"
-        _divvycmd_offer_for "${placeholders[0]-}" "$option"
+        usage=$(_divvycmd_entry "$option")
+        read -r -a placeholders <<<"$usage"
+        _divvycmd_offer_for "${placeholders[0]-}" "$option" "${usage#*$'\t'}"
     elif [[ -z $command || $command != --* && (${words[-1]} == -* || $usage == ' OPTION'*) ]]; then
         _divvycmd_offer < <(awk '{ print $1 }' <<<"$entries")
     else

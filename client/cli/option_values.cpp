@@ -3,7 +3,6 @@
 #include "model/base/names.h"
 #include "model/base/text.h"
 #include "model/state/gpu_history.h"
-#include "wire/config/settings_reader.h"
 
 namespace divvy {
 namespace {
@@ -15,51 +14,53 @@ Result<> take_host(RpcTarget& target, const std::string& text) {
     });
 }
 
-// A URL may have an "=" of its own.
-Result<> take_project(PolicyChange& change, const std::string& text) {
-    const std::size_t equals = text.rfind('=');
-    const std::string value = text.substr(equals + 1);
-    const std::optional<Share> percent = parse_percent(value);
-    if (equals == std::string::npos || equals == 0 || (!percent && value != "auto")) {
+// A URL may have an "=" of its own, so the value is what follows the last.
+Result<OptionEdit> edit_for(const OptionEntry& flag, const std::string& text) {
+    const Option& option = *flag.sets;
+    const std::size_t equals = block_of(option) == nullptr ? std::string::npos : text.rfind('=');
+    const std::string subject = equals == std::string::npos ? "" : text.substr(0, equals);
+    const std::string word = text.substr(equals + 1);
+    const bool is_percentage = flag.name == "--project";
+    const bool lacks_subject = block_of(option) != nullptr && trim(subject).empty();
+    const Result<OptionValue> value = option.type.parse(word);
+    if (!lacks_subject) {
+        if (value) return OptionEdit{&option, *value, subject};
+        if (equal_ignoring_case(word, unset_word)) return OptionEdit{&option, {}, subject};
+        if (is_percentage && word == "auto") return percentage_edit(subject, std::nullopt);
+    }
+    if (is_percentage) {
         return failure("--project takes URL=P, where P is from 0 to 100 or \"auto\", not \"{}\"",
                        text);
     }
-    change.projects.push_back({text.substr(0, equals), percent});
-    return {};
+    if (lacks_subject) return failure("{} takes {}, not \"{}\"", flag.name, flag.value, text);
+    const bool takes_auto = option.type.words.data() == only_auto.data();
+    return failure("{} takes {}{}", flag.name, takes_auto ? "auto or " : "", value.error());
 }
 
-Result<> take_sharing(std::optional<Sharing>& sharing, const std::string& value) {
-    sharing = sharing_named(value);
-    if (!sharing) return failure("--sharing takes auto, turns, split or mixed, not \"{}\"", value);
-    return {};
-}
-
-Result<> take_setting(PolicyChange& change, std::string_view option, const std::string& value) {
-    if (option == "--project") return take_project(change, value);
-    if (option == "--sharing") return take_sharing(change.sharing, value);
-    if (option == "--device") {
-        change.device = value;
-        if (trim(value).empty())
-            return failure("--device takes a GPU's id, or its type and number");
-    } else if (option == "--max") {
-        change.max_percent = parse_percent(value);
-        if (!change.max_percent)
-            return failure("--max takes a percentage from 0 to 100, not \"{}\"", value);
-    } else if (value == reserve_text(default_reserve)) {
-        change.reserve_units = default_reserve;
-    } else {
-        change.reserve_units = parse_integer(value);
-        if (change.reserve_units < 0)
-            return failure(
-                "--reserve takes a whole number of units, 0 or more, or auto, not \"{}\"", value);
+Result<> take_setting(PolicyChange& change, const OptionEntry& flag, const std::string& text) {
+    if (flag.sets == nullptr) {
+        if (trim(text).empty()) return failure("--device takes a GPU's id, or its type and number");
+        change.device = text;
+        return {};
     }
-    return {};
+    return edit_for(flag, text).map([&](const OptionEdit& edit) {
+        // Of a flag that is given twice, the last one counts.
+        std::erase_if(change.edits, [&](const OptionEdit& earlier) {
+            return earlier.option == edit.option && earlier.subject == edit.subject;
+        });
+        change.edits.push_back(edit);
+    });
 }
 
 Result<> take_simulation_option(SimulationOptions& options, std::string_view option,
                                 const std::string& value) {
     constexpr int most_days = 1000;
-    if (option == "--sharing") return take_sharing(options.sharing, value);
+    if (option == "--sharing") {
+        const Result<OptionValue> sharing = policy_option("sharing").type.parse(value);
+        if (!sharing) return failure("--sharing takes {}", sharing.error());
+        options.sharing = *sharing;
+        return {};
+    }
     if (option == "--days") {
         const std::optional<double> days = parse_number(value);
         if (days <= 0 || days > most_days) {
@@ -99,8 +100,7 @@ Result<> apply_option(Invocation& invocation, const OptionEntry& option, const s
         raise_flag(invocation, option.name);
         return {};
     }
-    if (option.command == Command::set_gpu)
-        return take_setting(invocation.change, option.name, value);
+    if (option.command == Command::set_gpu) return take_setting(invocation.change, option, value);
     if (option.command == Command::simulate)
         return take_simulation_option(invocation.simulation, option.name, value);
     if (option.name == "--hours") return take_hours(invocation.look_back, value);

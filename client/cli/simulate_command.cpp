@@ -82,8 +82,9 @@ Result<SimHost> sim_host_for(const SimulationOptions& options) {
 
     SimHost sim{std::move(snapshot->state), snapshot->config, snapshot->preferences};
     if (options.sharing) {
-        sim.config.policy.all_gpus.sharing = options.sharing;
-        for (DeviceRule& rule : sim.config.policy.devices) rule.rules.sharing.reset();
+        sim.config.policy.all_gpus.set("sharing", *options.sharing);
+        for (DeviceRule& rule : sim.config.policy.devices)
+            rule.rules.set("sharing", *options.sharing);
     }
     if (sim.state.projects.empty() && situation->projects.empty()) {
         return failure("{} has no project, in a client_state.xml or a {}", options.dir,

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/text.h"
+#include "model/config/policy.h"
+
 namespace divvy {
 namespace {
 
@@ -15,7 +18,8 @@ constexpr auto command_entries = std::to_array<CommandEntry>({
      "Lists each GPU's units, the shares asked and measured, and what enforces them.",
      "divvycmd gpus --json"},
     {Command::set_gpu, "set-gpu", "OPTION...", "Change how GPUs are shared",
-     "The change takes effect at once, and is saved in cc_config.xml.",
+     "The change takes effect at once, and is saved in cc_config.xml.\n"
+     "The value \"unset\" takes an option out of that file.",
      "divvycmd set-gpu --max 75 --project https://poem.example/=25 --preview"},
     {Command::explain, "explain", "[TASK]", "Say why each task runs or waits",
      "Without TASK, it also says why each project is or is not asked for work.",
@@ -33,24 +37,53 @@ constexpr auto command_entries = std::to_array<CommandEntry>({
      "Tries this computer's GPUs, which should be idle, and needs no client.", "divvycmd doctor"},
 });
 
-constexpr auto option_entries = std::to_array<OptionEntry>({
-    {Command::none, "--host", "HOST[:PORT]", "The client's computer (default: this one)"},
-    {Command::none, "--passwd", "PASSWORD", "Its password (default: from gui_rpc_auth.cfg)"},
-    {Command::none, "--unix_domain", "", "Use the socket in the current directory"},
-    {Command::none, "--json", "", "Print JSON, for Divvy's own commands"},
-    {Command::set_gpu, "--device", "D", "Only this GPU: its id, or as in ATI:0"},
-    {Command::set_gpu, "--max", "P", "Use at most P percent of it"},
-    {Command::set_gpu, "--reserve", "N", "Always keep N units for the desktop, or auto"},
-    {Command::set_gpu, "--sharing", "auto|turns|split|mixed", "How projects share it"},
-    {Command::set_gpu, "--project", "URL=P|auto", "A project's percentage, by URL or name"},
-    {Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
-    {Command::history, "--hours", "N", "How far to look back (default: 24)"},
-    {Command::simulate, "--days", "N", "For this long (default: 30)"},
-    {Command::simulate, "--with", "FILE", "In place of DIR/divvy_simulation.xml"},
-    {Command::simulate, "--sharing", "auto|turns|split|mixed", "As if every GPU had this setting"},
-    {Command::simulate, "--svg", "FILE", "Write a timeline"},
-    {Command::simulate, "--trace", "", "With --json, add every run and request"},
-});
+// `hang_seconds` gives "--hang-seconds N", and a project's `max_tasks` "--project-max-tasks URL=N".
+OptionEntry flag_for(const Option& option) {
+    const ValueType& type = option.type;
+    OptionEntry flag{Command::set_gpu, std::string{option.name}, "N", std::string{option.help},
+                     &option};
+    const std::vector<std::string> words(type.words.begin(), type.words.end());
+    if (type.kind == takes::Kind::flag) flag.value = "0|1";
+    if (type.kind == takes::Kind::percent) flag.value = "P";
+    if (type.kind == takes::Kind::text) flag.value = "TEXT";
+    if (type.kind == takes::Kind::choice) flag.value = join(words, "|");
+    // A long list of choices would not fit the line.
+    if (flag.value.size() > 30) {
+        flag.value = "CHOICE";
+        flag.summary += ": " + join(words, ", ");
+    }
+    if (type.zero == takes::Zero::no_limit) flag.summary += ", or 0 for no limit";
+    if (const BlockKind* const kind = block_of(option)) {
+        flag.name = fmt::format("{}-{}", kind->name, flag.name);
+        flag.value.insert(0, kind->scope == OptionScope::project ? "URL=" : "PROGRAM=");
+    }
+    flag.name = option.own_flag.empty() ? "--" + replace_all(flag.name, "_", "-")
+                                        : std::string{option.own_flag};
+    if (flag.name == "--project") flag.value += "|auto";
+    return flag;
+}
+
+std::vector<OptionEntry> option_entries() {
+    std::vector<OptionEntry> entries{
+        {Command::none, "--host", "HOST[:PORT]", "The client's computer (default: this one)"},
+        {Command::none, "--passwd", "PASSWORD", "Its password (default: from gui_rpc_auth.cfg)"},
+        {Command::none, "--unix_domain", "", "Use the socket in the current directory"},
+        {Command::none, "--json", "", "Print JSON, for Divvy's own commands"},
+        {Command::set_gpu, "--device", "D", "Only this GPU: its id, or as in ATI:0"}};
+    for (const Option& option : policy_options) {
+        if (option.field.scope != OptionScope::partition) entries.push_back(flag_for(option));
+    }
+    entries.insert(entries.end(),
+                   {{Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
+                    {Command::history, "--hours", "N", "How far to look back (default: 24)"},
+                    {Command::simulate, "--days", "N", "For this long (default: 30)"},
+                    {Command::simulate, "--with", "FILE", "In place of DIR/divvy_simulation.xml"},
+                    {Command::simulate, "--sharing", flag_for(policy_option("sharing")).value,
+                     "As if every GPU had this setting"},
+                    {Command::simulate, "--svg", "FILE", "Write a timeline"},
+                    {Command::simulate, "--trace", "", "With --json, add every run and request"}});
+    return entries;
+}
 
 }  // namespace
 
@@ -59,7 +92,8 @@ std::span<const CommandEntry> own_commands() {
 }
 
 std::span<const OptionEntry> own_options() {
-    return option_entries;
+    static const std::vector<OptionEntry> entries = option_entries();
+    return entries;
 }
 
 const CommandEntry* entry_of(Command command) {

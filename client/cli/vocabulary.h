@@ -2,7 +2,10 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
+
+#include "model/config/option.h"
 
 namespace divvy {
 
@@ -31,9 +34,10 @@ struct CommandEntry {
 
 struct OptionEntry {
     Command command;  // `none` for an option of every command
-    std::string_view name;
-    std::string_view value;  // empty for a flag
-    std::string_view summary;
+    std::string name;
+    std::string value;  // empty for a flag
+    std::string summary;
+    const Option* sets = nullptr;  // in cc_config.xml
 };
 
 std::span<const CommandEntry> own_commands();

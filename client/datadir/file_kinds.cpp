@@ -53,7 +53,8 @@ Checked checked(const Result<T>& value) {
 State state_with_projects_of(const Policy& policy) {
     State state;
     const auto attach = [&](const GpuRules& rules) {
-        for (const ProjectRule& rule : rules.projects) state.projects.push_back({.url = rule.url});
+        for (const WrittenBlock& each : rules.projects)
+            state.projects.push_back({.url = each.subject});
     };
     attach(policy.all_gpus);
     for (const DeviceRule& rule : policy.devices) attach(rule.rules);
@@ -66,10 +67,10 @@ Checked check_cc_config(const FileToCheck& file) {
     const auto names_a_mechanism = [](const auto& rules) {
         return rules.enforce_with > EnforceWith::automatic;
     };
-    const bool depends_on_devices =
-        !policy.devices.empty() || !config.options.declared.empty() ||
-        names_a_mechanism(policy.all_gpus) ||
-        std::ranges::any_of(policy.all_gpus.projects, names_a_mechanism);
+    const GpuSettings common = policy.settings_for({});
+    const bool depends_on_devices = !policy.devices.empty() || !config.options.declared.empty() ||
+                                    names_a_mechanism(common) ||
+                                    std::ranges::any_of(common.projects, names_a_mechanism);
     std::vector<Gpu> gpus;
     if (depends_on_devices) gpus = choose_gpus(file.devices(), config);
     // Percentages that add up to too much do so on any GPU.

@@ -5,17 +5,15 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
-#include <variant>
 #include <vector>
+
+#include "model/config/option.h"
 
 namespace divvy {
 
 struct Setting {
-    // Without a value it is a block of `members`.
-    using Value = std::variant<std::monostate, bool, double, std::string>;
-
     std::string name;
-    Value value;
+    std::optional<OptionValue> value;  // without one, it is a block of `members`
     std::vector<Setting> members;
     bool may_repeat = false;
 };
@@ -37,6 +35,10 @@ public:
     template <class T>
     void add(std::string_view name, const std::optional<T>& value) {
         if (value) add(name, *value);
+    }
+
+    void add(const Option& option, const OptionValue& value) {
+        settings_.push_back({std::string{option.name}, value, {}, option.field.is_list});
     }
 
     void add(std::string_view name, const std::vector<std::string>& texts) {

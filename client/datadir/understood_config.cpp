@@ -16,67 +16,17 @@ void add_app_match(SettingList& list, const AppMatch& match) {
     list.add("app", match.app);
 }
 
-void add_flag_options(SettingList& list, const Options& options) {
-    for (const auto& [name, member] :
-         {std::pair{"use_all_gpus", &Options::use_all_gpus},
-          {"no_gpus", &Options::no_gpus},
-          {"no_priority_change", &Options::no_priority_change},
-          {"report_results_immediately", &Options::report_results_immediately},
-          {"exit_when_idle", &Options::exit_when_idle},
-          {"fetch_minimal_work", &Options::fetch_minimal_work},
-          {"prioritize_gpu", &Options::prioritize_gpu},
-          {"dont_suspend_nci", &Options::dont_suspend_nci},
-          {"skip_cpu_benchmarks", &Options::skip_cpu_benchmarks},
-          {"dont_use_vbox", &Options::dont_use_vbox},
-          {"dont_use_docker", &Options::dont_use_docker},
-          {"vbox_window", &Options::vbox_window},
-          {"no_alt_platform", &Options::no_alt_platform},
-          {"suppress_net_info", &Options::suppress_net_info},
-          {"no_disk_usage", &Options::no_disk_usage},
-          {"allow_multiple_clients", &Options::allow_multiple_clients},
-          {"disallow_attach", &Options::disallow_attach},
-          {"no_info_fetch", &Options::no_info_fetch},
-          {"allow_remote_gui_rpc", &Options::allow_remote_gui_rpc},
-          {"simple_gui_only", &Options::simple_gui_only},
-          {"abort_jobs_on_exit", &Options::abort_jobs_on_exit},
-          {"exit_after_finish", &Options::exit_after_finish},
-          {"exit_before_start", &Options::exit_before_start},
-          {"dont_check_file_sizes", &Options::dont_check_file_sizes}}) {
-        if (options.*member) list.add(name, true);
+template <class Owner>
+void add_unless_default(SettingList& list, std::span<const Option> table, const Owner& owner) {
+    for (const Option& option : table) {
+        if (option.field.scope != Owner::scope) continue;
+        const std::vector<OptionValue> values = option.values_in(owner);
+        if (values == option.defaults()) continue;
+        for (const OptionValue& value : values) list.add(option, value);
     }
 }
 
-void add_valued_options(SettingList& list, const Options& options) {
-    const Options usual;
-    for (const auto& [name, member] :
-         {std::pair{"ncpus", &Options::ncpus},
-          {"process_priority", &Options::process_priority},
-          {"process_priority_special", &Options::process_priority_special},
-          {"max_tasks_reported", &Options::max_tasks_reported},
-          {"save_stats_days", &Options::save_stats_days},
-          {"max_event_log_lines", &Options::max_event_log_lines},
-          {"max_file_xfers", &Options::max_file_xfers},
-          {"max_file_xfers_per_project", &Options::max_file_xfers_per_project}}) {
-        if (options.*member != usual.*member) list.add(name, options.*member);
-    }
-    if (options.start_delay != usual.start_delay)
-        list.add("start_delay", options.start_delay.count());
-    if (options.rec_half_life != usual.rec_half_life)
-        list.add("rec_half_life_days", options.rec_half_life / std::chrono::days{1});
-    list.add("device_name", options.device_name);
-    list.add("alt_platform", options.alt_platforms);
-    list.add("exclusive_app", options.exclusive_programs);
-    list.add("exclusive_gpu_app", options.exclusive_gpu_programs);
-    list.add("ignore_tty", options.ignored_terminals);
-}
-
-void add_http_options(SettingList& list, const HttpOptions& http) {
-    const HttpOptions usual;
-    if (http.is_http_1_0) list.add("http_1_0", true);
-    if (http.stall_time != usual.stall_time)
-        list.add("http_transfer_timeout", http.stall_time.count());
-    if (http.stall_rate != usual.stall_rate) list.add("http_transfer_timeout_bps", http.stall_rate);
-    list.add("force_auth", http.proxy_auth);
+void add_proxy(SettingList& list, const HttpOptions& http) {
     SettingList proxy;
     for (const auto& [kind, server] :
          {std::pair{"http", http.proxy.http}, {"socks", http.proxy.socks}}) {
@@ -111,32 +61,14 @@ void add_device_options(SettingList& list, const Options& options) {
 }
 
 void add_gpu_rules(SettingList& list, const GpuRules& rules) {
-    if (rules.max_percent) list.add("max_percent", rules.max_percent->percent());
-    if (rules.reserve_units == default_reserve) {
-        list.add("reserve_compute_units", reserve_text(default_reserve));
-    } else {
-        list.add("reserve_compute_units", rules.reserve_units);
-    }
-    if (rules.sharing) list.add("sharing", name_of(*rules.sharing));
-    list.add("lend", rules.lend);
-    if (rules.enforce_with) list.add("enforce_with", name_of(*rules.enforce_with));
-    if (rules.in_use_percent) list.add("in_use_percent", rules.in_use_percent->percent());
-    list.add("desktop_fps", rules.desktop_fps);
-    if (rules.hang_time) list.add("hang_seconds", rules.hang_time->count());
-    for (const ShrinkRule& rule : rules.shrink_for) {
-        SettingList block;
-        block.add("program", rule.program);
-        block.add("percent", rule.percent.percent());
-        list.append("shrink_for", block);
-    }
-    for (const ProjectRule& rule : rules.projects) {
-        SettingList block;
-        block.add("url", rule.url);
-        if (rule.percent) block.add("percent", rule.percent->percent());
-        block.add("max_tasks", rule.max_tasks);
-        if (rule.gpu_usage) block.add("gpu_usage", rule.gpu_usage->fraction());
-        if (rule.enforce_with) block.add("enforce_with", name_of(*rule.enforce_with));
-        list.append("project", block);
+    for (const WrittenOption& each : rules.options) list.add(*each.option, each.value);
+    for (const BlockKind& kind : block_kinds) {
+        for (const WrittenBlock& written : rules.*kind.blocks) {
+            SettingList block;
+            block.add(kind.key, written.subject);
+            for (const WrittenOption& each : written.options) block.add(*each.option, each.value);
+            list.append(kind.name, block);
+        }
     }
 }
 
@@ -154,8 +86,7 @@ SettingList partition_settings(const Policy& policy) {
         add_app_match(block, match);
         list.append("needs_fp64", block);
     }
-    if (policy.pin_cpus) list.add("pin_cpus", true);
-    list.add("opencl_cpu_as_gpu", policy.cpu_poses_as);
+    add_unless_default(list, policy_options, policy);
     return list;
 }
 
@@ -163,9 +94,8 @@ SettingList partition_settings(const Policy& policy) {
 
 SettingList understood(const Config& config) {
     SettingList options;
-    add_flag_options(options, config.options);
-    add_valued_options(options, config.options);
-    add_http_options(options, config.options.http);
+    add_unless_default(options, stock_options, config.options);
+    add_proxy(options, config.options.http);
     add_device_options(options, config.options);
     SettingList list;
     list.add("options", options);

@@ -3,6 +3,7 @@ add_library(divvy_model STATIC
     base/text.cpp
     config/gpu.cpp
     config/mechanism.cpp
+    config/option.cpp
     config/policy.cpp
     config/timetable.cpp
     plan/no_fetch_reason.cpp

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "connection/records.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 
 namespace divvy::manager {
 

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "connection/settings_file.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 
 namespace divvy::manager {
 

@@ -5,6 +5,7 @@ add_library(manager_models STATIC
     forms/config_form.cpp
     forms/draft.cpp
     forms/form.cpp
+    forms/option_fields.cpp
     forms/pickers.cpp
     forms/preferences_form.cpp
     gpu_words.cpp

@@ -27,7 +27,8 @@ void harden(Scenario& scene) {
     }
     scene.config.policy.pin_cpus = true;
     for (int card = 0; card < 4; ++card) {
-        scene.config.policy.devices.push_back({{.number = card}, {.sharing = Sharing::split}});
+        scene.config.policy.devices.push_back(
+            {{.number = card}, GpuRules{}.set("sharing", "split")});
     }
 }
 

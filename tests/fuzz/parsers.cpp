@@ -78,8 +78,10 @@ void configuration(const std::string& bytes) {
     const std::vector<Gpu> gpus = one_gpu(config);
     check_config(config, gpus, one_project(), "");
     plan_with(one_project(), config, {});
-    const PolicyChange change{.max_percent = Share::ratio(1, 2),
-                              .projects = {{"https://a.example/", Share::ratio(1, 4)}}};
+    const PolicyChange change{
+        .edits = {{&policy_option("max_percent"), 50.0},
+                  {&policy_option("percent", OptionScope::shrink_for), std::nullopt, "game"},
+                  percentage_edit("https://a.example/", 25)}};
     edit_policy(file, change, bytes.size() % 2 == 0 ? nullptr : gpus.data(), gpus);
     with_policy_of(file, "<cc_config/>");
 }

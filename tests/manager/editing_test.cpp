@@ -2,11 +2,13 @@
 #include <gmock/gmock.h>
 
 #include <QDirIterator>
+#include <set>
 
 #include "model/base/text.h"
 #include "models/forms/app_form.h"
 #include "models/forms/card_switch.h"
 #include "models/forms/config_form.h"
+#include "models/forms/option_fields.h"
 #include "models/forms/preferences_form.h"
 #include "plan/gpu/gpu_choice.h"
 #include "plan/gpu/gpu_report.h"
@@ -129,6 +131,42 @@ TEST(Editors, EveryFieldAtEitherEndOfItsRangeIsOneThatTheClientTakes) {
                                                 preference_tabs(usual_preferences()), is_high);
         EXPECT_THAT(causes_of(read_own_preferences(own, {}).problems), testing::IsEmpty());
     }
+}
+
+TEST(Editors, EachOptionOfGpuPartitionHasOneFieldButThatOfTheSliderAndThatForDemos) {
+    const Draft empty = draft_of("");
+    std::multiset<std::string> paths;
+    for (const Tab& tab : config_tabs(one_of_each(), empty)) {
+        for (const Section& section : tab.sections) {
+            const std::string block = section.is_list ? section.place.back().name + '/' : "";
+            for (const Field& field : section.fields) paths.insert(block + field.path);
+        }
+    }
+    for (const Option& option : policy_options) {
+        std::string path{option.name};
+        if (const BlockKind* const kind = block_of(option))
+            path = fmt::format("{}/{}", kind->name, path);
+        if (option.field.scope == OptionScope::partition) path.insert(0, "gpu_partition/");
+        const bool is_left_out = option.name == "max_percent" || option.name == "opencl_cpu_as_gpu";
+        EXPECT_EQ(paths.count(path), is_left_out ? 0 : 1) << path;
+    }
+}
+
+TEST(Editors, AnOptionThatNoFormPlacesGetsAFieldFromItsDeclaration) {
+    std::vector<Field> fields;
+    add_other_options(fields, OptionScope::gpu, {"max_percent"});
+    EXPECT_EQ(std::ranges::count(fields, "max_percent", &Field::path), 0);
+
+    const Field& hang = *std::ranges::find(fields, "hang_seconds", &Field::path);
+    EXPECT_EQ(hang.label, "The time limit for a kernel");
+    EXPECT_EQ(std::tuple(hang.amount.least, hang.amount.most, hang.amount.usual),
+              std::tuple(0, 1e6, 120));
+    EXPECT_EQ(hang.amount.least_means, "No limit");
+
+    std::vector<std::string> words;
+    for (const Choice& choice : std::ranges::find(fields, "sharing", &Field::path)->choices({}))
+        words.push_back(choice.value);
+    EXPECT_THAT(words, testing::ElementsAre("", "auto", "turns", "split", "mixed"));
 }
 
 TEST(Editors, BeginningOwnPreferencesChangesNoneOfThem) {

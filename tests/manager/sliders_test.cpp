@@ -28,11 +28,13 @@ TEST(Sliders, ALowerLimitScalesTheProjectsDownTogether) {
     Sliders lower = old;
     lower.most = pc(30);
     const PolicyChange change = change_between(old, lower.fitted(), "");
-    EXPECT_EQ(change.max_percent, pc(30));
-    ASSERT_EQ(change.projects.size(), 2U);
-    EXPECT_EQ(change.projects[0].percent, pc(20));
-    EXPECT_EQ(change.projects[1].percent, pc(10));
-    EXPECT_FALSE(change.reserve_units || change.sharing);
+    EXPECT_THAT(change.edits,
+                testing::ElementsAre(OptionEdit{&policy_option("max_percent"), 30.0},
+                                     percentage_edit("einstein", 20), percentage_edit("poem", 10)));
+}
+
+std::vector<OptionEdit> reserve_of(const OptionValue& value) {
+    return {{&policy_option("reserve_compute_units"), value}};
 }
 
 Sliders sliders_by_default(std::optional<bool> drives_display) {
@@ -47,15 +49,15 @@ Sliders sliders_by_default(std::optional<bool> drives_display) {
 TEST(Sliders, SwitchingTheReserveOffAndOnGivesTheDefaultOneBack) {
     const Sliders on = sliders_by_default(std::nullopt);
     const Sliders off = on.with_reserve(false);
-    EXPECT_EQ(change_between(on, off, "").reserve_units, 0);
-    EXPECT_EQ(change_between(off, off.with_reserve(true), "").reserve_units, default_reserve);
+    EXPECT_EQ(change_between(on, off, "").edits, reserve_of(0.0));
+    EXPECT_EQ(change_between(off, off.with_reserve(true), "").edits, reserve_of("auto"));
 
     const Sliders lasting = on.with_lasting_reserve(true);
-    EXPECT_EQ(change_between(on, lasting, "").reserve_units, 1);
+    EXPECT_EQ(change_between(on, lasting, "").edits, reserve_of(1.0));
     EXPECT_EQ(lasting.with_lasting_reserve(false), on);
 
     const Sliders headless = sliders_by_default(false);
-    EXPECT_EQ(change_between(headless, headless.with_reserve(true), "").reserve_units, 1);
+    EXPECT_EQ(change_between(headless, headless.with_reserve(true), "").edits, reserve_of(1.0));
     EXPECT_EQ(headless.with_reserve(true).with_reserve(false), headless);
 }
 
@@ -69,11 +71,13 @@ TEST(Sliders, ProjectsMayAskForTheTimeOfAReserveThatLapses) {
 GpuReport planned(const Sliders& sliders, bool splits) {
     const Gpu gpu{.id = "card",
                   .device = {.is_gpu = true, .units = sliders.units, .splits = splits}};
-    Policy policy{
-        .all_gpus = {.max_percent = sliders.most, .reserve_units = sliders.reserved_units}};
+    Policy policy;
+    policy.all_gpus.set("max_percent", sliders.most.percent())
+        .set("reserve_compute_units", 1.0 * sliders.reserved_units);
     std::vector<Claim> claims;
     for (const auto& [url, percent] : sliders.percents) {
-        policy.all_gpus.projects.push_back({url, percent});
+        policy.all_gpus.projects.push_back(
+            {url, {{&policy_option("percent", OptionScope::project), percent.percent()}}});
         claims.push_back({url, 100, true});
     }
     const Plan plan{

@@ -38,6 +38,8 @@ add_executable(divvy-unit-tests
     wire/app_config_test.cpp
     wire/app_info_test.cpp
     wire/cc_config_test.cpp
+    wire/options_documented_test.cpp
+    wire/options_test.cpp
     wire/policy_edit_test.cpp
     wire/preferences_test.cpp
     wire/real_files_test.cpp
@@ -61,6 +63,8 @@ if(NOT WIN32)
 endif()
 
 target_compile_definitions(divvy-unit-tests PRIVATE SHARED_FILES="${PROJECT_SOURCE_DIR}/../shared")
+set_source_files_properties(wire/options_documented_test.cpp PROPERTIES
+    COMPILE_DEFINITIONS SOURCE_FILES="${PROJECT_SOURCE_DIR}")
 # Tests compile in half the time without optimisation.
 target_compile_options(divvy-unit-tests PRIVATE -O0)
 add_test(NAME unit COMMAND divvy-unit-tests)

@@ -33,11 +33,12 @@ TEST(Divvycmd, SetGpuTakesEverySlider) {
             .value();
     EXPECT_EQ(call.target.host, "::1");
     EXPECT_EQ(call.target.port, 4000);
-    EXPECT_EQ(call.change.max_percent, percent(50));
-    EXPECT_EQ(call.change.reserve_units, 2);
-    EXPECT_EQ(call.change.sharing, Sharing::split);
-    EXPECT_EQ(call.change.projects.at(0).project, "http://a.example/?p=1");
-    EXPECT_EQ(call.change.projects.at(1).percent, std::nullopt);
+    EXPECT_THAT(call.change.edits,
+                testing::ElementsAre(OptionEdit{&policy_option("max_percent"), 50.0},
+                                     OptionEdit{&policy_option("reserve_compute_units"), 2.0},
+                                     OptionEdit{&policy_option("sharing"), "split"},
+                                     percentage_edit("http://a.example/?p=1", 25),
+                                     percentage_edit("b", std::nullopt)));
 }
 
 TEST(Divvycmd, AStockCommandGetsItsOperandsUntouched) {
@@ -61,7 +62,10 @@ TEST(Divvycmd, AnIpv6AddressNeedsBracketsOnlyWithAPort) {
 TEST(Divvycmd, SaysWhatIsWrongBeforeItConnects) {
     const auto error = [](const Words& words) { return parse_invocation(words).error(); };
     EXPECT_THAT(error({"set-gpu", "--max", "150"}), HasSubstr("from 0 to 100, not \"150\""));
-    EXPECT_THAT(error({"set-gpu", "--reserve", "-1"}), HasSubstr("0 or more"));
+    EXPECT_THAT(error({"set-gpu", "--reserve", "-1"}),
+                HasSubstr("auto or a whole number from 0 to 4096"));
+    EXPECT_THAT(error({"set-gpu", "--shrink-for", "25"}), HasSubstr("takes PROGRAM=P"));
+    EXPECT_THAT(error({"set-gpu", "--hang_seconds=5"}), HasSubstr("did you mean --hang-seconds?"));
     EXPECT_THAT(error({"set-gpu", "--project", "25"}), HasSubstr("URL=P"));
     EXPECT_THAT(error({"set-gpu"}), HasSubstr("needs --max"));
     EXPECT_THAT(error({"simulate"}), HasSubstr("needs a data directory"));

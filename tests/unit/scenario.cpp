@@ -43,12 +43,13 @@ Scenario& Scenario::policy(const std::string& xml) {
 }
 
 Scenario& Scenario::max_percent(double number) {
-    config.policy.all_gpus.max_percent = percent(number);
+    config.policy.all_gpus.set("max_percent", number);
     return *this;
 }
 
 Scenario& Scenario::percent_for(const std::string& name, double number) {
-    config.policy.all_gpus.projects.push_back({project(name).url, percent(number)});
+    config.policy.all_gpus.projects.push_back(
+        {project(name).url, {{&policy_option("percent", OptionScope::project), number}}});
     return *this;
 }
 

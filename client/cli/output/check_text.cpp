@@ -1,23 +1,16 @@
 #include "cli/output/check_text.h"
 
-#include "model/base/overloaded.h"
 #include "model/base/text.h"
 
 namespace divvy {
 namespace {
 
 bool is_block(const Setting& setting) {
-    return std::holds_alternative<std::monostate>(setting.value);
+    return !setting.value;
 }
 
 std::string assignment(const Setting& setting) {
-    const std::string value =
-        std::visit(Overloaded{[](std::monostate) { return std::string{}; },
-                              [](bool flag) { return std::string{flag ? "1" : "0"}; },
-                              [](double number) { return fmt::format("{:.12g}", number); },
-                              [](const std::string& text) { return printable(text); }},
-                   setting.value);
-    return fmt::format("{} = {}", setting.name, value);
+    return fmt::format("{} = {}", setting.name, printable(value_text(*setting.value)));
 }
 
 void add_setting_lines(std::vector<std::string>& lines, const std::vector<Setting>& settings,

@@ -15,11 +15,10 @@ Json number_json(double number) {
 Json settings_json(const std::vector<Setting>& settings) {
     Json object = Json::object();
     for (const Setting& setting : settings) {
+        const Overloaded plain_json{[](double number) { return number_json(number); },
+                                    [](const auto& plain) { return Json(plain); }};
         Json value =
-            std::visit(Overloaded{[&](std::monostate) { return settings_json(setting.members); },
-                                  [](double number) { return number_json(number); },
-                                  [](const auto& plain) { return Json(plain); }},
-                       setting.value);
+            setting.value ? std::visit(plain_json, *setting.value) : settings_json(setting.members);
         if (setting.may_repeat) {
             object[setting.name].push_back(std::move(value));
         } else {

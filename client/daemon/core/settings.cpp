@@ -181,10 +181,11 @@ bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
 Result<std::string> Settings::text_with(PolicyChange change) const {
     const Result<const Gpu*> gpu = find_gpu(inputs_->gpus, change.device);
     if (!gpu) return error_of(gpu);
-    for (PolicyChange::Percent& each : change.projects) {
-        const Result<std::string> url = find_project_url(store_.state(), each.project);
+    for (OptionEdit& edit : change.edits) {
+        if (edit.option->field.scope != OptionScope::project) continue;
+        const Result<std::string> url = find_project_url(store_.state(), edit.subject);
         if (!url) return error_of(url);
-        each.project = *url;
+        edit.subject = *url;
     }
     const Path path = store_.dir() / cc_config_file;
     Result<std::string> edited = read_file_if_present(path).and_then(

@@ -7,6 +7,7 @@
 #include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
 #include "model/base/result.h"
+#include "model/config/policy_change.h"
 
 namespace divvy {
 

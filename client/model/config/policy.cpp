@@ -8,34 +8,34 @@
 namespace divvy {
 namespace {
 
-void lay_over(std::vector<ProjectRule>& rules, const ProjectRule& over) {
-    const auto rule = std::ranges::find_if(
-        rules, [&](const ProjectRule& each) { return same_project(each.url, over.url); });
-    if (rule == rules.end()) return rules.push_back(over);
-    if (over.percent) rule->percent = over.percent;
-    if (over.max_tasks) rule->max_tasks = over.max_tasks;
-    if (over.gpu_usage) rule->gpu_usage = over.gpu_usage;
-    if (over.enforce_with) rule->enforce_with = over.enforce_with;
-    if (over.enforce_with) rule->enforce_with_line = over.enforce_with_line;
-    rule->line = over.line;
+template <class Owner>
+void apply_written(Owner& owner, const std::vector<WrittenOption>& options) {
+    for (const auto& [option, value, line] : options) {
+        option->set(owner, value);
+        if constexpr (requires { owner.enforce_with_line; }) {
+            if (option->name == "enforce_with") owner.enforce_with_line = line;
+        }
+    }
 }
 
+// Inheritance is no more than this: what is written later is stored later.
 void lay_over(GpuSettings& settings, const GpuRules& over) {
-    settings.max_percent = over.max_percent.value_or(settings.max_percent);
-    settings.reserve_units = over.reserve_units.value_or(settings.reserve_units);
-    settings.sharing = over.sharing.value_or(settings.sharing);
-    settings.lend = over.lend.value_or(settings.lend);
-    settings.enforce_with = over.enforce_with.value_or(settings.enforce_with);
-    if (over.enforce_with) settings.enforce_with_line = over.enforce_with_line;
-    settings.in_use_percent = over.in_use_percent.value_or(settings.in_use_percent);
-    if (over.desktop_fps) settings.desktop_fps = over.desktop_fps;
-    settings.hang_time = over.hang_time.value_or(settings.hang_time);
-    for (const ProjectRule& rule : over.projects) lay_over(settings.projects, rule);
-    for (const ShrinkRule& rule : over.shrink_for) {
-        std::erase_if(settings.shrink_for, [&](const ShrinkRule& old) {
-            return equal_ignoring_case(old.program, rule.program);
+    apply_written(settings, over.options);
+    for (const WrittenBlock& block : over.projects) {
+        const auto known = std::ranges::find_if(settings.projects, [&](const ProjectRule& each) {
+            return same_project(each.url, block.subject);
         });
-        settings.shrink_for.push_back(rule);
+        ProjectRule& rule = known != settings.projects.end()
+                                ? *known
+                                : settings.projects.emplace_back(ProjectRule{block.subject});
+        apply_written(rule, block.options);
+        rule.line = block.line;
+    }
+    for (const WrittenBlock& block : over.shrink_for) {
+        std::erase_if(settings.shrink_for, [&](const ShrinkRule& old) {
+            return equal_ignoring_case(old.program, block.subject);
+        });
+        apply_written(settings.shrink_for.emplace_back(ShrinkRule{block.subject}), block.options);
     }
 }
 
@@ -49,20 +49,20 @@ std::string_view name_of(EnforceWith mechanism) {
     return enforce_with_names.at(static_cast<std::size_t>(mechanism));
 }
 
-std::optional<Sharing> sharing_named(std::string_view name) {
-    const auto found = std::ranges::find(sharing_names, lower_case(name));
-    if (found == sharing_names.end()) return std::nullopt;
-    return static_cast<Sharing>(found - sharing_names.begin());
+GpuRules& GpuRules::set(std::string_view name, OptionValue value) {
+    options.push_back({&policy_option(name), std::move(value)});
+    return *this;
 }
 
-std::string reserve_text(int units) {
-    return units == default_reserve ? "auto" : std::to_string(units);
+const BlockKind* block_of(const Option& option) {
+    const auto kind = std::ranges::find(block_kinds, option.field.scope, &BlockKind::scope);
+    return kind == block_kinds.end() ? nullptr : &*kind;
 }
 
 bool DeviceMatch::matches(const Gpu& gpu) const {
-    // An id outlives the numbering, so it alone decides.
+    // An id stays the same when GPUs are renumbered, so the type and number are then ignored.
     if (!id.empty()) {
-        // lspci leaves out the first domain.
+        // People copy addresses from lspci, which leaves out the PCI domain 0000.
         const std::string& address = gpu.device.pci_address;
         return equal_ignoring_case(id, gpu.id) || equal_ignoring_case(id, address) ||
                (address.starts_with("0000:") && equal_ignoring_case(id, address.substr(5)));
@@ -87,14 +87,14 @@ ProjectRule GpuSettings::rule_for(std::string_view url) const {
 }
 
 GpuSettings Policy::settings_for(const Gpu& gpu) const {
-    GpuSettings settings{.reserve_units = default_reserve};
+    GpuSettings settings;
     if (gpu.device.is_gpu || !gpu.is_declared()) lay_over(settings, all_gpus);
     for (const DeviceRule& rule : devices) {
         if (rule.device.matches(gpu)) lay_over(settings, rule.rules);
     }
-    settings.reserve_is_default = settings.reserve_units == default_reserve;
-    if (settings.reserve_is_default)
-        settings.reserve_units = gpu.device.drives_display == false ? 0 : 1;
+    const int usual_reserve = gpu.device.drives_display == false ? 0 : 1;
+    settings.reserve_is_default = settings.reserve_setting == auto_number;
+    settings.reserve_units = settings.reserve_is_default ? usual_reserve : settings.reserve_setting;
     return settings;
 }
 

@@ -1,4 +1,5 @@
-// How the user wants GPUs shared: the <gpu_partition> element as plain values.
+// How the user wants GPUs shared: the <gpu_partition> element as plain values, and the table that
+// declares its options.
 #pragma once
 
 #include <array>
@@ -9,13 +10,13 @@
 
 #include "model/base/units.h"
 #include "model/config/gpu.h"
+#include "model/config/option.h"
 
 namespace divvy {
 
 inline constexpr int most_compute_units = 4096;
 
-// Stands for `auto` where a number of reserved units is written, and asks for the default.
-inline constexpr int default_reserve = -1;
+inline constexpr std::array<std::string_view, 1> only_auto{"auto"};
 
 enum class Sharing { automatic, turns, split, mixed };
 inline constexpr std::array<std::string_view, 4> sharing_names{"auto", "turns", "split", "mixed"};
@@ -35,11 +36,10 @@ inline constexpr std::array<std::string_view, 8> enforce_with_names{
 
 std::string_view name_of(Sharing sharing);
 std::string_view name_of(EnforceWith mechanism);
-std::optional<Sharing> sharing_named(std::string_view name);
-// A number of reserved units, or `default_reserve`, as it is written.
-std::string reserve_text(int units);
 
 struct ProjectRule {
+    static constexpr OptionScope scope = OptionScope::project;
+
     std::string url;
     std::optional<Share> percent;
     std::optional<int> max_tasks;
@@ -50,24 +50,42 @@ struct ProjectRule {
 };
 
 struct ShrinkRule {
+    static constexpr OptionScope scope = OptionScope::shrink_for;
+
     std::string program;
     Share percent;
 };
 
-// Settings as written for all GPUs or for one. An absent one is inherited.
-struct GpuRules {
-    std::optional<Share> max_percent;
-    std::optional<int> reserve_units;  // or `default_reserve`
-    std::optional<Sharing> sharing;
-    std::optional<bool> lend;
-    std::optional<EnforceWith> enforce_with;
-    std::vector<ProjectRule> projects;
-    std::optional<Share> in_use_percent;
-    std::optional<double> desktop_fps;
-    std::optional<Seconds> hang_time;
-    std::vector<ShrinkRule> shrink_for;
-    int enforce_with_line = 0;
+// A <project> or a <shrink_for>, as it is written.
+struct WrittenBlock {
+    std::string subject;  // its URL or program
+    std::vector<WrittenOption> options;
+    int line = 0;
 };
+
+// What is written for all GPUs or for some. An option that is not among it is inherited.
+struct GpuRules {
+    std::vector<WrittenOption> options;
+    std::vector<WrittenBlock> shrink_for;
+    std::vector<WrittenBlock> projects;
+
+    GpuRules& set(std::string_view name, OptionValue value);
+};
+
+// An element that holds options for one subject, which its child `key` names.
+struct BlockKind {
+    OptionScope scope;
+    std::string_view name;
+    std::string_view key;
+    std::vector<WrittenBlock> GpuRules::*blocks;
+};
+
+inline constexpr std::array<BlockKind, 2> block_kinds{
+    {{OptionScope::shrink_for, "shrink_for", "program", &GpuRules::shrink_for},
+     {OptionScope::project, "project", "url", &GpuRules::projects}}};
+
+// Null for an option that does not stand in such an element.
+const BlockKind* block_of(const Option& option);
 
 // Names GPUs by id, or by type and number. An empty field matches every GPU.
 struct DeviceMatch {
@@ -95,7 +113,10 @@ struct AppMatch {
 
 // The settings in force on one GPU.
 struct GpuSettings {
+    static constexpr OptionScope scope = OptionScope::gpu;
+
     Share max_percent = Share::whole();
+    int reserve_setting = auto_number;  // the next two follow from it and the GPU
     int reserve_units = 1;
     bool reserve_is_default = true;
     Sharing sharing = Sharing::automatic;
@@ -113,6 +134,8 @@ struct GpuSettings {
 };
 
 struct Policy {
+    static constexpr OptionScope scope = OptionScope::partition;
+
     GpuRules all_gpus;
     std::vector<DeviceRule> devices;
     std::vector<AppMatch> needs_fp64;
@@ -122,18 +145,53 @@ struct Policy {
     GpuSettings settings_for(const Gpu& gpu) const;
 };
 
-// What a slider or `divvycmd set-gpu` asks for. Absent settings stay as they are.
-struct PolicyChange {
-    struct Percent {
-        std::string project;
-        std::optional<Share> percent;  // absent: take the project's percentage away
-    };
+// Each option's name, field, values and help. The field gives its scope and its default. The
+// reader, inheritance, `divvycmd check`, `set-gpu`, its RPCs and the manager's forms all work from
+// this.
+// It is a template only so that option.cpp alone has to compile it.
+// clang-format off
+template <class = void>
+constexpr auto policy_option_table = std::to_array<Option>({
+    {"max_percent", stored_in<&GpuSettings::max_percent>, takes::percent,
+     "Use at most P percent of it", "--max"},
+    {"reserve_compute_units", stored_in<&GpuSettings::reserve_setting>,
+     {.kind = takes::Kind::whole_number, .most = most_compute_units, .words = only_auto},
+     "Always keep N units for the desktop, or auto", "--reserve"},
+    {"sharing", stored_in<&GpuSettings::sharing>, takes::one_of(sharing_names),
+     "How projects share it"},
+    {"lend", stored_in<&GpuSettings::lend>, takes::flag,
+     "Lend idle time to projects with a percentage"},
+    {"enforce_with", stored_in<&GpuSettings::enforce_with>, takes::one_of(enforce_with_names),
+     "What enforces a share"},
+    {"in_use_percent", stored_in<&GpuSettings::in_use_percent>, takes::percent,
+     "The limit while the computer is in use"},
+    {"desktop_fps", stored_in<&GpuSettings::desktop_fps>, takes::number(0, 1000, "fps"),
+     "Give way to hold this frame rate"},
+    {"hang_seconds", stored_in<&GpuSettings::hang_time>,
+     takes::number(0, 1e6, "s", takes::Zero::no_limit), "The time limit for a kernel"},
 
-    std::string device;  // empty: every GPU
-    std::optional<Share> max_percent;
-    std::optional<int> reserve_units;  // or `default_reserve`
-    std::optional<Sharing> sharing;
-    std::vector<Percent> projects;
-};
+    {"percent", stored_in<&ShrinkRule::percent>, takes::percent,
+     "The limit while that program runs", "--shrink-for"},
+
+    {"percent", stored_in<&ProjectRule::percent>, takes::percent,
+     "A project's percentage, by URL or name", "--project"},
+    {"max_tasks", stored_in<&ProjectRule::max_tasks>,
+     takes::whole_number(0, 1000, takes::Zero::no_limit), "A project's most tasks on the GPU"},
+    {"gpu_usage", stored_in<&ProjectRule::gpu_usage>, {takes::Kind::fraction, 0.01, 1},
+     "The fraction that each of its tasks counts as"},
+    {"enforce_with", stored_in<&ProjectRule::enforce_with>, takes::one_of(enforce_with_names),
+     "A weaker mechanism for its tasks"},
+
+    {"pin_cpus", stored_in<&Policy::pin_cpus>, takes::flag,
+     "Give each task whole cores of its own"},
+    {"opencl_cpu_as_gpu", stored_in<&Policy::cpu_poses_as>, takes::gpu_type,
+     "Let a CPU device pose as a GPU of this type"},
+});
+// clang-format on
+extern const std::span<const Option> policy_options;
+
+inline const Option& policy_option(std::string_view name, OptionScope scope = OptionScope::gpu) {
+    return option_named(policy_options, scope, name);
+}
 
 }  // namespace divvy

@@ -10,10 +10,10 @@ namespace {
 
 void check_rules(const GpuRules& rules, const State& state, const std::string& file,
                  Problems& problems) {
-    for (const ProjectRule& rule : rules.projects) {
-        if (state.project(rule.url) != nullptr) continue;
-        problems.push_back({Severity::warning, file, rule.line,
-                            fmt::format("no project is attached at {}", rule.url)});
+    for (const WrittenBlock& project : rules.projects) {
+        if (state.project(project.subject) != nullptr) continue;
+        problems.push_back({Severity::warning, file, project.line,
+                            fmt::format("no project is attached at {}", project.subject)});
     }
 }
 
@@ -27,8 +27,8 @@ void check_mechanism(const GpuSettings& settings, const Gpu& gpu, const std::str
     }
 }
 
-// A GPU is divided by one mechanism, so a project can only do with a weaker one. They are declared
-// from the strongest to the weakest.
+// A GPU is divided by one mechanism, so a project may only ask for a weaker one. EnforceWith lists
+// them from the strongest to the weakest.
 void check_projects_mechanism(const ProjectRule& rule, const GpuSettings& settings, const Gpu& gpu,
                               const std::string& file, Problems& problems) {
     const EnforceWith own = rule.enforce_with.value_or(EnforceWith::automatic);

@@ -12,13 +12,15 @@ constexpr double most_gpus = 64;
 constexpr double most_cpus = 100'000;
 
 // In this file 0 stands for "no limit" and for "as the project says".
-std::optional<int> limit_in(SettingsReader& in, std::string_view name) {
+std::optional<int> limit_in(SettingsReader& in, std::string_view name,
+                            std::optional<int> earlier = std::nullopt) {
     const std::optional<int> most = in.integer(name, -1, 1'000'000);
-    return most > 0 ? most : std::nullopt;
+    if (!most) return earlier;
+    return *most > 0 ? most : std::nullopt;
 }
 
 std::optional<Share> gpus_in(SettingsReader& in, std::string_view name) {
-    const Share gpus = Share::from_fraction(in.fraction(name, 0, most_gpus).value_or(0));
+    const Share gpus = in.get<Share>(name, {takes::Kind::fraction, 0, most_gpus}).value_or(Share{});
     return gpus.is_zero() ? std::nullopt : std::optional{gpus};
 }
 
@@ -27,11 +29,11 @@ void lay_over(std::optional<T>& setting, const std::optional<T>& later) {
     if (later) setting = later;
 }
 
-// Stock BOINC ignores either figure without the other, which nobody means.
+// Stock BOINC ignores either figure without the other. Here each works alone.
 void read_gpu_versions(const XmlElement& block, AppRule& rule, Problems& problems) {
     SettingsReader in{block, problems};
     lay_over(rule.gpu_usage, gpus_in(in, "gpu_usage"));
-    lay_over(rule.cpu_usage, in.fraction("cpu_usage", 0, most_cpus));
+    lay_over(rule.cpu_usage, in.get<double>("cpu_usage", {takes::Kind::fraction, 0, most_cpus}));
     in.warn_of_the_rest();
 }
 
@@ -41,7 +43,7 @@ void read_app(const XmlElement& block, AppConfig& config, Problems& problems) {
     const AppRule* const earlier = name ? config.rule_for(*name) : nullptr;
     AppRule rule =
         earlier == nullptr ? AppRule{.name = name.value_or(""), .line = block.line()} : *earlier;
-    lay_over(rule.max_concurrent, limit_in(in, "max_concurrent"));
+    rule.max_concurrent = limit_in(in, "max_concurrent", rule.max_concurrent);
     lay_over(rule.fraction_done_exact, in.flag("fraction_done_exact"));
     rule.report_immediately =
         in.flag("report_results_immediately").value_or(rule.report_immediately);

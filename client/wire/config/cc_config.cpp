@@ -27,7 +27,7 @@ constexpr auto inert_options = std::to_array<std::string_view>({
     "run_apps_manually", "stderr_head", "unsigned_apps_ok", "use_certs", "use_certs_only"});
 // clang-format on
 
-// A stock manager saves every option, most of them as it found them. Those need no mention.
+// A stock manager saves every option, most with a default of 0 or nothing, which needs no warning.
 bool asks_for_something(const XmlElement& element) {
     if (element.is("max_overdue_days") && parse_number(element.text()) < 0.0) return false;
     return element.is_self_closing() || !element.children().empty() ||
@@ -49,6 +49,13 @@ void warn_of_inert(const std::vector<XmlElement>& elements, std::string_view kin
                                        join(names, ", "))));
 }
 
+std::vector<int> device_numbers_named(SettingsReader& in, std::string_view name, int least) {
+    std::vector<int> numbers;
+    for (const OptionValue& value : in.values(name, takes::whole_number(least, 999)))
+        numbers.push_back(static_cast<int>(std::get<double>(value)));
+    return numbers;
+}
+
 void read_exclusion(const XmlElement& block, Options& options, Problems& problems) {
     SettingsReader in{block, problems};
     if (block.children().empty() && in.is_blank(block)) return;
@@ -56,7 +63,7 @@ void read_exclusion(const XmlElement& block, Options& options, Problems& problem
     const std::string type = in.text("type").value_or("");
     const GpuExclusion rule{{url.value_or(""), in.text("app").value_or("")},
                             {.type = known_gpu_type(type).value_or(type)}};
-    std::vector<int> numbers = in.integers("device_num", -1, 999);
+    std::vector<int> numbers = device_numbers_named(in, "device_num", -1);
     if (numbers.empty() && block.child("device_num").text().empty()) numbers = {-1};
     in.warn_of_the_rest();
     if (!url) return;
@@ -109,115 +116,29 @@ void read_coproc(const XmlElement& block, Options& options, Problems& problems) 
     if (!type.empty()) options.declared.push_back(declared);
 }
 
-std::vector<std::string> texts_of(SettingsReader& in, std::string_view name) {
-    std::vector<std::string> texts;
-    for (const XmlElement& element : in.blocks(name)) {
-        if (!in.is_blank(element)) texts.push_back(element.text());
-    }
-    return texts;
-}
-
-void read_planning_options(SettingsReader& in, Options& options, Problems& problems) {
-    options.fetch_minimal_work = in.flag("fetch_minimal_work").value_or(false);
-    options.prioritize_gpu = in.flag("prioritize_gpu").value_or(false);
-    options.dont_suspend_nci = in.flag("dont_suspend_nci").value_or(false);
-    options.start_delay = Seconds{in.number("start_delay", 0, 1e9).value_or(0)};
-    if (const double days = in.number("rec_half_life_days", -1, 1e9).value_or(0); days > 0) {
-        options.rec_half_life = days * std::chrono::days{1};
-    }
-    options.exclusive_programs = texts_of(in, "exclusive_app");
-    options.exclusive_gpu_programs = texts_of(in, "exclusive_gpu_app");
-    for (const XmlElement& element : in.blocks("exclude_gpu")) {
-        read_exclusion(element, options, problems);
-    }
-    for (const XmlElement& element : in.blocks("coproc")) read_coproc(element, options, problems);
-}
-
-void read_server_options(SettingsReader& in, Options& options) {
-    for (const auto& [name, member] :
-         {std::pair{"skip_cpu_benchmarks", &Options::skip_cpu_benchmarks},
-          {"dont_use_vbox", &Options::dont_use_vbox},
-          {"dont_use_docker", &Options::dont_use_docker},
-          {"dont_use_podman", &Options::dont_use_docker},
-          {"vbox_window", &Options::vbox_window},
-          {"no_alt_platform", &Options::no_alt_platform},
-          {"suppress_net_info", &Options::suppress_net_info},
-          {"no_disk_usage", &Options::no_disk_usage},
-          {"allow_multiple_clients", &Options::allow_multiple_clients},
-          {"no_info_fetch", &Options::no_info_fetch},
-          {"disallow_attach", &Options::disallow_attach}}) {
-        if (in.flag(name).value_or(false)) options.*member = true;
-    }
-    options.alt_platforms = texts_of(in, "alt_platform");
-    options.device_name = in.text("device_name").value_or("");
-    options.max_tasks_reported = in.integer("max_tasks_reported", 0, 1'000'000).value_or(0);
-    options.save_stats_days =
-        in.integer("save_stats_days", 0, 1'000'000).value_or(options.save_stats_days);
-}
-
-void read_control_options(SettingsReader& in, Options& options) {
-    for (const auto& [name, member] :
-         {std::pair{"allow_remote_gui_rpc", &Options::allow_remote_gui_rpc},
-          {"simple_gui_only", &Options::simple_gui_only},
-          {"abort_jobs_on_exit", &Options::abort_jobs_on_exit},
-          {"exit_after_finish", &Options::exit_after_finish},
-          {"exit_before_start", &Options::exit_before_start}}) {
-        options.*member = in.flag(name).value_or(false);
-    }
-    options.max_event_log_lines =
-        in.integer("max_event_log_lines", 0, 1'000'000'000).value_or(options.max_event_log_lines);
-}
-
-void read_network_options(SettingsReader& in, Options& options, Problems& problems) {
-    // A 0 would stop every transfer, so it stands for the default.
-    const auto count = [&](std::string_view name, int usual) {
-        const int value = in.integer(name, 0, 1'000'000'000).value_or(0);
-        return value > 0 ? value : usual;
-    };
-    options.dont_check_file_sizes = in.flag("dont_check_file_sizes").value_or(false);
-    options.max_file_xfers = count("max_file_xfers", options.max_file_xfers);
-    options.max_file_xfers_per_project =
-        count("max_file_xfers_per_project", options.max_file_xfers_per_project);
-    HttpOptions& http = options.http;
-    http.stall_time =
-        Seconds{count("http_transfer_timeout", static_cast<int>(http.stall_time.count()))};
-    http.stall_rate = count("http_transfer_timeout_bps", http.stall_rate);
-    http.is_http_1_0 = in.flag("http_1_0").value_or(false);
-    http.proxy_auth = lower_case(in.text("force_auth").value_or(""));
-    for (const XmlElement& block : in.blocks("proxy_info")) {
-        warn_of_unparsed(block, problems);
-        http.proxy = read_record<Proxy>(block, problems, fields::proxy);
-        // In this file a setting is on by being there.
-        http.proxy.http.is_used = http.proxy.socks.is_used = true;
-        http.proxy.uses_http_login = !http.proxy.http.user.empty();
-    }
+Proxy read_proxy_info(const XmlElement& block, Problems& problems) {
+    warn_of_unparsed(block, problems);
+    auto proxy = read_record<Proxy>(block, problems, fields::proxy);
+    // In this file a server or login that is given is used, whatever the flags say.
+    proxy.http.is_used = proxy.socks.is_used = true;
+    proxy.uses_http_login = !proxy.http.user.empty();
+    return proxy;
 }
 
 Options read_options(const XmlElement& block, Problems& problems) {
     SettingsReader in{block, problems};
-    Options options{
-        .use_all_gpus = in.flag("use_all_gpus").value_or(false),
-        .no_gpus = in.flag("no_gpus").value_or(false),
-        .no_priority_change = in.flag("no_priority_change").value_or(false),
-        .report_results_immediately = in.flag("report_results_immediately").value_or(false),
-        .exit_when_idle = in.flag("exit_when_idle").value_or(false),
-        .ncpus = in.integer("ncpus", -1, 100'000).value_or(-1),
-        .process_priority = in.integer("process_priority", -1, 5).value_or(-1),
-        .process_priority_special = in.integer("process_priority_special", -1, 5).value_or(-1)};
-    for (const auto& [name, type] : {std::pair{"ignore_nvidia_dev", nvidia_type},
-                                     {"ignore_cuda_dev", nvidia_type},
-                                     {"ignore_ati_dev", amd_type},
-                                     {"ignore_intel_dev", intel_type},
-                                     {"ignore_apple_dev", apple_type}}) {
-        for (const int number : in.integers(name, 0, 999)) {
+    Options options;
+    in.read_into(options, stock_options);
+    if (in.flag("dont_use_podman") == true) options.dont_use_docker = true;
+    options.http.proxy_auth = lower_case(options.http.proxy_auth);
+    for (const auto& [name, type] : ignore_options) {
+        for (const int number : device_numbers_named(in, name, 0))
             options.ignored_gpus.push_back({.type = std::string{type}, .number = number});
-        }
     }
-    options.ignored_terminals = texts_of(in, "ignore_tty");
-    read_planning_options(in, options, problems);
-    read_server_options(in, options);
-    read_control_options(in, options);
-    read_network_options(in, options, problems);
+    for (const XmlElement& each : in.blocks("exclude_gpu")) read_exclusion(each, options, problems);
+    for (const XmlElement& each : in.blocks("coproc")) read_coproc(each, options, problems);
+    for (const XmlElement& each : in.blocks("proxy_info"))
+        options.http.proxy = read_proxy_info(each, problems);
 
     std::vector<XmlElement> inert;
     for (const std::string_view name : inert_options) {
@@ -231,7 +152,7 @@ Options read_options(const XmlElement& block, Problems& problems) {
     return options;
 }
 
-// The log always has what three of the flags stand for, and never what the others do.
+// Divvy always logs what <task>, <file_xfer> and <sched_ops> ask for, and ignores the other flags.
 void check_log_flags(const XmlElement& block, Problems& problems) {
     warn_of_unparsed(block, problems);
     std::vector<XmlElement> flags = block.children();

@@ -5,58 +5,25 @@
 namespace divvy {
 namespace {
 
-std::optional<ShrinkRule> read_shrink_rule(const XmlElement& block, Problems& problems) {
+std::optional<WrittenBlock> read_subject_block(const XmlElement& block, const BlockKind& kind,
+                                               Problems& problems) {
     SettingsReader in{block, problems};
-    const std::optional<std::string> program = in.required_text("program");
-    const std::optional<Share> percent = in.percent("percent");
-    if (!block.child("percent")) in.required_text("percent");
+    const std::optional<std::string> subject = in.required_text(kind.key);
+    const std::vector<WrittenOption> options = in.options(policy_options, kind.scope);
+    const bool needs_percent = kind.scope == OptionScope::shrink_for;
+    if (needs_percent && !block.child("percent")) in.required_text("percent");
     in.warn_of_the_rest();
-    return program && percent ? std::optional{ShrinkRule{*program, *percent}} : std::nullopt;
+    if (!subject || (needs_percent && options.empty())) return std::nullopt;
+    return WrittenBlock{*subject, options, block.line()};
 }
 
-// For a GPU's rules and a project's alike.
-void read_mechanism(SettingsReader& in, const XmlElement& block, auto& rules) {
-    if (const auto mechanism = in.choice("enforce_with", enforce_with_names)) {
-        rules.enforce_with = static_cast<EnforceWith>(*mechanism);
-        rules.enforce_with_line = block.child("enforce_with").line();
-    }
-}
-
-std::optional<ProjectRule> read_project(const XmlElement& block, Problems& problems) {
-    SettingsReader in{block, problems};
-    const std::optional<std::string> url = in.required_text("url");
-    ProjectRule rule{.url = url.value_or(""),
-                     .percent = in.percent("percent"),
-                     .max_tasks = in.integer("max_tasks", 0, 1000),
-                     .line = block.line()};
-    // As elsewhere in BOINC, a limit of 0 is no limit.
-    if (rule.max_tasks == 0) rule.max_tasks.reset();
-    if (const auto usage = in.fraction("gpu_usage", 0.01, 1)) {
-        rule.gpu_usage = Share::from_fraction(*usage);
-    }
-    read_mechanism(in, block, rule);
-    in.warn_of_the_rest();
-    return url ? std::optional{rule} : std::nullopt;
-}
-
-GpuRules read_rules(SettingsReader& in, const XmlElement& block, Problems& problems) {
-    GpuRules rules{.max_percent = in.percent("max_percent"),
-                   .reserve_units = in.integer_or_auto("reserve_compute_units", 0,
-                                                       most_compute_units, default_reserve),
-                   .lend = in.flag("lend"),
-                   .in_use_percent = in.percent("in_use_percent"),
-                   .desktop_fps = in.number("desktop_fps", 0, 1000)};
-    if (const auto seconds = in.number("hang_seconds", 0, 1e6)) rules.hang_time = Seconds{*seconds};
-    read_mechanism(in, block, rules);
-    if (const auto sharing = in.choice("sharing", sharing_names)) {
-        rules.sharing = static_cast<Sharing>(*sharing);
-    }
-    for (const XmlElement& element : in.blocks("project")) {
-        if (const auto rule = read_project(element, problems)) rules.projects.push_back(*rule);
-    }
-    for (const XmlElement& element : in.blocks("shrink_for")) {
-        if (const auto rule = read_shrink_rule(element, problems))
-            rules.shrink_for.push_back(*rule);
+GpuRules read_rules(SettingsReader& in, Problems& problems) {
+    GpuRules rules{in.options(policy_options, OptionScope::gpu)};
+    for (const BlockKind& kind : block_kinds) {
+        for (const XmlElement& element : in.blocks(kind.name)) {
+            if (const auto block = read_subject_block(element, kind, problems))
+                (rules.*kind.blocks).push_back(*block);
+        }
     }
     return rules;
 }
@@ -66,7 +33,7 @@ std::optional<DeviceRule> read_device(const XmlElement& block, Problems& problem
     SettingsReader in{block, problems};
     DeviceRule rule{.device = {in.text("id").value_or(""), in.gpu_type("type").value_or(""),
                                in.integer("device_num", 0, 63)},
-                    .rules = read_rules(in, block, problems),
+                    .rules = read_rules(in, problems),
                     .line = block.line()};
     in.warn_of_the_rest();
     const auto is_given = [&](std::string_view name) { return !block.child(name).text().empty(); };
@@ -88,8 +55,8 @@ std::optional<DeviceRule> read_device(const XmlElement& block, Problems& problem
 
 Policy read_gpu_partition(const XmlElement& element, Problems& problems) {
     SettingsReader in{element, problems};
-    Policy policy{.all_gpus = read_rules(in, element, problems),
-                  .cpu_poses_as = in.gpu_type("opencl_cpu_as_gpu").value_or("")};
+    Policy policy{.all_gpus = read_rules(in, problems)};
+    in.read_into(policy, policy_options);
     for (const XmlElement& block : in.blocks("device")) {
         if (const auto rule = read_device(block, problems)) policy.devices.push_back(*rule);
     }
@@ -99,7 +66,6 @@ Policy read_gpu_partition(const XmlElement& element, Problems& problems) {
         if (const auto url = need.required_text("url")) policy.needs_fp64.push_back({*url, app});
         need.warn_of_the_rest();
     }
-    policy.pin_cpus = in.flag("pin_cpus").value_or(false);
     in.warn_of_the_rest();
     return policy;
 }

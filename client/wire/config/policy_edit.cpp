@@ -9,32 +9,6 @@
 namespace divvy {
 namespace {
 
-// One value to write: a setting of a GPU, or of a project on it.
-struct Setting {
-    std::string project_url;
-    std::string name;
-    std::optional<std::string> value;  // absent: remove it
-};
-
-std::string percent_text(Share share) {
-    return fmt::format("{:g}", share.percent());
-}
-
-std::vector<Setting> settings_in(const PolicyChange& change) {
-    std::vector<Setting> settings;
-    if (change.max_percent)
-        settings.push_back({"", "max_percent", percent_text(*change.max_percent)});
-    if (change.reserve_units) {
-        settings.push_back({"", "reserve_compute_units", reserve_text(*change.reserve_units)});
-    }
-    if (change.sharing) settings.push_back({"", "sharing", std::string{name_of(*change.sharing)}});
-    for (const auto& [url, percent] : change.projects) {
-        settings.push_back(
-            {url, "percent", percent ? std::optional{percent_text(*percent)} : std::nullopt});
-    }
-    return settings;
-}
-
 std::string element_text(std::string_view name, std::string_view value) {
     return fmt::format("<{0}>{1}</{0}>", name, xml_escape(value));
 }
@@ -43,80 +17,95 @@ std::vector<std::string> block_text(std::string_view name, const std::string& fi
     return {fmt::format("<{}>", name), '\t' + first_child, fmt::format("</{}>", name)};
 }
 
-// The elements in `scope` that may hold the setting. The last one has the last word.
-std::vector<XmlElement> holders_in(const XmlElement& scope, const Setting& setting) {
-    if (setting.project_url.empty()) return {scope};
-    std::vector<XmlElement> projects = scope.children("project");
-    std::erase_if(projects, [&](const XmlElement& project) {
-        return !same_project(project.child("url").text(), setting.project_url);
-    });
-    return projects;
+DeviceMatch match_in(const XmlElement& device) {
+    return {device.child("id").text(), known_gpu_type(device.child("type").text()).value_or(""),
+            parse_integer(device.child("device_num").text())};
 }
 
+bool names_one_gpu(const DeviceMatch& match) {
+    return !match.id.empty() || (!match.type.empty() && match.number);
+}
+
+// The elements in `scope` that may hold the option. The last one counts.
+std::vector<XmlElement> holders_in(const XmlElement& scope, const OptionEdit& edit) {
+    const BlockKind* const kind = block_of(*edit.option);
+    if (kind == nullptr) return {scope};
+    const auto is_same = kind->scope == OptionScope::project ? same_project : equal_ignoring_case;
+    std::vector<XmlElement> blocks = scope.children(kind->name);
+    std::erase_if(blocks, [&](const XmlElement& block) {
+        return !is_same(block.child(kind->key).text(), edit.subject);
+    });
+    return blocks;
+}
+
+// The text after changing one element in `scope` that disagrees with the edit, if there is one.
 std::optional<std::string> correct(const std::string& source, const XmlElement& scope,
-                                   const Setting& setting) {
-    for (const XmlElement& holder : holders_in(scope, setting)) {
-        for (const XmlElement& element : holder.children(setting.name)) {
-            if (!setting.value) return without(source, element);
-            if (element.text() != *setting.value) return with_text(source, element, *setting.value);
+                                   const OptionEdit& edit) {
+    for (const XmlElement& holder : holders_in(scope, edit)) {
+        // A <shrink_for> without its <percent> would be an error.
+        if (!edit.value && holder.is("shrink_for")) return without(source, holder);
+        for (const XmlElement& element : holder.children(edit.option->name)) {
+            if (!edit.value) return without(source, element);
+            const std::string wanted = value_text(*edit.value);
+            if (element.text() != wanted) return with_text(source, element, wanted);
         }
     }
     return std::nullopt;
 }
 
-// The text after one more edit toward `setting`, or nothing if it holds already.
-std::optional<std::string> next_edit(const XmlDocument& document, const Setting& setting,
+// The text after one more step toward `edit`, or nothing if it holds already.
+std::optional<std::string> next_step(const XmlDocument& document, const OptionEdit& edit,
                                      const Gpu* gpu) {
     const std::string& source = document.text();
     const XmlElement partition = document.root().child("gpu_partition");
     const XmlElement scope = gpu == nullptr ? partition : own_block(partition, *gpu);
-    if (auto edited = correct(source, scope, setting)) return edited;
-    if (gpu == nullptr) {
-        for (const XmlElement& device : partition.children("device")) {
-            if (auto edited = correct(source, device, setting)) return edited;
-        }
+    if (auto edited = correct(source, scope, edit)) return edited;
+    for (const XmlElement& device : partition.children("device")) {
+        const DeviceMatch match = match_in(device);
+        const bool is_meant =
+            gpu == nullptr || (!edit.value && names_one_gpu(match) && match.matches(*gpu));
+        if (auto edited = is_meant ? correct(source, device, edit) : std::nullopt) return edited;
     }
-    if (!setting.value) return std::nullopt;
+    if (!edit.value) return std::nullopt;
 
     if (!partition) return with_child(source, document.root(), {"<gpu_partition/>"});
     if (!scope && gpu != nullptr) {
         return with_child(source, partition, block_text("device", element_text("id", gpu->id)));
     }
-    const std::vector<XmlElement> holders = holders_in(scope, setting);
-    if (holders.empty()) {
+    const std::vector<XmlElement> holders = holders_in(scope, edit);
+    if (const BlockKind* const kind = block_of(*edit.option); kind != nullptr && holders.empty())
         return with_child(source, scope,
-                          block_text("project", element_text("url", setting.project_url)));
-    }
-    if (holders.back().child(setting.name)) return std::nullopt;
-    return with_child(source, holders.back(), {element_text(setting.name, *setting.value)});
+                          block_text(kind->name, element_text(kind->key, edit.subject)));
+    const std::string_view name = edit.option->name;
+    if (holders.back().child(name)) return std::nullopt;
+    return with_child(source, holders.back(), {element_text(name, value_text(*edit.value))});
 }
 
-Result<std::string> with_setting(std::string text, const Setting& setting, const Gpu* gpu) {
+Result<std::string> with_edit(std::string text, const OptionEdit& edit, const Gpu* gpu) {
     for (;;) {
         const auto document = XmlDocument::from_user(text, "cc_config", cc_config_file);
         if (!document) return error_of(document);
-        std::optional<std::string> edited = next_edit(*document, setting, gpu);
+        std::optional<std::string> edited = next_step(*document, edit, gpu);
         if (!edited) return text;
-        if (*edited == text) return failure("cannot write <{}> in this file", setting.name);
+        if (*edited == text) return failure("cannot write <{}> in this file", edit.option->name);
         text = std::move(*edited);
     }
 }
 
 // No element says "no percentage", so one that `gpu` inherits is moved to each GPU that keeps it.
-Result<std::string> without_inherited(const std::string& text, const Setting& removal,
+Result<std::string> without_inherited(const std::string& text, const OptionEdit& removal,
                                       const Gpu& gpu, std::span<const Gpu> all_gpus) {
     const Policy policy = read_cc_config(text).value.policy;
-    const auto percent_on = [&](const Gpu& each) {
-        return policy.settings_for(each).rule_for(removal.project_url).percent;
+    const auto values_on = [&](const Gpu& each) {
+        return removal.option->values_in(policy.settings_for(each).rule_for(removal.subject));
     };
-    if (!percent_on(gpu)) return text;
-    Result<std::string> edited = with_setting(text, removal, nullptr);
+    if (values_on(gpu).empty()) return text;
+    Result<std::string> edited = with_edit(text, removal, nullptr);
     for (const Gpu& other : all_gpus) {
-        const std::optional<Share> kept = percent_on(other);
-        // Naming an unused card would put it to use.
-        if (!edited || !kept || other.id == gpu.id || !other.is_used()) continue;
-        edited =
-            with_setting(*edited, {removal.project_url, removal.name, percent_text(*kept)}, &other);
+        const std::vector<OptionValue> kept = values_on(other);
+        // A <device> for an unused GPU would put that GPU to use.
+        if (!edited || kept.empty() || other.id == gpu.id || !other.is_used()) continue;
+        edited = with_edit(*edited, {removal.option, kept.front(), removal.subject}, &other);
     }
     return edited;
 }
@@ -126,11 +115,8 @@ Result<std::string> without_inherited(const std::string& text, const Setting& re
 XmlElement own_block(const XmlElement& partition, const Gpu& gpu) {
     XmlElement own;
     for (const XmlElement& block : partition.children("device")) {
-        const DeviceMatch match{block.child("id").text(),
-                                known_gpu_type(block.child("type").text()).value_or(""),
-                                parse_integer(block.child("device_num").text())};
-        if (!match.matches(gpu)) continue;
-        own = !match.id.empty() || (!match.type.empty() && match.number) ? block : XmlElement{};
+        const DeviceMatch match = match_in(block);
+        if (match.matches(gpu)) own = names_one_gpu(match) ? block : XmlElement{};
     }
     return own;
 }
@@ -138,10 +124,10 @@ XmlElement own_block(const XmlElement& partition, const Gpu& gpu) {
 Result<std::string> edit_policy(std::string_view cc_config, const PolicyChange& change,
                                 const Gpu* gpu, std::span<const Gpu> all_gpus) {
     Result<std::string> text{trim(cc_config).empty() ? "<cc_config>\n</cc_config>\n" : cc_config};
-    for (const Setting& setting : settings_in(change)) {
-        if (text) text = with_setting(*text, setting, gpu);
-        if (text && gpu != nullptr && !setting.value)
-            text = without_inherited(*text, setting, *gpu, all_gpus);
+    for (const OptionEdit& edit : change.edits) {
+        if (text) text = with_edit(*text, edit, gpu);
+        if (text && gpu != nullptr && edit.removes_inherited)
+            text = without_inherited(*text, edit, *gpu, all_gpus);
     }
     return text;
 }

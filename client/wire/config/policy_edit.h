@@ -7,7 +7,7 @@
 
 #include "model/base/result.h"
 #include "model/config/gpu.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 #include "wire/xml/xml.h"
 
 namespace divvy {

@@ -99,7 +99,8 @@ Event read_event(const XmlElement& block, Problems& problems) {
                 .line = block.line()};
     event.length = time_in(in, "hours", hour, 0.001).value_or(event.length);
     if (in.required_text("kind")) {
-        event.kind = static_cast<Event::Kind>(in.choice("kind", event_kind_names).value_or(0));
+        event.kind =
+            in.get<Event::Kind>("kind", takes::one_of(event_kind_names)).value_or(Event::Kind{});
     }
     if (event.kind == Event::Kind::program)
         event.program = in.required_text("program").value_or("");

@@ -1,5 +1,6 @@
 #include "wire/gui_rpc/gpu_rpc.h"
 
+#include "model/base/text.h"
 #include "wire/config/settings_reader.h"
 #include "wire/xml/record_reader.h"
 
@@ -97,8 +98,17 @@ constexpr auto history_fields = [](auto& io, auto& history) {
     io.record("period", history.periods, period_fields);
 };
 
-std::optional<double> percent_of(std::optional<Share> share) {
-    return share ? std::optional{share->percent()} : std::nullopt;
+void read_edits(SettingsReader& in, const XmlElement& block, OptionScope scope,
+                const std::string& subject, std::vector<OptionEdit>& edits) {
+    for (const Option& option : policy_options) {
+        if (option.field.scope != scope) continue;
+        if (equal_ignoring_case(block.child(option.name).text(), unset_word)) {
+            in.text(option.name);
+            edits.push_back({&option, std::nullopt, subject});
+        } else if (const auto value = in.value(option.name, option.type)) {
+            edits.push_back({&option, value, subject});
+        }
+    }
 }
 
 }  // namespace
@@ -119,15 +129,15 @@ std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus) {
 void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string_view call) {
     out.open(call);
     out.field("device", change.device);
-    out.field("max_percent", percent_of(change.max_percent));
-    if (change.reserve_units)
-        out.field("reserve_compute_units", reserve_text(*change.reserve_units));
-    if (change.sharing) out.field("sharing", name_of(*change.sharing));
-    for (const auto& [project, percent] : change.projects) {
-        out.open("project");
-        out.field("url", project);
-        out.field("percent", percent_of(percent));
-        out.close();
+    for (const OptionEdit& edit : change.edits) {
+        const BlockKind* const kind = block_of(*edit.option);
+        if (kind != nullptr) {
+            out.open(kind->name);
+            out.field(kind->key, edit.subject);
+        }
+        if (!edit.removes_inherited)
+            out.field(edit.option->name, value_text(edit.value.value_or(std::string{unset_word})));
+        if (kind != nullptr) out.close();
     }
     out.close();
 }
@@ -135,18 +145,19 @@ void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string
 Result<PolicyChange> read_policy_change(const XmlElement& call) {
     Problems problems;
     SettingsReader in{call, problems};
-    PolicyChange change{.device = in.text("device").value_or(""),
-                        .max_percent = in.percent("max_percent"),
-                        .reserve_units = in.integer_or_auto("reserve_compute_units", 0,
-                                                            most_compute_units, default_reserve)};
-    if (const auto sharing = in.choice("sharing", sharing_names)) {
-        change.sharing = static_cast<Sharing>(*sharing);
-    }
-    for (const XmlElement& block : in.blocks("project")) {
-        SettingsReader project{block, problems};
-        change.projects.push_back(
-            {project.required_text("url").value_or(""), project.percent("percent")});
-        project.warn_of_the_rest();
+    PolicyChange change{.device = in.text("device").value_or("")};
+    read_edits(in, call, OptionScope::gpu, "", change.edits);
+    for (const BlockKind& kind : block_kinds) {
+        for (const XmlElement& block : in.blocks(kind.name)) {
+            SettingsReader inner{block, problems};
+            const std::string subject = inner.required_text(kind.key).value_or("");
+            read_edits(inner, block, kind.scope, subject, change.edits);
+            inner.warn_of_the_rest();
+            if (block.children().size() > 1) continue;
+            if (kind.scope == OptionScope::shrink_for) inner.required_text("percent");
+            // A <project> with only its <url> loses its percentage.
+            change.edits.push_back(percentage_edit(subject, std::nullopt));
+        }
     }
     in.warn_of_the_rest();
     if (!problems.empty()) return failure("{}", problems.front().cause);

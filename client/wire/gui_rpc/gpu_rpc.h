@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "model/base/result.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 #include "model/plan/gpu_report.h"
 #include "model/state/gpu_history.h"
 #include "wire/xml/xml.h"

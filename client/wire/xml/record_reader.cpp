@@ -4,15 +4,13 @@
 
 #include "model/base/text.h"
 
+#include "model/config/option.h"
+
 namespace divvy {
 
 std::optional<bool> parse_flag(const XmlElement& element) {
-    const std::string text = lower_case(element.text());
-    if (text.empty()) return element.is_self_closing();
-    if (text == "true" || text == "yes" || text == "on") return true;
-    if (text == "false" || text == "no" || text == "off") return false;
-    const std::optional<int> number = parse_integer(text);
-    return number ? std::optional{*number != 0} : std::nullopt;
+    const std::string text = element.text();
+    return text.empty() ? element.is_self_closing() : parse_flag_text(text);
 }
 
 RecordReader::RecordReader(const XmlElement& element, Problems& problems) : problems_{problems} {

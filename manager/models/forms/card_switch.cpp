@@ -7,26 +7,27 @@
 namespace divvy::manager {
 namespace {
 
-// The last is the one to write.
-std::vector<std::string> ignoring_options(std::string_view type) {
-    if (type == nvidia_type) return {"ignore_cuda_dev", "ignore_nvidia_dev"};
-    if (type == amd_type) return {"ignore_ati_dev"};
-    if (type == intel_type) return {"ignore_intel_dev"};
-    return type == apple_type ? std::vector<std::string>{"ignore_apple_dev"}
-                              : std::vector<std::string>{};
+// The first is the one to write.
+std::vector<std::string_view> ignoring_options(std::string_view gpu_type) {
+    std::vector<std::string_view> names;
+    for (const auto& [name, type] : ignore_options) {
+        if (type == gpu_type) names.push_back(name);
+    }
+    return names;
 }
 
 void set_ignored(Draft& draft, const GpuReport& gpu, bool is_ignored) {
-    Place place;
-    for (const std::string& name : ignoring_options(gpu.type)) {
-        place = Place{} / "options" / name;
+    const std::vector<std::string_view> names = ignoring_options(gpu.type);
+    for (const std::string_view name : names) {
+        Place place = Place{} / "options" / name;
         for (int i = static_cast<int>(draft.all_at(place).size()) - 1; i >= 0; --i) {
             place.back().number = i;
             if (parse_integer(draft.element_at(place).text()) == gpu.number)
                 draft.set(place, std::nullopt);
         }
     }
-    if (is_ignored && !place.empty()) draft.set(draft.add(place), std::to_string(gpu.number));
+    if (is_ignored && !names.empty())
+        draft.set(draft.add(Place{} / "options" / names.front()), std::to_string(gpu.number));
 }
 
 }  // namespace

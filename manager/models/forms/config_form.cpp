@@ -1,7 +1,9 @@
 #include "models/forms/config_form.h"
 
 #include "connection/text.h"
+#include "model/config/config.h"
 #include "models/forms/card_switch.h"
+#include "models/forms/option_fields.h"
 #include "models/gpu_words.h"
 
 namespace divvy::manager {
@@ -21,7 +23,7 @@ Field program_field(std::string path) {
 std::vector<Scope> gpu_scopes(const Inventory& inventory, const Draft& draft) {
     std::vector<Scope> scopes{{Tr::tr("All GPUs"), Place{} / "gpu_partition"}};
     for (const GpuReport& gpu : inventory.gpus) {
-        // Naming a card would put it to use.
+        // A <device> for an unused GPU would put that GPU to use.
         if (gpu.unused_because.empty())
             scopes.push_back({label_of(gpu) + ": " + name_of(gpu), own_place(draft, gpu)});
     }
@@ -31,38 +33,58 @@ std::vector<Scope> gpu_scopes(const Inventory& inventory, const Draft& draft) {
 Tab desktop_tab(const std::vector<Scope>& scopes) {
     const Section limits{
         .title = Tr::tr("Make way for the desktop"),
-        .fields = {
-            amount_field("in_use_percent", Tr::tr("While the computer is in use, shrink to"),
-                         {0, 100, 25, "%"}),
-            amount_field("desktop_fps", Tr::tr("Give way to hold this frame rate"),
-                         {0, 1000, 60, Tr::tr(" fps")}),
-            amount_field("reserve_compute_units", Tr::tr("Units always kept for the desktop"),
-                         {0, most_compute_units, 1})}};
-    const Section programs = rule_list(
-        Tr::tr("Shrink for programs"),
-        Tr::tr("While one of these runs, BOINC gets less of the GPU. No task stops."), "shrink_for",
-        {program_field("program"),
-         amount_field("percent", Tr::tr("Shrink to"), {0, 100, 25, "%"}, must)});
+        .fields = {option_field(policy_option("in_use_percent"),
+                                Tr::tr("While the computer is in use, shrink to"), 25),
+                   option_field(policy_option("desktop_fps"),
+                                Tr::tr("Give way to hold this frame rate"), 60),
+                   option_field(policy_option("reserve_compute_units"),
+                                Tr::tr("Units always kept for the desktop"), 1)}};
+    Field percent =
+        option_field(policy_option("percent", OptionScope::shrink_for), Tr::tr("Shrink to"), 25);
+    percent.need = must;
+    const Section programs =
+        rule_list(Tr::tr("Shrink for programs"),
+                  Tr::tr("While one of these runs, BOINC gets less of the GPU. No task stops."),
+                  "shrink_for", {program_field("program"), percent});
     return {Tr::tr("Desktop"), {limits, programs}, scopes};
 }
 
-Tab sharing_tab(const Inventory& inventory, const std::vector<Scope>& scopes) {
-    const Choice unset{"", Tr::tr("Not set")};
-    const Section manner{
+Section project_rules(const Inventory& inventory) {
+    const auto option = [](std::string_view name) -> const Option& {
+        return policy_option(name, OptionScope::project);
+    };
+    // People think of tasks per GPU, and the file has the part of a GPU for each task.
+    const ValueType& usage = option("gpu_usage").type;
+    const Amount tasks{
+        .least = 1 / usage.most, .most = 1 / usage.least, .usual = 2, .is_reciprocal = true};
+    std::vector<Field> fields{
+        project_field(inventory), option_field(option("percent"), Tr::tr("Share"), 25),
+        amount_field("gpu_usage", Tr::tr("Tasks per GPU"), tasks),
+        option_field(option("max_tasks"), Tr::tr("Tasks at most"), 1),
+        // The other mechanisms would have no effect on a project.
+        choice_field("enforce_with", Tr::tr("Mechanism"),
+                     {{"", Tr::tr("The card's")},
+                      {"time_gate", Tr::tr("The time gate")},
+                      {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
+                      {"none", Tr::tr("Nothing; load no gate")}})};
+    add_other_options(fields, OptionScope::project);
+    return rule_list(Tr::tr("Projects on a card"),
+                     Tr::tr("These outrank a project's application settings."), "project", fields);
+}
+
+Tab sharing_tab(const Inventory& inventory, const Tab& desktop) {
+    Section between_projects{
         .title = Tr::tr("Between projects"),
-        .fields = {choice_field("sharing", Tr::tr("Projects"),
-                                {unset,
-                                 {"auto", Tr::tr("Take turns, unless one has a percentage")},
+        .fields = {option_field(policy_option("sharing"), Tr::tr("Projects"),
+                                {{"auto", Tr::tr("Take turns, unless one has a percentage")},
                                  {"turns", Tr::tr("Take turns")},
                                  {"split", Tr::tr("Run at once, each in its slice")},
                                  {"mixed", Tr::tr("Mix, as in stock BOINC")}}),
-                   choice_field("lend", Tr::tr("Idle time"),
-                                {unset,
-                                 {"0", Tr::tr("Goes only to projects without a share")},
+                   option_field(policy_option("lend"), Tr::tr("Idle time"),
+                                {{"0", Tr::tr("Goes only to projects without a share")},
                                  {"1", Tr::tr("Is also lent to those with one")}}),
-                   choice_field("enforce_with", Tr::tr("Enforce with"),
-                                {unset,
-                                 {"auto", Tr::tr("The best that the card has")},
+                   option_field(policy_option("enforce_with"), Tr::tr("Enforce with"),
+                                {{"auto", Tr::tr("The best that the card has")},
                                  {"time_gate", Tr::tr("The time gate")},
                                  {"sub_device", Tr::tr("OpenCL sub-devices")},
                                  {"cu_mask", Tr::tr("ROCm's mask (experimental)")},
@@ -70,22 +92,13 @@ Tab sharing_tab(const Inventory& inventory, const std::vector<Scope>& scopes) {
                                  {"mps", Tr::tr("NVIDIA MPS (experimental)")},
                                  {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
                                  {"none", Tr::tr("Nothing; load no gate")}}),
-                   amount_field("hang_seconds", Tr::tr("Own time limit for a kernel (0 for none)"),
-                                {0, 1e6, 120, Tr::tr(" s")})}};
-    const Section projects = rule_list(
-        Tr::tr("Projects on a card"), Tr::tr("These outrank a project's application settings."),
-        "project",
-        {project_field(inventory), amount_field("percent", Tr::tr("Share"), {0, 100, 25, "%"}),
-         amount_field("gpu_usage", Tr::tr("Tasks per GPU"),
-                      {.least = 1, .usual = 2, .is_reciprocal = true}),
-         amount_field("max_tasks", Tr::tr("Tasks at most"), {1, 1000, 1},
-                      Field::Need::zero_is_none),
-         choice_field("enforce_with", Tr::tr("Mechanism"),
-                      {{"", Tr::tr("The card's")},
-                       {"time_gate", Tr::tr("The time gate")},
-                       {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
-                       {"none", Tr::tr("Nothing; load no gate")}})});
-    return {Tr::tr("Sharing"), {manner, projects}, scopes};
+                   option_field(policy_option("hang_seconds"),
+                                Tr::tr("Own time limit for a kernel (0 for none)"))}};
+    // The slider sets <max_percent>.
+    std::vector<std::string> elsewhere{"max_percent"};
+    for (const Field& field : desktop.sections.front().fields) elsewhere.push_back(field.path);
+    add_other_options(between_projects.fields, OptionScope::gpu, elsewhere);
+    return {Tr::tr("Sharing"), {between_projects, project_rules(inventory)}, desktop.scopes};
 }
 
 Tab stopping_tab() {
@@ -113,31 +126,34 @@ Tab exclusion_tab(const Inventory& inventory) {
 }
 
 Tab client_tab(bool is_divvy) {
-    const auto count = [](const std::string& path, const QString& label, double usual,
-                          double most) {
-        return amount_field("options/" + path, label, {1, most, usual}, Field::Need::zero_is_none);
+    const auto stock = [](std::string_view name, const QString& label,
+                          std::optional<double> suggested = std::nullopt) {
+        return option_field(option_named(stock_options, OptionScope::stock, name), label,
+                            suggested);
     };
-    Section options{
-        .fields = {
-            flag_field("options/use_all_gpus", Tr::tr("Use every GPU, even beside a better one")),
-            flag_field("options/report_results_immediately",
-                       Tr::tr("Report each task as soon as it is done")),
-            flag_field("options/fetch_minimal_work", Tr::tr("Fetch only one task for each device")),
-            flag_field("options/allow_remote_gui_rpc",
-                       Tr::tr("Let any computer with the password connect")),
-            count("ncpus", Tr::tr("Act as if there were this many CPUs"), 4, 100'000),
-            count("start_delay", Tr::tr("Seconds to wait after starting"), 60, 1e6)}};
-    options.fields.push_back(
-        amount_field("options/max_file_xfers", Tr::tr("Transfers at once"), {1, 1000, 8}));
-    options.fields.push_back(amount_field("options/max_file_xfers_per_project",
-                                          Tr::tr("Transfers at once for one project"),
-                                          {1, 1000, 2}));
+    // Stock BOINC writes these as 0 or less when they are not in use.
+    const auto from_one = [](Field field) {
+        field.amount.least = 1;
+        field.need = Field::Need::zero_is_none;
+        return field;
+    };
+    std::vector<Field> fields;
     if (is_divvy) {
-        options.fields.insert(
-            options.fields.begin(),
-            flag_field("gpu_partition/pin_cpus", Tr::tr("Give each task whole cores of its own")));
+        fields = {option_field(policy_option("pin_cpus", OptionScope::partition),
+                               Tr::tr("Give each task whole cores of its own"))};
+        add_other_options(fields, OptionScope::partition, {"opencl_cpu_as_gpu"});
     }
-    return {Tr::tr("Client"), {options}};
+    fields.insert(
+        fields.end(),
+        {stock("use_all_gpus", Tr::tr("Use every GPU, even beside a better one")),
+         stock("report_results_immediately", Tr::tr("Report each task as soon as it is done")),
+         stock("fetch_minimal_work", Tr::tr("Fetch only one task for each device")),
+         stock("allow_remote_gui_rpc", Tr::tr("Let any computer with the password connect")),
+         from_one(stock("ncpus", Tr::tr("Act as if there were this many CPUs"), 4)),
+         from_one(stock("start_delay", Tr::tr("Seconds to wait after starting"), 60)),
+         stock("max_file_xfers", Tr::tr("Transfers at once")),
+         stock("max_file_xfers_per_project", Tr::tr("Transfers at once for one project"))});
+    return {Tr::tr("Client"), {{.fields = fields}}};
 }
 
 // Divvy's log has no such switches.
@@ -179,9 +195,9 @@ Tab log_tab() {
 std::vector<Tab> config_tabs(const Inventory& inventory, const Draft& draft) {
     if (!inventory.is_divvy)
         return {stopping_tab(), exclusion_tab(inventory), client_tab(false), log_tab()};
-    const std::vector<Scope> scopes = gpu_scopes(inventory, draft);
-    return {desktop_tab(scopes), stopping_tab(), exclusion_tab(inventory),
-            sharing_tab(inventory, scopes), client_tab(true)};
+    const Tab desktop = desktop_tab(gpu_scopes(inventory, draft));
+    return {desktop, stopping_tab(), exclusion_tab(inventory), sharing_tab(inventory, desktop),
+            client_tab(true)};
 }
 
 }  // namespace divvy::manager

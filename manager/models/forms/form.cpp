@@ -19,8 +19,11 @@ std::optional<std::string> value_in(const Record& record, const Field& field) {
 QString cell_text(const Field& field, const Record& record) {
     const std::string value = value_in(record, field).value_or("");
     if (field.kind == Field::Kind::flag) return value == "1" ? "✓" : "";
-    if (const auto number = field.amount.shown(value); number && field.kind == Field::Kind::amount)
-        return QLocale{}.toString(*number, 'g', 6) + field.amount.unit;
+    const Amount& amount = field.amount;
+    if (const auto number = amount.shown(value); number && field.kind == Field::Kind::amount) {
+        if (*number == amount.least && !amount.least_means.isEmpty()) return amount.least_means;
+        return QLocale{}.toString(*number, 'g', 6) + amount.unit;
+    }
     for (const Choice& choice : field.choices ? field.choices(record) : Choices{}) {
         if (means_the_same(choice.value, value)) return choice.label;
     }

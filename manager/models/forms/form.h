@@ -26,7 +26,8 @@ struct Amount {
     QString unit;
     int decimals = 0;
     double scale = 1;            // the file's units in one of these
-    bool is_reciprocal = false;  // the file has 1 for this many
+    bool is_reciprocal = false;  // the file has 1 divided by the number that is shown
+    QString least_means;         // shown in place of the least number, if not empty
 
     std::optional<double> shown(const std::string& text) const;
     std::string written(double number) const;

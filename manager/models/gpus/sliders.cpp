@@ -24,8 +24,9 @@ Share Sliders::boinc_part() const {
     return std::min(most, Share::ratio(units - std::min(reserved_units, units), units));
 }
 
-int Sliders::reserve_setting() const {
-    return reserve_is_default ? default_reserve : reserved_units;
+OptionValue Sliders::reserve_setting() const {
+    return policy_option("reserve_compute_units")
+        .type.value_for(reserve_is_default ? auto_number : reserved_units);
 }
 
 Sliders Sliders::with_reserve(bool is_on) const {
@@ -78,17 +79,21 @@ Sliders sliders_of(const GpuReport& gpu) {
 
 PolicyChange change_between(const Sliders& old, const Sliders& wanted, std::string device) {
     PolicyChange change{.device = std::move(device)};
-    if (wanted.most != old.most) change.max_percent = wanted.most;
+    const auto set = [&](std::string_view name, const OptionValue& value) {
+        change.edits.push_back({&policy_option(name), value});
+    };
+    if (wanted.most != old.most) set("max_percent", wanted.most.percent());
     if (wanted.reserve_setting() != old.reserve_setting())
-        change.reserve_units = wanted.reserve_setting();
+        set("reserve_compute_units", wanted.reserve_setting());
     if (wanted.mixes != old.mixes)
-        change.sharing = wanted.mixes ? Sharing::mixed : Sharing::automatic;
+        set("sharing", std::string{name_of(wanted.mixes ? Sharing::mixed : Sharing::automatic)});
     for (const auto& [url, percent] : wanted.percents) {
         if (!old.percents.contains(url) || old.percents.at(url) != percent)
-            change.projects.push_back({url, percent});
+            change.edits.push_back(percentage_edit(url, percent.percent()));
     }
     for (const auto& [url, percent] : old.percents) {
-        if (!wanted.percents.contains(url)) change.projects.push_back({url, std::nullopt});
+        if (!wanted.percents.contains(url))
+            change.edits.push_back(percentage_edit(url, std::nullopt));
     }
     return change;
 }

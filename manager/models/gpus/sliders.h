@@ -4,7 +4,7 @@
 #include <map>
 
 #include "connection/records.h"
-#include "model/config/policy.h"
+#include "model/config/policy_change.h"
 #include "model/plan/gpu_report.h"
 
 namespace divvy::manager {
@@ -23,8 +23,8 @@ struct Sliders {
     // Before any shrinking, and while the computer is idle.
     Share boinc_part() const;
 
-    // As it is written: a number of units, or `default_reserve`.
-    int reserve_setting() const;
+    // As it is written: a number of units, or "auto".
+    OptionValue reserve_setting() const;
 
     // With one unit reserved or none. This is the default reserve wherever that has as many, so
     // that switching off and on again sets nothing.

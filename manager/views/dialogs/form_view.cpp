@@ -88,6 +88,7 @@ void FormView::add_amount(const Field& field) {
     spinner->setRange(std::min(amount.least, is_set ? *shown : amount.least),
                       std::max(amount.most, shown.value_or(0)));
     spinner->setSuffix(amount.unit);
+    spinner->setSpecialValueText(amount.least_means);
     spinner->setValue(is_set ? *shown : amount.usual);
     spinner->setFixedWidth(8 * em(this));
     connect(spinner, &QDoubleSpinBox::valueChanged, this,

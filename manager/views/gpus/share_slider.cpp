@@ -4,6 +4,7 @@
 #include <QPainter>
 #include <algorithm>
 
+#include "model/config/option.h"
 #include "views/widgets/theme.h"
 #include "views/widgets/widgets.h"
 
@@ -11,7 +12,7 @@ namespace divvy::manager {
 
 ShareSlider::ShareSlider() : QSlider{Qt::Horizontal} {
     constexpr std::chrono::milliseconds pause_between_keys{400};
-    setRange(0, 100);
+    setRange(qRound(takes::percent.least), qRound(takes::percent.most));
     setPageStep(10);
     setFocusPolicy(Qt::StrongFocus);
     setLayoutDirection(Qt::LeftToRight);
@@ -101,7 +102,7 @@ void ShareSlider::mouseMoveEvent(QMouseEvent* event) {
     if (!isSliderDown()) return;
     const double part =
         (event->position().x() - grip_ - x_of({})) / (x_of(Share::whole()) - x_of({}));
-    Q_EMIT moved(std::clamp(qRound(100 * part), 0, 100));
+    Q_EMIT moved(std::clamp(qRound(100 * part), minimum(), maximum()));
 }
 
 void ShareSlider::mouseReleaseEvent(QMouseEvent* event) {

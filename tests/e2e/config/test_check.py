@@ -77,13 +77,8 @@ def test_settings_are_shown_as_understood_and_problems_with_their_lines(check):
 
 
 def test_every_plain_option_that_the_reader_knows_is_shown(check):
-    source = (ROOT / "client/wire/config/cc_config.cpp").read_text()
-    names = re.findall(
-        r'(?:in\.(?:flag|integer|number|text)\(|count\(|texts_of\(in, )"(\w+)"', source
-    )
-    names += re.findall(r'"(\w+)", &Options::', source)
-    of_blocks = {"type", "app", "count", "peak_flops", "non_gpu", "device_nums"}
-    names = set(names) - of_blocks - {"dont_use_podman"}
+    source = (ROOT / "client/model/config/config.h").read_text()
+    names = set(re.findall(r'\{"(\w+)", stored_in<', source))
     options = "".join(f"<{name}>3</{name}>" for name in names)
     check.write("a.xml", f"<cc_config><options>{options}</options></cc_config>")
 

@@ -85,6 +85,21 @@ def test_set_gpu_edits_the_file_in_place_and_shows_the_outcome(client, project):
     assert client.gpus()[0]["unit_holders"] == [["desktop"], ["desktop"], ["unused"], ["alpha"]]
 
 
+def test_set_gpu_limits_a_projects_tasks_lifts_that_for_one_gpu_and_takes_it_away(client, project):
+    project.app(TEST_APP, gpus=0.25).tasks(4, "work 600")
+    client.start().await_running(4)
+
+    for words, running in [
+        ("--project-max-tasks alpha=1", 1),
+        ("--device ATI:0 --project-max-tasks alpha=0", 4),
+        ("--device ATI:0 --project-max-tasks alpha=unset", 1),
+        ("--project-max-tasks alpha=unset", 4),
+    ]:
+        client.divvycmd("set-gpu", *words.split())
+        assert len(client.await_running(running)) == running
+    assert "max_tasks" not in (client.dir / "cc_config.xml").read_text()
+
+
 @pytest.mark.parametrize(
     ("partition", "words", "cause"),
     [

@@ -63,6 +63,9 @@ def test_completion_offers_all_that_the_help_lists():
     [
         ("--passwd top --json hi", "history"),
         ("set-gpu --preview --sharing ", "auto turns split mixed"),
+        ("set-gpu --lend ", "0 1"),
+        ("set-gpu --enforce-with s", "sub_device suspend_cycle"),
+        ("set-gpu --project-enforce-with alpha=n", "none"),
         ("simulate . --sharing=s", "split"),
         ("--set_gpu_mode ", "always auto never"),
         ("--set_gpu_mode never ", ""),
@@ -87,6 +90,7 @@ def test_completion_offers_the_clients_names_and_never_runs_one(client, project)
     assert offered("explain ") == offered("--task a ") == ["one"]
     assert offered("--project http://1") == [project.url.removeprefix("http:")]
     assert offered("set-gpu --project h") == [project.url + "="]
+    assert offered("set-gpu --project-max-tasks h") == [project.url + "="]
     assert offered("--project a") == [r"a\ \$\(touch\ ran\)"]
     assert not (client.dir / "ran").exists()
 

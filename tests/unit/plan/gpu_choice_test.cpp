@@ -28,7 +28,8 @@ TEST(GpuChoice, ACardThatTwoPlatformsListCountsOnce) {
 }
 
 TEST(GpuChoice, ARuleByIdFollowsItsCardWhenTheOrderChanges) {
-    const Policy policy{.devices = {{{.id = "0000:02:00.0"}, {.reserve_units = 3}}}};
+    const Policy policy{
+        .devices = {{{.id = "0000:02:00.0"}, GpuRules{}.set("reserve_compute_units", 3.0)}}};
     const std::vector<Gpu> gpus =
         choose_gpus(std::vector{card("0000:02:00.0", 8), card("0000:01:00.0", 8)}, {});
     EXPECT_EQ(policy.settings_for(gpus[0]).reserve_units, 3);

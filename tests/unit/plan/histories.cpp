@@ -29,19 +29,23 @@ std::string any_project() {
 
 void move_the_sliders(Scenario& scene) {
     GpuRules& rules = scene.config.policy.all_gpus;
-    rules = {.max_percent = percent(one_in(2) ? from_to(0, 100) : 100),
-             .reserve_units = from_to(default_reserve, 2),
-             .sharing = *rc::gen::element(Sharing::automatic, Sharing::turns, Sharing::split,
-                                          Sharing::mixed),
-             .lend = one_in(2),
-             .in_use_percent = percent(from_to(0, 100))};
+    const auto set = [&](std::string_view name, int number) {
+        rules.set(name, policy_option(name).type.value_for(number));
+    };
+    rules = {};
+    set("max_percent", one_in(2) ? from_to(0, 100) : 100);
+    set("reserve_compute_units", from_to(auto_number, 2));
+    rules.set("sharing", std::string{*rc::gen::elementOf(sharing_names)});
+    rules.set("lend", one_in(2));
+    set("in_use_percent", from_to(0, 100));
     scene.desktop.is_in_use = one_in(4);
     scene.desktop.sees_all_input = one_in(2);
     for (int i = one_in(2) ? from_to(1, 3) : 0; i > 0; --i)
         scene.percent_for(any_project(), from_to(0, 60));
     if (one_in(4))
         rules.projects.push_back(
-            {.url = scene.project(any_project()).url, .max_tasks = from_to(1, 2)});
+            {scene.project(any_project()).url,
+             {{&policy_option("max_tasks", OptionScope::project), 1.0 * from_to(1, 2)}}});
 }
 
 void set_the_limits(Scenario& scene) {

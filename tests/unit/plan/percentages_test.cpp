@@ -91,7 +91,7 @@ TEST(Percentage, IsNotScaledDownForAProjectWithoutWork) {
 
 TEST(Percentage, IsLentOnlyWhereNoProjectWithoutOneHasWork) {
     Scenario scene = beside_a_percentage(25).percent_for("idle", 25).gpu_tasks("named", 1);
-    scene.config.policy.all_gpus.lend = true;
+    scene.config.policy.all_gpus.set("lend", true);
     EXPECT_EQ(scene.run().assignment_of("named_0").time, percent(25));
     EXPECT_EQ(scene.assignment_of("rest_0").time, percent(75));
 }
@@ -99,7 +99,7 @@ TEST(Percentage, IsLentOnlyWhereNoProjectWithoutOneHasWork) {
 TEST(Percentage, WeighsTurnsAgainstAllThatIsLeft) {
     using namespace std::chrono_literals;
     Scenario scene = beside_a_percentage(25).percent_for("idle", 50).gpu_tasks("named", 1);
-    scene.config.policy.all_gpus.sharing = Sharing::turns;
+    scene.config.policy.all_gpus.set("sharing", "turns");
     int turns = 0;
     for (int hour = 0; hour < 100; ++hour) {
         scene.run().checkpoint().pass(61min);

@@ -273,7 +273,7 @@ TEST(EveryPlan, SettlesNoTaskOnAReservedUnit) {
 // Lanes whose units overlap are kept apart in time by the gate, but tasks of one lane are not.
 TEST(EveryPlan, KeepsDifferentAppsInDifferentLanes) {
     always(Limits::changing, [](Scenario& scene) {
-        if (scene.config.policy.all_gpus.sharing == Sharing::mixed) return;
+        if (scene.config.policy.settings_for({}).sharing == Sharing::mixed) return;
         std::map<std::pair<std::string, Lane>, std::string> apps;
         for (const Placement& placement : scene.plan().placements) {
             if (!placement.assignment) continue;

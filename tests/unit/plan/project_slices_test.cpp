@@ -69,7 +69,7 @@ TEST(StatedNeeds, ATaskWaitsForASliceWithEnoughUnits) {
     host.project("poem").versions[0].needs = {.least_units = 12};
     EXPECT_THAT(host.run().reason_for("poem_0"),
                 testing::HasSubstr("it needs 12 compute units, and its project has 8"));
-    host.config.policy.all_gpus.projects[0].percent = percent(50);
+    host.percent_for("poem", 50);
     EXPECT_EQ(host.run().running().size(), 1);
 }
 

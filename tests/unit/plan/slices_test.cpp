@@ -134,7 +134,7 @@ TEST(Split, APercentageIsACapUnlessItMayBorrow) {
                          .percent_for("a", 25)
                          .percent_for("idle", 25);
     EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(25));
-    scene.config.policy.all_gpus.lend = true;
+    scene.config.policy.all_gpus.set("lend", true);
     EXPECT_EQ(scene.run().assignment_of("a_0").time, percent(75));
 }
 

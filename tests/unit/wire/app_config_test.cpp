@@ -36,6 +36,13 @@ TEST(AppConfig, ALimitOfZeroIsNone) {
     EXPECT_EQ(scene.run().running().size(), 4);
 }
 
+TEST(AppConfig, ALaterLimitOfZeroLiftsAnEarlierOne) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 4, 1, "big");
+    scene.app_config("a", R"(<app><name>big</name><max_concurrent>1</max_concurrent></app>
+                             <app><name>big</name><max_concurrent>0</max_concurrent></app>)");
+    EXPECT_EQ(scene.run().running().size(), 4);
+}
+
 TEST(AppConfig, AVersionsRuleComesBeforeItsAppsAndIsForItsPlanClassAlone) {
     Scenario scene = Scenario{}.app_config("a", R"(
         <app_version><app_name>a</app_name><plan_class>cuda</plan_class><ngpus>0.25</ngpus>

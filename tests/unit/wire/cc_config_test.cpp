@@ -64,14 +64,14 @@ TEST(CcConfig, AMisspeltElementIsAWarningAndTheRestApplies) {
     EXPECT_THAT(messages(file, Severity::warning),
                 ElementsAre("cc_config.xml:3: <max_precent> has no meaning in <gpu_partition> and "
                             "is ignored; did you mean <max_percent>?"));
-    EXPECT_EQ(read_cc_config(file).value.policy.all_gpus.lend, true);
+    EXPECT_EQ(read_cc_config(file).value.policy.settings_for({}).lend, true);
 }
 
 TEST(CcConfig, AnElementLeftBlankIsAWarningAndSetsNothing) {
     const std::string file = partition("<max_percent> </max_percent>");
     EXPECT_THAT(messages(file, Severity::warning),
                 ElementsAre("cc_config.xml:3: <max_percent> has no value and is ignored"));
-    EXPECT_EQ(read_cc_config(file).value.policy.all_gpus.max_percent, std::nullopt);
+    EXPECT_THAT(read_cc_config(file).value.policy.all_gpus.options, IsEmpty());
 }
 
 TEST(CcConfig, AFileAsPeopleSaveItGivesTheCleanFilesResult) {
@@ -84,8 +84,8 @@ TEST(CcConfig, AFileAsPeopleSaveItGivesTheCleanFilesResult) {
           replace_all(clean, ">1<", ">True<"), replace_all(clean, "<lend>1</lend>", "<lend/>")}) {
         const Parsed<Config> parsed = read_cc_config(file);
         EXPECT_THAT(parsed.problems, IsEmpty()) << file;
-        EXPECT_EQ(parsed.value.policy.all_gpus.max_percent, percent(12.5)) << file;
-        EXPECT_EQ(parsed.value.policy.all_gpus.lend, true) << file;
+        EXPECT_EQ(parsed.value.policy.settings_for({}).max_percent, percent(12.5)) << file;
+        EXPECT_EQ(parsed.value.policy.settings_for({}).lend, true) << file;
     }
 }
 
