@@ -1,12 +1,10 @@
-#include "boinccmd/accounts.h"
-
 #include <chrono>
 #include <cstdio>
 #include <thread>
 
-#include "boinccmd/client_text.h"
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
+#include "boinccmd/handlers.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "wire/records/crypto.h"
@@ -14,7 +12,7 @@
 namespace divvy::boinccmd {
 namespace {
 
-// The server's answer, unless it is an error. To boinccmd, a server's error is no failure.
+// The server's answer, unless it is an error. boinccmd exits with 0 after a server's error.
 XmlElement await_answer(Session& session, std::string_view call, std::string_view each_time = "") {
     for (;;) {
         fmt::print("{}", each_time);

@@ -1,5 +1,3 @@
-#include "boinccmd/client_text.h"
-
 #include <algorithm>
 #include <array>
 #include <cstdio>
@@ -7,6 +5,7 @@
 
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
+#include "boinccmd/handlers.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/version.h"
 

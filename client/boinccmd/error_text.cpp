@@ -7,7 +7,7 @@
 namespace divvy::boinccmd {
 namespace {
 
-// Those that a call, a project's account pages or an account manager can give.
+// The error numbers that a GUI RPC, a project's account pages or an account manager can return.
 constexpr auto error_phrases = std::to_array<Phrase>({
     {0, "Success"},
     {-102, "read() failed"},

@@ -1,7 +1,6 @@
-#include "boinccmd/host_text.h"
-
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
+#include "boinccmd/handlers.h"
 
 namespace divvy::boinccmd {
 namespace {

@@ -1,8 +1,6 @@
-#include "boinccmd/orders.h"
-
 #include <cstdlib>
 
-#include "boinccmd/client_text.h"
+#include "boinccmd/handlers.h"
 #include "model/base/text.h"
 
 namespace divvy::boinccmd {

@@ -24,6 +24,12 @@ int status_of(const XmlElement& reply) {
     return status::refused;
 }
 
+std::string suggestion(std::string_view word, const std::vector<std::string>& choices) {
+    const auto likely =
+        closest(word, std::vector<std::string_view>(choices.begin(), choices.end()));
+    return likely ? fmt::format("; did you mean {}?", printable(*likely)) : "";
+}
+
 }  // namespace
 
 XmlWriter request_for(std::string_view call, std::initializer_list<Argument> arguments) {
@@ -36,11 +42,6 @@ XmlWriter request_for(std::string_view call, std::initializer_list<Argument> arg
 void add_arguments(XmlWriter& request, std::initializer_list<Argument> arguments) {
     for (const auto& [name, value] : arguments)
         request.rest(fmt::format("<{0}>{1}</{0}>", name, xml_escape(value)));
-}
-
-std::string suggestion(std::string_view word, std::span<const std::string_view> choices) {
-    const std::optional<std::string_view> likely = closest(word, choices);
-    return likely ? fmt::format("; did you mean {}?", printable(*likely)) : "";
 }
 
 std::string Session::operand(std::size_t index) const {
@@ -58,8 +59,7 @@ std::string Session::project_url() {
             urls.push_back(project.child("master_url").text());
     }
     if (urls.size() == 1) return urls.front();
-    const std::string hint =
-        suggestion(word, std::vector<std::string_view>(names.begin(), names.end()));
+    const std::string hint = suggestion(word, names);
     if (!urls.empty()) {
         fmt::print(stderr, "divvycmd: several projects are named \"{}\"; give one of {}\n", word,
                    printable(join(urls, ", ")));
@@ -74,7 +74,7 @@ bool Session::is_one_of(std::size_t index, std::string_view choices) const {
     const std::vector<std::string> each = split_lines(replace_all(std::string{choices}, "|", "\n"));
     if (std::ranges::count(each, word) != 0) return true;
     fmt::print(stderr, "divvycmd: \"{}\" is not one of {}{}\n", word, join(each, ", "),
-               suggestion(word, std::vector<std::string_view>(each.begin(), each.end())));
+               suggestion(word, each));
     return false;
 }
 
@@ -99,10 +99,6 @@ XmlElement Session::ask_for(std::string_view name, XmlWriter request, int if_una
     if (reply && !reply.child(name))
         status_ = reply.child("unauthorized") ? if_unauthorized : code::bad_xml;
     return reply.child(name);
-}
-
-XmlElement Session::ask_for(std::string_view name, XmlWriter request) {
-    return ask_for(name, std::move(request), code::bad_xml);
 }
 
 bool Session::order(XmlWriter request) {

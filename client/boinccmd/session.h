@@ -1,4 +1,4 @@
-// One command's operands, its calls to the client, and how it has fared.
+// One command's operands, its calls to the client, and its exit status.
 #pragma once
 
 #include <initializer_list>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "boinccmd/rpc_client.h"
+#include "model/base/boinc_codes.h"
 
 namespace divvy::boinccmd {
 
@@ -16,10 +17,10 @@ struct Argument {
     std::string value;
 };
 
-// More can be added to it.
+// The request is left open, so that more arguments can be added.
 XmlWriter request_for(std::string_view call, std::initializer_list<Argument> arguments = {});
 
-// Writes empty ones too: to a client, they are not the same as missing ones.
+// Empty arguments are written too, since a client treats them differently from missing ones.
 void add_arguments(XmlWriter& request, std::initializer_list<Argument> arguments);
 
 class Session {
@@ -43,8 +44,8 @@ public:
 
     // The reply's element of that name. Its lack is a failure, with this status if the client
     // wanted a password.
-    XmlElement ask_for(std::string_view name, XmlWriter request, int if_unauthorized);
-    XmlElement ask_for(std::string_view name, XmlWriter request);
+    XmlElement ask_for(std::string_view name, XmlWriter request,
+                       int if_unauthorized = code::bad_xml);
 
     // Whether the client has answered with <success/>.
     bool order(XmlWriter request);
@@ -59,8 +60,5 @@ private:
     std::vector<XmlDocument> replies_;
     int status_ = 0;
 };
-
-// "; did you mean X?", or nothing.
-std::string suggestion(std::string_view word, std::span<const std::string_view> choices);
 
 }  // namespace divvy::boinccmd

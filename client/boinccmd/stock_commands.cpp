@@ -4,13 +4,8 @@
 #include <array>
 #include <cstdio>
 
-#include "boinccmd/accounts.h"
-#include "boinccmd/client_text.h"
 #include "boinccmd/error_text.h"
-#include "boinccmd/host_text.h"
-#include "boinccmd/orders.h"
-#include "boinccmd/task_text.h"
-#include "boinccmd/work_text.h"
+#include "boinccmd/handlers.h"
 
 namespace divvy {
 namespace boinccmd {
@@ -74,23 +69,11 @@ constexpr auto commands = std::to_array<StockCommand>({
     {"--quit", "", "stop the client", [](Session& session) { session.order("quit"); }},
 });
 
-// Those in brackets, which may be left out, come last.
+// Optional operands are written in brackets, and come after the required ones.
 std::size_t required_operands(const StockCommand& command) {
     const std::string_view required = command.operands.substr(0, command.operands.find(" ["));
     if (required.empty() || required.starts_with('[')) return 0;
     return std::ranges::count(required, ' ') + 1;
-}
-
-Result<const StockCommand*> command_in(std::span<const std::string> words) {
-    if (words.empty()) return failure("no command was given");
-    std::vector<std::string_view> names;
-    for (const StockCommand& command : commands) {
-        names.push_back(command.name);
-        if (command.name != words[0]) continue;
-        if (words.size() > required_operands(command)) return &command;
-        return failure("{} takes {}", command.name, command.operands);
-    }
-    return failure("unknown command \"{}\"{}", words[0], suggestion(words[0], names));
 }
 
 int give_up(const std::string& reason) {
@@ -107,12 +90,13 @@ std::span<const StockCommand> stock_commands() {
 
 int run_stock_command(const RpcTarget& target, std::span<const std::string> words) {
     using namespace boinccmd;
-    const Result<const StockCommand*> command = command_in(words);
-    if (!command) return give_up(command.error());
+    const StockCommand& command = *std::ranges::find(commands, words.front(), &StockCommand::name);
+    if (words.size() <= required_operands(command))
+        return give_up(fmt::format("{} takes {}", command.name, command.operands));
     Result<RpcClient> client = RpcClient::connect(target);
     if (!client) return give_up(client.error());
     Session session{std::move(*client), words.subspan(1)};
-    (*command)->run(session);
+    command.run(session);
     if (session.status() < 0)
         fmt::print(stderr, "Operation failed: {}\n", error_text(session.status()));
     return session.status();

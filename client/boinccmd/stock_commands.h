@@ -22,7 +22,7 @@ struct StockCommand {
 
 std::span<const StockCommand> stock_commands();
 
-// `words[0]` is the command. Prints as boinccmd does, and gives its exit status.
+// `words[0]` must name one of them. Prints as boinccmd does, and gives its exit status.
 int run_stock_command(const RpcTarget& target, std::span<const std::string> words);
 
 }  // namespace divvy

@@ -1,10 +1,9 @@
-#include "boinccmd/task_text.h"
-
 #include <algorithm>
 #include <array>
 
 #include "boinccmd/error_text.h"
 #include "boinccmd/form.h"
+#include "boinccmd/handlers.h"
 #include "model/base/text.h"
 
 namespace divvy::boinccmd {
@@ -98,7 +97,7 @@ Form task_form(const XmlElement& result) {
     form.set("process", phrase_for(form.integer("active_task_state"), process_states, "Unknown"));
     if (form.text("resources").empty()) form.set("resources", "1 CPU");
     if (!form.has("slot")) form.set("slot", "-1");
-    // Old clients count only CPU time.
+    // Old stock clients report no elapsed time, so boinccmd shows their CPU time instead.
     if (form.number("elapsed_time") == 0) form.set("elapsed_time", form.text("current_cpu_time"));
     if (form.number("final_elapsed_time") == 0)
         form.set("final_elapsed_time", form.text("final_cpu_time"));

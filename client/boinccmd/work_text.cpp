@@ -1,9 +1,7 @@
-#include "boinccmd/work_text.h"
-
 #include <array>
 
 #include "boinccmd/form.h"
-#include "boinccmd/task_text.h"
+#include "boinccmd/handlers.h"
 
 namespace divvy::boinccmd {
 namespace {
@@ -90,7 +88,7 @@ constexpr std::string_view transfer_layout = R"(   name: {name}
    xfer_speed: {xfer_speed:f}
 )";
 
-// Some are within an <ifteam>.
+// Links that are only for team members are inside an <ifteam>.
 void print_links(const XmlElement& parent) {
     for (const XmlElement& each : parent.children()) {
         if (each.is("gui_url")) Form{each}.print(link_layout);

@@ -1,9 +1,8 @@
-#include "cli/check_command.h"
-
 #include <iterator>
 
+#include "cli/commands.h"
+#include "cli/output/as_json.h"
 #include "cli/output/check_text.h"
-#include "cli/output/report_json.h"
 #include "gpu/detect.h"
 #include "host/process/terminal.h"
 #include "model/base/text.h"

@@ -1,8 +1,5 @@
-#include "cli/client_commands.h"
-
-#include "cli/output/gpu_json.h"
-#include "cli/output/plan_json.h"
-#include "cli/output/report_json.h"
+#include "cli/commands.h"
+#include "cli/output/as_json.h"
 #include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/explanation_text.h"

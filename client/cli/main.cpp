@@ -2,13 +2,10 @@
 #include <cstdio>
 
 #include "boinccmd/stock_commands.h"
-#include "cli/check_command.h"
-#include "cli/client_commands.h"
 #include "cli/command_line.h"
+#include "cli/commands.h"
 #include "cli/help.h"
 #include "cli/password.h"
-#include "cli/simulate_command.h"
-#include "cli/top_command.h"
 #include "doctor/doctor.h"
 
 namespace divvy {

@@ -6,7 +6,7 @@
 
 namespace divvy {
 
-// On a connection of its own, with the password as it is now, so a restart makes no difference.
+// Each query connects and reads the password afresh, so it also works after the client restarts.
 Result<Overview> query_overview(const RpcTarget& target);
 
 }  // namespace divvy

@@ -5,7 +5,7 @@
 
 namespace divvy {
 
-// A password that was given stands. Without any, the calls that are open to all still work.
+// A password from the command line is kept. If none is found, calls that need none still work.
 RpcTarget with_password(RpcTarget target);
 
 }  // namespace divvy

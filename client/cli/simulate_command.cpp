@@ -1,8 +1,7 @@
-#include "cli/simulate_command.h"
-
 #include <cstdio>
 
-#include "cli/output/plan_json.h"
+#include "cli/commands.h"
+#include "cli/output/as_json.h"
 #include "cli/output/timeline_svg.h"
 #include "datadir/snapshot.h"
 #include "gpu/detect.h"
@@ -51,7 +50,7 @@ Result<Situation> situation_for(const SimulationOptions& options, const DataDir&
     return heed(parsed.problems).map([&] { return parsed.value; });
 }
 
-// What neither the directory nor the situation says is as on this computer.
+// Hardware that neither the directory nor the situation describes is taken from this computer.
 void equip(SimHost& sim, Snapshot& snapshot, const Situation& situation, const DataDir& dir) {
     Host& host = sim.state.host;
     if (!snapshot.knows_host && !situation.cpus) {

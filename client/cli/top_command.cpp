@@ -1,9 +1,8 @@
-#include "cli/top_command.h"
-
 #include <future>
 #include <thread>
 
-#include "cli/output/report_json.h"
+#include "cli/commands.h"
+#include "cli/output/as_json.h"
 #include "cli/overview_query.h"
 #include "host/process/terminal.h"
 #include "model/base/text.h"

@@ -14,8 +14,8 @@ struct RootTag {
     int line = 1;
 };
 
-// It must be found in a file that does not parse, too. Names are ASCII, so dropping the zero bytes
-// is all that UTF-16 needs.
+// The root must be found even in a file that does not parse. Names are ASCII, so UTF-16 only needs
+// its zero bytes dropped.
 RootTag root_tag_in(std::string text) {
     std::erase(text, '\0');
     std::size_t at = text.find('<');

@@ -24,7 +24,7 @@ namespace {
 
 using Checked = Parsed<SettingList>;
 
-// For the readers that fail with a sentence, as a rule "name:line: cause".
+// Turns a reader's error text, which is usually "name:line: cause", into a problem.
 Checked refusal(const std::string& sentence) {
     const std::optional<std::string_view> number = between(sentence, ":", ": ");
     const std::optional<int> line = number ? parse_integer(*number) : std::nullopt;
@@ -36,7 +36,7 @@ void add_all(Problems& problems, const Problems& more) {
     problems.insert(problems.end(), more.begin(), more.end());
 }
 
-// In what a program wrote, the client passes over a bad value and goes on.
+// The client skips a bad value in a file that a program wrote, so it is only a warning here.
 template <class T>
 Checked forgiving(Result<Parsed<T>> parsed) {
     if (!parsed) return refusal(parsed.error());
@@ -154,26 +154,6 @@ Checked check_project_init(const FileToCheck& file) {
     return account ? Checked{understood(*account, {})} : refusal(account.error());
 }
 
-Checked check_manager_url(const FileToCheck& file) {
-    return checked(read_account_manager_files(file.bytes, ""));
-}
-
-Checked check_manager_login(const FileToCheck& file) {
-    return checked(read_account_manager_files("<acct_mgr/>", file.bytes));
-}
-
-Checked check_state(const FileToCheck& file) {
-    return forgiving(read_state(file.bytes, state_file));
-}
-
-Checked check_scheduler_reply(const FileToCheck& file) {
-    return forgiving(read_scheduler_reply(file.bytes));
-}
-
-Checked check_coproc_info(const FileToCheck& file) {
-    return checked(read_coproc_info(file.bytes));
-}
-
 Checked check_situation(const FileToCheck& file) {
     const auto [situation, problems] = read_situation(file.bytes, situation_file);
     return {understood(situation), problems};
@@ -204,12 +184,20 @@ constexpr auto known_kinds = std::to_array<FileKind>({
     {"app_info", app_info_file, check_app_info, true},
     {"account", "account_*.xml", check_account},
     {"project_init", "project_init.xml", check_project_init},
-    {"acct_mgr", manager_url_file, check_manager_url},
-    {"acct_mgr_login", manager_login_file, check_manager_login},
-    {"client_state", state_file, check_state},
-    {"coprocs", coproc_info_file, check_coproc_info},
+    {"acct_mgr", manager_url_file,
+     [](const FileToCheck& file) { return checked(read_account_manager_files(file.bytes, "")); }},
+    {"acct_mgr_login", manager_login_file,
+     [](const FileToCheck& file) {
+         return checked(read_account_manager_files("<acct_mgr/>", file.bytes));
+     }},
+    {"client_state", state_file,
+     [](const FileToCheck& file) { return forgiving(read_state(file.bytes, state_file)); }},
+    {"coprocs", coproc_info_file,
+     [](const FileToCheck& file) { return checked(read_coproc_info(file.bytes)); }},
     {"simulation", situation_file, check_situation},
-    {"scheduler_reply", "sched_reply_*.xml", check_scheduler_reply, false, false},
+    {"scheduler_reply", "sched_reply_*.xml",
+     [](const FileToCheck& file) { return forgiving(read_scheduler_reply(file.bytes)); }, false,
+     false},
     {"", rpc_password_file, check_password},
     {"", "remote_hosts.cfg", check_remote_hosts},
 });

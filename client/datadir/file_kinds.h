@@ -12,7 +12,7 @@
 
 namespace divvy {
 
-// This computer's. Finding them takes a moment, so only a file that names devices asks.
+// Gives this computer's devices. Detection is slow, so it runs only for a file that names devices.
 using DeviceSource = std::function<std::vector<Device>()>;
 
 struct FileToCheck {

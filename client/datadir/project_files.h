@@ -33,7 +33,7 @@ Complaints check_app_config(const DataDir& dir, const Project& project);
 // For the venue that the override names, or else the project where the preferences were set.
 Complaints load_preferences(const DataDir& dir, const State& state, Preferences& preferences);
 
-// Of credit and of traffic.
+// Loads each project's credit statistics, and the daily transfer history.
 Complaints load_histories(const DataDir& dir, State& state);
 
 }  // namespace divvy

@@ -17,7 +17,7 @@ struct Snapshot {
     Complaints complaints;
 };
 
-// Fails on what a client would not go by: a damaged state file, or a cc_config.xml with an error.
+// Fails on what a client would not accept: a damaged state file, or a cc_config.xml with an error.
 Result<Snapshot> read_snapshot(const DataDir& dir);
 
 }  // namespace divvy

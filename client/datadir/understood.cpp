@@ -65,7 +65,7 @@ SettingList understood(const Preferences& preferences, const XmlElement& overrid
     const XmlDocument written = XmlDocument::from_boinc(out.finish(), "all", "").value();
     SettingList list;
     for (const XmlElement& element : written.root().children().front().children()) {
-        // From here on it writes constants, for managers' sake.
+        // The elements from here on are constants that only stock managers need.
         if (element.is("override_file_present")) break;
         const bool is_about_the_file = element.is("mod_time") || element.is("source_project");
         if (override_root && (is_about_the_file || !override_root.child(element.name()))) continue;

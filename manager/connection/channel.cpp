@@ -43,7 +43,7 @@ Channel::Channel() {
     connect(&socket_, &QTcpSocket::readyRead, this, &Channel::receive);
     // What came before the end is dealt with first: a client hangs up after refusing a password.
     connect(&socket_, &QTcpSocket::errorOccurred, this, [this] {
-        const Deed report = [this, attempt = attempt_, cause = socket_.errorString()] {
+        const Callback report = [this, attempt = attempt_, cause = socket_.errorString()] {
             if (attempt == attempt_) fail(cause);
         };
         parser_.start([this, report] { post(report); });
@@ -80,14 +80,14 @@ void Channel::fail(const QString& cause) {
 // A client without a password takes the hash of an empty one.
 void Channel::log_in() {
     socket_.setSocketOption(QAbstractSocket::LowDelayOption, 1);
-    const auto conclude = [this, attempt = attempt_](const Reply& reply) -> Deed {
+    const auto conclude = [this, attempt = attempt_](const Reply& reply) -> Callback {
         return [this, attempt, is_in = reply && reply->root().child("authorized")] {
             if (attempt != attempt_) return;
             if (!is_in) close();
             Q_EMIT is_in ? opened() : refused();
         };
     };
-    call(call_of("auth1"), [this, conclude, attempt = attempt_](const Reply& reply) -> Deed {
+    call(call_of("auth1"), [this, conclude, attempt = attempt_](const Reply& reply) -> Callback {
         return [this, conclude, attempt, reply] {
             if (attempt != attempt_) return;
             if (!reply) return fail(qt(reply.error()));
@@ -137,8 +137,8 @@ void Channel::read(std::string text, Reader reader) {
     });
 }
 
-void Channel::post(Deed deed) {
-    QMetaObject::invokeMethod(this, std::move(deed), Qt::QueuedConnection);
+void Channel::post(Callback callback) {
+    QMetaObject::invokeMethod(this, std::move(callback), Qt::QueuedConnection);
 }
 
 }  // namespace divvy::manager

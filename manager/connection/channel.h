@@ -19,9 +19,9 @@ class Channel : public QObject {
     Q_OBJECT
 
 public:
-    // A reader runs off the interface's thread, and gives what is then to be done on it.
-    using Deed = std::function<void()>;
-    using Reader = std::function<Deed(const Reply&)>;
+    // A reader parses a reply on a worker thread, and returns what the GUI thread should then run.
+    using Callback = std::function<void()>;
+    using Reader = std::function<Callback(const Reply&)>;
 
     Channel();
     ~Channel() override;
@@ -49,7 +49,7 @@ private:
     void send_next();
     void receive();
     void read(std::string text, Reader reader);
-    void post(Deed deed);
+    void post(Callback callback);
     void fail(const QString& cause);
 
     QTcpSocket socket_;

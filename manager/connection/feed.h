@@ -16,10 +16,10 @@ class Feed : public QObject {
 public:
     Feed(Channel& channel, Mirror& mirror);
 
-    // After an order, whose effect the user waits to see.
+    // To be called after a command, since the user is waiting to see its effect.
     void hurry();
 
-    // The list of all tasks is costly, so it is not kept current for nobody.
+    // The list of all tasks is costly, so it is only refreshed while something shows it.
     void set_watched(bool is_watched) { is_watched_ = is_watched; }
 
 Q_SIGNALS:

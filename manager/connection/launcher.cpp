@@ -37,7 +37,7 @@ void Launcher::start(Kind kind) {
     session_.connect_to(computer);
 }
 
-// Drivers write warnings there too. The client's last words begin with its name.
+// Drivers write warnings there too. The client's own fatal error begins with its name.
 void Launcher::check() {
     if (session_.is_connected()) return checks_.stop();
     QFile errors{errors_file_};

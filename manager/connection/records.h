@@ -195,7 +195,7 @@ struct TaskList {
     QHash<QString, std::size_t> places;  // by key
 };
 
-// How Divvy stands with its cc_config.xml.
+// Whether Divvy's cc_config.xml has errors, or edits that it has not read yet.
 struct ConfigStatus {
     bool is_edited = false;  // since it was read
     QStringList errors;

@@ -1,4 +1,4 @@
-// The manager's hold on one client. It connects, and connects again, by itself.
+// The manager's session with one client. It connects and reconnects by itself.
 #pragma once
 
 #include <memory>

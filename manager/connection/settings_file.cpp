@@ -25,7 +25,7 @@ Result<std::string> checked(const SettingsFile& file, const std::string& text) {
 void write_settings(Session& session, const SettingsFile& file, const std::string& text,
                     const Done& done) {
     const auto finish = [done](const Reply& reply) { done(reply.map([](const XmlDocument&) {})); };
-    // Stock BOINC takes white space for a text.
+    // Stock BOINC would take mere white space for the file's content.
     const std::string call =
         fmt::format("<{0}>{1}{2}</{0}>\n", file.set_name, file.set_arguments,
                     trim(text).empty() ? "" : '\n' + std::string{trim(text)} + '\n');

@@ -98,7 +98,7 @@ QString facts_of(const GpuReport& gpu) {
     return facts.join("  ·  ");
 }
 
-// The client's reasons speak of XML, which the switch beside this text takes care of.
+// The client's reasons name XML options. Here the switch beside the text sets those instead.
 QString why_unused(const GpuReport& gpu) {
     const QString reason = qt(gpu.unused_because);
     const QString better = reason.section("less capable than ", 1).section(';', 0, 0);

@@ -1,4 +1,4 @@
-// In words: how a task, project, transfer or the whole client stands, and why.
+// The status of a task, project, transfer or the whole client in words, with its reason.
 #pragma once
 
 #include "connection/records.h"

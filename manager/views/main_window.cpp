@@ -130,7 +130,7 @@ void MainWindow::count_notices() {
     Time latest = seen;
     int unseen = 0;
     for (const NoticeRow& notice : desk_.client()->notices) {
-        // Old news arrives again with each start, and a server's date may be in the future.
+        // Old notices arrive again with each start, and a server's date may be in the future.
         const Time dated = std::min(notice.created, notice.arrived);
         latest = std::max(latest, dated);
         if (dated > seen) ++unseen;

@@ -1,5 +1,4 @@
-#include "cli/output/gpu_json.h"
-
+#include "cli/output/as_json.h"
 #include "cli/output/json.h"
 #include "view/gpu_text.h"
 

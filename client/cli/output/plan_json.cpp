@@ -1,5 +1,4 @@
-#include "cli/output/plan_json.h"
-
+#include "cli/output/as_json.h"
 #include "cli/output/json.h"
 
 namespace divvy {

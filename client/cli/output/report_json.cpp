@@ -1,5 +1,4 @@
-#include "cli/output/report_json.h"
-
+#include "cli/output/as_json.h"
 #include "cli/output/json.h"
 #include "model/base/overloaded.h"
 

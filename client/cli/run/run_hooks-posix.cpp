@@ -9,7 +9,7 @@ std::string_view hooked_graphics_apis() {
 
 void add_frame_hooks(Environment& environment) {
     preload(environment, gate::library::frames);
-    // Vulkan's loader looks for layers below each of these, and setting them ends their default.
+    // Vulkan's loader looks for layers below each of these, and setting one replaces its default.
     if (environment_value("XDG_DATA_DIRS").empty())
         environment["XDG_DATA_DIRS"] = "/usr/local/share:/usr/share";
     put_first(environment, "XDG_DATA_DIRS", helper_path("").parent_path().string());

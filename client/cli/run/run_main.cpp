@@ -49,7 +49,7 @@ int run(std::span<char*> words) {
     if (next_is("--")) words = words.subspan(1);
     if (words.empty()) return complain("no program was given; see divvy-run --help", 1);
 
-    // As a shell answers for a program that it cannot run.
+    // These are the exit statuses that a shell gives for a program that it cannot run.
     return complain(become(words, frame_environment(*port)).error(), 127);
 }
 

@@ -187,7 +187,7 @@ Parsed<Preferences> read_web_preferences(std::string_view bytes, std::string_vie
     return result;
 }
 
-// A web site passes on preferences that it got elsewhere with their origin, which then stands.
+// Preferences that a web site got from another already name their source, and that is kept.
 std::string write_web_preferences(std::string_view content, const std::string& source,
                                   const std::string& scheduler) {
     XmlWriter out{root_name};
@@ -238,7 +238,7 @@ void write_preferences(XmlWriter& out, const Preferences& preferences) {
     out.field("daily_xfer_period_days", preferences.quota_days);
     write_timetables(out, preferences);
     out.field("override_file_present", preferences.has_override);
-    // Managers show these, so they are given as what Divvy does.
+    // Divvy ignores these. Managers show them, so they get the values that match its behaviour.
     out.field("vm_max_used_pct", 100.0);
     for (const char* name : {"battery_charge_min_pct", "battery_max_temperature"})
         out.field(name, 0.0);

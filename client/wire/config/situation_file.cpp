@@ -72,8 +72,7 @@ AppDescription read_app(const XmlElement& block, Problems& problems) {
                        .queued = in.integer("queued", 0, 100'000).value_or(0),
                        .done = in.percent("done_percent").value_or(Share{}),
                        .line = block.line()};
-    if (const std::optional<double> gpus = in.number("gpus", 0.01, 64))
-        app.gpus = Share::from_fraction(*gpus);
+    app.gpus = in.get<Share>("gpus", takes::number(0.01, 64));
     if (app.most_mixed && !(app.least_mixed && app.least_mixed <= app.most_mixed)) {
         in.reject(block.child("most_mixed_minutes"), "no less than a <mixed_minutes> beside it");
     }

@@ -47,7 +47,7 @@ void write_pauses(XmlWriter& out, const Project& project, Time now) {
     }
 }
 
-// The lower, the more it has had beyond its share.
+// BOINC's scheduling priority: it is lower the more the project's REC exceeds its resource share.
 double priority_of(const Project& project, const State& state) {
     double work = 0;
     double shares = 0;
@@ -83,7 +83,7 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     out.field("sched_priority", priority_of(project, state));
     if (!project.user_info.venue.empty()) out.field("venue", project.user_info.venue);
     out.field("project_dir", activity.folder);
-    // Divvy has no use for these, but some readers want them.
+    // Divvy has no use for these, but some RPC libraries require them.
     out.text("symstore", "");
     for (const char* name : {"master_fetch_failures", "send_time_stats_log"}) out.field(name, 0);
     for (const char* name : {"desired_disk_usage", "project_files_downloaded_time"})

@@ -16,7 +16,7 @@
 
 namespace divvy {
 
-// BOINC's number, or 0.
+// BOINC's SUSPEND_REASON code, or 0 if nothing is suspended.
 int suspend_reason(const std::optional<Wait>& suspension);
 
 void write_server_version(XmlWriter& out);

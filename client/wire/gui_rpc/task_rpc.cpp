@@ -55,7 +55,7 @@ auto facts_of(const Task& task) {
 
 }  // namespace
 
-// A long queue is mostly the same again, and copying is much faster than writing.
+// Neighbouring tasks mostly share these fields, and copying the text is faster than formatting it.
 void ResultWriter::write_facts(const Task& task, const TaskActivity& activity) {
     if (last_ != nullptr && facts_of(*last_) == facts_of(task))
         return out_.repeat(facts_begin_, facts_end_);

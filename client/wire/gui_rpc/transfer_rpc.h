@@ -12,7 +12,7 @@ namespace divvy {
 struct TransferProgress {
     Direction direction = Direction::download;
     Bytes done;
-    // These are of the present try, if there is one.
+    // These describe the current attempt, if there is one.
     std::string url;
     Bytes offset;
     std::optional<Seconds> duration;

@@ -63,7 +63,7 @@ Result<std::string> with_card_switched(const std::string& cc_config, const GpuRe
     }
     set_ignored(*draft, gpu, !is_on);
     for (const GpuReport& other : all) {
-        // It was left out for this one, and would take its place.
+        // A card that was unused only because this one is better would otherwise come into use.
         const bool was_outclassed =
             other.type == gpu.type && contains(other.unused_because, "less capable");
         if (!is_on && was_outclassed) set_ignored(*draft, other, true);

@@ -39,7 +39,7 @@ std::optional<double> Amount::shown(const std::string& text) const {
     return *number > 1 ? 1 / *number : std::floor(1.0001 / *number);
 }
 
-// A reciprocal is rounded down, so that so many tasks fit.
+// A reciprocal is rounded down, so that this number of tasks still fits on one GPU.
 std::string Amount::written(double number) const {
     return fmt::format("{:.12g}",
                        is_reciprocal ? std::floor(10'000 / number) / 10'000 : number * scale);

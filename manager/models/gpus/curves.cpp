@@ -13,7 +13,7 @@ double x_of(Time time) {
     return 1000 * time.time_since_epoch().count();
 }
 
-// A level stretch needs only its ends.
+// A horizontal part of a curve needs only its two end points.
 void add_point(QList<QPointF>& points, QPointF point) {
     const qsizetype count = points.size();
     if (count >= 2 && points[count - 1].y() == point.y() && points[count - 2].y() == point.y())
@@ -102,7 +102,7 @@ Curve curve_of(const CreditHistory& history, int measure) {
     return curve;
 }
 
-// A project's last figure stands until it gives another.
+// A project's last credit figure is repeated until it reports another.
 Curve total_of(const std::vector<Curve>& curves) {
     std::map<double, double> changes;
     for (const Curve& curve : curves) {

@@ -39,7 +39,7 @@ struct Sliders {
     // With the percentages scaled down together until they fit BOINC's part.
     Sliders fitted() const;
 
-    // Stops at the room that there is.
+    // The percentage is capped at what the other projects leave.
     Sliders with_percent(const std::string& url, std::optional<Share> percent) const;
 
     friend bool operator==(const Sliders&, const Sliders&) = default;

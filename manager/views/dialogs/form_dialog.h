@@ -21,7 +21,7 @@ public:
     // An empty text takes it back. Either way the dialog can be used again.
     void object(const QString& text);
 
-    // Waits for what it gives to be called, and then closes or objects.
+    // Returns a callback. The dialog waits for that, and then closes or shows the error.
     Done waiting();
 
     Handler on_ok;

@@ -7,7 +7,7 @@
 
 namespace divvy::manager {
 
-// Its title says how the activity stands.
+// Its title shows the activity's current status.
 QMenu* mode_menu(Session& session, Activity activity, QWidget* parent);
 
 // Stops the activity for an hour, or ends that.

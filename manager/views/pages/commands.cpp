@@ -40,9 +40,9 @@ Commands::Commands(Desk desk, QSettings& settings, QMainWindow* window)
     review();
 }
 
-QAction* Commands::client_command(const QString& text, const Handler& deed,
+QAction* Commands::client_command(const QString& text, const Handler& handler,
                                   const QKeySequence& keys) {
-    return needing_client_.emplace_back(action(text, this, deed, keys));
+    return needing_client_.emplace_back(action(text, this, handler, keys));
 }
 
 Handler Commands::ordering(std::initializer_list<const char*> names) {

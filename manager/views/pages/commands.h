@@ -23,7 +23,7 @@ public:
 
 private:
     // One that is greyed out without a connection.
-    QAction* client_command(const QString& text, const Handler& deed,
+    QAction* client_command(const QString& text, const Handler& handler,
                             const QKeySequence& keys = {});
     Handler ordering(std::initializer_list<const char*> names);
 

@@ -70,13 +70,13 @@ QMenu* ListPage::sorting_menu() {
     return menu;
 }
 
-QAction* ListPage::add_command(const QString& text, const Handler& deed,
+QAction* ListPage::add_command(const QString& text, const Handler& handler,
                                const std::function<bool()>& applies, const QKeySequence& keys,
                                Use use) {
-    const Handler checked_deed = [deed, applies] {
-        if (applies()) deed();
+    const Handler checked_handler = [handler, applies] {
+        if (applies()) handler();
     };
-    QAction* const command = action(text, this, checked_deed, keys);
+    QAction* const command = action(text, this, checked_handler, keys);
     command->setShortcutContext(Qt::WidgetShortcut);
     command->setEnabled(false);
     // Copying and sorting stay last.
@@ -87,12 +87,12 @@ QAction* ListPage::add_command(const QString& text, const Handler& deed,
     return command;
 }
 
-void ListPage::add_to_bar(QAction* deed) {
-    bar_->addAction(deed);
-    auto* const tool = static_cast<QToolButton*>(bar_->widgetForAction(deed));
+void ListPage::add_to_bar(QAction* command) {
+    bar_->addAction(command);
+    auto* const tool = static_cast<QToolButton*>(bar_->widgetForAction(command));
     tool->setFocusPolicy(Qt::TabFocus);
     tool->setAutoRaise(false);
-    if (deed->menu() != nullptr) tool->setPopupMode(QToolButton::InstantPopup);
+    if (command->menu() != nullptr) tool->setPopupMode(QToolButton::InstantPopup);
 }
 
 void ListPage::add_filter(QWidget* filter) {

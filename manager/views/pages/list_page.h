@@ -19,11 +19,11 @@ protected:
     // In the table's context menu and, unless it is `rare`, in the bar. `applies` is asked
     // whenever the rows or the selection change.
     enum class Use { common, rare };
-    QAction* add_command(const QString& text, const Handler& deed,
+    QAction* add_command(const QString& text, const Handler& handler,
                          const std::function<bool()>& applies, const QKeySequence& keys = {},
                          Use use = Use::common);
 
-    void add_to_bar(QAction* deed);
+    void add_to_bar(QAction* command);
     void add_filter(QWidget* filter);
     void review_commands();
 
@@ -61,7 +61,7 @@ protected:
             [this, test] { return view_->selected_rows().size() == 1 && !selected(test).empty(); };
     }
 
-    // Gives the deed of making the call for each of the rows.
+    // Returns a function that makes the call for each of the rows.
     Handler ordering(std::string_view call, const Rows<Row>& rows) const {
         return [this, call, rows] {
             std::vector<std::string> calls;

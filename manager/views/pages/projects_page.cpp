@@ -93,13 +93,13 @@ private:
         }
     }
 
-    void drop_work(const QString& question, const QString& deed, std::string_view call,
+    void drop_work(const QString& question, const QString& verb, std::string_view call,
                    const Test& test) {
         const Rows<ProjectRow> projects = selected(test);
         QStringList names;
         for (const auto& project : projects) names << project->name;
         confirm(this, question.arg(names.join(", ")),
-                Tr::tr("Tasks that have not been reported are lost."), deed,
+                Tr::tr("Tasks that have not been reported are lost."), verb,
                 ordering(call, projects));
     }
 

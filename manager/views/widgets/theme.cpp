@@ -33,7 +33,7 @@ public:
         return type == CT_ToolButton ? usual + QSize{10, 4} : usual;
     }
 
-    // Fusion's outline is lost on a dark ground.
+    // The outline that Qt's Fusion style draws is invisible on a dark background.
     void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
                        const QWidget* widget) const override {
         QProxyStyle::drawPrimitive(element, option, painter, widget);

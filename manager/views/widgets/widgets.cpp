@@ -72,14 +72,14 @@ QPushButton* button(const QString& text, const Handler& on_click) {
     return made;
 }
 
-QPushButton* button_for(QAction* deed) {
-    QPushButton* const made = button({}, [deed] { deed->trigger(); });
-    const auto follow = [made, deed] {
-        made->setText(caption(deed->iconText()));
-        made->setToolTip(tool_tip(deed->toolTip()));
-        made->setEnabled(deed->isEnabled());
+QPushButton* button_for(QAction* command) {
+    QPushButton* const made = button({}, [command] { command->trigger(); });
+    const auto follow = [made, command] {
+        made->setText(caption(command->iconText()));
+        made->setToolTip(tool_tip(command->toolTip()));
+        made->setEnabled(command->isEnabled());
     };
-    QObject::connect(deed, &QAction::changed, made, follow);
+    QObject::connect(command, &QAction::changed, made, follow);
     follow();
     return made;
 }
@@ -116,11 +116,11 @@ void present(QDialog* dialog) {
 }
 
 void confirm(QWidget* parent, const QString& question, const QString& consequence,
-             const QString& deed, const Handler& on_yes) {
-    auto* const box = new QMessageBox{QMessageBox::Warning, deed, {}, QMessageBox::Cancel, parent};
+             const QString& verb, const Handler& on_yes) {
+    auto* const box = new QMessageBox{QMessageBox::Warning, verb, {}, QMessageBox::Cancel, parent};
     box->setTextFormat(Qt::PlainText);
     box->setText(question + "\n\n" + consequence);
-    QObject::connect(box->addButton(deed, QMessageBox::DestructiveRole), &QPushButton::clicked,
+    QObject::connect(box->addButton(verb, QMessageBox::DestructiveRole), &QPushButton::clicked,
                      parent, on_yes);
     box->setDefaultButton(QMessageBox::Cancel);
     present(box);

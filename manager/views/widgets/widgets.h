@@ -23,7 +23,7 @@ QComboBox* choice_box(const QString& name, const QStringList& choices = {});
 QWidget* swatch(const QColor& colour);
 
 QPushButton* button(const QString& text, const Handler& on_click);
-QPushButton* button_for(QAction* deed);
+QPushButton* button_for(QAction* command);
 QAction* action(const QString& text, QObject* parent, const Handler& on_trigger,
                 const QKeySequence& keys = {});
 
@@ -39,7 +39,7 @@ void remove_children(QWidget* widget);
 void present(QDialog* dialog);
 
 void confirm(QWidget* parent, const QString& question, const QString& consequence,
-             const QString& deed, const Handler& on_yes);
+             const QString& verb, const Handler& on_yes);
 void show_properties(QWidget* parent, const QString& title, const Properties& properties);
 
 // Does nothing with a URL that is not http or https.
