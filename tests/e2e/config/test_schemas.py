@@ -108,9 +108,9 @@ def names_in_source(*patterns):
 @pytest.mark.parametrize("schema", [*PAGES, "app_info"])
 def test_a_reader_knows_the_elements_of_its_schema_and_no_others(schema, complaints):
     paths = {each.path for each in elements_of(schema)}
-    names = names_in_source("client/wire/*/*.cpp", "client/wire/*/*.h", "client/model/config/*.h") | {
-        path[-1] for path in paths
-    }
+    names = names_in_source(
+        "client/wire/*/*.cpp", "client/wire/*/*.h", "client/model/config/*.h"
+    ) | {path[-1] for path in paths}
     for parent in {path[:-1] for path in paths} - {()}:
         text = nested(parent, "".join(f"<{name}/>" for name in names))
         unknown = {m[1] for each in complaints(schema, text) if (m := UNKNOWN.match(each))}
