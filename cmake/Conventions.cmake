@@ -17,9 +17,11 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16 CACHE STRING "How many files, or 0 for all o
 # Files that call the system come in pairs, as NAME-${os}.cpp.
 if(WIN32)
     set(os win32)
+    set(other_os posix)
     add_compile_definitions(NOMINMAX WIN32_LEAN_AND_MEAN UNICODE _WIN32_WINNT=0x0A00)
 else()
     set(os posix)
+    set(other_os win32)
     add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-ffunction-sections>)
     add_link_options(LINKER:--gc-sections,--as-needed)
 endif()
@@ -59,4 +61,14 @@ function(divvy_helper target)
     set_target_properties(${target} PROPERTIES
         RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/divvy
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/divvy)
+endfunction()
+
+# A library of this system's sources in the current folder and below, less those that match one of
+# the further arguments.
+function(divvy_library target)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+    foreach(pattern "${other_os}.cpp$" ${ARGN})
+        list(FILTER sources EXCLUDE REGEX ${pattern})
+    endforeach()
+    add_library(${target} STATIC ${sources})
 endfunction()

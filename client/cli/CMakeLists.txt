@@ -1,19 +1,4 @@
-add_library(divvy_cli STATIC
-    check_command.cpp
-    client_commands.cpp
-    command_line.cpp
-    help.cpp
-    option_values.cpp
-    output/check_text.cpp
-    output/gpu_json.cpp
-    output/plan_json.cpp
-    output/report_json.cpp
-    output/timeline_svg.cpp
-    overview_query.cpp
-    password.cpp
-    simulate_command.cpp
-    top_command.cpp
-    vocabulary.cpp)
+divvy_library(divvy_cli "^run/" "^main.cpp")
 target_link_libraries(divvy_cli PUBLIC divvy_boinccmd divvy_host divvy_view
     PRIVATE divvy_check divvy_gpu divvy_sim nlohmann_json::nlohmann_json)
 

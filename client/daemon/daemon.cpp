@@ -154,7 +154,9 @@ void Daemon::decide() {
 
 void Daemon::wind_up() {
     has_changed_ = false;
-    if (!runner_.is_idle() || loop_.has_background_work()) return;
+    if (!runner_.is_idle()) return;
+    if (loop_.has_background_work())
+        return replan_timer_.after(Seconds{0.02}, [this] { replan(); });
     if (aborts_tasks_ && !reports_end_) {
         reports_end_ = steady_clock() + last_reports_patience;
         for (const Project& project : state().projects) {

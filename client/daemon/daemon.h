@@ -31,8 +31,6 @@ public:
 
     bool is_shutting_down() const { return is_shutting_down_; }
 
-    void plan_again(When when);
-
     // Each of these two first catches up with any change.
     const Decisions& decisions();
     std::vector<GpuReport> gpu_reports();
@@ -63,6 +61,7 @@ public:
 
 private:
     Result<> load();
+    void plan_again(When when);
     void note_clock_jump();
     void replan();
     void decide();

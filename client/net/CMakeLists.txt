@@ -1,12 +1,4 @@
-add_library(divvy_net STATIC
-    event_loop.cpp
-    http.cpp
-    http_exchange.cpp
-    rpc_connection.cpp
-    rpc_framing.cpp
-    rpc_link.cpp
-    rpc_socket.cpp
-    system-${os}.cpp)
+divvy_library(divvy_net)
 target_link_libraries(divvy_net PUBLIC divvy_model PRIVATE CURL::libcurl Threads::Threads)
 target_include_directories(divvy_net SYSTEM PRIVATE ${ASIO_INCLUDE_DIR})
 

@@ -9,7 +9,6 @@
 #include <list>
 
 #include "net/rpc_link.h"
-#include "net/system.h"
 
 namespace divvy {
 namespace {

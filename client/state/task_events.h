@@ -38,6 +38,7 @@ struct Launched {
 // Without a cause it is not put off, as when the plan has changed or the disk is to blame.
 struct NotLaunched {
     std::string cause;
+    SlotContents slot;
 };
 
 struct Worked {

@@ -43,7 +43,7 @@ void note_launch(TaskChange& change, const Launched& event) {
 void put_off(TaskChange& change, const NotLaunched& event) {
     constexpr Seconds start_retry{60};
     if (const auto* running = std::get_if<Running>(&change.task.state)) {
-        if (running->aborted) return abort_now(change, {*running->aborted});
+        if (running->aborted) return abort_now(change, {*running->aborted, event.slot});
         rewind(change);
     }
     change.effects.replan = When::now;

@@ -1,9 +1,2 @@
-add_library(divvy_view STATIC
-    explanation_text.cpp
-    gpu_text.cpp
-    history_text.cpp
-    overview_text.cpp
-    screen.cpp
-    simulation_text.cpp
-    style.cpp)
+divvy_library(divvy_view)
 target_link_libraries(divvy_view PUBLIC divvy_model)

@@ -1,47 +1,4 @@
-add_library(divvy_wire STATIC
-    app/app_messages.cpp
-    app/device_report.cpp
-    app/init_data.cpp
-    config/app_config_file.cpp
-    config/app_info.cpp
-    config/cc_config.cpp
-    config/gpu_partition.cpp
-    config/policy_edit.cpp
-    config/preferences.cpp
-    config/schemas.cpp
-    config/settings_reader.cpp
-    config/situation_file.cpp
-    config/unparsed_elements.cpp
-    gui_rpc/explanation_rpc.cpp
-    gui_rpc/gpu_rpc.cpp
-    gui_rpc/project_rpc.cpp
-    gui_rpc/status_rpc.cpp
-    gui_rpc/task_rpc.cpp
-    gui_rpc/transfer_rpc.cpp
-    records/ciphers-${os}.cpp
-    records/crypto.cpp
-    records/histories.cpp
-    records/host_info.cpp
-    records/notices.cpp
-    records/records.cpp
-    server/account_manager.cpp
-    server/scheduler_reply.cpp
-    server/scheduler_request.cpp
-    server/upload.cpp
-    state/account_file.cpp
-    state/coproc_info.cpp
-    state/gpu_history_file.cpp
-    state/hang_file.cpp
-    state/journal.cpp
-    state/learned_file.cpp
-    state/retry_file.cpp
-    state/slot_gpus.cpp
-    state/state_file.cpp
-    xml/record_reader.cpp
-    xml/xml.cpp
-    xml/xml_edit.cpp
-    xml/xml_tags.cpp
-    xml/xml_writer.cpp)
+divvy_library(divvy_wire)
 target_link_libraries(divvy_wire PUBLIC divvy_model PRIVATE pugixml::pugixml)
 if(WIN32)
     target_link_libraries(divvy_wire PRIVATE advapi32 bcrypt)

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "daemon/core/disk_use.h"
 #include "datadir/project_files.h"
 #include "host/computer/cpu_allowance.h"
 #include "host/computer/host_facts.h"
@@ -157,7 +156,7 @@ void Settings::read_preferences() {
     log_.report(load_preferences(store_.dir(), store_.state(), inputs_.edit().preferences));
     for (const char* file : {web_preferences_file, own_preferences_file})
         log_.withdraw_mended(file, before);
-    measure_disk(store_.edit(Change::measurement), store_.dir());
+    store_.measure_disk();
 }
 
 // A date in the future would keep every later change out.

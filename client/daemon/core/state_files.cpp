@@ -1,6 +1,5 @@
 #include "daemon/core/state_files.h"
 
-#include "daemon/core/clock.h"
 #include "host/system/files.h"
 #include "host/system/memory.h"
 #include "state/gpu/fallback.h"

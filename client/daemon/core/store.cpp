@@ -3,16 +3,39 @@
 #include "daemon/core/slot_files.h"
 #include "daemon/core/trickles.h"
 #include "host/app/slot.h"
+#include "host/computer/host_facts.h"
 #include "model/base/names.h"
 #include "wire/app/app_messages.h"
 
 namespace divvy {
 
 State& Store::edit(Change change) {
-    if (change == Change::statistic || change == Change::setting) save_soon();
+    if (change == Change::statistic) save_soon();
     if (change == Change::circumstance || change == Change::setting) replan_(When::now);
-    if (change == Change::setting) has_unsaved_setting_ = true;
+    if (change == Change::setting) {
+        has_new_setting_ = true;
+        save_timer_.after(Seconds{0}, [this] { save_or_pause(); });
+    }
     return state_;
+}
+
+Result<> Store::commit(const std::function<Result<>()>& command) {
+    has_new_setting_ = false;
+    return command().and_then([&] { return has_new_setting_ ? save() : Result<>{}; });
+}
+
+void Store::measure_disk(Change change) {
+    State& state = edit(change);
+    refresh_host(state.host, dir_.root());
+    state.disk_used = {};
+    for (Project& project : state.projects) {
+        project.disk_used = size_of_folder(dir_.project(project.url));
+        for (const Task& task : project.tasks) {
+            if (task.progress())
+                project.disk_used += size_of_folder(dir_.slot(task.progress()->slot));
+        }
+        state.disk_used += project.disk_used;
+    }
 }
 
 void Store::perform(const Effects& effects) {
@@ -75,7 +98,7 @@ void Store::log_job(const TaskId& id) {
 Result<> Store::save() {
     return files_.save().map([&] {
         save_timer_.cancel();
-        has_unsaved_setting_ = false;
+        has_new_setting_ = false;
     });
 }
 

@@ -16,7 +16,7 @@ enum class Change {
     measurement,   // it goes with the next save, and plans see it when they next come
     statistic,     // it is stored within a minute
     circumstance,  // it needs a new plan
-    setting,       // it needs both, and a GUI RPC stores it before it answers
+    setting,       // it needs a new plan, and is stored once the current event is handled
 };
 
 class Store {
@@ -51,8 +51,11 @@ public:
     State& edit(Change change);
     Project& edit(Change change, const std::string& url) { return *edit(change).project(url); }
 
-    // Stores the settings that are not stored yet.
-    Result<> commit() { return has_unsaved_setting_ ? save() : Result<>{}; }
+    // Walks the projects' folders and the slots.
+    void measure_disk(Change change = Change::measurement);
+
+    // Runs a user's command, and stores what it has set before saying that it has succeeded.
+    Result<> commit(const std::function<Result<>()>& command);
     // At once if the state file alone does not give what was loaded, and otherwise soon.
     void save_after_loading();
     Result<> save();
@@ -72,7 +75,7 @@ private:
     StateFiles files_;
     DiskWatch disk_;
     Timer save_timer_;
-    bool has_unsaved_setting_ = false;
+    bool has_new_setting_ = false;
 };
 
 }  // namespace divvy

@@ -1,7 +1,5 @@
 #include "daemon/gpu/enforcer.h"
 
-#include <algorithm>
-
 #include "gate/environment.h"
 #include "state/gpu/fallback.h"
 

@@ -65,7 +65,6 @@ void RpcAccess::look_up(const std::vector<std::string>& hosts) {
             addresses_ = std::move(found);
             is_looking_up_ = false;
             next_look_up_ = steady_clock() + look_up_interval;
-            on_idle_();
         });
 }
 

@@ -19,15 +19,9 @@ Result<std::string> load_rpc_password(const DataDir& dir, Log& log);
 
 class RpcAccess {
 public:
-    // `on_idle` is told when a look-up has ended, which an exit waits for.
     RpcAccess(EventLoop& loop, Log& log, const DataDir& dir, const Options& options,
-              std::string password, Handler on_idle)
-        : loop_{loop},
-          log_{log},
-          dir_{dir},
-          options_{options},
-          password_{std::move(password)},
-          on_idle_{std::move(on_idle)} {}
+              std::string password)
+        : loop_{loop}, log_{log}, dir_{dir}, options_{options}, password_{std::move(password)} {}
 
     // Reads remote_hosts.cfg, and says whether any other computer may connect.
     bool read_settings();
@@ -59,7 +53,6 @@ private:
     const DataDir& dir_;
     const Options& options_;
     std::string password_;
-    Handler on_idle_;
     std::map<std::string, std::vector<std::string>> addresses_;  // by each listed host
     Seconds next_look_up_{};
     Seconds next_complaint_{};

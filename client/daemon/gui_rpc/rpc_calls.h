@@ -23,7 +23,7 @@ struct RpcCall {
 // Makes an answer of a function that changes something and has nothing to say.
 template <auto Command>
 Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    Result<> done = Command(daemon, call).and_then([&] { return daemon.store().commit(); });
+    Result<> done = daemon.store().commit([&] { return Command(daemon, call); });
     reply.flag("success", done.has_value());
     return done;
 }

@@ -1,6 +1,5 @@
 // The GUI RPCs that read and write the user's settings files. As in stock BOINC, what is written
 // takes effect when the caller has it read.
-#include <algorithm>
 #include <array>
 
 #include "daemon/gui_rpc/rpc_calls.h"

@@ -1,7 +1,6 @@
 // The GUI RPCs that only show something.
 #include <array>
 
-#include "daemon/core/disk_use.h"
 #include "daemon/gui_rpc/rpc_calls.h"
 #include "daemon/gui_rpc/status_views.h"
 #include "model/base/text.h"
@@ -51,7 +50,7 @@ Result<> get_old_results(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& 
 }
 
 Result<> get_disk_usage(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    measure_disk(daemon.store().edit(Change::measurement), daemon.dir());
+    daemon.store().measure_disk();
     Bytes own;
     for (const Path& path : entries_of(daemon.dir().root()))
         own += size_of_file(path).value_or(Bytes{});

@@ -1,6 +1,5 @@
 #include "daemon/gui_rpc/status_views.h"
 
-#include "model/base/text.h"
 #include "plan/explain.h"
 #include "plan/limits/capacity.h"
 #include "plan/limits/suspend_reasons.h"

@@ -1,11 +1,8 @@
 #include "daemon/gui_rpc/subscriptions.h"
 
-#include <algorithm>
-
 #include "daemon/gui_rpc/status_views.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/gui_rpc/rpc.h"
-#include "wire/gui_rpc/status_rpc.h"
 
 namespace divvy {
 namespace {

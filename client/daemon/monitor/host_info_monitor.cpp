@@ -1,6 +1,5 @@
 #include "daemon/monitor/host_info_monitor.h"
 
-#include "daemon/core/disk_use.h"
 #include "host/computer/cpu_benchmark.h"
 #include "host/computer/host_facts.h"
 #include "plan/limits/capacity.h"
@@ -74,7 +73,7 @@ void HostInfoMonitor::look_around() {
         store_.edit(Change::circumstance).host.utc_offset = offset;
     if (++looks_ % looks_per_disk_check == 0 &&
         state.disk_used >= disk_for_projects(state, inputs_.preferences)) {
-        measure_disk(store_.edit(Change::circumstance), store_.dir());
+        store_.measure_disk(Change::circumstance);
     }
 }
 

@@ -164,7 +164,6 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     }
     feeds_.subscribe(manager.url, reply.manager.feeds);
     feeds_.show_all();
-    store_.perform({.save = When::now});
 }
 
 void AccountManagerLink::take_account(const AmAccount& account) {

@@ -1,6 +1,5 @@
 #include "daemon/projects/project_ops.h"
 
-#include "daemon/core/disk_use.h"
 #include "daemon/projects/projects.h"
 #include "state/project_events.h"
 #include "wire/config/app_config_file.h"
@@ -27,7 +26,7 @@ void ProjectOps::reset(const Project& project) {
         if (path.filename() != app_config_file && path.filename() != app_info_file)
             remove_path(path);
     }
-    measure_disk(store_.edit(Change::measurement), store_.dir());
+    store_.measure_disk();
 }
 
 // The job log is the user's record, and stays.
@@ -42,7 +41,7 @@ void ProjectOps::detach(const Project& project) {
         remove_path(dir.named(prefix, url, ".xml"));
     }
     if (is_safe_file_name(project_folder_name(url))) remove_path(dir.project(url));
-    measure_disk(store_.edit(Change::measurement), store_.dir());
+    store_.measure_disk();
 }
 
 void ProjectOps::detach_finished(bool has_told_manager) {

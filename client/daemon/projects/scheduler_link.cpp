@@ -3,20 +3,25 @@
 #include <algorithm>
 
 #include "daemon/core/clock.h"
-#include "daemon/core/disk_use.h"
 #include "daemon/core/trickles.h"
 #include "daemon/projects/projects.h"
-#include "daemon/projects/request_facts.h"
 #include "datadir/project_files.h"
+#include "host/system/files.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
+#include "plan/explain.h"
+#include "plan/gpu/gpu_choice.h"
+#include "plan/gpu/project_slices.h"
+#include "plan/limits/capacity.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
 #include "state/project_events.h"
+#include "state/rules/traffic.h"
 #include "wire/config/preferences.h"
 #include "wire/records/crypto.h"
 #include "wire/records/histories.h"
 #include "wire/server/scheduler_reply.h"
+#include "wire/server/scheduler_request.h"
 
 namespace divvy {
 namespace {
@@ -62,6 +67,35 @@ void settle_trickles(const DataDir& dir, Project& project, const std::map<Path, 
     }
 }
 
+std::string compose_request(const DataDir& dir, const World& world, const Project& project,
+                            const Contact& contact, std::span<const Trickle> trickles) {
+    const std::vector<Gpu> gpus = gpus_offered_to(project.url, world.gpus);
+    const std::vector<ProjectSlice> slices = slices_of(project, world);
+    const Bytes used = project.disk_used;
+    RequestFacts facts{
+        .state = world.state,
+        .project = project,
+        .options = world.config.options,
+        .preferences = world.preferences,
+        .contact = contact,
+        .gpus = gpus,
+        .slices = slices,
+        .trickles = trickles,
+        .disk_used_by_project = used,
+        .disk_for_project = disk_for_project(used, world.state, world.preferences),
+        .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),
+        .now = world.now};
+    if (project.job_log_wanted_since > 0) {
+        facts.job_log = read_tail(dir.job_log(project.url), longest_usual_file);
+    }
+    if (!project.wants_workload) return write_scheduler_request(facts);
+    const Forecast ahead = forecast(world);
+    facts.time_left = [&](const Project& owner, const Task& task) {
+        return time_left(owner, task, ahead, world.state);
+    };
+    return write_scheduler_request(facts);
+}
+
 }  // namespace
 
 void SchedulerLink::contact(const Contact& contact) {
@@ -103,7 +137,7 @@ void SchedulerLink::send_request(const Project& project, const Contact& contact)
     for (const auto& [path, trickle] : waiting) trickles.push_back(trickle);
     const std::size_t mirror =
         static_cast<std::size_t>(project.contact_failures) % project.scheduler_urls.size();
-    measure_disk(store_.edit(Change::measurement), store_.dir());
+    store_.measure_disk();
     const std::vector<Run> runs = runner_.runs();
     busy_[project.url] = http_.start(
         {.url = project.scheduler_urls[mirror],
@@ -152,7 +186,7 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
     store_.perform(collect_garbage(project, wall_clock()));
     // A server takes the same number again, but a lower one after a restart makes a new host.
     if (!state.disk_fault.empty()) project.rpc_seqno = std::min(project.rpc_seqno, seqno_before);
-    measure_disk(state, store_.dir());
+    store_.measure_disk();
     busy_.erase(project.url);
 }
 

@@ -81,8 +81,7 @@ Result<> run_daemon(Daemon& daemon, std::optional<RpcListener>& listener, const 
         const Result<std::string> password = load_rpc_password(daemon.dir(), daemon.log());
         if (!password) return error_of(password);
         serve(service.emplace(daemon, RpcAccess{daemon.loop(), daemon.log(), daemon.dir(),
-                                                daemon.inputs().config.options, *password,
-                                                [&] { daemon.plan_again(When::now); }}),
+                                                daemon.inputs().config.options, *password}),
               *listener);
     }
     const bool has_port = listener && listener->port() != 0;

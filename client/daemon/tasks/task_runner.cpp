@@ -7,7 +7,6 @@
 #include "daemon/core/trickles.h"
 #include "state/gpu/fallback.h"
 #include "state/lifecycle.h"
-#include "state/rules/accounting.h"
 #include "view/gpu_text.h"
 
 namespace divvy {
@@ -111,7 +110,9 @@ void TaskRunner::start(const Placement& placement) {
 }
 
 void TaskRunner::put_off(const TaskId& id, const std::string& cause) {
-    store_.send(id, task_event::NotLaunched{store_.disk().is_sound() ? cause : ""});
+    store_.send(id,
+                task_event::NotLaunched{store_.disk().is_sound() ? cause : "",
+                                        contents_of_slot(store_.dir(), *store_.state().task(id))});
 }
 
 void TaskRunner::launch(const Placement& placement, const Path& program) {

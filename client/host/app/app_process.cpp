@@ -3,7 +3,6 @@
 #include <sstream>
 #include <system_error>
 
-#include "host/app/keeper.h"
 #include "host/app/slot.h"
 #include "model/base/text.h"
 

@@ -13,7 +13,6 @@
 
 #include "host/computer/cpu_allowance.h"
 #include "host/process/child_process.h"
-#include "host/system/files.h"
 #include "model/base/text.h"
 
 namespace divvy {

@@ -5,7 +5,6 @@
 
 #include "plan/limits/suspend_reasons.h"
 #include "state/gpu/fp64.h"
-#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {

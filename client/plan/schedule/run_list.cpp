@@ -1,6 +1,5 @@
 #include "plan/schedule/run_list.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "plan/limits/capacity.h"

@@ -1,6 +1,5 @@
 #include "plan/work_fetch/shortfall.h"
 
-#include <algorithm>
 #include <cmath>
 #include <limits>
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "model/base/text.h"
-
 #include "model/config/option.h"
 
 namespace divvy {

@@ -4,7 +4,6 @@
 #include <array>
 #include <cctype>
 #include <map>
-#include <string>
 
 #include "model/base/text.h"
 

@@ -138,7 +138,7 @@ def test_the_messages_under_troubleshooting_are_the_programs_own():
 
 def test_each_code_of_a_waiting_task_or_an_unasked_project_is_listed():
     model = ROOT / "client/model"
-    waits = re.findall(r'code = "(\w+)"', (model / "plan/wait.h").read_text())
+    waits = re.findall(r'(?:say\(|return \{)\s*"(\w+)",', (model / "plan/wait.cpp").read_text())
     no_fetch = re.findall(r'\{"(\w+)", "', (model / "plan/no_fetch_reason.cpp").read_text())
     page = (DOCS / "reasons.md").read_text()
 
