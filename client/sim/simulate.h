@@ -6,7 +6,7 @@
 
 namespace divvy {
 
-// The same stage always gives the same report.
+// The same host always gives the same report.
 SimulationReport simulate(SimHost sim, Seconds length);
 
 }  // namespace divvy

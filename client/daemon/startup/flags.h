@@ -35,7 +35,7 @@ struct Flags {
     // Whether the client only does one thing, and exits.
     bool is_errand() const { return show_projects || !detach.empty() || !reset.empty(); }
 
-    // A flag holds whatever cc_config.xml says.
+    // A flag overrides cc_config.xml.
     void apply_to(Options& options) const;
 };
 

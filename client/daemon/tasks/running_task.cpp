@@ -80,7 +80,8 @@ void RunningTask::keep_to_cycle(bool has_gate) {
     cycle_.set(cycles && run_.phase == RunPhase::running ? assignment->cycle : std::nullopt);
 }
 
-// A mask that is not proved may hold all the same, and the task then pays for its limit twice.
+// A task whose mask is not proved is limited in time too. If the mask works all the same, the task
+// is limited twice over, so the GPU is then shared in time alone.
 void RunningTask::note_proof(const Enforcement& proved) {
     // The proof's own kernels end under the time gate a moment before the mask counts as proved.
     constexpr int looks_for_proof = 3;

@@ -12,7 +12,7 @@ struct Wording {
     std::string_view phrase;
 };
 
-// In the order of Refrain::Cause.
+// In the order of NoFetchReason::Cause.
 constexpr auto wordings = std::to_array<Wording>({
     {"no_account", "there is no account key"},
     {"network_suspended", "the network is suspended"},

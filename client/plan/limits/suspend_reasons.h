@@ -1,4 +1,4 @@
-// The rules that hold a task back whatever the devices are doing.
+// Why computing, the GPUs, the network or one task is suspended, whatever the devices are doing.
 #pragma once
 
 #include <optional>
@@ -23,16 +23,16 @@ SuspendReasons suspend_reasons_in(const World& world);
 // For what the user has not just asked for.
 bool may_use_network(const World& world);
 
-// On all tasks of one app version.
+// For all tasks of one app version.
 std::optional<Wait> suspend_reason_of(const Project& project, const AppVersion& version,
                                       const World& world);
 
-// On this task alone.
+// For this task alone.
 std::optional<Wait> suspend_reason_of(const Project& project, const Task& task, Time now);
 
 Activity activity_in(const World& world);
 
-// When one of the holds on computing next ends or begins by the clock.
+// When the clock next begins or ends a suspension.
 Time next_suspend_change(const World& world);
 Time next_network_suspend_change(const World& world);
 

@@ -24,7 +24,7 @@ TaskRetry& retry_for(State& state, const TaskId& id);
 // What the task starts with on that GPU, by its own earlier tries and by its app version's.
 Fallback fallback_for(const State& state, const TaskId& id, const Gpu& gpu, Time now);
 
-// Leaves the seat with the weakest of the GPU's mechanism, its project's and its fallback.
+// Leaves the assignment with the weakest of the GPU's mechanism, its project's and its fallback.
 void weaken(GpuAssignment& assignment, std::optional<EnforceWith> projects_choice);
 
 // Whether a mechanism keeps the task to some of the GPU's units, or has a part in its work.
