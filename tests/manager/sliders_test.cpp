@@ -1,6 +1,8 @@
 // The rules of the sliders, and the picture and words beside them.
 #include <gmock/gmock.h>
 
+#include <fmt/core.h>
+
 #include <random>
 
 #include "models/gpu_words.h"

@@ -6,6 +6,7 @@
 
 #include "daemon/core/clock.h"
 #include "daemon/core/disk_watch.h"
+#include "daemon/core/inputs.h"
 #include "daemon/core/state_files.h"
 #include "state/effects.h"
 

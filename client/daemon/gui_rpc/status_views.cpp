@@ -3,6 +3,7 @@
 #include "plan/explain.h"
 #include "plan/limits/capacity.h"
 #include "plan/limits/suspend_reasons.h"
+#include "state/lifecycle.h"
 #include "view/gpu_text.h"
 #include "wire/gui_rpc/status_rpc.h"
 #include "wire/gui_rpc/transfer_rpc.h"

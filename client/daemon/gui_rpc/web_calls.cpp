@@ -4,6 +4,7 @@
 #include <array>
 
 #include "model/base/boinc_codes.h"
+#include "model/base/names.h"
 #include "model/base/text.h"
 #include "wire/xml/record_reader.h"
 

@@ -1,5 +1,7 @@
 #include "state/gpu/fallback.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "model/base/boinc_codes.h"
