@@ -19,7 +19,7 @@ public:
         : loop_{loop}, store_{store}, inputs_{inputs} {}
 
     // The task's own, or else an empty one.
-    Result<int> slot_for(const Task& task) const;
+    Result<int> slot_for(const Task& wanting) const;
 
     // Meanwhile the task keeps its place. `then` is told where that now is, and whether it has
     // lost it.
