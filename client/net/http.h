@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -46,6 +47,9 @@ struct HttpResponse {
 // BOINC's number for why a request failed.
 int code_of(const HttpResponse& failed);
 
+class HttpExchange;
+
+// Joins libcurl's multi interface to the loop: curl says which sockets and which delay to wait for.
 class Http {
 public:
     using Id = std::uint64_t;
@@ -57,7 +61,7 @@ public:
     Http& operator=(const Http&) = delete;
 
     // For the requests that start from now on.
-    void set_options(const HttpOptions& options);
+    void set_options(const HttpOptions& options) { options_ = options; }
 
     // Bytes a second for all files together, at once. 0 is no limit.
     void limit_rates(const Traffic& rates);
@@ -73,8 +77,27 @@ public:
     void cancel(Id id);
 
 private:
-    class Multi;
-    std::unique_ptr<Multi> multi_;
+    struct Call {
+        std::unique_ptr<HttpExchange> exchange;
+        std::function<void(HttpResponse)> done;
+        Id id = 0;
+    };
+
+    void share_rates();
+    void watch(int socket, int wish);
+    void set_timer(long milliseconds);
+    void act(int socket, int event);
+
+    EventLoop& loop_;
+    std::string user_agent_;
+    std::function<void(const Traffic&)> on_traffic_;
+    HttpOptions options_;
+    Traffic rates_;
+    Id last_id_ = 0;
+    Timer timer_;
+    std::multimap<int, Watch> watches_;
+    std::map<void*, Call> calls_;  // by libcurl's easy handle
+    void* multi_ = nullptr;
 };
 
 }  // namespace divvy
