@@ -8,7 +8,7 @@
 #include "model/base/text.h"
 #include "view/local_time.h"
 #include "view/overview_text.h"
-#include "view/screen.h"
+#include "view/style.h"
 
 namespace divvy {
 namespace {

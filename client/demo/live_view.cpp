@@ -5,7 +5,7 @@
 #include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/gpu_text.h"
-#include "view/screen.h"
+#include "view/style.h"
 
 namespace divvy {
 namespace {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/text.h"
+
 namespace divvy {
 namespace {
 
@@ -20,6 +22,23 @@ void for_each_piece(std::string_view text, Visit visit) {
         visit(text.substr(0, length), !is_code);
         text.remove_prefix(length);
     }
+}
+
+// In characters, without colour codes.
+std::size_t visible_width(std::string_view text) {
+    std::size_t width = 0;
+    for_each_piece(text, [&](std::string_view, bool is_visible) { width += is_visible ? 1 : 0; });
+    return width;
+}
+
+// Keeps every colour code, so that what was switched on is switched off.
+std::string cut_to_width(std::string_view text, std::size_t width) {
+    std::string kept;
+    std::size_t used = 0;
+    for_each_piece(text, [&](std::string_view piece, bool is_visible) {
+        if (!is_visible || used++ < width) kept += piece;
+    });
+    return kept;
 }
 
 }  // namespace
@@ -39,21 +58,6 @@ std::string Style::filled(std::size_t index, std::string_view text) const {
 
 std::string Style::wrap(std::string_view code, std::string_view text) const {
     return colour ? fmt::format("\033[{}m{}\033[0m", code, text) : std::string{text};
-}
-
-std::size_t visible_width(std::string_view text) {
-    std::size_t width = 0;
-    for_each_piece(text, [&](std::string_view, bool is_visible) { width += is_visible ? 1 : 0; });
-    return width;
-}
-
-std::string cut_to_width(std::string_view text, std::size_t width) {
-    std::string kept;
-    std::size_t used = 0;
-    for_each_piece(text, [&](std::string_view piece, bool is_visible) {
-        if (!is_visible || used++ < width) kept += piece;
-    });
-    return kept;
 }
 
 void append(Strings& lines, const Strings& more, const char* indent) {
@@ -99,6 +103,15 @@ std::string progress_bar(double fraction, int width) {
     const auto done = static_cast<int>(bounded * width);
     return fmt::format("[{}{}] {:3.0f}%", std::string(done, '#'), std::string(width - done, '.'),
                        100 * bounded);
+}
+
+std::string screen_frame(Strings lines, int columns, int rows) {
+    constexpr std::string_view to_top = "\033[H";
+    constexpr std::string_view clear_line_end = "\033[K";
+    constexpr std::string_view clear_below = "\033[J";
+    lines.resize(std::min<std::size_t>(lines.size(), rows));
+    for (std::string& line : lines) line = cut_to_width(line, columns - 1).append(clear_line_end);
+    return fmt::format("{}{}{}", to_top, join(lines, "\n"), clear_below);
 }
 
 }  // namespace divvy

@@ -1,4 +1,4 @@
-// Colour and columns for text on a terminal.
+// Colour, columns and whole screens of text on a terminal.
 #pragma once
 
 #include <string>
@@ -25,12 +25,6 @@ private:
     std::string wrap(std::string_view code, std::string_view text) const;
 };
 
-// In characters, without colour codes.
-std::size_t visible_width(std::string_view text);
-
-// Keeps every colour code, so that what was switched on is switched off.
-std::string cut_to_width(std::string_view text, std::size_t width);
-
 // Cuts out the middle of plain text, as the names of tasks differ at their ends.
 std::string shortened(std::string_view text, std::size_t width);
 
@@ -43,5 +37,12 @@ void append(Strings& lines, const Strings& more, const char* indent = "");
 Strings align(const TextRows& rows);
 
 std::string progress_bar(double fraction, int width);
+
+// A screen of its own, without a cursor, on which wide characters cannot make a line wrap.
+inline constexpr std::string_view enter_screen = "\033[?1049h\033[?25l\033[?7l";
+inline constexpr std::string_view leave_screen = "\033[?7h\033[?25h\033[?1049l";
+
+// Writes over the last frame, so that nothing flickers. What does not fit is cut off.
+std::string screen_frame(Strings lines, int columns, int rows);
 
 }  // namespace divvy

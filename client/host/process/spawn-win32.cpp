@@ -72,13 +72,14 @@ private:
     std::vector<HANDLE> inherited_;
 };
 
-}  // namespace
-
+// Quotes the words so that the C runtime splits the line into the same ones.
 std::string command_line_of(std::span<const std::string> words) {
     std::vector<std::string> parts;
     for (const std::string& word : words) parts.push_back(quoted_word(word));
     return join(parts, " ");
 }
+
+}  // namespace
 
 tl::expected<Spawned, DWORD> spawn(const Spawn& launch) {
     std::wstring line = wide(command_line_of(launch.words));

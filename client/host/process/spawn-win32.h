@@ -45,7 +45,4 @@ Seconds cpu_time_of(HANDLE job);
 // Windows counts suspensions, so each needs its own resume.
 void set_process_stopped(HANDLE process, bool is_stopped);
 
-// Quotes the words so that the C runtime splits the line into the same ones.
-std::string command_line_of(std::span<const std::string> words);
-
 }  // namespace divvy

@@ -10,7 +10,6 @@
 #include <csignal>
 #include <cstdio>
 
-#include "host/process/child_process.h"
 #include "host/system/descriptor.h"
 
 namespace divvy {
@@ -55,10 +54,6 @@ std::optional<TerminalSize> terminal_size() {
     }
     return size.ws_col == 0 || size.ws_row == 0 ? TerminalSize{}
                                                 : TerminalSize{size.ws_col, size.ws_row};
-}
-
-bool wants_colour() {
-    return terminal_size() && environment_value("NO_COLOR").empty();
 }
 
 void show_now(std::string_view text) {

@@ -2,7 +2,6 @@
 
 #include <cstdio>
 
-#include "host/process/child_process.h"
 #include "host/system/win32.h"
 
 namespace divvy {
@@ -41,10 +40,6 @@ std::optional<TerminalSize> terminal_size() {
     }
     const SMALL_RECT& window = screen.srWindow;
     return TerminalSize{window.Right - window.Left + 1, window.Bottom - window.Top + 1};
-}
-
-bool wants_colour() {
-    return terminal_size() && environment_value("NO_COLOR").empty();
 }
 
 // A console has a code page of its own. The call fails for anything else.

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "model/base/units.h"
+#include "host/process/child_process.h"
 
 namespace divvy {
 
@@ -18,7 +18,9 @@ struct TerminalSize {
 std::optional<TerminalSize> terminal_size();
 
 // On a terminal, unless NO_COLOR is set.
-bool wants_colour();
+inline bool wants_colour() {
+    return terminal_size() && environment_value("NO_COLOR").empty();
+}
 
 // Writes to standard output, and flushes it.
 void show_now(std::string_view text);
