@@ -5,7 +5,7 @@
 #include "wire/records/crypto.h"
 #include "wire/state/coproc_info.h"
 #include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
+#include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
 
 namespace divvy {

@@ -31,12 +31,8 @@
 #include "wire/server/upload.h"
 #include "wire/state/account_file.h"
 #include "wire/state/coproc_info.h"
-#include "wire/state/gpu_history_file.h"
-#include "wire/state/hang_file.h"
 #include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
-#include "wire/state/retry_file.h"
-#include "wire/state/slot_gpus.h"
+#include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
 
 namespace divvy::fuzz {

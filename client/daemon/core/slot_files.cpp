@@ -3,7 +3,7 @@
 #include "host/app/slot.h"
 #include "model/base/text.h"
 #include "wire/app/app_messages.h"
-#include "wire/state/slot_gpus.h"
+#include "wire/state/own_files.h"
 
 namespace divvy {
 namespace {

@@ -5,11 +5,8 @@
 #include "state/gpu/fallback.h"
 #include "wire/records/crypto.h"
 #include "wire/records/histories.h"
-#include "wire/state/gpu_history_file.h"
-#include "wire/state/hang_file.h"
 #include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
-#include "wire/state/retry_file.h"
+#include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
 
 namespace divvy {
@@ -82,7 +79,7 @@ Result<> StateFiles::load_own(const std::string& name, auto read) {
     if (!path_exists(dir_ / name)) return {};
     const Result<std::string> text = read_file(dir_ / name);
     if (!text) return error_of(text);
-    const tl::expected<void, StoredError> taken = read(*text);
+    const Stored<> taken = read(*text);
     if (taken) return {};
     if (taken.error().fault == StoredFault::later_format) return failure("{}", taken.error().text);
     return keep_aside(name, taken.error().text);
@@ -94,13 +91,9 @@ Result<> StateFiles::load_own_files() {
             return read(text).map([&](const auto& found) { value = found; });
         };
     };
-    const auto read_history = [](const std::string& text) {
-        return read_gpu_history_file(text).map_error(
-            [](const std::string& cause) { return StoredError{.text = cause}; });
-    };
     Result<> done = load_own(hang_file, into(state_.hangs, read_hangs));
     if (done) done = load_own(retry_file, into(state_.retries, read_retries));
-    if (done) done = load_own(gpu_history_file, into(state_.gpu_history, read_history));
+    if (done) done = load_own(gpu_history_file, into(state_.gpu_history, read_gpu_history_file));
     if (done)
         done = load_own(learned_file,
                         [&](const std::string& text) { return read_learned(text, state_); });

@@ -82,7 +82,9 @@ Result<> get_statistics(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& r
 }
 
 Result<> get_daily_xfer_history(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    reply.record(traffic_history_root, daemon.state().traffic, write_traffic_history);
+    reply.open(traffic_history_root);
+    write_traffic_history(reply, daemon.state().traffic);
+    reply.close();
     return {};
 }
 

@@ -6,7 +6,6 @@
 #include "state/lifecycle.h"
 #include "view/gpu_text.h"
 #include "wire/gui_rpc/status_rpc.h"
-#include "wire/gui_rpc/transfer_rpc.h"
 #include "wire/records/host_info.h"
 
 namespace divvy {

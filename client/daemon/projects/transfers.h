@@ -12,7 +12,7 @@
 #include "daemon/projects/download_check.h"
 #include "net/http.h"
 #include "state/file_transitions.h"
-#include "wire/gui_rpc/transfer_rpc.h"
+#include "wire/gui_rpc/status_rpc.h"
 
 namespace divvy {
 

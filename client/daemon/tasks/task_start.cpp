@@ -6,7 +6,7 @@
 #include "plan/limits/launch.h"
 #include "wire/app/app_messages.h"
 #include "wire/app/init_data.h"
-#include "wire/state/slot_gpus.h"
+#include "wire/state/own_files.h"
 
 namespace divvy {
 namespace {

@@ -74,16 +74,13 @@ std::optional<TemporaryExit> read_temporary_exit(std::string_view text) {
 }
 
 std::optional<SlotRecord> read_slot_record(std::string text) {
-    const auto document = XmlDocument::from_boinc(std::move(text), "active_task", "slot record");
-    if (!document) return std::nullopt;
-    Problems problems;
-    return read_record<SlotRecord>(document->root(), problems, slot_record_fields);
+    const auto record =
+        parse_record<SlotRecord>(std::move(text), "active_task", "slot record", slot_record_fields);
+    return record ? std::optional{*record} : std::nullopt;
 }
 
 std::string write_slot_record(const SlotRecord& record) {
-    XmlWriter out{"active_task"};
-    slot_record_fields(out, record);
-    return out.finish();
+    return record_text("active_task", record, slot_record_fields);
 }
 
 std::string job_log_line(const Task& task, Seconds estimate, double fpops_estimate, Time now) {

@@ -46,24 +46,20 @@ constexpr auto device_fields = [](auto& io, auto& device) {
 }  // namespace
 
 std::string write_device_record(const Device& device) {
-    XmlWriter out{"device"};
-    device_fields(out, device);
-    return out.finish();
+    return record_text("device", device, device_fields);
 }
 
 std::vector<Device> read_device_records(std::string_view text) {
     std::vector<Device> devices;
     while (const std::optional<std::string_view> record = between(text, "<device>", "</device>")) {
         text.remove_prefix(record->data() + record->size() - text.data());
-        const auto document =
-            XmlDocument::from_boinc(fmt::format("<device>{}</device>", *record), "device", "probe");
-        if (!document) continue;
-        Problems problems;
-        const auto device = read_record<Device>(document->root(), problems, device_fields);
+        const auto device = parse_record<Device>(fmt::format("<device>{}</device>", *record),
+                                                 "device", "probe", device_fields);
+        if (!device) continue;
         const auto known = std::ranges::find_if(devices, [&](const Device& each) {
-            return each.platform == device.platform && each.index == device.index;
+            return each.platform == device->platform && each.index == device->index;
         });
-        (known == devices.end() ? devices.emplace_back() : *known) = device;
+        (known == devices.end() ? devices.emplace_back() : *known) = *device;
     }
     return devices;
 }

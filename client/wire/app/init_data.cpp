@@ -16,10 +16,7 @@ void write_project(XmlWriter& out, const InitFacts& facts) {
     out.field("hostid", facts.project.host_id);
     out.field("user_name", user.user_name);
     out.field("team_name", user.team_name);
-    out.field("user_total_credit", user.user_credit);
-    out.field("user_expavg_credit", user.user_recent_credit);
-    out.field("host_total_credit", user.host_credit);
-    out.field("host_expavg_credit", user.host_recent_credit);
+    fields::credit(out, user);
     out.field("authenticator", facts.project.account.authenticator);
     out.verbatim("project_preferences",
                  read_project_preferences(facts.project.account.preferences, user.venue).for_apps);

@@ -1,8 +1,10 @@
-#include "wire/gui_rpc/project_rpc.h"
+// Projects as stock BOINC's GUI RPCs show them.
+#include "wire/gui_rpc/status_rpc.h"
 
 #include <iterator>
 
 #include "wire/records/fields.h"
+#include "wire/records/records.h"
 
 namespace divvy {
 namespace {
@@ -30,16 +32,7 @@ void write_links(XmlWriter& out, const Project& project) {
 void write_pauses(XmlWriter& out, const Project& project, Time now) {
     std::map<std::string, WorkBackoff> backoffs = project.work_backoff;
     backoffs.try_emplace(cpu_resource);
-    for (const auto& [resource, backoff] : backoffs) {
-        for (const auto& [name, value] :
-             {std::pair{"rsc_backoff_time", backoff.until.time_since_epoch()},
-              {"rsc_backoff_interval", backoff.interval}}) {
-            out.open(name);
-            out.field("name", resource);
-            out.field("value", value);
-            out.close();
-        }
-    }
+    write_backoffs(out, backoffs);
     for (const auto& [name, way] : {std::pair{"download_backoff", Direction::download},
                                     {"upload_backoff", Direction::upload}}) {
         const Seconds left = project.retry_of(way).not_before - now;

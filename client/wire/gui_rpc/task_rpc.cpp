@@ -1,4 +1,5 @@
-#include "wire/gui_rpc/task_rpc.h"
+// Tasks as stock BOINC's GUI RPCs show them.
+#include "wire/gui_rpc/status_rpc.h"
 
 namespace divvy {
 namespace {

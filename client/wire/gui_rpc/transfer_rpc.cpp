@@ -1,4 +1,5 @@
-#include "wire/gui_rpc/transfer_rpc.h"
+// Transfers as stock BOINC's GUI RPCs show them.
+#include "wire/gui_rpc/status_rpc.h"
 
 #include <algorithm>
 

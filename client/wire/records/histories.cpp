@@ -16,30 +16,18 @@ constexpr auto traffic_fields = [](auto& io, auto& entry) {
     io.field("down", entry.second.down);
 };
 
-template <class T>
-Result<std::vector<T>> read_entries(std::string text, const std::string& file, const char* root,
-                                    const char* name, auto entry_fields) {
-    const auto document = XmlDocument::from_boinc(std::move(text), root, file);
-    if (!document) return error_of(document);
-    std::vector<T> entries;
-    Problems problems;
-    RecordReader{document->root(), problems}.record(name, entries, entry_fields);
-    return entries;
-}
-
 }  // namespace
 
 Result<std::vector<DayOfCredit>> read_credit_history(std::string text, const std::string& file) {
-    return read_entries<DayOfCredit>(std::move(text), file, credit_history_root, "daily_statistics",
-                                     credit_fields);
+    return parse_record<std::vector<DayOfCredit>>(
+        std::move(text), credit_history_root, file,
+        [](auto& in, auto& days) { in.record("daily_statistics", days, credit_fields); });
 }
 
 Result<TrafficHistory> read_traffic_history(std::string text, const std::string& file) {
-    return read_entries<std::pair<int, Traffic>>(std::move(text), file, traffic_history_root, "dx",
-                                                 traffic_fields)
-        .map([](const auto& days) {
-            return TrafficHistory{days.begin(), days.end()};
-        });
+    return parse_record<TrafficHistory>(
+        std::move(text), traffic_history_root, file,
+        [](auto& in, auto& days) { in.record("dx", days, traffic_fields); });
 }
 
 void write_credit_history(XmlWriter& out, const Project& project) {

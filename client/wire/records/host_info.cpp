@@ -88,16 +88,6 @@ void write_coproc(XmlWriter& out, std::span<const Gpu* const> cards, const WorkR
     out.close();
 }
 
-// What stock's file has no place for.
-void write_additions(XmlWriter& out, const Device& device) {
-    out.field("divvy_uuid", device.uuid);
-    out.field("divvy_pci_address", device.pci_address);
-    out.field("divvy_splits", device.splits);
-    out.field("divvy_drives_display", device.drives_display);
-    out.field("divvy_fp32_flops", device.single_flops);
-    out.field("divvy_fp64_flops", device.double_flops);
-}
-
 }  // namespace
 
 void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
@@ -120,7 +110,7 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
         if (!gpu.device.cuda_index) continue;
         out.open("coproc_cuda");
         write_description(out, gpu, 1, nullptr);
-        write_additions(out, gpu.device);
+        fields::device_additions(out, gpu.device);
         out.close();
     }
     for (const Gpu& gpu : gpus) {
@@ -131,7 +121,7 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
         out.field("peak_flops", gpu.peak_flops());
         out.field("opencl_available_ram", gpu.device.available_memory());
         out.field("opencl_device_index", gpu.opencl_index);
-        write_additions(out, gpu.device);
+        fields::device_additions(out, gpu.device);
         out.close();
     }
     return out.finish();

@@ -160,6 +160,19 @@ std::string stderr_block(std::string_view text) {
     return "<![CDATA[\n" + safe + (safe.ends_with('\n') ? "]]>" : "\n]]>");
 }
 
+void write_backoffs(XmlWriter& out, const std::map<std::string, WorkBackoff>& by_resource) {
+    for (const auto& [resource, backoff] : by_resource) {
+        for (const auto& [name, value] :
+             {std::pair{"rsc_backoff_time", backoff.until.time_since_epoch()},
+              {"rsc_backoff_interval", backoff.interval}}) {
+            out.open(name);
+            out.field("name", resource);
+            out.field("value", value);
+            out.close();
+        }
+    }
+}
+
 void write_client_version(XmlWriter& out) {
     out.field("core_client_major_version", boinc_major);
     out.field("core_client_minor_version", boinc_minor);

@@ -25,6 +25,8 @@ AppVersion read_app_version(const XmlElement& element, Problems& problems);
 // An app's stderr in a CDATA block that nothing in it can end early.
 std::string stderr_block(std::string_view text);
 
+void write_backoffs(XmlWriter& out, const std::map<std::string, WorkBackoff>& by_resource);
+
 // The three elements in which the client states its BOINC version.
 void write_client_version(XmlWriter& out);
 

@@ -111,15 +111,11 @@ Result<AccountManager> read_account_manager_files(std::string_view url_file,
 }
 
 std::string write_manager_url_file(const AccountManager& manager) {
-    XmlWriter out{"acct_mgr"};
-    url_fields(out, manager);
-    return out.finish();
+    return record_text("acct_mgr", manager, url_fields);
 }
 
 std::string write_manager_login_file(const AccountManager& manager) {
-    XmlWriter out{"acct_mgr_login"};
-    login_fields(out, manager);
-    return out.finish();
+    return record_text("acct_mgr_login", manager, login_fields);
 }
 
 std::string write_account_manager_request(const AccountManagerFacts& facts) {

@@ -34,9 +34,7 @@ Result<Account> read_account(std::string text, const std::string& file) {
 }
 
 std::string write_account(const Account& account) {
-    XmlWriter out{"account"};
-    account_fields(out, account);
-    return out.finish();
+    return record_text("account", account, account_fields);
 }
 
 ProjectPreferences read_project_preferences(std::string_view xml, std::string_view venue) {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/base/text.h"
-#include "wire/xml/record_reader.h"
+#include "wire/records/fields.h"
 
 namespace divvy {
 namespace {
@@ -24,15 +24,6 @@ std::string type_in(const XmlElement& element) {
     return name == "other_opencl" ? element.child("vendor").text() : "";
 }
 
-void read_additions(RecordReader& in, Device& device) {
-    in.field("divvy_uuid", device.uuid);
-    in.field("divvy_pci_address", device.pci_address);
-    in.field("divvy_splits", device.splits);
-    in.field("divvy_drives_display", device.drives_display);
-    in.field("divvy_fp32_flops", device.single_flops);
-    in.field("divvy_fp64_flops", device.double_flops);
-}
-
 Device opencl_device(const XmlElement& element, Problems& problems) {
     Device device{.platform = "OpenCL", .is_gpu = true};
     RecordReader in{element, problems};
@@ -42,7 +33,7 @@ Device opencl_device(const XmlElement& element, Problems& problems) {
     in.field("opencl_available_ram", device.free_memory);
     in.field("max_compute_units", device.units);
     in.field("peak_flops", device.stated_flops);
-    read_additions(in, device);
+    fields::device_additions(in, device);
     return device;
 }
 
@@ -57,7 +48,7 @@ Device cuda_device(const XmlElement& element, Problems& problems) {
     in.field("major", device.nvidia_major);
     in.field("minor", device.nvidia_minor);
     in.field("peak_flops", device.stated_flops);
-    read_additions(in, device);
+    fields::device_additions(in, device);
     return device;
 }
 

@@ -83,16 +83,7 @@ Project& add_project(const XmlElement& element, State& state, Problems& problems
 void write_stored_project(XmlWriter& out, const Project& project) {
     out.open("project");
     project_contact(out, project);
-    for (const auto& [resource, backoff] : project.work_backoff) {
-        out.open("rsc_backoff_time");
-        out.field("name", resource);
-        out.field("value", backoff.until);
-        out.close();
-        out.open("rsc_backoff_interval");
-        out.field("name", resource);
-        out.field("value", backoff.interval);
-        out.close();
-    }
+    write_backoffs(out, project.work_backoff);
     out.rest(project.unknown);
     out.close();
 

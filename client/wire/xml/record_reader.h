@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "model/base/problem.h"
+#include "model/base/result.h"
 #include "model/base/text.h"
 #include "model/base/units.h"
 #include "wire/xml/xml.h"
@@ -46,6 +48,14 @@ public:
             RecordReader inner{element, problems_};
             fields(inner, target(value));
         }
+    }
+
+    // Each child is a key with its value. Of two with one key, the first counts.
+    template <class Key, class T, class Order, class Fields>
+    void record(std::string_view name, std::map<Key, T, Order>& values, Fields fields) {
+        std::vector<std::pair<Key, T>> entries;
+        record(name, entries, fields);
+        values.insert(entries.begin(), entries.end());
     }
 
     // The children of that name, which then count as read.
@@ -124,6 +134,15 @@ T read_record(const XmlElement& element, Problems& problems, Fields fields) {
     RecordReader reader{element, problems};
     fields(reader, value);
     return value;
+}
+
+// The same from a document that a program wrote, where nobody need hear of a bad field.
+template <class T, class Fields>
+Result<T> parse_record(std::string text, std::string_view root, std::string file, Fields fields) {
+    const auto document = XmlDocument::from_boinc(std::move(text), root, std::move(file));
+    if (!document) return error_of(document);
+    Problems problems;
+    return read_record<T>(document->root(), problems, fields);
 }
 
 }  // namespace divvy

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <initializer_list>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -85,6 +86,11 @@ public:
         for (const T& value : values) record(name, value, fields);
     }
 
+    template <class Key, class T, class Order, class Fields>
+    void record(std::string_view name, const std::map<Key, T, Order>& values, Fields fields) {
+        for (const auto& entry : values) record(name, entry, fields);
+    }
+
     void reserve(std::size_t more) { text_.reserve(text_.size() + more); }
 
     // What was written between two positions can be written again, at the same depth.
@@ -102,5 +108,12 @@ private:
     std::vector<std::string> open_;
     bool keeps_empty_fields_ = false;
 };
+
+template <class T, class Fields>
+std::string record_text(std::string_view root, const T& value, Fields fields) {
+    XmlWriter out{root};
+    fields(out, value);
+    return out.finish();
+}
 
 }  // namespace divvy

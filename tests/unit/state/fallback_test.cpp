@@ -8,7 +8,7 @@
 #include "state/gpu/fallback.h"
 #include "state/gpu/suspects.h"
 #include "state/rules/accounting.h"
-#include "wire/state/retry_file.h"
+#include "wire/state/own_files.h"
 
 namespace divvy {
 namespace {

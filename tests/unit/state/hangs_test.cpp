@@ -4,7 +4,7 @@
 #include "model/base/text.h"
 #include "scenario.h"
 #include "state/gpu/hangs.h"
-#include "wire/state/hang_file.h"
+#include "wire/state/own_files.h"
 
 namespace divvy {
 namespace {

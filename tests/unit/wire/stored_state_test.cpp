@@ -4,8 +4,7 @@
 #include "model/base/text.h"
 #include "scenario.h"
 #include "wire/state/journal.h"
-#include "wire/state/learned_file.h"
-#include "wire/state/slot_gpus.h"
+#include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
 
 namespace divvy {

@@ -1,0 +1,234 @@
+#include "wire/state/own_files.h"
+
+#include <algorithm>
+
+#include "model/base/text.h"
+#include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/xml/record_reader.h"
+
+namespace divvy {
+namespace {
+
+struct OwnFile {
+    const char* name;
+    const char* root;
+    int format;
+};
+
+constexpr OwnFile hangs_layout{hang_file, "hangs", 1};
+constexpr OwnFile retries_layout{retry_file, "retries", 1};
+constexpr OwnFile learned_layout{learned_file, "learned", 1};
+constexpr OwnFile history_layout{gpu_history_file, "gpu_history", 1};
+constexpr int slot_gpus_format = 1;
+
+tl::unexpected<StoredError> unreadable(std::string cause, StoredFault fault = StoredFault::damage) {
+    return tl::unexpected<StoredError>{StoredError{fault, std::move(cause)}};
+}
+
+template <class T, class Fields>
+Stored<T> read_stored(std::string text, const OwnFile& file, Fields fields) {
+    const auto document = XmlDocument::from_boinc(std::move(text), file.root, file.name);
+    if (!document) return unreadable(document.error().text());
+    Problems problems;
+    RecordReader in{document->root(), problems};
+    int format = 0;
+    T value;
+    in.field("format", format);
+    fields(in, value);
+    if (format > file.format) {
+        return unreadable(
+            fmt::format("{} is in format {}, from a later version of Divvy", file.name, format),
+            StoredFault::later_format);
+    }
+    if (!problems.empty()) return unreadable(problems.front().text());
+    return value;
+}
+
+template <class T, class Fields>
+std::string write_stored(const T& value, const OwnFile& file, Fields fields) {
+    XmlWriter out{file.root};
+    out.field("format", file.format);
+    fields(out, value);
+    return out.finish();
+}
+
+constexpr auto hang_fields = [](auto& io, auto& record) {
+    io.field("project_url", record.project_url);
+    io.field("app", record.app);
+    io.field("gpu", record.gpu_id);
+    io.field("strikes", record.strikes);
+    io.field("doublings", record.doublings);
+    io.field("last_hang", record.last_hang);
+    io.field("task", record.tasks);
+};
+
+constexpr auto hangs_fields = [](auto& io, auto& hangs) { io.record("hang", hangs, hang_fields); };
+
+constexpr auto task_retry_fields = [](auto& io, auto& retry) {
+    io.field("project_url", retry.task.project_url);
+    io.field("name", retry.task.name);
+    io.field("fallback", retry.fallback);
+    io.field("driver", retry.driver);
+    io.field("strikes", retry.strikes);
+    io.field("shared_losses", retry.shared_losses);
+    io.field("runs_alone", retry.runs_alone);
+    io.field("alone_until", retry.alone_until);
+};
+
+constexpr auto cure_fields = [](auto& io, auto& cure) {
+    io.field("task", cure.task);
+    io.field("fallback", cure.fallback);
+    io.field("time", cure.time);
+};
+
+constexpr auto app_retries_fields = [](auto& io, auto& app) {
+    io.field("project_url", app.project_url);
+    io.field("name", app.build.app_name);
+    io.field("version_num", app.build.version_num);
+    io.field("plan_class", app.build.plan_class);
+    io.field("platform", app.build.platform);
+    io.field("driver", app.driver);
+    io.field("fallback", app.fallback);
+    io.field("confirmed", app.confirmed);
+    io.record("cure", app.cures, cure_fields);
+    io.field("futile", app.futile);
+    io.field("unretried", app.unretried);
+    io.field("last_futile", app.last_futile);
+};
+
+constexpr auto retries_fields = [](auto& io, auto& retries) {
+    io.record("task", retries.tasks, task_retry_fields);
+    io.record("app", retries.apps, app_retries_fields);
+};
+
+bool has_unknown_fallback(const Retries& retries) {
+    const auto is_unknown = [](const auto& record) {
+        return record.fallback < Fallback::none || record.fallback > Fallback::no_gate;
+    };
+    return std::ranges::any_of(retries.tasks, is_unknown) ||
+           std::ranges::any_of(retries.apps, [&](const AppRetries& app) {
+               return is_unknown(app) || std::ranges::any_of(app.cures, is_unknown);
+           });
+}
+
+// The members of a Project that the file holds.
+struct Learned {
+    std::string url;
+    std::map<std::string, double> rec_by_gpu;
+    std::vector<AppVersionStats> version_stats;
+};
+
+constexpr auto figure_fields = [](auto& io, auto& figure) {
+    io.field("device", figure.first);
+    io.field("value", figure.second);
+};
+
+constexpr auto stats_fields = [](auto& io, auto& stats) {
+    io.field("name", stats.app);
+    io.field("plan_class", stats.plan_class);
+    io.record("flops", stats.speeds, figure_fields);
+    io.field("cpu_use", stats.cpu_use);
+    io.field("memory_part", stats.memory_part);
+    io.field("time_allowed", stats.time_allowed);
+    io.field("fp64", stats.fp64);
+    io.field("fp64_version", stats.fp64_version);
+    io.field("fp64_witness", stats.fp64_witness);
+};
+
+constexpr auto learned_fields = [](auto& io, auto& projects) {
+    io.record("project", projects, [](auto& inner, auto& project) {
+        inner.field("url", project.url);
+        inner.record("rec", project.rec_by_gpu, figure_fields);
+        inner.record("app", project.version_stats, stats_fields);
+    });
+};
+
+struct SlotGpus {
+    int format = 0;
+    int client_pid = 0;
+    std::vector<std::string> gpu_ids;
+};
+
+constexpr auto slot_gpus_fields = [](auto& io, auto& record) {
+    io.field("format", record.format);
+    io.field("client_pid", record.client_pid);
+    io.field("gpu", record.gpu_ids);
+};
+
+}  // namespace
+
+Stored<std::vector<HangRecord>> read_hangs(std::string text) {
+    return read_stored<std::vector<HangRecord>>(std::move(text), hangs_layout, hangs_fields);
+}
+
+std::string write_hangs(const std::vector<HangRecord>& records) {
+    return write_stored(records, hangs_layout, hangs_fields);
+}
+
+Stored<Retries> read_retries(std::string text) {
+    auto retries = read_stored<Retries>(std::move(text), retries_layout, retries_fields);
+    if (!retries || !has_unknown_fallback(*retries)) return retries;
+    return unreadable(fmt::format("{}: a <fallback> is not 0, 1 or 2", retry_file));
+}
+
+std::string write_retries(const Retries& retries) {
+    return write_stored(retries, retries_layout, retries_fields);
+}
+
+Stored<> read_learned(std::string text, State& state) {
+    const auto all =
+        read_stored<std::vector<Learned>>(std::move(text), learned_layout, learned_fields);
+    if (!all) return tl::unexpected<StoredError>{all.error()};
+    for (const auto& [url, rec_by_gpu, stats] : *all) {
+        Project* const project = state.project(url);
+        if (project == nullptr) continue;
+        project->rec_by_gpu = rec_by_gpu;
+        project->version_stats.insert(project->version_stats.end(), stats.begin(), stats.end());
+    }
+    return {};
+}
+
+std::string write_learned(const State& state) {
+    return write_stored(state.projects, learned_layout, learned_fields);
+}
+
+Stored<std::vector<GpuHistory>> read_gpu_history_file(std::string text) {
+    const auto document =
+        XmlDocument::from_boinc(std::move(text), history_layout.root, gpu_history_file);
+    if (!document) return unreadable(document.error().text());
+    if (parse_integer(document->root().child("format").text()) != history_layout.format) {
+        return unreadable(fmt::format("{} is in a format that this version of Divvy does not know",
+                                      gpu_history_file));
+    }
+    return read_gpu_histories(document->root());
+}
+
+std::string write_gpu_history_file(const std::vector<GpuHistory>& histories) {
+    return write_stored(histories, history_layout, write_gpu_histories);
+}
+
+std::vector<std::string> read_slot_gpus(std::string record, std::string init_data,
+                                        std::span<const Gpu> gpus) {
+    const auto told =
+        XmlDocument::from_boinc(std::move(init_data), "app_init_data", "init_data.xml");
+    if (!told) return {};
+    const auto value = [&](std::string_view name) { return told->root().child(name).text(); };
+    const auto own =
+        parse_record<SlotGpus>(std::move(record), "gpus", "divvy_gpus.xml", slot_gpus_fields);
+    if (own && own->format == slot_gpus_format &&
+        own->client_pid == parse_integer(value("client_pid"))) {
+        return own->gpu_ids;
+    }
+    for (const Gpu& gpu : gpus) {
+        if (gpu.type == value("gpu_type") && gpu.number == parse_integer(value("gpu_device_num"))) {
+            return {gpu.id};
+        }
+    }
+    return {};
+}
+
+std::string write_slot_gpus(const std::vector<std::string>& gpu_ids, int client_pid) {
+    return record_text("gpus", SlotGpus{slot_gpus_format, client_pid, gpu_ids}, slot_gpus_fields);
+}
+
+}  // namespace divvy
