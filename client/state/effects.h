@@ -46,6 +46,7 @@ struct Effects {
 
     std::vector<SlotChange> slots;
     std::vector<FileId> unneeded_files;  // to be deleted once the state is stored
+    bool must_delete = false;            // even if it is not, as the user may be making room
 
     bool stops_process = false;  // the task's
     std::optional<std::string> gpu_to_probe;

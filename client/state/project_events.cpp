@@ -55,6 +55,7 @@ Effects apply(State& state, const ResetProject& event, Time now) {
     Effects effects = collect_garbage(project, now);
     effects.info(project, event.detaches ? "Detaching from project" : "Resetting project");
     effects.slots = slots;
+    effects.must_delete = true;
     effects.replan = When::now;
     if (event.detaches)
         state.projects.erase(state.projects.begin() + (&project - state.projects.data()));
@@ -87,6 +88,12 @@ Effects apply(State& state, const UrlOffered& event, Time /*now*/) {
             "The project has moved to {}, which Divvy will use once none of its tasks is running",
             offered));
     return effects;
+}
+
+bool is_ready_to_move(const Project& project) {
+    return !project.moved_to.empty() && std::ranges::none_of(project.tasks, [](const Task& task) {
+        return task.has_work_left() && task.waiting() == nullptr;
+    });
 }
 
 Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {

@@ -39,6 +39,9 @@ struct UrlOffered {
 };
 Effects apply(State& state, const UrlOffered& event, Time now);
 
+// Work on a task goes by the project's URL, so a move waits until there is none.
+bool is_ready_to_move(const Project& project);
+
 // Its folder is at the new place already.
 struct ProjectMoved {
     std::string url;

@@ -44,7 +44,8 @@ void end_computing(TaskChange& change, const SlotContents& slot) {
         task.stderr_text = "<stderr_txt>\n" + slot.errors + "\n</stderr_txt>\n";
     change_slot(change, SlotChange::Kind::release);
     change.effects.must_sync = true;
-    if (task.waiting() == nullptr) change.state.has_finished_task = true;
+    if (task.is<task_state::Running, task_state::CheckingGpu>())
+        change.state.has_finished_task = true;
 }
 
 void fail(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
@@ -192,6 +193,12 @@ void retry_or_fail(TaskChange& change, const task_event::GpuChecked& event) {
 void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
     const auto finishing = std::get<task_state::Finishing>(change.task.state);
     if (finishing.aborted) return abort_now(change, {*finishing.aborted, event.slot});
+    if (event.is_disk_faulty) {
+        // Its slot is left as it is, and it is found finished once the disk is sound.
+        change.task.state = task_state::Ready{{.progress = finishing.progress}};
+        change.effects.replan = When::now;
+        return;
+    }
     // The app exited well, so the status stays 0, as stock BOINC reports it.
     if (!event.outputs) return abort_now(change, {{0, event.outputs.error()}, event.slot});
 
@@ -205,7 +212,9 @@ void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
     change.effects.info(project, fmt::format("Computation for task {} finished", change.task.name));
     change.effects.job_log.push_back(change.id());
 
-    if (!finishing.device.empty()) learn_from(project, change.task, finishing.device);
+    if (finishing.device.empty()) return;
+    change.state.has_finished_task = true;
+    learn_from(project, change.task, finishing.device);
     if (const Gpu* gpu = gpu_with_id(event.gpus, finishing.device))
         learn_of_fp64(change, [&] { note_gpu_success(project, change.task, *gpu); });
 }

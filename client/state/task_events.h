@@ -99,6 +99,7 @@ struct OutputsSealed {
     Result<std::vector<Output>> outputs;
     SlotContents slot;
     std::span<const Gpu> gpus;
+    bool is_disk_faulty = false;
 };
 
 struct FilesSent {};

@@ -121,7 +121,7 @@ constexpr auto task_transitions = std::to_array<bool (*)(TaskChange&, const Task
     on<CheckingGpu, GpuChecked, retry_or_fail>,  // Ready, ReadyToReport
     on<CheckingGpu, Aborted, abort_now>,         // ReadyToReport
 
-    on<Finishing, OutputsSealed, conclude>,  // Uploading, ReadyToReport
+    on<Finishing, OutputsSealed, conclude>,  // Uploading, ReadyToReport, Ready
     on<Finishing, Aborted, abort_when_sealed>,
 
     on<Uploading, FilesSent, await_report>,  // ReadyToReport

@@ -44,7 +44,8 @@ void Store::perform(const Effects& effects) {
     for (const TaskId& id : effects.job_log) log_job(id);
     for (const SlotChange& change : effects.slots) change_slot(change, is_stored);
     for (const auto& [url, name] : effects.unneeded_files) {
-        if (is_stored && is_safe_file_name(name)) remove_path(dir_.project(url) / name);
+        if ((is_stored || effects.must_delete) && is_safe_file_name(name))
+            remove_path(dir_.project(url) / name);
     }
     replan_(effects.replan);
 }

@@ -56,8 +56,7 @@ void ProjectOps::detach_finished(bool has_told_manager) {
 
 void ProjectOps::follow_moves() {
     for (const Project& project : store_.state().projects) {
-        if (project.moved_to.empty() || runner_.works_for(project) ||
-            schedulers_.is_busy_with(project)) {
+        if (!is_ready_to_move(project) || schedulers_.is_busy_with(project)) {
             continue;
         }
         const std::string url =

@@ -43,7 +43,11 @@ void EarlyUploads::hash(const Project& project, const File& file) {
         },
         [this, path, size, id = FileId{project.url, file.name}](const std::string& md5) {
             hashing_.erase(path);
-            store_.send(id, file_event::Made{*size, md5});
+            // The task may have ended meanwhile, and what was sealed then is newer.
+            const Project* const owner = store_.state().project(id.project_url);
+            const File* const output = owner == nullptr ? nullptr : owner->file(id.name);
+            if (output != nullptr && output->is<file_state::Absent>())
+                store_.send(id, file_event::Made{*size, md5});
         });
 }
 

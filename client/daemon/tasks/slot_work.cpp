@@ -74,7 +74,6 @@ void SlotWork::copy_in(const Placement& placement, std::vector<FileMove> copies,
 }
 
 void SlotWork::seal_outputs(const TaskId& id) {
-    if (std::ranges::count(jobs_, id, &SlotJob::task) > 0) return;
     const DataDir& dir = store_.dir();
     const Project& project = *store_.state().project(id.project_url);
     const Task& task = *project.task(id.name);
@@ -93,11 +92,10 @@ void SlotWork::seal_outputs(const TaskId& id) {
     loop_.in_background(
         [moves, outputs] { return seal_all(moves, outputs); },
         [this, job, id](const Result<std::vector<task_event::Output>>& sealed) {
-            // On a faulty disk the slot is left as it is, to be sealed again later.
-            if (!end(job) || !store_.disk().is_sound()) return;
+            if (!end(job)) return;
             store_.send(id, task_event::OutputsSealed{
                                 sealed, contents_of_slot(store_.dir(), *store_.state().task(id)),
-                                inputs_.gpus});
+                                inputs_.gpus, !store_.disk().is_sound()});
         });
 }
 
@@ -115,11 +113,6 @@ bool SlotWork::take_step(const Step& step) {
     job->run = {step.placement,
                 step.action == Action::adjust ? RunPhase::running : RunPhase::stopping};
     return true;
-}
-
-bool SlotWork::works_for(const std::string& project_url) const {
-    return std::ranges::any_of(
-        jobs_, [&](const SlotJob& job) { return job.task.project_url == project_url; });
 }
 
 void SlotWork::forget(const std::string& project_url) {

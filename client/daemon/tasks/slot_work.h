@@ -34,7 +34,6 @@ public:
     // Says whether the task is one of those.
     bool take_step(const Step& step);
 
-    bool works_for(const std::string& project_url) const;
     void forget(const std::string& project_url);
 
 private:

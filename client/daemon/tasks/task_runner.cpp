@@ -31,12 +31,12 @@ void TaskRunner::conclude_finished() {
     if (!store_.state().disk_fault.empty()) return;
     for (const Project& project : store_.state().projects) {
         for (const Task& task : project.tasks) {
-            if (task.progress() == nullptr) continue;
+            if (task.progress() == nullptr || task.waiting() == nullptr) continue;
             const std::optional<FinishNote> note =
                 finish_note_in(store_.dir().slot(task.progress()->slot));
-            if (note && note->status == 0)
-                store_.send(project.id_of(task), task_event::FoundFinished{});
-            if (task.is<task_state::Finishing>()) slots_.seal_outputs(project.id_of(task));
+            if (!note || note->status != 0) continue;
+            store_.send(project.id_of(task), task_event::FoundFinished{});
+            slots_.seal_outputs(project.id_of(task));
         }
     }
 }
@@ -45,12 +45,6 @@ std::vector<Run> TaskRunner::runs() const {
     std::vector<Run> runs = process_runs();
     std::ranges::move(slots_.runs(), std::back_inserter(runs));
     return runs;
-}
-
-bool TaskRunner::works_for(const Project& project) const {
-    return slots_.works_for(project.url) || std::ranges::any_of(running_, [&](const auto& entry) {
-               return entry.first.project_url == project.url;
-           });
 }
 
 std::vector<Run> TaskRunner::process_runs() const {

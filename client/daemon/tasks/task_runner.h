@@ -40,7 +40,6 @@ public:
     // The tasks that have a process, or whose files are being copied for one.
     std::vector<Run> runs() const;
     bool is_idle() const { return running_.empty(); }
-    bool works_for(const Project& project) const;
 
     // Null if the task has no process.
     const RunningTask* find(const TaskId& id) const;

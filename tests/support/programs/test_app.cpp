@@ -84,7 +84,9 @@ void trickle(std::string text) {
 
 void upload_early() {
     std::string name = "out";
-    std::ofstream{resolved("out")} << "first part";
+    // After a restart the client may be sending it already.
+    if (std::filesystem::create_directory("handed_in"))
+        std::ofstream{resolved("out")} << "first part";
     boinc_upload_file(name);
     while (boinc_upload_status(name) == ERR_NOT_FOUND) take_step("steps");
     std::cerr << "upload status: " << boinc_upload_status(name)

@@ -33,6 +33,7 @@ TEST_F(AProject, ThatIsResetLosesItsOwnTasksSlotsAndFiles) {
                                 {"mine", {.name = "mine", .is_user_file = true}}};
     const Effects effects = send(ResetProject{url});
     EXPECT_EQ(std::tuple(effects.slots.size(), effects.save), std::tuple(2, When::now));
+    EXPECT_TRUE(effects.must_delete);
     EXPECT_THAT(effects.unneeded_files, testing::ElementsAre(FileId{url, "sticky"}));
     EXPECT_EQ(std::tuple(scene.state.task_count(), scene.state.projects.size()), std::tuple(1, 2));
 }
@@ -40,6 +41,18 @@ TEST_F(AProject, ThatIsResetLosesItsOwnTasksSlotsAndFiles) {
 TEST_F(AProject, ThatIsDetachedIsGone) {
     EXPECT_EQ(log_of(send(ResetProject{url, true})), "Detaching from project");
     EXPECT_EQ(scene.state.project(url), nullptr);
+}
+
+TEST_F(AProject, MovesOnlyWhileNoTaskOfItIsWorkedOn) {
+    using namespace task_state;
+    Project& project = scene.project("b");
+    project.moved_to = "https://new.example/";
+    for (const TaskState& state : std::vector<TaskState>{Running{}, CheckingGpu{}, Finishing{}}) {
+        project.tasks[0].state = state;
+        EXPECT_FALSE(is_ready_to_move(project)) << state.index();
+    }
+    project.tasks[0].state = Uploading{};
+    EXPECT_TRUE(is_ready_to_move(project));
 }
 
 TEST_F(AProject, FollowsANewUrlButNeverToPlainHttp) {

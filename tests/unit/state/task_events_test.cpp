@@ -63,6 +63,7 @@ TEST_F(RunningTask, ThatSucceedsIsStoredBeforeItsSlotIsCleared) {
     EXPECT_THAT(task.stderr_text, HasSubstr("done"));
     EXPECT_TRUE(scene.project("a").file("out")->awaits_upload());
     EXPECT_EQ(scene.project("a").succeeded, 1);
+    EXPECT_TRUE(scene.state.has_finished_task);
     EXPECT_TRUE(scene.project("a").version_stats.at(0).speeds.contains("CPU"));
 }
 
@@ -155,6 +156,21 @@ TEST_F(RunningTask, ThatIsAbortedWhileItsOutputIsPackedUploadsNothing) {
     send(OutputsSealed{std::vector<Output>{{"out", {5}, "md5"}}});
     EXPECT_EQ(task.status().exit_status, code::aborted_by_user);
     EXPECT_TRUE(wanted_transfers(scene.project("a")).empty());
+}
+
+TEST_F(RunningTask, ThatFinishesOnAFullDiskKeepsItsSlotAndCanStillBeAborted) {
+    send(Exited{{.finish_status = 0}});
+    EXPECT_TRUE(
+        send(OutputsSealed{.outputs = failure("full"), .is_disk_faulty = true}).slots.empty());
+    Scenario aborted = scene;
+    aborted.send("a_0", Aborted{{code::aborted_by_user, "no"}});
+    EXPECT_TRUE(aborted.task("a_0").is_ready_to_report());
+
+    send(FoundFinished{});
+    send(OutputsSealed{});
+    EXPECT_TRUE(task.is<Uploading>());
+    // Only an end that this client has seen counts for <exit_after_finish>.
+    EXPECT_FALSE(scene.state.has_finished_task);
 }
 
 TEST_F(RunningTask, ThatCannotStartIsKeptAndTriedAMinuteLater) {
