@@ -157,12 +157,13 @@ void adopt_slots(State& state, std::span<const FoundSlot> slots) {
         task_state::Waiting* const owner = task == nullptr ? nullptr : task->waiting();
         // The state file may still give the slot to the task that had it before.
         for (auto [claim, end] = claims.equal_range(found.slot); claim != end; ++claim) {
-            std::optional<Progress>& progress = claim->second->progress;
+            Boxed<Progress>& progress = claim->second->progress;
             if (claim->second != owner && progress && progress->slot == found.slot)
                 progress.reset();
         }
         if (owner == nullptr) continue;
-        Progress& progress = owner->progress ? *owner->progress : owner->progress.emplace();
+        if (!owner->progress) owner->progress = Progress{};
+        Progress& progress = *owner->progress;
         if (found.checkpoint.elapsed >= progress.checkpoint.elapsed)
             progress.checkpoint = found.checkpoint;
         progress.current = progress.checkpoint;

@@ -137,7 +137,7 @@ void rewind(TaskChange& change, task_state::Postponement postponed) {
 
 void take_exit(TaskChange& change, const task_event::Exited& event) {
     auto& running = std::get<task_state::Running>(change.task.state);
-    Progress& progress = running.progress;
+    Progress& progress = *running.progress;
     progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
     change.effects.replan = When::now;
     if (const FinishNote& note = event.finish_note; !note.message.empty()) {

@@ -30,7 +30,7 @@ bool shows_life(const Progress& progress, const Effort& then) {
 // The patience doubles with each stall, in case the app only waits for something.
 void stop_if_stalled(TaskChange& change, task_state::Running& running) {
     constexpr int most_stalls = 5;
-    Progress& progress = running.progress;
+    Progress& progress = *running.progress;
     const Seconds patience = std::chrono::hours{1 << progress.stalls};
     if (progress.current.elapsed - running.last_life.elapsed < patience ||
         change.project.is_non_cpu_intensive(*change.project.version_of(change.task)))
@@ -90,7 +90,7 @@ void take_status(TaskChange& change, const task_event::StatusReceived& event) {
 
 void check_limits(TaskChange& change, const task_event::Measured& event) {
     auto& running = std::get<task_state::Running>(change.task.state);
-    Progress& progress = running.progress;
+    Progress& progress = *running.progress;
     progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
     progress.memory = event.memory;
     progress.address_space = event.address_space;

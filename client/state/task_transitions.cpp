@@ -20,7 +20,8 @@ void wait_as(TaskChange& change, const TaskEvent& /*event*/) {
 }
 
 void take_slot(TaskChange& change, const Scheduled& event) {
-    Progress progress = change.task.waiting()->progress.value_or(Progress{.slot = event.slot});
+    const Progress* const earlier = change.task.progress();
+    Progress progress = earlier == nullptr ? Progress{.slot = event.slot} : *earlier;
     progress.current = progress.checkpoint;
     progress.memory = {};
     change.task.state = Running{.progress = progress, .last_life = progress.current};

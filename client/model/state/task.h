@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "model/base/boxed.h"
 #include "model/base/units.h"
 #include "model/state/file.h"
 
@@ -88,14 +89,14 @@ struct Postponement {
 // What the first two states have in common. A task that has run before keeps its slot.
 struct Waiting {
     Postponement postponed;
-    std::optional<Progress> progress;
+    Boxed<Progress> progress;
 };
 struct Downloading : Waiting {};
 struct Ready : Waiting {};
 
 // It has a process, or its files are being copied for one.
 struct Running {
-    Progress progress;
+    Boxed<Progress> progress;
     std::optional<TaskFailure> aborted;  // takes effect once the process is gone
     Effort last_life;                    // when it last showed that it has not stalled
     Bytes planned_memory;                // that plans have counted on
@@ -103,14 +104,14 @@ struct Running {
 
 // A try has failed, and it is not yet known whether the task or its GPU was at fault.
 struct CheckingGpu {
-    Progress progress;
+    Boxed<Progress> progress;
     std::string gpu_id;
     TaskFailure failure;  // blank if the watchdog ended it
 };
 
 // Its app has succeeded, and its outputs are being packed and hashed.
 struct Finishing {
-    Progress progress;
+    Boxed<Progress> progress;
     std::optional<TaskFailure> aborted;  // takes effect once that is done
     std::string device;                  // a GPU's id, "CPU", or empty if no client saw it end
 };
@@ -173,13 +174,13 @@ struct Task {
         return std::get_if<task_state::Downloading>(&state);
     }
     const Progress* progress() const {
-        if (const auto* idle = waiting()) return idle->progress ? &*idle->progress : nullptr;
+        if (const auto* idle = waiting()) return idle->progress.get();
         if (const auto* running = std::get_if<task_state::Running>(&state))
-            return &running->progress;
+            return running->progress.get();
         if (const auto* failed = std::get_if<task_state::CheckingGpu>(&state))
-            return &failed->progress;
+            return failed->progress.get();
         const auto* const finishing = std::get_if<task_state::Finishing>(&state);
-        return finishing == nullptr ? nullptr : &finishing->progress;
+        return finishing == nullptr ? nullptr : finishing->progress.get();
     }
     task_state::Waiting* waiting() {
         return const_cast<task_state::Waiting*>(std::as_const(*this).waiting());

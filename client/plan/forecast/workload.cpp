@@ -112,15 +112,16 @@ std::vector<Candidate> gather_tasks(int index, const World& world, Workload& loa
         const bool is_ready =
             is_due && !task.is<task_state::Downloading>() && postponed_until(task) <= world.now;
         if (!is_ready) note_suspend_reasons(task, world.now, queue, load);
-        if (task.progress())
-            queue.largest_seen = std::max(queue.largest_seen, task.progress()->peak_memory);
+        const Progress* const progress = task.progress();
+        if (progress != nullptr)
+            queue.largest_seen = std::max(queue.largest_seen, progress->peak_memory);
         tasks.push_back({.task = &task,
-                         .run = task.progress() != nullptr ? processes.of(task) : nullptr,
+                         .run = progress != nullptr ? processes.of(task) : nullptr,
                          .deadline = task.deadline == Time{} ? never : task.deadline,
                          .remaining = remaining_runtime(task, queue, load.cards),
                          .memory_bound = task.demand.memory,
                          .queue = queues[task.demand.build],
-                         .has_begun = task.progress() != nullptr,
+                         .has_begun = progress != nullptr,
                          .is_due = is_due,
                          .is_ready = is_ready});
     }

@@ -127,10 +127,10 @@ void read_active_task(const XmlElement& element, State& state, Problems& problem
     Task* const task = state.task(
         {element.child("project_master_url").text(), element.child("result_name").text()});
     if (task == nullptr || !task->has_work_left()) return;
-    Progress& progress = task->waiting()->progress.emplace(
-        read_record<Progress>(element, problems, progress_fields));
+    auto progress = read_record<Progress>(element, problems, progress_fields);
     progress.current = progress.checkpoint;
     progress.peak_memory = progress.memory;
+    task->waiting()->progress = progress;
 }
 
 void write_active_tasks(XmlWriter& out, const State& state) {

@@ -17,9 +17,9 @@ const std::map<std::string, TaskState>& states() {
     static const std::map<std::string, TaskState> all{
         {"Downloading", Downloading{{.progress = Progress{}}}},
         {"Ready", Ready{{.progress = Progress{}}}},
-        {"Running", Running{}},
-        {"CheckingGpu", CheckingGpu{}},
-        {"Finishing", Finishing{}},
+        {"Running", Running{Progress{}}},
+        {"CheckingGpu", CheckingGpu{Progress{}}},
+        {"Finishing", Finishing{Progress{}}},
         {"Uploading", Uploading{}},
         {"ReadyToReport", ReadyToReport{}},
         {"Reported", Reported{}}};
