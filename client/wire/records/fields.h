@@ -204,16 +204,6 @@ inline constexpr auto host = [](auto& io, auto& record) {
     io.field("docker_compose_type", record.virtualisers.compose_engine);
 };
 
-// What stock's coproc_info.xml has no place for.
-inline constexpr auto device_additions = [](auto& io, auto& device) {
-    io.field("divvy_uuid", device.uuid);
-    io.field("divvy_pci_address", device.pci_address);
-    io.field("divvy_splits", device.splits);
-    io.field("divvy_drives_display", device.drives_display);
-    io.field("divvy_fp32_flops", device.single_flops);
-    io.field("divvy_fp64_flops", device.double_flops);
-};
-
 inline constexpr auto bandwidth = [](auto& io, auto& record) {
     io.field("bwup", record.up);
     io.field("bwdown", record.down);

@@ -110,7 +110,7 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
         if (!gpu.device.cuda_index) continue;
         out.open("coproc_cuda");
         write_description(out, gpu, 1, nullptr);
-        fields::device_additions(out, gpu.device);
+        device_additions(out, gpu.device);
         out.close();
     }
     for (const Gpu& gpu : gpus) {
@@ -121,7 +121,7 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
         out.field("peak_flops", gpu.peak_flops());
         out.field("opencl_available_ram", gpu.device.available_memory());
         out.field("opencl_device_index", gpu.opencl_index);
-        fields::device_additions(out, gpu.device);
+        device_additions(out, gpu.device);
         out.close();
     }
     return out.finish();

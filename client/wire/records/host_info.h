@@ -27,6 +27,16 @@ void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus
 // server would read as the host's own.
 Host host_for_servers(Host host, const Options& options);
 
+// What stock's coproc_info.xml has no place for.
+inline constexpr auto device_additions = [](auto& io, auto& device) {
+    io.field("divvy_uuid", device.uuid);
+    io.field("divvy_pci_address", device.pci_address);
+    io.field("divvy_splits", device.splits);
+    io.field("divvy_drives_display", device.drives_display);
+    io.field("divvy_fp32_flops", device.single_flops);
+    io.field("divvy_fp64_flops", device.double_flops);
+};
+
 void write_platforms(XmlWriter& out, const Host& host);
 
 // <time_stats> and <net_stats>.

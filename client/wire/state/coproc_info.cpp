@@ -4,7 +4,7 @@
 #include <map>
 
 #include "model/base/text.h"
-#include "wire/records/fields.h"
+#include "wire/records/host_info.h"
 
 namespace divvy {
 namespace {
@@ -33,7 +33,7 @@ Device opencl_device(const XmlElement& element, Problems& problems) {
     in.field("opencl_available_ram", device.free_memory);
     in.field("max_compute_units", device.units);
     in.field("peak_flops", device.stated_flops);
-    fields::device_additions(in, device);
+    device_additions(in, device);
     return device;
 }
 
@@ -48,7 +48,7 @@ Device cuda_device(const XmlElement& element, Problems& problems) {
     in.field("major", device.nvidia_major);
     in.field("minor", device.nvidia_minor);
     in.field("peak_flops", device.stated_flops);
-    fields::device_additions(in, device);
+    device_additions(in, device);
     return device;
 }
 

@@ -21,7 +21,9 @@ def test_the_request_number_never_goes_back_across_kills(client, project):
         client.tell("project_update", project)
         until(lambda asked=asked: len(project.requests) > asked)
         client.stop(signal.SIGKILL)
-        client.start()
+        # The update is still due, and one that is asked for while it is under way joins it.
+        done = client.log.count("Scheduler request completed")
+        client.start().await_log("Scheduler request completed", done + 1)
     project.ask(client)
     client.stop(signal.SIGKILL)
     (client.dir / "client_state.xml").write_text("damaged")
