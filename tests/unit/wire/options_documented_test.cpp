@@ -69,7 +69,7 @@ std::string type_in_schema(const XmlElement& element) {
 }
 
 std::string type_for_schema(const ValueType& type) {
-    const std::string words =
+    std::string words =
         "xs:token " + join(std::vector<std::string>(type.words.begin(), type.words.end()), " ");
     switch (type.kind) {
         case takes::Kind::flag: return "flag";
@@ -86,7 +86,7 @@ std::string type_for_schema(const ValueType& type) {
 }
 
 std::string type_for_manual(const ValueType& type) {
-    const std::string words =
+    std::string words =
         '`' + join(std::vector<std::string>(type.words.begin(), type.words.end()), "`, `") + '`';
     switch (type.kind) {
         case takes::Kind::flag: return "0 or 1";
