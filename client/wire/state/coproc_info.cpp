@@ -5,6 +5,7 @@
 
 #include "model/base/text.h"
 #include "wire/records/host_info.h"
+#include "wire/xml/record_reader.h"
 
 namespace divvy {
 namespace {
