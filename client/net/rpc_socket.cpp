@@ -9,6 +9,7 @@
 #include <list>
 
 #include "net/rpc_link.h"
+#include "net/system.h"
 
 namespace divvy {
 namespace {
