@@ -1,9 +1,9 @@
-#include "gate/frames/direct3d.h"
+#include "gate/frames/direct3d-win32.h"
 
 #include <d3d11.h>
 #include <d3d12.h>
 
-#include "gate/frames/com.h"
+#include "gate/frames/com-win32.h"
 #include "gate/frames/frame_link.h"
 #include "gate/frames/method_hook.h"
 

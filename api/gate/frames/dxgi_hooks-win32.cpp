@@ -7,8 +7,8 @@
 #include <cstring>
 #include <tuple>
 
-#include "gate/frames/com.h"
-#include "gate/frames/direct3d.h"
+#include "gate/frames/com-win32.h"
+#include "gate/frames/direct3d-win32.h"
 #include "gate/frames/frame_link.h"
 #include "gate/frames/method_hook.h"
 #include "gate/interposing.h"
