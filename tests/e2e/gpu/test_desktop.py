@@ -106,7 +106,7 @@ def test_while_the_desktop_needs_the_card_one_process_at_a_time_has_work(client,
     with running(under_divvy_run(client, GL_RENDERER, "hz=5"), cwd=client.dir, env=display):
         until(lambda: client.gpus()[0]["renderer"])
         # The next process may queue its work just before the last one's has ended.
-        assert seconds_together() < 0.3
+        expect(seconds_together, pytest.approx(0, abs=0.3))
 
 
 @pytest.mark.parametrize(
