@@ -148,7 +148,7 @@ Config Settings::config_in_force() {
 }
 
 bool Settings::has_unread_edit() const {
-    return read_file(store_.dir() / cc_config_file).value_or("") != reading_.text;
+    return text_of_file(store_.dir() / cc_config_file) != reading_.text;
 }
 
 void Settings::read_preferences() {
@@ -193,7 +193,7 @@ Result<std::string> Settings::text_with(PolicyChange change) const {
     for (const Problem& problem : read_cc_config(*edited).problems) {
         if (problem.severity != Severity::error) continue;
         // The user's file is as it was, so the line must be counted in that.
-        const Problems before = read_cc_config(read_file(path).value_or("")).problems;
+        const Problems before = read_cc_config(text_of_file(path)).problems;
         const auto same = std::ranges::find(before, problem.cause, &Problem::cause);
         return failure("nothing was changed, because of {}",
                        (same == before.end() ? problem : *same).text());

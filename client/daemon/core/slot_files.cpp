@@ -39,13 +39,12 @@ Result<> write_slot_record(const DataDir& dir, const Project& project, const Tas
 std::vector<FoundSlot> find_slots(const DataDir& dir, std::span<const Gpu> gpus) {
     std::vector<FoundSlot> found;
     for (const Path& slot : entries_of(dir.slots())) {
-        const auto text_of = [&](const char* name) { return read_file(slot / name).value_or(""); };
         const std::optional<int> number = parse_integer(slot.filename().string());
-        std::optional<SlotRecord> record = read_slot_record(text_of(slot_file::record));
+        std::optional<SlotRecord> record = read_slot_record(text_of_file(slot / slot_file::record));
         if (!number || !record) continue;
         record->progress.slot = *number;
-        record->progress.gpu_ids =
-            read_slot_gpus(text_of(slot_file::gpus), text_of(slot_file::init_data), gpus);
+        record->progress.gpu_ids = read_slot_gpus(text_of_file(slot / slot_file::gpus),
+                                                  text_of_file(slot / slot_file::init_data), gpus);
         found.push_back({record->task, record->progress});
     }
     return found;

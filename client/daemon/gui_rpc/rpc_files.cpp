@@ -25,7 +25,7 @@ Result<> add_file(XmlWriter& reply, const Path& path, std::string_view root) {
 
 // A caller is sent only the root element, so it cannot send back the comments around that.
 std::string in_place_of_root(const Path& path, const std::string& text, std::string_view root) {
-    const auto old = XmlDocument::from_user(read_file(path).value_or(""), root, "");
+    const auto old = XmlDocument::from_user(text_of_file(path), root, "");
     if (!old || !text.starts_with(fmt::format("<{}", root))) return text + '\n';
     const TextSpan span = old->root().outer_span();
     return std::string{old->text()}.replace(span.begin, span.end - span.begin, text);
@@ -108,7 +108,7 @@ Result<> set_app_config(Daemon& daemon, const XmlElement& call) {
 }
 
 Result<> get_all_projects_list(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const std::string text = read_file(daemon.dir() / "all_projects_list.xml").value_or("");
+    const std::string text = text_of_file(daemon.dir() / "all_projects_list.xml");
     reply.open("projects");
     reply.rest(replace_all(std::string{between(text, "<projects>", "</projects>").value_or("")},
                            "\x03", " "));

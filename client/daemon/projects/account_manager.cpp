@@ -101,7 +101,7 @@ void AccountManagerLink::contact(const AccountManager& manager) {
     const std::vector<Gpu> gpus = gpus_offered_to(manager.url, inputs_.gpus);
     const std::string body = write_account_manager_request(
         {manager, store_.state(), inputs_.config.options, inputs_.preferences,
-         read_file(store_.dir() / web_preferences_file).value_or(""), gpus, wall_clock()});
+         text_of_file(store_.dir() / web_preferences_file), gpus, wall_clock()});
     request_ = http_.start(
         {.url = manager.url + "rpc.php", .body = body}, [this, manager](HttpResponse response) {
             request_.reset();

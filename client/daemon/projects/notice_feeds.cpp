@@ -16,7 +16,7 @@ constexpr Seconds shelf_life = std::chrono::days{30};
 void NoticeFeeds::load() {
     for (const Publisher& publisher : publishers()) {
         std::vector<RssFeed>& feeds = *publisher.feeds;
-        feeds = read_feeds(read_file(list_of(publisher.url)).value_or(""));
+        feeds = read_feeds(text_of_file(list_of(publisher.url)));
         for (std::size_t i = 0; i < feeds.size(); ++i) {
             if (!path_exists(copy_of(publisher.url, i))) feeds[i].next_poll = {};
         }

@@ -167,8 +167,8 @@ std::optional<EndedTry> RunningTask::settle(const AppEnd& end) {
                   .start_error = end.start_error,
                   .told_to_quit = run_.phase == RunPhase::stopping,
                   .finish_status = finish ? std::optional{finish->status} : std::nullopt,
-                  .temporary_exit = read_temporary_exit(
-                      read_file(slot() / slot_file::temporary_exit).value_or(""))},
+                  .temporary_exit =
+                      read_temporary_exit(text_of_file(slot() / slot_file::temporary_exit))},
         .cpu_time = cpu_time_at_start_ + end.cpu_time,
         .slot = contents_of_slot(store_.dir(), task()),
         .finish_note = finish.value_or(FinishNote{}),
