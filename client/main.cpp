@@ -3,6 +3,7 @@
 
 #include "daemon/startup/client.h"
 #include "demo/demo.h"
+#include "host/process/descriptor_limit.h"
 
 int main(int argc, char** argv) {
     using namespace divvy;
@@ -16,6 +17,7 @@ int main(int argc, char** argv) {
         fmt::print("{}", flags->help ? usage() : version_line());
         return 0;
     }
+    raise_descriptor_limit();
     const Result<> done = flags->demo ? run_demo(*flags) : run_client(*flags);
     if (!done) fmt::print(stderr, "divvy: {}\n", done.error());
     return done ? 0 : 1;

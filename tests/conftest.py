@@ -15,6 +15,7 @@ from window import MANAGER, Window
 @pytest.fixture(scope="session")
 def environment():
     """PoCL with four units is the only device, and there is no desktop session."""
+    (BUILD / "kernel-cache").mkdir(exist_ok=True)
     return {
         **os.environ,
         "DISPLAY": "",
@@ -29,9 +30,12 @@ def environment():
 
 
 @pytest.fixture
-def bare_client(tmp_path, environment):
-    """Its directory does not exist yet. Afterwards it must exit with 0 and leave no process."""
-    client = Client(tmp_path / "data dir", environment)
+def bare_client(tmp_path_factory, environment):
+    """Its directory does not exist yet. Afterwards it must exit with 0 and leave no process.
+
+    It is not in `tmp_path`, where apps could otherwise make no files.
+    """
+    client = Client(tmp_path_factory.mktemp("client") / "data dir", environment)
     yield client
     try:
         client.close()

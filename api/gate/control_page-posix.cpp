@@ -2,7 +2,11 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cerrno>
+#include <cstdlib>
+
 #include "gate/control_page.h"
+#include "gate/sockets.h"
 
 namespace divvy::gate {
 namespace {
@@ -15,10 +19,24 @@ bool set_lock(int file, int index, short type) {
     return fcntl(file, F_OFD_SETLK, &lock) == 0;
 }
 
+// The app's own timer may interrupt either call.
+int borrow_page(const char* keeper, const char* path) {
+    const int line = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    const sockaddr_un address = page_socket_address(keeper, path);
+    FileMessage message;
+    if (TEMP_FAILURE_RETRY(
+            connect(line, reinterpret_cast<const sockaddr*>(&address), sizeof address)) == 0)
+        TEMP_FAILURE_RETRY(message.receive(line));
+    close(line);
+    return message.file();
+}
+
 }  // namespace
 
 int open_page(const char* path) {
-    return path == nullptr ? -1 : open(path, O_RDWR | O_CLOEXEC);
+    if (path == nullptr) return -1;
+    const char* const keeper = std::getenv(variable::keeper);
+    return keeper == nullptr ? open(path, O_RDWR | O_CLOEXEC) : borrow_page(keeper, path);
 }
 
 void close_page(int file) {

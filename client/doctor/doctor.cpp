@@ -6,6 +6,7 @@
 
 #include "doctor/trial.h"
 #include "host/process/terminal.h"
+#include "host/sandbox/sandbox.h"
 #include "model/base/text.h"
 #include "plan/gpu/gpu_choice.h"
 #include "plan/gpu/gpu_report.h"
@@ -56,7 +57,12 @@ void print_findings(const Findings& findings, const Style& style) {
             "  Without a limit, the gate costs {} kernels of {:.0f} us {:.1f}% of their rate.\n",
             name_of(cost.api), 1e6 * cost.kernel.count(), cost.percent);
     }
-    if (!findings.costs.empty()) fmt::print("\n");
+    for (const SandboxTrial& trial : findings.sandbox) {
+        trial.has_run() ? fmt::print("  {} kernels run in the sandbox.\n", name_of(trial.api))
+                        : fmt::print("  {} kernels do not run in the sandbox: {}\n",
+                                     name_of(trial.api), trial.fault);
+    }
+    if (!findings.costs.empty() || !findings.sandbox.empty()) fmt::print("\n");
 }
 
 Json costs_json(const std::vector<GateCost>& costs) {
@@ -65,6 +71,16 @@ Json costs_json(const std::vector<GateCost>& costs) {
         list.push_back({{"api", name_of(cost.api)},
                         {"kernel_seconds", cost.kernel.count()},
                         {"cost_percent", cost.percent}});
+    }
+    return list;
+}
+
+Json sandbox_json(const std::vector<SandboxTrial>& trials) {
+    Json list = Json::array();
+    for (const SandboxTrial& trial : trials) {
+        list.push_back({{"api", name_of(trial.api)},
+                        {"kernel_ran", trial.has_run()},
+                        {"remark", trial.has_run() ? Json(nullptr) : Json(trial.fault)}});
     }
     return list;
 }
@@ -88,7 +104,8 @@ Json findings_json(const Gpu& gpu, const Findings& findings) {
             {"device_num", gpu.number},
             {"name", gpu.device.name},
             {"trials", list},
-            {"gate_costs", costs_json(findings.costs)}};
+            {"gate_costs", costs_json(findings.costs)},
+            {"sandbox", sandbox_json(findings.sandbox)}};
 }
 
 }  // namespace
@@ -109,8 +126,13 @@ Result<> run_doctor(bool as_json) {
         if (std::ranges::count(findings.trials, Trial::Outcome::holds, &Trial::outcome) == 0) {
             outcome =
                 failure("nothing held on {}; other work on it spoils the trials", gpu.label());
+        } else if (!std::ranges::all_of(findings.sandbox, &SandboxTrial::has_run)) {
+            outcome = failure("{} does not work in the sandbox; <sandbox>0</sandbox> lifts that",
+                              gpu.label());
         }
     }
+    if (const std::string sandbox = describe_sandbox(); !as_json && !sandbox.empty())
+        fmt::print("{}.\n", sandbox);
     fmt::print("{}\n",
                as_json ? Json{{"gpus", list}}.dump(2, ' ', false, Json::error_handler_t::replace)
                        : caveat);

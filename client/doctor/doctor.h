@@ -5,7 +5,8 @@
 
 namespace divvy {
 
-// Prints its findings, and fails if some GPU has no mechanism that holds.
+// Prints its findings, and fails if some GPU has no mechanism that holds, or runs no kernel in the
+// sandbox.
 Result<> run_doctor(bool as_json);
 
 }  // namespace divvy

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <thread>
 
+#include "doctor/sandbox_trial.h"
 #include "gate/environment.h"
 #include "gate/pacing/rate.h"
 #include "gpu/gpu_control.h"
@@ -167,11 +168,17 @@ private:
 
 }  // namespace
 
+std::vector<Api> apis_of(const Gpu& gpu) {
+    std::vector<Api> apis;
+    if (gpu.device.cuda_index) apis.push_back(Api::cuda);
+    if (gpu.device.has_opencl()) apis.push_back(Api::opencl);
+    return apis;
+}
+
 Findings examine(const Gpu& gpu) {
     using enum EnforceWith;
     Findings findings;
-    for (const Api api : {Api::cuda, Api::opencl}) {
-        if (api == Api::cuda ? !gpu.device.cuda_index : !gpu.device.has_opencl()) continue;
+    for (const Api api : apis_of(gpu)) {
         Bench bench{gpu, api};
         for (const EnforceWith mechanism :
              {sub_device, cu_mask, green_context, mps, time_gate, suspend_cycle}) {
@@ -179,6 +186,7 @@ Findings examine(const Gpu& gpu) {
         }
         if (const std::optional<GateCost> cost = bench.cost()) findings.costs.push_back(*cost);
     }
+    findings.sandbox = try_sandbox(gpu);
     return findings;
 }
 

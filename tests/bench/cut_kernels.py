@@ -9,7 +9,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from client import FINISH, OPENCL_LOAD
+from client import FINISH, OPENCL_LOAD, SCRATCH
 from collatz import COLLATZ
 from gate_frames import draw_beside, work_for
 from kernel_log import spans
@@ -45,7 +45,7 @@ def cut_kernel(rig):
     # Each run has a folder of its own, so that its end is not taken for the task's.
     script = f"""for i in $(seq {len(pairs)}); do
         for way in whole cut; do
-            mkdir ../../$way$i && cd ../../$way$i && echo 0 6 > in || exit
+            mkdir {SCRATCH}/$way$i && cd {SCRATCH}/$way$i && echo 0 6 > in || exit
             if [ $way = cut ]; then {run} log=log; else {UNGATED} {run} whole log=log; fi || exit
             cd - > /dev/null
         done
@@ -55,9 +55,9 @@ def cut_kernel(rig):
         client.start("--no_priority_change")
         assert project.report("t", 300)["exit_status"] == "0"
         whole, cut = (
-            [spans(client.dir / f"{way}{i}/log") for i in pairs] for way in ("whole", "cut")
+            [spans(client.scratch / f"{way}{i}/log") for i in pairs] for way in ("whole", "cut")
         )
-        results = {path.read_text() for path in client.dir.glob("*/out")}
+        results = {path.read_text() for path in client.scratch.glob("*/out")}
 
     losses = [
         100 - 100 * (one[-1][1] - one[0][0]) / (many[-1][1] - many[0][0])

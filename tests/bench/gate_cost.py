@@ -6,7 +6,7 @@ import statistics
 from dataclasses import replace
 
 from backends import simulated_opencl
-from client import FINISH
+from client import FINISH, SCRATCH
 from driver_counts import counts
 from input_watcher import InputWatcher
 from kernel_log import spans
@@ -20,15 +20,18 @@ def run_in_pairs(rig, arguments, pairs):
     """One task runs the load without and with the gate by turns. Gives each pair's folders."""
     load = f"'{rig.backend.program}' {arguments} rounds=rounds"
     script = f"""export TEST_COUNTS=counts; for i in $(seq {pairs}); do
-        mkdir ../../alone$i ../../gated$i
-        (cd ../../alone$i && {UNGATED} {load}) && (cd ../../gated$i && {load}) || exit
+        mkdir {SCRATCH}/alone$i {SCRATCH}/gated$i
+        (cd {SCRATCH}/alone$i && {UNGATED} {load}) && (cd {SCRATCH}/gated$i && {load}) || exit
     done; {FINISH}"""
     with rig.client() as (client, project):
         rig.backend.offer(project, script).task("t")
         client.start("--no_priority_change")
         report = project.report("t", 300)
         assert report["exit_status"] == "0", report["stderr_out"]
-        yield [(client.dir / f"alone{i + 1}", client.dir / f"gated{i + 1}") for i in range(pairs)]
+        yield [
+            (client.scratch / f"alone{i + 1}", client.scratch / f"gated{i + 1}")
+            for i in range(pairs)
+        ]
 
 
 def median_loss(pairs, measure):

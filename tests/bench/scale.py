@@ -138,7 +138,7 @@ def idling(kind, size):
 
 def turning_over(kind, size):
     with computer(kind, 1) as (client, project):
-        record = client.dir.parent / "naps"
+        record = client.dir.parent / "scratch/naps"
         record.touch()
         write_queue(client, project, size, f"0.2 {record}")
         time_start(client)

@@ -8,12 +8,12 @@ from xml.etree.ElementTree import Element, SubElement
 
 import pytest
 
-from client import FINISH, folder_name
+from client import FINISH, SCRATCH, folder_name
 from stock import read_state, records_of, write_state
 from waiting import until
 
-# It copies its input once a file with the name of its argument is in the data directory.
-APP = f"""until [ -e ../../$1 ]; do sleep 0.1; done
+# It copies its input once a file with the name of its argument is in the scratch folder.
+APP = f"""until [ -e {SCRATCH}/$1 ]; do sleep 0.1; done
 cp "$(sed 's/<[^>]*>//g' in)" "$(sed 's/<[^>]*>//g' out)" && {FINISH}"""
 TASKS = ["running", "other", "uploading"]
 FLAGS = ["--no_gpus", "--no_priority_change"]
@@ -57,7 +57,7 @@ def saved(client, project):
     for name in TASKS:
         project.app(APP, name).task(name, name, name, given=name.encode(), output="")
     project.faults["upload"] = [503]
-    client.write("uploading", "")
+    (client.scratch / "uploading").touch()
     client.start(*FLAGS).await_log("Temporarily failed upload")
     client.await_running(2)
     client.close()
@@ -87,7 +87,7 @@ def restart(client, project, saved):
     def run():
         write_state(client.dir, saved.state)
         for name in TASKS:
-            client.write(name, "")
+            (client.scratch / name).touch()
         log_start = len(client.log)
         project.requests.clear()
         client.start(*FLAGS).rpc("<network_available/>")

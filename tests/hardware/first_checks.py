@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from backends import CUDA_LOAD
-from client import FINISH
+from client import FINISH, SCRATCH
 from gate_cost import short_launches, three_tasks_under
 from gate_shares import set_limit
 from rig import UNGATED, coming_rate, start_load
@@ -103,13 +103,13 @@ def bad_address(rig):
     """What the driver tells the app of a kernel that writes out of bounds, and what Divvy does."""
     program = CUDA_LOAD if rig.backend.name == "cuda" else rig.backend.program
     load = f"'{program}' faulty=1 2> /dev/null"
-    script = f"""{UNGATED} {load} >> ../../alone; echo "exit $?" >> ../../alone
-        {load} >> ../../gated; echo "exit $?" >> ../../gated; {FINISH}"""
+    script = f"""{UNGATED} {load} >> {SCRATCH}/alone; echo "exit $?" >> {SCRATCH}/alone
+        {load} >> {SCRATCH}/gated; echo "exit $?" >> {SCRATCH}/gated; {FINISH}"""
     with rig.client() as (client, project):
         rig.backend.offer(project, f"ulimit -c 0; {script}").task("t")
         client.start()
-        until(lambda: "t was stopped" in client.log or "exit" in said(client.dir / "gated"))
-        alone, gated = (said(client.dir / side) for side in ("alone", "gated"))
+        until(lambda: "t was stopped" in client.log or "exit" in said(client.scratch / "gated"))
+        alone, gated = (said(client.scratch / side) for side in ("alone", "gated"))
         is_stopped = "t was stopped" in client.log
     rig.report.judge(
         "a kernel that writes out of bounds",

@@ -53,3 +53,4 @@ endif()
 
 add_library(fast-clock MODULE programs/fast_clock.c)
 add_library(wall-clock MODULE programs/wall_clock.cpp)
+add_library(old-landlock MODULE programs/old_landlock.c)

@@ -24,7 +24,7 @@ class Backend:
     def use(self, client):
         """Makes this the client's GPU."""
         client.environment |= self.environment
-        client.environment["TEST_GPU_STATE"] = str(client.dir.parent / "simulated-gpu")
+        client.environment["TEST_GPU_STATE"] = str(client.scratch / "simulated-gpu")
         return self
 
     def offer(self, project, program=None, name="app", gpus=1):

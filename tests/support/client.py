@@ -20,6 +20,10 @@ OPENCL_LOAD = BUILD / "tests/opencl-load"
 # How a shell script that serves as an app says that it has succeeded.
 FINISH = "echo 0 > boinc_finish_called"
 COPY = f"cp in out; {FINISH}"
+# How an app reaches `client.scratch` from its slot.
+SCRATCH = "../../../scratch"
+# The sandbox would keep apps from the tests' programs if those are built in a home directory.
+IS_BUILT_AT_HOME = any(BUILD.is_relative_to(home) for home in (Path.home(), "/home", "/root"))
 
 
 def free_port():
@@ -70,6 +74,10 @@ class Client:
         self.port = free_port()
         self.process = None
         self.output = folder.parent / f"{folder.name}.log"
+        # Apps may write there, which the sandbox forbids in the data directory and its parent.
+        self.scratch = folder.parent / "scratch"
+        self.scratch.mkdir(parents=True, exist_ok=True)
+        self.sandbox = "<sandbox>0</sandbox>" if IS_BUILT_AT_HOME else ""
         self.pose = "<opencl_cpu_as_gpu>ATI</opencl_cpu_as_gpu>"
         self.quick_start = "<skip_cpu_benchmarks/><dont_use_docker/><dont_use_vbox/>"
 
@@ -84,7 +92,7 @@ class Client:
             "<cc_config>\n"
             f"<options><report_results_immediately/><ncpus>8</ncpus>{self.quick_start}"
             f"{options}</options>\n"
-            f"<gpu_partition>{self.pose}\n{partition}\n</gpu_partition>\n</cc_config>\n",
+            f"<gpu_partition>{self.pose}{self.sandbox}\n{partition}\n</gpu_partition>\n</cc_config>\n",
         )
 
     def limit(self, percent, more="", mechanism="time_gate"):

@@ -69,7 +69,7 @@ def launch(client):
 def soak(client, key, kills, seed=1):
     """Gives the faults by kind, and figures. A third of the kills come during the start."""
     chance = random.Random(seed)
-    tally = client.dir.parent / "tally"
+    tally = client.scratch / "tally"
     project = Bookkeeper("alpha", key)
     project.open(tally)
     client.attach(project)

@@ -3,22 +3,17 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 
 #include "gate/control_page.h"
 #include "gate/environment.h"
-#include "gate/frame_socket.h"
 #include "gate/frames/client_line.h"
+#include "gate/sockets.h"
 
 namespace divvy::gate {
 namespace {
 
 // Anyone may listen at that address, and a file that could shrink could crash the renderer.
-FramePage* page_in(FrameInvitation& invitation) {
-    const cmsghdr* const attached = CMSG_FIRSTHDR(&invitation.header);
-    if (attached == nullptr || attached->cmsg_type != SCM_RIGHTS) return nullptr;
-    int file = -1;
-    std::memcpy(&file, CMSG_DATA(attached), sizeof file);
+FramePage* page_in(int file) {
     const int seals = fcntl(file, F_GET_SEALS);
     const bool is_safe = seals > 0 && (seals & F_SEAL_SHRINK) != 0;
     void* const page = is_safe ? map_page(file, sizeof(FramePage)) : nullptr;
@@ -36,12 +31,12 @@ void ClientLine::attend() {
         if (connect(connection_, reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
             return hang_up();
     }
-    FrameInvitation invitation;
-    const ssize_t received = recvmsg(connection_, &invitation.header, MSG_CMSG_CLOEXEC);
+    FileMessage invitation;
+    const ssize_t received = invitation.receive(connection_);
     if (received < 0 && errno == EAGAIN) return;
     if (received <= 0 || page_ != nullptr) return hang_up();
-    page_ = page_in(invitation);
-    index_ = invitation.index;
+    page_ = page_in(invitation.file());
+    index_ = invitation.byte();
     if (page_ == nullptr || index_ >= page_->renderers.size()) hang_up();
 }
 

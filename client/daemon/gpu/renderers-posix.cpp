@@ -4,22 +4,9 @@
 #include <map>
 
 #include "daemon/gpu/renderers.h"
-#include "gate/frame_socket.h"
+#include "gate/sockets.h"
 
 namespace divvy {
-namespace {
-
-bool invite(const Descriptor& socket, int index, int page_file) {
-    gate::FrameInvitation invitation;
-    invitation.index = static_cast<unsigned char>(index);
-    cmsghdr* const attached = CMSG_FIRSTHDR(&invitation.header);
-    *attached = {
-        .cmsg_len = CMSG_LEN(sizeof page_file), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
-    std::memcpy(CMSG_DATA(attached), &page_file, sizeof page_file);
-    return sendmsg(socket.get(), &invitation.header, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
-}
-
-}  // namespace
 
 class Renderers::RendererListener {
 public:
@@ -40,7 +27,10 @@ private:
             accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
             int index = 0;
             while (callers_.contains(index)) ++index;
-            if (index >= gate::max_renderers || !invite(caller, index, page_file_)) continue;
+            if (index >= gate::max_renderers ||
+                !gate::FileMessage::send(caller.get(), page_file_,
+                                         static_cast<unsigned char>(index)))
+                continue;
             Watch hang_up{owner_.loop_, caller.get(), Readiness::readable,
                           [this, index] { part_with(index); }};
             callers_.emplace(index, Caller{std::move(caller), std::move(hang_up)});

@@ -21,6 +21,7 @@ public:
 
 private:
     void look_for_virtualisers();
+    void tell_of_sandbox();
     void look_around();
 
     EventLoop& loop_;
@@ -31,6 +32,8 @@ private:
     Time booted_;
     int looks_ = 0;
     std::optional<std::pair<bool, bool>> virtualisers_wanted_;
+    std::optional<bool> sandbox_wanted_;
+    std::string virtualiser_notice_;
     bool is_looking_ = false;
     bool is_benchmarking_ = false;
 };

@@ -17,7 +17,7 @@ bool LoadWatch::exceeds(Share limit, const State& state) {
     if (!sampled_at_ || steady_clock() - *sampled_at_ >= sample_interval) {
         const ProcessTable processes = ProcessTable::read();
         const int self = own_process_id();
-        const Seconds own = processes.usage_below(self).cpu_time + processes.own_cpu_time_of(self);
+        const Seconds own = processes.cpu_time_below(self) + processes.own_cpu_time_of(self);
         const CpuTimes before = std::exchange(times_, read_cpu_times());
         const Seconds others = times_.busy - before.busy - (own - std::exchange(own_time_, own)) -
                                take_time_in_containers(state);

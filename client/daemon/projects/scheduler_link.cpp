@@ -13,6 +13,7 @@
 #include "plan/gpu/gpu_choice.h"
 #include "plan/gpu/project_slices.h"
 #include "plan/limits/capacity.h"
+#include "plan/limits/sandboxing.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
 #include "state/project_events.h"
@@ -84,6 +85,7 @@ std::string compose_request(const DataDir& dir, const World& world, const Projec
         .disk_used_by_project = used,
         .disk_for_project = disk_for_project(used, world.state, world.preferences),
         .traffic = traffic_over(world.preferences.quota_days, world.state, world.now),
+        .is_sandboxed = is_sandboxed(project, world),
         .now = world.now};
     if (project.job_log_wanted_since > 0) {
         facts.job_log = read_tail(dir.job_log(project.url), longest_usual_file);

@@ -157,8 +157,7 @@ std::optional<double> RunningTask::take_cpu_use(Seconds at_least_used) {
 }
 
 std::optional<EndedTry> RunningTask::settle(const AppEnd& end) {
-    // The signal may have been the keeper's end, and not the app's.
-    if (end.process.signal != 0) kill_strays(std::array{slot()});
+    if (end.has_lost_keeper) kill_strays(std::array{slot()});
     take_news(false);
     const std::optional<FinishNote> finish = finish_note_in(slot());
     task_event::Exited exited{

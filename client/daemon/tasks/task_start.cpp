@@ -4,6 +4,7 @@
 #include "daemon/core/slot_files.h"
 #include "host/app/slot.h"
 #include "plan/limits/launch.h"
+#include "plan/limits/sandboxing.h"
 #include "wire/app/app_messages.h"
 #include "wire/app/init_data.h"
 #include "wire/state/own_files.h"
@@ -49,6 +50,9 @@ Result<StartedApp> start_app(const DataDir& dir, const World& world, const Place
         .nice = priority ? std::optional{priority->nice} : std::nullopt,
         .idle_class = priority && priority->idle_class,
         .cpus = placement.cpus,
+        .sandbox = is_sandboxed(project, world, grant.gpu)
+                       ? std::optional{Sandbox{dir.root(), dir.project(project.url), slot}}
+                       : std::nullopt,
     });
     if (!process) return error_of(process);
     return StartedApp{std::move(*channels), std::move(*process)};

@@ -24,7 +24,8 @@ struct StartedApp {
     AppProcess process;
 };
 
-// For a task that is in the state Running, and whose slot has been set up.
+// For a task that is in the state Running, and whose slot has been set up. An error is the
+// computer's, and never the task's.
 Result<StartedApp> start_app(const DataDir& dir, const World& world, const Placement& placement,
                              const Path& program, const GpuGrant& grant);
 

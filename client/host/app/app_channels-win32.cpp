@@ -43,6 +43,10 @@ Result<AppChannels> AppChannels::map_segment(int key, int segment) {
     return AppChannels{static_cast<char*>(memory), key, segment};
 }
 
+// A mapping that has no file cannot shrink.
+AppChannels::Guard::Guard(char* /*memory*/) {}
+AppChannels::Guard::~Guard() = default;
+
 AppChannels::~AppChannels() {
     if (memory_ == nullptr) return;
     UnmapViewOfFile(memory_);

@@ -10,11 +10,13 @@ AppChannels::AppChannels(AppChannels&& other) noexcept
 
 // A channel's first byte says whether it is full. The text after it ends with a NUL.
 bool AppChannels::is_full(Channel channel) const {
+    const Guard guard{memory_};
     return std::atomic_ref{*start_of(channel)}.load() != 0;
 }
 
 bool AppChannels::send(Channel channel, std::string_view text) {
     if (is_full(channel)) return false;
+    const Guard guard{memory_};
     char* const body = start_of(channel) + 1;
     body[text.copy(body, channel_size - 2)] = '\0';
     std::atomic_ref{*start_of(channel)}.store(1);
@@ -23,6 +25,7 @@ bool AppChannels::send(Channel channel, std::string_view text) {
 
 std::optional<std::string> AppChannels::receive(Channel channel) {
     if (!is_full(channel)) return std::nullopt;
+    const Guard guard{memory_};
     const char* const body = start_of(channel) + 1;
     std::string text{body, strnlen(body, channel_size - 1)};
     std::atomic_ref{*start_of(channel)}.store(0);

@@ -49,6 +49,14 @@ private:
 
     static Result<AppChannels> map_file(const Path& slot, int open_flags);
     static Result<AppChannels> map_segment(int key, int segment);
+    // While this lasts, a file that the app has cut short reads as zeros. It would otherwise end
+    // this process with SIGBUS.
+    struct Guard {
+        explicit Guard(char* memory);
+        Guard(const Guard&) = delete;
+        ~Guard();
+    };
+
     char* start_of(Channel channel) const;
 
     char* memory_;

@@ -4,11 +4,16 @@
 #include <system_error>
 
 #include "host/app/slot.h"
+#include "host/process/descriptor_limit.h"
 #include "model/base/text.h"
 
 namespace divvy {
 
 Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
+    // The client must still be able to save its state, transfer files and answer a manager.
+    constexpr int reserved_descriptors = 64;
+    if (!has_spare_descriptors(reserved_descriptors))
+        return failure("the client has reached its limit on open files");
     std::vector<std::string> words{std::to_string(launch.shared_memory_key),
                                    launch.nice ? std::to_string(*launch.nice) : "inherit",
                                    launch.idle_class ? "idle" : "normal", ""};
@@ -18,8 +23,16 @@ Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
     }
     words.insert(words.end(), {mark_of_slot(launch.slot), "--", launch.program.string()});
     words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
+    // An empty entry in LD_LIBRARY_PATH would have the keeper load what an app has left in the
+    // slot, so it begins in another folder.
+    Path first_folder = launch.slot;
+    if (const std::optional<Sandbox>& box = launch.sandbox) {
+        words.insert(words.begin(), {"--sandbox", box->data_dir.string(), box->project.string(),
+                                     box->slot.string()});
+        first_folder = launch.slot.parent_path();
+    }
     Result<ChildProcess> keeper = ChildProcess::start(
-        {helper_path("divvy-keeper"), words, launch.slot, launch.slot / slot_file::errors});
+        {helper_path("divvy-keeper"), words, first_folder, launch.slot / slot_file::errors});
     if (!keeper) return error_of(keeper);
     return AppProcess{std::move(*keeper)};
 }
@@ -32,14 +45,21 @@ std::optional<AppEnd> AppProcess::collect() {
     }
     // A keeper that says nothing was itself killed, and the app with it.
     AppEnd end{.process = keeper_.finish()};
-    if (app_pid_ != 0 && end.process.signal == 0) end.process = {.signal = killing_signal};
-    if (const auto error = between(heard_, "failed ", "\n")) {
+    const auto unable = between(heard_, "unable ", "\n");
+    if (const auto error = unable ? unable : between(heard_, "failed ", "\n")) {
         end.start_error = std::system_category().message(parse_integer(*error).value_or(0));
+        end.is_computers_fault = unable.has_value();
     } else if (const auto figures = between(heard_, "ended ", "\n")) {
         int status = 0;
         std::int64_t microseconds = 0;
         std::istringstream{std::string{*figures}} >> status >> microseconds;
         end = {decode_wait_status(status), "", std::chrono::microseconds{microseconds}};
+    } else if (app_pid_ == 0 && end.process.signal != killing_signal) {
+        end.start_error = "divvy-keeper ended before it could start the app";
+        end.is_computers_fault = true;
+    } else {
+        end.has_lost_keeper = true;
+        if (end.process.signal == 0) end.process = {.signal = killing_signal};
     }
     return end;
 }

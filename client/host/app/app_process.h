@@ -20,16 +20,22 @@ struct AppLaunch {
     std::optional<int> nice;
     bool idle_class = false;
     std::vector<int> cpus;  // to keep it to, if any
+    std::optional<Sandbox> sandbox;
 };
 
 struct AppEnd {
     ProcessEnd process;
     std::string start_error;
     Seconds cpu_time{};  // of the whole tree
+    // The start failed for want of processes, memory or the like, and not because of the app.
+    bool is_computers_fault = false;
+    // Its keeper was killed, so some of its processes may be left.
+    bool has_lost_keeper = false;
 };
 
 class AppProcess {
 public:
+    // An error is the computer's, and never the app's.
     static Result<AppProcess> start(const AppLaunch& launch);
 
     AppProcess(AppProcess&&) = default;

@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <poll.h>
-#include <sched.h>
 #include <sys/file.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
@@ -11,18 +10,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <iterator>
 #include <set>
-#include <sstream>
 #include <thread>
+#include <vector>
 
 #include "host/app/app_channels.h"
+#include "host/app/app_start-posix.h"
 #include "host/process/process_table.h"
+#include "host/sandbox/call_broker-posix.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -38,7 +36,7 @@ void signal_tree(int signal) {
     std::set<int> reached;
     for (std::size_t before = 1; before != reached.size();) {
         before = reached.size();
-        const ProcessTable processes = ProcessTable::read();
+        const ProcessTable processes = ProcessTable::read_below(getpid());
         for (const int pid : processes.descendants_of(getpid())) {
             if (reached.insert(pid).second) processes.signal(pid, signal);
         }
@@ -55,52 +53,19 @@ void obey(Order order) {
     }
 }
 
-// Returns only if the program could not be run.
-void become_app(std::span<char*> arguments) {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, nullptr);
-    const int null = open("/dev/null", O_RDWR | O_CLOEXEC);
-    dup2(null, STDIN_FILENO);
-    dup2(null, STDOUT_FILENO);
-
-    const std::optional<int> nice = parse_integer(arguments[1]);
-    if (nice && setpriority(PRIO_PROCESS, 0, *nice) != 0) std::perror("setpriority");
-    const sched_param no_priority{};
-    if (std::string_view{arguments[2]} == "idle") sched_setscheduler(0, SCHED_IDLE, &no_priority);
-
-    std::istringstream listed{arguments[3]};
-    const std::vector<int> cpus{std::istream_iterator<int>{listed}, {}};
-    if (!cpus.empty()) set_affinity(getpid(), cpus);
-
-    auto word = arguments.begin() + 4;
-    for (; std::string_view{*word} != "--"; ++word) putenv(*word);
-    execv(word[1], &word[1]);
+bool is_shortage(int error) {
+    return error == EAGAIN || error == ENOMEM || error == EMFILE || error == ENFILE ||
+           error == EIO || error == ETXTBSY;
 }
 
-// The app's process id, or nothing once the client has been told why not.
-std::optional<int> start_app(std::span<char*> arguments) {
-    std::array<int, 2> error_pipe{};
-    const int pid = pipe2(error_pipe.data(), O_CLOEXEC) == 0 ? fork() : -1;
-    int error = errno;
-    if (pid == 0) {
-        become_app(arguments);
-        error = errno;
-        _exit(write(error_pipe[1], &error, sizeof error) < 0 ? 2 : 1);
-    }
-    if (pid > 0) close(error_pipe[1]);
-    if (pid < 0 || read(error_pipe[0], &error, sizeof error) > 0) {
-        tell_client(fmt::format("failed {}", error));
-        return std::nullopt;
-    }
-    tell_client(fmt::format("started {}", pid));
-    return pid;
+void tell_client(const StartFailure& failure) {
+    const bool is_the_apps = failure.is_of_the_program && !is_shortage(failure.error);
+    tell_client(fmt::format("{} {}", is_the_apps ? "failed" : "unable", failure.error));
 }
 
 class Watch {
 public:
-    Watch(int app, AppChannels& channels, std::string_view quit_message)
+    Watch(const KeptApp& app, AppChannels& channels, std::string_view quit_message)
         : app_{app}, channels_{channels}, quit_message_{quit_message} {}
 
     // The app's wait status.
@@ -112,14 +77,21 @@ public:
         for (;;) {
             int status = 0;
             while (const int ended = waitpid(-1, &status, WNOHANG)) {
-                if (ended == app_ || ended < 0) return status;
+                if (ended == app_.pid || ended < 0) return status;
             }
-            std::array<pollfd, 2> events{
-                {{signals.get(), POLLIN, 0}, {deadline_ ? -1 : STDIN_FILENO, POLLIN, 0}}};
+            std::vector<pollfd> events{{signals.get(), POLLIN, 0},
+                                       {deadline_ ? -1 : STDIN_FILENO, POLLIN, 0},
+                                       {app_.calls.get(), POLLIN, 0}};
+            for (const PageLender& each : app_.lenders)
+                events.push_back({each.listener.get(), POLLIN, 0});
             poll(events.data(), events.size(), deadline_ ? 50 : -1);
             for (signalfd_siginfo info{}; read(signals.get(), &info, sizeof info) > 0;) {
             }
             if (events[1].revents != 0) hear_client();
+            if ((events[2].revents & POLLIN) != 0) answer_call(app_.calls, app_.rules);
+            for (std::size_t i = 0; i < app_.lenders.size(); ++i) {
+                if (events[3 + i].revents != 0) app_.lenders[i].lend();
+            }
             if (deadline_ && std::chrono::steady_clock::now() > *deadline_) obey(Order::kill);
         }
     }
@@ -133,7 +105,7 @@ private:
         deadline_ = std::chrono::steady_clock::now() + orphan_grace;
     }
 
-    int app_;
+    const KeptApp& app_;
     AppChannels& channels_;
     std::string_view quit_message_;
     std::optional<std::chrono::steady_clock::time_point> deadline_;
@@ -168,23 +140,30 @@ std::string mark_of_process(int pid) {
 
 }  // namespace
 
-int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
+int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox,
+               std::string_view quit_message) {
     // Signals meant for the app's group, or for everything called divvy, must not end the keeper
     // before the tree.
     sigset_t all;
     sigfillset(&all);
+    sigdelset(&all, SIGBUS);
     sigprocmask(SIG_SETMASK, &all, nullptr);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    if (sandbox && chdir(sandbox->slot.c_str()) != 0) {
+        tell_client(StartFailure{errno});
+        return 1;
+    }
     const Descriptor slots{open("..", O_RDONLY | O_CLOEXEC)};
     flock(slots.get(), LOCK_SH);
 
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     if (!channels) {
-        tell_client(fmt::format("failed {}", errno));
+        tell_client(StartFailure{errno});
         return 1;
     }
-    const std::optional<int> app = start_app(arguments);
+    const auto app = start_kept_app(arguments, sandbox);
+    app ? tell_client(fmt::format("started {}", app->pid)) : tell_client(app.error());
     const int status = app ? Watch{*app, *channels, quit_message}.until_app_ends() : 0;
     end_tree();
     if (app) tell_client(fmt::format("ended {} {}", status, tree_cpu_microseconds()));

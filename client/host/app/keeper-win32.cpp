@@ -97,6 +97,13 @@ void serve_client(Job& job, AppChannels& channels, std::string_view quit_message
     job.obey(Order::kill);
 }
 
+bool is_shortage(DWORD error) {
+    return error == ERROR_NOT_ENOUGH_MEMORY || error == ERROR_OUTOFMEMORY ||
+           error == ERROR_TOO_MANY_OPEN_FILES || error == ERROR_NO_SYSTEM_RESOURCES ||
+           error == ERROR_COMMITMENT_LIMIT || error == ERROR_NOT_ENOUGH_QUOTA ||
+           error == ERROR_SHARING_VIOLATION;
+}
+
 tl::expected<Spawned, DWORD> start_in(const Job& job, std::span<char*> arguments) {
     const Descriptor nothing = open_stream({});
     std::istringstream cpus{arguments[3]};
@@ -118,7 +125,8 @@ tl::expected<Spawned, DWORD> start_in(const Job& job, std::span<char*> arguments
 
 }  // namespace
 
-int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
+int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandbox*/,
+               std::string_view quit_message) {
     // A missing library must end the app, and not show a dialog that nobody sees.
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     const Descriptor presence =
@@ -127,8 +135,12 @@ int run_keeper(std::span<char*> arguments, std::string_view quit_message) {
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     Job job;
     const auto app = channels ? start_in(job, arguments) : tl::unexpected<DWORD>{ERROR_NOT_FOUND};
-    show_now(app ? fmt::format("started {}\n", app->pid) : fmt::format("failed {}\n", app.error()));
-    if (!app) return 1;
+    if (!app) {
+        const bool is_unable = !channels || is_shortage(app.error());
+        show_now(fmt::format("{} {}\n", is_unable ? "unable" : "failed", app.error()));
+        return 1;
+    }
+    show_now(fmt::format("started {}\n", app->pid));
 
     std::thread{serve_client, std::ref(job), std::ref(*channels), quit_message}.detach();
     DWORD status = killed_status;

@@ -2,20 +2,24 @@
 // keeper's descendant, even after a double fork or a new session, so the whole tree can be
 // signalled and none of it outlives the app, or the client. On Windows a job object holds it.
 //
-// Arguments: KEY NICE CLASS CPUS [NAME=VALUE]... -- PROGRAM [ARGUMENT]...
+// Arguments: [--sandbox DATA_DIR PROJECT SLOT]
+//            KEY NICE CLASS CPUS [NAME=VALUE]... -- PROGRAM [ARGUMENT]...
 // KEY is that of the app's shared memory. NICE is a number or "inherit", and CLASS is "idle" or
 // "normal". CPUS are numbers with spaces between, or none for all. The variables are set for the
 // app alone.
 //
 // Each byte on standard input is an Order. Standard output gets these lines:
 //     started PID
-//     failed ERRNO
+//     failed ERRNO    (the program cannot be run)
+//     unable ERRNO    (the computer lacks something for any program to start)
 //     ended WAIT_STATUS CPU_MICROSECONDS
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string_view>
 
+#include "host/sandbox/sandbox.h"
 #include "host/system/files.h"
 
 namespace divvy {
@@ -25,9 +29,10 @@ inline constexpr std::chrono::milliseconds orphan_grace{1500};
 
 enum class Order : char { freeze = 'f', thaw = 'c', terminate = 't', kill = 'k' };
 
-// Runs in the task's slot, and returns once the whole tree is gone. `quit_message` is sent to the
-// app if the client dies.
-int run_keeper(std::span<char*> arguments, std::string_view quit_message);
+// Runs in the task's slot, and returns once the whole tree is gone. `arguments` begin with KEY.
+// `quit_message` is sent to the app if the client dies.
+int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox,
+               std::string_view quit_message);
 
 // Waits until the keepers that an earlier client left in `slots` have ended their apps. Says
 // whether they have.

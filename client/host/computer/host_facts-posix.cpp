@@ -13,6 +13,7 @@
 
 #include "host/computer/cpu_allowance.h"
 #include "host/process/child_process.h"
+#include "host/sandbox/sandbox.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -54,6 +55,7 @@ void read_system(Host& host) {
     if (machine == "x86_64" && path_exists("/lib/ld-linux.so.2")) {
         host.other_platforms.emplace_back("i686-pc-linux-gnu");
     }
+    host.has_sandbox = has_sandbox();
     host.name = system.nodename;
     host.address = own_address();
 

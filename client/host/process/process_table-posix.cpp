@@ -78,6 +78,45 @@ ProcessTable ProcessTable::read() {
     return table;
 }
 
+// A kernel that is built without CONFIG_PROC_CHILDREN has no lists of children.
+ProcessTable ProcessTable::read_below(int root) {
+    if (!path_exists("/proc/thread-self/children")) return read();
+    ProcessTable table;
+    for (std::vector<int> parents{root}; !parents.empty();) {
+        const int parent = parents.back();
+        parents.pop_back();
+        for (const Path& thread : entries_of(fmt::format("/proc/{}/task", parent))) {
+            std::istringstream children{text_of_file(thread / "children")};
+            for (int pid = 0; children >> pid;) {
+                const std::optional<Entry> entry = entry_of(pid);
+                // A child may have ended since, and its id be a stranger's.
+                if (!entry || (entry->parent != parent && entry->parent != root) ||
+                    !table.entries_.emplace(pid, *entry).second)
+                    continue;
+                table.children_.emplace(entry->parent, pid);
+                parents.push_back(pid);
+            }
+        }
+    }
+    return table;
+}
+
+bool ProcessTable::descends_from(int pid, int ancestor) {
+    for (auto entry = entry_of(pid); entry; entry = entry_of(entry->parent)) {
+        if (entry->parent == ancestor) return true;
+    }
+    return false;
+}
+
+// A process that has ended holds nothing, while one that may not be looked into counts in full.
+std::optional<Bytes> ProcessTable::proportional_memory_of(int pid) {
+    const std::string sums = text_of_file(fmt::format("/proc/{}/smaps_rollup", pid));
+    if (const auto kibibytes = parse_number(trim(between(sums, "\nPss:", "kB").value_or(""))))
+        return Bytes{static_cast<std::int64_t>(*kibibytes) * 1024};
+    const std::optional<Entry> now = entry_of(pid);
+    return now ? now->memory : Bytes{};
+}
+
 // A pidfd keeps naming the same process even if its id is reused. Linux before 5.3 and some
 // containers have none.
 void ProcessTable::signal(int pid, int number) const {

@@ -96,6 +96,11 @@ ProcessTable ProcessTable::read() {
     return table;
 }
 
+// Windows does not fork, so processes share little besides their libraries.
+std::optional<Bytes> ProcessTable::proportional_memory_of(int /*pid*/) {
+    return std::nullopt;
+}
+
 // A mask covers one group of processors, of at most 64. With more groups, Windows places the tasks.
 void set_affinity(int pid, std::span<const int> cpus) {
     DWORD_PTR allowed = 0;

@@ -1,5 +1,7 @@
 #include "host/process/process_table.h"
 
+#include <algorithm>
+
 #include "model/base/text.h"
 
 namespace divvy {
@@ -31,17 +33,31 @@ Seconds ProcessTable::own_cpu_time_of(int pid) const {
     return entries_.contains(pid) ? entries_.at(pid).own_cpu_time : Seconds{};
 }
 
+Seconds ProcessTable::cpu_time_below(int root) const {
+    const Entry top = entries_.contains(root) ? entries_.at(root) : Entry{};
+    Seconds time = top.reaped_cpu_time;
+    for (const int pid : descendants_of(root))
+        time += entries_.at(pid).own_cpu_time + entries_.at(pid).reaped_cpu_time;
+    return std::max(time, top.job_cpu_time);
+}
+
+// To divide pages the kernel walks them all, so it is asked only where that can matter.
 TreeUsage ProcessTable::usage_below(int root) const {
-    TreeUsage usage;
-    if (entries_.contains(root)) usage.cpu_time = entries_.at(root).reaped_cpu_time;
-    for (const int pid : descendants_of(root)) {
+    constexpr Bytes negligible{16 << 20};
+    const std::vector<int> members = descendants_of(root);
+    TreeUsage usage{cpu_time_below(root)};
+    Bytes largest;
+    for (const int pid : members) {
         const Entry& entry = entries_.at(pid);
-        usage.cpu_time += entry.own_cpu_time + entry.reaped_cpu_time;
         usage.memory += entry.memory;
         usage.address_space += entry.address_space;
+        largest = std::max(largest, entry.memory);
     }
-    if (entries_.contains(root))
-        usage.cpu_time = std::max(usage.cpu_time, entries_.at(root).job_cpu_time);
+    if (usage.memory <= largest + negligible) return usage;
+    Bytes divided;
+    for (const int pid : members)
+        divided += proportional_memory_of(pid).value_or(entries_.at(pid).memory);
+    usage.memory = std::max(divided, largest);
     return usage;
 }
 

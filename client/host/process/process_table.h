@@ -14,7 +14,7 @@ namespace divvy {
 
 struct TreeUsage {
     Seconds cpu_time{};  // including that of members that have ended
-    Bytes memory;
+    Bytes memory;        // with what they share counted once
     Bytes address_space;
 };
 
@@ -41,6 +41,10 @@ class ProcessTable {
 public:
     static ProcessTable read();
 
+    // These two are on POSIX only. The table has what is below `root`, and costs no more than that.
+    static ProcessTable read_below(int root);
+    static bool descends_from(int pid, int ancestor);
+
     std::vector<int> all() const;
 
     // On POSIX only. Does nothing if that id has since gone to another process.
@@ -50,6 +54,7 @@ public:
     std::vector<int> descendants_of(int root) const;
 
     TreeUsage usage_below(int root) const;
+    Seconds cpu_time_below(int root) const;
     Seconds own_cpu_time_of(int pid) const;
 
 private:
@@ -64,6 +69,8 @@ private:
     };
 
     static std::optional<Entry> entry_of(int pid);
+    // Its memory with each page divided among the processes that map it, where the system tells.
+    static std::optional<Bytes> proportional_memory_of(int pid);
 
     std::map<int, Entry> entries_;
     std::multimap<int, int> children_;

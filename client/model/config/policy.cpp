@@ -98,4 +98,13 @@ GpuSettings Policy::settings_for(const Gpu& gpu) const {
     return settings;
 }
 
+bool Policy::sandboxes(std::string_view project_url, const Gpu* gpu) const {
+    GpuSettings settings;
+    lay_over(settings, all_gpus);
+    for (const DeviceRule& rule : devices) {
+        if (gpu != nullptr && rule.device.matches(*gpu)) lay_over(settings, rule.rules);
+    }
+    return settings.rule_for(project_url).sandbox.value_or(sandbox);
+}
+
 }  // namespace divvy

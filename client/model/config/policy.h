@@ -45,6 +45,7 @@ struct ProjectRule {
     std::optional<int> max_tasks;
     std::optional<Share> gpu_usage;
     std::optional<EnforceWith> enforce_with;  // for this project's tasks, in place of the GPU's
+    std::optional<bool> sandbox;
     int line = 0;
     int enforce_with_line = 0;
 };
@@ -140,9 +141,13 @@ struct Policy {
     std::vector<DeviceRule> devices;
     std::vector<AppMatch> needs_fp64;
     bool pin_cpus = false;
+    bool sandbox = true;
     std::string cpu_poses_as;  // a GPU type, or empty
 
     GpuSettings settings_for(const Gpu& gpu) const;
+
+    // Whether the project's apps are to run in the sandbox. `gpu` is that of a GPU task.
+    bool sandboxes(std::string_view project_url, const Gpu* gpu = nullptr) const;
 };
 
 // Each option's name, field, values and help. The field gives its scope and its default. The
@@ -181,9 +186,11 @@ constexpr auto policy_option_table = std::to_array<Option>({
      "The fraction that each of its tasks counts as"},
     {"enforce_with", stored_in<&ProjectRule::enforce_with>, takes::one_of(enforce_with_names),
      "A weaker mechanism for its tasks"},
+    {"sandbox", stored_in<&ProjectRule::sandbox>, takes::flag, "Run its apps in the sandbox"},
 
     {"pin_cpus", stored_in<&Policy::pin_cpus>, takes::flag,
      "Give each task whole cores of its own"},
+    {"sandbox", stored_in<&Policy::sandbox>, takes::flag, "Run apps in the sandbox, on Linux"},
     {"opencl_cpu_as_gpu", stored_in<&Policy::cpu_poses_as>, takes::gpu_type,
      "Let a CPU device pose as a GPU of this type"},
 });

@@ -25,6 +25,11 @@ struct WordsOfWait {
     Words operator()(NoAppVersion) const {
         return {"no_app_version", "there is no version of its app to run it with"};
     }
+    Words operator()(InSandbox) const {
+        return {"sandbox",
+                "it needs VirtualBox or Podman, which run only for a project with "
+                "<sandbox>0</sandbox> in cc_config.xml"};
+    }
     Words operator()(TaskSuspended) const { return {"task_suspended", "it is suspended"}; }
     Words operator()(ProjectSuspended) const {
         return {"project_suspended", "its project is suspended"};

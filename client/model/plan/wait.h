@@ -21,6 +21,7 @@ struct MissingFile {
     std::string name;
 };
 struct NoAppVersion {};
+struct InSandbox {};
 struct TaskSuspended {};
 struct ProjectSuspended {};
 struct ComputingSuspended {};
@@ -111,7 +112,7 @@ struct OwnGpuBusy : OnGpu {};
 }  // namespace wait
 
 using Wait = std::variant<
-    wait::Downloading, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
+    wait::Downloading, wait::InSandbox, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
     wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended, wait::ExclusiveProgram,
     wait::StartDelay, wait::OnBatteries, wait::InUse, wait::Deserted, wait::OutsideHours,
     wait::OtherLoad, wait::OverQuota, wait::Postponed, wait::Stopping, wait::AppLimit,

@@ -62,6 +62,9 @@ struct AppVersion {
                plan_class.find("docker") != std::string::npos;
     }
 
+    // The same, and also where only its wrapper's name says so.
+    bool needs_virtualiser() const;
+
     // Whether the app was built on this version of the BOINC library or a later one.
     bool api_at_least(int major, int minor) const;
 

@@ -46,6 +46,7 @@ struct Host {
     std::string os_version;
     std::string product_name;  // as a manager has set it
     Virtualisers virtualisers;
+    bool has_sandbox = false;  // the kernel has what that needs
     std::string unknown;
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "plan/limits/sandboxing.h"
 #include "plan/limits/suspend_reasons.h"
 #include "state/gpu/fp64.h"
 
@@ -151,11 +152,13 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
                 .speed = speed_on_cpu(version, stats),
                 .memory_part = stats == nullptr ? 1 : stats->memory_part.value_or(1)};
     if (rule != nullptr) queue.is_exact = rule->fraction_done_exact.value_or(queue.is_exact);
+    if (is_held_by_sandbox(owner, version, world)) queue.obstacle = wait::InSandbox{};
     if (!version.gpu) return queue;
     queue.cards_needed = std::max(1, cards_for(usage.gpus));
     queue.needs_fp64 = needs_fp64(owner, version, world.config.policy);
     queue.fits = fits_of(project, version, cards, world);
-    queue.obstacle = obstacle_everywhere(queue.fits, version.gpu->type, queue.cards_needed);
+    if (!queue.obstacle)
+        queue.obstacle = obstacle_everywhere(queue.fits, version.gpu->type, queue.cards_needed);
     queue.speed = mean_speed(queue.fits, version.speed());
     return queue;
 }

@@ -117,6 +117,14 @@ private:
         fetch.offers.push_back({&app.queue, &app.flow, pool_uses});
     }
 
+    // A server that is not told of VirtualBox sends another app, if it has one.
+    bool is_bygone(int index) const {
+        const Queue& queue = ahead_.load.queues[index];
+        return queue.obstacle && std::holds_alternative<wait::InSandbox>(*queue.obstacle) &&
+               !world_.state.projects[queue.project].anonymous_platform &&
+               std::ranges::count(ahead_.load.tasks[queue.project], index, &Candidate::queue) == 0;
+    }
+
     void admit(int index) {
         const Project& project = world_.state.projects[index];
         const Workload& load = ahead_.load;
@@ -128,7 +136,7 @@ private:
         }
         ProjectFetchState fetch{index};
         for (int i = load.first_queue[index]; i < load.first_queue[index + 1]; ++i) {
-            if (load.queues[i].version->resource() != resource_) continue;
+            if (load.queues[i].version->resource() != resource_ || is_bygone(i)) continue;
             fetch.offers.push_back(
                 {&load.queues[i], &ahead_.flows[i], uses_for(project, ahead_.flows[i])});
         }

@@ -37,6 +37,7 @@ void write_work_request(XmlWriter& out, const RequestFacts& facts) {
 void write_host(XmlWriter& out, const RequestFacts& facts) {
     constexpr double customary_memory_bandwidth = 1e9;
     Host host = host_for_servers(facts.state.host, facts.options);
+    if (facts.is_sandboxed) host.virtualisers = {};
     // The server applies the preferences to this itself.
     if (facts.options.ncpus > 0) host.cpus = facts.options.ncpus;
     if (facts.project.anonymous_platform) {
@@ -221,7 +222,7 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     out.field("client_brand", fmt::format("Divvy {}", divvy_version));
     write_work_request(out, facts);
     out.field("allow_multiple_clients", facts.options.allow_multiple_clients);
-    out.flag("dont_use_docker", facts.options.dont_use_docker);
+    out.flag("dont_use_docker", facts.options.dont_use_docker || facts.is_sandboxed);
     out.verbatim("code_sign_key", project.code_sign_key);
     out.open("working_global_preferences");
     write_preferences(out, facts.preferences);

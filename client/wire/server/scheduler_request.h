@@ -27,6 +27,7 @@ struct RequestFacts {
     Traffic traffic;  // in the period of the quota
     std::string job_log;
     std::function<Seconds(const Project&, const Task&)> time_left;  // if the workload is wanted
+    bool is_sandboxed = false;  // so it cannot use VirtualBox or containers
     Time now;
 };
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from backends import CUDA, OPENCL
-from client import FINISH
+from client import FINISH, SCRATCH
 from driver_counts import coming_share, counts
 from kernel_log import spans
 from tolerance import about, expect
@@ -58,7 +58,7 @@ def start(client, project, gpu, script, percent=100, quirks=""):
     """The script's `load` runs the load, and counts in the file of its first argument."""
     load = f"""load() {{
         name=$1; shift
-        TEST_QUIRKS={quirks} TEST_COUNTS=../../$name '{gpu.program}' "$@"
+        TEST_QUIRKS={quirks} TEST_COUNTS={SCRATCH}/$name '{gpu.program}' "$@"
     }}"""
     gpu.use(client).offer(project, f"{load}; {script} && {FINISH}").task("t")
     client.limit(percent)
@@ -69,7 +69,7 @@ def run_alone(client, gpu, quirks, arguments):
     gpu.use(client)
     return subprocess.run(
         [gpu.program, *arguments.split()],
-        cwd=client.dir,
+        cwd=client.scratch,
         env=client.environment | {"TEST_QUIRKS": quirks},
         capture_output=True,
         text=True,
@@ -92,7 +92,7 @@ def test_every_way_of_waiting_ends_with_all_work_done(client, project, gpu, quir
     report = project.report("t")
     assert report["exit_status"] == "0", report["stderr_out"]
     for i, way in enumerate(ways):
-        alone, gated = (counts(client.dir / f"{side}{i}") for side in ("alone", "gated"))
+        alone, gated = (counts(client.scratch / f"{side}{i}") for side in ("alone", "gated"))
         assert (gated.commands, gated.work) == (alone.commands, alone.work), way
     assert "was stopped" not in client.log
 
@@ -102,7 +102,7 @@ def test_every_way_of_waiting_ends_with_all_work_done(client, project, gpu, quir
 def test_the_limit_holds_and_is_shown(client, project, gpu, quirks):
     start(client, project, gpu, "load counts events=0 batch=50 iterations=1000", 40, quirks)
 
-    expect(lambda: coming_share(client.dir / "counts", 3), about(0.4))
+    expect(lambda: coming_share(client.scratch / "counts", 3), about(0.4))
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(40)
 
 
@@ -113,19 +113,19 @@ def test_few_events_and_flushes_are_added_without_a_limit(client, project, gpu, 
     start(client, project, gpu, script, quirks=quirks)
 
     assert project.report("t")["exit_status"] == "0"
-    seen = counts(client.dir / "counts")
+    seen = counts(client.scratch / "counts")
     assert seen.commands >= 16384
     assert seen.events + seen.flushes < 200, seen
 
 
 @BOTH
 def test_no_launch_is_held_without_a_limit(client, project, gpu):
-    logs = "log=../../kernels rounds=../../rounds"
+    logs = f"log={SCRATCH}/kernels rounds={SCRATCH}/rounds"
     start(client, project, gpu, f"load counts batches=2 batch=100 iterations=10000 {logs}")
 
     assert project.report("t")["exit_status"] == "0"
-    kernels = spans(client.dir / "kernels")
-    queued = [each[1] for each in spans(client.dir / "rounds")]
+    kernels = spans(client.scratch / "kernels")
+    queued = [each[1] for each in spans(client.scratch / "rounds")]
     assert queued[0] < kernels[50][0]
     assert queued[1] < kernels[150][0]
 
@@ -143,36 +143,36 @@ def test_no_launch_is_held_without_a_limit(client, project, gpu):
 def test_fills_and_copies_are_limited_and_shown(client, project, gpu, arguments):
     start(client, project, gpu, f"load counts events=0 {arguments}", percent=25)
 
-    expect(lambda: coming_share(client.dir / "counts", 3), about(0.25))
+    expect(lambda: coming_share(client.scratch / "counts", 3), about(0.25))
     assert client.gpus()[0]["slices"][0]["measured_percent"] == about(25)
 
 
 def test_a_driver_that_holds_work_starts_it_at_the_wait(client):
     run_alone(client, CUDA, "holds_work", "batches=1 overlap=50000 rounds=rounds")
 
-    [(_, queued, *_)] = spans(client.dir / "rounds")
-    assert spans(client.dir / "kernels")[0][0] >= queued + 0.05
+    [(_, queued, *_)] = spans(client.scratch / "rounds")
+    assert spans(client.scratch / "kernels")[0][0] >= queued + 0.05
 
 
 @pytest.mark.parametrize("quirks", ["computes_in_enqueue", "holds_work,computes_in_flush"])
 def test_a_driver_that_computes_in_a_call_returns_with_the_work_done(client, quirks):
     run_alone(client, OPENCL, quirks, "batches=1 overlap=1 rounds=rounds")
 
-    [(_, queued, *_)] = spans(client.dir / "rounds")
-    assert spans(client.dir / "kernels")[-1][1] <= queued
+    [(_, queued, *_)] = spans(client.scratch / "rounds")
+    assert spans(client.scratch / "kernels")[-1][1] <= queued
 
 
 def test_a_flush_that_drains_leaves_the_gpu_idle(client):
     run_alone(client, OPENCL, "flush_drains", "batches=2 batch=1 iterations=200000 overlap=1")
 
-    (_, end), (start, _) = spans(client.dir / "kernels")
+    (_, end), (start, _) = spans(client.scratch / "kernels")
     assert start - end >= 0.00018
 
 
 def test_a_driver_that_computes_in_the_wait_is_slower_when_polled(client):
     run_alone(client, OPENCL, "computes_in_wait", "batches=1 batch=1 wait=poll")
 
-    [(start, end)] = spans(client.dir / "kernels")
+    [(start, end)] = spans(client.scratch / "kernels")
     assert end - start == pytest.approx(0.01, rel=0.01)
 
 
@@ -182,8 +182,8 @@ def test_a_driver_that_computes_in_the_wait_is_slower_when_polled(client):
 )
 def test_the_app_is_told_of_a_bad_address_as_without_the_gate(client, project, quirks, said):
     assert run_alone(client, OPENCL, quirks, "faulty=1") == f"{said}\n"
-    start(client, project, OPENCL, "load counts faulty=1 >> ../../said", quirks=quirks)
+    start(client, project, OPENCL, f"load counts faulty=1 >> {SCRATCH}/said", quirks=quirks)
 
-    told = client.dir / "said"
+    told = client.scratch / "said"
     until(lambda: told.exists() and "\n" in told.read_text())
     assert told.read_text().splitlines()[0] == said

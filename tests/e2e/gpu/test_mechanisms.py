@@ -182,6 +182,8 @@ def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(cl
     [cost] = json.loads(done.stdout)["gpus"][0]["gate_costs"]
     assert (cost["api"], cost["cost_percent"]) == ("CUDA", pytest.approx(0, abs=15))
     assert 4e-6 < cost["kernel_seconds"] < 20e-6
+    sandbox = json.loads(done.stdout)["gpus"][0]["sandbox"]
+    assert sandbox == [{"api": "CUDA", "kernel_ran": True, "remark": None}]
 
 
 @pytest.mark.alone
@@ -202,5 +204,6 @@ def test_doctor_fails_on_a_gpu_that_runs_nothing(client):
 
     assert done.returncode == 1
     assert "fails: the GPU ran no kernel" in done.stdout
+    assert "OpenCL kernels do not run in the sandbox" in done.stdout
     assert "untested on hardware" in done.stdout
     assert "the gate costs" not in done.stdout

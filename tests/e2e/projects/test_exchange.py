@@ -147,7 +147,7 @@ def test_the_first_request_tells_of_benchmarks_and_of_virtualbox_and_podman(
         (tmp_path / name).chmod(0o755)
     client.environment["PATH"] = f"{tmp_path}:{client.environment['PATH']}"
     client.quick_start = ""
-    client.configure()
+    client.configure("<sandbox>0</sandbox>")
     started(client)
 
     host = project.requests[0].find("host_info")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from backends import CUDA, OPENCL, simulated_cuda
-from client import BUILD
+from client import BUILD, SCRATCH
 from collatz import COLLATZ, expected_output
 from jobs import only_by
 from kernel_log import spans
@@ -57,14 +57,14 @@ def as_task(client, project, name="t"):
 def test_the_example_gives_the_same_result_cut_and_whole(client, project):
     project.app(COLLATZ, gpus=0.5)
     for name in ("cut", "whole"):
-        project.task(name, f"items=4096 {name} log=../../{name}", given=b"0 2")
+        project.task(name, f"items=4096 {name} log={SCRATCH}/{name}", given=b"0 2")
     client.limit(50, mechanism="sub_device")
     client.start()
 
     for name in ("cut", "whole"):
         assert "Share: 50% of the device" in project.report(name)["stderr_out"]
         assert project.uploads[f"{name}_out"] == expected_output(2, 4096)
-    assert len(spans(client.dir / "cut")) > len(spans(client.dir / "whole")) == 2
+    assert len(spans(client.scratch / "cut")) > len(spans(client.scratch / "whole")) == 2
 
 
 def test_ranges_are_cut_without_gap_or_overlap_and_need_no_opencl(built):
