@@ -81,12 +81,15 @@ def test_an_app_has_the_gpus_devices_and_little_else(service, project):
     service.run("mkdir /dev/dri; mknod -m 660 /dev/dri/renderD128 c 1 5; chgrp render /dev/dri/*")
     service.run("touch /tmp/members; chmod 777 /home/member /srv")
     allowed = ["head -c1 /dev/dri/renderD128", "touch /tmp/a /dev/shm/a $HOME/a", "ls /proc/1/"]
+    allowed += ["chmod 600 $HOME/a"]
     denied = [
         "ls /home/member",
         "ls /tmp/members",
         "touch /srv/a",
         "unshare -U true",
         "ls /dev/input/*",
+        "cat ../../gui_rpc_auth.cfg",
+        "chmod 644 ../../gui_rpc_auth.cfg",
     ]
     tries = "".join(f"{each} >/dev/null && echo '{each}' >> out\n" for each in allowed + denied)
     project.app(tries + FINISH).task("t", refs="<copy_file/>")
@@ -177,7 +180,7 @@ def test_a_task_outlasts_an_upgrade_removal_and_purge(service, project):
     checkpoint = service.path("/var/lib/divvy/slots/0/checkpoint")
     until(lambda: checkpoint.exists() and int(checkpoint.read_text() or 0) > 30)
 
-    service.run("deluser divvy video; dpkg --install /packages/divvy-client_*.deb")
+    service.run("dpkg --install /packages/divvy-client_*.deb")
     assert service.run("id --groups --name divvy") == "divvy render"
     service.await_log("Resuming task t")
     service.run("apt-get remove --yes divvy-client")

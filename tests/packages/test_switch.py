@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from client import TEST_APP
+from client import FINISH, TEST_APP
 from waiting import until
 
 BOUNDS = (
@@ -81,6 +81,32 @@ def test_a_task_goes_on_through_a_takeover_and_the_way_back(both, project):
     report = project.report("t")
     steps = [int(step) for step in re.findall(r"from step (\d+)", report["stderr_out"])]
     assert (report["exit_status"], len(steps), steps) == ("0", 5, sorted(set(steps)))
+
+
+def test_an_empty_password_is_replaced_and_comes_back(both, project):
+    file = "/etc/boinc-client/gui_rpc_auth.cfg"
+    both.run(f"echo >{file}; systemctl restart boinc-client")
+    before = both.run(f"stat -c '%a %U:%G' {file}; md5sum {file}")
+    both.run("divvy-switch from-boinc")
+    await_client(both, "8.2")
+
+    password = both.run("cat /var/lib/divvy/gui_rpc_auth.cfg")
+    assert re.fullmatch("[0-9a-f]{32}", password)
+    assert not both.can("boinccmd --passwd '' --read_cc_config", "outsider")
+    assert not both.can(f"cat {file}", "outsider")
+    both.run("adduser outsider boinc")
+    both.run(f"boinccmd --project_attach {project.url} key", "outsider")
+
+    copies = both.run(f"grep -rl {password} /etc /var/lib/divvy /var/lib/boinc-client").split()
+    assert file in copies
+    project.app(f"cat {' '.join(copies)} >&2; {FINISH}").task("t", workunit=BOUNDS)
+    both.run(f"boinccmd --project {project.url} update", "member")
+    assert project.report("t")["stderr_out"].count("Permission denied") == len(copies)
+
+    both.run("divvy-switch to-boinc")
+    await_client(both, "7.20")
+    assert both.run(f"stat -c '%a %U:%G' {file}; md5sum {file}") == before
+    assert not both.can(f"grep -r {password} /etc /var/lib/boinc-client")
 
 
 def test_data_behind_a_link_stays_where_it_is(both):

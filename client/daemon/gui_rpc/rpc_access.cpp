@@ -15,6 +15,24 @@ constexpr Seconds complaint_interval{600};
 constexpr std::size_t most_signers = 1000;
 constexpr int most_wrong_passwords = 30;
 
+// Debian's package links the file to one in /etc that is empty until the user sets a password.
+bool is_debians_empty_password(const Path& path) {
+    std::error_code error;
+    const Result<std::string> text = read_file(path);
+    return is_symlink(path, error) && text && rpc_password_in(*text).empty();
+}
+
+// The group's boinccmd and manager find the new one where they found the link.
+Result<> replace_link_with_password(const Path& path) {
+    const Path draft = Path{path}.concat(".new");
+    return write_file(draft, random_token(), Access::owner_only, Durability::on_disk).and_then([&] {
+        std::error_code error;
+        permissions(draft, std::filesystem::perms::group_read, std::filesystem::perm_options::add,
+                    error);
+        return move_file(draft, path);
+    });
+}
+
 }  // namespace
 
 Result<std::string> load_rpc_password(const DataDir& dir, Log& log) {
@@ -22,11 +40,16 @@ Result<std::string> load_rpc_password(const DataDir& dir, Log& log) {
     if (!path_exists(path)) {
         const Result<> made = replace_file(path, random_token(), Access::owner_only);
         if (!made) return error_of(made);
+    } else if (is_debians_empty_password(path)) {
+        if (const Result<> made = replace_link_with_password(path); !made) return error_of(made);
+        log.info("gui_rpc_auth.cfg was a link to an empty password, and now holds a random one");
     }
     return read_file(path).map([&](const std::string& text) {
         std::string password = rpc_password_in(text);
         if (password.empty())
-            log.alert("gui_rpc_auth.cfg is empty, so whoever may connect can control the client");
+            log.alert(
+                "gui_rpc_auth.cfg is empty, so whoever may connect can control the client, and so "
+                "can any app");
         return password;
     });
 }

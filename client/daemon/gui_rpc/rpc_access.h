@@ -13,8 +13,8 @@
 
 namespace divvy {
 
-// From gui_rpc_auth.cfg, which is made, random and private, if it is missing. As in stock BOINC, an
-// empty password lets in whoever may connect.
+// From gui_rpc_auth.cfg, which is made, random and private, if it is missing or is Debian's link
+// to an empty one. As in stock BOINC, any other empty password lets in whoever may connect.
 Result<std::string> load_rpc_password(const DataDir& dir, Log& log);
 
 class RpcAccess {
