@@ -24,14 +24,6 @@ std::string local_time(double seconds, const char* format) {
     return {text.data(), std::strftime(text.data(), text.size(), portable.c_str(), local)};
 }
 
-// Projects write much of this text, and must not steer the terminal.
-std::string without_controls(std::string text) {
-    for (char& c : text) {
-        if (static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\r' && c != '\t') c = ' ';
-    }
-    return text;
-}
-
 }  // namespace
 
 Form& Form::add(const XmlElement& element) {
@@ -52,7 +44,8 @@ const std::string* Form::find(std::string_view name) const {
 
 std::string Form::text(std::string_view name) const {
     const std::string* const value = find(name);
-    return value == nullptr ? "" : without_controls(*value);
+    // Projects write much of this text, and must neither steer the terminal nor forge a line.
+    return value == nullptr ? "" : printable(*value);
 }
 
 double Form::number(std::string_view name) const {

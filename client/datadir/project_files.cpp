@@ -8,6 +8,7 @@
 #include "wire/config/preferences.h"
 #include "wire/records/histories.h"
 #include "wire/state/account_file.h"
+#include "wire/xml/salvage.h"
 
 namespace divvy {
 namespace {
@@ -41,20 +42,21 @@ void apply_project_preferences(Project& project) {
         project, read_project_preferences(project.account.preferences, project.user_info.venue));
 }
 
-Complaints load_accounts(const DataDir& dir, State& state) {
-    Complaints complaints;
+// The URL and the key come first in the file, and the rest comes again with the next reply.
+std::vector<DamagedFile> load_accounts(const DataDir& dir, State& state) {
+    std::vector<DamagedFile> damaged;
     for (const Path& path : entries_of(dir.root())) {
         const std::string name = path.filename().string();
         if (!name.starts_with("account_") || !name.ends_with(".xml")) continue;
-        const Result<Account> account = read_file(path).and_then(
-            [&](const std::string& text) { return read_account(text, name); });
-        if (account) {
-            adopt(state, *account);
-        } else {
-            complaints.push_back(account.error());
+        const Result<std::string> text = read_file(path);
+        Result<Account> account = text ? read_account(*text, name) : error_of(text);
+        if (!account) {
+            damaged.push_back({path, account.error()});
+            account = read_account(sound_beginning(text.value_or(""), "account"), name);
         }
+        if (account) adopt(state, *account);
     }
-    return complaints;
+    return damaged;
 }
 
 Complaints load_app_info(const DataDir& dir, const Host& host, Project& project) {
@@ -119,23 +121,24 @@ Complaints load_preferences(const DataDir& dir, const State& state, Preferences&
     return complaints;
 }
 
-Complaints load_histories(const DataDir& dir, State& state) {
-    Complaints complaints;
-    const auto load = [&](const Path& path, auto read, auto& history) {
+std::vector<DamagedFile> load_histories(const DataDir& dir, State& state) {
+    std::vector<DamagedFile> damaged;
+    const auto load = [&](const Path& path, std::string_view root, auto read, auto& history) {
         if (!path_exists(path)) return;
-        const auto loaded = read_file(path).and_then(
-            [&](const std::string& text) { return read(text, path.filename().string()); });
-        if (loaded) {
-            history = *loaded;
-        } else {
-            complaints.push_back(loaded.error());
+        const Result<std::string> text = read_file(path);
+        auto loaded = text ? read(*text, path.filename().string()) : error_of(text);
+        if (!loaded) {
+            damaged.push_back({path, loaded.error()});
+            loaded = read(sound_days_of(text.value_or(""), root), "");
         }
+        if (loaded) history = *loaded;
     };
-    load(dir / traffic_history_file, read_traffic_history, state.traffic);
+    load(dir / traffic_history_file, traffic_history_root, read_traffic_history, state.traffic);
     for (Project& project : state.projects) {
-        load(dir.statistics(project.url), read_credit_history, project.credit_history);
+        load(dir.statistics(project.url), credit_history_root, read_credit_history,
+             project.credit_history);
     }
-    return complaints;
+    return damaged;
 }
 
 }  // namespace divvy

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/system/data_dir.h"
+#include "host/system/files.h"
 #include "model/config/config.h"
 #include "model/state/state.h"
 
@@ -19,7 +20,13 @@ Project& adopt(State& state, const Account& account);
 // Puts the account's preferences for the project's venue in force.
 void apply_project_preferences(Project& project);
 
-Complaints load_accounts(const DataDir& dir, State& state);
+// A file that could not be read whole. What is sound in it has been used.
+struct DamagedFile {
+    Path path;
+    std::string cause;
+};
+
+std::vector<DamagedFile> load_accounts(const DataDir& dir, State& state);
 
 // As in stock BOINC, the mere presence of the file keeps the project from sending its own apps.
 Complaints load_app_info(const DataDir& dir, const Host& host, Project& project);
@@ -34,6 +41,6 @@ Complaints check_app_config(const DataDir& dir, const Project& project);
 Complaints load_preferences(const DataDir& dir, const State& state, Preferences& preferences);
 
 // Loads each project's credit statistics, and the daily transfer history.
-Complaints load_histories(const DataDir& dir, State& state);
+std::vector<DamagedFile> load_histories(const DataDir& dir, State& state);
 
 }  // namespace divvy

@@ -62,7 +62,7 @@ Result<Snapshot> read_snapshot(const DataDir& dir) {
         snapshot.complaints.insert(snapshot.complaints.end(), more.begin(), more.end());
     };
     note(load_preferences(dir, snapshot.state, snapshot.preferences));
-    note(load_accounts(dir, snapshot.state));
+    for (const DamagedFile& file : load_accounts(dir, snapshot.state)) note({file.cause});
     for (Project& project : snapshot.state.projects)
         note(load_app_info(dir, snapshot.state.host, project));
     if (const Result<std::string> text = read_file(dir / learned_file)) {

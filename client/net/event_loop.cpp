@@ -105,26 +105,37 @@ struct Watch::Parts {
     using Socket = asio::generic::stream_protocol::socket;
 
     Parts(asio::io_context& context, int original, Readiness readiness, Handler on_ready)
-        : descriptor{context, {AF_INET, 0}, Socket::native_handle_type(copy_socket(original))},
+        : descriptor{context},
+          pause{context},
           event{std::array{Socket::wait_read, Socket::wait_write, Socket::wait_error}.at(
               static_cast<std::size_t>(readiness))},
-          handler{std::move(on_ready)} {}
+          handler{std::move(on_ready)} {
+        const int copy = copy_socket(original);
+        if (copy < 0) return;
+        asio::error_code error;
+        descriptor.assign({AF_INET, 0}, Socket::native_handle_type(copy), error);
+        if (error) close_socket(copy);
+    }
 
     // Closing one copy does not take it out of the kernel's poll set while another is open.
-    ~Parts() { close_socket(static_cast<int>(descriptor.release())); }
+    ~Parts() {
+        if (descriptor.is_open()) close_socket(static_cast<int>(descriptor.release()));
+    }
 
     static void arm(const std::shared_ptr<Parts>& self) {
-        self->descriptor.async_wait(self->event,
-                                    [weak = std::weak_ptr{self}](asio::error_code error) {
-                                        if (error || weak.expired()) return;
-                                        const Handler on_ready = weak.lock()->handler;
-                                        on_ready();
-                                        if (const std::shared_ptr<Parts> alive = weak.lock())
-                                            arm(alive);
-                                    });
+        const auto then = [weak = std::weak_ptr{self}](asio::error_code error) {
+            if (error || weak.expired()) return;
+            const Handler on_ready = weak.lock()->handler;
+            on_ready();
+            if (const std::shared_ptr<Parts> alive = weak.lock()) arm(alive);
+        };
+        if (self->descriptor.is_open()) return self->descriptor.async_wait(self->event, then);
+        self->pause.expires_after(std::chrono::milliseconds{100});
+        self->pause.async_wait(then);
     }
 
     Socket descriptor;
+    asio::steady_timer pause;
     Socket::wait_type event;
     Handler handler;
 };

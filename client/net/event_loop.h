@@ -70,7 +70,7 @@ private:
 enum class Readiness { readable, writable, failed };
 
 // Calls its handler whenever a socket is ready, until it is destroyed, which the handler may
-// do.
+// do. If the process is out of descriptors, it calls it ten times a second, ready or not.
 class Watch {
 public:
     Watch(EventLoop& loop, int descriptor, Readiness readiness, Handler handler);

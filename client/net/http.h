@@ -30,7 +30,7 @@ struct HttpRequest {
     std::filesystem::path target;
 
     // A longer reply is an error.
-    Bytes most_bytes{64 << 20};
+    Bytes most_bytes{4 << 20};
 };
 
 struct HttpResponse {

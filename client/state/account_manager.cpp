@@ -41,6 +41,19 @@ void release_from_account_manager(Project& project) {
     project.resources_refused_by_manager.clear();
 }
 
+// A weak key is the user's number, an underscore and a hash.
+std::optional<std::string> objection_to_steering(const Project& project, const AmAccount& account) {
+    const std::string& key = project.account.authenticator;
+    const std::size_t underscore = key.find('_');
+    const bool is_same_user = underscore != std::string::npos &&
+                              account.authenticator.starts_with(key.substr(0, underscore + 1));
+    const bool has_account = !account.authenticator.empty() &&
+                             (key.empty() || account.authenticator == key || is_same_user);
+    if (project.attached_via_acct_mgr || has_account) return std::nullopt;
+    return "Already attached to a different account, or with another key. Detach the project if "
+           "the account manager is to attach it";
+}
+
 bool may_replace_account_key(const std::string& old_key, const std::string& new_key) {
     return old_key.empty() || (contains(old_key, "_") && contains(new_key, "_"));
 }

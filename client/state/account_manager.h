@@ -1,6 +1,7 @@
 // What an account manager's wishes mean for a project.
 #pragma once
 
+#include <optional>
 #include "model/state/state.h"
 
 namespace divvy {
@@ -13,6 +14,10 @@ void abort_unstarted(State& state, Project& project, Time now);
 
 // Makes the project the user's own again.
 void release_from_account_manager(Project& project);
+
+// Why a manager may not steer a project that the user attached, if it may not. Steering lets it
+// detach the project and learn its key, so it must first show that it has the same account.
+std::optional<std::string> objection_to_steering(const Project& project, const AmAccount& account);
 
 // A manager may renew a weak key, which cannot change the account. It may not swap accounts.
 bool may_replace_account_key(const std::string& old_key, const std::string& new_key);

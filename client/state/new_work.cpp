@@ -1,6 +1,7 @@
 #include "state/new_work.h"
 
 #include <algorithm>
+#include <optional>
 #include <set>
 #include <span>
 #include <tuple>
@@ -11,15 +12,46 @@
 #include "model/base/text.h"
 #include "state/file_transitions.h"
 #include "state/rules/backoff.h"
+#include "state/stored_size.h"
 #include "state/task_transitions.h"
 
 namespace divvy {
 namespace {
 
-// With app_info.xml a server could have unsigned programs run.
-bool is_users_file(const std::string& name) {
-    const std::string last_part = lower_case(name.substr(name.rfind('/') + 1));
-    return last_part == "app_info.xml" || last_part == "app_config.xml";
+constexpr std::size_t most_apps = 1000;
+
+// What a server may still add to its project's records. It is only worked out if a reply adds any.
+class Room {
+public:
+    explicit Room(const Project& project) : project_{project} {}
+
+    // For a record that may replace one of `old_size`.
+    Result<> take(Bytes size, Bytes old_size = {}) {
+        if (size <= old_size) return {};
+        if (!used_) used_ = stored_size(project_);
+        const Bytes wanted{used_->count + size.count - old_size.count};
+        if (wanted > most_stored_for_project) {
+            return failure("the project's records would pass the limit of {} MiB",
+                           most_stored_for_project.mebibytes());
+        }
+        used_ = wanted;
+        return {};
+    }
+
+private:
+    const Project& project_;
+    std::optional<Bytes> used_;
+};
+
+// With app_info.xml a server could have unsigned programs run. So it could with "./name" or "a//b",
+// which are second names for a file that was signed.
+bool may_server_use(const std::string& name) {
+    if (!is_safe_file_name(name) || !is_plain_name(name) || name.ends_with('/')) return false;
+    return std::ranges::none_of(split_lines(replace_all(lower_case(name), "/", "\n")),
+                                [](const std::string& part) {
+                                    return part.empty() || part == "." || part == "app_info.xml" ||
+                                           part == "app_config.xml";
+                                });
 }
 
 void renew_stickiness(File& file, const File& offered, Time now) {
@@ -30,9 +62,14 @@ void renew_stickiness(File& file, const File& offered, Time now) {
                             : Time{};
 }
 
-Result<> add_file(Project& project, const File& offered, Time now) {
-    if (!is_safe_file_name(offered.name) || is_users_file(offered.name)) {
-        return failure("file \"{}\": a server may not use that name", offered.name);
+Result<> add_file(Project& project, const File& offered, Time now, Room& room) {
+    if (!may_server_use(offered.name))
+        return failure("file \"{}\": a server may not use that name", plain_name(offered.name));
+    const File* const known = project.file(offered.name);
+    if (const Result<> fits =
+            room.take(stored_size(offered), known == nullptr ? Bytes{} : stored_size(*known));
+        !fits) {
+        return failure("file {}: {}", offered.name, fits.error());
     }
     const auto [entry, is_new] = project.files.try_emplace(offered.name, offered);
     File& file = entry->second;
@@ -55,50 +92,66 @@ Result<> add_file(Project& project, const File& offered, Time now) {
 Result<> check_refs(const Project& project, const std::vector<FileRef>& refs) {
     for (const FileRef& ref : refs) {
         if (project.file(ref.file_name) == nullptr) {
-            return failure("it needs the unknown file \"{}\"", ref.file_name);
+            return failure("it needs the unknown file \"{}\"", plain_name(ref.file_name));
         }
-        if (!is_safe_file_name(ref.logical_name())) {
-            return failure("\"{}\" is not a safe file name", ref.logical_name());
+        if (!is_safe_file_name(ref.logical_name()) || !is_plain_name(ref.logical_name())) {
+            return failure("\"{}\" is not a safe file name", plain_name(ref.logical_name()));
         }
     }
     return {};
 }
 
 // Each gets a link under its logical name, in the project's folder.
-Result<> set_own_files(Project& project, const std::vector<FileRef>& refs) {
+Result<> set_own_files(Project& project, const std::vector<FileRef>& refs, Room& room) {
     Result<> usable = check_refs(project, refs);
     for (const FileRef& ref : refs) {
-        if (is_users_file(ref.logical_name())) usable = failure("it names a file of the user's");
+        if (usable && !may_server_use(ref.logical_name()))
+            usable = failure("it names a file of the user's");
     }
+    if (usable) usable = room.take(stored_size(refs), stored_size(project.own_files));
     if (!usable) return failure("the project's list of files: {}", usable.error());
     project.own_files = refs;
     return {};
 }
 
-Result<> add_version(Project& project, const AppVersion& offered) {
-    Result<> usable = check_refs(project, offered.files);
-    if (!offered.file_prefix.empty() && !is_safe_file_name(offered.file_prefix)) {
-        usable = failure("\"{}\" is not a safe folder name", offered.file_prefix);
-    }
-    if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
-    for (const FileRef& ref : offered.files)
-        require_signature(project, *project.file(ref.file_name));
+Result<> add_version(Project& project, const AppVersion& offered, Room& room) {
     const auto key = [](const AppVersion& v) {
         return std::tie(v.app_name, v.version_num, v.platform, v.plan_class);
     };
-    std::erase_if(project.versions, [&](const AppVersion& v) { return key(v) == key(offered); });
+    const auto known = std::ranges::find(project.versions, key(offered), key);
+    const bool is_new = known == project.versions.end();
+    // The tasks on hand may come to need a replacement's files.
+    const auto size_of = [&](const AppVersion& version) {
+        return stored_size(version) +
+               cost_of_needed_files(is_new ? 0 : version.files.size() * project.tasks.size());
+    };
+    Result<> usable = check_refs(project, offered.files);
+    if (!offered.file_prefix.empty() &&
+        !(is_safe_file_name(offered.file_prefix) && is_plain_name(offered.file_prefix))) {
+        usable = failure("\"{}\" is not a safe folder name", plain_name(offered.file_prefix));
+    }
+    if (is_new && project.versions.size() >= most_apps)
+        usable = failure("the project has reached the limit of {} app versions", most_apps);
+    if (usable) usable = room.take(size_of(offered), is_new ? Bytes{} : size_of(*known));
+    if (!usable) return failure("app {}: {}", offered.app_name, usable.error());
+
+    for (const FileRef& ref : offered.files)
+        require_signature(project, *project.file(ref.file_name));
+    if (!is_new) project.versions.erase(known);
     project.versions.push_back(offered);
     return {};
 }
 
-Result<> add_workunit(Project& project, const Workunit& offered) {
-    const Result<> usable = check_refs(project, offered.inputs);
+Result<> add_workunit(Project& project, const Workunit& offered, Room& room) {
+    Result<> usable = check_refs(project, offered.inputs);
+    if (usable && !project.workunits.contains(offered.name))
+        usable = room.take(stored_size(offered));
     if (!usable) return failure("workunit {}: {}", offered.name, usable.error());
     project.workunits.try_emplace(offered.name, offered);
     return {};
 }
 
-Result<> add_task(Project& project, Task task, Time now) {
+Result<> add_task(Project& project, Task task, Time now, Room& room) {
     Result<> usable = check_refs(project, task.outputs);
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
@@ -106,23 +159,30 @@ Result<> add_task(Project& project, Task task, Time now) {
             usable = failure("it would overwrite the program file {}", file->name);
         }
     }
-    if (task.name.empty() || printable(task.name) != task.name) usable = failure("bad name");
-    project.link(task);
-    const AppVersion* const version = project.version_of(task);
+    if (!is_plain_name(task.name)) usable = failure("bad name");
+    const Workunit* const workunit = project.workunit_of(task);
+    const AppVersion* const version =
+        workunit == nullptr ? nullptr
+                            : project.version_of(Build{workunit->app_name, task.plan_class,
+                                                       task.platform, task.version_num});
     if (version == nullptr) usable = failure("its workunit or app version is missing");
-    if (!usable) return failure("task {}: {}", task.name, usable.error());
+    if (usable) {
+        task.platform = version->platform;
+        task.version_num = version->version_num;
+        project.link(task);
+        usable = room.take(stored_size(task, project));
+    }
+    if (!usable) return failure("task {}: {}", plain_name(task.name), usable.error());
+
     task.received = now;
     if (task.deadline > now) project.stats_for(*version).time_allowed = task.deadline - now;
-    task.platform = version->platform;
-    task.version_num = version->version_num;
     project.workunits.at(task.workunit_name).version_num = version->version_num;
-    project.link(task);
     project.tasks.push_back(std::move(task));
     return {};
 }
 
 // A task that is sent again gets its new deadline.
-void add_tasks(Project& project, const std::vector<Task>& tasks, Time now,
+void add_tasks(Project& project, const std::vector<Task>& tasks, Time now, Room& room,
                std::vector<std::string>& refusals) {
     if (tasks.empty()) return;
     project.tasks.reserve(project.tasks.size() + tasks.size());
@@ -131,7 +191,7 @@ void add_tasks(Project& project, const std::vector<Task>& tasks, Time now,
     for (const Task& task : tasks) {
         if (const auto resent = by_name.find(task.name); resent != by_name.end()) {
             resent->second->deadline = task.deadline;
-        } else if (const Result<> added = add_task(project, task, now)) {
+        } else if (const Result<> added = add_task(project, task, now, room)) {
             by_name.emplace(task.name, &project.tasks.back());
         } else {
             refusals.push_back(added.error());
@@ -139,11 +199,12 @@ void add_tasks(Project& project, const std::vector<Task>& tasks, Time now,
     }
 }
 
-void add_apps(Project& project, const std::vector<App>& apps) {
-    for (const App& app : apps) {
-        std::erase_if(project.apps, [&](const App& known) { return known.name == app.name; });
-        project.apps.push_back(app);
-    }
+Result<> add_app(Project& project, const App& app) {
+    std::erase_if(project.apps, [&](const App& known) { return known.name == app.name; });
+    if (project.apps.size() >= most_apps)
+        return failure("app {}: the project has reached the limit of {} apps", app.name, most_apps);
+    project.apps.push_back(app);
+    return {};
 }
 
 void accept_account(Project& project, const SchedulerReply& reply) {
@@ -237,19 +298,20 @@ std::vector<std::string> accept_reply(State& state, Project& project, const Sche
     const bool ignored_report = contact.reason == ContactReason::results_due && reported == 0;
     schedule_next_contact(project, reply, !reply.project_is_down && !ignored_report, now, chance);
 
-    for (const File& file : reply.catalog.files) note(add_file(project, file, now));
+    Room room{project};
+    for (const File& file : reply.catalog.files) note(add_file(project, file, now, room));
     for (const std::string& name : reply.to_delete) {
         if (File* const file = project.file(name)) file->sticky = false;
     }
-    if (reply.own_files) note(set_own_files(project, *reply.own_files));
+    if (reply.own_files) note(set_own_files(project, *reply.own_files, room));
     if (!project.anonymous_platform) {
-        add_apps(project, reply.catalog.apps);
+        for (const App& app : reply.catalog.apps) note(add_app(project, app));
         for (const AppVersion& version : reply.catalog.versions)
-            note(add_version(project, version));
+            note(add_version(project, version, room));
     }
-    for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit));
+    for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit, room));
     const std::size_t held = project.tasks.size();
-    add_tasks(project, reply.tasks, now, refusals);
+    add_tasks(project, reply.tasks, now, room, refusals);
 
     const std::span<const Task> fresh = std::span{project.tasks}.subspan(held);
     for (const Task& task : fresh) project.work_backoff.erase(project.version_of(task)->resource());
@@ -277,7 +339,7 @@ void record_credit(Project& project, int days, Time now) {
 
 void accept_user_apps(Project& project, const AppCatalog& catalog) {
     project.anonymous_platform = true;
-    add_apps(project, catalog.apps);
+    for (const App& app : catalog.apps) add_app(project, app);
     project.versions = catalog.versions;
     for (File file : catalog.files) {
         file.is_user_file = true;

@@ -177,7 +177,12 @@ std::vector<Repair> repair(State& state, const DiskFacts& disk, Time now) {
         if (mode->lasting < Mode::always || mode->lasting > Mode::off) *mode = {};
     }
     Repairer repairer{state, disk, now};
-    for (Project& project : state.projects) repairer.mend(project);
+    for (Project& project : state.projects) {
+        repairer.mend(project);
+        // Stock BOINC stores whatever delay a server has asked for.
+        project.no_contact_before =
+            std::min<Time>(project.no_contact_before, now + std::chrono::days{1});
+    }
     return repairer.take_repairs();
 }
 

@@ -34,6 +34,7 @@
 #include "wire/state/journal.h"
 #include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
+#include "wire/state/state_salvage.h"
 
 namespace divvy::fuzz {
 namespace {
@@ -100,7 +101,7 @@ void state_and_journal(const std::string& bytes) {
     replay_journal(fmt::format("{}{}\n{}", journal_header("0"), bytes.size(), bytes), "0", known);
     const std::string file = under("client_state", bytes);
     read_coprocs_of_state(file, "");
-    salvage_state(file, "");
+    salvage_state(file, "", {});
     Result<Parsed<State>> parsed = read_state(file, "");
     if (!parsed) return;
     State& state = parsed->value;

@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t most_messages = 2000;
 constexpr std::size_t longest_message = 2000;
 constexpr std::size_t most_problems = 50;
+constexpr std::size_t most_of_one_reply = 20;
 
 }  // namespace
 
@@ -42,6 +43,15 @@ void Log::report(const std::vector<std::string>& complaints) {
     }
 }
 
+void Log::add_some(Urgency urgency, std::string_view project,
+                   const std::vector<std::string>& texts) {
+    const std::size_t shown = std::min(texts.size(), most_of_one_reply);
+    for (std::size_t i = 0; i < shown; ++i) add(urgency, project, texts[i]);
+    if (texts.size() > shown)
+        add(Urgency::info, project,
+            fmt::format("{} more such messages are left out", texts.size() - shown));
+}
+
 void Log::withdraw_mended(std::string_view file, int since_number) {
     std::set<std::string> repeated;
     for (const Message& message : messages_) {
@@ -64,12 +74,13 @@ void Log::add(Urgency urgency, std::string_view project, std::string_view text) 
     sink_(message);
 }
 
-Notice notice_of(Notice::Kind kind, std::string project, std::string_view text) {
+Notice notice_of(Notice::Kind kind, std::string_view project, std::string_view text) {
     return {.kind = kind,
-            .project = std::move(project),
-            .html = xml_escape(text.substr(0, longest_message)),
+            .project = plain_name(project),
+            .html = xml_escape(printable(text.substr(0, longest_message))),
             .created = wall_clock(),
-            .arrived = wall_clock()};
+            .arrived = wall_clock(),
+            .publisher = plain_name(project)};
 }
 
 std::string log_line(const Message& message) {

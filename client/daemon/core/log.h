@@ -28,6 +28,8 @@ public:
     void alert(const Project& project, std::string_view text);
     void report(const Problems& problems);
     void report(const std::vector<std::string>& complaints);
+    // Only the first few of what a server has said or caused, so that it cannot fill the log.
+    void add_some(Urgency urgency, std::string_view project, const std::vector<std::string>& texts);
 
     // Withdraws the notices about a file that have not been repeated since that message.
     void withdraw_mended(std::string_view file, int since_number);
@@ -46,7 +48,7 @@ private:
 };
 
 // One that shows `text` as it is.
-Notice notice_of(Notice::Kind kind, std::string project, std::string_view text);
+Notice notice_of(Notice::Kind kind, std::string_view project, std::string_view text);
 
 // As stock BOINC prints it, without the newline.
 std::string log_line(const Message& message);

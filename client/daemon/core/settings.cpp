@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/core/damaged_files.h"
 #include "datadir/project_files.h"
 #include "host/computer/cpu_allowance.h"
 #include "host/computer/host_facts.h"
@@ -17,6 +18,7 @@
 #include "wire/config/preferences.h"
 #include "wire/records/host_info.h"
 #include "wire/state/coproc_info.h"
+#include "wire/xml/xml.h"
 
 namespace divvy {
 namespace {
@@ -159,14 +161,19 @@ void Settings::read_preferences() {
     store_.measure_disk();
 }
 
-// A date in the future would keep every later change out.
+// A date in the future would keep every later change out. A day is allowed for wrong clocks.
 bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
     const Preferences offered = read_web_preferences(file, "").value;
     const Time known = std::min(inputs_->preferences.modified, wall_clock());
     const Path path = store_.dir() / web_preferences_file;
-    if (offered.source.empty() || (!overrules && offered.modified <= known) ||
-        read_file(path) == file) {
+    if (offered.source.empty() || offered.modified > wall_clock() + std::chrono::days{1} ||
+        (!overrules && offered.modified <= known) || read_file(path) == file) {
         return false;
+    }
+    if (const auto old =
+            XmlDocument::from_user(text_of_file(path), "global_preferences", web_preferences_file);
+        !old && size_of_file(path) > Bytes{}) {
+        keep_copy_of_damaged(path, old.error().text(), log_);
     }
     if (const Result<> saved = replace_file(path, file); !saved) {
         log_.alert(saved.error());

@@ -1,5 +1,7 @@
 #include "daemon/core/state_files.h"
 
+#include "daemon/core/damaged_files.h"
+#include "datadir/project_files.h"
 #include "host/system/files.h"
 #include "host/system/memory.h"
 #include "state/gpu/fallback.h"
@@ -8,6 +10,7 @@
 #include "wire/state/journal.h"
 #include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
+#include "wire/state/state_salvage.h"
 
 namespace divvy {
 namespace {
@@ -17,10 +20,9 @@ constexpr const char* previous_file = "client_state_prev.xml";
 
 }  // namespace
 
+// A whole "next" file is the newest: the last client died just before it could rename it.
 Result<> StateFiles::load() {
-    std::optional<State> salvaged;
-    bool is_any_damaged = false;
-    // A whole "next" file is the newest: the last client died just before it could rename it.
+    std::vector<std::string> damaged;
     for (const std::string name : {next_file, state_file, previous_file}) {
         if (!path_exists(dir_ / name)) continue;
         const auto read = [&] { return read_file(dir_ / name, longest_state_file); };
@@ -28,50 +30,78 @@ Result<> StateFiles::load() {
         if (!text) return error_of(text);
         const std::string md5 = md5_hex(*text);
         Result<Parsed<State>> parsed = read_state(std::move(*text), name);
-        if (parsed) {
+        if (parsed && damaged.empty()) {
             log_.report(parsed->problems);
             return adopt_state(std::move(parsed->value), name, md5);
         }
         if (name == next_file) continue;
-        is_any_damaged = true;
-        if (!salvaged) salvaged = salvage_state(read().value_or(""), name);
-        if (Result<> kept = keep_aside(name, parsed.error()); !kept) return kept;
+        if (!(text = read())) return error_of(text);
+        if (parsed) return salvage(damaged.front(), *text, true);
+        note_damage(name, parsed.error());
+        damaged.push_back(std::move(*text));
     }
-    if (is_any_damaged) make_do_with(std::move(salvaged));
-    return {};
+    if (damaged.empty()) return {};
+    damaged.resize(2);
+    return salvage(damaged[0], damaged[1], false);
 }
 
 Result<> StateFiles::adopt_state(State state, const std::string& name, const std::string& md5) {
     state_ = std::move(state);
+    is_next_newest_ = name == next_file;
     if (name == previous_file) {
         log_.alert("Going on from " + name);
         // The lost file may have been one contact ahead, and a number must never go back.
         for (Project& project : state_.projects) ++project.rpc_seqno;
     }
-    const Result<std::string> journal =
-        read_file_if_present(dir_ / journal_file, longest_state_file);
+
+    const Result<std::string> journal = read_journal();
     if (!journal) return error_of(journal);
-    const Result<int> replayed = replay_journal(*journal, md5, state_);
+    const Result<int> replayed = name == previous_file
+                                     ? replay_journal_after_salvage(*journal, state_)
+                                     : replay_journal(*journal, md5, state_);
     if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
-    if (name == state_file && *replayed == 0) state_md5_ = md5;
+    if (name == state_file && *replayed == 0 && !is_damaged_journal(*journal)) state_md5_ = md5;
     return {};
 }
 
-void StateFiles::make_do_with(std::optional<State> salvaged) {
-    if (salvaged) state_ = std::move(*salvaged);
+Result<> StateFiles::salvage(const std::string& damaged, const std::string& earlier,
+                             bool is_earlier_whole) {
+    State accounts;
+    load_accounts(dir_, accounts);
+    std::vector<std::string> attached;
+    attached.reserve(accounts.projects.size());
+    for (const Project& project : accounts.projects) attached.push_back(project.url);
+    state_ = salvage_state(damaged, earlier, attached);
+
     log_.alert(
-        fmt::format("No whole state file is left. {} tasks were saved from the damaged one; any "
-                    "others are lost, "
-                    "unless their projects send them again.",
-                    state_.task_count()));
+        is_earlier_whole
+            ? fmt::format(
+                  "Going on from {} where the newer file is damaged. There are {} tasks; one that "
+                  "only the damaged part held is lost, unless its project sends it again.",
+                  previous_file, state_.task_count())
+            : fmt::format("No whole state file is left. {} tasks were saved from the damaged one; "
+                          "any others are lost, unless their projects send them again.",
+                          state_.task_count()));
+    const Result<int> replayed = read_journal().and_then(
+        [&](const std::string& journal) { return replay_journal_after_salvage(journal, state_); });
+    if (!replayed) return failure("cannot read {}: {}", journal_file, replayed.error());
+    return {};
 }
 
-Result<> StateFiles::keep_aside(const std::string& name, const std::string& cause) {
-    const std::string aside =
-        fmt::format("{}.damaged-{:.0f}", name, wall_clock().time_since_epoch().count());
-    Result<> moved = move_file(dir_ / name, dir_ / aside);
-    if (moved) log_.alert(fmt::format("{}; the file is kept as {}", cause, aside));
-    return moved;
+Result<std::string> StateFiles::read_journal() {
+    Result<std::string> journal = read_file_if_present(dir_ / journal_file, longest_state_file);
+    if (journal && is_damaged_journal(*journal)) {
+        keep_copy_of_damaged(
+            dir_ / journal_file,
+            fmt::format("{} is damaged, so some tasks may be run or sent again", journal_file),
+            log_);
+    }
+    return journal;
+}
+
+void StateFiles::note_damage(const std::string& name, const std::string& cause) {
+    const Path& aside = damaged_[name] = name_for_damaged(dir_ / name);
+    log_.alert(fmt::format("{}; the file is kept as {}", cause, aside.filename().string()));
 }
 
 // `read` takes the file's text into the state.
@@ -82,7 +112,13 @@ Result<> StateFiles::load_own(const std::string& name, auto read) {
     const Stored<> taken = read(*text);
     if (taken) return {};
     if (taken.error().fault == StoredFault::later_format) return failure("{}", taken.error().text);
-    return keep_aside(name, taken.error().text);
+    const Path aside = name_for_damaged(dir_ / name);
+    const bool is_kept = move_file(dir_ / name, aside).has_value();
+    log_.alert(is_kept ? fmt::format("{}; the file is kept as {}", taken.error().text,
+                                     aside.filename().string())
+                       : taken.error().text);
+    salvage_own_file(*text, read);
+    return {};
 }
 
 Result<> StateFiles::load_own_files() {
@@ -139,23 +175,51 @@ Result<> StateFiles::save() {
 }
 
 Result<> StateFiles::write_state_file() {
-    const std::string text = write_state(state_, gpus_);
+    const Result<Parsed<std::string>> checked = write_checked_state(state_, gpus_);
+    if (!checked) return error_of(checked);
+    for (const Problem& problem : checked->problems)
+        log_.alert(fmt::format("{}: {}", problem.file, problem.cause));
+    const std::string& text = checked->value;
+    if (std::ssize(text) > longest_state_file.count) {
+        return failure("{} would be longer than the limit of {} MiB", state_file,
+                       longest_state_file.mebibytes());
+    }
+    // The file that was loaded must not be the one that is written over.
+    Result<> done =
+        is_next_newest_
+            ? flush_to_disk(dir_ / next_file).and_then([&] { return put_next_in_place(); })
+            : Result<>{};
+    if (!done) return done;
+
     const Proxy& proxy = state_.proxy;
     const bool has_password = !proxy.http.password.empty() || !proxy.socks.password.empty();
-    Result<> done =
+    done =
         write_file(dir_ / next_file, text, has_password ? Access::owner_only : Access::anyone_reads,
                    Durability::on_disk);
     if (!done) remove_path(dir_ / next_file);
-    if (done && path_exists(dir_ / state_file))
-        done = move_file(dir_ / state_file, dir_ / previous_file);
-    if (done) done = move_file(dir_ / next_file, dir_ / state_file);
+    if (done) done = put_next_in_place();
     if (!done) return done;
     state_md5_ = md5_hex(text);
     journal_begun_ = false;
-    // The journal may go only once the renaming is on disk.
-    done = flush_to_disk(dir_.root());
-    if (done) remove_path(dir_ / journal_file);
-    return done;
+    remove_path(dir_ / journal_file);
+    return {};
+}
+
+// From its first renaming on, the older files no longer count. So no journal may follow on from
+// one of them, and the journal may go only once the last renaming is on the disk.
+Result<> StateFiles::put_next_in_place() {
+    is_next_newest_ = true;
+    state_md5_.clear();
+    for (; !damaged_.empty(); damaged_.erase(damaged_.begin())) {
+        const auto& [name, aside] = *damaged_.begin();
+        if (Result<> moved = move_file(dir_ / name, aside); !moved) return moved;
+    }
+    Result<> done = path_exists(dir_ / state_file)
+                        ? move_file(dir_ / state_file, dir_ / previous_file)
+                        : Result<>{};
+    if (done) done = move_file(dir_ / next_file, dir_ / state_file);
+    is_next_newest_ = !done;
+    return done.and_then([&] { return flush_to_disk(dir_.root()); });
 }
 
 Result<> StateFiles::journal(std::span<const TaskId> tasks, Durability durability) {
@@ -163,10 +227,15 @@ Result<> StateFiles::journal(std::span<const TaskId> tasks, Durability durabilit
     for (const TaskId& id : tasks)
         entries += journal_entry(*state_.project(id.project_url), *state_.task(id));
     const Path path = dir_ / journal_file;
-    if (journal_begun_) return append_to_file(path, entries, durability);
-    return replace_file(path, journal_header(state_md5_) + entries)
-        .and_then([&] { return flush_to_disk(dir_.root()); })
-        .map([&] { journal_begun_ = true; });
+    if (!can_journal()) return failure("there is no state file for a journal to follow on from");
+    if (!journal_begun_)
+        return replace_file(path, journal_header(state_md5_) + entries).map([&] {
+            journal_begun_ = true;
+        });
+    Result<> done = append_to_file(path, entries, durability);
+    // Nothing may follow an entry that was cut short.
+    if (!done) state_md5_.clear();
+    return done;
 }
 
 }  // namespace divvy

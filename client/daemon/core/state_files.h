@@ -22,8 +22,8 @@ public:
     // Has to succeed before the state file is written.
     std::function<Result<>()> claim = [] { return Result<>{}; };
 
-    // Reads the newest whole state file and the journal that follows on from it. A damaged file is
-    // kept aside, here and below.
+    // Reads the newest state file and the journal that follows on from it. Damage costs only the
+    // records that it has hit, and the file is kept aside, here and below.
     Result<> load();
     // Divvy's own files, once the projects are all there.
     Result<> load_own_files();
@@ -38,10 +38,13 @@ public:
 
 private:
     Result<> adopt_state(State state, const std::string& name, const std::string& md5);
-    void make_do_with(std::optional<State> salvaged);
+    Result<> salvage(const std::string& damaged, const std::string& earlier, bool is_earlier_whole);
+    Result<std::string> read_journal();
+    void note_damage(const std::string& name, const std::string& cause);
     Result<> write_state_file();
+    Result<> put_next_in_place();
     Result<> load_own(const std::string& name, auto read);
-    Result<> keep_aside(const std::string& name, const std::string& cause);
+
     // Unless the file holds that text already, or is absent while `text` holds no record.
     void save_own(const std::string& name, const std::string& text, bool is_blank);
 
@@ -52,6 +55,9 @@ private:
     std::string state_md5_;  // of the state file, once a journal can follow on from that
     std::map<std::string, std::string> saved_md5s_;  // by file
     Seconds history_saved_at_ = steady_clock();
+    // Damaged state files stay until a new one is on the disk, and then get these names.
+    std::map<std::string, Path> damaged_;
+    bool is_next_newest_ = false;
     bool journal_begun_ = false;
 };
 

@@ -8,6 +8,7 @@
 #include "wire/config/cc_config.h"
 #include "wire/config/policy_edit.h"
 #include "wire/config/preferences.h"
+#include "wire/xml/record_reader.h"
 
 namespace divvy {
 namespace {
@@ -37,6 +38,11 @@ Result<> write_checked(const Path& path, const std::string& text, std::string_vi
     return replace_file(path, in_place_of_root(path, text, root));
 }
 
+Result<> remove_for_good(const Path& path) {
+    if (!remove_path(path)) return failure("cannot remove {}", path.filename().string());
+    return flush_to_disk(path.parent_path());
+}
+
 Result<> get_cc_config(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     const Path path = daemon.dir() / cc_config_file;
     return path_exists(path) ? add_file(reply, path, "cc_config") : Result<>{};
@@ -52,7 +58,7 @@ Result<> set_cc_config(Daemon& daemon, const XmlElement& call) {
     if (!text) return error_of(text);
     if (!wanted.empty() || contains(*text, "<gpu_partition"))
         return replace_file(path, in_place_of_root(path, *text, "cc_config"));
-    return remove_path(path) ? Result<>{} : failure("cannot remove {}", cc_config_file);
+    return remove_for_good(path);
 }
 
 Result<> get_global_prefs_file(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
@@ -84,7 +90,7 @@ Result<> set_global_prefs_override(Daemon& daemon, const XmlElement& call) {
     const Path path = daemon.dir() / own_preferences_file;
     const std::string text{trim(call.inner())};
     if (!text.empty()) return write_checked(path, text, "global_preferences");
-    return remove_path(path) ? Result<>{} : failure("cannot remove {}", own_preferences_file);
+    return remove_for_good(path);
 }
 
 Result<Path> app_config_for(Daemon& daemon, const XmlElement& call) {
@@ -110,8 +116,7 @@ Result<> set_app_config(Daemon& daemon, const XmlElement& call) {
 Result<> get_all_projects_list(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
     const std::string text = text_of_file(daemon.dir() / "all_projects_list.xml");
     reply.open("projects");
-    reply.rest(replace_all(std::string{between(text, "<projects>", "</projects>").value_or("")},
-                           "\x03", " "));
+    reply.rest(foreign_xml(between(text, "<projects>", "</projects>").value_or("")));
     return {};
 }
 

@@ -6,6 +6,7 @@
 #include "model/base/boinc_codes.h"
 #include "model/base/names.h"
 #include "model/base/text.h"
+#include "wire/server/reply_limits.h"
 #include "wire/xml/record_reader.h"
 
 namespace divvy {
@@ -58,16 +59,15 @@ std::string error_answer(int code, std::string_view cause) {
                        xml_escape(cause));
 }
 
-// PHP may put warnings before the document. A control character could end the RPC early.
+// PHP may put warnings before the document.
 std::string answer_in(const HttpResponse& response, std::string_view root) {
     if (!response.error.empty()) return error_answer(code_of(response), response.error);
     for (const std::string_view name : {root, std::string_view{"error"}}) {
         const auto content =
             between(response.body, fmt::format("<{}>", name), fmt::format("</{}>", name));
         if (!content) continue;
-        std::string answer{*content};
-        std::erase_if(answer, [](unsigned char c) { return c < ' ' && c != '\n'; });
-        return answer;
+        if (content->size() > longest_block) break;
+        return foreign_xml(*content);
     }
     return error_answer(code::bad_xml, "that is not a BOINC project's answer");
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/core/damaged_files.h"
 #include "daemon/projects/projects.h"
 #include "datadir/project_files.h"
 #include "model/base/boinc_codes.h"
@@ -12,6 +13,8 @@
 #include "wire/config/preferences.h"
 #include "wire/records/crypto.h"
 #include "wire/server/account_manager.h"
+#include "wire/xml/salvage.h"
+#include "wire/xml/xml.h"
 
 namespace divvy {
 namespace {
@@ -31,8 +34,17 @@ void AccountManagerLink::load() {
     const Result<std::string> urls = read_file_if_present(store_.dir() / manager_url_file);
     const Result<std::string> login = read_file_if_present(store_.dir() / manager_login_file);
     if (!urls || !login) return log_.alert(urls ? login.error() : urls.error());
-    const Result<AccountManager> manager = read_account_manager_files(*urls, *login);
-    if (!manager) return log_.alert(manager.error());
+    Result<AccountManager> manager = read_account_manager_files(*urls, *login);
+    if (!manager) {
+        const bool is_login = read_account_manager_files(*urls, "").has_value();
+        keep_copy_of_damaged(store_.dir() / (is_login ? manager_login_file : manager_url_file),
+                             manager.error(), log_);
+        manager = read_account_manager_files(is_login ? *urls : sound_beginning(*urls, "acct_mgr"),
+                                             sound_beginning(*login, "acct_mgr_login"));
+        // Without its key, whoever answers next would be believed.
+        if (!manager || !manager->is_joined() || (!is_login && manager->signing_key.empty()))
+            return;
+    }
     State& state = store_.edit(Change::circumstance);
     state.account_manager = *manager;
     if (!manager->is_joined()) return release_all(state);
@@ -103,7 +115,8 @@ void AccountManagerLink::contact(const AccountManager& manager) {
         {manager, store_.state(), inputs_.config.options, inputs_.preferences,
          text_of_file(store_.dir() / web_preferences_file), gpus, wall_clock()});
     request_ = http_.start(
-        {.url = manager.url + "rpc.php", .body = body}, [this, manager](HttpResponse response) {
+        {.url = manager.url + "rpc.php", .body = body, .most_bytes = {longest_reply}},
+        [this, manager](HttpResponse response) {
             request_.reset();
             outcome_ = take_response(manager, std::move(response));
             AccountManager& joined = store_.edit(Change::circumstance).account_manager;
@@ -151,10 +164,16 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     manager.previous_host_cpid = state.host.cpid;
     manager.next_contact =
         wall_clock() + (reply.repeat > Seconds{0} ? reply.repeat : AccountManagerReply{}.repeat);
-    for (const std::string& message : reply.messages) log_.info("Account manager: " + message);
+    std::vector<std::string> messages = reply.messages;
+    for (std::string& message : messages) message.insert(0, "Account manager: ");
+    log_.add_some(Urgency::info, "", messages);
 
     project_ops_.detach_finished(true);
-    for (const AmAccount& account : reply.accounts) take_account(account);
+    std::vector<std::string> refusals;
+    for (const AmAccount& account : reply.accounts) {
+        if (const Result<> taken = take_account(account); !taken) refusals.push_back(taken.error());
+    }
+    log_.add_some(Urgency::alert, "", refusals);
     if (!reply.venue.empty() && std::exchange(state.venue, reply.venue) != reply.venue) {
         settings_.read_preferences();
     }
@@ -166,58 +185,71 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     feeds_.show_all();
 }
 
-void AccountManagerLink::take_account(const AmAccount& account) {
+Result<> AccountManagerLink::take_account(const AmAccount& account) {
     State& state = store_.edit(Change::setting);
     Project* project = state.project(account.url);
-    if (project == nullptr && !account.detach && !account.detach_when_done)
-        project = attach(account);
-    if (project == nullptr) return;
+    const bool is_managed = project != nullptr && project->attached_via_acct_mgr;
+    if (!is_managed && (account.detach || (project == nullptr && account.detach_when_done)))
+        return {};
+    const auto refuse = [&](std::string_view cause) {
+        return failure("Not {} {}: {}",
+                       project == nullptr ? "attaching to" : "following the account manager for",
+                       plain_name(account.url), cause);
+    };
+    if (!is_signed(md5_hex(account.url), account.url_signature,
+                   state.account_manager.signing_key)) {
+        return refuse("the account manager has not signed its URL");
+    }
+    if (project == nullptr) {
+        if (const Result<> attached = attach(account); !attached) return refuse(attached.error());
+        project = state.project(canonical_url(account.url));
+    }
+    if (const auto objection = objection_to_steering(*project, account)) return refuse(*objection);
     if (account.detach) {
-        if (project->attached_via_acct_mgr) project_ops_.detach(*project);
-        return;
+        project_ops_.detach(*project);
+        return {};
     }
-    std::string& key = project->account.authenticator;
-    if (!account.authenticator.empty() && account.authenticator != key) {
-        if (may_replace_account_key(key, account.authenticator)) {
-            key = account.authenticator;
-            const Result<> saved = save_account(store_.dir(), project->account);
-            if (!saved) log_.alert(*project, saved.error());
-        } else {
-            log_.info(*project, "Already attached to a different account");
-        }
-    }
-    follow_account_manager(*project, account, store_.state().account_manager.is_dynamic);
+
+    take_account_key(*project, account.authenticator);
+    follow_account_manager(*project, account, state.account_manager.is_dynamic);
     apply_project_preferences(*project);
     if (account.abort_not_started) abort_unstarted(state, *project, wall_clock());
+    return {};
 }
 
-Project* AccountManagerLink::attach(const AmAccount& account) {
-    const std::string& key = store_.state().account_manager.signing_key;
-    const Result<> attached =
-        is_signed(md5_hex(account.url), account.url_signature, key)
-            ? attach_project(store_, log_, inputs_.config.options,
-                             {.url = account.url, .authenticator = account.authenticator})
-            : failure("the account manager has not signed its URL");
-    if (!attached) {
-        log_.alert(fmt::format("Not attaching to {}: {}", account.url, attached.error()));
-        return nullptr;
-    }
-    log_.info("Attaching to " + account.url);
-    Project* const project = store_.edit(Change::setting).project(account.url);
-    project->totals = account.totals;
-    project->succeeded = account.succeeded;
-    project->failed = account.failed;
-    return project;
+void AccountManagerLink::take_account_key(Project& project, const std::string& offered) {
+    std::string& key = project.account.authenticator;
+    if (offered.empty() || offered == key) return;
+    if (!may_replace_account_key(key, offered))
+        return log_.info(project, "Already attached to a different account");
+    key = offered;
+    if (const Result<> saved = save_account(store_.dir(), project.account); !saved)
+        log_.alert(project, saved.error());
+}
+
+Result<> AccountManagerLink::attach(const AmAccount& account) {
+    constexpr std::size_t most_projects = 100;
+    if (store_.state().projects.size() >= most_projects)
+        return failure("this computer has reached the limit of {} projects", most_projects);
+    return attach_project(store_, log_, inputs_.config.options,
+                          {.url = account.url, .authenticator = account.authenticator})
+        .map([&] {
+            log_.info("Attaching to " + account.url);
+            Project& project = store_.edit(Change::setting, canonical_url(account.url));
+            project.totals = account.totals;
+            project.succeeded = account.succeeded;
+            project.failed = account.failed;
+        });
 }
 
 void AccountManagerLink::save() {
     const AccountManager& manager = store_.state().account_manager;
     if (!manager.is_joined()) return;
-    Result<> saved = replace_file(store_.dir() / manager_url_file, write_manager_url_file(manager));
-    if (saved) {
-        saved = replace_file(store_.dir() / manager_login_file, write_manager_login_file(manager),
-                             Access::owner_only);
-    }
+    const std::string urls = write_manager_url_file(manager);
+    const std::string login = write_manager_login_file(manager);
+    Result<> saved = read_account_manager_files(urls, login).map([](const AccountManager&) {});
+    if (saved) saved = replace_file(store_.dir() / manager_url_file, urls);
+    if (saved) saved = replace_file(store_.dir() / manager_login_file, login, Access::owner_only);
     if (!saved) log_.alert(saved.error());
 }
 

@@ -43,8 +43,9 @@ private:
     void contact(const AccountManager& manager);
     Outcome take_response(const AccountManager& asked, HttpResponse response);
     void take_reply(const AccountManagerReply& reply);
-    void take_account(const AmAccount& account);
-    Project* attach(const AmAccount& account);
+    Result<> take_account(const AmAccount& account);
+    void take_account_key(Project& project, const std::string& offered);
+    Result<> attach(const AmAccount& account);
     void save();
 
     Log& log_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/base/text.h"
 #include "wire/records/notices.h"
 
 namespace divvy {
@@ -37,13 +38,15 @@ void NoticeFeeds::subscribe(const std::string& url, std::vector<RssFeed> feeds) 
 
 Time NoticeFeeds::poll_due() {
     Time next = never;
-    if (is_polling_) return next;
     for (const Publisher& publisher : publishers()) {
+        if (polling_.contains(publisher.url)) continue;
         for (std::size_t i = 0; i < publisher.feeds->size() && !publisher.is_hidden; ++i) {
-            next = std::min(next, (*publisher.feeds)[i].next_poll);
-            if (next > wall_clock()) continue;
-            poll(publisher, i);
-            return never;
+            const Time due = (*publisher.feeds)[i].next_poll;
+            if (due <= wall_clock()) {
+                poll(publisher, i);
+                break;
+            }
+            next = std::min(next, due);
         }
     }
     return next;
@@ -52,9 +55,8 @@ Time NoticeFeeds::poll_due() {
 void NoticeFeeds::forget(const std::string& url) {
     subscribe(url, {});
     remove_path(list_of(url));
-    for (const Notice::Kind kind : {Notice::Kind::client, Notice::Kind::scheduler}) {
-        log_.notices().replace(kind, publisher_at(url)->name, {});
-    }
+    log_.notices().replace(Notice::Kind::client, plain_name(publisher_at(url)->name), {});
+    log_.notices().replace(Notice::Kind::scheduler, url, {});
 }
 
 void NoticeFeeds::show_all() {
@@ -92,10 +94,10 @@ void NoticeFeeds::poll(const Publisher& publisher, std::size_t feed) {
     RssFeed& polled = (*publisher.feeds)[feed];
     polled.next_poll = wall_clock() + polled.interval;
     save(list_of(publisher.url), write_feeds(*publisher.feeds));
-    is_polling_ = true;
+    polling_.insert(publisher.url);
     http_.start({.url = polled.url, .most_bytes = longest_feed},
                 [this, url = publisher.url, feed](const HttpResponse& response) {
-                    is_polling_ = false;
+                    polling_.erase(url);
                     on_idle_();
                     const std::optional<Publisher> asked = publisher_at(url);
                     if (!asked || !response.error.empty() || !read_news(response.body)) return;
@@ -118,11 +120,12 @@ void NoticeFeeds::show(const Publisher& publisher) {
         const auto news = read_file(copy_of(publisher.url, i)).and_then(read_news);
         for (Notice item : news.value_or(std::vector<Notice>{})) {
             item.project = publisher.name;
+            item.publisher = publisher.url;
             item.arrived = wall_clock();
             if (item.arrived - item.created < shelf_life) shown.push_back(std::move(item));
         }
     }
-    log_.notices().replace(Notice::Kind::feed, publisher.name, shown);
+    log_.notices().replace(Notice::Kind::feed, publisher.url, shown);
 }
 
 }  // namespace divvy

@@ -1,6 +1,7 @@
 // Polls the news feeds of projects and of the account manager, and shows them as notices.
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ public:
     void load();
     void subscribe(const std::string& url, std::vector<RssFeed> feeds);
 
-    // Starts the poll that is due, and says when the next will be.
+    // Starts the polls that are due, and says when the next will be.
     Time poll_due();
 
     // Withdraws its notices of every kind, and deletes its files.
@@ -49,7 +50,7 @@ private:
     Store& store_;
     Http& http_;
     Handler on_idle_;
-    bool is_polling_ = false;
+    std::set<std::string> polling_;  // one feed of each at a time, so that none waits for another
 };
 
 }  // namespace divvy

@@ -76,6 +76,9 @@ Result<> ProjectOps::move(const Project& project, const std::string& url) {
     if (shares_folder_with_another(store_.state(), url, &project)) {
         return failure("another project is attached there");
     }
+    // A project that has been detached leaves its job log, which a server can ask for.
+    if (is_renamed && path_exists(dir.job_log(url)))
+        return failure("{} is another project's", dir.job_log(url).filename().string());
     transfers_.cancel(project);
     if (is_renamed) {
         if (Result<> moved = move_file(dir.project(old_url), dir.project(url)); !moved)

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <array>
 
+#include "daemon/core/damaged_files.h"
 #include "daemon/core/slot_files.h"
 #include "datadir/project_files.h"
 #include "host/app/slot.h"
 #include "model/base/text.h"
 #include "state/repair.h"
+#include "wire/server/reply_limits.h"
 #include "wire/state/account_file.h"
 
 namespace divvy {
@@ -45,8 +47,15 @@ void hide_keys(const DataDir& dir, Log& log) {
 
 void load_projects(State& state, const DataDir& dir, Log& log) {
     hide_keys(dir, log);
-    log.report(load_accounts(dir, state));
-    log.report(load_histories(dir, state));
+    for (const auto& [path, cause] : load_accounts(dir, state)) {
+        if (!keep_copy_of_damaged(path, cause, log)) continue;
+        for (const Project& project : state.projects) {
+            if (dir.account(project.url) == path && !project.account.authenticator.empty())
+                save_account(dir, project.account);
+        }
+    }
+    for (const auto& [path, cause] : load_histories(dir, state))
+        keep_copy_of_damaged(path, cause, log);
     for (Project& project : state.projects) {
         if (const Result<> made = make_folder(dir.project(project.url)); !made) {
             log.alert(project, made.error());
@@ -87,8 +96,9 @@ Result<> attach_project(Store& store, Log& log, const Options& options, const Ac
     }
     const Account account{.url = canonical_url(wanted.url),
                           .authenticator = std::string{trim(wanted.authenticator)},
-                          .project_name = wanted.project_name};
-    if (!is_safe_file_name(project_folder_name(account.url))) {
+                          .project_name = plain_name(wanted.project_name)};
+    if (!is_safe_file_name(project_folder_name(account.url)) ||
+        !is_plain_name(account.url, longest_project_url)) {
         return failure("\"{}\" is not a project's URL", wanted.url);
     }
     if (account.authenticator.empty()) return failure("Missing authenticator");
@@ -123,7 +133,15 @@ std::optional<Account> account_to_init(const Store& store, Log& log) {
 }
 
 Result<> save_account(const DataDir& dir, const Account& account) {
-    return replace_file(dir.account(account.url), write_account(account), Access::owner_only);
+    const Path path = dir.account(account.url);
+    const std::string text = write_account(account);
+    const Result<Account> reread = read_account(text, path.filename().string());
+    if (!reread || !same_project(reread->url, account.url) ||
+        reread->authenticator != account.authenticator) {
+        return failure("{} is left as it was, since the new one would not read back",
+                       path.filename().string());
+    }
+    return replace_file(path, text, Access::owner_only);
 }
 
 }  // namespace divvy

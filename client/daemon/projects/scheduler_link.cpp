@@ -1,6 +1,7 @@
 #include "daemon/projects/scheduler_link.h"
 
 #include <algorithm>
+#include <set>
 
 #include "daemon/core/clock.h"
 #include "daemon/core/trickles.h"
@@ -23,6 +24,7 @@
 #include "wire/records/histories.h"
 #include "wire/server/scheduler_reply.h"
 #include "wire/server/scheduler_request.h"
+#include "wire/xml/xml.h"
 
 namespace divvy {
 namespace {
@@ -56,16 +58,22 @@ void log_request(Log& log, const Project& project, const Contact& contact) {
     log.info(project, fmt::format("Not requesting tasks ({})", join(reasons, "; ")));
 }
 
-// A message that an app wrote during the exchange needs another.
+// A message that an app wrote during the exchange, or that had no room in it, needs another.
 void settle_trickles(const DataDir& dir, Project& project, const std::map<Path, Trickle>& sent,
                      bool acknowledged) {
-    for (const auto& [path, trickle] : waiting_trickles(dir, project)) {
-        if (!sent.contains(path)) {
-            project.pending_contact = ContactReason::trickle_up;
-        } else if (acknowledged) {
-            remove_path(path);
-        }
+    for (const auto& [path, trickle] : sent) {
+        if (acknowledged) remove_path(path);
     }
+    for (const auto& [path, trickle] : waiting_trickles(dir, project)) {
+        if (!sent.contains(path)) project.pending_contact = ContactReason::trickle_up;
+    }
+}
+
+std::vector<std::string> texts_of(const Problems& problems) {
+    std::vector<std::string> texts;
+    texts.reserve(problems.size());
+    for (const Problem& problem : problems) texts.push_back(problem.text());
+    return texts;
 }
 
 std::string compose_request(const DataDir& dir, const World& world, const Project& project,
@@ -144,14 +152,15 @@ void SchedulerLink::send_request(const Project& project, const Contact& contact)
     busy_[project.url] = http_.start(
         {.url = project.scheduler_urls[mirror],
          .body = compose_request(store_.dir(), inputs_.world(store_.state(), runs), project,
-                                 contact, trickles)},
+                                 contact, trickles),
+         .most_bytes = {longest_reply}},
         [this, contact, waiting](HttpResponse response) {
             Project& asked = store_.edit(Change::circumstance, contact.project_url);
             if (!response.error.empty())
                 return back_off(asked, response.error, response.retry_after);
             const auto reply = read_scheduler_reply(std::move(response.body));
             if (!reply) return back_off(asked, reply.error());
-            log_.report(reply->problems);
+            log_.add_some(Urgency::alert, asked.display_name(), texts_of(reply->problems));
             take_reply(asked, contact, reply->value);
             settle_trickles(store_.dir(), asked, waiting, reply->value.trickles_acknowledged);
         });
@@ -169,10 +178,11 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
         state.host.cpid = random_token();
     }
     take_key(project, reply);
-    const std::vector<std::string> refusals =
+    std::vector<std::string> refusals =
         accept_reply(state, project, reply, contact, wall_clock(), chance());
     take_messages(project, contact, reply);
-    for (const std::string& refusal : refusals) log_.alert(project, "Refused " + refusal);
+    for (std::string& refusal : refusals) refusal.insert(0, "Refused ");
+    log_.add_some(Urgency::alert, project.display_name(), refusals);
     if (!had_apps) log_.report(check_app_config(store_.dir(), project));
     take_preferences(project, reply, account_before, venue_before);
     store_.send(UrlOffered{project.url, reply.project_url});
@@ -195,6 +205,7 @@ void SchedulerLink::take_reply(Project& project, const Contact& contact,
 // A notice about work stands until a request for work no longer draws it.
 void SchedulerLink::take_messages(const Project& project, const Contact& contact,
                                   const SchedulerReply& reply) {
+    constexpr std::size_t most_notices = 20;
     Log& log = log_;
     const auto without_key = [&](const std::string& text) {
         return replace_all(text, project.account.authenticator, "[account key]");
@@ -203,17 +214,20 @@ void SchedulerLink::take_messages(const Project& project, const Contact& contact
                           ? "Scheduler request completed"
                           : fmt::format("Scheduler request completed: got {} new tasks",
                                         reply.tasks.size()));
-    for (const std::string& message : reply.messages) log.info(project, without_key(message));
+    std::vector<std::string> messages = reply.messages;
+    for (std::string& message : messages) message = without_key(message);
+    log.add_some(Urgency::info, project.display_name(), messages);
     if (reply.project_is_down) log.info(project, "The project is down");
     if (reply.has_ended) log.alert(project, "The project has ended, and can be removed");
     std::vector<Notice> notices;
-    notices.reserve(reply.notices.size());
     for (const std::string& text : reply.notices) {
+        if (notices.size() == most_notices) break;
         notices.push_back(
             notice_of(Notice::Kind::scheduler, project.display_name(), without_key(text)));
+        notices.back().publisher = project.url;
     }
     if (contact.work.empty() && notices.empty()) return;
-    log.notices().replace(Notice::Kind::scheduler, project.display_name(), notices);
+    log.notices().replace(Notice::Kind::scheduler, project.url, notices);
 }
 
 void SchedulerLink::take_preferences(Project& project, const SchedulerReply& reply,
@@ -231,10 +245,13 @@ void SchedulerLink::take_preferences(Project& project, const SchedulerReply& rep
     // Preferences that were set at an account manager are changed only there.
     const AccountManager& manager = store_.state().account_manager;
     if (manager.is_joined() && same_project(manager.url, inputs_.preferences.source)) return;
-    const bool are_new =
-        settings_.offer_web_preferences(write_web_preferences(reply.global_preferences, project.url,
-                                                              project.scheduler_urls.front()),
-                                        false);
+    const std::string offered = write_web_preferences(reply.global_preferences, project.url,
+                                                      project.scheduler_urls.front());
+    // In the manager's name they would keep every other project's out.
+    const bool claims_manager =
+        manager.is_joined() &&
+        same_project(manager.url, read_web_preferences(offered, "").value.source);
+    const bool are_new = !claims_manager && settings_.offer_web_preferences(offered, false);
     if (same_project(inputs_.preferences.source, project.url)) {
         store_.edit(Change::setting).venue = project.user_info.venue;
         if (has_moved) settings_.read_preferences();
@@ -253,10 +270,13 @@ void SchedulerLink::take_key(Project& project, const SchedulerReply& reply) {
 }
 
 void SchedulerLink::abort_tasks(const Project& project, const SchedulerReply& reply) {
-    std::vector<std::string> names = reply.to_abort;
-    for (const std::string& name : reply.to_abort_if_not_started) {
-        const Task* const task = project.task(name);
-        if (task != nullptr && task->is_unstarted()) names.push_back(name);
+    const std::set<std::string_view> always{reply.to_abort.begin(), reply.to_abort.end()};
+    const std::set<std::string_view> unstarted{reply.to_abort_if_not_started.begin(),
+                                               reply.to_abort_if_not_started.end()};
+    std::vector<std::string> names;
+    for (const Task& task : project.tasks) {
+        if (always.contains(task.name) || (task.is_unstarted() && unstarted.contains(task.name)))
+            names.push_back(task.name);
     }
     for (const std::string& name : names) {
         runner_.abort({project.url, name}, {code::aborted_by_project, "aborted by the project"});

@@ -63,7 +63,9 @@ Result<> replace_file(const Path& path, std::string_view text, Access access,
         return written;
     }
     take_rights_of(target, draft, access);
-    return move_file(draft, target);
+    Result<> moved = move_file(draft, target);
+    // The new name is on the disk only once its folder is.
+    return moved && durability == Durability::on_disk ? flush_to_disk(target.parent_path()) : moved;
 }
 
 Result<> copy_whole(const Path& from, const Path& to) {

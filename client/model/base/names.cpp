@@ -86,9 +86,9 @@ bool is_literal_on_windows(std::string_view name) {
 
 bool is_safe_file_name(std::string_view name) {
     constexpr bool is_windows = std::filesystem::path::preferred_separator == '\\';
-    if (is_windows && !is_literal_on_windows(name)) return false;
+    if (is_windows && (!is_literal_on_windows(name) || printable(name) != name)) return false;
     return !name.empty() && name != "." && name.front() != '/' && !contains(name, "..") &&
-           name.find_first_of("%\\") == std::string_view::npos && printable(name) == name;
+           name.find_first_of("%\\") == std::string_view::npos && !has_controls(name);
 }
 
 }  // namespace divvy

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 #include <charconv>
 #include <cmath>
@@ -28,6 +30,72 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
         }
     }
     return row.back();
+}
+
+struct Character {
+    std::size_t length = 1;
+    char32_t code = 0;
+    bool is_utf8 = true;
+};
+
+Character first_character(std::string_view text) {
+    const auto lead = static_cast<unsigned char>(text.front());
+    if (lead < 0x80) return {1, lead};
+    const Character latin_1{1, lead, false};
+    const auto length = static_cast<std::size_t>(std::countl_one(lead));
+    if (length < 2 || length > 4 || length > text.size()) return latin_1;
+    char32_t code = lead & (0x7FU >> length);
+    for (const unsigned char next : text.substr(1, length - 1)) {
+        if ((next & 0xC0) != 0x80) return latin_1;
+        code = code << 6 | (next & 0x3FU);
+    }
+    constexpr std::array<char32_t, 3> least_of_length{0x80, 0x800, 0x10000};
+    const bool is_character = code >= least_of_length.at(length - 2) && code <= 0x10FFFF &&
+                              (code < 0xD800 || code > 0xDFFF) && code != 0xFFFE && code != 0xFFFF;
+    return is_character ? Character{length, code} : latin_1;
+}
+
+// After ASCII's and Latin-1's come Unicode's line separators and its changes of direction.
+bool is_control(char32_t code) {
+    return code < 0x20 || (code >= 0x7F && code <= 0x9F) || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069);
+}
+
+bool is_visible_ascii(std::string_view text) {
+    return std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; });
+}
+
+std::string printable_but_for(std::string_view kept, std::string_view text) {
+    if (is_visible_ascii(text)) return std::string{text};
+    std::string result;
+    while (!text.empty()) {
+        const auto [length, code, is_utf8] = first_character(text);
+        if (is_control(code) && kept.find(text.front()) == std::string_view::npos) {
+            result += ' ';
+        } else if (is_utf8) {
+            result += text.substr(0, length);
+        } else {
+            result +=
+                {static_cast<char>(0xC0 | code >> 6), static_cast<char>(0x80 | (code & 0x3F))};
+        }
+        text.remove_prefix(length);
+    }
+    return result;
+}
+
+// The longest beginning of `text` that takes no more than `room` bytes in XML. An entity may also
+// stand for the first character; see xml_escape.
+std::string_view part_within(std::string_view text, std::size_t room) {
+    constexpr std::size_t longest_entity = 6;
+    if (text.size() * longest_entity <= room) return text;
+    std::size_t end = 0;
+    for (std::size_t used = longest_entity - 1; end < text.size();) {
+        const auto [length, code, is_utf8] = first_character(text.substr(end));
+        used += !is_utf8 || code == '<' || code == '>' || code == '&' ? longest_entity : length;
+        if (used > room) break;
+        end += length;
+    }
+    return text.substr(0, end);
 }
 
 }  // namespace
@@ -125,11 +193,35 @@ std::string duration_phrase(Seconds duration) {
     return fmt::format("{:.1f} days", seconds / 86400);
 }
 
+std::size_t utf8_length(std::string_view text) {
+    const Character first = first_character(text);
+    return first.is_utf8 ? first.length : 0;
+}
+
+bool has_controls(std::string_view text) {
+    if (is_visible_ascii(text)) return false;
+    while (!text.empty()) {
+        const Character first = first_character(text);
+        if (is_control(first.code)) return true;
+        text.remove_prefix(first.length);
+    }
+    return false;
+}
+
 std::string printable(std::string_view text) {
-    std::string result{text};
-    std::ranges::replace_if(
-        result, [](unsigned char c) { return std::iscntrl(c) != 0; }, ' ');
-    return result;
+    return printable_but_for("", text);
+}
+
+std::string printable_lines(std::string_view text) {
+    return printable_but_for("\t\n\r", text);
+}
+
+bool is_plain_name(std::string_view name, std::size_t longest) {
+    return !name.empty() && part_within(name, longest).size() == name.size() && !has_controls(name);
+}
+
+std::string plain_name(std::string_view text, std::size_t longest) {
+    return std::string{trim(part_within(trim(printable(text.substr(0, 2 * longest))), longest))};
 }
 
 std::optional<std::string_view> closest(std::string_view word,

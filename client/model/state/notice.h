@@ -27,15 +27,18 @@ struct Notice {
     Time created;
     Time arrived;
     int number = 0;
+    // Who may withdraw it. For a server's notice that is its URL, as it can claim any name.
+    std::string publisher;
 };
 
 class NoticeBoard {
 public:
-    // Unless the same is there already.
+    // Unless the same is there already. A full board drops the oldest of whoever has the most.
     void post(Notice notice);
 
-    // Makes `notices` the only ones of their kind from that project.
-    void replace(Notice::Kind kind, const std::string& project, const std::vector<Notice>& notices);
+    // Makes `notices` the only ones of their kind from that publisher.
+    void replace(Notice::Kind kind, const std::string& publisher,
+                 const std::vector<Notice>& notices);
 
     // Those of the client's own that begin so.
     void withdraw(std::string_view beginning);

@@ -3,11 +3,15 @@
 #include <algorithm>
 
 #include "model/base/text.h"
+#include "model/state/app.h"
 #include "wire/xml/record_reader.h"
 #include "wire/xml/xml_writer.h"
 
 namespace divvy {
 namespace {
+
+// A thousand CPUs for a year.
+constexpr double most_app_seconds = 3e10;
 
 constexpr auto slot_record_fields = [](auto& io, auto& record) {
     io.field("project_master_url", record.task.project_url);
@@ -21,7 +25,8 @@ constexpr auto slot_record_fields = [](auto& io, auto& record) {
 
 // Both files have a number, then optionally a message, then optionally "notice".
 std::vector<std::string> three_lines(std::string_view text) {
-    std::vector<std::string> lines = split_lines(text);
+    constexpr std::size_t longest_note = 4096;
+    std::vector<std::string> lines = split_lines(text.substr(0, longest_note));
     lines.resize(3);
     return lines;
 }
@@ -39,7 +44,8 @@ AppStatus read_app_status(std::string_view message) {
     };
     const auto seconds = [&](std::string_view tag) -> std::optional<Seconds> {
         const std::optional<double> value = number(tag);
-        return value && *value >= 0 ? std::optional{Seconds{*value}} : std::nullopt;
+        return value && *value >= 0 && *value <= most_app_seconds ? std::optional{Seconds{*value}}
+                                                                  : std::nullopt;
     };
     AppStatus status{seconds("<current_cpu_time>"), seconds("<checkpoint_cpu_time>"), {}};
     // An app that has just resumed reports 0 until it first knows better.
@@ -59,7 +65,7 @@ bool announces_upload(std::string_view message) {
 
 FinishNote read_finish_note(std::string_view text) {
     const std::vector<std::string> lines = three_lines(text);
-    return {parse_integer(lines[0]).value_or(0), std::string{trim(lines[1])},
+    return {parse_integer(lines[0]).value_or(0), printable(trim(lines[1])),
             contains(lines[2], "notice")};
 }
 
@@ -67,16 +73,24 @@ std::optional<TemporaryExit> read_temporary_exit(std::string_view text) {
     const std::vector<std::string> lines = three_lines(text);
     const std::optional<double> delay = parse_number(lines[0]);
     if (!delay) return std::nullopt;
-    const std::string_view reason = trim(lines[1]);
-    return TemporaryExit{Seconds{*delay},
-                         std::string{reason.empty() ? "its app asked for a pause" : reason},
+    const std::string reason = plain_name(lines[1]);
+    return TemporaryExit{std::clamp<Seconds>(Seconds{*delay}, {}, std::chrono::days{1}),
+                         reason.empty() ? "its app asked for a pause" : reason,
                          contains(lines[2], "notice")};
 }
 
 std::optional<SlotRecord> read_slot_record(std::string text) {
-    const auto record =
+    auto record =
         parse_record<SlotRecord>(std::move(text), "active_task", "slot record", slot_record_fields);
-    return record ? std::optional{*record} : std::nullopt;
+    if (!record) return std::nullopt;
+    // The app can write this file too.
+    Progress& progress = record->progress;
+    for (Seconds* time : {&progress.checkpoint.cpu_time, &progress.checkpoint.elapsed})
+        *time = std::clamp(*time, {}, Seconds{most_app_seconds});
+    progress.checkpoint.fraction_done = std::clamp(progress.checkpoint.fraction_done, 0.0, 1.0);
+    for (Bytes* peak : {&progress.peak_memory, &progress.peak_disk})
+        *peak = std::clamp(*peak, {}, most_stated_memory);
+    return *record;
 }
 
 std::string write_slot_record(const SlotRecord& record) {

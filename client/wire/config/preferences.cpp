@@ -176,7 +176,7 @@ Parsed<Preferences> read_web_preferences(std::string_view bytes, std::string_vie
 
     // Web sites leave out a box that is not ticked, and show 25% where no load is stored.
     Parsed<Preferences> result{{
-        .source = root.child("source_project").text(),
+        .source = plain_name(root.child("source_project").text()),
         .modified = Time{Seconds{parse_number(root.child("mod_time").text()).value_or(0)}},
         .other_load = {Share::ratio(25, 100)},
         .run_in_use = false,

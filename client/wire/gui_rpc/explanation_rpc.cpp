@@ -8,7 +8,7 @@ namespace {
 constexpr auto task_fields = [](auto& io, auto& task) {
     io.field("name", task.name);
     io.field("project_url", task.project_url);
-    io.field("project_name", task.project_name);
+    io.label("project_name", task.project_name);
     io.field("app", task.app);
     io.field("state", task.state);
     io.field("code", task.code);

@@ -15,7 +15,7 @@ constexpr auto range_fields = [](auto& io, auto& range) {
 constexpr auto assigned_task_fields = [](auto& io, auto& task) {
     io.field("name", task.name);
     io.field("project_url", task.project_url);
-    io.field("project_name", task.project_name);
+    io.label("project_name", task.project_name);
     io.field("app", task.app);
     io.field("pid", task.pid);
     io.record("units", task.units, range_fields);
@@ -31,7 +31,7 @@ constexpr auto assigned_task_fields = [](auto& io, auto& task) {
 
 constexpr auto slice_fields = [](auto& io, auto& slice) {
     io.field("project_url", slice.project_url);
-    io.field("project_name", slice.project_name);
+    io.label("project_name", slice.project_name);
     io.record("units", slice.units, range_fields);
     io.field("time", slice.time);
     io.field("asked", slice.asked);
@@ -81,7 +81,7 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
 
 constexpr auto use_fields = [](auto& io, auto& use) {
     io.field("project_url", use.project_url);
-    io.field("project_name", use.project_name);
+    io.label("project_name", use.project_name);
     io.field("seconds", use.held);
     io.field("busy_seconds", use.busy);
 };

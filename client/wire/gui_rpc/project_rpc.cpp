@@ -3,6 +3,7 @@
 
 #include <iterator>
 
+#include "model/base/text.h"
 #include "wire/records/fields.h"
 #include "wire/records/records.h"
 
@@ -19,11 +20,13 @@ void write_links(XmlWriter& out, const Project& project) {
         if (project.user_info.team_id != 0)
             std::ranges::copy(group.children("gui_url"), std::back_inserter(links));
     }
+    constexpr std::size_t most_links = 50;
+    links.resize(std::min(links.size(), most_links));
     out.open("gui_urls");
     for (const XmlElement& link : links) {
         out.open("gui_url");
         for (const char* name : {"name", "description", "url"})
-            out.text(name, link.child(name).text());
+            out.text(name, plain_name(link.child(name).text(), longest_url));
         out.close();
     }
     out.close();

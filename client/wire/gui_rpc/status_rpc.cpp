@@ -80,6 +80,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
     write_use_of_host(out, state, view.now);
     for (const Project& project : state.projects) {
         write_project_status(out, state, project, projects(project));
+        out.abridge();
         for (App app : project.apps) {
             if (app.friendly_name.empty()) app.friendly_name = app.name;
             out.record("app", app, fields::app);
@@ -93,6 +94,7 @@ void write_whole_state(XmlWriter& out, const StateView& view, const ProjectActiv
         for (const auto& [name, workunit] : project.workunits) {
             out.record("workunit", workunit, fields::workunit);
         }
+        out.abridge(false);
         ResultWriter results{out, project};
         for (const Task& task : project.tasks) results.write(task, tasks(project, task));
     }

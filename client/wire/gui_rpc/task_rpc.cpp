@@ -94,7 +94,7 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
     out_.flag("coproc_missing", activity.lacks_gpu);
     if (!activity.waits_because.empty()) {
         out_.flag("scheduler_wait", true);
-        out_.text("scheduler_wait_reason", activity.waits_because);
+        out_.text("scheduler_wait_reason", plain_name(activity.waits_because));
     }
     if (task.progress() != nullptr) write_active_task(out_, task, activity);
     if (!activity.resources.empty()) out_.text("resources", activity.resources);

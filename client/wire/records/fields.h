@@ -2,12 +2,17 @@
 // an XmlWriter.
 #pragma once
 
+#include <cstddef>
+
 #include "model/config/network.h"
 #include "model/state/project.h"
 #include "wire/xml/record_reader.h"
 #include "wire/xml/xml_writer.h"
 
 namespace divvy::fields {
+
+// Stock BOINC has buffers of 64 bytes for these, and of 16 for the version of an app's library.
+inline constexpr std::size_t short_name = 63;
 
 inline constexpr auto file_ref = [](auto& io, auto& ref) {
     io.field("file_name", ref.file_name);
@@ -23,7 +28,7 @@ inline constexpr auto file_description = [](auto& io, auto& file) {
     io.field("name", file.name);
     io.field("nbytes", file.size);
     io.field("max_nbytes", file.max_size);
-    io.field("md5_cksum", file.md5);
+    io.label("md5_cksum", file.md5, short_name);
     io.flag("executable", file.executable);
     io.flag("sticky", file.sticky);
     io.flag("gzip_when_done", file.gzip_when_done);
@@ -34,27 +39,27 @@ inline constexpr auto file_description = [](auto& io, auto& file) {
 };
 
 inline constexpr auto app = [](auto& io, auto& record) {
-    io.field("name", record.name);
-    io.field("user_friendly_name", record.friendly_name);
+    io.label("name", record.name);
+    io.label("user_friendly_name", record.friendly_name);
     io.field("non_cpu_intensive", record.non_cpu_intensive);
     io.flag("fraction_done_exact", record.fraction_done_exact);
     io.rest(record.unknown);
 };
 
 inline constexpr auto gpu_use = [](auto& io, auto& use) {
-    io.field("type", use.type);
+    io.label("type", use.type, short_name);
     io.field("count", use.count);
 };
 
 // The part of an app version that servers are told of.
 inline constexpr auto version_summary = [](auto& io, auto& version) {
-    io.field("app_name", version.app_name);
+    io.label("app_name", version.app_name);
     io.field("version_num", version.version_num);
-    io.field("platform", version.platform);
+    io.label("platform", version.platform);
     io.field("avg_ncpus", version.cpus);
     io.field("flops", version.flops);
-    io.field("plan_class", version.plan_class);
-    io.field("api_version", version.api_version);
+    io.label("plan_class", version.plan_class, short_name);
+    io.label("api_version", version.api_version, 15);
     io.record("coproc", version.gpu, gpu_use);
 };
 
@@ -86,8 +91,8 @@ inline constexpr auto app_version = [](auto& io, auto& version) {
 };
 
 inline constexpr auto workunit = [](auto& io, auto& record) {
-    io.field("name", record.name);
-    io.field("app_name", record.app_name);
+    io.label("name", record.name);
+    io.label("app_name", record.app_name);
     io.field("version_num", record.version_num);
     io.field("rsc_fpops_est", record.fpops_estimate);
     io.field("rsc_fpops_bound", record.fpops_bound);
@@ -100,15 +105,15 @@ inline constexpr auto workunit = [](auto& io, auto& record) {
 
 inline constexpr auto task_identity = [](auto& io, auto& task) {
     io.field("name", task.name);
-    io.field("platform", task.platform);
+    io.label("platform", task.platform);
     io.field("version_num", task.version_num);
-    io.field("plan_class", task.plan_class);
+    io.label("plan_class", task.plan_class, short_name);
 };
 
 // What a server may say of a task.
 inline constexpr auto task_assignment = [](auto& io, auto& task) {
     task_identity(io, task);
-    io.field("wu_name", task.workunit_name);
+    io.label("wu_name", task.workunit_name);
     io.field("report_deadline", task.deadline);
     io.flag("report_immediately", task.report_immediately);
     io.record("file_ref", task.outputs, file_ref);
@@ -140,20 +145,20 @@ inline constexpr auto totals = [](auto& io, auto& record) {
 inline constexpr auto user_info = [](auto& io, auto& record) {
     io.field("userid", record.user_id);
     io.field("teamid", record.team_id);
-    io.field("user_name", record.user_name);
-    io.field("team_name", record.team_name);
-    io.field("cross_project_id", record.cross_project_id);
-    io.field("external_cpid", record.external_cpid);
-    io.field("email_hash", record.email_hash);
+    io.label("user_name", record.user_name);
+    io.label("team_name", record.team_name);
+    io.label("cross_project_id", record.cross_project_id, short_name);
+    io.label("external_cpid", record.external_cpid, short_name);
+    io.label("email_hash", record.email_hash, short_name);
     io.field("user_create_time", record.user_created);
     io.field("host_create_time", record.host_created);
-    io.field("host_venue", record.venue);
+    io.label("host_venue", record.venue);
     credit(io, record);
 };
 
 inline constexpr auto project_status = [](auto& io, auto& project) {
     io.field("master_url", project.url);
-    io.field("project_name", project.name);
+    io.label("project_name", project.name);
     user_info(io, project.user_info);
     io.field("hostid", project.host_id);
     io.field("rpc_seqno", project.rpc_seqno);
@@ -174,7 +179,7 @@ inline constexpr auto project_status = [](auto& io, auto& project) {
     io.field("next_rpc_time", project.next_contact);
     io.field("last_rpc_time", project.last_contact);
     io.field("sched_rpc_pending", project.pending_contact);
-    io.field("no_rsc_apps", project.resources_without_apps);
+    io.label("no_rsc_apps", project.resources_without_apps);
 };
 
 inline constexpr auto host = [](auto& io, auto& record) {

@@ -1,6 +1,7 @@
 #include "wire/records/histories.h"
 
 #include "wire/records/fields.h"
+#include "wire/xml/salvage.h"
 
 namespace divvy {
 namespace {
@@ -28,6 +29,12 @@ Result<TrafficHistory> read_traffic_history(std::string text, const std::string&
     return parse_record<TrafficHistory>(
         std::move(text), traffic_history_root, file,
         [](auto& in, auto& days) { in.record("dx", days, traffic_fields); });
+}
+
+std::string sound_days_of(std::string_view text, std::string_view root) {
+    return sound_part(text, root, [](std::string_view name, bool) {
+        return name == "daily_statistics" || name == "dx";
+    });
 }
 
 void write_credit_history(XmlWriter& out, const Project& project) {

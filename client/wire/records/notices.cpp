@@ -6,6 +6,7 @@
 #include <sstream>
 
 #include "model/base/text.h"
+#include "wire/records/records.h"
 #include "wire/xml/record_reader.h"
 
 namespace divvy {
@@ -57,7 +58,10 @@ std::vector<RssFeed> read_feeds(std::string_view xml) {
     std::vector<RssFeed> feeds;
     Problems problems;
     if (document) RecordReader{document->root(), problems}.record("rss_feed", feeds, feed_fields);
-    for (RssFeed& feed : feeds) feed.interval = std::max(feed.interval, Seconds{3600});
+    std::erase_if(feeds, [](const RssFeed& feed) { return !is_plain_name(feed.url, longest_url); });
+    for (RssFeed& feed : feeds)
+        feed.interval =
+            std::clamp<Seconds>(feed.interval, std::chrono::hours{1}, std::chrono::days{30});
     return feeds;
 }
 
@@ -67,15 +71,20 @@ std::string write_feeds(const std::vector<RssFeed>& feeds) {
     return out.finish();
 }
 
+// Feeds list their newest items first.
 Result<std::vector<Notice>> read_news(std::string rss) {
-    const auto document = XmlDocument::from_boinc(std::move(rss), "rss", "news feed");
+    constexpr std::size_t most_items = 50;
+    constexpr std::size_t longest_item = 64 << 10;
+    const auto document = XmlDocument::from_server(std::move(rss), "rss", "news feed");
     if (!document) return error_of(document);
     std::vector<Notice> news;
     for (const XmlElement& item : document->root().child("channel").children("item")) {
+        if (news.size() == most_items) break;
+        const std::string link = item.child("link").text();
         news.push_back({.kind = Notice::Kind::feed,
-                        .title = item.child("title").text(),
-                        .html = item.child("description").text(),
-                        .link = item.child("link").text(),
+                        .title = plain_name(item.child("title").text()),
+                        .html = plain_name(item.child("description").text(), longest_item),
+                        .link = is_plain_name(link) ? link : "",
                         .created = date_in(item.child("pubDate").text())});
     }
     std::ranges::stable_sort(news, {}, &Notice::created);

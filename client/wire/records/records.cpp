@@ -1,11 +1,14 @@
 #include "wire/records/records.h"
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "model/base/text.h"
 #include "model/base/version.h"
 #include "model/config/gpu.h"
 #include "wire/records/fields.h"
+#include "wire/xml/xml_tags.h"
 
 namespace divvy {
 namespace {
@@ -29,7 +32,7 @@ constexpr auto file_status = [](auto& io, auto& file, auto& stored) {
     io.flag("uploaded", stored.is_uploaded);
     io.flag("signature_required", file.signature_required);
     io.flag("is_user_file", file.is_user_file);
-    io.field("error_msg", stored.error);
+    io.label("error_msg", stored.error);
     io.flag("download_gzipped", file.is_served_gzipped);
 };
 
@@ -69,6 +72,15 @@ std::string_view unwrap_cdata(std::string_view text) {
 
 }  // namespace
 
+bool is_stored_record(std::string_view name) {
+    constexpr auto names = std::to_array<std::string_view>(
+        {"host_info", "time_stats", "net_stats", "project", "app", "file", "file_info",
+         "app_version", "workunit", "result", "project_files", "active_task_set", "platform_name",
+         "user_run_request", "user_gpu_request", "user_network_request", "host_venue", "proxy_info",
+         "entry"});
+    return std::ranges::find(names, name) != names.end();
+}
+
 File read_file_description(RecordReader& in) {
     File file;
     fields::file_description(in, file);
@@ -82,6 +94,8 @@ File read_file_description(RecordReader& in) {
     in.field("gzipped_url", packed);
     file.is_served_gzipped = !packed.empty();
     if (file.is_served_gzipped) file.download_urls = packed;
+    file.size = std::clamp(file.size, Bytes{}, most_stated_size);
+    file.sticky_lifetime = std::min<Seconds>(file.sticky_lifetime, std::chrono::years{100});
     return file;
 }
 
@@ -102,7 +116,8 @@ void write_stored_file(XmlWriter& out, const File& file) {
     fields::file_description(out, file);
     const auto* const failed = std::get_if<file_state::Failed>(&file.state);
     const StoredFileState stored{file.status(), file.is<file_state::Uploaded>(),
-                                 failed == nullptr ? "" : failed->cause, file.backoff()};
+                                 failed == nullptr ? "" : plain_name(failed->cause),
+                                 file.backoff()};
     file_status(out, file, stored);
     if (file.sticky_until != Time{}) out.field("sticky_expire_time", file.sticky_until);
     if (stored.retry.failures > 0) {
@@ -126,8 +141,8 @@ Task read_stored_task(const XmlElement& element, Problems& problems) {
     if (!state)
         problems.push_back(element.problem(
             Severity::warning, "Task " + task.name + " was in an impossible state, and goes on"));
-    in.verbatim("stderr_out", task.stderr_text);
-    task.stderr_text = std::string{unwrap_cdata(task.stderr_text)};
+    for (const XmlElement& errors : in.take("stderr_out"))
+        task.stderr_text = unwrap_cdata(trim(errors.inner()));
     in.rest(task.unknown);
     return task;
 }
@@ -146,18 +161,38 @@ AppVersion read_app_version(const XmlElement& element, Problems& problems) {
     if (version.gpu)
         version.gpu->type = known_gpu_type(version.gpu->type).value_or(version.gpu->type);
     // A server may send any figures, and sums of these must not overflow.
-    version.cpus = std::clamp(version.cpus, 0.0, 1e5);
+    version.cpus = std::round(std::clamp(version.cpus, 0.0, 1e5) * 1e6) / 1e6;
+    version.flops = version.flops < 1 ? 0 : std::min(version.flops, 1e30);
+    if (std::optional<StatedNeeds>& needs = version.needs) {
+        needs->least_memory = std::clamp(needs->least_memory, Bytes{}, most_stated_memory);
+        for (int* units : {&needs->least_units, &needs->units_used})
+            *units = std::clamp(*units, 0, 1'000'000);
+    }
     version.gpu_memory = std::clamp(version.gpu_memory, Bytes{}, most_stated_memory);
     return version;
 }
 
-// Servers copy up to the first "</stderr_out>", whatever the CDATA block says.
+Workunit read_workunit(const XmlElement& element, Problems& problems) {
+    auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+    workunit.fpops_estimate = std::max(workunit.fpops_estimate, 0.0);
+    workunit.fpops_bound = std::max(workunit.fpops_bound, 0.0);
+    workunit.memory_bound = std::clamp(workunit.memory_bound, Bytes{}, most_stated_memory);
+    workunit.disk_bound = std::clamp(workunit.disk_bound, Bytes{}, most_stated_size);
+    return workunit;
+}
+
+// Servers copy up to the first "</stderr_out>", whatever the CDATA block says. A line that looks
+// like the start of a record is indented, or it could pass for one in a damaged file.
 std::string stderr_block(std::string_view text) {
     if (text.empty()) return {};
-    std::string safe = replace_all(std::string{text}, "]]>", "]] >");
-    safe = replace_all(std::move(safe), "</stderr_out>", "< /stderr_out>");
-    std::ranges::replace(safe, '\0', ' ');
-    return "<![CDATA[\n" + safe + (safe.ends_with('\n') ? "]]>" : "\n]]>");
+    const std::string safe = replace_all(replace_all(printable_lines(text), "]]>", "]] >"),
+                                         "</stderr_out>", "< /stderr_out>");
+    std::string block = "<![CDATA[\n";
+    for (const std::string& line : split_lines(safe)) {
+        if (line.starts_with('<') && is_stored_record(tag_name_at(line, 0))) block += ' ';
+        block.append(line).push_back('\n');
+    }
+    return block + "]]>";
 }
 
 void write_backoffs(XmlWriter& out, const std::map<std::string, WorkBackoff>& by_resource) {

@@ -9,6 +9,13 @@
 
 namespace divvy {
 
+// A server may state any size, and sums of them must not overflow.
+inline constexpr Bytes most_stated_size{std::int64_t{1} << 44};
+inline constexpr std::size_t longest_url = 1000;
+
+// The elements with which the records of the state file and of the journal begin.
+bool is_stored_record(std::string_view name);
+
 // The part of a <file_info> that a server may set. A plain <url> is for uploading if the file is
 // marked as an output.
 File read_file_description(RecordReader& in);
@@ -21,8 +28,9 @@ void write_stored_task(XmlWriter& out, const Task& task);
 
 // Gives the GPU type BOINC's spelling, and takes a GPU count of 0 for none.
 AppVersion read_app_version(const XmlElement& element, Problems& problems);
+Workunit read_workunit(const XmlElement& element, Problems& problems);
 
-// An app's stderr in a CDATA block that nothing in it can end early.
+// An app's stderr as UTF-8, in a CDATA block that nothing in it can end early.
 std::string stderr_block(std::string_view text);
 
 void write_backoffs(XmlWriter& out, const std::map<std::string, WorkBackoff>& by_resource);

@@ -1,5 +1,6 @@
 #include "wire/server/account_manager.h"
 
+#include <algorithm>
 #include "model/base/names.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
@@ -7,13 +8,14 @@
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
 #include "wire/records/notices.h"
+#include "wire/server/reply_limits.h"
 #include "wire/state/account_file.h"
 
 namespace divvy {
 namespace {
 
 constexpr auto identity_fields = [](auto& io, auto& manager) {
-    io.field("name", manager.name);
+    io.label("name", manager.name);
     io.verbatim("signing_key", manager.signing_key);
 };
 
@@ -25,9 +27,9 @@ constexpr auto url_fields = [](auto& io, auto& manager) {
 
 // What a reply sets, and the login file keeps.
 constexpr auto am_user_fields = [](auto& io, auto& manager) {
-    io.field("authenticator", manager.authenticator);
-    io.field("user_name", manager.user_name);
-    io.field("team_name", manager.team_name);
+    io.label("authenticator", manager.authenticator);
+    io.label("user_name", manager.user_name);
+    io.label("team_name", manager.team_name);
     io.verbatim("opaque", manager.opaque);
     io.verbatim("user_keywords", manager.keywords);
     io.field("no_project_notices", manager.hides_project_news);
@@ -77,7 +79,7 @@ AmAccount read_am_account(const XmlElement& element, Problems& problems) {
     RecordReader in{element, problems};
     in.field("url", account.url);
     in.verbatim("url_signature", account.url_signature);
-    in.field("authenticator", account.authenticator);
+    in.label("authenticator", account.authenticator);
     in.flag("detach", account.detach);
     in.flag("update", account.update);
     in.flag("dont_request_more_work", account.no_new_work);
@@ -88,6 +90,10 @@ AmAccount read_am_account(const XmlElement& element, Problems& problems) {
     in.field("user_total_ec", account.user_credit);
     in.field("user_avg_ec", account.user_recent_credit);
     work_fields(in, account);
+    if (account.resource_share >= 0.0)
+        account.resource_share = usable_resource_share(*account.resource_share);
+    for (int* count : {&account.succeeded, &account.failed})
+        *count = std::clamp(*count, 0, 1'000'000'000);
     return account;
 }
 
@@ -103,7 +109,7 @@ Result<AccountManager> read_account_manager_files(std::string_view url_file,
     if (!manager.url.empty()) manager.url = canonical_url(manager.url);
     if (trim(login_file).empty()) return manager;
     const auto login =
-        XmlDocument::from_boinc(std::move(login_file), "acct_mgr_login", manager_login_file);
+        XmlDocument::from_disk(std::move(login_file), "acct_mgr_login", manager_login_file);
     if (!login) return error_of(login);
     RecordReader in{login->root(), problems};
     login_fields(in, manager);
@@ -150,8 +156,10 @@ std::string write_account_manager_request(const AccountManagerFacts& facts) {
 Result<AccountManagerReply> read_account_manager_reply(std::string text,
                                                        const AccountManager& known) {
     const auto document =
-        XmlDocument::from_boinc(std::move(text), "acct_mgr_reply", "account manager's reply");
+        XmlDocument::from_server(std::move(text), "acct_mgr_reply", "account manager's reply");
     if (!document) return error_of(document);
+    if (const Result<> counted = check_record_counts(document->root()); !counted)
+        return error_of(counted);
     AccountManagerReply reply{.manager = known};
     AccountManager& manager = reply.manager;
     manager.signing_key = manager.keywords = "";
@@ -162,16 +170,23 @@ Result<AccountManagerReply> read_account_manager_reply(std::string text,
     identity_fields(in, manager);
     am_user_fields(in, manager);
     in.field("error_num", reply.error_number);
-    in.field("error", reply.error);
-    in.field("error_msg", reply.error);
+    in.label("error", reply.error);
+    in.label("error_msg", reply.error);
     in.field("message", reply.messages);
     in.field("repeat_sec", reply.repeat);
-    in.field("host_venue", reply.venue);
+    in.label("host_venue", reply.venue);
     in.verbatim("global_preferences", reply.preferences);
     for (const XmlElement& list : in.take("rss_feeds")) manager.feeds = read_feeds(list.outer());
     for (const XmlElement& element : in.take("account")) {
         reply.accounts.push_back(read_am_account(element, problems));
     }
+    if (std::max({manager.opaque.size(), manager.keywords.size(), reply.preferences.size()}) >
+        longest_block) {
+        return failure("account manager's reply: a block is longer than the limit of {} KiB",
+                       longest_block >> 10);
+    }
+    if (!is_usable_signature(manager.signing_key)) manager.signing_key.clear();
+    reply.repeat = std::clamp<Seconds>(reply.repeat, {}, std::chrono::days{30});
     return reply;
 }
 

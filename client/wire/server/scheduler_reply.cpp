@@ -7,6 +7,7 @@
 #include "wire/records/fields.h"
 #include "wire/records/notices.h"
 #include "wire/records/records.h"
+#include "wire/server/reply_limits.h"
 
 namespace divvy {
 namespace {
@@ -23,14 +24,14 @@ Trickle read_trickle(const XmlElement& element) {
     const auto value = [&](std::string_view open) { return between(text, open, "<").value_or(""); };
     const std::size_t header_end = text.find("</time>");
     return {xml_unescape(trim(value("<result_name>"))),
-            Time{Seconds{parse_number(value("<time>")).value_or(0)}},
+            Time{Seconds{std::clamp(parse_number(value("<time>")).value_or(0), 0.0, 1e12)}},
             std::string{
                 trim(header_end == std::string_view::npos ? text : text.substr(header_end + 7))}};
 }
 
 void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply& reply) {
     in.field("master_url", reply.project_url);
-    in.field("project_name", reply.project_name);
+    in.label("project_name", reply.project_name);
     in.field("hostid", reply.host_id);
     in.verbatim("code_sign_key", reply.code_sign_key);
     in.verbatim("code_sign_key_signature", reply.code_sign_key_signature);
@@ -43,10 +44,9 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     if (root.child("gui_urls")) in.verbatim("gui_urls", reply.links.emplace());
     in.verbatim("global_preferences", reply.global_preferences);
     for (const XmlElement& list : in.take("rss_feeds")) reply.feeds = read_feeds(list.outer());
-    for (const XmlElement& element : in.take("no_rsc_apps")) {
-        reply.resources_without_apps.push_back(
-            known_gpu_type(element.text()).value_or(element.text()));
-    }
+    in.label("no_rsc_apps", reply.resources_without_apps);
+    for (std::string& type : reply.resources_without_apps)
+        type = known_gpu_type(type).value_or(type);
 }
 
 // A server that knows of the project's slice gives the speed on that. Divvy keeps the speed on the
@@ -56,7 +56,8 @@ AppVersion read_offered_version(const XmlElement& element, Problems& problems) {
     if (const XmlElement needs = element.child("divvy_needs")) {
         Share share;
         RecordReader{needs, problems}.field("divvy_flops_share", share);
-        if (share > Share{} && share < Share::whole()) version.flops /= share.fraction();
+        if (share > Share{} && share < Share::whole())
+            version.flops = std::min(version.flops / share.fraction(), 1e30);
     }
     return version;
 }
@@ -73,7 +74,8 @@ void read_work(RecordReader& in, SchedulerReply& reply, Problems& problems) {
                                             fields::file_ref);
     }
     in.field("delete_file_info", reply.to_delete);
-    in.record("workunit", reply.workunits, fields::workunit);
+    for (const XmlElement& element : in.take("workunit"))
+        reply.workunits.push_back(read_workunit(element, problems));
     in.record("result", reply.tasks, fields::task_assignment);
     reply.acknowledged = names_in(in.take("result_ack"));
     reply.to_abort = names_in(in.take("result_abort"));
@@ -83,14 +85,17 @@ void read_work(RecordReader& in, SchedulerReply& reply, Problems& problems) {
 }  // namespace
 
 std::vector<std::string> scheduler_urls_in(std::string_view master_page) {
+    constexpr std::size_t most_schedulers = 16;
     std::vector<std::string> urls;
     for (const auto& [open, close] :
          {std::pair<std::string_view, std::string_view>{"<scheduler>", "</scheduler>"},
           {R"(<link rel="boinc_scheduler" href=")", "\""}}) {
         std::string_view rest = master_page;
         while (const std::optional<std::string_view> found = between(rest, open, close)) {
-            const std::string url{trim(*found)};
-            if (!url.empty() && std::ranges::count(urls, url) == 0) urls.push_back(url);
+            const std::string_view url = trim(*found);
+            if (urls.size() < most_schedulers && is_plain_name(url) &&
+                std::ranges::count(urls, url) == 0)
+                urls.emplace_back(url);
             rest.remove_prefix(found->data() + found->size() - rest.data());
         }
     }
@@ -99,8 +104,10 @@ std::vector<std::string> scheduler_urls_in(std::string_view master_page) {
 
 Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     const auto document =
-        XmlDocument::from_boinc(std::move(text), "scheduler_reply", "scheduler reply");
+        XmlDocument::from_server(std::move(text), "scheduler_reply", "scheduler reply");
     if (!document) return error_of(document);
+    if (const Result<> counted = check_record_counts(document->root()); !counted)
+        return error_of(counted);
 
     Parsed<SchedulerReply> result;
     SchedulerReply& reply = result.value;
@@ -123,6 +130,8 @@ Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     }
     read_account_facts(in, document->root(), reply);
     read_work(in, reply, result.problems);
+    for (const std::string& refusal : keep_within_limits(reply))
+        result.problems.push_back(document->root().problem(Severity::error, "refused " + refusal));
     return result;
 }
 

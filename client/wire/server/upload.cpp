@@ -46,7 +46,7 @@ std::string upload_header(const File& file, Bytes offset) {
 
 UploadReply read_upload_reply(std::string_view text) {
     const auto value = [&](std::string_view tag) { return between(text, tag, "</").value_or(""); };
-    UploadReply reply{.message = std::string{trim(value("<message>"))}};
+    UploadReply reply{.message = plain_name(trim(value("<message>")))};
     const std::optional<int> status = parse_integer(value("<status>"));
     if (status == 0) reply.status = UploadStatus::done;
     if (status == -1) reply.status = UploadStatus::refused;

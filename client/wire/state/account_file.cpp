@@ -1,5 +1,7 @@
 #include "wire/state/account_file.h"
 
+#include <algorithm>
+#include <cmath>
 #include "model/base/names.h"
 #include "model/base/text.h"
 #include "model/config/gpu.h"
@@ -13,7 +15,7 @@ namespace {
 constexpr auto account_fields = [](auto& io, auto& account) {
     io.field("master_url", account.url);
     io.field("authenticator", account.authenticator);
-    io.field("project_name", account.project_name);
+    io.label("project_name", account.project_name);
     io.verbatim("project_preferences", account.preferences);
     io.verbatim("gui_urls", account.links);
     io.rest(account.unknown);
@@ -22,7 +24,7 @@ constexpr auto account_fields = [](auto& io, auto& account) {
 }  // namespace
 
 Result<Account> read_account(std::string text, const std::string& file) {
-    const auto document = XmlDocument::from_boinc(std::move(text), "account", file);
+    const auto document = XmlDocument::from_disk(std::move(text), "account", file);
     if (!document) return error_of(document);
     Problems problems;
     auto account = read_record<Account>(document->root(), problems, account_fields);
@@ -43,8 +45,14 @@ ProjectPreferences read_project_preferences(std::string_view xml, std::string_vi
     if (!document) return {};
     const XmlElement block = block_for_venue(document->root(), venue);
     const XmlElement for_apps = block.child("project_specific");
-    return {parse_number(block.child("resource_share").text()), resources_refused_in(block),
+    std::optional<double> share = parse_number(block.child("resource_share").text());
+    if (share) share = usable_resource_share(*share);
+    return {share, resources_refused_in(block),
             for_apps ? std::string{trim(for_apps.inner())} : ""};
+}
+
+double usable_resource_share(double share) {
+    return std::round(std::clamp(share, 0.0, 1e7) * 1e6) / 1e6;
 }
 
 std::vector<std::string> resources_refused_in(const XmlElement& block) {
@@ -59,7 +67,9 @@ std::vector<std::string> resources_refused_in(const XmlElement& block) {
         if (flag && parse_flag(flag).value_or(false)) resources.emplace_back(resource);
     }
     for (const XmlElement& element : block.children("no_rsc")) {
-        resources.push_back(known_gpu_type(element.text()).value_or(element.text()));
+        const std::string type = plain_name(element.text());
+        if (!type.empty() && resources.size() < most_resources)
+            resources.push_back(known_gpu_type(type).value_or(type));
     }
     return resources;
 }

@@ -16,6 +16,12 @@ std::string write_account(const Account& account);
 // A block for the venue stands in for all the rest, and inherits nothing from it.
 ProjectPreferences read_project_preferences(std::string_view xml, std::string_view venue);
 
+// Within what a project's web site accepts, and exact in the state file.
+double usable_resource_share(double share);
+
+// Far more than any computer has kinds of.
+inline constexpr std::size_t most_resources = 32;
+
 // The resources named by <no_cpu>, <no_cuda>, <no_rsc> and their like.
 std::vector<std::string> resources_refused_in(const XmlElement& block);
 

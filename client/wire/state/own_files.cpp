@@ -5,6 +5,9 @@
 #include "model/base/text.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/xml/record_reader.h"
+#include "wire/xml/salvage.h"
+#include "wire/xml/xml_edit.h"
+#include "wire/xml/xml_tags.h"
 
 namespace divvy {
 namespace {
@@ -27,7 +30,7 @@ tl::unexpected<StoredError> unreadable(std::string cause, StoredFault fault = St
 
 template <class T, class Fields>
 Stored<T> read_stored(std::string text, const OwnFile& file, Fields fields) {
-    const auto document = XmlDocument::from_boinc(std::move(text), file.root, file.name);
+    const auto document = XmlDocument::from_disk(std::move(text), file.root, file.name);
     if (!document) return unreadable(document.error().text());
     Problems problems;
     RecordReader in{document->root(), problems};
@@ -40,8 +43,13 @@ Stored<T> read_stored(std::string text, const OwnFile& file, Fields fields) {
             fmt::format("{} is in format {}, from a later version of Divvy", file.name, format),
             StoredFault::later_format);
     }
-    if (!problems.empty()) return unreadable(problems.front().text());
-    return value;
+    for (const XmlElement& record : document->root().children()) {
+        if (record.loose_text() && !record.children().empty())
+            problems.push_back(record.problem(Severity::error, "this record is damaged"));
+    }
+    if (problems.empty()) return value;
+    return tl::unexpected<StoredError>{
+        StoredError{StoredFault::damage, problems.front().text(), problems.front().line}};
 }
 
 template <class T, class Fields>
@@ -157,6 +165,26 @@ constexpr auto slot_gpus_fields = [](auto& io, auto& record) {
 
 }  // namespace
 
+void salvage_own_file(std::string_view text,
+                      const std::function<Stored<>(const std::string&)>& read) {
+    constexpr int most_tries = 20;
+    if (!text.starts_with('<')) return;
+    const std::string_view root = tag_name_at(text, 0);
+    std::string rest =
+        sound_part(text, root, [](std::string_view, bool is_at_margin) { return is_at_margin; });
+    for (int tries = 0; tries < most_tries; ++tries) {
+        const Stored<> taken = read(rest);
+        const auto document = XmlDocument::from_boinc(rest, root, "");
+        if (taken || !document) return;
+        XmlElement damaged;
+        for (const XmlElement& record : document->root().children()) {
+            if (record.line() <= taken.error().line) damaged = record;
+        }
+        if (!damaged) return;
+        rest = without(rest, damaged);
+    }
+}
+
 Stored<std::vector<HangRecord>> read_hangs(std::string text) {
     return read_stored<std::vector<HangRecord>>(std::move(text), hangs_layout, hangs_fields);
 }
@@ -194,7 +222,7 @@ std::string write_learned(const State& state) {
 
 Stored<std::vector<GpuHistory>> read_gpu_history_file(std::string text) {
     const auto document =
-        XmlDocument::from_boinc(std::move(text), history_layout.root, gpu_history_file);
+        XmlDocument::from_disk(std::move(text), history_layout.root, gpu_history_file);
     if (!document) return unreadable(document.error().text());
     if (parse_integer(document->root().child("format").text()) != history_layout.format) {
         return unreadable(fmt::format("{} is in a format that this version of Divvy does not know",

@@ -1,8 +1,10 @@
 // The XML files that only Divvy reads. Each holds a <format> and then records.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/base/result.h"
@@ -16,10 +18,15 @@ enum class StoredFault { later_format, damage };
 struct StoredError {
     StoredFault fault = StoredFault::damage;
     std::string text;
+    int line = 0;  // of the damage, where that is known
 };
 
 template <class T = void>
 using Stored = tl::expected<T, StoredError>;
+
+// Gives `read` the file without its damaged records, until it takes what is left.
+void salvage_own_file(std::string_view text,
+                      const std::function<Stored<>(const std::string&)>& read);
 
 // The hung kernels that are remembered across a restart.
 inline constexpr const char* hang_file = "divvy_hangs.xml";

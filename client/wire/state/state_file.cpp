@@ -1,11 +1,13 @@
 #include "wire/state/state_file.h"
 
 #include <algorithm>
+#include <iterator>
 
 #include "model/base/names.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
 #include "wire/records/records.h"
+#include "wire/xml/xml_tags.h"
 
 namespace divvy {
 namespace {
@@ -16,7 +18,7 @@ constexpr auto project_contact = [](auto& io, auto& project) {
     io.verbatim("code_sign_key", project.code_sign_key);
     fields::totals(io, project.totals);
     io.field("ams_resource_share_new", project.ams_resource_share);
-    io.field("no_rsc_ams", project.resources_refused_by_manager);
+    io.label("no_rsc_ams", project.resources_refused_by_manager);
     io.field("send_job_log", project.job_log_wanted_since);
     io.flag("send_full_workload", project.wants_workload);
 };
@@ -49,7 +51,7 @@ constexpr auto mode_fields = [](auto& io, auto& state) {
     io.field("user_run_request", state.run_mode.lasting);
     io.field("user_gpu_request", state.gpu_mode.lasting);
     io.field("user_network_request", state.network_mode.lasting);
-    io.field("host_venue", state.venue);
+    io.label("host_venue", state.venue);
 };
 
 Project read_stored_project(const XmlElement& element, Problems& problems) {
@@ -80,24 +82,39 @@ Project& add_project(const XmlElement& element, State& state, Problems& problems
     return *known;
 }
 
-void write_stored_project(XmlWriter& out, const Project& project) {
-    out.open("project");
-    project_contact(out, project);
-    write_backoffs(out, project.work_backoff);
-    out.rest(project.unknown);
-    out.close();
+// Where a record of a project lies in the file, and whose it is.
+struct WrittenRecord {
+    TextSpan span;
+    const Project* project = nullptr;
+};
 
-    out.record("app", project.apps, fields::app);
-    for (const auto& [name, file] : project.files) write_stored_file(out, file);
-    out.record("app_version", project.versions, fields::app_version);
-    for (const auto& [name, workunit] : project.workunits) {
-        out.record("workunit", workunit, fields::workunit);
-    }
-    for (const Task& task : project.tasks) write_stored_task(out, task);
+void write_stored_project(XmlWriter& out, const Project& project,
+                          std::vector<WrittenRecord>& records) {
+    const auto add = [&](auto write) {
+        const std::size_t begin = out.position();
+        write();
+        records.push_back({{begin, out.position()}, &project});
+    };
+    add([&] {
+        out.open("project");
+        project_contact(out, project);
+        write_backoffs(out, project.work_backoff);
+        out.rest(project.unknown);
+        out.close();
+    });
+    for (const App& app : project.apps) add([&] { out.record("app", app, fields::app); });
+    for (const auto& entry : project.files) add([&] { write_stored_file(out, entry.second); });
+    for (const AppVersion& version : project.versions)
+        add([&] { out.record("app_version", version, fields::app_version); });
+    for (const auto& entry : project.workunits)
+        add([&] { out.record("workunit", entry.second, fields::workunit); });
+    for (const Task& task : project.tasks) add([&] { write_stored_task(out, task); });
     if (project.own_files.empty()) return;
-    out.open("project_files");
-    out.record("file_ref", project.own_files, fields::file_ref);
-    out.close();
+    add([&] {
+        out.open("project_files");
+        out.record("file_ref", project.own_files, fields::file_ref);
+        out.close();
+    });
 }
 
 // The file is flat: these records belong to the <project> that comes before them.
@@ -110,7 +127,7 @@ bool read_into_project(const XmlElement& element, Project& project, Problems& pr
     } else if (element.is("app_version")) {
         project.versions.push_back(read_app_version(element, problems));
     } else if (element.is("workunit")) {
-        auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+        Workunit workunit = read_workunit(element, problems);
         project.workunits.emplace_hint(project.workunits.end(), std::string{workunit.name},
                                        std::move(workunit));
     } else if (element.is("result")) {
@@ -150,25 +167,72 @@ void write_active_tasks(XmlWriter& out, const State& state) {
     out.close();
 }
 
-// A power cut can leave blocks of zeros in a file of the right length.
-std::size_t first_hole(std::string_view text) {
-    return text.find(std::string(64, '\0'));
+std::string state_text(const State& state, std::span<const Gpu> gpus,
+                       std::vector<WrittenRecord>& records) {
+    XmlWriter out{"client_state"};
+    write_host_info(out, state.host, gpus);
+    out.record("time_stats", state.uptime, uptime_fields);
+    out.record("net_stats", state.bandwidth, fields::bandwidth);
+    for (const Project& project : state.projects) write_stored_project(out, project, records);
+    write_active_tasks(out, state);
+    out.field("platform_name", state.host.platform);
+    write_client_version(out);
+    mode_fields(out, state);
+    if (state.proxy.is_set()) out.record("proxy_info", state.proxy, fields::proxy);
+    out.rest(state.unknown);
+    return out.finish();
+}
+
+XmlDocument::Loaded parse_state(std::string text, const std::string& file) {
+    XmlDocument::Loaded document = XmlDocument::from_disk(std::move(text), "client_state", file);
+    if (!document) return document;
+    for (const XmlElement& record : document->root().children()) {
+        if (!record.loose_text() || record.children().empty()) continue;
+        return tl::unexpected<Problem>{
+            record.problem(Severity::error, fmt::format("this <{}> is damaged", record.name()))};
+    }
+    return document;
+}
+
+// Whether the parser finds just these records in their part of the file.
+bool reads_back(std::string_view text, std::span<const WrittenRecord> records) {
+    const std::size_t begin = records.front().span.begin;
+    const auto document =
+        parse_state(fmt::format("<client_state>{}</client_state>",
+                                text.substr(begin, records.back().span.end - begin)),
+                    "");
+    return document && document->root().children().size() == records.size();
+}
+
+// The file is parsed a part at a time, as the tree of a long queue takes much memory.
+std::vector<WrittenRecord> unreadable_among(std::span<const WrittenRecord> records,
+                                            std::string_view text) {
+    constexpr std::size_t at_a_time = 100;
+    std::vector<WrittenRecord> unreadable;
+    for (std::size_t first = 0; first < records.size(); first += at_a_time) {
+        const auto part = records.subspan(first, std::min(at_a_time, records.size() - first));
+        if (reads_back(text, part)) continue;
+        std::ranges::copy_if(part, std::back_inserter(unreadable),
+                             [&](const WrittenRecord& record) {
+                                 return !reads_back(text, {&record, 1});
+                             });
+    }
+    return unreadable;
 }
 
 }  // namespace
 
 Result<Parsed<State>> read_state(std::string text, const std::string& file) {
-    if (const std::size_t at = first_hole(text); at != std::string::npos) {
-        return failure("{}:{}: a part of it was never written", file,
-                       1 + std::count(text.data(), text.data() + at, '\n'));
-    }
-    const auto document = XmlDocument::from_boinc(std::move(text), "client_state", file);
+    const auto document = parse_state(std::move(text), file);
     if (!document) return error_of(document);
+    return read_state_records(document->root());
+}
 
+Parsed<State> read_state_records(const XmlElement& root) {
     Parsed<State> result;
     State& state = result.value;
     Problems& problems = result.problems;
-    RecordReader in{document->root(), problems};
+    RecordReader in{root, problems};
     in.record("host_info", state.host, [](RecordReader& host_in, Host& host) {
         fields::host(host_in, host);
         host_in.ignore({"coprocs", "n_usable_coprocs"});
@@ -186,8 +250,14 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
     for (const XmlElement& element : in.unread()) {
         if (element.is("project")) {
             owner = &add_project(element, state, problems);
-        } else if (owner == nullptr || !read_into_project(element, *owner, problems)) {
-            state.unknown.append(element.outer()).push_back('\n');
+        } else if (owner != nullptr && read_into_project(element, *owner, problems)) {
+            continue;
+        } else if (is_stored_record(lower_case(element.name()))) {
+            problems.push_back(element.problem(
+                Severity::warning,
+                fmt::format("this <{}> belongs to no project, and is dropped", element.name())));
+        } else if (const std::string kept = unknown_element_text(element); !kept.empty()) {
+            state.unknown.append(kept).push_back('\n');
         }
     }
     for (Project& project : state.projects) {
@@ -201,33 +271,35 @@ Result<Parsed<State>> read_state(std::string text, const std::string& file) {
     return result;
 }
 
-std::optional<State> salvage_state(std::string text, const std::string& file) {
-    text.resize(std::min(text.size(), first_hole(text)));
-    std::size_t whole = 0;
-    for (const std::string_view end :
-         {"</project>", "</app_version>", "</workunit>", "</result>"}) {
-        if (const std::size_t at = text.rfind(end); at != std::string::npos)
-            whole = std::max(whole, at + end.size());
-    }
-    text.resize(whole);
-    Result<Parsed<State>> parsed = read_state(text + "</client_state>", file);
-    if (!parsed || parsed->value.projects.empty()) return std::nullopt;
-    return std::move(parsed->value);
+std::string write_state(const State& state, std::span<const Gpu> gpus) {
+    std::vector<WrittenRecord> records;
+    return state_text(state, gpus, records);
 }
 
-std::string write_state(const State& state, std::span<const Gpu> gpus) {
-    XmlWriter out{"client_state"};
-    write_host_info(out, state.host, gpus);
-    out.record("time_stats", state.uptime, uptime_fields);
-    out.record("net_stats", state.bandwidth, fields::bandwidth);
-    for (const Project& project : state.projects) write_stored_project(out, project);
-    write_active_tasks(out, state);
-    out.field("platform_name", state.host.platform);
-    write_client_version(out);
-    mode_fields(out, state);
-    if (state.proxy.is_set()) out.record("proxy_info", state.proxy, fields::proxy);
-    out.rest(state.unknown);
-    return out.finish();
+Result<Parsed<std::string>> write_checked_state(const State& state, std::span<const Gpu> gpus) {
+    std::vector<WrittenRecord> records;
+    Parsed<std::string> written{state_text(state, gpus, records)};
+    std::string& text = written.value;
+    const auto frame = parse_state(records.empty() ? text
+                                                   : text.substr(0, records.front().span.begin) +
+                                                         text.substr(records.back().span.end),
+                                   state_file);
+    if (!frame) return failure("the state would not read back: {}", frame.error().cause);
+
+    const std::vector<WrittenRecord> unreadable = unreadable_among(records, text);
+    for (auto record = unreadable.rbegin(); record != unreadable.rend(); ++record) {
+        auto [begin, end] = record->span;
+        const std::string kind{tag_name_at(text, begin)};
+        // Without their <project>, its records would go to the one before.
+        if (kind == "project")
+            return failure("the record of {} would not read back", record->project->url);
+        written.problems.push_back(
+            {Severity::error, state_file, 0,
+             fmt::format("a <{}> of {} would not read back, and is not stored", kind,
+                         record->project->url)});
+        text.erase(begin, end - begin);
+    }
+    return written;
 }
 
 }  // namespace divvy

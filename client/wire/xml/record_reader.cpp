@@ -1,14 +1,37 @@
 #include "wire/xml/record_reader.h"
 
 #include <algorithm>
+#include <array>
 
 #include "model/config/option.h"
+#include "wire/xml/well_formed.h"
 
 namespace divvy {
+
+namespace {
+
+// The roots and blocks in which foreign XML is stored or sent on.
+constexpr auto enclosing_elements = std::to_array<std::string_view>(
+    {"account", "account_out", "project_config", "acct_mgr_login", "acct_mgr_request",
+     "app_init_data", "boinc_gui_rpc_reply", "client_state", "code_sign_key", "file_signature",
+     "global_preferences", "gui_urls", "opaque", "project_preferences", "scheduler_request",
+     "signing_key", "stderr_out", "user_keywords", "xml_signature"});
+
+}  // namespace
 
 std::optional<bool> parse_flag(const XmlElement& element) {
     const std::string text = element.text();
     return text.empty() ? element.is_self_closing() : parse_flag_text(text);
+}
+
+std::string foreign_xml(std::string_view xml) {
+    return well_formed(xml, enclosing_elements);
+}
+
+// No tag in it begins a line, as that is how the records of a damaged file are found.
+std::string unknown_element_text(const XmlElement& element) {
+    const std::string kept = foreign_xml(element.outer());
+    return kept.starts_with('<') ? replace_all(kept, "\n<", "\n <") : "";
 }
 
 RecordReader::RecordReader(const XmlElement& element, Problems& problems) : problems_{problems} {
@@ -31,13 +54,32 @@ std::vector<XmlElement> RecordReader::unread() const {
     return elements;
 }
 
+// Stock managers decode the entities in a user's name a second time.
+void RecordReader::label(std::string_view name, std::string& text, std::size_t longest) {
+    take_each(name, [&](const XmlElement& element) {
+        text = plain_name(element.text(), longest);
+        if (!contains(text, "&#")) return;
+        const std::string decoded = xml_unescape(text);
+        if (has_controls(decoded) || contains(decoded, "&#"))
+            text = plain_name(replace_all(text, "&#", "& #"), longest);
+    });
+}
+
+void RecordReader::label(std::string_view name, std::vector<std::string>& texts) {
+    take_each(name, [&](const XmlElement& element) {
+        if (std::string text = plain_name(element.text()); !text.empty())
+            texts.push_back(std::move(text));
+    });
+}
+
 void RecordReader::verbatim(std::string_view name, std::string& text) {
-    for (const XmlElement& element : take(name)) text = trim(element.inner());
+    take_each(name, [&](const XmlElement& element) { text = foreign_xml(element.inner()); });
 }
 
 void RecordReader::rest(std::string& xml) {
     for (const XmlElement& element : unread()) {
-        xml.append(xml.empty() ? "" : "\n    ").append(element.outer());
+        const std::string kept = unknown_element_text(element);
+        if (!kept.empty()) xml.append(xml.empty() ? "" : "\n    ").append(kept);
     }
     children_.clear();
 }
@@ -68,7 +110,16 @@ bool RecordReader::read(const XmlElement& element, double& value) {
     if (text.empty()) return false;
     const std::optional<double> number = parse_number(text);
     if (!number) return reject(element, "a number");
-    value = *number;
+    value = std::clamp(*number, -largest_number, largest_number);
+    return true;
+}
+
+// Calendars end with the year 9999.
+bool RecordReader::read(const XmlElement& element, Time& value) {
+    constexpr double last_moment = 2.5e11;
+    double seconds = 0;
+    if (!read(element, seconds)) return false;
+    value = Time{Seconds{std::clamp(seconds, 0.0, last_moment)}};
     return true;
 }
 

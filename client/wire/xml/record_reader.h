@@ -21,6 +21,11 @@ namespace divvy {
 // "<x/>", a number, or a word such as "true" or "no".
 std::optional<bool> parse_flag(const XmlElement& element);
 
+// Another program's XML, made well formed and unable to end any block that Divvy puts it into.
+std::string foreign_xml(std::string_view xml);
+// The same for an element that is kept without being understood. Empty if it cannot be kept.
+std::string unknown_element_text(const XmlElement& element);
+
 // A field that is absent, or whose text does not fit its type, keeps its value. The latter is
 // reported as a problem.
 class RecordReader {
@@ -34,6 +39,11 @@ public:
 
     void flag(std::string_view name, bool& value) { field(name, value); }
 
+    // Text that is shown to people, or that only ties records together. It is made a plain name.
+    void label(std::string_view name, std::string& text, std::size_t longest = longest_name);
+    void label(std::string_view name, std::vector<std::string>& texts);
+
+    // Signed text or XML, as foreign_xml leaves it.
     void verbatim(std::string_view name, std::string& text);
 
     // The XML of the children that have not been read.
@@ -100,7 +110,7 @@ private:
     bool read(const XmlElement& element, int& value);
     bool read(const XmlElement& element, Bytes& value) { return read(element, value.count); }
     bool read(const XmlElement& element, Seconds& value) { return read_as<double>(element, value); }
-    bool read(const XmlElement& element, Time& value) { return read_as<Seconds>(element, value); }
+    bool read(const XmlElement& element, Time& value);
     bool read(const XmlElement& element, Share& value);
     static bool read(const XmlElement& element, std::vector<std::string>& values);
 
@@ -136,10 +146,10 @@ T read_record(const XmlElement& element, Problems& problems, Fields fields) {
     return value;
 }
 
-// The same from a document that a program wrote, where nobody need hear of a bad field.
+// The same from a file that a program wrote, where nobody need hear of a bad field.
 template <class T, class Fields>
 Result<T> parse_record(std::string text, std::string_view root, std::string file, Fields fields) {
-    const auto document = XmlDocument::from_boinc(std::move(text), root, std::move(file));
+    const auto document = XmlDocument::from_disk(std::move(text), root, std::move(file));
     if (!document) return error_of(document);
     Problems problems;
     return read_record<T>(document->root(), problems, fields);

@@ -18,18 +18,30 @@ namespace divvy {
 // The tree is parsed without any change to the length of its text, so its offsets are the
 // source's.
 struct XmlSource {
+    static constexpr std::size_t block_length = 512;
+
     std::string file;
     std::string text;
-    std::string mended;  // `text` as it is parsed, where that differs
-    std::vector<std::size_t> line_starts;
+    std::string mended;              // `text` as it is parsed, where that differs
+    std::vector<int> line_of_block;  // the line in which each `block_length` bytes begin
     pugi::xml_document tree;
 
     XmlSource(std::string file_name, std::string source)
-        : file{std::move(file_name)}, text{std::move(source)}, line_starts{0} {
-        for (std::size_t at = text.find('\n'); at != std::string::npos;
-             at = text.find('\n', at + 1)) {
-            line_starts.push_back(at + 1);
+        : file{std::move(file_name)}, text{std::move(source)} {
+        int line = 1;
+        for (std::size_t at = 0; at <= text.size(); at += block_length) {
+            line_of_block.push_back(line);
+            line += line_ends_in(at, block_length);
         }
+    }
+
+    int line_ends_in(std::size_t begin, std::size_t length) const {
+        const std::string_view part = std::string_view{text}.substr(begin, length);
+        int count = 0;
+        for (std::size_t at = part.find('\n'); at != std::string::npos;
+             at = part.find('\n', at + 1))
+            ++count;
+        return count;
     }
 
     const std::string& markup() const { return mended.empty() ? text : mended; }
@@ -41,8 +53,9 @@ struct XmlSource {
     }
 
     int line_at(std::size_t offset) const {
-        return static_cast<int>(std::ranges::upper_bound(line_starts, offset) -
-                                line_starts.begin());
+        offset = std::min(offset, text.size());
+        const std::size_t in_block = offset % block_length;
+        return line_of_block[offset / block_length] + line_ends_in(offset - in_block, in_block);
     }
 
     tl::unexpected<Problem> error_at(std::size_t offset, std::string cause) const {
@@ -60,6 +73,10 @@ namespace {
 TextSpan value_span(pugi::xml_node node) {
     const auto begin = static_cast<std::size_t>(node.offset_debug());
     return {begin, begin + std::strlen(node.value())};
+}
+
+bool is_beyond_xml(char c) {
+    return static_cast<unsigned char>(c) < ' ' && c != '\t' && c != '\n' && c != '\r';
 }
 
 std::size_t start_of(pugi::xml_node element) {
@@ -178,7 +195,8 @@ std::string XmlElement::text() const {
     const pugi::xml_node first = pugi::xml_node{node_}.first_child();
     if (first.type() == pugi::node_pcdata && first.next_sibling().empty()) {
         const std::string_view only = trim(source_->slice(value_span(first)));
-        if (!contains(only, "&")) return std::string{only};
+        if (std::ranges::none_of(only, [](char c) { return c == '&' || is_beyond_xml(c); }))
+            return std::string{only};
     }
     std::string result;
     for (const pugi::xml_node node : pugi::xml_node{node_}) {
@@ -186,6 +204,7 @@ std::string XmlElement::text() const {
             result += xml_unescape(source_->slice(value_span(node)));
         if (node.type() == pugi::node_cdata) result += node.value();
     }
+    std::ranges::replace_if(result, is_beyond_xml, ' ');
     return std::string{trim(result)};
 }
 
@@ -223,6 +242,14 @@ std::vector<TextSpan> XmlElement::text_spans() const {
         spans.push_back({begin, begin + text.size()});
     }
     return spans;
+}
+
+std::optional<std::size_t> XmlElement::loose_text() const {
+    const pugi::xml_node loose = pugi::xml_node{node_}.find_child(
+        [](pugi::xml_node child) { return child.type() == pugi::node_pcdata; });
+    if (loose.empty()) return std::nullopt;
+    return static_cast<std::size_t>(trim(source_->slice(value_span(loose))).data() -
+                                    source_->text.data());
 }
 
 std::string_view XmlElement::outer() const {
@@ -293,6 +320,35 @@ XmlDocument::Loaded XmlDocument::from_boinc(std::string text, std::string_view r
         return source->error_at(result.offset, lower_case(result.description()));
     if (const auto excess = excess_in(*source, std::numeric_limits<int>::max())) return *excess;
     return with_root(source, root);
+}
+
+XmlDocument::Loaded XmlDocument::from_server(std::string text, std::string_view root,
+                                             std::string file) {
+    std::string excess;
+    if (text.size() > longest_reply) {
+        excess = fmt::format("it is longer than the limit of {} MiB", longest_reply >> 20);
+    } else if (std::ranges::count(text, '<') > most_reply_tags) {
+        excess = fmt::format("it has more than the limit of {} tags", most_reply_tags);
+    }
+    if (!excess.empty()) return XmlSource{std::move(file), ""}.error_at(0, excess);
+    return from_boinc(std::move(text), root, std::move(file));
+}
+
+XmlDocument::Loaded XmlDocument::from_disk(std::string text, std::string_view root,
+                                           std::string file) {
+    if (const std::size_t zero = text.find('\0'); zero != std::string::npos) {
+        return XmlSource{std::move(file), std::move(text)}.error_at(
+            zero, "a part of it was never written");
+    }
+    Loaded document = from_boinc(std::move(text), root, std::move(file));
+    if (!document) return document;
+    const XmlElement whole = document->root();
+    std::optional<std::size_t> damage = whole.loose_text();
+    if (const std::size_t end = whole.outer_span().end;
+        !damage && document->text().find("</", end) != std::string::npos)
+        damage = end;
+    if (damage) return document->source_->error_at(*damage, "it is damaged here");
+    return document;
 }
 
 XmlDocument::Loaded XmlDocument::with_root(std::shared_ptr<const XmlSource> source,

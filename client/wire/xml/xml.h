@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tl/expected.hpp>
@@ -23,6 +24,15 @@ struct XmlSource;
 inline constexpr std::size_t longest_user_file = 1 << 20;
 inline constexpr int most_user_elements = 10'000;
 inline constexpr int deepest_nesting = 64;
+
+// Numbers are read and written within this, so that their sums and products stay finite, and their
+// digits fit stock BOINC's buffers.
+inline constexpr double largest_number = 1e100;
+
+// Memory grows with the number of tags, and a few kilobytes of gzip can hold millions. A reply with
+// 10,000 tasks has about 600,000, in 15 MB.
+inline constexpr std::size_t longest_reply = 32 << 20;
+inline constexpr int most_reply_tags = 1'000'000;
 
 struct TextSpan {
     std::size_t begin = 0;
@@ -54,7 +64,8 @@ public:
     std::string attribute(const char* attribute_name) const;
     std::vector<std::string_view> attribute_names() const;
 
-    // Its own text without comments, entities or surrounding white space.
+    // Its own text without comments, entities or surrounding white space. A control character that
+    // XML cannot hold is read as a space.
     std::string text() const;
 
     // Where in the source the element, its content and each run of its text lie.
@@ -65,6 +76,10 @@ public:
     std::string_view outer() const;
     std::string_view inner() const;
     bool is_self_closing() const { return outer().ends_with("/>"); }
+
+    // Where its own text begins, if it has any. In a record that is a sign of damage, since a tag
+    // without its partner is read as text.
+    std::optional<std::size_t> loose_text() const;
 
     int line() const;
     Problem problem(Severity severity, std::string cause) const;
@@ -83,6 +98,13 @@ public:
 
     // Text that a BOINC program wrote. Markup that is not well formed is read as text.
     static Loaded from_boinc(std::string text, std::string_view root, std::string file);
+
+    // The same from the network, within the limits on a reply.
+    static Loaded from_server(std::string text, std::string_view root, std::string file);
+
+    // The same from a file of the client's. It is refused if it has the zeros that a power cut
+    // leaves, loose text in its root, or closing tags after that.
+    static Loaded from_disk(std::string text, std::string_view root, std::string file);
 
     XmlElement root() const { return root_; }
 

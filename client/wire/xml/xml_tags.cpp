@@ -17,19 +17,6 @@ constexpr std::array<std::string_view, 7> opaque_elements{
     "stderr_out", "message",      "project_preferences", "gui_urls",
     "rss_feeds",  "trickle_down", "command_line"};
 
-// Past a comment, CDATA block or declaration that begins at `at`; otherwise `at` itself.
-std::size_t skip_markup(std::string_view text, std::size_t at) {
-    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> delimiters{
-        {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}, {"<!DOCTYPE", ">"}}};
-    if (at + 1 == text.size() || (text[at + 1] != '!' && text[at + 1] != '?')) return at;
-    for (const auto& [open, close] : delimiters) {
-        if (!text.substr(at).starts_with(open)) continue;
-        const std::size_t end = text.find(close, at);
-        return end == none ? text.size() : end + close.size();
-    }
-    return at;
-}
-
 // Just past the '>' of the tag whose '<' is at `at`, or `none`.
 std::size_t tag_end(std::string_view text, std::size_t at) {
     for (++at; at < text.size() && text[at] != '<'; ++at) {
@@ -104,6 +91,18 @@ private:
 };
 
 }  // namespace
+
+std::size_t skip_markup(std::string_view text, std::size_t at) {
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> delimiters{
+        {{"<!--", "-->"}, {"<![CDATA[", "]]>"}, {"<?", "?>"}, {"<!DOCTYPE", ">"}}};
+    if (at + 1 == text.size() || (text[at + 1] != '!' && text[at + 1] != '?')) return at;
+    for (const auto& [open, close] : delimiters) {
+        if (!text.substr(at).starts_with(open)) continue;
+        const std::size_t end = text.find(close, at);
+        return end == none ? text.size() : end + close.size();
+    }
+    return at;
+}
 
 std::string_view tag_name_at(std::string_view text, std::size_t at) {
     text.remove_prefix(at + (text.substr(at).starts_with("</") ? 2 : 1));

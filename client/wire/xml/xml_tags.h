@@ -9,6 +9,9 @@
 
 namespace divvy {
 
+// Past a comment, CDATA block or declaration that begins at `at`; otherwise `at` itself.
+std::size_t skip_markup(std::string_view text, std::size_t at);
+
 // The name in the tag whose '<' is at `at`, without any '/'.
 std::string_view tag_name_at(std::string_view text, std::size_t at);
 

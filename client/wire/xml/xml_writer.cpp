@@ -5,25 +5,50 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 #include <iterator>
 
 #include "model/base/text.h"
+#include "wire/xml/xml.h"
 
 namespace divvy {
 
+namespace {
+
+// Stock BOINC's readers compare a text that they have no use for with the tags that they expect. It
+// could then end a record, be a flag, or begin a part whose end never comes.
+bool could_pass_for_tag(std::string_view text) {
+    constexpr auto parts = std::to_array<std::string_view>(
+        {"active_task", "coproc", "file_ref", "gui_url", "gui_urls", "job_keywords",
+         "rsc_backoff_interval", "rsc_backoff_time"});
+    if (text.size() < 2) return false;
+    if (text.front() != '/' && text.back() != '/')
+        return std::ranges::find(parts, text) != parts.end();
+    return text.substr(1, text.size() - 2).find_first_of("/.:") == std::string_view::npos;
+}
+
+void add_entity(std::string& text, unsigned char byte) {
+    text += fmt::format("&#{};", int{byte});
+}
+
+}  // namespace
+
 std::string xml_escape(std::string_view text) {
     std::string escaped;
-    for (const char c : text) {
-        switch (c) {
-            case '<': escaped += "&lt;"; break;
-            case '>': escaped += "&gt;"; break;
-            case '&': escaped += "&amp;"; break;
-            case '\t':
-            case '\n':
-            case '\r': escaped += fmt::format("&#{};", static_cast<int>(c)); break;
+    while (!text.empty()) {
+        const char c = text.front();
+        const std::size_t length = utf8_length(text);
+        if (c == '<' || c == '>' || c == '&') {
+            escaped += c == '<' ? "&lt;" : c == '>' ? "&gt;" : "&amp;";
+        } else if (length == 0 || c == '\t' || c == '\n' || c == '\r') {
+            add_entity(escaped, c);
+        } else if (static_cast<unsigned char>(c) < ' ') {
             // XML cannot hold other control characters, and one of them ends a GUI RPC message.
-            default: escaped += static_cast<unsigned char>(c) < ' ' ? ' ' : c;
+            escaped += ' ';
+        } else {
+            escaped += text.substr(0, length);
         }
+        text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return escaped;
 }
@@ -63,8 +88,19 @@ void XmlWriter::field(std::string_view name, std::string_view value) {
 }
 
 void XmlWriter::text(std::string_view name, std::string_view value) {
-    const bool is_plain = std::ranges::none_of(
-        value, [](unsigned char c) { return c < ' ' || c == '<' || c == '>' || c == '&'; });
+    constexpr std::size_t longest_for_managers = 4000;
+    if (is_abridged_ && value.size() > longest_name &&
+        !is_plain_name(value, longest_for_managers)) {
+        return element(name, xml_escape(plain_name(value, longest_for_managers)));
+    }
+    if (could_pass_for_tag(value) && utf8_length(value) == 1) {
+        std::string disguised;
+        add_entity(disguised, std::max(value.front(), ' '));
+        return element(name, disguised + xml_escape(value.substr(1)));
+    }
+    const bool is_plain = std::ranges::none_of(value, [](unsigned char c) {
+        return c < ' ' || c > '~' || c == '<' || c == '>' || c == '&';
+    });
     is_plain ? element(name, value) : element(name, xml_escape(value));
 }
 
@@ -75,8 +111,9 @@ void XmlWriter::field(std::string_view name, std::int64_t number) {
 }
 
 void XmlWriter::field(std::string_view name, double number) {
-    if (number == 0) return element(name, "0.000000");
-    std::array<char, 320> digits;  // enough for the largest
+    if (number == 0 || std::isnan(number)) return element(name, "0.000000");
+    number = std::clamp(number, -largest_number, largest_number);
+    std::array<char, 112> digits;  // enough for the largest
     char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), number,
                                     std::chars_format::fixed, 6)
                           .ptr;
@@ -95,15 +132,14 @@ void XmlWriter::verbatim(std::string_view name, std::string_view text) {
 }
 
 void XmlWriter::block(std::string_view name, std::string_view text) {
-    std::string safe = replace_all(std::string{text}, "]]>", "]] >");
+    std::string safe = replace_all(printable_lines(text), "]]>", "]] >");
     safe = replace_all(safe, fmt::format("</{}>", name), fmt::format("< /{}>", name));
-    std::ranges::replace_if(
-        safe, [](unsigned char c) { return c < ' ' && c != '\n'; }, ' ');
+
     rest(fmt::format("<{0}><![CDATA[\n{1}\n]]></{0}>", name, safe));
 }
 
 void XmlWriter::rest(std::string_view xml) {
-    if (trim(xml).empty()) return;
+    if (is_abridged_ || trim(xml).empty()) return;
     indent();
     text_.append(trim(xml)).push_back('\n');
 }

@@ -15,6 +15,8 @@
 
 namespace divvy {
 
+// The result is well formed and on one line. A byte that is not UTF-8 becomes an entity, which
+// BOINC reads as that byte.
 std::string xml_escape(std::string_view text);
 
 // Mirrors RecordReader, so that one list of fields serves for both reading and writing.
@@ -29,9 +31,17 @@ public:
     // Some readers of GUI RPC replies count on every element being there.
     void keep_empty_fields(bool are_kept = true) { keeps_empty_fields_ = are_kept; }
 
+    // Stock managers skip no element whole, and stop reading at a text of 4 kB. So for them, a
+    // server's records are written without what `rest` is given, and with long texts cut.
+    void abridge(bool is_wanted = true) { is_abridged_ = is_wanted; }
+
     // Empty text is left out by the first, unless such fields are kept.
     void field(std::string_view name, std::string_view value);
     void text(std::string_view name, std::string_view value);
+    void label(std::string_view name, std::string_view value, std::size_t /*longest*/ = 0) {
+        field(name, value);
+    }
+    void label(std::string_view name, const std::vector<std::string>& texts) { field(name, texts); }
 
     void field(std::string_view name, std::int64_t number);
     void field(std::string_view name, double number);
@@ -107,6 +117,7 @@ private:
     std::string text_;
     std::vector<std::string> open_;
     bool keeps_empty_fields_ = false;
+    bool is_abridged_ = false;
 };
 
 template <class T, class Fields>
