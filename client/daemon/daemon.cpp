@@ -4,6 +4,7 @@
 
 #include "daemon/core/clock.h"
 #include "daemon/core/proxy.h"
+#include "daemon/core/slot_files.h"
 #include "daemon/projects/projects.h"
 #include "host/app/keeper.h"
 #include "host/computer/host_facts.h"
@@ -41,6 +42,10 @@ Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device
       store_{loop, log, dir, *inputs_, [this](When when) { plan_again(when); }},
       settings_{log, store_, inputs_, std::move(devices), std::move(adjust)},
       http_{loop, user_agent(dir), [this](const Traffic& traffic) { note_traffic(traffic); }} {
+    store_.disk().on_full = [this] {
+        runner_.make_room();
+        plan_again(When::now);
+    };
     store_.disk().on_recovery = [this] { runner_.conclude_finished(); };
 }
 
@@ -81,6 +86,7 @@ Result<> Daemon::start(int rpc_port) {
         account_to_init(store_, log_);
     }
     store_.save_after_loading();
+    release_unused_slots(dir(), state());
     runner_.conclude_finished();
     give_back_free_memory();
     if (state().projects.empty()) {

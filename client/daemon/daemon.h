@@ -86,7 +86,7 @@ private:
     DesktopWatch desktop_{loop_, log_, state(), inputs_, enforcer_};
     TaskRunner runner_{loop_, log_, store_, *inputs_, enforcer_, devices_, on_change_};
     Http http_;
-    Transfers transfers_{loop_, log_, store_, inputs_->config.options, http_};
+    Transfers transfers_{loop_, log_, store_, *inputs_, http_};
     NoticeFeeds feeds_{log_, store_, http_, on_change_};
     SchedulerLink schedulers_{log_, *inputs_, store_, settings_, runner_, feeds_, http_};
     ProjectOps project_ops_{log_, store_, runner_, transfers_, schedulers_, feeds_};

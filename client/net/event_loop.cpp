@@ -11,6 +11,7 @@
 #include <thread>
 #include <utility>
 
+#include <system_error>
 #include "net/system.h"
 
 namespace divvy {
@@ -49,14 +50,20 @@ void EventLoop::on_quit_signal(Handler handler) {
 void EventLoop::start_thread(Handler job, Handler then) {
     Parts& parts = *parts_;
     const auto thread = parts.threads.emplace(parts.threads.end());
-    *thread =
-        std::jthread{[&parts, thread, job = std::move(job), then = std::move(then)]() mutable {
+    const auto work = std::make_shared<Handler>(
+        [&parts, thread, job = std::move(job), then = std::move(then)]() mutable {
             job();
             asio::post(parts.context, [&parts, thread, then = std::move(then)] {
                 parts.threads.erase(thread);
                 then();
             });
-        }};
+        });
+    try {
+        *thread = std::jthread{[work] { (*work)(); }};
+    } catch (const std::system_error&) {
+        // The computer has no thread to spare, so everything else waits for the job.
+        asio::post(parts.context, [work] { (*work)(); });
+    }
 }
 
 bool EventLoop::has_background_work() const {

@@ -28,6 +28,7 @@ struct HttpRequest {
 
     // With a target the reply is added to that file, and only what the file lacks is asked for.
     std::filesystem::path target;
+    Bytes disk_reserve;  // that writing to it must leave free
 
     // A longer reply is an error.
     Bytes most_bytes{4 << 20};
@@ -38,6 +39,10 @@ struct HttpResponse {
     long status = 0;
     bool cannot_resume = false;
     bool is_too_long = false;
+    bool has_reached_reserve = false;
+    bool is_bad_url = false;     // no try with it can succeed
+    bool is_web_page = false;    // by its type or its first bytes
+    bool is_other_file = false;  // a redirect led to a URL that ends in another name
     std::string body;
     Seconds retry_after{};  // as the server asks
     Traffic traffic;

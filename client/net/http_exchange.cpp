@@ -39,6 +39,16 @@ std::string hosts_in(const std::string& exceptions) {
     return join(hosts, ",");
 }
 
+bool begins_as_html(std::string_view bytes) {
+    const std::string start = lower_case(trim(bytes.substr(0, 64)));
+    return start.starts_with("<!doctype html") || start.starts_with("<html");
+}
+
+std::string_view last_name_in(std::string_view url) {
+    url = url.substr(0, url.find('?'));
+    return url.substr(url.rfind('/') + 1);
+}
+
 }  // namespace
 
 HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent,
@@ -81,7 +91,7 @@ void HttpExchange::set_up_url() {
             curl_easy_escape(handle(), value.c_str(), 0), curl_free};
         url += fmt::format("{}{}={}", contains(url, "?") ? '&' : '?', name, encoded.get());
     }
-    set(CURLOPT_URL, url.c_str());
+    set(CURLOPT_URL, replace_all(url, " ", "%20").c_str());
     const bool is_private =
         lower_case(url).starts_with("https:") && (request_.body || !request_.query.empty());
     set(CURLOPT_PROTOCOLS_STR, is_private ? "https" : "http,https");
@@ -152,12 +162,21 @@ void HttpExchange::set_up_target() {
 }
 
 std::size_t HttpExchange::take(const char* bytes, std::size_t count) {
-    received_ += static_cast<std::int64_t>(count);
+    constexpr std::int64_t step = 1 << 20;
+    const std::int64_t before =
+        std::exchange(received_, received_ + static_cast<std::int64_t>(count));
+    if (response_.traffic.down == Bytes{}) response_.is_web_page = begins_as_html({bytes, count});
     for (Traffic* total : {&untold_, &response_.traffic})
         total->down.count += static_cast<std::int64_t>(count);
     response_.is_too_long = received_ > request_.most_bytes.count;
     if (response_.is_too_long) return 0;
     if (!request_.target.empty()) {
+        std::error_code ignored;
+        response_.has_reached_reserve =
+            before / step != received_ / step &&
+            space(request_.target, ignored).available <
+                static_cast<std::uintmax_t>(request_.disk_reserve.count + step);
+        if (response_.has_reached_reserve) return 0;
         return target_.write(bytes, static_cast<std::streamsize>(count)) ? count : 0;
     }
     response_.body.append(bytes, count);
@@ -181,6 +200,24 @@ std::size_t HttpExchange::give(char* bytes, std::size_t room) {
     return count;
 }
 
+void HttpExchange::note_origin(CURLcode result) {
+    long redirects = 0;
+    long connections = 0;
+    const char* url = nullptr;
+    const char* type = nullptr;
+    curl_easy_getinfo(handle(), CURLINFO_REDIRECT_COUNT, &redirects);
+    curl_easy_getinfo(handle(), CURLINFO_NUM_CONNECTS, &connections);
+    curl_easy_getinfo(handle(), CURLINFO_EFFECTIVE_URL, &url);
+    curl_easy_getinfo(handle(), CURLINFO_CONTENT_TYPE, &type);
+    // An answer that is not HTTP gives one of these codes too.
+    response_.is_bad_url =
+        response_.status == 0 &&
+        (result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL) && connections == 0;
+    response_.is_other_file =
+        redirects > 0 && url != nullptr && last_name_in(url) != last_name_in(request_.url);
+    if (type != nullptr && lower_case(type).starts_with("text/html")) response_.is_web_page = true;
+}
+
 HttpResponse HttpExchange::finish(CURLcode result) {
     constexpr long range_not_satisfiable = 416;
     curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &response_.status);
@@ -192,6 +229,7 @@ HttpResponse HttpExchange::finish(CURLcode result) {
     response_.duration = Seconds{duration};
     response_.cannot_resume =
         result == CURLE_RANGE_ERROR || response_.status == range_not_satisfiable;
+    note_origin(result);
     if (!request_.target.empty()) target_.close();
     if (response_.is_too_long) {
         response_.error =

@@ -32,6 +32,7 @@ private:
     void set_up_proxy(const HttpOptions& options);
     void set_up_body();
     void set_up_target();
+    void note_origin(CURLcode result);
     std::size_t take(const char* bytes, std::size_t count);
     std::size_t give(char* bytes, std::size_t room);
 

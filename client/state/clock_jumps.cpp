@@ -35,7 +35,8 @@ void follow_back(State& state, Seconds jump, Time now) {
         for (RssFeed& feed : project.feeds) shift(feed.next_poll);
         for (auto& [resource, backoff] : project.work_backoff) shift(backoff.until);
         for (auto& [resource, backoff] : project.partial_backoff) shift(backoff.until);
-        for (TransferRetry& retry : project.transfer_retries) shift(retry.not_before);
+        for (auto& [server, retry] : project.server_retries) shift(retry.not_before);
+        for (AppHold& hold : project.holds) shift(hold.until);
         for (auto& [name, file] : project.files) {
             if (TransferRetry* retry = file.retry()) shift(retry->since, retry->not_before);
         }
@@ -44,7 +45,7 @@ void follow_back(State& state, Seconds jump, Time now) {
             if (auto* ended = std::get_if<task_state::ReadyToReport>(&task.state))
                 shift(ended->completed);
             if (task_state::Waiting* waiting = task.waiting()) {
-                shift(waiting->postponed.until);
+                if (waiting->postponed.room_needed == Bytes{}) shift(waiting->postponed.until);
                 if (waiting->postponed.doubts_clock) waiting->postponed = {};
             }
         }

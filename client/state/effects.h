@@ -23,8 +23,9 @@ struct SlotChange {
     enum class Kind {
         checkpoint,  // note whose it is, and that task's checkpoint
         keep,        // for the next try
+        distrust,    // the next try begins at the restore point
         discard,     // delete what the task has made, which cannot be trusted
-        release,     // empty it, once the task's end is stored
+        release,     // empty it, once the task's end is stored or if the disk is full
     };
 
     Kind kind = Kind::keep;
@@ -35,6 +36,7 @@ struct SlotChange {
 
 struct Effects {
     std::vector<LogLine> log;
+    std::vector<std::string> withdrawn_notices;  // by how they begin
 
     // The journal is written at once. Unless it `must_sync`, a power cut may lose the entries.
     std::vector<TaskId> journal;
@@ -45,8 +47,8 @@ struct Effects {
     std::vector<TaskId> job_log;
 
     std::vector<SlotChange> slots;
-    std::vector<FileId> unneeded_files;  // to be deleted once the state is stored
-    bool must_delete = false;            // even if it is not, as the user may be making room
+    std::vector<FileId> unneeded_files;  // to be deleted on the same terms as a slot is released
+    bool must_delete = false;            // in any case, as the user may be making room
 
     bool stops_process = false;  // the task's
     std::optional<std::string> gpu_to_probe;

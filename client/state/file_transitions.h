@@ -8,6 +8,7 @@
 #include "model/config/config.h"
 #include "model/state/state.h"
 #include "state/effects.h"
+#include "state/rules/blame.h"
 
 namespace divvy {
 
@@ -22,19 +23,21 @@ struct Made {
 };
 struct Sent {};
 
-// The transfer may succeed later. `chance` is as in backoff.h.
-struct Interrupted {
+// A try has failed. `code` is for the report, should it be the last, and `chance` is as in
+// backoff.h.
+struct TryFailed {
     std::string cause;
+    FailedTransfer facts;
+    int code = 0;
     Seconds least_pause{};
     RetryTimes times;
     double chance = 0;
 };
-// This mirror does not have it, or has it wrong.
-struct Rejected {
-    int code = 0;
-    Interrupted unless_last;
+// Its download waits until that much of the disk is free, or with 0 no longer does.
+struct RoomNeeded {
+    Bytes free;
 };
-// By the server, or by the user.
+// By the server or the user, or as the file is not there to be sent.
 struct Refused {
     TaskFailure failure;
 };
@@ -50,10 +53,10 @@ struct Released {};
 
 }  // namespace file_event
 
-using FileEvent = std::variant<file_event::Downloaded, file_event::Made, file_event::Sent,
-                               file_event::Interrupted, file_event::Rejected, file_event::Refused,
-                               file_event::Retried, file_event::Abandoned, file_event::Missing,
-                               file_event::Released>;
+using FileEvent =
+    std::variant<file_event::Downloaded, file_event::Made, file_event::Sent, file_event::TryFailed,
+                 file_event::RoomNeeded, file_event::Refused, file_event::Retried,
+                 file_event::Abandoned, file_event::Missing, file_event::Released>;
 
 // Does nothing if there is no such file, or its state has no use for the event.
 Effects apply(State& state, const FileId& id, const FileEvent& event, Time now);
@@ -79,7 +82,10 @@ void require_signature(Project& project, File& file);
 // Each failure moves on to the next mirror.
 const std::string& current_url(const File& file, Direction direction);
 
-// When the backoffs of the file and of its project are over.
+// "example.org:8080"
+std::string server_of(std::string_view url);
+
+// When the backoffs of the file and of its servers are over. A first try waits for nothing.
 Time transfer_due(const Project& project, const File& file, Direction direction);
 
 }  // namespace divvy

@@ -38,6 +38,7 @@ std::optional<TaskEvent> end_of_downloads(const Project& project, const Task& ta
 std::optional<TaskEvent> end_of_uploads(const Project& project, const Task& task) {
     for (const FileRef& ref : task.outputs) {
         const File* const file = project.file(ref.file_name);
+        if (file != nullptr && file->status() == code::not_found) return task_event::OutputLost{};
         if (file != nullptr && (file->awaits_upload() || file->is<file_state::Failed>()))
             return stranded_by(*file, code::upload_failed, "upload");
     }

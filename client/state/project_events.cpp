@@ -19,6 +19,7 @@ void forgive(State& state, Project& project) {
     project.no_contact_before = {};
     project.work_backoff.clear();
     project.partial_backoff.clear();
+    for (AppHold& hold : project.holds) hold.until = {};
     project.resources_without_apps.clear();
 }
 
@@ -45,7 +46,8 @@ Effects apply(State& state, const ResetProject& event, Time now) {
     project.tasks.clear();
     project.own_files.clear();
     project.version_stats.clear();
-    project.transfer_retries = {};
+    project.holds.clear();
+    project.server_retries.clear();
     if (!project.anonymous_platform) {
         project.apps.clear();
         project.versions.clear();
@@ -119,7 +121,7 @@ Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {
 Effects apply(State& state, NetworkAvailable /*event*/, Time /*now*/) {
     for (Project& project : state.projects) {
         if (project.contact_failures > 0) project.no_contact_before = {};
-        project.transfer_retries = {};
+        project.server_retries.clear();
         for (auto& [name, file] : project.files) {
             if (TransferRetry* retry = file.retry()) retry->not_before = {};
         }

@@ -87,13 +87,17 @@ private:
             return file->awaits_upload() && disk_.size_of(project, file->name) != file->size;
         };
         if (std::ranges::none_of(task.outputs, is_lost)) return;
-        fail(project, task, {code::upload_failed, "its output is gone or has changed"});
+        take(project, task, task_event::OutputLost{});
+        note(project, task,
+             task.has_work_left() ? "is computed again: its output is gone or has changed"
+                                  : "is reported as failed: its output is gone or has changed");
     }
 
     // Of two tasks with one slot, it is not known whose files are in it.
     void check_slot(const Project& project, Task& task) {
         if (task.progress() == nullptr) return;
         const int slot = task.progress()->slot;
+        task.progress()->is_unproved = true;
         if (disk_.has_slot(slot) && claimants_[slot].size() == 1) return;
         task.waiting()->progress.reset();
         note(project, task, "has lost its slot, and starts again");
@@ -152,8 +156,13 @@ void adopt_slots(State& state, std::span<const FoundSlot> slots) {
                 claims.emplace(progress->slot, task.waiting());
         }
     }
-    for (const auto& [id, found] : slots) {
+    for (const auto& [id, found, account_key] : slots) {
         Task* const task = state.task(id);
+        // An app can write its slot's record, but knows no other project's key.
+        if (task != nullptr &&
+            (task->progress() == nullptr || task->progress()->slot != found.slot) &&
+            account_key != state.project(id.project_url)->account.authenticator)
+            continue;
         task_state::Waiting* const owner = task == nullptr ? nullptr : task->waiting();
         // The state file may still give the slot to the task that had it before.
         for (auto [claim, end] = claims.equal_range(found.slot); claim != end; ++claim) {

@@ -26,6 +26,7 @@ struct Repair {
 struct FoundSlot {
     TaskId task;
     Progress progress;
+    std::string account_key;  // in its init_data.xml
 };
 
 // Gives each task of a state that was just read its slot and its last checkpoint again. The slots

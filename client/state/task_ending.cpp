@@ -8,6 +8,8 @@
 #include "state/gpu/fallback.h"
 #include "state/gpu/fp64.h"
 #include "state/gpu/hangs.h"
+#include "state/rules/backoff.h"
+#include "state/rules/blame.h"
 #include "state/rules/estimates.h"
 #include "state/task_handlers.h"
 
@@ -50,6 +52,12 @@ void end_computing(TaskChange& change, const SlotContents& slot) {
 
 void fail(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
     end_computing(change, slot);
+    // Nobody will ask for what it has made, and that may be what fills the disk.
+    for (const FileRef& ref : change.task.outputs) {
+        const File* const file = change.project.file(ref.file_name);
+        if (file != nullptr && file->is<file_state::Absent>() && file->download_urls.empty())
+            change.effects.unneeded_files.push_back({change.project.url, file->name});
+    }
     change.task.stderr_text.insert(0, "<message>\n" + failure.message + "</message>\n");
     change.task.state = task_state::ReadyToReport{
         {result_after_failure(failure.exit_status), failure.exit_status, change.now}};
@@ -82,7 +90,7 @@ bool moves_to_fp64(TaskChange& change, const task_event::Exited& event,
     const auto* const restart = std::get_if<Restart>(&outcome);
     const bool has_failed =
         std::holds_alternative<TaskFailure>(outcome) && event.facts.start_error.empty();
-    if (!has_failed && (restart == nullptr || !restart->counts_as_early)) return false;
+    if (!has_failed && restart == nullptr) return false;
     const std::string& all = event.slot.errors;
     const std::string errors = all.substr(all.size() - std::min(all.size(), enough_to_judge)) +
                                '\n' +
@@ -116,14 +124,90 @@ void learn_from_gpu_success(TaskChange& change, const task_event::Exited& event)
     change.effects.saves_gpu_failures = true;
 }
 
-void postpone(TaskChange& change, const Restart& restart) {
-    const TemporaryExit& pause = restart.pause;
-    if (restart.counts_as_early) ++change.task.progress()->early_exits;
+void postpone(TaskChange& change, const TemporaryExit& pause) {
     change.effects.log.push_back(
         {pause.is_notice ? Urgency::alert : Urgency::info, change.project.display_name(),
          fmt::format("Task {} postponed for {:.0f} seconds: {}", change.task.name,
                      pause.delay.count(), pause.reason)});
     rewind(change, {change.now + pause.delay, pause.reason});
+}
+
+void back_off_after(TaskChange& change, const std::string& interruption) {
+    using namespace std::chrono_literals;
+    postpone(change,
+             {doubling_backoff(1s, 1h, ++change.task.progress()->interruptions, 1), interruption});
+}
+
+// It keeps its slot and its GPU.
+void start_afresh(TaskChange& change, const std::string& note) {
+    rewind(change);
+    change_slot(change, SlotChange::Kind::discard, note);
+    Progress& progress = *change.task.progress();
+    progress = {.slot = progress.slot, .gpu_ids = progress.gpu_ids};
+    change.effects.save = When::now;
+}
+
+// For a failure that the app has caused or reported, unless what it resumed from may be to blame.
+void fail_run(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
+    // Hangs and stalls have their own rules, and an abort says nothing of the app.
+    const bool is_the_apps = result_after_failure(failure.exit_status) == ResultState::failed &&
+                             failure.exit_status != code::aborted_by_client &&
+                             failure.exit_status != code::client_exiting &&
+                             change.project.version_of(change.task) != nullptr;
+    if (!is_the_apps) return abort_now(change, {failure, slot});
+    count_failure(change, failure.message, slot.errors);
+    const Progress& progress = *change.task.progress();
+    const Time deadline = change.task.deadline == Time{} ? never : change.task.deadline;
+    const bool may_start_afresh = progress.is_unproved &&
+                                  !change.project.has_output_from(change.task) &&
+                                  change.now + progress.current.elapsed <= deadline;
+    if (blame_for(FailedRun{.has_unproved_files = may_start_afresh}) != Blame::computer)
+        return abort_now(change, {failure, slot});
+    change.effects.info(change.project,
+                        fmt::format("Task {} could not go on from its files: {}. It starts again.",
+                                    change.task.name, failure.message));
+    start_afresh(change,
+                 fmt::format("\nDivvy: {}. The next try starts afresh.\n", failure.message));
+}
+
+// Says whether the disk has spoilt the run, whatever its app says.
+bool follows_full_disk(TaskChange& change, const task_event::Exited& event) {
+    const auto& running = std::get<task_state::Running>(change.task.state);
+    if (const Bytes needed = running.room_needed; needed > Bytes{}) {
+        count_failure(change, "it filled the disk", event.slot.errors);
+        change_slot(change, SlotChange::Kind::discard);
+        change.task.state = task_state::Ready{};
+        change.effects.save = When::now;
+        await_room(change, needed);
+        return true;
+    }
+    // An app that could not write even its status has hardly written all of its output.
+    if (!running.has_lost_writes && !(event.is_disk_faulty && event.has_empty_finish_file))
+        return false;
+    change_slot(change, SlotChange::Kind::distrust);
+    postpone(change, {Seconds{0}, "it wrote to a disk that took no more"});
+    return true;
+}
+
+// Says whether the computer is to blame for the failure.
+bool outlives_failure(TaskChange& change, const task_event::Exited& event) {
+    const ExitFacts& facts = event.facts;
+    if (blame_for(FailedRun{.lacks_resources = facts.lacks_resources,
+                            .has_met_bad_disk = event.is_disk_faulty,
+                            .is_interrupted = is_killed(facts),
+                            .earlier_interruptions = change.task.progress()->interruptions}) !=
+        Blame::computer)
+        return false;
+    change_slot(change, SlotChange::Kind::keep);
+    if (event.is_disk_faulty) {
+        postpone(change, {Seconds{0}, "it failed while the disk did"});
+    } else if (facts.lacks_resources) {
+        rewind(change);
+        hold_after_failed_start(change, facts.start_error);
+    } else {
+        back_off_after(change, fmt::format("it was killed by signal {}", facts.signal));
+    }
+    return true;
 }
 
 }  // namespace
@@ -145,13 +229,15 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
                                       change.project.display_name(),
                                       "Message from task: " + note.message});
     }
-    if (running.aborted) return abort_now(change, {*running.aborted, event.slot});
+    if (running.aborted) {
+        // Its files are not what has passed a limit.
+        progress.is_unproved = false;
+        return fail_run(change, TaskFailure{*running.aborted}, event.slot);
+    }
+    if (follows_full_disk(change, event)) return;
 
-    ExitOutcome outcome = judge_exit(event.facts, progress.early_exits);
-    // An app that could not write even its status has hardly written all of its output.
-    if (event.is_disk_faulty &&
-        (std::holds_alternative<TaskFailure>(outcome) || event.has_empty_finish_file))
-        outcome = Restart{{Seconds{0}, "it failed while the disk did"}, false};
+    const ExitOutcome outcome = judge_exit(event.facts, progress.early_exits);
+    if (std::holds_alternative<TaskFailure>(outcome) && outlives_failure(change, event)) return;
     if (event.gpu != nullptr && moves_to_fp64(change, event, outcome)) return;
 
     if (std::holds_alternative<Finished>(outcome)) {
@@ -162,7 +248,7 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
     }
     const auto* const failure = std::get_if<TaskFailure>(&outcome);
     const bool may_be_the_gpu = event.gpu != nullptr && !event.gpu->is_declared();
-    if (failure != nullptr && !may_be_the_gpu) return abort_now(change, {*failure, event.slot});
+    if (failure != nullptr && !may_be_the_gpu) return fail_run(change, *failure, event.slot);
 
     change_slot(change, SlotChange::Kind::keep);
     if (failure != nullptr || (event.strike && std::holds_alternative<Stopped>(outcome))) {
@@ -170,7 +256,8 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
         change.task.state = task_state::CheckingGpu{progress, event.gpu->id,
                                                     failure == nullptr ? TaskFailure{} : *failure};
     } else if (const auto* restart = std::get_if<Restart>(&outcome)) {
-        postpone(change, *restart);
+        ++progress.early_exits;
+        postpone(change, restart->pause);
     } else {
         rewind(change);
     }
@@ -178,29 +265,32 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
 
 // A task that is tried again keeps its slot and its GPU, and its stderr tells of every try.
 void retry_or_fail(TaskChange& change, const task_event::GpuChecked& event) {
-    if (event.failure) return abort_now(change, {*event.failure, event.slot});
+    if (event.failure) return fail_run(change, *event.failure, event.slot);
+    if (event.starts_afresh) return start_afresh(change, event.retry_note);
     rewind(change);
     if (event.retry_note.empty()) return;
-    Progress& progress = *change.task.progress();
-    progress.early_exits = 0;
-    change_slot(change, event.starts_afresh ? SlotChange::Kind::discard : SlotChange::Kind::keep,
-                event.retry_note);
-    if (!event.starts_afresh) return;
-    progress = {.slot = progress.slot, .gpu_ids = progress.gpu_ids};
-    change.effects.save = When::now;
+    change.task.progress()->early_exits = 0;
+    change_slot(change, SlotChange::Kind::keep, event.retry_note);
 }
 
 void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
     const auto finishing = std::get<task_state::Finishing>(change.task.state);
     if (finishing.aborted) return abort_now(change, {*finishing.aborted, event.slot});
-    if (event.is_disk_faulty) {
+    if (!event.outputs && event.is_disk_faulty) {
         // Its slot is left as it is, and it is found finished once the disk is sound.
         change.task.state = task_state::Ready{{.progress = finishing.progress}};
+        change.task.progress()->is_unproved = false;
         change.effects.replan = When::now;
         return;
     }
+    if (blame_for(FailedRun{.is_interrupted = event.has_io_error,
+                            .earlier_interruptions = finishing.progress->interruptions}) ==
+        Blame::computer) {
+        change_slot(change, SlotChange::Kind::distrust);
+        return back_off_after(change, event.outputs.error());
+    }
     // The app exited well, so the status stays 0, as stock BOINC reports it.
-    if (!event.outputs) return abort_now(change, {{0, event.outputs.error()}, event.slot});
+    if (!event.outputs) return fail_run(change, {0, event.outputs.error()}, event.slot);
 
     Project& project = change.project;
     for (const auto& [name, size, md5] : *event.outputs)
@@ -209,6 +299,7 @@ void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
     end_computing(change, event.slot);
     change.task.state = task_state::Uploading{};
     ++project.succeeded;
+    end_hold(change);
     change.effects.info(project, fmt::format("Computation for task {} finished", change.task.name));
     change.effects.job_log.push_back(change.id());
 

@@ -30,6 +30,12 @@ struct FileLost {};
 // The plan has chosen it.
 struct Scheduled {
     int slot = 0;  // unless it has one
+    Bytes room;    // on the disk
+};
+// Its last run did not end in order, so its files are those of its restore point again.
+struct RolledBack {
+    std::optional<Effort> checkpoint;  // absent if it starts afresh
+    bool is_restored = true;  // not if they were too large to copy, and are as they were found
 };
 struct Launched {
     std::optional<GpuAssignment> assignment;
@@ -39,6 +45,7 @@ struct Launched {
 struct NotLaunched {
     std::string cause;
     SlotContents slot;
+    Bytes room_needed;  // on the disk, if that is the cause
 };
 
 struct Worked {
@@ -100,8 +107,12 @@ struct OutputsSealed {
     SlotContents slot;
     std::span<const Gpu> gpus;
     bool is_disk_faulty = false;
+    bool has_io_error =
+        false;  // the outputs are as the task should make them, for all that is known
 };
 
+// An output is not on the disk as it was sealed.
+struct OutputLost {};
 struct FilesSent {};
 struct Acknowledged {};
 
@@ -120,12 +131,11 @@ struct Suspended {
 
 }  // namespace task_event
 
-using TaskEvent =
-    std::variant<task_event::FilesArrived, task_event::FileLost, task_event::Scheduled,
-                 task_event::Launched, task_event::NotLaunched, task_event::Worked,
-                 task_event::StatusReceived, task_event::Measured, task_event::Exited,
-                 task_event::FoundFinished, task_event::GpuChecked, task_event::OutputsSealed,
-                 task_event::FilesSent, task_event::Acknowledged, task_event::Aborted,
-                 task_event::Stranded, task_event::Suspended>;
+using TaskEvent = std::variant<
+    task_event::FilesArrived, task_event::FileLost, task_event::Scheduled, task_event::RolledBack,
+    task_event::Launched, task_event::NotLaunched, task_event::Worked, task_event::StatusReceived,
+    task_event::Measured, task_event::Exited, task_event::FoundFinished, task_event::GpuChecked,
+    task_event::OutputsSealed, task_event::OutputLost, task_event::FilesSent,
+    task_event::Acknowledged, task_event::Aborted, task_event::Stranded, task_event::Suspended>;
 
 }  // namespace divvy

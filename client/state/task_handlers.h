@@ -1,6 +1,7 @@
 // The longer steps of a task's table of transitions.
 #pragma once
 
+#include <string>
 #include "state/task_transitions.h"
 
 namespace divvy {
@@ -20,5 +21,12 @@ void give_up(TaskChange& change, const task_event::Stranded& event);
 
 // Makes a task that has a slot ready to go on from its last checkpoint.
 void rewind(TaskChange& change, task_state::Postponement postponed = {});
+
+// These are in task_holds.cpp. The first two are for a task that is waiting.
+void hold_after_failed_start(TaskChange& change, const std::string& cause);
+void await_room(TaskChange& change, Bytes needed);
+// `errors` is the task's stderr.
+void count_failure(TaskChange& change, const std::string& message, const std::string& errors);
+void end_hold(TaskChange& change);
 
 }  // namespace divvy

@@ -79,7 +79,8 @@ void take_status(TaskChange& change, const task_event::StatusReceived& event) {
     if (!is_new_checkpoint(checkpoint, progress.checkpoint.cpu_time)) return;
     progress.checkpoint = current;
     progress.checkpoint.cpu_time = checkpoint;
-    progress.early_exits = 0;
+    progress.early_exits = progress.interruptions = 0;
+    progress.is_unproved = false;
     change.effects.slots.push_back({SlotChange::Kind::checkpoint, change.id(), progress.slot});
     if (!event.is_leaving) return;
     change.effects.info(change.project,

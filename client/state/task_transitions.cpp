@@ -4,6 +4,10 @@
 
 #include <array>
 
+#include <algorithm>
+#include "model/base/boinc_codes.h"
+#include "state/file_transitions.h"
+#include "state/rules/app_holds.h"
 #include "state/task_handlers.h"
 #include "state/transition_table.h"
 
@@ -24,7 +28,27 @@ void take_slot(TaskChange& change, const Scheduled& event) {
     Progress progress = earlier == nullptr ? Progress{.slot = event.slot} : *earlier;
     progress.current = progress.checkpoint;
     progress.memory = {};
-    change.task.state = Running{.progress = progress, .last_life = progress.current};
+    change.task.state = Running{.progress = progress,
+                                .last_life = progress.current,
+                                .disk_at_start = progress.peak_disk,
+                                .room_at_start = event.room};
+    const AppVersion& version = *change.project.version_of(change.task);
+    if (hold_of(change.project, version) != nullptr)
+        begin_trial(hold_for(change.project, version), change.now);
+}
+
+void take_restore_point(TaskChange& change, const RolledBack& event) {
+    auto& running = std::get<Running>(change.task.state);
+    Progress& progress = *running.progress;
+    running.last_life = progress.current = progress.checkpoint =
+        event.checkpoint.value_or(Effort{});
+    progress.is_unproved = event.checkpoint.has_value();
+    change.effects.info(
+        change.project,
+        fmt::format("The last files of task {} may not be whole, so it {}", change.task.name,
+                    !event.checkpoint   ? "starts again"
+                    : event.is_restored ? "goes back to its restore point"
+                                        : "starts again if it cannot go on from them"));
 }
 
 void note_launch(TaskChange& change, const Launched& event) {
@@ -42,16 +66,13 @@ void note_launch(TaskChange& change, const Launched& event) {
 
 // What goes wrong in a start is the computer's fault, such as a full disk, so the task is kept.
 void put_off(TaskChange& change, const NotLaunched& event) {
-    constexpr Seconds start_retry{60};
     if (const auto* running = std::get_if<Running>(&change.task.state)) {
         if (running->aborted) return abort_now(change, {*running->aborted, event.slot});
         rewind(change);
     }
     change.effects.replan = When::now;
-    if (event.cause.empty()) return;
-    change.task.waiting()->postponed = {change.now + start_retry, event.cause};
-    change.effects.alert(change.project,
-                         fmt::format("Cannot start task {}: {}", change.task.name, event.cause));
+    if (event.room_needed > Bytes{}) return await_room(change, event.room_needed);
+    if (!event.cause.empty()) hold_after_failed_start(change, event.cause);
 }
 
 void take_up_outputs(TaskChange& change, const FoundFinished& /*event*/) {
@@ -62,6 +83,31 @@ void take_up_outputs(TaskChange& change, const FoundFinished& /*event*/) {
 
 void abort_when_sealed(TaskChange& change, const Aborted& event) {
     std::get<Finishing>(change.task.state).aborted = event.failure;
+}
+
+// The inputs stay until the report, so the outputs can be made again. They may differ from the
+// first ones, and so not if the server has any of those.
+void compute_again(TaskChange& change, const OutputLost& /*event*/) {
+    std::vector<File*> outputs;
+    for (const FileRef& ref : change.task.outputs) {
+        if (File* const file = change.project.file(ref.file_name)) outputs.push_back(file);
+    }
+    if (std::ranges::any_of(outputs, [](const File* file) {
+            return file->is<file_state::Uploaded>() || file->is_made_anew;
+        }))
+        return give_up(change, {{code::upload_failed, "its output is gone or has changed"}});
+    for (File* const file : outputs) {
+        mark_missing(change.project, *file);
+        file->is_made_anew = true;
+    }
+    change.task.state = Downloading{};
+    change.task.stderr_text.clear();
+    --change.project.succeeded;
+    change.effects.alert(change.project,
+                         fmt::format("An output of task {} is gone or has changed, so the task is "
+                                     "computed again",
+                                     change.task.name));
+    change.effects.save = change.effects.replan = When::now;
 }
 
 void await_report(TaskChange& change, const FilesSent& /*event*/) {
@@ -111,6 +157,7 @@ constexpr auto task_transitions = std::to_array<bool (*)(TaskChange&, const Task
     on<Ready, Aborted, abort_now>,              // ReadyToReport
     on<Ready, Stranded, give_up>,               // ReadyToReport
 
+    on<Running, RolledBack, take_restore_point>,
     on<Running, Launched, note_launch>,
     on<Running, NotLaunched, put_off>,  // Ready, ReadyToReport
     on<Running, Worked, count_work>,
@@ -125,9 +172,10 @@ constexpr auto task_transitions = std::to_array<bool (*)(TaskChange&, const Task
     on<Finishing, OutputsSealed, conclude>,  // Uploading, ReadyToReport, Ready
     on<Finishing, Aborted, abort_when_sealed>,
 
-    on<Uploading, FilesSent, await_report>,  // ReadyToReport
-    on<Uploading, Aborted, abort_now>,       // ReadyToReport
-    on<Uploading, Stranded, give_up>,        // ReadyToReport
+    on<Uploading, FilesSent, await_report>,    // ReadyToReport
+    on<Uploading, OutputLost, compute_again>,  // Downloading, ReadyToReport
+    on<Uploading, Aborted, abort_now>,         // ReadyToReport
+    on<Uploading, Stranded, give_up>,          // ReadyToReport
 
     on<ReadyToReport, Acknowledged, remember_report>,  // Reported
 });

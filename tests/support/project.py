@@ -222,13 +222,17 @@ class Handler(BaseHTTPRequestHandler):
     def answer(self, name, content, start=0):
         """A fault is an HTTP status, other bytes to send, or one of these words.
 
-        "cut" stops half way, "stall" falls silent there, "whole" ignores a range, and "busy" asks
-        for an hour's pause.
+        "cut" stops half way, "stall" falls silent there, "whole" ignores a range, "busy" asks for
+        an hour's pause, and "login" redirects to the file of that name.
         """
         project = self.server.project
         fault = project.faults[name].pop(0) if project.faults[name] else None
         if isinstance(fault, int):
             return self.send_error(fault)
+        if fault == "login":
+            self.send_response(302)
+            self.send_header("Location", f"{project.url}login")
+            return self.end_headers()
         if fault == "busy":
             self.send_response(503)
             self.send_header("Retry-After", "3600")

@@ -23,7 +23,10 @@ add_executable(divvy-unit-tests
     plan/slices_test.cpp
     plan/time_slices_test.cpp
     plan/work_fetch_test.cpp
+    restore_point_test.cpp
     state/accounting_test.cpp
+    state/app_holds_test.cpp
+    state/disk_events_test.cpp
     state/estimates_test.cpp
     state/exit_outcome_test.cpp
     state/fallback_test.cpp

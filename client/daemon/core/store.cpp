@@ -5,7 +5,9 @@
 #include "host/app/slot.h"
 #include "host/computer/host_facts.h"
 #include "model/base/names.h"
+#include "state/disk_events.h"
 #include "wire/app/app_messages.h"
+#include "wire/xml/xml_writer.h"
 
 namespace divvy {
 
@@ -38,15 +40,24 @@ void Store::measure_disk(Change change) {
     }
 }
 
+void Store::look_for_room() {
+    if (disk_.has_more_room()) send(RoomFound{disk_.room_in(dir_.slots())});
+}
+
 void Store::perform(const Effects& effects) {
+    // Until a change is stored, a restart would go by the files. But a full disk may take the
+    // change only once they are gone, and at worst the task is then computed again.
+    const bool may_delete = write_down(effects) || state_.is_disk_full;
+    for (const std::string& notice : effects.withdrawn_notices)
+        log_.notices().withdraw(xml_escape(notice));
     for (const auto& [urgency, project, text] : effects.log) log_.add(urgency, project, text);
-    const bool is_stored = write_down(effects);
     for (const TaskId& id : effects.job_log) log_job(id);
-    for (const SlotChange& change : effects.slots) change_slot(change, is_stored);
+    for (const SlotChange& change : effects.slots) change_slot(change, may_delete);
     for (const auto& [url, name] : effects.unneeded_files) {
-        if ((is_stored || effects.must_delete) && is_safe_file_name(name))
+        if ((may_delete || effects.must_delete) && is_safe_file_name(name))
             remove_path(dir_.project(url) / name);
     }
+    if (!effects.slots.empty() || !effects.unneeded_files.empty()) disk_.note_deletion();
     replan_(effects.replan);
 }
 
@@ -56,18 +67,18 @@ bool Store::write_down(const Effects& effects) {
     if (effects.saves_version_stats) files_.save_version_stats();
     if (effects.save == When::soon || !effects.journal.empty()) save_soon();
     if (effects.journal.empty()) return true;
-    if (!state_.disk_fault.empty()) return false;
     // Nothing may follow an entry that was cut short, so a failure begins a new journal.
-    return files_.journal(effects.journal,
-                          effects.must_sync ? Durability::on_disk : Durability::cached) ||
-           save_or_pause();
+    is_journal_torn_ = is_journal_torn_ || !files_.can_journal() ||
+                       !files_.journal(effects.journal, effects.must_sync ? Durability::on_disk
+                                                                          : Durability::cached);
+    return !is_journal_torn_ || (state_.disk_fault.empty() && save_or_pause());
 }
 
-void Store::change_slot(const SlotChange& change, bool is_stored) {
+void Store::change_slot(const SlotChange& change, bool may_delete) {
     const Path slot = dir_.slot(change.slot);
     const Project* const project = state_.project(change.task.project_url);
     const Task* const task = state_.task(change.task);
-    if (task == nullptr) return void(clear_slot(slot));
+    if (task == nullptr) return release_slot(dir_, change.slot);
     switch (change.kind) {
         case SlotChange::Kind::checkpoint:
             if (const Result<> written = write_slot_record(dir_, *project, *task);
@@ -75,12 +86,14 @@ void Store::change_slot(const SlotChange& change, bool is_stored) {
                 log_.alert(*project, written.error());
             return;
         case SlotChange::Kind::keep: return keep_slot(slot, change.note);
+        case SlotChange::Kind::distrust:
+            keep_slot(slot, change.note);
+            return void(append_to_file(slot / slot_file::run_mark, ""));
         case SlotChange::Kind::discard:
-            return discard_work(dir_, *project, *task, slot, change.note);
+            return discard_work(dir_, *project, *task, change.slot, change.note);
         case SlotChange::Kind::release:
             collect_trickle_up(*this, log_, change.task, slot);
-            // Until the task's end is stored, the slot is what a restart would go by.
-            if (is_stored) clear_slot(slot);
+            if (may_delete) release_slot(dir_, change.slot);
     }
 }
 
@@ -99,7 +112,7 @@ void Store::log_job(const TaskId& id) {
 Result<> Store::save() {
     return files_.save().map([&] {
         save_timer_.cancel();
-        has_new_setting_ = false;
+        has_new_setting_ = is_journal_torn_ = false;
     });
 }
 

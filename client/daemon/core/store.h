@@ -29,8 +29,9 @@ public:
           replan_{std::move(replan)},
           files_{state_, dir_, log, inputs.gpus},
           disk_{loop, log, dir_, [this] { return save(); },
-                [this](std::string fault) {
-                    edit(Change::circumstance).disk_fault = std::move(fault);
+                [this](const std::string& fault) {
+                    edit(Change::circumstance).disk_fault = fault;
+                    state_.is_disk_full = fault == full_disk_phrase;
                 }},
           save_timer_{loop} {}
 
@@ -55,6 +56,9 @@ public:
     // Walks the projects' folders and the slots.
     void measure_disk(Change change = Change::measurement);
 
+    // Lets what waits for room on the disk go on, if there is more.
+    void look_for_room();
+
     // Runs a user's command, and stores what it has set before saying that it has succeeded.
     Result<> commit(const std::function<Result<>()>& command);
     // At once if the state file alone does not give what was loaded, and otherwise soon.
@@ -66,7 +70,7 @@ private:
     bool save_or_pause();
     void save_soon();
     bool write_down(const Effects& effects);
-    void change_slot(const SlotChange& change, bool is_stored);
+    void change_slot(const SlotChange& change, bool may_delete);
     void log_job(const TaskId& id);
 
     State state_;
@@ -77,6 +81,7 @@ private:
     DiskWatch disk_;
     Timer save_timer_;
     bool has_new_setting_ = false;
+    bool is_journal_torn_ = false;
 };
 
 }  // namespace divvy

@@ -85,6 +85,7 @@ void HostInfoMonitor::look_around() {
     timer_.after(check_interval, [this] { look_around(); });
     const State& state = store_.state();
     store_.disk().is_sound();
+    store_.look_for_room();
     const Time booted = boot_moment();
     const bool has_jumped = std::chrono::abs(booted - std::exchange(booted_, booted)) > Seconds{1};
     const int offset = utc_offset();

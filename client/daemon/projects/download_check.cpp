@@ -22,6 +22,7 @@ std::optional<TaskFailure> defect_in(const Download& download) {
     }
     std::ifstream stream{download.path, std::ios::binary};
     const std::string md5 = md5_hex(stream);
+    if (!stream.eof()) return TaskFailure{0, "it cannot be read"};
     if (file.signature_required && file.signature.empty()) {
         return TaskFailure{code::no_signature, "it is a program without a signature"};
     }
@@ -38,11 +39,11 @@ std::optional<TaskFailure> defect_in(const Download& download) {
 
 std::optional<TaskFailure> check_download(const Download& download) {
     std::optional<TaskFailure> defect = defect_in(download);
-    if (defect) {
-        remove_path(download.path);
-    } else {
-        flush_to_disk(download.path);
+    if (!defect) {
+        if (const Result<> flushed = flush_to_disk(download.path); !flushed)
+            defect = {0, flushed.error()};
     }
+    if (defect) remove_path(download.path);
     return defect;
 }
 

@@ -17,6 +17,11 @@ struct Download {
     bool has_known_size = false;
     Bytes most;  // unpacked
 
+    // The most that it takes of the disk, or 0 if that is not known.
+    Bytes room() const {
+        return has_known_size ? file.size.times(file.is_served_gzipped ? 2 : 1) : Bytes{};
+    }
+
     // Where the bytes arrive. Stock BOINC uses the same name.
     Path target() const { return file.is_served_gzipped ? Path{path}.concat(".gzt") : path; }
 };

@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include <tuple>
 #include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
 #include "daemon/projects/download_check.h"
@@ -18,8 +19,8 @@ namespace divvy {
 
 class Transfers {
 public:
-    Transfers(EventLoop& loop, Log& log, Store& store, const Options& options, Http& http)
-        : loop_{loop}, log_{log}, store_{store}, options_{options}, http_{http} {}
+    Transfers(EventLoop& loop, Log& log, Store& store, const Inputs& inputs, Http& http)
+        : loop_{loop}, log_{log}, store_{store}, inputs_{inputs}, http_{http} {}
 
     // Starts the transfers that are due, and says when the next one that waits will be.
     Time start_due();
@@ -44,27 +45,34 @@ private:
         std::string url;
         Bytes offset;
         Seconds began = steady_clock();
+        bool is_retry = false;
+        Bytes size;  // on the disk, once a download is done
     };
     using Continuation = std::function<void(const Project&, const File&, const HttpResponse&)>;
 
     void start(const Project& project, const File& file, Direction direction);
     void go_on();
-    bool has_room(const Project& project, Direction direction) const;
+    bool has_turn(const Project& project, const File& file, Direction direction) const;
     void request(const Project& project, const File& file, Direction direction, HttpRequest request,
                  Continuation then);
     void tell(const Project& project, const File& file, const FileEvent& event) {
         store_.send(FileId{project.url, file.name}, event);
     }
-    file_event::Interrupted interruption(const std::string& cause, Seconds least_pause = {}) const {
-        return {cause, least_pause, options_.retries, chance()};
+    file_event::TryFailed failed_try(const std::string& cause, FailedTransfer facts, int code,
+                                     Seconds least_pause = {}) const {
+        return {cause, facts, code, least_pause, options().retries, chance()};
     }
+    const Options& options() const { return inputs_.config.options; }
 
+    // These are in transfers_down.cpp.
     void download(const Project& project, const File& file);
     Download download_of(const Project& project, const File& file) const;
+    bool has_disk_room(const Project& project, const Download& download);
     FileEvent failure_of(const Download& download, const HttpResponse& response, bool was_resumed);
-    void check(const Project& project, const File& file, bool may_start_over);
+    void check(const Project& project, const File& file, bool may_start_over,
+               bool may_be_other_page);
     FileEvent outcome_of(const FileId& id, const Download& checked, bool may_start_over,
-                         const std::optional<TaskFailure>& defect);
+                         bool may_be_other_page, const std::optional<TaskFailure>& defect);
 
     void upload(const Project& project, const File& file);
     void send(const Project& project, const File& file, Bytes offset);
@@ -73,11 +81,13 @@ private:
     EventLoop& loop_;
     Log& log_;
     Store& store_;
-    const Options& options_;
+    const Inputs& inputs_;
     Http& http_;
     std::map<FileId, Active> active_;
-    // By project: files that wait only for room, so that none has to wait for a plan as well.
-    std::map<std::pair<std::string, Direction>, std::deque<std::string>> next_up_;
+    // By project and server: files that wait only for a turn, so that none waits for a plan as
+    // well.
+    std::map<std::tuple<std::string, Direction, std::string>, std::deque<std::string>> next_up_;
+    Bytes disk_free_;  // when transfers were last started
 };
 
 }  // namespace divvy

@@ -42,6 +42,11 @@ void RunningTask::send(const TaskEvent& event) {
     if (store_.send(id(), event).stops_process) quit(quit_grace);
 }
 
+void RunningTask::stop_if_it_must() {
+    if (run_.phase != RunPhase::stopping && std::get<task_state::Running>(task().state).must_stop())
+        quit(quit_grace);
+}
+
 void RunningTask::suspend() {
     run_.phase = RunPhase::suspended;
     session_.suspend();
@@ -125,15 +130,11 @@ void RunningTask::take_news(bool is_leaving) {
 
 void RunningTask::inspect(const ProcessTable& processes, bool has_kernel_running) {
     const TreeUsage usage = processes.usage_below(session_.process().tree_root());
-    Bytes disk = size_of_slot(slot());
-    for (const FileRef& ref : task().outputs)
-        disk +=
-            size_of_file(store_.dir().project(id().project_url) / ref.file_name).value_or(Bytes{});
     const bool has_finished = finish_note_in(slot()).has_value();
     send(task_event::Measured{.cpu_time = cpu_time_at_start_ + usage.cpu_time,
                               .memory = usage.memory,
                               .address_space = usage.address_space,
-                              .disk = disk,
+                              .disk = disk_used_by(store_.dir(), project(), task()),
                               .memory_limit = memory_limit(),
                               .has_finish_file = has_finished,
                               .has_kernel_running = has_kernel_running,
@@ -167,7 +168,8 @@ std::optional<EndedTry> RunningTask::settle(const AppEnd& end) {
                   .told_to_quit = run_.phase == RunPhase::stopping,
                   .finish_status = finish ? std::optional{finish->status} : std::nullopt,
                   .temporary_exit =
-                      read_temporary_exit(text_of_file(slot() / slot_file::temporary_exit))},
+                      read_temporary_exit(text_of_file(slot() / slot_file::temporary_exit)),
+                  .lacks_resources = end.is_computers_fault},
         .cpu_time = cpu_time_at_start_ + end.cpu_time,
         .slot = contents_of_slot(store_.dir(), task()),
         .finish_note = finish.value_or(FinishNote{}),

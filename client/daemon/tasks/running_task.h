@@ -44,6 +44,7 @@ public:
     void suspend();
     void resume();
     void quit(Seconds grace);
+    void stop_if_it_must();
     void kill() { session_.kill(); }
     void kill_now() { session_.kill_now(); }
     // The first fault is the one that counts.

@@ -14,62 +14,71 @@ namespace {
 
 struct Output {
     File file;
+    Path written;
     Path path;
     Path unpacked;
     bool is_optional = false;
 };
 
-// It may be begun again after any step, and never packs a file twice.
-Result<> seal(Output& output) {
-    auto& [file, path, unpacked, is_optional] = output;
-    const bool is_set_aside = path_exists(unpacked);
-    const std::optional<Bytes> size = size_of_file(is_set_aside ? unpacked : path);
+// Where the output is as the app wrote it, at whichever step its sealing was left.
+const Path& source_of(const Output& output) {
+    if (path_exists(output.unpacked)) return output.unpacked;
+    return path_exists(output.written) ? output.written : output.path;
+}
+
+Result<> check_output(const Output& output) {
+    const File& file = output.file;
+    const std::optional<Bytes> size = size_of_file(source_of(output));
     if (!size) return failure("output file {} is absent (error {})", file.name, code::not_found);
     if (file.max_size.count > 0 && *size > file.max_size) {
         return failure("output file {} has {} bytes, more than the limit of {} (error {})",
                        file.name, size->count, file.max_size.count, code::file_too_big);
     }
-    Result<> done = file.gzip_when_done && !is_set_aside ? move_file(path, unpacked) : Result<>{};
-    if (done && file.gzip_when_done) done = gzip(unpacked, path);
-    if (done) done = flush_to_disk(path);
-    if (!done) return done;
-    std::ifstream stream{path, std::ios::binary};
-    file.md5 = md5_hex(stream);
-    file.size = size_of_file(path).value_or(Bytes{});
     return {};
 }
 
-// An output that cannot be moved shows up as a missing one.
-Result<std::vector<task_event::Output>> seal_all(const std::vector<FileMove>& moves,
-                                                 std::vector<Output> outputs) {
-    for (const FileMove& move : moves) move_file(move.from, move.to);
+// It may be begun again after any step, and never packs a file twice. A file is on the disk only
+// once its name is.
+Result<task_event::Output> seal(const Output& output) {
+    const Path& source = source_of(output);
+    const Path& next = output.file.gzip_when_done ? output.unpacked : output.path;
+    Result<> done = source == next ? Result<>{} : move_file(source, next);
+    if (done && output.file.gzip_when_done) done = gzip(output.unpacked, output.path);
+    if (done) done = flush_to_disk(output.path);
+    if (done) done = flush_to_disk(output.path.parent_path());
+    if (!done) return error_of(done);
+    std::ifstream stream{output.path, std::ios::binary};
+    const std::string md5 = md5_hex(stream);
+    if (!stream.eof()) return failure("cannot read {}", output.path.string());
+    return task_event::Output{output.file.name, size_of_file(output.path).value_or(Bytes{}), md5};
+}
+
+task_event::OutputsSealed seal_all(std::vector<Output> outputs) {
+    std::erase_if(outputs, [](const Output& output) {
+        return output.is_optional && !path_exists(source_of(output));
+    });
+    for (const Output& output : outputs) {
+        if (const Result<> sound = check_output(output); !sound) return {error_of(sound)};
+    }
     std::vector<task_event::Output> files;
-    for (Output& output : outputs) {
-        if (output.is_optional && !path_exists(output.path) && !path_exists(output.unpacked))
-            continue;
-        if (const Result<> sealed = seal(output); !sealed) return error_of(sealed);
-        files.push_back({output.file.name, output.file.size, output.file.md5});
+    for (const Output& output : outputs) {
+        const Result<task_event::Output> sealed = seal(output);
+        if (!sealed) return {.outputs = error_of(sealed), .has_io_error = true};
+        files.push_back(*sealed);
     }
-    return files;
-}
-
-Result<> copy_all(const std::vector<FileMove>& copies) {
-    for (const FileMove& copy : copies) {
-        if (Result<> copied = copy_whole(copy.from, copy.to); !copied) return copied;
-    }
-    return {};
+    return {files};
 }
 
 }  // namespace
 
-void SlotWork::copy_in(const Placement& placement, std::vector<FileMove> copies,
+void SlotWork::prepare(const Placement& placement, std::function<Result<>()> job,
                        std::function<void(const Run&, const Result<>&)> then) {
     const int slot = store_.state().task(placement.task)->progress()->slot;
-    const auto job = jobs_.insert(jobs_.end(), {placement.task, slot, Run{placement}});
-    loop_.in_background([copies = std::move(copies)] { return copy_all(copies); },
-                        [this, job, then = std::move(then)](const Result<>& copied) {
-                            if (const std::optional<SlotJob> done = end(job))
-                                then(*done->run, copied);
+    const auto entry = jobs_.insert(jobs_.end(), {placement.task, slot, Run{placement}});
+    loop_.in_background(std::move(job),
+                        [this, entry, then = std::move(then)](const Result<>& outcome) {
+                            if (const std::optional<SlotJob> done = end(entry))
+                                then(*done->run, outcome);
                         });
 }
 
@@ -78,25 +87,23 @@ void SlotWork::seal_outputs(const TaskId& id) {
     const Project& project = *store_.state().project(id.project_url);
     const Task& task = *project.task(id.name);
     const int slot = task.progress()->slot;
+    const TaskPlaces places = places_of(dir, project, task);
     std::vector<Output> outputs;
-    for (const FileRef& ref : task.outputs) {
-        const File* const file = project.file(ref.file_name);
+    for (std::size_t i = 0; i < task.outputs.size(); ++i) {
+        const File* const file = project.file(task.outputs[i].file_name);
         if (file == nullptr || file->is<file_state::Uploaded>()) continue;
-        outputs.push_back(
-            {*file, dir.project(project.url) / file->name,
-             dir.slot(slot) / fmt::format("{}{}", slot_file::unpacked, &ref - task.outputs.data()),
-             ref.optional});
+        outputs.push_back({*file, places.outputs[i], dir.project(project.url) / file->name,
+                           unpacked_output(places.slot, i), task.outputs[i].optional});
     }
-    const auto moves = outputs_in(dir.slot(slot), dir, project, task);
     const auto job = jobs_.insert(jobs_.end(), {id, slot});
-    loop_.in_background(
-        [moves, outputs] { return seal_all(moves, outputs); },
-        [this, job, id](const Result<std::vector<task_event::Output>>& sealed) {
-            if (!end(job)) return;
-            store_.send(id, task_event::OutputsSealed{
-                                sealed, contents_of_slot(store_.dir(), *store_.state().task(id)),
-                                inputs_.gpus, !store_.disk().is_sound()});
-        });
+    loop_.in_background([outputs] { return seal_all(outputs); },
+                        [this, job, id](task_event::OutputsSealed sealed) {
+                            if (!end(job)) return;
+                            sealed.slot = contents_of_slot(store_.dir(), *store_.state().task(id));
+                            sealed.gpus = inputs_.gpus;
+                            sealed.is_disk_faulty = !store_.disk().is_sound();
+                            store_.send(id, sealed);
+                        });
 }
 
 std::vector<Run> SlotWork::runs() const {
@@ -123,16 +130,13 @@ void SlotWork::forget(const std::string& project_url) {
 
 Result<int> SlotWork::slot_for(const Task& wanting) const {
     if (const Progress* own = wanting.progress()) return own->slot;
-    std::set<int> taken;
+    std::set<int> taken = store_.state().slots_taken();
     for (const SlotJob& job : jobs_) taken.insert(job.slot);
-    for (const Project& project : store_.state().projects) {
-        for (const Task& task : project.tasks) {
-            if (task.progress() != nullptr) taken.insert(task.progress()->slot);
-        }
-    }
-    constexpr int most_unusable = 100;
-    for (int slot = 0; slot <= std::ssize(taken) + most_unusable; ++slot) {
-        if (!taken.contains(slot) && clear_slot(store_.dir().slot(slot))) return slot;
+    // A slot that cannot be emptied is passed over, however many there are.
+    for (int slot = 0;; ++slot) {
+        if (taken.contains(slot)) continue;
+        if (renew_slot(store_.dir().slot(slot))) return slot;
+        if (!path_exists(store_.dir().slot(slot))) break;
     }
     return failure("cannot make an empty folder in {}", store_.dir().slots().string());
 }
@@ -141,7 +145,7 @@ std::optional<SlotWork::SlotJob> SlotWork::end(SlotJobs::iterator job) {
     const SlotJob done = std::move(*job);
     jobs_.erase(job);
     if (done.task != TaskId{}) return done;
-    clear_slot(store_.dir().slot(done.slot));
+    release_slot(store_.dir(), done.slot);
     return std::nullopt;
 }
 

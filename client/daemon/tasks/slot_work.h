@@ -21,15 +21,15 @@ public:
     // The task's own, or else an empty one.
     Result<int> slot_for(const Task& wanting) const;
 
-    // Meanwhile the task keeps its place. `then` is told where that now is, and whether it has
-    // lost it.
-    void copy_in(const Placement& placement, std::vector<FileMove> copies,
+    // Runs `job` on another thread, while the task keeps its place. `then` is told where that now
+    // is, and whether it has lost it.
+    void prepare(const Placement& placement, std::function<Result<>()> job,
                  std::function<void(const Run&, const Result<>&)> then);
 
     // Packs and hashes the outputs of a task that is in the state Finishing.
     void seal_outputs(const TaskId& id);
 
-    // The tasks whose files are being copied.
+    // The tasks whose files are being prepared.
     std::vector<Run> runs() const;
     // Says whether the task is one of those.
     bool take_step(const Step& step);

@@ -5,9 +5,7 @@
 #include "daemon/core/clock.h"
 #include "daemon/core/slot_files.h"
 #include "daemon/core/trickles.h"
-#include "state/gpu/fallback.h"
 #include "state/lifecycle.h"
-#include "view/gpu_text.h"
 
 namespace divvy {
 namespace {
@@ -19,27 +17,7 @@ constexpr Seconds inspection_interval{10};
 // Beyond this the whole computer has stood still, as a paused virtual machine does.
 constexpr Seconds longest_unwatched_time{60};
 
-std::string place_phrase(const GpuAssignment& assignment, const Gpu& gpu) {
-    return gpu.label() + ", " +
-           (assignment.fallback == Fallback::none ? units_phrase(assignment.lane.units)
-                                                  : fallback_phrase(assignment.fallback));
-}
-
 }  // namespace
-
-void TaskRunner::conclude_finished() {
-    if (!store_.state().disk_fault.empty()) return;
-    for (const Project& project : store_.state().projects) {
-        for (const Task& task : project.tasks) {
-            if (task.progress() == nullptr || task.waiting() == nullptr) continue;
-            const std::optional<FinishNote> note =
-                finish_note_in(store_.dir().slot(task.progress()->slot));
-            if (!note || note->status != 0) continue;
-            store_.send(project.id_of(task), task_event::FoundFinished{});
-            slots_.seal_outputs(project.id_of(task));
-        }
-    }
-}
 
 std::vector<Run> TaskRunner::runs() const {
     std::vector<Run> runs = process_runs();
@@ -81,65 +59,10 @@ void TaskRunner::take_steps(const std::vector<Step>& steps, const Plan& plan) {
     if (!sample_timer_.is_set()) schedule_sample();
 }
 
-void TaskRunner::start(const Placement& placement) {
-    const TaskId& id = placement.task;
-    const Project& project = *store_.state().project(id.project_url);
-    const Task& task = *project.task(id.name);
-    const Result<SlotSetup> setup = slots_.slot_for(task).and_then([&](int slot) {
-        store_.send(id, task_event::Scheduled{slot});
-        return set_up_slot(store_.dir().slot(slot), store_.dir(), project, task);
-    });
-    if (!setup) return put_off(id, setup.error());
-    if (setup->copies.empty()) return launch(placement, setup->program);
-    slots_.copy_in(
-        placement, setup->copies,
-        [this, id, program = setup->program](const Run& run, const Result<>& copied) {
-            const bool is_aborted =
-                std::get<task_state::Running>(store_.state().task(id)->state).aborted.has_value();
-            if (is_aborted || run.phase != RunPhase::running) return put_off(id, "");
-            account();
-            copied ? launch(run.placement, program) : put_off(id, copied.error());
-            on_change_();
-        });
-}
-
-void TaskRunner::put_off(const TaskId& id, const std::string& cause) {
-    store_.send(id,
-                task_event::NotLaunched{store_.disk().is_sound() ? cause : "",
-                                        contents_of_slot(store_.dir(), *store_.state().task(id))});
-}
-
-void TaskRunner::launch(const Placement& placement, const Path& program) {
-    const Result<GpuGrant> grant = grant_for(placement);
-    Result<StartedApp> app =
-        grant ? start_app(store_.dir(), inputs_.world(store_.state()), placement, program, *grant)
-              : error_of(grant);
-    if (!app) {
-        enforcer_.release(placement);
-        return put_off(placement.task, app.error());
-    }
-    const auto& task = running_[placement.task] = std::make_unique<RunningTask>(
-        loop_, log_, store_, inputs_, placement, *grant, std::move(*app),
-        [this, id = placement.task](const AppEnd& end) { on_end(id, end); });
-    task->keep_to_cycle(false);
-    task->send(task_event::Launched{
-        placement.assignment,
-        placement.assignment ? place_phrase(*placement.assignment, *grant->gpu) : ""});
-}
-
-Result<GpuGrant> TaskRunner::grant_for(const Placement& placement) {
-    if (!placement.assignment) return GpuGrant{};
-    const Gpu& gpu = *gpu_with_id(inputs_.gpus, placement.assignment->gpu_id);
-    std::vector<int> numbers;
-    for (const std::string& id : placement.assignment->gpu_ids())
-        numbers.push_back(gpu_with_id(inputs_.gpus, id)->number);
-    return enforcer_.admit(placement, gpu).map([&](const Environment& environment) {
-        return GpuGrant{&gpu, placement.assignment->usage_in_all(), environment, numbers};
-    });
-}
-
 void TaskRunner::on_end(const TaskId& id, const AppEnd& end) {
     account();
+    if (!store_.disk().is_sound() && store_.disk().is_full()) make_room();
+    restore_points_.end(id);
     const std::unique_ptr<RunningTask> task = std::move(running_.extract(id).mapped());
     const Placement& placement = task->run().placement;
     // An app usually exits with an error before the watchdog sees that its device is lost.
@@ -163,6 +86,7 @@ void TaskRunner::discard(const Project& project) {
     slots_.forget(project.url);
     std::erase_if(running_, [&](const auto& entry) {
         if (entry.first.project_url != project.url) return false;
+        restore_points_.end(entry.first);
         enforcer_.prepare_to_kill(entry.second->run().placement);
         entry.second->kill_now();
         enforcer_.release(entry.second->run().placement);
@@ -236,6 +160,10 @@ void TaskRunner::sample() {
     watch_gpu_tasks();
     for (const auto& [id, task] : running_) task->hear_app(early_uploads_);
     if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) inspect();
+    const bool is_any_awake = std::ranges::any_of(
+        before, [](const Run& run) { return run.phase != RunPhase::suspended; });
+    if (is_any_awake && !store_.disk().is_sound() && store_.disk().is_full()) make_room();
+    restore_points_.keep_up();
     if (process_runs() != before) on_change_();
     schedule_sample();
 }

@@ -7,7 +7,10 @@
 #include <set>
 #include <vector>
 
+#include <functional>
+#include <optional>
 #include "daemon/tasks/gpu_failures.h"
+#include "daemon/tasks/restore_points.h"
 #include "daemon/tasks/running_task.h"
 #include "daemon/tasks/slot_work.h"
 #include "model/plan/contact.h"
@@ -37,7 +40,10 @@ public:
     // Concludes the tasks that finished while no client was watching, or the disk was faulty.
     void conclude_finished();
 
-    // The tasks that have a process, or whose files are being copied for one.
+    // Ends the tasks that have filled the disk, or may have lost writes to it.
+    void make_room();
+
+    // The tasks that have a process, or whose files are being prepared for one.
     std::vector<Run> runs() const;
     bool is_idle() const { return running_.empty(); }
 
@@ -72,8 +78,14 @@ public:
 private:
     std::vector<Run> process_runs() const;
     void start(const Placement& placement);
-    void launch(const Placement& placement, const Path& program);
-    void put_off(const TaskId& id, const std::string& cause);
+    bool has_its_files(const TaskId& id);
+    void resume(const Placement& placement);
+    void set_up(const Placement& placement, const std::optional<Resumed>& resumed);
+    void prepare(const Placement& placement, std::function<Result<>()> job,
+                 std::function<void(const Placement&)> then);
+    void launch(const Placement& placement, const Path& program,
+                const std::optional<Resumed>& resumed);
+    void put_off(const TaskId& id, const std::string& cause, Bytes room_needed = {});
     Result<GpuGrant> grant_for(const Placement& placement);
     Enforcement enforcement_of(const RunningTask& task) const;
     GpuPortion account_for_gpu(const RunningTask& task, std::span<const Run> all, Seconds time);
@@ -92,6 +104,7 @@ private:
     Handler on_change_;
     Watchdog watchdog_{loop_, log_, store_, inputs_, enforcer_};
     SlotWork slots_{loop_, store_, inputs_};
+    RestorePoints restore_points_{loop_, store_};
     GpuFailures failures_;
     EarlyUploads early_uploads_{loop_, store_};
     std::set<std::string> named_for_long_kernels_;

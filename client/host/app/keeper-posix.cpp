@@ -19,6 +19,7 @@
 
 #include "host/app/app_channels.h"
 #include "host/app/app_start-posix.h"
+#include "host/app/run_mark.h"
 #include "host/process/process_table.h"
 #include "host/sandbox/call_broker-posix.h"
 #include "model/base/text.h"
@@ -156,6 +157,7 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
     const Descriptor slots{open("..", O_RDONLY | O_CLOEXEC)};
     flock(slots.get(), LOCK_SH);
 
+    const std::optional<RunMark> mark = read_run_mark(".");
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     if (!channels) {
@@ -166,6 +168,7 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
     app ? tell_client(fmt::format("started {}", app->pid)) : tell_client(app.error());
     const int status = app ? Watch{*app, *channels, quit_message}.until_app_ends() : 0;
     end_tree();
+    close_run(mark);
     if (app) tell_client(fmt::format("ended {} {}", status, tree_cpu_microseconds()));
     return 0;
 }

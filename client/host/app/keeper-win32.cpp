@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "host/app/app_channels.h"
+#include "host/app/run_mark.h"
 #include "host/process/spawn-win32.h"
 #include "host/process/terminal.h"
 #include "host/system/win32.h"
@@ -131,6 +132,7 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandb
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     const Descriptor presence =
         descriptor_of(CreateEventW(nullptr, TRUE, FALSE, name_of_keepers("..").c_str()));
+    const std::optional<RunMark> mark = read_run_mark(".");
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     Job job;
@@ -146,7 +148,9 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandb
     DWORD status = killed_status;
     WaitForSingleObject(handle_of(app->process), INFINITE);
     GetExitCodeProcess(handle_of(app->process), &status);
-    show_now(fmt::format("ended {} {:.0f}\n", static_cast<int>(status), job.end().count() * 1e6));
+    const Seconds cpu_time = job.end();
+    close_run(mark);
+    show_now(fmt::format("ended {} {:.0f}\n", static_cast<int>(status), cpu_time.count() * 1e6));
     // The other thread still uses what is here.
     std::_Exit(0);
 }

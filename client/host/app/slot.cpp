@@ -1,6 +1,7 @@
 #include "host/app/slot.h"
 
 #include <algorithm>
+#include <array>
 
 namespace divvy {
 namespace {
@@ -19,14 +20,45 @@ Entry data_entry(const FileRef& ref, const AppVersion& version) {
 // A BOINC link is a text file, which the app's library resolves.
 constexpr std::string_view link_tag = "<soft_link>";
 
+bool is_possible(const Path& name, const Path& at) {
+    std::error_code error;
+    static_cast<void>(symlink_status(at, error));
+    const std::string first = name.empty() ? "" : name.begin()->string();
+    return is_safe_file_name(name.generic_string()) && error != std::errc::not_a_directory &&
+           error != std::errc::filename_too_long &&
+           !(name.has_parent_path() && is_for_the_client(first));
+}
+
 Result<> link(const Path& at, const Path& target) {
     return write_file(at, fmt::format("{}{}</soft_link>\n", link_tag, target.generic_string()));
 }
 
 }  // namespace
 
+bool is_for_the_client(const std::string& name) {
+    using namespace slot_file;
+    return std::ranges::any_of(std::array{init_data, record, gpus, run_mark, finish, temporary_exit,
+                                          errors, trickle_up, upload_request, upload_status,
+                                          "trickle_down", "boinc_mmap_file", "boinc_lockfile"},
+                               [&](const char* start) { return name.starts_with(start); });
+}
+
 bool clear_slot(const Path& slot) {
+    std::error_code ignored;
+    permissions(slot, std::filesystem::perms::owner_all, std::filesystem::perm_options::add,
+                ignored);
     return make_folder(slot) && std::ranges::all_of(entries_of(slot), remove_path);
+}
+
+// A slot that the user has linked to another disk stays so.
+bool renew_slot(const Path& slot) {
+    std::error_code ignored;
+    if (!is_symlink(slot, ignored)) remove_path(slot);
+    return clear_slot(slot);
+}
+
+Path unpacked_output(const Path& slot, std::size_t number) {
+    return slot / fmt::format("divvy_unpacked_{}", number);
 }
 
 Bytes size_of_slot(const Path& slot) {
@@ -39,11 +71,16 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
     const Path folder_from_slot = DataDir::project_from_slot(project.url);
     SlotSetup setup;
     const auto place = [&](const Entry& entry, const FileRef& ref, bool is_output) -> Result<> {
-        if (!is_safe_file_name(entry.name.generic_string())) {
-            return failure("\"{}\" is not a safe file name", entry.name.generic_string());
-        }
         const Path at = slot / entry.name;
-        if (Result<> made = make_folder(at.parent_path()); !made || path_exists(at)) return made;
+        if (!is_possible(entry.name, at)) {
+            setup.defect = fmt::format("\"{}\" cannot be the name of one of its files",
+                                       entry.name.generic_string());
+            return {};
+        }
+        // No link is empty, nor a copy of a file that is not, unless a power cut has made it so.
+        const bool is_there =
+            path_exists(at) && (size_of_file(at) != Bytes{} || (entry.is_real && is_output));
+        if (Result<> made = make_folder(at.parent_path()); !made || is_there) return made;
         if (!entry.is_real) return link(at, folder_from_slot / ref.file_name);
         if (!is_output) setup.copies.push_back({folder / ref.file_name, at});
         return {};
@@ -66,7 +103,7 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
         if (placed) placed = place(data_entry(ref, version), ref, true);
     }
     if (!placed) return error_of(placed);
-    if (setup.program.empty()) return failure("its app has no main program");
+    if (setup.program.empty()) setup.defect = "its app has no main program";
     remove_path(slot / slot_file::temporary_exit);
     remove_path(slot / slot_file::finish);
     return setup;
@@ -83,16 +120,18 @@ void remove_links(const Path& slot) {
     }
 }
 
-std::vector<FileMove> outputs_in(const Path& slot, const DataDir& dir, const Project& project,
-                                 const Task& task) {
+TaskPlaces places_of(const DataDir& dir, const Project& project, const Task& task) {
     const AppVersion* const version = project.version_of(task);
-    std::vector<FileMove> moves;
+    TaskPlaces places{dir.slot(task.progress()->slot)};
     for (const FileRef& ref : task.outputs) {
         const Entry entry = data_entry(ref, version == nullptr ? AppVersion{} : *version);
-        if (entry.is_real)
-            moves.push_back({slot / entry.name, dir.project(project.url) / ref.file_name});
+        const File* const file = project.file(ref.file_name);
+        const bool is_handed_in = file == nullptr || !file->is<file_state::Absent>();
+        places.outputs.push_back(entry.is_real  ? places.slot / entry.name
+                                 : is_handed_in ? Path{}
+                                                : dir.project(project.url) / ref.file_name);
     }
-    return moves;
+    return places;
 }
 
 void link_own_files(const DataDir& dir, const Project& project) {

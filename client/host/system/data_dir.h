@@ -25,6 +25,9 @@ public:
     Path project(const std::string& url) const { return projects() / project_folder_name(url); }
     Path slots() const { return root_ / "slots"; }
     Path slot(int number) const { return slots() / std::to_string(number); }
+    Path restore_point(int slot) const {
+        return root_ / "divvy_restore_points" / std::to_string(slot);
+    }
 
     // How an app in a slot reaches its project's folder.
     static Path project_from_slot(const std::string& url) {

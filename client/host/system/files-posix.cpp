@@ -1,5 +1,6 @@
 #include "host/system/files.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -7,6 +8,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <memory>
 
 #include "host/system/data_dir.h"
 #include "host/system/file_calls.h"
@@ -29,6 +31,26 @@ Result<> write_with(int flags, const Path& path, std::string_view text, Access a
         return system_failure("write", path);
     }
     return {};
+}
+
+// Going by descriptors, it follows no link and minds no limit on a path's length.
+bool remove_entry(int parent, const char* name) {
+    if (unlinkat(parent, name, 0) == 0 || errno == ENOENT || errno == ENOTDIR) return true;
+    const auto open_folder = [&] {
+        return openat(parent, name, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    };
+    int descriptor = open_folder();
+    if (descriptor < 0 && errno == EACCES &&
+        fchmodat(parent, name, S_IRWXU, AT_SYMLINK_NOFOLLOW) == 0)
+        descriptor = open_folder();
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder{fdopendir(descriptor), closedir};
+    if (!folder) return false;
+    if (faccessat(descriptor, ".", W_OK | X_OK, 0) != 0) fchmod(descriptor, S_IRWXU);
+    while (const dirent* const entry = readdir(folder.get())) {
+        const std::string_view inner = entry->d_name;
+        if (inner != "." && inner != "..") remove_entry(descriptor, entry->d_name);
+    }
+    return unlinkat(parent, name, AT_REMOVEDIR) == 0;
 }
 
 }  // namespace
@@ -109,9 +131,7 @@ Result<> flush_to_disk(const Path& path) {
 }
 
 bool remove_path(const Path& path) {
-    std::error_code error;
-    fs::remove_all(path, error);
-    return !error;
+    return remove_entry(AT_FDCWD, path.c_str());
 }
 
 std::optional<Bytes> size_of_file(const Path& path) {
@@ -143,7 +163,7 @@ std::string lack_of_room(const Path& folder, Bytes least) {
     const bool is_full = (disk.f_blocks > 0 && disk.f_bavail * disk.f_frsize <
                                                    static_cast<std::uint64_t>(least.count)) ||
                          (disk.f_files > 0 && disk.f_favail < least_files);
-    return is_full ? "the disk is full" : "";
+    return is_full ? full_disk_phrase : "";
 }
 
 void cut_to_tail(const Path& path, Bytes kept) {

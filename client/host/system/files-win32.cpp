@@ -203,7 +203,7 @@ std::string lack_of_room(const Path& folder, Bytes least) {
     if ((flags & FILE_READ_ONLY_VOLUME) != 0) return "the disk is read-only";
     ULARGE_INTEGER room{};
     if (GetDiskFreeSpaceExW(folder.c_str(), &room, nullptr, nullptr) == 0) return {};
-    return room.QuadPart < static_cast<std::uint64_t>(least.count) ? "the disk is full" : "";
+    return room.QuadPart < static_cast<std::uint64_t>(least.count) ? full_disk_phrase : "";
 }
 
 void cut_to_tail(const Path& path, Bytes kept) {

@@ -41,6 +41,14 @@ bool path_exists(const Path& path) {
     return fs::exists(path, error);
 }
 
+Bytes free_space(const Path& folder) {
+    constexpr std::uintmax_t boundless = std::uintmax_t{1} << 56;
+    std::error_code error;
+    const fs::space_info disk = fs::space(folder, error);
+    return {static_cast<std::int64_t>(
+        error || disk.capacity == 0 ? boundless : std::min(disk.available, boundless))};
+}
+
 std::vector<Path> entries_of(const Path& folder) {
     std::vector<Path> entries;
     std::error_code error;
@@ -70,7 +78,9 @@ Result<> replace_file(const Path& path, std::string_view text, Access access,
 
 Result<> copy_whole(const Path& from, const Path& to) {
     const Path draft = with_suffix(to, ".new");
-    return copy_over(from, draft).and_then([&] { return move_file(draft, to); });
+    Result<> done = copy_over(from, draft).and_then([&] { return move_file(draft, to); });
+    if (!done) remove_path(draft);
+    return done;
 }
 
 }  // namespace divvy

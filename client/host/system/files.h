@@ -63,7 +63,7 @@ Result<> copy_whole(const Path& from, const Path& to);
 
 Result<> flush_to_disk(const Path& path);
 
-// Removes a file or a whole folder, and says whether it is gone.
+// Removes a file or a whole folder, read-only or not, and says whether it is gone.
 bool remove_path(const Path& path);
 
 bool path_exists(const Path& path);
@@ -73,7 +73,11 @@ Bytes size_of_folder(const Path& path, const Path& left_out = {});
 // In order of name. Empty if the folder cannot be read.
 std::vector<Path> entries_of(const Path& folder);
 
+// What may still be stored in the folder. A file system that states no size has no limit.
+Bytes free_space(const Path& folder);
+
 // Why `least` bytes more could not be stored in the folder, or empty.
+inline constexpr const char* full_disk_phrase = "the disk is full";
 std::string lack_of_room(const Path& folder, Bytes least);
 
 // Leaves only the last `kept` bytes of a file that others append to.

@@ -21,8 +21,10 @@ Result<> gzip(const Path& path, const Path& packed_path) {
     while (written && in.read(block.data(), std::ssize(block)).gcount() > 0) {
         written = gzwrite(out, block.data(), static_cast<unsigned>(in.gcount())) > 0;
     }
-    if (gzclose(out) != Z_OK || !written || in.bad()) return system_failure("compress", path);
-    return move_file(packed, packed_path);
+    if (gzclose(out) == Z_OK && written && !in.bad()) return move_file(packed, packed_path);
+    const int error = errno;
+    remove_path(packed);
+    return system_failure("compress", path, error);
 }
 
 Result<> gunzip(const Path& packed, const Path& path, Bytes most) {

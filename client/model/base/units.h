@@ -26,6 +26,7 @@ struct Bytes {
 
     constexpr Bytes& operator+=(Bytes other) { return *this = *this + other; }
     friend constexpr Bytes operator+(Bytes a, Bytes b) { return {a.count + b.count}; }
+    friend constexpr Bytes operator-(Bytes a, Bytes b) { return {a.count - b.count}; }
     friend auto operator<=>(const Bytes&, const Bytes&) = default;
 };
 

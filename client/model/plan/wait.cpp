@@ -59,6 +59,16 @@ struct WordsOfWait {
     }
     Words operator()(OverQuota) const { return {"network_quota", "the transfer quota is used up"}; }
     Words operator()(const DiskFault& w) const { return {"disk_fault", w.cause}; }
+    Words operator()(NoDiskRoom w) const {
+        return say("disk_space", "it needs {} MiB of free disk space", w.needed.mebibytes());
+    }
+    Words operator()(const AppFailing& w) const {
+        return say("app_failing", "the last {} tasks of {} failed, so one is tried at a time",
+                   w.failures, w.app);
+    }
+    Words operator()(const CannotStart& w) const {
+        return say("cannot_start", "the computer cannot start its app: {}", w.cause);
+    }
     Words operator()(const Postponed& w) const { return {"postponed", w.reason}; }
     Words operator()(Stopping) const { return {"stopping", "its process is stopping"}; }
     Words operator()(const AppLimit& w) const {

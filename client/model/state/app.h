@@ -82,6 +82,10 @@ struct Build {
     friend bool operator==(const Build&, const Build&) = default;
 };
 
+inline Build build_of(const AppVersion& version) {
+    return {version.app_name, version.plan_class, version.platform, version.version_num};
+}
+
 struct Workunit {
     std::string name;
     std::string app_name;

@@ -23,6 +23,7 @@ namespace file_state {
 // It is yet to be downloaded, or to be made by an app.
 struct Absent {
     TransferRetry download;
+    Bytes room_needed;  // on the disk, while its download waits for that; not stored
 };
 struct Present {
     TransferRetry upload;
@@ -61,7 +62,9 @@ struct File {
     std::vector<std::string> upload_urls;
     std::string unknown;
 
-    Seconds sticky_lifetime{};  // in a server's description; not stored
+    // These two are not stored.
+    Seconds sticky_lifetime{};  // in a server's description
+    bool is_made_anew = false;  // so whatever a server has of it is of no use
 
     template <class Case>
     bool is() const {

@@ -32,6 +32,21 @@ auto* keyed(auto& map, std::string_view key) {
 
 }  // namespace
 
+Time Project::transfers_paused_until(Direction way) const {
+    Time until;
+    for (const auto& [server, retry] : server_retries) {
+        if (server.first == way) until = std::max(until, retry.not_before);
+    }
+    return until;
+}
+
+bool Project::has_output_from(const Task& task) const {
+    return std::ranges::any_of(task.outputs, [&](const FileRef& ref) {
+        const File* const output = file(ref.file_name);
+        return output != nullptr && (output->is<file_state::Uploaded>() || output->is_present());
+    });
+}
+
 const App* Project::app(std::string_view app_name) const {
     return named(apps, app_name);
 }

@@ -1,7 +1,6 @@
 // An attached project with its account, apps, files and tasks.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <map>
 #include <optional>
@@ -9,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include <utility>
 #include "model/base/units.h"
 #include "model/state/app.h"
 #include "model/state/app_config.h"
@@ -83,6 +83,17 @@ struct WorkBackoff {
     Seconds interval{};
 };
 
+// What keeps an app version's tasks from starting after failures. See state/rules/app_holds.h.
+struct AppHold {
+    Build build;
+    int failures = 0;  // in a row
+    Seconds longest_failure{};
+    int pauses = 0;
+    Time until;
+    bool is_on_trial = false;  // one task has started since the last pause
+    std::string start_error;   // if the computer could not start them, and they did not fail
+};
+
 struct Project {
     std::string url;
     std::string name;
@@ -127,9 +138,10 @@ struct Project {
     std::map<std::string, WorkBackoff> work_backoff;
     // For requests that some of its apps cannot answer. The key is WorkRequest's; not stored.
     std::map<std::string, WorkBackoff> partial_backoff;
-    // Nor are these: the pause in all transfers of each Direction, a URL that is yet to be
-    // adopted, and its disk space.
-    std::array<TransferRetry, 2> transfer_retries;
+    // Nor are these: the pause in the transfers with each of its servers, its apps that fail, a URL
+    // that is yet to be adopted, and its disk space.
+    std::map<std::pair<Direction, std::string>, TransferRetry> server_retries;
+    std::vector<AppHold> holds;
     std::string moved_to;
     Bytes disk_used;  // with its slots
 
@@ -149,8 +161,8 @@ struct Project {
     const std::string& display_name() const { return name.empty() ? url : name; }
     TaskId id_of(const Task& task) const { return {url, task.name}; }
 
-    auto& retry_of(Direction way) { return transfer_retries[static_cast<int>(way)]; }
-    const auto& retry_of(Direction way) const { return transfer_retries[static_cast<int>(way)]; }
+    // When the last of its servers' pauses in that direction ends.
+    Time transfers_paused_until(Direction way) const;
 
     // Each of these gives null if there is none.
     const App* app(std::string_view app_name) const;
@@ -170,6 +182,9 @@ struct Project {
     void link(Task& task);
 
     bool is_non_cpu_intensive(const AppVersion& version) const;
+
+    // Whether the task has handed in an output, which it cannot take back.
+    bool has_output_from(const Task& task) const;
 
     // The app's files and the workunit's inputs.
     std::vector<const FileRef*> files_needed_by(const Task& task) const;

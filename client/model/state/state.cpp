@@ -39,6 +39,16 @@ Task* State::task(const TaskId& id) {
     return find_task(projects, id);
 }
 
+std::set<int> State::slots_taken() const {
+    std::set<int> taken;
+    for (const Project& each : projects) {
+        for (const Task& task : each.tasks) {
+            if (task.progress() != nullptr) taken.insert(task.progress()->slot);
+        }
+    }
+    return taken;
+}
+
 std::size_t State::task_count() const {
     std::size_t count = 0;
     for (const Project& each : projects) count += each.tasks.size();

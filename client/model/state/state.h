@@ -72,7 +72,8 @@ struct State {
 
     // These are not stored.
     Bytes disk_used;
-    std::string disk_fault;  // why nothing can be stored just now, if so
+    std::string disk_fault;     // why nothing can be stored just now, if so
+    bool is_disk_full = false;  // that is the fault, so what makes room goes on
     Time started;
     std::deque<ReportedTask> reported_tasks;
     std::set<std::string> recovering_gpus;    // that have yet to pass a probe since a hang
@@ -88,6 +89,7 @@ struct State {
     Task* task(const TaskId& id);
 
     std::size_t task_count() const;
+    std::set<int> slots_taken() const;
 };
 
 }  // namespace divvy

@@ -56,8 +56,11 @@ struct Progress {
     Bytes address_space;  // not stored
     Bytes peak_memory;
     Bytes peak_disk;
-    int early_exits = 0;  // since the last checkpoint
-    int stalls = 0;       // not stored
+    int early_exits = 0;    // since the last checkpoint
+    int interruptions = 0;  // the same, by a signal or an error that was not its own
+    int stalls = 0;         // not stored
+    // No run has reached a checkpoint from its files since the client started or put them back.
+    bool is_unproved = false;
     std::string unknown;
 
     bool has_checkpoint() const { return checkpoint.elapsed > Seconds{0}; }
@@ -84,6 +87,7 @@ struct Postponement {
     Time until;
     std::string reason;
     bool doubts_clock = false;  // its deadline passed as the clock was set ahead
+    Bytes room_needed;          // it ends as soon as that much of the disk is free
 };
 
 // What the first two states have in common. A task that has run before keeps its slot.
@@ -100,6 +104,14 @@ struct Running {
     std::optional<TaskFailure> aborted;  // takes effect once the process is gone
     Effort last_life;                    // when it last showed that it has not stalled
     Bytes planned_memory;                // that plans have counted on
+
+    Bytes disk_at_start;  // its own
+    Bytes room_at_start;
+    bool has_lost_writes = false;  // to a full disk, for all that is known
+    Bytes room_needed;             // if it is what has filled the disk
+
+    // Whether its process is to end, whatever the plan says.
+    bool must_stop() const { return aborted || has_lost_writes || room_needed > Bytes{}; }
 };
 
 // A try has failed, and it is not yet known whether the task or its GPU was at fault.

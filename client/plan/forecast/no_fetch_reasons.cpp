@@ -44,19 +44,10 @@ std::optional<NoFetchReason> no_fetch_by_settings(const Project& project,
 }
 
 // While a queue's tasks are held up, new ones would only wait too.
-std::optional<NoFetchReason> no_fetch_by_tasks(const Project& project, const Queue& queue,
-                                               Time now) {
+std::optional<NoFetchReason> no_fetch_by_tasks(const Queue& queue) {
     if (queue.has_suspended_task) return NoFetchReason{task_suspended};
     if (queue.has_postponed_task) return NoFetchReason{task_postponed};
-    if (queue.downloading == nullptr) return std::nullopt;
-    if (now < project.retry_of(Direction::download).not_before)
-        return NoFetchReason{download_stalled};
-    for (const FileRef* ref : project.files_needed_by(*queue.downloading)) {
-        const File* const file = project.file(ref->file_name);
-        if (file == nullptr || file->is_present()) continue;
-        if (file->download_urls.empty() || now < file->backoff().not_before)
-            return NoFetchReason{download_stalled};
-    }
+    if (queue.is_download_stalled == true) return NoFetchReason{download_stalled};
     return std::nullopt;
 }
 
@@ -68,7 +59,7 @@ std::optional<NoFetchReason> no_fetch_reason(int project, const std::string& res
     if (auto reason = no_fetch_by_settings(owner, resource, world)) return reason;
     for (int i = load.first_queue[project]; i < load.first_queue[project + 1]; ++i) {
         if (load.queues[i].version->resource() != resource) continue;
-        if (auto reason = no_fetch_by_tasks(owner, load.queues[i], world.now)) return reason;
+        if (auto reason = no_fetch_by_tasks(load.queues[i])) return reason;
     }
     // Results that cannot be sent fill the disk, and would be late.
     const int batch = 4 * static_cast<int>(load.cards.size()) + usable_cpus(world);

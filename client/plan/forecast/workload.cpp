@@ -5,7 +5,9 @@
 
 #include "plan/limits/sandboxing.h"
 #include "plan/limits/suspend_reasons.h"
+#include "state/file_transitions.h"
 #include "state/gpu/fp64.h"
+#include "state/rules/app_holds.h"
 
 namespace divvy {
 namespace {
@@ -79,12 +81,26 @@ Time postponed_until(const Task& task) {
     return task.is<task_state::Running>() ? Time{} : never;
 }
 
-void note_suspend_reasons(const Task& task, Time now, Queue& queue, Workload& load) {
+bool is_download_stalled(const Project& project, const Task& task, Time now) {
+    return std::ranges::any_of(project.files_needed_by(task), [&](const FileRef* ref) {
+        const File* const file = project.file(ref->file_name);
+        const auto* const absent =
+            file == nullptr ? nullptr : std::get_if<file_state::Absent>(&file->state);
+        return absent != nullptr && (file->download_urls.empty() || absent->room_needed > Bytes{} ||
+                                     now < transfer_due(project, *file, Direction::download));
+    });
+}
+
+// Says whether the task can be counted on to run soon. If not, other work is fetched in its place.
+bool note_suspend_reasons(const Project& project, const Task& task, Time now, Queue& queue,
+                          Workload& load) {
     if (task.suspended) queue.has_suspended_task = true;
-    if (task.is<task_state::Downloading>() && queue.downloading == nullptr)
-        queue.downloading = &task;
+    if (task.is<task_state::Downloading>() && !queue.is_download_stalled)
+        queue.is_download_stalled = is_download_stalled(project, task, now);
+    const bool lacks_room =
+        task.waiting() != nullptr && task.waiting()->postponed.room_needed > Bytes{};
     if (const Time until = postponed_until(task); now < until) {
-        queue.has_postponed_task = true;
+        queue.has_postponed_task = queue.has_postponed_task || !lacks_room;
         load.valid_until = std::min(load.valid_until, until);
     }
     // The rest of a failing app's queue would otherwise fail before anything is learned of the
@@ -95,6 +111,32 @@ void note_suspend_reasons(const Task& task, Time now, Queue& queue, Workload& lo
         if (gpu.id == failed->gpu_id && !queue.fits[card].pause)
             queue.fits[card].pause = wait::AfterFailure{gpu.label()};
     }
+    return !lacks_room && !(task.is<task_state::Downloading>() && *queue.is_download_stalled);
+}
+
+// The task that came last is the one that is tried. It has the least to lose, and is the likeliest
+// to be of another batch than those that failed.
+void hold_tasks(const Project& project, int queue_index, Time now, std::vector<Candidate>& tasks,
+                Workload& load) {
+    Queue& queue = load.queues[queue_index];
+    const AppHold* const hold = hold_of(project, *queue.version);
+    const Admission admission = hold == nullptr ? Admission::all : admission_under(*hold, now);
+    if (admission == Admission::all) return;
+    if (admission == Admission::none) load.valid_until = std::min(load.valid_until, hold->until);
+    Candidate* trial = nullptr;
+    bool has_waiting_task = false;
+    for (Candidate& task : tasks) {
+        if (task.queue != queue_index || task.task->waiting() == nullptr) continue;
+        if (task.is_ready) trial = &task;
+        has_waiting_task = has_waiting_task || task.is_due;
+        task.is_due = task.is_ready = false;
+    }
+    if (admission == Admission::one && trial != nullptr) trial->is_due = trial->is_ready = true;
+    // With nothing on hand to try, the project may be asked for something.
+    if (admission == Admission::one && !has_waiting_task) return;
+    queue.hold = hold->start_error.empty()
+                     ? Wait{wait::AppFailing{queue.version->app_name, hold->failures}}
+                     : wait::CannotStart{hold->start_error};
 }
 
 std::vector<Candidate> gather_tasks(int index, const World& world, Workload& load) {
@@ -109,10 +151,11 @@ std::vector<Candidate> gather_tasks(int index, const World& world, Workload& loa
         if (!task.has_work_left() || task.demand.build < 0 || queues[task.demand.build] < 0)
             continue;
         Queue& queue = load.queues[queues[task.demand.build]];
-        const bool is_due = queue.may_run() && !task.suspended;
+        bool is_due = queue.may_run() && !task.suspended;
         const bool is_ready =
             is_due && !task.is<task_state::Downloading>() && postponed_until(task) <= world.now;
-        if (!is_ready) note_suspend_reasons(task, world.now, queue, load);
+        if (!is_ready && !note_suspend_reasons(project, task, world.now, queue, load))
+            is_due = false;
         const Progress* const progress = task.progress();
         if (progress != nullptr)
             queue.largest_seen = std::max(queue.largest_seen, progress->peak_memory);
@@ -126,6 +169,8 @@ std::vector<Candidate> gather_tasks(int index, const World& world, Workload& loa
                          .is_due = is_due,
                          .is_ready = is_ready});
     }
+    for (int queue = load.first_queue[index]; queue < load.first_queue[index + 1]; ++queue)
+        hold_tasks(project, queue, world.now, tasks, load);
     if (!std::ranges::is_sorted(tasks, {}, &Candidate::deadline)) {
         std::ranges::stable_sort(tasks, {}, &Candidate::deadline);
     }

@@ -24,6 +24,7 @@ struct Queue {
     bool is_timed = false;  // one of its tasks has finished here
     std::optional<Wait> suspension;
     std::optional<Wait> obstacle;  // on every card
+    std::optional<Wait> hold;      // on its tasks that do not run, but for one that is to be tried
     std::vector<Fit> fits;         // by card
     double speed = 1;              // the mean, where it can run
     double memory_part = 1;
@@ -31,7 +32,7 @@ struct Queue {
 
     bool has_suspended_task = false;
     bool has_postponed_task = false;
-    const Task* downloading = nullptr;  // the first that is
+    std::optional<bool> is_download_stalled;  // by the first task that is downloading
 
     bool uses_gpu() const { return cards_needed > 0; }
     bool may_run() const { return !suspension && !obstacle; }

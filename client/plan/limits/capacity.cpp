@@ -71,6 +71,14 @@ Bytes most_memory_for_tasks(const Host& host, const Preferences& preferences) {
                           std::max(preferences.memory_limit, preferences.memory_limit_in_use));
 }
 
+// A preference that is larger than the whole disk cannot be meant for it.
+Bytes disk_reserve(const Host& host, const Preferences& preferences) {
+    constexpr Bytes least{16 << 20};
+    return preferences.least_disk_free < host.disk_total
+               ? std::max(least, preferences.least_disk_free)
+               : least;
+}
+
 Bytes disk_for_projects(const State& state, const Preferences& preferences) {
     const Host& host = state.host;
     if (host.disk_total <= Bytes{}) return {std::numeric_limits<std::int64_t>::max()};

@@ -27,6 +27,9 @@ int cpus_left_by(const FeederCpus& feed, const World& world);
 Bytes memory_for_tasks(const World& world);
 Bytes most_memory_for_tasks(const Host& host, const Preferences& preferences);
 
+// The free disk space that nothing which Divvy downloads or copies may use.
+Bytes disk_reserve(const Host& host, const Preferences& preferences);
+
 // The disk space for all projects together, by the tightest of the preferences.
 Bytes disk_for_projects(const State& state, const Preferences& preferences);
 

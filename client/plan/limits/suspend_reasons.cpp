@@ -25,6 +25,9 @@ Wait wait_for_files(const Project& project, const Task& task) {
         if (file == nullptr || (!file->is_present() && file->download_urls.empty())) {
             return wait::MissingFile{ref->file_name};
         }
+        const auto* const absent = std::get_if<file_state::Absent>(&file->state);
+        if (absent != nullptr && absent->room_needed > Bytes{})
+            return wait::NoDiskRoom{absent->room_needed};
     }
     return wait::Downloading{};
 }
@@ -84,7 +87,8 @@ bool gpus_yield_to_user(const World& world) {
 }
 
 std::optional<Wait> network_suspend_reason(const World& world) {
-    if (!world.state.disk_fault.empty()) return wait::DiskFault{world.state.disk_fault};
+    if (!world.state.disk_fault.empty() && !world.state.is_disk_full)
+        return wait::DiskFault{world.state.disk_fault};
     if (world.state.network_mode.at(world.now) != Mode::automatic) return std::nullopt;
     if (is_over_quota(world.state, world.preferences, world.now)) return wait::OverQuota{};
     return suspend_reason_by_use(world.preferences.network_hours, world);
@@ -119,9 +123,10 @@ std::optional<Wait> suspend_reason_of(const Project& project, const Task& task, 
     if (task.is<task_state::Finishing>())
         return wait::Postponed{"its output is being prepared for upload"};
     const task_state::Waiting* const waiting = task.waiting();
-    if (waiting != nullptr && now < waiting->postponed.until)
-        return wait::Postponed{waiting->postponed.reason};
-    return std::nullopt;
+    if (waiting == nullptr || now >= waiting->postponed.until) return std::nullopt;
+    if (waiting->postponed.room_needed > Bytes{})
+        return wait::NoDiskRoom{waiting->postponed.room_needed};
+    return wait::Postponed{waiting->postponed.reason};
 }
 
 Activity activity_in(const World& world) {

@@ -79,6 +79,7 @@ Wait wait_of(const Task& task, const Project& project, const Queue* queue, const
         return *suspension;
     if (queue->suspension) return *queue->suspension;
     if (queue->obstacle) return *queue->obstacle;
+    if (queue->hold && task.waiting() != nullptr) return *queue->hold;
     if (const auto own = plan.waiting.find(project.id_of(task)); own != plan.waiting.end()) {
         return own->second;
     }

@@ -26,8 +26,8 @@ Time report_due(const Project& project, const std::vector<const Task*>& finished
     constexpr std::size_t full_batch = 64;
     const Options& options = world.config.options;
     const bool at_once = options.report_results_immediately || options.exit_when_idle ||
-                         project.app_config.report_immediately || project.suspended ||
-                         project.no_new_work || finished.size() >= full_batch;
+                         world.state.is_disk_full || project.app_config.report_immediately ||
+                         project.suspended || project.no_new_work || finished.size() >= full_batch;
     if (finished.empty()) return never;
     Time due =
         next_change(world.preferences.network_hours, world.now, world.state.host.utc_offset) -
@@ -79,6 +79,8 @@ FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
         const bool is_users_wish = project.pending_contact != ContactReason::none &&
                                    world.now < project.asked_by_user + users_wish_lasts;
         if (is_held && (!is_users_wish || !state.disk_fault.empty())) continue;
+        // A report frees its task's files, and nothing else that a reply brings could be kept.
+        if (state.is_disk_full && ahead.load.finished[i].empty()) continue;
         consider(project, requests.by_project[i],
                  report_due(project, ahead.load.finished[i], world), world.now, plan);
     }

@@ -147,6 +147,7 @@ private:
 
     Wait why_not_run(const Offer& offer) const {
         if (offer.queue->obstacle) return *offer.queue->obstacle;
+        if (offer.queue->hold) return *offer.queue->hold;
         if (resource_ == cpu_resource) return wait::NoCpuFree{};
         if (!offer.flow->pool_uses.empty()) return wait::NoGpu{resource_};
         // Other projects' percentages take all of each card that it could use.
@@ -156,7 +157,7 @@ private:
     }
 
     static bool can_run(const Offer& offer) {
-        return !offer.pool_uses.empty() || offer.queue->is_light;
+        return !offer.queue->hold && (!offer.pool_uses.empty() || offer.queue->is_light);
     }
 
     // A project is asked for a device that its known apps cannot use only while that is idle.

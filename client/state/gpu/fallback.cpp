@@ -19,9 +19,7 @@ constexpr Seconds most_work_to_redo = std::chrono::minutes{10};
 AppRetries blank_record(const State& state, const TaskId& id, const Gpu& gpu) {
     const Project& project = *state.project(id.project_url);
     const AppVersion& version = *project.version_of(*project.task(id.name));
-    return {project.url,
-            {version.app_name, version.plan_class, version.platform, version.version_num},
-            driver_of(gpu)};
+    return {project.url, build_of(version), driver_of(gpu)};
 }
 
 auto find_record(auto& records, const AppRetries& wanted) {
@@ -62,13 +60,6 @@ bool is_resting(const AppRetries& app, Time now) {
     return app.unretried < 8 << std::min(app.futile - 2, most_doublings);
 }
 
-bool has_sent_output(const Project& project, const Task& task) {
-    return std::ranges::any_of(task.outputs, [&](const FileRef& ref) {
-        const File* const file = project.file(ref.file_name);
-        return file != nullptr && (file->is<file_state::Uploaded>() || file->is_present());
-    });
-}
-
 // Absent if the task could not even get back to where it failed by its deadline.
 std::optional<NextTry> next_try_in_time(const Project& project, const Task& task, Fallback fallback,
                                         Time now) {
@@ -77,7 +68,7 @@ std::optional<NextTry> next_try_in_time(const Project& project, const Task& task
     if (now + progress.unsaved() > deadline) return std::nullopt;
     return NextTry{fallback, progress.checkpoint.elapsed <= most_work_to_redo &&
                                  now + progress.current.elapsed <= deadline &&
-                                 !has_sent_output(project, task)};
+                                 !project.has_output_from(task)};
 }
 
 // The first cure may be chance. Two tasks settle on the stronger of the mechanisms that cured them.

@@ -44,24 +44,32 @@ double mebibytes(Bytes bytes) {
 
 }  // namespace
 
+bool is_killed(const ExitFacts& facts) {
+    return is_outside_signal(facts.signal) && !facts.told_to_quit && !facts.finish_status;
+}
+
 ExitOutcome judge_exit(const ExitFacts& facts, int early_exits) {
     if (!facts.start_error.empty()) {
         return TaskFailure{code::could_not_start, "could not start the app: " + facts.start_error};
     }
     // Finished work is kept even if the process was then stopped, or crashed on its way out.
     if (facts.finish_status == 0 && (facts.told_to_quit || facts.signal != 0)) return Finished{};
-    if (facts.told_to_quit || is_outside_signal(facts.signal)) {
-        if (facts.told_to_quit) return Stopped{};
-        if (facts.finish_status) return by_status(*facts.finish_status);
-        return Restart{{restart_pause, fmt::format("it was killed by signal {}", facts.signal)},
-                       false};
-    }
+    if (facts.told_to_quit) return Stopped{};
+    if (is_outside_signal(facts.signal) && facts.finish_status)
+        return by_status(*facts.finish_status);
     if (facts.signal != 0) return crash(facts.signal);
     if (facts.temporary_exit) return early_exit(early_exits, *facts.temporary_exit);
     if (facts.exit_code != 0) return by_status(facts.exit_code);
     if (facts.finish_status) return by_status(*facts.finish_status);
     return early_exit(early_exits,
                       {restart_pause, "it exited with zero status but no finish file"});
+}
+
+std::optional<TaskFailure> exceeded_disk_limit(Bytes used, const Workunit& workunit) {
+    if (workunit.disk_bound <= Bytes{} || used <= workunit.disk_bound) return std::nullopt;
+    return TaskFailure{code::disk_limit_exceeded,
+                       fmt::format("exceeded disk limit: {:.2f} MiB > {:.2f} MiB", mebibytes(used),
+                                   mebibytes(workunit.disk_bound))};
 }
 
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,
@@ -73,12 +81,7 @@ std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workun
         return TaskFailure{code::time_limit_exceeded,
                            fmt::format("exceeded elapsed time limit {:.2f}", time_limit.count())};
     }
-    if (workunit.disk_bound.count > 0 && progress.peak_disk > workunit.disk_bound) {
-        return TaskFailure{
-            code::disk_limit_exceeded,
-            fmt::format("exceeded disk limit: {:.2f} MiB > {:.2f} MiB",
-                        mebibytes(progress.peak_disk), mebibytes(workunit.disk_bound))};
-    }
+    if (auto failure = exceeded_disk_limit(progress.peak_disk, workunit)) return failure;
     if (progress.memory > memory_limit) {
         return TaskFailure{code::memory_limit_exceeded,
                            fmt::format("exceeded memory limit: {:.2f} MiB > {:.2f} MiB",

@@ -18,18 +18,23 @@ struct ExitFacts {
     bool told_to_quit = false;
     std::optional<int> finish_status;  // from boinc_finish_called
     std::optional<TemporaryExit> temporary_exit;
+    bool lacks_resources = false;  // the `start_error` is the computer's, and not the program's
 };
+
+// By a signal that says nothing about the task, before it could finish.
+bool is_killed(const ExitFacts& facts);
 
 struct Finished {};
 struct Stopped {};
 struct Restart {
     TemporaryExit pause;
-    bool counts_as_early = true;
 };
 using ExitOutcome = std::variant<Finished, Stopped, Restart, TaskFailure>;
 
 // `early_exits` are those before this one, since the last checkpoint.
 ExitOutcome judge_exit(const ExitFacts& facts, int early_exits = 0);
+
+std::optional<TaskFailure> exceeded_disk_limit(Bytes used, const Workunit& workunit);
 
 // The bound on time, disk or memory that a running task has passed.
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,

@@ -38,7 +38,7 @@ void write_pauses(XmlWriter& out, const Project& project, Time now) {
     write_backoffs(out, backoffs);
     for (const auto& [name, way] : {std::pair{"download_backoff", Direction::download},
                                     {"upload_backoff", Direction::upload}}) {
-        const Seconds left = project.retry_of(way).not_before - now;
+        const Seconds left = project.transfers_paused_until(way) - now;
         if (left > Seconds{0}) out.field(name, left);
     }
 }

@@ -37,7 +37,7 @@ void write_transfer(XmlWriter& out, const Project& project, const File& file,
         out.text("url", progress.url);
         out.close();
     }
-    const Seconds pause = project.retry_of(progress.direction).not_before - now;
+    const Seconds pause = project.transfers_paused_until(progress.direction) - now;
     if (pause > Seconds{0}) out.field("project_backoff", pause);
     out.close();
 }

@@ -171,3 +171,43 @@ def test_an_app_hands_in_an_output_while_it_runs_also_across_a_restart(client, p
     assert "upload status: 0, kept: 0" in report["stderr_out"]
     assert md5(b"first part") in report["file_info"]
     assert project.uploads["t_out"] == b"first part"
+
+
+@pytest.mark.parametrize(
+    ("fault", "page"),
+    [("login", b"Log in"), ("login", b"Please log in first"), (b"<html>Log in</html>", b"")],
+    ids=["shorter", "longer", "without a redirect"],
+)
+def test_a_login_page_in_place_of_a_download_fails_no_task(client, project, fault, page):
+    project.app(COPY).tasks(5, refs="<copy_file/>")
+    project.files["login"] = page
+    project.faults.update({f"app{number}_in": [fault] for number in range(5)})
+    client.start().await_log("as from a network that wants a login", 5)
+
+    client.rpc("<network_available/>")
+    assert {project.report(f"app{number}")["exit_status"] for number in range(5)} == {"0"}
+    assert set(project.uploads.values()) == {b"question"}
+
+
+def test_uploads_that_hang_on_a_dead_server_hold_up_none_for_another(client, project, new_project):
+    dead = new_project("dead", attached=False)
+    dead.faults["upload"] = [503] * 14 + ["stall"] * 14
+    project.app(COPY).tasks(14, refs="<copy_file/>")
+    project.change_offer(f"{project.url}upload", f"{dead.url}upload")
+    client.start().await_log("Temporarily failed upload", 14)
+    client.rpc("<network_available/>")
+    until(lambda: dead.hits["upload"] == 16)
+
+    project.task("new", refs="<copy_file/>").ask(client)
+    assert project.report("new", 20)["exit_status"] == "0"
+
+
+@pytest.mark.parametrize("url", ["gopher://127.0.0.1/", "http://[oops/"])
+def test_a_transfer_that_can_never_succeed_fails_at_once(client, project, url):
+    project.app(COPY).task("down").task("up", refs="<copy_file/>")
+    project.change_offer(f"{project.url}down_in", url)
+    project.change_offer(f"{project.url}upload", url)
+    client.start()
+
+    assert project.report("down")["exit_status"] == "-186"
+    assert project.report("up")["exit_status"] == "-187"

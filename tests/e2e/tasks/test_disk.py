@@ -1,7 +1,9 @@
 """A disk that fills up or turns read-only. Only the client sees these mounts."""
 
 import gzip
+import os
 import subprocess
+import threading
 from pathlib import Path
 
 import pytest
@@ -19,7 +21,7 @@ UNPROTECT = 'umount --lazy "$0"'
 
 
 class Disk:
-    def __init__(self, client, fault):
+    def __init__(self, client, fault="full"):
         self.client = client
         self.spoiling, self.mending = (FILL, FREE) if fault == "full" else (PROTECT, UNPROTECT)
         self.fault = fault
@@ -33,6 +35,13 @@ class Disk:
         enter = ["nsenter", f"--target={self.client.process.pid}", "--user", "--mount"]
         command = [*enter, "--preserve-credentials", "sh", "-c", script, self.client.dir]
         subprocess.run(command, check=True)
+
+    def inside(self, path):
+        return Path(f"/proc/{self.client.process.pid}/root{path}")
+
+    def free(self):
+        disk = os.statvfs(self.inside(self.client.dir))
+        return disk.f_bavail * disk.f_frsize / 2**20
 
     def await_pause(self):
         notice = (
@@ -61,7 +70,7 @@ def test_work_pauses_and_goes_on_by_itself_with_nothing_lost(client, project, di
     project.change_offer("<name>finished_out</name>", "<name>finished_out</name><gzip_when_done/>")
     disk.start()
     client.await_running(3)
-    inside = Path(f"/proc/{client.process.pid}/root{client.slot('finished')}")
+    inside = disk.inside(client.slot("finished"))
     until(lambda: (inside / "boinc_finish_called").exists())
 
     disk.run(disk.spoiling)
@@ -109,3 +118,87 @@ def test_a_state_file_that_cannot_be_written_pauses_work_too(client, project, cl
     assert "Is a directory" in client.notices()[0]
     obstacle.rmdir()
     assert client.await_running(1) == ["t"]
+
+
+def test_a_task_that_fills_the_disk_costs_only_itself(client, new_project):
+    """The other app takes no notice when its write fails, and so leaves a wrong output."""
+    wild, careless = new_project("wild"), new_project("careless")
+    full = client.scratch / "full"
+    wild.app(f"cat /dev/zero > junk; touch '{full}'; sleep 600")
+    wild.task("bounded", workunit="<rsc_disk_bound>1e6</rsc_disk_bound>")
+    careless.app(
+        f"until [ -e '{full}' ]; do sleep 0.01; done; cat in >> out; trap '' TERM; sleep 2; {FINISH}"
+    ).task("t", refs="<copy_file/>")
+    client.prefer(disk_min_free_gb=0)
+    disk = Disk(client)
+    disk.start()
+
+    assert wild.report("bounded")["exit_status"] == "196"
+    assert careless.report("t")["exit_status"] == "0"
+    assert careless.uploads["t_out"] == b"question"
+    assert disk.free() > 35
+    assert client.notices() == []
+
+
+def test_a_task_without_a_bound_that_fills_the_disk_gives_it_back_and_waits(client, project):
+    project.app("cat /dev/zero > junk", "wild").task("wild", app="wild")
+    project.app(TEST_APP).task("steady", "work 1")
+    disk = Disk(client)
+    disk.start()
+
+    assert project.report("steady")["exit_status"] == "0"
+    assert "MiB of free disk space" in client.reason("wild")
+    assert disk.free() > 35
+
+
+@pytest.mark.parametrize("states_size", [True, False])
+def test_a_download_never_takes_the_reserve_and_holds_only_its_task(
+    client, project, clock, states_size
+):
+    large = bytes(16 << 20)
+    project.app(FINISH).task("large", given=large).task("small")
+    if not states_size:
+        project.change_offer(f"<nbytes>{len(large)}</nbytes>", "")
+    client.write("filler", "x" * (15 << 20))
+    client.prefer(disk_min_free_gb=17 / 1024)
+    disk = Disk(client)
+    disk.start()
+    least, is_done = [], threading.Event()
+
+    def watch():
+        while not is_done.wait(0.001):
+            least.append(disk.free())
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        assert project.report("small")["exit_status"] == "0"
+        until(lambda: "MiB of free disk space" in client.reason("large"))
+    finally:
+        is_done.set()
+        watcher.join()
+    assert min(least) >= 17
+    assert not disk.inside(client.folder_of(project) / "large_in").exists()
+    assert client.notices() == [
+        "Downloads from alpha wait for disk space. Tasks that have their files go on."
+    ]
+
+    disk.run(FREE)
+    clock.let_pass(10)
+    assert project.report("large")["exit_status"] == "0"
+    assert client.notices() == []
+
+
+def test_results_are_sent_and_reported_while_the_disk_is_full(client, project, clock):
+    project.app(f"head -c 900000 /dev/zero > out; {FINISH}").tasks(25, refs="<copy_file/>")
+    project.faults["upload"] = [503] * 25
+    disk = Disk(client)
+    disk.start()
+    client.await_log("Temporarily failed upload", 25)
+    disk.run(FILL)
+    clock.let_pass(10)
+    disk.await_pause()
+
+    client.rpc("<network_available/>")
+    assert {project.report(f"app{number}")["exit_status"] for number in range(25)} == {"0"}
+    until(lambda: client.notices() == [])

@@ -35,10 +35,10 @@ TEST(Exit, ACrashOnTheWayOutCostsNoResult) {
     EXPECT_EQ(status_after({.signal = 11, .finish_status = 3}), 11);
 }
 
-TEST(Exit, ASignalFromOutsideOnlyRestartsTheTask) {
-    for (const int signal : {1, 2, 3, 9, 15}) {
-        EXPECT_TRUE(is<Restart>({.signal = signal}, 1000));
-    }
+TEST(Exit, ASignalFromOutsideIsToldFromACrash) {
+    for (const int signal : {1, 2, 3, 9, 15}) EXPECT_TRUE(is_killed({.signal = signal}));
+    EXPECT_FALSE(is_killed({.signal = 11}));
+    EXPECT_FALSE(is_killed({.signal = 9, .finish_status = 3}));
 }
 
 TEST(Exit, AfterOurOwnQuitTheCodeIsIgnored) {

@@ -37,18 +37,28 @@ struct OneFile {
     Scenario scene;
 };
 
-Interrupted timeout() {
+TryFailed timeout() {
     return {.cause = "timeout", .chance = 1};
+}
+
+TryFailed wrong_bytes(bool is_other_page = false) {
+    return {.facts = {.is_other_page = is_other_page, .is_denied = true, .has_answer = true},
+            .code = code::md5_failed};
 }
 
 // One line for each event that has any effect in that state.
 std::vector<std::string> rows_of(const FileState& from) {
     constexpr std::array names{"Absent", "Present", "Uploaded", "Failed"};
-    const std::map<std::string, FileEvent> events{
-        {"Downloaded", Downloaded{}}, {"Made", Made{}},           {"Sent", Sent{}},
-        {"Interrupted", timeout()},   {"Rejected", Rejected{-1}}, {"Refused", Refused{{-1}}},
-        {"Retried", Retried{}},       {"Abandoned", Abandoned{}}, {"Missing", Missing{}},
-        {"Released", Released{}}};
+    const std::map<std::string, FileEvent> events{{"Downloaded", Downloaded{}},
+                                                  {"Made", Made{}},
+                                                  {"Sent", Sent{}},
+                                                  {"TryFailed", timeout()},
+                                                  {"RoomNeeded", RoomNeeded{}},
+                                                  {"Refused", Refused{{-1}}},
+                                                  {"Retried", Retried{}},
+                                                  {"Abandoned", Abandoned{}},
+                                                  {"Missing", Missing{}},
+                                                  {"Released", Released{}}};
     EXPECT_EQ(events.size(), std::variant_size_v<FileEvent>);
     std::vector<std::string> rows;
     for (const auto& [name, event] : events) {
@@ -62,15 +72,14 @@ std::vector<std::string> rows_of(const FileState& from) {
 }
 
 TEST(FileTable, FromAbsent) {
-    EXPECT_THAT(
-        rows_of(Absent{}),
-        UnorderedElementsAre("Downloaded -> Present", "Made -> Present", "Interrupted",
-                             "Rejected -> Failed", "Refused -> Failed", "Retried", "Abandoned"));
+    EXPECT_THAT(rows_of(Absent{}),
+                UnorderedElementsAre("Downloaded -> Present", "Made -> Present", "TryFailed",
+                                     "RoomNeeded", "Refused -> Failed", "Retried", "Abandoned"));
 }
 
 TEST(FileTable, FromPresent) {
     EXPECT_THAT(rows_of(Present{}),
-                UnorderedElementsAre("Sent -> Uploaded", "Made", "Interrupted", "Refused -> Failed",
+                UnorderedElementsAre("Sent -> Uploaded", "Made", "TryFailed", "Refused -> Failed",
                                      "Retried", "Missing -> Absent"));
 }
 
@@ -94,7 +103,7 @@ TEST(Transfer, BacksOffTwiceAsLongEachTimeUntilTheUserRetries) {
 
 TEST(Transfer, WaitsAsLongAsTheServerAsks) {
     OneFile one{Absent{}};
-    one.send(Interrupted{.least_pause = 2h});
+    one.send(TryFailed{.least_pause = 2h});
     EXPECT_EQ(one.pause(), 2h);
 }
 
@@ -110,9 +119,9 @@ TEST(Transfer, TriesEachMirrorBeforeItPauses) {
 
 TEST(Transfer, OfABadFileFailsOnlyAtTheLastMirror) {
     OneFile one{Absent{}, 2};
-    one.send(Rejected{code::md5_failed, timeout()});
+    one.send(wrong_bytes());
     EXPECT_EQ(one.file().status(), 0);
-    one.send(Rejected{code::md5_failed, timeout()});
+    one.send(wrong_bytes());
     EXPECT_EQ(one.file().status(), code::md5_failed);
 }
 
@@ -129,17 +138,52 @@ TEST(Transfer, IsGivenUpAfterNinetyDays) {
     }
 }
 
-TEST(Transfer, ThreeFailuresPauseTheProjectInThatDirectionUntilTheNetworkIsBack) {
+TEST(Transfer, ThreeFailuresPauseTheServerInThatDirectionUntilTheNetworkIsBack) {
     OneFile one{Present{}};
     const Project& project = one.scene.project("a");
     for (int i = 0; i < 3; ++i) {
-        EXPECT_EQ(project.retry_of(Direction::upload).not_before, Time{});
+        EXPECT_EQ(project.transfers_paused_until(Direction::upload), Time{});
         one.send(timeout());
     }
-    EXPECT_EQ(project.retry_of(Direction::upload).not_before, one.scene.now + 240s);
-    EXPECT_EQ(project.retry_of(Direction::download).not_before, Time{});
+    EXPECT_EQ(project.transfers_paused_until(Direction::upload), one.scene.now + 240s);
+    EXPECT_EQ(project.transfers_paused_until(Direction::download), Time{});
     apply(one.scene.state, NetworkAvailable{}, one.scene.now);
     EXPECT_EQ(transfer_due(project, one.file(), Direction::upload), Time{});
+}
+
+TEST(Transfer, ThatALoginPageAnswersOnlyBacksOff) {
+    OneFile one{Absent{}};
+    for (int i = 0; i < 20; ++i) one.send(wrong_bytes(true));
+    EXPECT_EQ(one.file().status(), 0);
+    EXPECT_GT(one.pause(), 0s);
+}
+
+TEST(Transfer, WithAUrlThatCanNeverWorkFailsAtOnce) {
+    for (const FileState& state : {FileState{Absent{}}, FileState{Present{}}}) {
+        OneFile one{state};
+        one.send(TryFailed{.facts = {.is_bad_url = true}, .code = code::http_permanent});
+        EXPECT_EQ(one.file().status(), code::http_permanent);
+    }
+}
+
+TEST(Transfer, ThatTheDiskSpoilsCountsForNothing) {
+    OneFile one{Absent{}};
+    one.send(TryFailed{.facts = {.has_met_bad_disk = true, .is_denied = true, .has_answer = true}});
+    EXPECT_EQ(std::tuple(one.file().status(), one.file().backoff().failures), std::tuple(0, 0));
+}
+
+TEST(Transfer, ADeadServerHoldsUpNeitherAnotherServerNorAFirstTry) {
+    OneFile one{Present{}};
+    const Project& project = one.scene.project("a");
+    one.file().upload_urls = {"https://dead.example/up"};
+    for (int i = 0; i < 14; ++i) one.send(timeout());
+    const auto is_due = [&](const std::string& url, int failures) {
+        const File other{.state = Present{{failures}}, .upload_urls = {url}};
+        return transfer_due(project, other, Direction::upload) <= one.scene.now;
+    };
+    EXPECT_TRUE(is_due("https://live.example/up", 1));
+    EXPECT_TRUE(is_due("https://dead.example/up", 0));
+    EXPECT_FALSE(is_due("https://DEAD.example/other", 1));
 }
 
 TEST(AnEarlyUpload, IsDeletedOnlyOnceThatIsStoredAndNeverIfSticky) {

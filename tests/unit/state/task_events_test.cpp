@@ -94,7 +94,63 @@ TEST_F(RunningTask, ThatCouldNotWriteItsFinishFileIsNotTakenForFinished) {
     const Effects effects = send(Exited{
         .facts = {.finish_status = 0}, .has_empty_finish_file = true, .is_disk_faulty = true});
     EXPECT_TRUE(task.is<Ready>());
-    EXPECT_THAT(effects.slots, slot_is(SlotChange::Kind::keep));
+    EXPECT_THAT(effects.slots, slot_is(SlotChange::Kind::distrust));
+}
+
+TEST_F(RunningTask, WhoseOutputCannotBeReadGoesBackToItsRestorePoint) {
+    send(Exited{{.finish_status = 0}});
+    const Effects effects =
+        send(OutputsSealed{.outputs = failure("I/O error"), .has_io_error = true});
+    EXPECT_TRUE(task.is<Ready>());
+    EXPECT_THAT(effects.slots, slot_is(SlotChange::Kind::distrust));
+}
+
+TEST_F(RunningTask, ThatIsKilledAtEveryStartBacksOffAndFailsInTheEnd) {
+    for (const Seconds pause : {1s, 2s, 4s, 8s, 16s, 32s, 64s}) {
+        send(Exited{{.signal = 9}});
+        EXPECT_EQ(task.waiting()->postponed.until, scene.now + pause);
+        send(Scheduled{});
+    }
+    send(Exited{{.signal = 9}});
+    EXPECT_EQ(task.status().exit_status, 9);
+}
+
+TEST_F(RunningTask, ThatCheckpointsMayBeKilledAnyNumberOfTimes) {
+    for (int i = 1; i < 30; ++i) {
+        checkpoint_at(Seconds{i});
+        send(Exited{{.signal = 9}});
+        send(Scheduled{});
+    }
+    EXPECT_TRUE(task.is<Running>());
+}
+
+TEST_F(RunningTask, ThatCannotGoOnFromRestoredFilesStartsAfreshOnce) {
+    send(RolledBack{Effort{.elapsed = 60s}});
+    EXPECT_THAT(send(Exited{{.exit_code = 1}}).slots, slot_is(SlotChange::Kind::discard));
+    EXPECT_FALSE(task.progress()->has_checkpoint());
+    send(Scheduled{});
+    send(Exited{{.exit_code = 1}});
+    EXPECT_EQ(task.status().exit_status, 1);
+}
+
+TEST_F(RunningTask, ThatHasCheckpointedSinceItsFilesWereRestoredFailsByItself) {
+    send(RolledBack{Effort{.elapsed = 60s}});
+    checkpoint_at(70s);
+    send(Exited{{.exit_code = 1}});
+    EXPECT_EQ(task.status().exit_status, 1);
+}
+
+TEST_F(RunningTask, WhoseOutputIsLostBeforeItsUploadIsComputedAgainOnce) {
+    for (const bool is_first : {true, false}) {
+        send(Exited{{.finish_status = 0}});
+        send(OutputsSealed{std::vector<Output>{{"out", {5}, "md5"}}});
+        scene.project("a").file("out")->state = file_state::Failed{code::not_found};
+        advance();
+        EXPECT_EQ(task.has_work_left(), is_first);
+        advance();
+        send(Scheduled{});
+    }
+    EXPECT_EQ(task.status().exit_status, code::upload_failed);
 }
 
 TEST_F(RunningTask, ThatIsToldToQuitGoesBackToItsCheckpoint) {
@@ -173,11 +229,6 @@ TEST_F(RunningTask, ThatFinishesOnAFullDiskKeepsItsSlotAndCanStillBeAborted) {
     EXPECT_FALSE(scene.state.has_finished_task);
 }
 
-TEST_F(RunningTask, ThatCannotStartIsKeptAndTriedAMinuteLater) {
-    EXPECT_EQ(log_of(send(NotLaunched{"no room"})), "Cannot start task a_0: no room");
-    EXPECT_EQ(task.waiting()->postponed.until, scene.now + 1min);
-}
-
 TEST_F(RunningTask, IsAbortedPastItsMemoryUnlessItHasFinished) {
     EXPECT_FALSE(measure({.memory = gibibytes(2), .has_finish_file = true}).stops_process);
     EXPECT_TRUE(measure({.memory = gibibytes(2)}).stops_process);
@@ -252,7 +303,13 @@ TEST(AfterARestart, ASlotBelongsToTheTaskThatItsRecordNames) {
     Scenario scene = Scenario{}.cpu_tasks("a", 2);
     scene.task("a_0").waiting()->progress = Progress{.slot = 3};
     const std::array<FoundSlot, 1> slots{
-        {{{Scenario::url("a"), "a_1"}, {.slot = 3, .checkpoint = {.elapsed = 9s}}}}};
+        {{{Scenario::url("a"), "a_1"}, {.slot = 3, .checkpoint = {.elapsed = 9s}}, "key"}}};
+    // Another project's app could have written the record.
+    scene.project("a").account.authenticator = "other key";
+    adopt_slots(scene.state, slots);
+    EXPECT_TRUE(scene.task("a_1").is_unstarted());
+
+    scene.project("a").account.authenticator = "key";
     adopt_slots(scene.state, slots);
     EXPECT_TRUE(scene.task("a_0").is_unstarted());
     EXPECT_EQ(scene.task("a_1").progress()->current.elapsed, 9s);

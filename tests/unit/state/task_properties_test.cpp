@@ -125,37 +125,45 @@ private:
         hung.strike = pick(2) == 0 ? Strike::hang : Strike::lost_gpu;
         Exited on_bad_disk = exit_with({.exit_code = 1});
         on_bad_disk.is_disk_faulty = true;
-        const std::vector<TaskEvent> events{FilesArrived{},
-                                            FileLost{},
-                                            Scheduled{next_slot_++},
-                                            Launched{assignment_},
-                                            NotLaunched{"no room"},
-                                            Worked{.run = &run_, .time = 2h, .rec_half_life = 1h},
-                                            StatusReceived{{1s, Seconds{pick(9)}, 0.5}, true},
-                                            Measured{.memory = {pick(2)}},
-                                            exit_with({}),
-                                            exit_with({.exit_code = 1}),
-                                            exit_with({.signal = 11}),
-                                            exit_with({.signal = 9}),
-                                            exit_with({.told_to_quit = true}),
-                                            hung,
-                                            on_bad_disk,
-                                            FoundFinished{},
-                                            GpuChecked{},
-                                            OutputsSealed{failure("absent")},
-                                            OutputsSealed{std::vector<Output>{{name + "_out"}}},
-                                            OutputsSealed{.is_disk_faulty = true},
-                                            FilesSent{},
-                                            Aborted{{203, "aborted"}},
-                                            Stranded{{200, "late"}},
-                                            Suspended{pick(2) == 0}};
+        const std::vector<TaskEvent> events{
+            FilesArrived{},
+            FileLost{},
+            Scheduled{next_slot_++},
+            Launched{assignment_},
+            RolledBack{Effort{}},
+            OutputsSealed{.outputs = failure("cannot read"), .has_io_error = true},
+            exit_with({.start_error = "no process", .lacks_resources = true}),
+            NotLaunched{"no room"},
+            Worked{.run = &run_, .time = 2h, .rec_half_life = 1h},
+            StatusReceived{{1s, Seconds{pick(9)}, 0.5}, true},
+            Measured{.memory = {pick(2)}},
+            exit_with({}),
+            exit_with({.exit_code = 1}),
+            exit_with({.signal = 11}),
+            exit_with({.signal = 9}),
+            exit_with({.told_to_quit = true}),
+            hung,
+            on_bad_disk,
+            FoundFinished{},
+            GpuChecked{},
+            OutputsSealed{failure("absent")},
+            OutputsSealed{std::vector<Output>{{name + "_out"}}},
+            OutputsSealed{.is_disk_faulty = true},
+            FilesSent{},
+            Aborted{{203, "aborted"}},
+            Stranded{{200, "late"}},
+            Suspended{pick(2) == 0}};
         return events[pick(static_cast<int>(events.size()))];
     }
 
     FileEvent any_file_event() {
-        const std::vector<FileEvent> events{file_event::Interrupted{},   file_event::Rejected{-119},
-                                            file_event::Refused{{-128}}, file_event::Retried{},
-                                            file_event::Abandoned{},     file_event::Released{}};
+        const std::vector<FileEvent> events{
+            file_event::TryFailed{},
+            file_event::TryFailed{.facts = {.is_denied = true, .has_answer = true}, .code = -119},
+            file_event::Refused{{-128}},
+            file_event::Retried{},
+            file_event::Abandoned{},
+            file_event::Released{}};
         return events[pick(static_cast<int>(events.size()))];
     }
 

@@ -31,6 +31,7 @@ std::map<std::string, TaskEvent> events(const Run& run) {
     return {{"FilesArrived", FilesArrived{}},
             {"FileLost", FileLost{}},
             {"Scheduled", Scheduled{}},
+            {"RolledBack", RolledBack{}},
             {"Launched", Launched{}},
             {"NotLaunched", NotLaunched{"no room"}},
             {"Worked", Worked{.run = &run, .time = 1s, .rec_half_life = 1h}},
@@ -40,6 +41,7 @@ std::map<std::string, TaskEvent> events(const Run& run) {
             {"FoundFinished", FoundFinished{}},
             {"GpuChecked", GpuChecked{}},
             {"OutputsSealed", OutputsSealed{}},
+            {"OutputLost", OutputLost{}},
             {"FilesSent", FilesSent{}},
             {"Acknowledged", Acknowledged{}},
             {"Aborted", Aborted{{203, "aborted"}}},
@@ -98,8 +100,9 @@ TEST(TaskTable, FromReady) {
 
 TEST(TaskTable, FromRunning) {
     EXPECT_THAT(rows_of("Running"),
-                UnorderedElementsAre("Launched", "NotLaunched -> Ready", "Worked", "StatusReceived",
-                                     "Measured", "Aborted", "Exited -> Finishing", "Suspended"));
+                UnorderedElementsAre("RolledBack", "Launched", "NotLaunched -> Ready", "Worked",
+                                     "StatusReceived", "Measured", "Aborted", "Exited -> Finishing",
+                                     "Suspended"));
 }
 
 TEST(TaskTable, FromCheckingGpu) {
@@ -114,9 +117,10 @@ TEST(TaskTable, FromFinishing) {
 }
 
 TEST(TaskTable, FromUploading) {
-    EXPECT_THAT(rows_of("Uploading"),
-                UnorderedElementsAre("FilesSent -> ReadyToReport", "Aborted -> ReadyToReport",
-                                     "Stranded -> ReadyToReport", "Suspended"));
+    EXPECT_THAT(
+        rows_of("Uploading"),
+        UnorderedElementsAre("FilesSent -> ReadyToReport", "OutputLost -> Downloading",
+                             "Aborted -> ReadyToReport", "Stranded -> ReadyToReport", "Suspended"));
 }
 
 TEST(TaskTable, FromReadyToReport) {
