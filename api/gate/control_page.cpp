@@ -7,7 +7,8 @@ namespace divvy::gate {
 void sweep_dead_workers(ControlPage& page, int page_file, int own) {
     for (int index = 0; index < worker_count(page); ++index) {
         Worker& worker = page.workers[index];
-        const bool is_blank = !worker.is_busy && worker.waiting_since == 0;
+        const bool is_blank =
+            !worker.is_busy && worker.waiting_since == 0 && worker.oldest_since == 0;
         const int claim = index == own || is_blank ? -1 : claim_worker(page_file, index);
         if (claim < 0) continue;
         worker.clear();

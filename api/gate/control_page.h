@@ -1,4 +1,7 @@
-// The memory that the client shares with the gate in every app on one GPU.
+// The memory that the client shares with the gates. All tasks on a GPU have one such page in
+// common, where they keep their budgets and take turns. Each also has one of its own, for what it
+// reports, so that no app can speak for another. A task that has left the common page uses that for
+// both.
 //
 // Any process may die or be stopped at any moment, so nothing here is guarded by a lock.
 #pragma once
@@ -20,12 +23,13 @@ struct Lane {
     std::atomic<Nanoseconds> paid_until;     // no launch may go before this
     std::atomic<Nanoseconds> charged_until;  // all use before this has been charged
     std::atomic<Nanoseconds> vacated_at;     // when one of its processes last ran out of work
-    std::atomic<Nanoseconds> busy_total;     // how long the lane has had work on the device
 };
 
 // One task's entry.
 struct Seat {
     std::atomic<int> lane;  // set by the client
+
+    // The rest is kept in the task's own page.
     std::atomic<bool> has_reported_in;
     std::atomic<bool> proved_time_gate;
     std::atomic<bool> proved_confinement;
@@ -33,6 +37,10 @@ struct Seat {
     std::atomic<bool> escaped_device;       // some ran on another GPU
     std::atomic<bool> lost_device;
     std::atomic<Nanoseconds> longest_kernel;
+    std::atomic<Nanoseconds> busy_total;  // the use of the device that it has charged to its lane
+    // How often its budget or another process has held a launch back, and how often neither has.
+    std::atomic<std::uint32_t> holds;
+    std::atomic<std::uint32_t> launches;
 };
 
 // One process. It holds a claim on its entry, which the system drops when it dies.
@@ -50,7 +58,8 @@ struct alignas(64) Worker {
     // When its work should end, if it will launch no more before then; otherwise 0.
     std::atomic<Nanoseconds> drains_at;
 
-    std::atomic<Nanoseconds> oldest_since;   // the latest start of its oldest launch, or 0
+    // In the task's own page: the latest start of its oldest launch, or 0.
+    std::atomic<Nanoseconds> oldest_since;
     std::atomic<Nanoseconds> waiting_since;  // 0 unless another process is in its way
 
     void clear() {
@@ -60,7 +69,7 @@ struct alignas(64) Worker {
 };
 
 struct ControlPage {
-    static constexpr std::uint32_t current_layout = 3;
+    static constexpr std::uint32_t current_layout = 4;
 
     std::uint32_t layout;
 
@@ -71,7 +80,10 @@ struct ControlPage {
     std::atomic<bool> times_batches;
     std::atomic<Nanoseconds> longest_backlog;  // 0 where the desktop sets no bound
 
-    // How long kernels took, and how long they take at their fastest.
+    // In a task's own page, set by the client or by a gate that finds the common one damaged.
+    std::atomic<bool> is_alone;
+
+    // In a task's own page: how long kernels took, and how long they take at their fastest.
     std::atomic<Nanoseconds> judged_total;
     std::atomic<Nanoseconds> fastest_total;
 

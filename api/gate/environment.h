@@ -24,6 +24,7 @@ inline constexpr const char* mps_folder = "DIVVY_GATE_MPS_FOLDER";
 
 inline constexpr const char* library = "DIVVY_GATE_LIBRARY";  // its path, for Divvy's API
 inline constexpr const char* page = "DIVVY_GATE_PAGE";
+inline constexpr const char* own_page = "DIVVY_GATE_OWN_PAGE";
 inline constexpr const char* keeper = "DIVVY_GATE_KEEPER";  // see sockets.h
 inline constexpr const char* seat = "DIVVY_GATE_SEAT";
 // Set for a task that has hung before, so that a long batch is not taken for one kernel again.

@@ -67,9 +67,12 @@ void Inheritance::add(std::string_view name, std::string_view value, bool is_lis
 void Inheritance::remember(char* const* variables) {
     const char* const path = value_in(variables, variable::library);
     if (path == nullptr || std::strchr(path, '/') == nullptr) return;
+    // In the sandbox, a driver may be unable to write where it would without these two.
+    const bool is_sandboxed = value_in(variables, variable::keeper) != nullptr;
     for (const char* setting : settings_in(variables)) {
         const std::string_view name{setting, std::strcspn(setting, "=")};
-        const bool is_ours = name.starts_with("DIVVY_GATE_") || name == "HSA_CU_MASK";
+        const bool is_ours = name.starts_with("DIVVY_GATE_") || name == "HSA_CU_MASK" ||
+                             (is_sandboxed && (name == "HOME" || name == "TMPDIR"));
         if (is_ours && setting[name.size()] == '=') add(name, setting + name.size() + 1, false);
     }
     add("OPENCL_LAYERS", path, true);

@@ -22,7 +22,8 @@ inline sockaddr_un frame_socket_address(int client_port) {
     return address;
 }
 
-inline constexpr std::array page_variables{variable::page, variable::frame_page};
+inline constexpr std::array page_variables{variable::page, variable::own_page,
+                                           variable::frame_page};
 
 // Where a gate in the sandbox gets a page. Its path leads through /proc into the client, which
 // Landlock forbids, so the task's keeper opens it. `keeper` is the value of that variable.

@@ -96,11 +96,16 @@ VirtualGpu& VirtualGpu::run_kernels(App& app, int count) {
 
 VirtualGpu& VirtualGpu::start_counting() {
     counting_since_ = clock_.now();
-    for (int lane = 0; lane < max_seats; ++lane)
-        busy_before_.at(lane) = page_->lanes.at(lane).busy_total;
+    for (int lane = 0; lane < max_seats; ++lane) busy_before_.at(lane) = busy_total(lane);
     frames_ = frames_on_time_ = 0;
     device_.longest_collision = 0;
     return *this;
+}
+
+Nanoseconds VirtualGpu::busy_total(int lane) const {
+    Nanoseconds total = 0;
+    for (const Seat& seat : page_->seats) total += seat.lane == lane ? seat.busy_total.load() : 0;
+    return total;
 }
 
 Shares VirtualGpu::shares(int lane) const {
@@ -110,7 +115,7 @@ Shares VirtualGpu::shares(int lane) const {
             used += covered(app.driver().kernels(), counting_since_, clock_.now());
     }
     const auto elapsed = static_cast<double>(clock_.now() - counting_since_);
-    const Nanoseconds shown = page_->lanes.at(lane).busy_total - busy_before_.at(lane);
+    const Nanoseconds shown = busy_total(lane) - busy_before_.at(lane);
     return {static_cast<double>(used) / elapsed, static_cast<double>(shown) / elapsed};
 }
 

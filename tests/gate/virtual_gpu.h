@@ -70,6 +70,8 @@ public:
     Shares shares(int lane = 0) const;
 
 private:
+    Nanoseconds busy_total(int lane) const;
+
     VirtualClock clock_;
     Device device_;
     Starts starts_;

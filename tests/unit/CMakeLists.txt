@@ -58,9 +58,11 @@ if(NOT WIN32)
     target_sources(divvy-unit-tests PRIVATE
         demo_sciences_test.cpp
         desktop_senses_test.cpp
+        gpu_control_test.cpp
         launch_sizes_test.cpp
         plan/histories.cpp
         plan/plan_properties_test.cpp
+        sandbox_test.cpp
         state/task_properties_test.cpp)
     target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app rapidcheck)
 endif()

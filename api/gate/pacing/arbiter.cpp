@@ -19,6 +19,12 @@ constexpr Nanoseconds longest_pause = 10 * millisecond;
 constexpr Nanoseconds sweep_interval = 100 * millisecond;
 constexpr Nanoseconds unknown_time = std::numeric_limits<Nanoseconds>::max();
 
+// A renderer claims the GPU for a second or two at most, and anyone may write to its page.
+bool is_drawing(const Renderer& renderer, Nanoseconds now) {
+    const Nanoseconds until = renderer.needed_until;
+    return now < until && until < now + 10 * second;
+}
+
 Nanoseconds room_between_frames(const Renderer& renderer) {
     return (renderer.needed_from - renderer.frame_done_at) * 4 / 5;
 }
@@ -28,10 +34,33 @@ Nanoseconds room_between_frames(const Renderer& renderer) {
 void Arbiter::attach(const Clock& clock, const Place& place) {
     clock_ = &clock;
     place_ = place;
+    page_ = place.page;
+    enter(own_page());
+    enter(page());
+}
+
+void Arbiter::enter(ControlPage& page) const {
+    Worker& entry = page.workers[place_.worker];
+    entry.clear();
+    entry.pid = process_id();
+    entry.seat = place_.seat;
+    update(page.worker_count, [&](int count) { return std::max(count, place_.worker + 1); });
+}
+
+// Only this process writes its entry, so a change to that is another app's doing.
+void Arbiter::leave_damaged_page(Nanoseconds now) {
+    if (&page() == &own_page()) return;
+    const bool is_intact = worker().seat == place_.seat && page().worker_count > place_.worker &&
+                           worker().first_unit == footprint_.first_unit &&
+                           worker().unit_count == footprint_.unit_count;
+    if (is_intact && !own_page().is_alone) return;
+    own_page().is_alone = true;
     worker().clear();
-    worker().pid = process_id();
-    worker().seat = place.seat;
-    update(page().worker_count, [&](int count) { return std::max(count, place.worker + 1); });
+    page_ = place_.own_page;
+    place_.page_file = place_.own_page_file;
+    set_footprint(footprint_);
+    worker().seen_at = worker().counted_from = worker().counted_until = now;
+    worker().is_busy = report().oldest_since != 0;
 }
 
 void Arbiter::set_footprint(Footprint footprint) {
@@ -41,6 +70,7 @@ void Arbiter::set_footprint(Footprint footprint) {
 }
 
 void Arbiter::review(Nanoseconds now) {
+    leave_damaged_page(now);
     const bool has_budget =
         lane().time < whole_time || footprint_.unit_count > footprint_.planned_count;
     const bool serves_desktop =
@@ -52,7 +82,7 @@ void Arbiter::review(Nanoseconds now) {
 }
 
 bool Arbiter::has_renderer(Nanoseconds now) const {
-    const auto is_active = [&](const Renderer& renderer) { return now < renderer.needed_until; };
+    const auto is_active = [&](const Renderer& renderer) { return is_drawing(renderer, now); };
     return place_.frames != nullptr && page().follows_frames &&
            std::ranges::any_of(place_.frames->renderers, is_active);
 }
@@ -66,6 +96,18 @@ void Arbiter::forfeit_idle_credit(Nanoseconds now) {
 }
 
 Hold Arbiter::ask(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now) {
+    return counted(decide(expected, ahead, now));
+}
+
+// The client sees by these counts whether the page holds the task up for longer than it should.
+Hold Arbiter::counted(Hold hold) const {
+    const bool is_for_frames = place_.frames != nullptr && hold.bell == &place_.frames->frame_done;
+    (hold && !is_for_frames ? seat().holds : seat().launches)
+        .fetch_add(1, std::memory_order_relaxed);
+    return hold;
+}
+
+Hold Arbiter::decide(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now) {
     // A turn may overdraw the budget, as that is paid off during the next process's turn.
     const bool is_in_turn = now - turn_began_ < quantum && has_waiting_rival(now);
     const Nanoseconds tolerated = is_in_turn ? quantum : worker().is_busy ? burst_debt : 0;
@@ -115,7 +157,7 @@ void Arbiter::charge(Nanoseconds until, Nanoseconds now, bool makes_debt) {
 // A process that could not be confined pays for the extra units in time.
 void Arbiter::pay_for(Nanoseconds used, Nanoseconds until, bool makes_debt) {
     const Nanoseconds busy = scaled(used, footprint_.unit_count, footprint_.planned_count);
-    lane().busy_total += busy;
+    seat().busy_total += busy;
     const Nanoseconds oldest_credit = until - used - most_credit - waited_;
     const Nanoseconds was_paid_until = update(lane().paid_until, [&](Nanoseconds paid) {
         return makes_debt ? paid_after_use(paid, busy, lane().time, oldest_credit)
@@ -143,7 +185,7 @@ Nanoseconds Arbiter::longest_launch(Nanoseconds now) const {
     Nanoseconds longest = page().longest_backlog;
     if (!has_renderer(now)) return longest;
     for (const Renderer& renderer : place_.frames->renderers) {
-        if (now >= renderer.needed_until) continue;
+        if (!is_drawing(renderer, now)) continue;
         const Nanoseconds room = std::max(room_between_frames(renderer), millisecond);
         longest = longest > 0 ? std::min(longest, room) : room;
     }
@@ -152,7 +194,7 @@ Nanoseconds Arbiter::longest_launch(Nanoseconds now) const {
 
 Hold Arbiter::hold_between_launches(Nanoseconds now) const {
     const Nanoseconds debt = lane().paid_until - now;
-    return debt > 0 ? Hold{std::min(debt, longest_pause)} : hold_for_frames(0, 0, now);
+    return counted(debt > 0 ? Hold{std::min(debt, longest_pause)} : hold_for_frames(0, 0, now));
 }
 
 std::span<const Worker> Arbiter::workers() const {
@@ -167,7 +209,7 @@ Hold Arbiter::hold_for_frames(Nanoseconds expected, Nanoseconds ahead, Nanosecon
         const Nanoseconds from = renderer.needed_from;
         const Nanoseconds until = renderer.needed_until;
         const Nanoseconds done_at = renderer.frame_done_at;
-        if (now >= until || now + ahead + expected <= from) continue;
+        if (!is_drawing(renderer, now) || now + ahead + expected <= from) continue;
         const bool never_fits = expected > room_between_frames(renderer);
         if (now < from && never_fits && ahead == 0 && last_launch_ < done_at) continue;
         return {std::min(until - now, longest_pause), &place_.frames->frame_done, heard};

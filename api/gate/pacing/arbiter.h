@@ -17,6 +17,9 @@ struct Place {
     int page_file = 0;
     int seat = 0;
     int worker = 0;
+    // The task's own page, where it has the same seat and entry.
+    ControlPage* own_page = page;
+    int own_page_file = page_file;
 };
 
 // The units that the process really computes on, and how many it was meant to have.
@@ -44,9 +47,13 @@ public:
     void attach(const Clock& clock, const Place& place);
     void set_footprint(Footprint footprint);
 
-    ControlPage& page() const { return *place_.page; }
-    Seat& seat() const { return page().seats[place_.seat]; }
+    ControlPage& page() const { return *page_.load(std::memory_order_relaxed); }
     Worker& worker() const { return page().workers[place_.worker]; }
+
+    // Where the process reports to the client.
+    ControlPage& own_page() const { return *place_.own_page; }
+    Seat& seat() const { return own_page().seats[place_.seat]; }
+    Worker& report() const { return own_page().workers[place_.worker]; }
 
     // Whether there was anything to enforce at the last review.
     bool is_limited() const { return is_limited_.load(std::memory_order_relaxed); }
@@ -79,6 +86,10 @@ public:
     Hold hold_between_launches(Nanoseconds now) const;
 
 private:
+    void enter(ControlPage& page) const;
+    void leave_damaged_page(Nanoseconds now);
+    Hold decide(Nanoseconds expected, Nanoseconds ahead, Nanoseconds now);
+    Hold counted(Hold hold) const;
     int lane_index() const { return lane_of(page(), place_.seat); }
     Lane& lane() const { return page().lanes[lane_index()]; }
     std::span<const Worker> workers() const;
@@ -94,6 +105,7 @@ private:
 
     const Clock* clock_ = nullptr;
     Place place_;
+    std::atomic<ControlPage*> page_ = nullptr;
     Footprint footprint_;
     std::atomic<bool> is_limited_ = false;
     bool follows_another_ = false;

@@ -14,9 +14,12 @@ inline constexpr std::int64_t whole_time = 1'000'000;
 // An idle lane saves up this much, which covers an app's pauses between kernels.
 inline constexpr Nanoseconds idle_credit = 250 * millisecond;
 
-// `duration` times `numerator` over `denominator`, up to a bound that no sum of two can overflow.
+// No sum of two such durations overflows.
+inline constexpr Nanoseconds longest_span = 100'000'000 * second;
+
+// `duration` times `numerator` over `denominator`, up to that bound.
 inline Nanoseconds scaled(Nanoseconds duration, std::int64_t numerator, std::int64_t denominator) {
-    constexpr double longest = 1e17;
+    constexpr double longest = longest_span;
     const double ratio = static_cast<double>(numerator) /
                          static_cast<double>(std::max<std::int64_t>(denominator, 1));
     return static_cast<Nanoseconds>(
@@ -40,7 +43,8 @@ inline Nanoseconds paid_after_change(Nanoseconds paid_until, std::int64_t old_ti
                                      std::int64_t new_time, Nanoseconds now) {
     if (old_time == new_time) return paid_until;
     if (old_time <= 0 || old_time >= whole_time) return now;
-    const Nanoseconds debt = paid_until - now;
+    // An app may have written any figure there.
+    const Nanoseconds debt = std::clamp(paid_until, now - longest_span, now + longest_span) - now;
     return now + std::max(scaled(debt, old_time, new_time), std::min<Nanoseconds>(debt, 0));
 }
 

@@ -301,6 +301,7 @@ void Pacer::yield() {
     const std::scoped_lock lock{mutex_};
     arbiter_.end_turn();
     for (Nanoseconds now = clock_->now(); arbiter_.page().enforcing; now = clock_->now()) {
+        arbiter_.review(now);
         meter_.charge(now, now);
         const Hold hold = arbiter_.hold_between_launches(now);
         if (!hold) break;

@@ -115,7 +115,7 @@ void Pacer::drain() {
 // BOINC's library exits from a signal handler, perhaps with the lock held, so none is taken. Work
 // in flight gets a moment to end: under MPS, a process that dies with some harms the others.
 void Pacer::close() {
-    if (arbiter_.worker().pid != process_id() || other_threads_are_killed()) return;
+    if (arbiter_.report().pid != process_id() || other_threads_are_killed()) return;
     const Nanoseconds deadline = clock_->now() + second;
     watcher_.hurry();
     while (arbiter_.worker().is_busy && clock_->now() < deadline) clock_->nap(millisecond);

@@ -41,6 +41,7 @@ struct Attachment {
     bool is_attached = false;
     bool is_in_child = false;  // the pacer is a copy of the parent's
     int page_file = 0;
+    int own_page_file = 0;
 };
 
 Attachment& attachment() {
@@ -52,25 +53,51 @@ Attachment& attachment() {
 // afresh at its first call to a driver, which most children never make.
 void detach_in_child() {
     Attachment& own = attachment();
-    if (own.was_tried && own.is_attached) close_page(own.page_file);
+    if (own.was_tried && own.is_attached) {
+        close_page(own.page_file);
+        if (own.own_page_file != own.page_file) close_page(own.own_page_file);
+    }
     new (&own) Attachment{.is_in_child = true};
     is_watcher() = false;
+}
+
+ControlPage* control_page_in(int file) {
+    auto* const page = static_cast<ControlPage*>(map_page(file, sizeof(ControlPage)));
+    return page != nullptr && page->layout == ControlPage::current_layout ? page : nullptr;
+}
+
+// The first entry that is free in both pages, or -1.
+int claim_entry(int page_file, int own_page_file) {
+    for (int index = 0; index < max_workers; ++index) {
+        const int claim = claim_worker(page_file, index);
+        if (claim < 0) continue;
+        if (own_page_file == page_file || claim_worker(own_page_file, index) >= 0) return index;
+        drop_claim(page_file, claim);
+    }
+    return -1;
 }
 
 // Its page is null if the process is no task's.
 Place find_place() {
     const int frame_file = open_page(std::getenv(variable::frame_page));
     Place place{.frames = static_cast<FramePage*>(map_page(frame_file, sizeof(FramePage))),
-                .page_file = open_page(std::getenv(variable::page)),
-                .seat = number_from_environment(variable::seat)};
+                .seat = number_from_environment(variable::seat),
+                .own_page_file = open_page(std::getenv(variable::own_page))};
     close_page(frame_file);
+    place.own_page = control_page_in(place.own_page_file);
+    if (place.own_page == nullptr || place.seat < 0 || place.seat >= max_seats) return {};
 
-    auto* const page = static_cast<ControlPage*>(map_page(place.page_file, sizeof(ControlPage)));
-    if (page == nullptr || page->layout != ControlPage::current_layout) return place;
-    if (place.seat < 0 || place.seat >= max_seats) return place;
-    while (place.worker < max_workers && claim_worker(place.page_file, place.worker) < 0)
-        ++place.worker;
-    if (place.worker < max_workers) place.page = page;
+    place.page_file = place.own_page->is_alone ? -1 : open_page(std::getenv(variable::page));
+    place.page = control_page_in(place.page_file);
+    place.worker = place.page == nullptr ? -1 : claim_entry(place.page_file, place.own_page_file);
+    if (place.worker >= 0) return place;
+
+    // Another app has damaged the common page, or holds all of its entries.
+    close_page(place.page_file);
+    place.own_page->is_alone = true;
+    place.page_file = place.own_page_file;
+    place.worker = claim_entry(place.page_file, place.own_page_file);
+    place.page = place.worker < 0 ? nullptr : place.own_page;
     return place;
 }
 
@@ -79,6 +106,7 @@ bool attach_pacer() {
     const Place place = find_place();
     if (place.page == nullptr) return false;
     attachment().page_file = place.page_file;
+    attachment().own_page_file = place.own_page_file;
     attachment().is_in_child ? void(new (&only_pacer()) Pacer)
                              : run_in_forked_children(detach_in_child);
     const int planned = std::max(1, number_from_environment(variable::unit_count));

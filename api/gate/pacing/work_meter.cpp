@@ -185,7 +185,7 @@ bool WorkMeter::pause(Nanoseconds now) {
     if (is_idle() || paused_at_ != 0) return false;
     charge(now, now);
     paused_at_ = now;
-    arbiter_->worker().oldest_since = 0;
+    arbiter_->report().oldest_since = 0;
     arbiter_->vacate(now);
     return true;
 }
@@ -234,7 +234,7 @@ void WorkMeter::publish_age() {
     const Batch* const oldest = backlog_.oldest();
     const Nanoseconds allowed =
         oldest == nullptr ? 0 : scaled(oldest->longest, oldest->count - 1, oldest->count);
-    arbiter_->worker().oldest_since.store(oldest_since_ + allowed, std::memory_order_relaxed);
+    arbiter_->report().oldest_since.store(oldest_since_ + allowed, std::memory_order_relaxed);
 }
 
 // Work that was never seen in flight during the pause had ended before it.
@@ -256,13 +256,13 @@ void WorkMeter::note_outcome(const Batch& batch, const Durations::Timing& timing
     const Durations::Finding finding = durations_.learn(batch.mix, timing);
     if (finding.longest_kernel > seat.longest_kernel) seat.longest_kernel = finding.longest_kernel;
     if (finding.judged == 0) return;
-    arbiter_->page().judged_total += finding.judged;
-    arbiter_->page().fastest_total += finding.fastest;
+    arbiter_->own_page().judged_total += finding.judged;
+    arbiter_->own_page().fastest_total += finding.fastest;
 }
 
 void WorkMeter::vacate(Nanoseconds now) {
     paused_at_ = 0;
-    arbiter_->worker().oldest_since.store(0, std::memory_order_relaxed);
+    arbiter_->report().oldest_since.store(0, std::memory_order_relaxed);
     arbiter_->vacate(now);
 }
 

@@ -56,13 +56,21 @@ void Enforcer::release(const Placement& placement) {
 
 void Enforcer::follow(const Plan& plan) {
     for (const GpuPlan& gpu : plan.gpus) {
-        if (controls_.contains(gpu.gpu_id)) controls_.at(gpu.gpu_id).follow(gpu);
+        if (controls_.contains(gpu.gpu_id))
+            controls_.at(gpu.gpu_id).follow(gpu, renderers_.has_any());
     }
     renderers_.follow(plan);
 }
 
 void Enforcer::sample() {
-    for (auto& [id, control] : controls_) control.sample();
+    for (auto& [id, control] : controls_) {
+        control.sample();
+        if (!control.take_damage()) continue;
+        log_.info(fmt::format(
+            "An app has damaged the memory through which tasks take turns on GPU {}. Those that "
+            "run now go on without turns, each within its part of the limit",
+            id));
+    }
 }
 
 GateStatus Enforcer::status_of(const Placement& placement) const {
@@ -83,7 +91,8 @@ std::optional<Slowdown> Enforcer::take_slowdown(const std::string& gpu_id) {
 void Enforcer::prepare_to_kill(const Placement& placement) const {
     if (!mps_ || !placement.assignment || placement.assignment->mechanism != EnforceWith::mps)
         return;
-    for (const int pid : status_of(placement).busy_pids) mps_->terminate_client(pid);
+    for (const int pid : controls_.at(placement.assignment->gpu_id).pids_to_end(placement.task))
+        mps_->terminate_client(pid);
 }
 
 }  // namespace divvy

@@ -5,8 +5,21 @@
 
 #include "daemon/gpu/renderers.h"
 #include "gate/sockets.h"
+#include "host/process/process_table.h"
 
 namespace divvy {
+
+namespace {
+
+// As a renderer it could keep every other task off the GPU.
+bool is_an_app(const Descriptor& caller) {
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    return getsockopt(caller.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           ProcessTable::descends_from(peer.pid, own_process_id());
+}
+
+}  // namespace
 
 class Renderers::RendererListener {
 public:
@@ -25,6 +38,7 @@ private:
     void welcome() {
         while (Descriptor caller{
             accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)}) {
+            if (is_an_app(caller)) continue;
             int index = 0;
             while (callers_.contains(index)) ++index;
             if (index >= gate::max_renderers ||

@@ -26,6 +26,7 @@ public:
     void add_to(Environment& environment) const;
 
     void follow(const Plan& plan);
+    bool has_any() const { return !present_.empty(); }
 
 private:
     // Where renderers call, and are lent an entry of the page until they hang up.

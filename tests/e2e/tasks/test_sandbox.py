@@ -188,7 +188,7 @@ def test_all_else_stays_as_it_is(client, project, home, tmp_path, abi):
         "Path(f'/proc/self/task/{os.getpid()}/comm').write_text('cuda')",
         "open('/proc/self/fd/%d' % os.memfd_create('kernel'), 'w')",
         "open('/dev/stderr', 'a')",
-        "child = subprocess.Popen(['sleep', '9']); open(f'/proc/{child.pid}/environ'); child.kill()",
+        "own = subprocess.Popen(['sleep', '9']); open(f'/proc/{own.pid}/environ'); own.kill()",
         f"socket.create_connection(('127.0.0.1', {project.url.split(':')[2].split('/')[0]}))",
     ]
     check(client, project, allowed)

@@ -210,3 +210,15 @@ def test_boinccmd_shows_and_controls_tasks(client, project, boinccmd):
     assert "current mode: never" in boinccmd("--get_cc_status")
     boinccmd("--quit")
     assert client.process.wait(60) == 0
+
+
+def test_debians_link_to_an_empty_password_gives_way_to_a_random_one(client, tmp_path):
+    (tmp_path / "debians").write_text("\n")
+    (client.dir / "gui_rpc_auth.cfg").symlink_to(tmp_path / "debians")
+    client.start()
+
+    with Connection(client.port) as connection:
+        assert connection.log_in("") == "unauthorized"
+    assert (client.dir / "gui_rpc_auth.cfg").lstat().st_mode == 0o100640
+    assert (len(client.password), (tmp_path / "debians").read_text()) == (32, "\n")
+    client.rpc("<read_cc_config/>")
