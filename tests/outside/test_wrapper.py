@@ -18,7 +18,7 @@ JOB = """<job_desc>
 <task><application>/bin/sh</application><command_line>tools/first</command_line>
   <stdin_filename>in</stdin_filename><stdout_filename>answer.txt</stdout_filename></task>
 <task><application>worker</application><command_line>seconds=3</command_line>
-  <setenv>OCL_ICD_VENDORS=pocl.icd</setenv></task>
+  <setenv>OCL_ICD_VENDORS=pocl.icd</setenv><setenv>PATH=/usr/bin</setenv></task>
 <zip_output><zipfilename>out</zipfilename><filename>answer.*</filename></zip_output>
 </job_desc>
 """

@@ -2,6 +2,7 @@
 
 #include <fstream>
 
+#include "host/system/guarded_path.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "wire/records/crypto.h"
@@ -20,7 +21,7 @@ std::optional<TaskFailure> defect_in(const Download& download) {
     if (!size || (download.has_known_size && *size != file.size)) {
         return TaskFailure{code::wrong_size, "it has the wrong size"};
     }
-    std::ifstream stream{download.path, std::ios::binary};
+    std::ifstream stream = stream_of_file(download.path);
     const std::string md5 = md5_hex(stream);
     if (!stream.eof()) return TaskFailure{0, "it cannot be read"};
     if (file.signature_required && file.signature.empty()) {

@@ -1,10 +1,13 @@
 #include "daemon/projects/transfers.h"
 
 #include <algorithm>
+#include <memory>
 
 #include "daemon/core/clock.h"
 #include "host/system/files.h"
+#include "host/system/guarded_path.h"
 #include "model/base/boinc_codes.h"
+#include "model/base/text.h"
 #include "state/lifecycle.h"
 #include "state/rules/traffic.h"
 #include "wire/server/upload.h"
@@ -112,9 +115,14 @@ void Transfers::request(const Project& project, const File& file, Direction dire
                         HttpRequest request, Continuation then) {
     const FileId key{project.url, file.name};
     const Path target = request.target;
-    const auto done = [this, key, direction, target,
-                       then = std::move(then)](const HttpResponse& response) {
+    Path& path = target.empty() ? request.body_file : request.target;
+    const auto guarded = std::make_shared<GuardedPath>(
+        path, target.empty() ? GuardedPath::For::reading : GuardedPath::For::writing);
+    const auto done = [this, key, direction, target, guarded, path,
+                       then = std::move(then)](HttpResponse response) {
         active_.erase(key);
+        if (!path.empty())
+            response.error = replace_all(response.error, guarded->path().string(), path.string());
         const Traffic& traffic = response.traffic;
         record_bandwidth(store_.edit(Change::measurement).bandwidth, direction,
                          direction == Direction::upload ? traffic.up : traffic.down,
@@ -135,6 +143,7 @@ void Transfers::request(const Project& project, const File& file, Direction dire
                   .offset = offset,
                   .is_retry = file.backoff().failures > 0,
                   .size = target.empty() ? Bytes{} : download_of(project, file).room()};
+    path = guarded->path();
     active.request = http_.start(std::move(request), done);
     active_[key] = active;
 }

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "host/app/slot.h"
+#include "host/system/guarded_path.h"
 #include "state/file_transitions.h"
 #include "wire/records/crypto.h"
 
@@ -32,13 +33,13 @@ EarlyUploads::Outcome EarlyUploads::follow(const Project& project, const Task& t
 
 void EarlyUploads::hash(const Project& project, const File& file) {
     const Path path = store_.dir().project(project.url) / file.name;
-    const std::optional<Bytes> size = size_of_file(path);
+    const std::optional<Bytes> size = size_to_read(path);
     if (!size || (file.max_size > Bytes{} && *size > file.max_size)) return;
     if (!hashing_.insert(path).second) return;
     loop_.in_background(
         [path] {
             flush_to_disk(path);
-            std::ifstream stream{path, std::ios::binary};
+            std::ifstream stream = stream_of_file(path);
             return md5_hex(stream);
         },
         [this, path, size, id = FileId{project.url, file.name}](const std::string& md5) {

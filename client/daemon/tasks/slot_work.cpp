@@ -5,6 +5,7 @@
 #include <set>
 
 #include "daemon/core/slot_files.h"
+#include "host/system/guarded_path.h"
 #include "model/base/boinc_codes.h"
 #include "state/task_transitions.h"
 #include "wire/records/crypto.h"
@@ -28,7 +29,7 @@ const Path& source_of(const Output& output) {
 
 Result<> check_output(const Output& output) {
     const File& file = output.file;
-    const std::optional<Bytes> size = size_of_file(source_of(output));
+    const std::optional<Bytes> size = size_to_read(source_of(output));
     if (!size) return failure("output file {} is absent (error {})", file.name, code::not_found);
     if (file.max_size.count > 0 && *size > file.max_size) {
         return failure("output file {} has {} bytes, more than the limit of {} (error {})",
@@ -42,12 +43,16 @@ Result<> check_output(const Output& output) {
 Result<task_event::Output> seal(const Output& output) {
     const Path& source = source_of(output);
     const Path& next = output.file.gzip_when_done ? output.unpacked : output.path;
-    Result<> done = source == next ? Result<>{} : move_file(source, next);
+    // A link would no longer lead to its file from another folder.
+    std::error_code error;
+    Result<> done = source == next              ? Result<>{}
+                    : is_symlink(source, error) ? copy_whole(source, next)
+                                                : move_file(source, next);
     if (done && output.file.gzip_when_done) done = gzip(output.unpacked, output.path);
     if (done) done = flush_to_disk(output.path);
     if (done) done = flush_to_disk(output.path.parent_path());
     if (!done) return error_of(done);
-    std::ifstream stream{output.path, std::ios::binary};
+    std::ifstream stream = stream_of_file(output.path);
     const std::string md5 = md5_hex(stream);
     if (!stream.eof()) return failure("cannot read {}", output.path.string());
     return task_event::Output{output.file.name, size_of_file(output.path).value_or(Bytes{}), md5};
@@ -55,7 +60,7 @@ Result<task_event::Output> seal(const Output& output) {
 
 task_event::OutputsSealed seal_all(std::vector<Output> outputs) {
     std::erase_if(outputs, [](const Output& output) {
-        return output.is_optional && !path_exists(source_of(output));
+        return output.is_optional && !size_to_read(source_of(output));
     });
     for (const Output& output : outputs) {
         if (const Result<> sound = check_output(output); !sound) return {error_of(sound)};

@@ -157,7 +157,7 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
     const Descriptor slots{open("..", O_RDONLY | O_CLOEXEC)};
     flock(slots.get(), LOCK_SH);
 
-    const std::optional<RunMark> mark = read_run_mark(".");
+    const std::optional<RunMark> mark = read_run_mark(sandbox ? sandbox->slot : ".");
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     if (!channels) {

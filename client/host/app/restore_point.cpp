@@ -4,6 +4,7 @@
 #include <sstream>
 #include <thread>
 
+#include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -46,13 +47,15 @@ Result<> put_back(const TaskFile& file, const Path& path) {
     std::error_code error;
     if (file.kind == TaskFile::Kind::folder) return make_folder(path);
     if (file.kind == TaskFile::Kind::link) {
-        fs::create_symlink(*file.content, path, error);
+        fs::create_symlink(*file.content, GuardedPath{path, GuardedPath::For::naming}.path(),
+                           error);
         return error ? failure("cannot write {}: {}", path.string(), error.message()) : Result<>{};
     }
     return write_file(path, *file.content).map([&] {
-        fs::last_write_time(path, fs::file_time_type{fs::file_time_type::duration{file.modified}},
-                            error);
-        fs::permissions(path, static_cast<fs::perms>(file.mode), error);
+        const GuardedPath written{path, GuardedPath::For::reading};
+        fs::last_write_time(written.path(),
+                            fs::file_time_type{fs::file_time_type::duration{file.modified}}, error);
+        fs::permissions(written.path(), static_cast<fs::perms>(file.mode), error);
     });
 }
 

@@ -2,9 +2,11 @@
 
 #include <zlib.h>
 #include <fstream>
+#include <span>
 #include <sstream>
 
 #include "host/app/slot.h"
+#include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -14,8 +16,8 @@ constexpr std::string_view run_mark_header = "divvy-run 1";
 
 // An absent file has "-".
 std::string checksum_of(const Path& path) {
-    if (!size_of_file(path)) return "- ";
-    std::ifstream in{path, std::ios::binary};
+    if (!size_to_read(path)) return "- ";
+    std::ifstream in = stream_of_file(path);
     std::vector<char> block(1 << 16);
     uLong crc = 0;
     std::streamsize size = 0;
@@ -48,8 +50,10 @@ std::optional<RunMark> read_run_mark(const Path& slot) {
     std::vector<std::string> fields;
     for (std::string field; std::getline(in, field, '\0');) fields.push_back(field);
     if (fields.size() < 2 || fields[0] != run_mark_header) return RunMark{{slot}};
-    return RunMark{{slot, {fields.begin() + 2, fields.end()}},
-                   parse_integer(fields[1]).value_or(0)};
+    RunMark mark{{slot}, parse_integer(fields[1]).value_or(0)};
+    for (const std::string& output : std::span{fields}.subspan(2))
+        mark.places.outputs.push_back(output.empty() ? Path{} : (slot / output).lexically_normal());
+    return mark;
 }
 
 void close_run(const std::optional<RunMark>& mark) {

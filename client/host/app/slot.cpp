@@ -87,6 +87,10 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
     };
 
     const AppVersion& version = *project.version_of(task);
+    // The app may have locked its own slot.
+    std::error_code ignored;
+    permissions(slot, std::filesystem::perms::owner_all, std::filesystem::perm_options::add,
+                ignored);
     Result<> placed = make_folder(slot);
     for (const FileRef& ref : version.files) {
         const File* const file = project.file(ref.file_name);

@@ -13,6 +13,8 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "host/system/guarded_path.h"
+
 namespace divvy {
 namespace {
 
@@ -24,14 +26,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
 
 // Returns an error number, or 0.
 int spawn(const ChildProcess::Launch& launch, int socket, pid_t& pid) {
+    const GuardedPath errors{launch.error_file.empty() ? "/dev/null" : launch.error_file,
+                             GuardedPath::For::writing};
+    if (!errors) return errno;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, socket, STDIN_FILENO);
     posix_spawn_file_actions_adddup2(&actions, socket, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(
-        &actions, STDERR_FILENO,
-        launch.error_file.empty() ? "/dev/null" : launch.error_file.c_str(),
-        O_WRONLY | O_CREAT | O_APPEND, 0666);
+    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errors.path().c_str(),
+                                     O_WRONLY | O_CREAT | O_APPEND, 0666);
     posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
     if (!launch.directory.empty()) {
         posix_spawn_file_actions_addchdir_np(&actions, launch.directory.c_str());

@@ -66,13 +66,6 @@ std::vector<Mount> parts_shown_by(const Path& path, std::span<const Mount> mount
 
 }  // namespace
 
-bool is_within(const Path& path, const Path& folder) {
-    const auto& inner = path.native();
-    const auto& outer = folder.native();
-    return !outer.empty() && inner.starts_with(outer) &&
-           (inner.size() == outer.size() || outer.back() == '/' || inner[outer.size()] == '/');
-}
-
 bool FileRules::is_shut(const Path& path) const {
     return is_within_any(path, shut);
 }

@@ -9,9 +9,6 @@
 
 namespace divvy {
 
-// Whether `path` is that folder or lies below it.
-bool is_within(const Path& path, const Path& folder);
-
 // Each entry stands for all that is below it. What is not named stays as it is.
 struct FileRules {
     std::vector<Path> shut;

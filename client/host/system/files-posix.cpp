@@ -12,16 +12,25 @@
 
 #include "host/system/data_dir.h"
 #include "host/system/file_calls.h"
+#include "host/system/guarded_path.h"
 
 namespace divvy {
 namespace {
 
+using For = GuardedPath::For;
+
+Descriptor open_guarded(const Path& path, int flags, Access access = Access::anyone_reads) {
+    const GuardedPath guarded{path, (flags & O_CREAT) != 0 ? For::writing : For::reading, access};
+    if (!guarded) return {};
+    return Descriptor{open(guarded.path().c_str(), flags | O_CLOEXEC,
+                           access == Access::owner_only ? 0600 : 0666)};
+}
+
 Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
                     Durability durability) {
-    const mode_t mode = access == Access::owner_only ? 0600 : 0666;
-    const Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | flags, mode)};
+    const Descriptor file = open_guarded(path, O_WRONLY | O_CREAT | flags, access);
     if (!file) return system_failure("write", path);
-    if (access == Access::owner_only) fchmod(file.get(), mode);
+    if (access == Access::owner_only) fchmod(file.get(), 0600);
     while (!text.empty()) {
         const ssize_t count = write(file.get(), text.data(), text.size());
         if (count < 0) return system_failure("write", path);
@@ -56,8 +65,8 @@ bool remove_entry(int parent, const char* name) {
 }  // namespace
 
 Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most) {
-    // Opening a pipe that an app left under a known name must not block.
-    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
+    // Opening a pipe must not block.
+    const Descriptor file = open_guarded(path, O_RDONLY | O_NONBLOCK);
     struct stat info {};
     if (!file || fstat(file.get(), &info) != 0) return system_failure("read", path);
     if (offset > 0) lseek(file.get(), offset, SEEK_SET);
@@ -79,15 +88,20 @@ Result<std::string> read_from(const Path& path, std::int64_t offset, Bytes most)
 
 void take_rights_of(const Path& old_path, const Path& path, Access access) {
     struct stat old {};
-    if (stat(old_path.c_str(), &old) != 0) return;
-    if (access == Access::anyone_reads) chmod(path.c_str(), old.st_mode);
+    if (stat(GuardedPath{old_path, For::reading}.path().c_str(), &old) != 0) return;
+    const GuardedPath file{path, For::reading};
+    if (access == Access::anyone_reads) chmod(file.path().c_str(), old.st_mode);
     // Only root may give a file away, and nobody else needs to.
-    [[maybe_unused]] const int ignored = chown(path.c_str(), old.st_uid, old.st_gid);
+    [[maybe_unused]] const int ignored = chown(file.path().c_str(), old.st_uid, old.st_gid);
 }
 
 Result<> copy_over(const Path& from, const Path& to) {
     std::error_code error;
-    fs::copy_file(from, to, fs::copy_options::overwrite_existing, error);
+    const GuardedPath source{from, For::reading};
+    if (!source) return system_failure("copy", from);
+    const GuardedPath target{to, For::writing};
+    if (!target) return system_failure("copy", from);
+    fs::copy_file(source.path(), target.path(), fs::copy_options::overwrite_existing, error);
     return checked(error, "copy", from);
 }
 
@@ -101,10 +115,13 @@ Result<> append_to_file(const Path& path, std::string_view text, Durability dura
 
 Result<> move_file(const Path& from, const Path& to) {
     std::error_code error;
-    fs::rename(from, to, error);
-    if (error == std::errc::cross_device_link &&
-        fs::copy_file(from, to, fs::copy_options::overwrite_existing, error)) {
-        fs::remove(from, error);
+    const GuardedPath source{from, For::naming};
+    const GuardedPath target{to, For::naming};
+    if (!source || !target) return system_failure("move", from);
+    fs::rename(source.path(), target.path(), error);
+    if (error == std::errc::cross_device_link) {
+        if (Result<> copied = copy_over(from, to); !copied) return copied;
+        fs::remove(source.path(), error);
     }
     return checked(error, "move", from);
 }
@@ -112,26 +129,28 @@ Result<> move_file(const Path& from, const Path& to) {
 Result<> make_executable(const Path& path) {
     if (access(path.c_str(), X_OK) == 0) return {};
     std::error_code error;
-    fs::permissions(path, fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
+    fs::permissions(GuardedPath{path, For::reading}.path(),
+                    fs::perms::owner_exec | fs::perms::group_exec | fs::perms::others_exec,
                     fs::perm_options::add, error);
     return checked(error, "make executable", path);
 }
 
 Result<> make_private(const Path& path) {
     std::error_code error;
-    fs::permissions(path, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
-                    error);
+    fs::permissions(GuardedPath{path, For::reading}.path(),
+                    fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, error);
     return checked(error, "restrict access to", path);
 }
 
 Result<> flush_to_disk(const Path& path) {
-    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    const Descriptor file = open_guarded(path, O_RDONLY);
     if (!file || fsync(file.get()) != 0) return system_failure("write", path);
     return {};
 }
 
 bool remove_path(const Path& path) {
-    return remove_entry(AT_FDCWD, path.c_str());
+    const GuardedPath name{path, For::naming};
+    return name ? remove_entry(AT_FDCWD, name.path().c_str()) : errno == ENOENT || errno == ENOTDIR;
 }
 
 std::optional<Bytes> size_of_file(const Path& path) {
@@ -169,7 +188,7 @@ std::string lack_of_room(const Path& folder, Bytes least) {
 void cut_to_tail(const Path& path, Bytes kept) {
     const std::string tail = read_tail(path, kept);
     write_with(
-        O_TRUNC | O_APPEND | O_NOFOLLOW, path,
+        O_TRUNC | O_APPEND, path,
         std::string_view{tail}.substr(tail.size() - std::min<std::size_t>(tail.size(), kept.count)),
         Access::anyone_reads, Durability::cached);
 }

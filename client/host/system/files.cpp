@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/system/file_calls.h"
+#include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -32,8 +33,23 @@ std::string read_tail(const Path& path, Bytes limit) {
 
 Result<> make_folder(const Path& path) {
     std::error_code error;
-    fs::create_directories(path, error);
+    if (!is_in_reach_of_apps(path)) {
+        fs::create_directories(path, error);
+        return checked(error, "create", path);
+    }
+    if (fs::is_directory(GuardedPath{path, GuardedPath::For::reading}.path(), error)) return {};
+    if (Result<> above = make_folder(path.parent_path()); !above) return above;
+    const GuardedPath name{path, GuardedPath::For::naming};
+    if (fs::is_symlink(name.path(), error)) fs::remove(name.path(), error);
+    fs::create_directory(name.path(), error);
     return checked(error, "create", path);
+}
+
+bool is_within(const Path& path, const Path& folder) {
+    const auto& inner = path.native();
+    const auto& outer = folder.native();
+    return !outer.empty() && inner.starts_with(outer) &&
+           (inner.size() == outer.size() || outer.back() == '/' || inner[outer.size()] == '/');
 }
 
 bool path_exists(const Path& path) {
@@ -63,8 +79,10 @@ std::vector<Path> entries_of(const Path& folder) {
 Result<> replace_file(const Path& path, std::string_view text, Access access,
                       Durability durability) {
     std::error_code error;
-    const Path target = fs::weakly_canonical(path, error);
+    const bool is_apps = is_in_reach_of_apps(path);
+    const Path target = is_apps ? path : fs::weakly_canonical(path, error);
     if (error) return checked(error, "write", path);
+    if (is_apps && fs::is_directory(fs::symlink_status(path, error))) remove_path(path);
     const Path draft = with_suffix(target, ".new");
     if (Result<> written = write_file(draft, text, access, durability); !written) {
         remove_path(draft);

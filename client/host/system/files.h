@@ -1,4 +1,5 @@
-// Reading and writing files, with errors that name the file and the cause.
+// Reading and writing files, with errors that name the file and the cause. None of them is led out
+// of an app's folder by a link, though `path_exists` and `size_of_file` tell of what it leads to.
 #pragma once
 
 #include <filesystem>
@@ -38,7 +39,8 @@ Result<> write_file(const Path& path, std::string_view text, Access access = Acc
                     Durability durability = Durability::cached);
 
 // A reader, or a crash, sees the old text or the new and never a part. An existing file keeps its
-// owner and, unless it must be private, its mode; a symbolic link is followed.
+// owner and, unless it must be private, its mode; a symbolic link that no app can have made is
+// followed.
 Result<> replace_file(const Path& path, std::string_view text, Access access = Access::anyone_reads,
                       Durability durability = Durability::on_disk);
 
@@ -65,6 +67,9 @@ Result<> flush_to_disk(const Path& path);
 
 // Removes a file or a whole folder, read-only or not, and says whether it is gone.
 bool remove_path(const Path& path);
+
+// Whether `path` is that folder or lies below it, by their text alone.
+bool is_within(const Path& path, const Path& folder);
 
 bool path_exists(const Path& path);
 std::optional<Bytes> size_of_file(const Path& path);

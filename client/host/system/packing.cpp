@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "host/system/file_calls.h"
+#include "host/system/guarded_path.h"
 
 namespace divvy {
 namespace {
@@ -13,8 +14,10 @@ constexpr std::size_t block_size = 1 << 16;
 
 Result<> gzip(const Path& path, const Path& packed_path) {
     const Path packed = with_suffix(packed_path, ".gz.new");
-    std::ifstream in{path, std::ios::binary};
-    gzFile out = in ? gzopen(packed.string().c_str(), "wbe") : nullptr;
+    std::ifstream in = stream_of_file(path);
+    gzFile out =
+        in ? gzopen(GuardedPath{packed, GuardedPath::For::writing}.path().string().c_str(), "wbe")
+           : nullptr;
     if (out == nullptr) return system_failure("compress", path);
     std::vector<char> block(block_size);
     bool written = true;
@@ -28,8 +31,10 @@ Result<> gzip(const Path& path, const Path& packed_path) {
 }
 
 Result<> gunzip(const Path& packed, const Path& path, Bytes most) {
-    std::ofstream out{path, std::ios::binary};
-    gzFile in = out ? gzopen(packed.string().c_str(), "rbe") : nullptr;
+    std::ofstream out{GuardedPath{path, GuardedPath::For::writing}.path(), std::ios::binary};
+    gzFile in =
+        out ? gzopen(GuardedPath{packed, GuardedPath::For::reading}.path().string().c_str(), "rbe")
+            : nullptr;
     if (in == nullptr) return system_failure("unpack", packed);
     std::vector<char> block(block_size);
     int count = 0;

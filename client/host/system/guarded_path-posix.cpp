@@ -1,0 +1,134 @@
+#include "host/system/guarded_path.h"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <vector>
+
+#include "model/base/text.h"
+
+namespace divvy {
+namespace {
+
+// A data directory has both `slots` and `projects`. An app can make such a pair too, so the path
+// must keep within each folder that is found.
+std::vector<Path> app_folders_above(const Path& path) {
+    std::vector<Path> folders;
+    const bool may_be_below =
+        contains(path.native(), "slots/") || contains(path.native(), "projects/");
+    if (!may_be_below || !path.has_filename()) return folders;
+    for (Path folder = path.parent_path(); folder.has_relative_path();
+         folder = folder.parent_path()) {
+        const Path kind = folder.parent_path();
+        const bool is_slot = kind.filename() == "slots";
+        if ((is_slot || kind.filename() == "projects") &&
+            path_exists(kind.parent_path() / (is_slot ? "projects" : "slots")))
+            folders.push_back(folder);
+    }
+    return folders;
+}
+
+Path path_through(const Descriptor& file) {
+    return fmt::format("/proc/self/fd/{}", file.get());
+}
+
+Path place_of(const Path& path) {
+    std::error_code error;
+    return std::filesystem::canonical(path, error);
+}
+
+Path place_of(const Descriptor& file) {
+    std::error_code error;
+    return std::filesystem::read_symlink(path_through(file), error);
+}
+
+bool keeps_within(const Path& place, const std::vector<Path>& folders) {
+    return std::ranges::all_of(folders,
+                               [&](const Path& each) { return is_within(place, place_of(each)); });
+}
+
+// People link their settings from elsewhere, and the system's libraries for their own apps.
+bool is_users_link(const Path& path, const Path& place, const Path& folder) {
+    const Path name = path.filename();
+    if (name == "app_config.xml" || name == "app_info.xml") return place.filename() == name;
+    return (is_within(place, "/usr") || is_within(place, "/opt")) &&
+           !is_within(place, place_of(folder.parent_path().parent_path())) &&
+           (name.extension() == ".so" || contains(name.native(), ".so.") ||
+            access(place.c_str(), X_OK) == 0);
+}
+
+mode_t mode_of(const Descriptor& file) {
+    struct stat info {};
+    return fstat(file.get(), &info) == 0 ? info.st_mode : 0;
+}
+
+Descriptor refused() {
+    errno = ENOENT;
+    return {};
+}
+
+Descriptor file_to_read(const Descriptor& parent, const Path& path,
+                        const std::vector<Path>& folders) {
+    Descriptor file{openat(parent.get(), path.filename().c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC)};
+    if (file && S_ISLNK(mode_of(file))) {
+        file = Descriptor{openat(parent.get(), path.filename().c_str(), O_PATH | O_CLOEXEC)};
+        const Path place = place_of(file);
+        if (!keeps_within(place, folders) && !is_users_link(path, place, folders.back()))
+            return refused();
+    }
+    if (!file) return file;
+    const mode_t mode = mode_of(file);
+    return S_ISREG(mode) || S_ISDIR(mode) ? std::move(file) : refused();
+}
+
+// In a slot, an app must not keep the client from writing by what it leaves there either.
+Descriptor file_to_write(const Descriptor& parent, const Path& name, bool is_in_slot,
+                         Access access) {
+    Descriptor file{openat(parent.get(), name.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC)};
+    if (file) {
+        const mode_t mode = mode_of(file);
+        const bool is_usable =
+            S_ISREG(mode) ? !is_in_slot || (mode & S_IWUSR) != 0 : S_ISDIR(mode) && !is_in_slot;
+        if (is_usable) return file;
+        remove_path(path_through(parent) / name);
+    }
+    return Descriptor{openat(parent.get(), name.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC,
+                             access == Access::owner_only ? 0600 : 0666)};
+}
+
+// No app can replace its folder itself.
+Descriptor parent_of(const Path& path, const std::vector<Path>& folders) {
+    const Path folder = path.parent_path();
+    Descriptor parent{open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)};
+    if (parent && folder != folders.back() && !keeps_within(place_of(parent), folders))
+        return refused();
+    return parent;
+}
+
+}  // namespace
+
+GuardedPath::GuardedPath(const Path& path, For purpose, Access access) {
+    const std::vector<Path> folders = app_folders_above(path);
+    if (folders.empty()) {
+        path_ = path;
+        return;
+    }
+    held_ = parent_of(path, folders);
+    if (held_ && purpose == For::reading) held_ = file_to_read(held_, path, folders);
+    if (held_ && purpose == For::writing) {
+        const bool is_in_slot = folders.back().parent_path().filename() == "slots";
+        held_ = file_to_write(held_, path.filename(), is_in_slot, access);
+    }
+    is_found_ = static_cast<bool>(held_);
+    path_ = is_found_ && purpose == For::naming ? path_through(held_) / path.filename()
+                                                : path_through(held_);
+}
+
+bool is_in_reach_of_apps(const Path& path) {
+    return !app_folders_above(path).empty();
+}
+
+}  // namespace divvy

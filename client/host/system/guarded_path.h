@@ -1,0 +1,48 @@
+// An app can put a link or a pipe under any name in its slot or its project's folder. The client is
+// outside the sandbox, so it would read, upload or overwrite whatever such a link leads to.
+#pragma once
+
+#include <fstream>
+#include <optional>
+
+#include "host/system/files.h"
+
+namespace divvy {
+
+// Stands for a path while it lasts. Below slots/N or projects/NAME of a data directory, what it
+// stands for is inside that folder and stays the same, whatever an app does meanwhile. Elsewhere,
+// and on Windows, it is the path itself.
+class GuardedPath {
+public:
+    enum class For {
+        reading,  // A link that leads out counts as absent, and so does a pipe.
+        writing,  // The file is made if it is absent. A link or a pipe is replaced.
+        naming,   // For renaming, removing or making a folder, none of which follows a link.
+    };
+
+    GuardedPath(const Path& path, For purpose, Access access = Access::anyone_reads);
+
+    // If there is no such file, errno says why, and the path is one that cannot be opened.
+    explicit operator bool() const { return is_found_; }
+    const Path& path() const { return path_; }
+
+private:
+    Descriptor held_;
+    Path path_;
+    bool is_found_ = true;
+};
+
+// The file opened for reading in binary, through a GuardedPath.
+inline std::ifstream stream_of_file(const Path& path) {
+    return std::ifstream{GuardedPath{path, GuardedPath::For::reading}.path(), std::ios::binary};
+}
+
+// Absent unless the client may read it.
+inline std::optional<Bytes> size_to_read(const Path& path) {
+    return size_of_file(GuardedPath{path, GuardedPath::For::reading}.path());
+}
+
+// Whether it is below slots/N or projects/NAME of a data directory. Never on Windows.
+bool is_in_reach_of_apps(const Path& path);
+
+}  // namespace divvy
