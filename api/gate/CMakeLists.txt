@@ -33,6 +33,7 @@ add_library(divvy_gate MODULE
     opencl/app_call.cpp
     opencl/assignment.cpp
     opencl/callbacks.cpp
+    opencl/command_buffers.cpp
     opencl/commands.cpp
     opencl/copies.cpp
     opencl/devices.cpp

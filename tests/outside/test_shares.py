@@ -56,6 +56,7 @@ ON_EVERY_DRIVER = [
 ]
 ON_POCL = [
     "after_failed_user_event",
+    "command_buffer",
     "polling",
     "in_forked_child",
     "launches_from_callbacks",

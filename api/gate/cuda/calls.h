@@ -77,6 +77,24 @@ inline constexpr auto download = [](auto real, Handle default_stream, Address to
     return linear_copy(real, default_stream, true, to, from, size);
 };
 
+// Between contexts, or with a one-dimensional array. The size comes last, but for a stream.
+inline constexpr auto other_copy = [](auto real, Handle default_stream, auto... arguments) {
+    std::uint64_t size = 0;
+    Handle stream = nullptr;
+    const auto read = [&](auto argument) {
+        if constexpr (std::is_same_v<decltype(argument), Handle>) {
+            stream = argument;
+        } else {
+            size = argument;
+            stream = nullptr;
+        }
+    };
+    (read(arguments), ...);
+    return launch(or_default(stream, default_stream),
+                  kind_of(reinterpret_cast<const void*>(real), size),
+                  [&] { return real(arguments...); });
+};
+
 // The size is the product of the arguments of that type, but for a pitch, which comes second.
 inline constexpr auto fill = [](auto real, Handle default_stream, Address to, auto second,
                                 auto... rest) {

@@ -19,6 +19,12 @@ using LaunchGrid = Status(Handle, int, int);
 using LaunchGridAsync = Status(Handle, int, int, Handle);
 using Copy = Status(Address, Address, std::size_t);
 using CopyAsync = Status(Address, Address, std::size_t, Handle);
+using CopyPeer = Status(Address, Handle, Address, Handle, std::size_t);
+using CopyPeerAsync = Status(Address, Handle, Address, Handle, std::size_t, Handle);
+// An array, an offset and an address, in either order, are passed alike.
+using CopyArray = Status(Address, Address, Address, std::size_t);
+using CopyArrayAsync = Status(Address, Address, Address, std::size_t, Handle);
+using CopyBetweenArrays = Status(Handle, std::size_t, Handle, std::size_t, std::size_t);
 using CopyRegion = Status(const void*);
 using CopyRegionAsync = Status(const void*, Handle);
 template <class Value>
@@ -88,6 +94,28 @@ using ElapsedTime = Status(float*, Handle, Handle);
     each(cuMemcpy2DAsync_v2_ptsz, cuMemcpy2DAsync, 7000, true, 2, CopyRegionAsync, whole) \
     each(cuMemcpy3DAsync_v2, cuMemcpy3DAsync, 3020, false, 2, CopyRegionAsync, whole) \
     each(cuMemcpy3DAsync_v2_ptsz, cuMemcpy3DAsync, 7000, true, 2, CopyRegionAsync, whole) \
+    each(cuMemcpyPeer, cuMemcpyPeer, 4000, false, 5, CopyPeer, other_copy) \
+    each(cuMemcpyPeer_ptds, cuMemcpyPeer, 7000, true, 5, CopyPeer, other_copy) \
+    each(cuMemcpyPeerAsync, cuMemcpyPeerAsync, 4000, false, 6, CopyPeerAsync, other_copy) \
+    each(cuMemcpyPeerAsync_ptsz, cuMemcpyPeerAsync, 7000, true, 6, CopyPeerAsync, other_copy) \
+    each(cuMemcpy3DPeer, cuMemcpy3DPeer, 4000, false, 1, CopyRegion, whole) \
+    each(cuMemcpy3DPeer_ptds, cuMemcpy3DPeer, 7000, true, 1, CopyRegion, whole) \
+    each(cuMemcpy3DPeerAsync, cuMemcpy3DPeerAsync, 4000, false, 2, CopyRegionAsync, whole) \
+    each(cuMemcpy3DPeerAsync_ptsz, cuMemcpy3DPeerAsync, 7000, true, 2, CopyRegionAsync, whole) \
+    each(cuMemcpyHtoA_v2, cuMemcpyHtoA, 3020, false, 4, CopyArray, other_copy) \
+    each(cuMemcpyHtoA_v2_ptds, cuMemcpyHtoA, 7000, true, 4, CopyArray, other_copy) \
+    each(cuMemcpyHtoAAsync_v2, cuMemcpyHtoAAsync, 3020, false, 5, CopyArrayAsync, other_copy) \
+    each(cuMemcpyHtoAAsync_v2_ptsz, cuMemcpyHtoAAsync, 7000, true, 5, CopyArrayAsync, other_copy) \
+    each(cuMemcpyAtoH_v2, cuMemcpyAtoH, 3020, false, 4, CopyArray, other_copy) \
+    each(cuMemcpyAtoH_v2_ptds, cuMemcpyAtoH, 7000, true, 4, CopyArray, other_copy) \
+    each(cuMemcpyAtoHAsync_v2, cuMemcpyAtoHAsync, 3020, false, 5, CopyArrayAsync, other_copy) \
+    each(cuMemcpyAtoHAsync_v2_ptsz, cuMemcpyAtoHAsync, 7000, true, 5, CopyArrayAsync, other_copy) \
+    each(cuMemcpyDtoA_v2, cuMemcpyDtoA, 3020, false, 4, CopyArray, other_copy) \
+    each(cuMemcpyDtoA_v2_ptds, cuMemcpyDtoA, 7000, true, 4, CopyArray, other_copy) \
+    each(cuMemcpyAtoD_v2, cuMemcpyAtoD, 3020, false, 4, CopyArray, other_copy) \
+    each(cuMemcpyAtoD_v2_ptds, cuMemcpyAtoD, 7000, true, 4, CopyArray, other_copy) \
+    each(cuMemcpyAtoA_v2, cuMemcpyAtoA, 3020, false, 5, CopyBetweenArrays, other_copy) \
+    each(cuMemcpyAtoA_v2_ptds, cuMemcpyAtoA, 7000, true, 5, CopyBetweenArrays, other_copy) \
     each(cuMemsetD8_v2, cuMemsetD8, 3020, false, 3, Fill<std::uint8_t>, fill) \
     each(cuMemsetD8_v2_ptds, cuMemsetD8, 7000, true, 3, Fill<std::uint8_t>, fill) \
     each(cuMemsetD8Async, cuMemsetD8Async, 3020, false, 4, FillAsync<std::uint8_t>, fill) \

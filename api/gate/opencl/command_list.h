@@ -4,7 +4,7 @@
 // clang-format off
 #define DIVVY_HOOKED_COMMANDS(each) \
     each(clEnqueueNDRangeKernel, 9) each(clEnqueueTask, 5) each(clEnqueueNativeKernel, 10) \
-    each(clSetKernelArg, 4) \
+    each(clSetKernelArg, 4) each(clGetExtensionFunctionAddressForPlatform, 2) \
     each(clEnqueueReadBuffer, 9) each(clEnqueueWriteBuffer, 9) each(clEnqueueCopyBuffer, 9) \
     each(clEnqueueReadBufferRect, 14) each(clEnqueueWriteBufferRect, 14) \
     each(clEnqueueCopyBufferRect, 13) each(clEnqueueFillBuffer, 9) \

@@ -76,8 +76,9 @@ void install_hooks(const cl_icd_dispatch* functions) {
     if (self.next != nullptr) return;
     self.next = functions;
     self.hooks.clGetPlatformIDs = list_platforms;
-    for (const auto hook : {hook_devices, hook_programs, hook_queues, hook_launches, hook_copies,
-                            hook_other_commands, hook_user_events, hook_callbacks, hook_waits})
+    for (const auto hook :
+         {hook_devices, hook_programs, hook_queues, hook_launches, hook_copies, hook_other_commands,
+          hook_command_buffers, hook_user_events, hook_callbacks, hook_waits})
         hook(self.hooks);
 }
 

@@ -54,6 +54,7 @@ void hook_queues(cl_icd_dispatch& hooks);
 void hook_launches(cl_icd_dispatch& hooks);
 void hook_copies(cl_icd_dispatch& hooks);
 void hook_other_commands(cl_icd_dispatch& hooks);
+void hook_command_buffers(cl_icd_dispatch& hooks);
 void hook_user_events(cl_icd_dispatch& hooks);
 void hook_callbacks(cl_icd_dispatch& hooks);
 void hook_waits(cl_icd_dispatch& hooks);

@@ -115,8 +115,9 @@ void hook_other_commands(cl_icd_dispatch& hooks) {
     PASS(plain_command, clEnqueueUnmapMemObject, .size = Shape::absent);
     PASS(plain_command, clEnqueueSVMUnmap, .size = Shape::absent);
     PASS(plain_command, clEnqueueSVMFree, .size = Shape::absent);
-    PASS(plain_command, clEnqueueMigrateMemObjects, .size = Shape::absent);
-    PASS(plain_command, clEnqueueSVMMigrateMem, .size = Shape::absent);
+    // The number of objects stands for a migration's size.
+    PASS(plain_command, clEnqueueMigrateMemObjects, .size = 0);
+    PASS(plain_command, clEnqueueSVMMigrateMem, .size = 0);
     PASS(plain_command, clEnqueueNativeKernel, .size = Shape::absent);
 #undef PASS
     hooks.clEnqueueMarkerWithWaitList =

@@ -5,6 +5,8 @@
 //     batch         how many commands are queued before a wait (4)
 //
 // Each makes the file "working" once its first batch is done.
+#include <CL/cl_ext.h>
+
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,6 +161,39 @@ void transfers(const Options& options) {
     });
 }
 
+// The fills are recorded once, and the buffer of commands is run again and again.
+void command_buffer(const Options& options) {
+    const Rig rig;
+    const auto find = [](auto& function, const char* name) {
+        function = reinterpret_cast<std::decay_t<decltype(function)>>(
+            clGetExtensionFunctionAddressForPlatform(first_platform(), name));
+        check(function == nullptr ? CL_INVALID_OPERATION : CL_SUCCESS, name);
+    };
+    clCreateCommandBufferKHR_fn create = nullptr;
+    clCommandFillBufferKHR_fn add_fill = nullptr;
+    clFinalizeCommandBufferKHR_fn finalize = nullptr;
+    clEnqueueCommandBufferKHR_fn enqueue = nullptr;
+    find(create, "clCreateCommandBufferKHR");
+    find(add_fill, "clCommandFillBufferKHR");
+    find(finalize, "clFinalizeCommandBufferKHR");
+    find(enqueue, "clEnqueueCommandBufferKHR");
+
+    constexpr std::size_t size = 16 << 20;
+    const cl_uint pattern = 0x01020304;
+    cl_command_queue queue = rig.queue();
+    cl_mem filled = rig.buffer(size);
+    cl_command_buffer_khr commands = create(1, &queue, nullptr, nullptr);
+    for (int left = 4; left > 0; --left)
+        check(add_fill(commands, nullptr, filled, &pattern, sizeof pattern, 0, size, 0, nullptr,
+                       nullptr, nullptr),
+              "record a fill");
+    check(finalize(commands), "finalize");
+    repeat(options, [&] {
+        check(enqueue(0, nullptr, commands, 0, nullptr, nullptr), "run the commands");
+        finish(queue);
+    });
+}
+
 // One kernel of one size is short for a while, and then as long as `microseconds` says.
 void changing_lengths(const Options& options) {
     const Rig rig;
@@ -206,6 +241,7 @@ Modes load_modes() {
             {"launches_from_callbacks", launches_from_callbacks},
             {"queue_for_each_batch", queue_for_each_batch},
             {"transfers", transfers},
+            {"command_buffer", command_buffer},
             {"changing_lengths", changing_lengths},
             {"rate_kernel", rate_kernel}};
 }
