@@ -67,11 +67,10 @@ bool Store::write_down(const Effects& effects) {
     if (effects.saves_version_stats) files_.save_version_stats();
     if (effects.save == When::soon || !effects.journal.empty()) save_soon();
     if (effects.journal.empty()) return true;
-    // Nothing may follow an entry that was cut short, so a failure begins a new journal.
-    is_journal_torn_ = is_journal_torn_ || !files_.can_journal() ||
-                       !files_.journal(effects.journal, effects.must_sync ? Durability::on_disk
-                                                                          : Durability::cached);
-    return !is_journal_torn_ || (state_.disk_fault.empty() && save_or_pause());
+    // A journal that cannot be written gives way to a new state file.
+    return files_.journal(effects.journal,
+                          effects.must_sync ? Durability::on_disk : Durability::cached) ||
+           (state_.disk_fault.empty() && save_or_pause());
 }
 
 void Store::change_slot(const SlotChange& change, bool may_delete) {
@@ -112,7 +111,7 @@ void Store::log_job(const TaskId& id) {
 Result<> Store::save() {
     return files_.save().map([&] {
         save_timer_.cancel();
-        has_new_setting_ = is_journal_torn_ = false;
+        has_new_setting_ = false;
     });
 }
 

@@ -81,7 +81,6 @@ private:
     DiskWatch disk_;
     Timer save_timer_;
     bool has_new_setting_ = false;
-    bool is_journal_torn_ = false;
 };
 
 }  // namespace divvy

@@ -29,7 +29,7 @@ class Disk:
 
     def start(self, is_spoilt=False):
         script = f"{ON_SMALL_DISK}; {self.spoiling}" if is_spoilt else ON_SMALL_DISK
-        self.client.start(through=in_own_namespace(script, self.client.dir))
+        self.client.start("--no_priority_change", through=in_own_namespace(script, self.client.dir))
 
     def run(self, script):
         enter = ["nsenter", f"--target={self.client.process.pid}", "--user", "--mount"]
@@ -124,7 +124,7 @@ def test_a_task_that_fills_the_disk_costs_only_itself(client, new_project):
     """The other app takes no notice when its write fails, and so leaves a wrong output."""
     wild, careless = new_project("wild"), new_project("careless")
     full = client.scratch / "full"
-    wild.app(f"cat /dev/zero > junk; touch '{full}'; sleep 600")
+    wild.app(f"sleep 1.5; cat /dev/zero > junk; touch '{full}'; sleep 600")
     wild.task("bounded", workunit="<rsc_disk_bound>1e6</rsc_disk_bound>")
     careless.app(
         f"until [ -e '{full}' ]; do sleep 0.01; done; cat in >> out; trap '' TERM; sleep 2; {FINISH}"
