@@ -1,6 +1,12 @@
 add_executable(divvy-keeper keeper_main.cpp)
 target_link_libraries(divvy-keeper PRIVATE divvy_host divvy_wire)
 divvy_helper(divvy-keeper)
+# One starts for each task, so it loads few libraries.
+if(NOT WIN32 AND NOT DIVVY_SANITIZE)
+    target_sources(divvy-keeper PRIVATE keeper_format.cpp)
+    set_source_files_properties(keeper_format.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY)
+    target_link_options(divvy-keeper PRIVATE -static-libstdc++ -static-libgcc)
+endif()
 
 add_executable(divvy-probe probe_main.cpp)
 target_link_libraries(divvy-probe PRIVATE divvy_gpu divvy_wire)

@@ -6,4 +6,7 @@ if(WIN32)
 else()
     target_include_directories(divvy_host PRIVATE ${PROJECT_SOURCE_DIR}/api)
     target_link_libraries(divvy_host PRIVATE PkgConfig::hwloc Threads::Threads)
+    # Otherwise each keeper would load hwloc, for the sake of a file in the same batch.
+    set_source_files_properties(computer/topology-posix.cpp computer/host_facts-posix.cpp
+        computer/cpu_allowance.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endif()

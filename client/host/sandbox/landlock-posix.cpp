@@ -1,14 +1,17 @@
 #include "host/sandbox/landlock-posix.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/landlock.h>
-#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
+#include <memory>
+#include <set>
+#include <string>
 
 namespace divvy {
 namespace {
@@ -42,26 +45,49 @@ bool is_out_of_resources() {
     return errno == EMFILE || errno == ENFILE || errno == ENOMEM;
 }
 
-// A link gets no rule, as what it leads to has its own. Nor does a file that is gone or out of
-// this user's reach.
-bool allow(const Descriptor& ruleset, const Path& path, std::uint64_t rights) {
-    const Descriptor file{open(path.c_str(), O_PATH | O_NOFOLLOW | O_CLOEXEC)};
-    struct stat info {};
-    if (!file || fstat(file.get(), &info) != 0) return !is_out_of_resources();
-    if (S_ISLNK(info.st_mode)) return true;
-    const landlock_path_beneath_attr rule{
-        S_ISDIR(info.st_mode) ? rights : rights & rights_on_a_file, file.get()};
-    return syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule, 0) ==
-               0 ||
+// A file that is gone or out of this user's reach gets no rule.
+bool allow(const Descriptor& ruleset, int folder, const char* name, std::uint64_t rights) {
+    const Descriptor file{openat(folder, name, O_PATH | O_NOFOLLOW | O_CLOEXEC)};
+    const auto add = [&](std::uint64_t these) {
+        const landlock_path_beneath_attr rule{these, file.get()};
+        return syscall(SYS_landlock_add_rule, ruleset.get(), LANDLOCK_RULE_PATH_BENEATH, &rule,
+                       0) == 0;
+    };
+    // The rights of a folder are refused for any other file.
+    return (file && (add(rights) || (errno == EINVAL && add(rights & rights_on_a_file)))) ||
            !is_out_of_resources();
 }
 
-bool allow_what_is_not_shut(const Descriptor& ruleset, const Path& path, const FileRules& rules,
-                            std::uint64_t rights) {
+// The names in the folder that are shut or lead to what is.
+std::set<std::string> names_toward_shut(const Path& folder, const FileRules& rules) {
+    std::set<std::string> names;
+    const std::size_t start = folder.native().size() + (folder == "/" ? 0 : 1);
+    for (const Path& shut : rules.shut) {
+        const std::string& text = shut.native();
+        if (is_within(shut, folder))
+            names.insert(text.substr(start, text.find('/', start) - start));
+    }
+    return names;
+}
+
+// For a folder that leads to what is shut. A link gets no rule, as what it leads to has its own.
+bool allow_neighbours(const Descriptor& ruleset, const Path& path, const FileRules& rules,
+                      std::uint64_t rights) {
     if (rules.is_shut(path)) return true;
-    if (!rules.leads_to_shut(path)) return allow(ruleset, path, rights);
-    return std::ranges::all_of(entries_of(path), [&](const Path& entry) {
-        return allow_what_is_not_shut(ruleset, entry, rules, rights);
+    const std::set<std::string> onward = names_toward_shut(path, rules);
+    const std::unique_ptr<DIR, int (*)(DIR*)> folder{opendir(path.c_str()), closedir};
+    if (!folder && is_out_of_resources()) return false;
+    while (const dirent* const entry = folder ? readdir(folder.get()) : nullptr) {
+        const std::string name = entry->d_name;
+        if (entry->d_type == DT_LNK || name == "." || name == ".." || onward.contains(name))
+            continue;
+        const bool may_be_folder = entry->d_type == DT_DIR || entry->d_type == DT_UNKNOWN;
+        if (!allow(ruleset, dirfd(folder.get()), name.c_str(),
+                   may_be_folder ? rights : rights & rights_on_a_file))
+            return false;
+    }
+    return std::ranges::all_of(onward, [&](const std::string& name) {
+        return allow_neighbours(ruleset, path / name, rules, rights);
     });
 }
 
@@ -79,11 +105,12 @@ bool enter_landlock(const FileRules& rules) {
     const Descriptor ruleset{
         static_cast<int>(syscall(SYS_landlock_create_ruleset, &attributes, sizeof attributes, 0))};
     const auto allow_each = [&](const std::vector<Path>& paths, std::uint64_t rights) {
-        return std::ranges::all_of(paths,
-                                   [&](const Path& path) { return allow(ruleset, path, rights); });
+        return std::ranges::all_of(paths, [&](const Path& path) {
+            return allow(ruleset, AT_FDCWD, path.c_str(), rights);
+        });
     };
-    return ruleset && allow_what_is_not_shut(ruleset, "/", rules, all) &&
-           allow_each(rules.own, all) && allow_each(rules.readable, rights_to_read) &&
+    return ruleset && allow_neighbours(ruleset, "/", rules, all) && allow_each(rules.own, all) &&
+           allow_each(rules.readable, rights_to_read) &&
            syscall(SYS_landlock_restrict_self, ruleset.get(), 0) == 0;
 }
 

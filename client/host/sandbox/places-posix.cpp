@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <sstream>
 
 #include "model/base/text.h"
 
@@ -20,8 +19,10 @@ Path real_path(const Path& path) {
 
 std::vector<std::string> fields_of(const std::string& text) {
     std::vector<std::string> fields;
-    std::istringstream stream{text};
-    for (std::string field; std::getline(stream, field, ':');) fields.push_back(field);
+    for (std::size_t at = 0, end = 0; at < text.size(); at = end + 1) {
+        end = std::min(text.find(':', at), text.size());
+        fields.push_back(text.substr(at, end - at));
+    }
     return fields;
 }
 
@@ -39,12 +40,13 @@ std::vector<Path> links_in(const Path& folder) {
 // /run/user holds each session's keys and sockets, and systemd counts it among the homes too.
 std::vector<Path> homes() {
     constexpr int first_person = 1000;
+    const auto own = static_cast<int>(geteuid());
     std::vector<Path> found = links_in("/home");
     found.insert(found.end(), {"/home", "/root", "/run/user", environment_value("HOME")});
     for (const std::string& line : split_lines(text_of_file("/etc/passwd"))) {
         const std::vector<std::string> user = fields_of(line);
         const int id = user.size() > 5 ? parse_integer(user[2]).value_or(-1) : -1;
-        if (id >= first_person || id == static_cast<int>(geteuid())) found.emplace_back(user[5]);
+        if (id >= first_person || id == own) found.emplace_back(user[5]);
     }
     return found;
 }

@@ -19,13 +19,6 @@ namespace {
 
 using For = GuardedPath::For;
 
-Descriptor open_guarded(const Path& path, int flags, Access access = Access::anyone_reads) {
-    const GuardedPath guarded{path, (flags & O_CREAT) != 0 ? For::writing : For::reading, access};
-    if (!guarded) return {};
-    return Descriptor{open(guarded.path().c_str(), flags | O_CLOEXEC,
-                           access == Access::owner_only ? 0600 : 0666)};
-}
-
 Result<> write_with(int flags, const Path& path, std::string_view text, Access access,
                     Durability durability) {
     const Descriptor file = open_guarded(path, O_WRONLY | O_CREAT | flags, access);

@@ -99,11 +99,15 @@ Descriptor file_to_write(const Descriptor& parent, const Path& name, bool is_in_
                              access == Access::owner_only ? 0600 : 0666)};
 }
 
-// No app can replace its folder itself.
+// No app can replace its folder itself, so only the last name can then be a link.
+bool is_directly_in(const Path& path, const std::vector<Path>& folders) {
+    return folders.size() == 1 && path.parent_path() == folders.front();
+}
+
 Descriptor parent_of(const Path& path, const std::vector<Path>& folders) {
     const Path folder = path.parent_path();
     Descriptor parent{open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)};
-    if (parent && folder != folders.back() && !keeps_within(place_of(parent), folders))
+    if (parent && !is_directly_in(path, folders) && !keeps_within(place_of(parent), folders))
         return refused();
     return parent;
 }
@@ -112,7 +116,7 @@ Descriptor parent_of(const Path& path, const std::vector<Path>& folders) {
 
 GuardedPath::GuardedPath(const Path& path, For purpose, Access access) {
     const std::vector<Path> folders = app_folders_above(path);
-    if (folders.empty()) {
+    if (folders.empty() || (purpose == For::naming && is_directly_in(path, folders))) {
         path_ = path;
         return;
     }
@@ -125,6 +129,23 @@ GuardedPath::GuardedPath(const Path& path, For purpose, Access access) {
     is_found_ = static_cast<bool>(held_);
     path_ = is_found_ && purpose == For::naming ? path_through(held_) / path.filename()
                                                 : path_through(held_);
+}
+
+// Most files are what they should be, which one call shows.
+Descriptor open_guarded(const Path& path, int flags, Access access) {
+    const auto open_as = [&](const Path& name, int more) {
+        return Descriptor{open(name.c_str(), flags | more | O_CLOEXEC,
+                               access == Access::owner_only ? 0600 : 0666)};
+    };
+    const std::vector<Path> folders = app_folders_above(path);
+    if (folders.empty()) return open_as(path, 0);
+    if (is_directly_in(path, folders)) {
+        Descriptor file = open_as(path, O_NOFOLLOW | O_NONBLOCK);
+        if (file ? S_ISREG(mode_of(file)) : errno == ENOENT) return file;
+    }
+    using enum GuardedPath::For;
+    const GuardedPath guarded{path, (flags & O_CREAT) != 0 ? writing : reading, access};
+    return guarded ? open_as(guarded.path(), O_NONBLOCK) : Descriptor{};
 }
 
 bool is_in_reach_of_apps(const Path& path) {

@@ -32,6 +32,9 @@ private:
     bool is_found_ = true;
 };
 
+// On POSIX only: open(2) through a GuardedPath.
+Descriptor open_guarded(const Path& path, int flags, Access access = Access::anyone_reads);
+
 // The file opened for reading in binary, through a GuardedPath.
 inline std::ifstream stream_of_file(const Path& path) {
     return std::ifstream{GuardedPath{path, GuardedPath::For::reading}.path(), std::ios::binary};

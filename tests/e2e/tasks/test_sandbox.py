@@ -283,8 +283,8 @@ def test_a_socket_in_a_home_is_shut(client, project, home, tmp_path):
 
 def test_the_keeper_loads_no_library_from_the_slot(client, project):
     client.environment["LD_LIBRARY_PATH"] += ":"
-    plant = "echo junk > libstdc++.so.6; echo junk > libfmt.so.9; echo 1 > boinc_temporary_exit"
-    project.app(f"if [ -e libfmt.so.9 ]; then {FINISH}; else {plant}; fi").task("t")
+    plant = "echo junk > libz.so.1; echo 1 > boinc_temporary_exit"
+    project.app(f"if [ -e libz.so.1 ]; then {FINISH}; else {plant}; fi").task("t")
     client.start()
     assert project.report("t")["exit_status"] == "0"
 
