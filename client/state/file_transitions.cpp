@@ -189,7 +189,7 @@ std::string server_of(std::string_view url) {
 
 Time transfer_due(const Project& project, const File& file, Direction direction) {
     const TransferRetry own = file.backoff();
-    if (own.failures == 0) return own.not_before;
+    if (own.failures == 0 && direction == Direction::upload) return own.not_before;
     Time soonest = never;
     for (const std::string& url : urls_of(file, direction)) {
         const auto server = project.server_retries.find({direction, server_of(url)});

@@ -85,7 +85,8 @@ const std::string& current_url(const File& file, Direction direction);
 // "example.org:8080"
 std::string server_of(std::string_view url);
 
-// When the backoffs of the file and of its servers are over. A first try waits for nothing.
+// When the backoffs of the file and of its servers are over. An upload's first try waits for
+// nothing, as one handler of a server may work while another does not.
 Time transfer_due(const Project& project, const File& file, Direction direction);
 
 }  // namespace divvy

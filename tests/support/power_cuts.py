@@ -39,20 +39,22 @@ while [ $step -lt {STEPS} ]; do
 done; {FINISH}"""
 
 
-class Books(Bookkeeper):
-    """Every tenth task takes many steps."""
+def takes_steps(name):
+    return int(name[1:]) % 50 == 7
 
-    in_progress = 12
+
+class Books(Bookkeeper):
+    """One task in fifty takes many steps."""
 
     def open(self, tally):
         self.app(STEPPER, "stepper")
         super().open(tally)
 
     def send(self, name):
-        self.task(name, app="stepper") if name.endswith("7") else super().send(name)
+        self.task(name, app="stepper") if takes_steps(name) else super().send(name)
 
     def has_right_answer(self, name):
-        if name.endswith("7"):
+        if takes_steps(name):
             return self.uploads[f"{name}_out"] == b"".join(b"%02d\n" % n for n in range(STEPS))
         with suppress(OSError, EOFError):
             return super().has_right_answer(name)
@@ -150,7 +152,10 @@ def main(name, cuts, seed):
         project.open(client.scratch / "tally")
         client.attach(project)
         client.configure()
-        client.prefer(max_ncpus_pct=25, suspend_cpu_usage=0)
+        client.prefer(max_ncpus_pct=50, suspend_cpu_usage=0)
+        # The long tasks would otherwise come to hold every CPU, and few would finish near a cut.
+        limit = "<app>\n<name>{}</name>\n<max_concurrent>1</max_concurrent>\n</app>\n"
+        client.configure_apps(project, limit.format("stepper") + limit.format("library"))
         if name == "stock":
             client, project = Stock(client), suit_stock(project)
         os.sync()

@@ -12,11 +12,11 @@ from processes import running_in
 from project import Project
 from waiting import until
 
+IN_PROGRESS = 40
+
 
 class Bookkeeper(Project):
     """Like a real server, it answers a request that comes again by sending its tasks again."""
-
-    in_progress = 40
 
     def open(self, tally):
         self.app(f'sleep 0.05; {COPY}; echo "$1" >> "{tally}"', "script").app(TEST_APP, "library")
@@ -53,7 +53,7 @@ class Bookkeeper(Project):
         self.next_reply = self.apps + "<next_rpc_delay>1</next_rpc_delay>"
         for name in self.sent_in.keys() - self.reported_in.keys() - held:
             self.send(name) if self.sent_in[name] == contact else self.lost.add(name)
-        while self.is_open and len(self.sent_in) - len(self.reported_in) < self.in_progress:
+        while self.is_open and len(self.sent_in) - len(self.reported_in) < IN_PROGRESS:
             name = f"t{len(self.sent_in)}"
             self.sent_in[name] = contact
             self.send(name)

@@ -114,10 +114,11 @@ bool note_suspend_reasons(const Project& project, const Task& task, Time now, Qu
     return !lacks_room && !(task.is<task_state::Downloading>() && *queue.is_download_stalled);
 }
 
-// The task that came last is the one that is tried. It has the least to lose, and is the likeliest
-// to be of another batch than those that failed.
+// The task that is tried is one with no work to lose, if possible. It is the next in order, and
+// after several pauses the one that came last, which is the likeliest to be of another batch.
 void hold_tasks(const Project& project, int queue_index, Time now, std::vector<Candidate>& tasks,
                 Workload& load) {
+    constexpr int pauses_in_order = 3;
     Queue& queue = load.queues[queue_index];
     const AppHold* const hold = hold_of(project, *queue.version);
     const Admission admission = hold == nullptr ? Admission::all : admission_under(*hold, now);
@@ -127,7 +128,10 @@ void hold_tasks(const Project& project, int queue_index, Time now, std::vector<C
     bool has_waiting_task = false;
     for (Candidate& task : tasks) {
         if (task.queue != queue_index || task.task->waiting() == nullptr) continue;
-        if (task.is_ready) trial = &task;
+        if (task.is_ready &&
+            (trial == nullptr ||
+             (!task.has_begun && (trial->has_begun || hold->pauses > pauses_in_order))))
+            trial = &task;
         has_waiting_task = has_waiting_task || task.is_due;
         task.is_due = task.is_ready = false;
     }

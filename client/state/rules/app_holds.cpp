@@ -30,7 +30,7 @@ void pause_app(AppHold& hold, const std::string& start_error, Time now) {
     hold.is_on_trial = false;
     hold.start_error = start_error;
     // Trying costs nothing while the computer is at fault, and a task while the app is.
-    hold.until = now + (start_error.empty() ? doubling_backoff(10s, 1h, hold.pauses, 1)
+    hold.until = now + (start_error.empty() ? doubling_backoff(2s, 1h, hold.pauses, 1)
                                             : doubling_backoff(1s, 30s, hold.pauses, 1));
 }
 

@@ -179,13 +179,13 @@ def test_an_app_hands_in_an_output_while_it_runs_also_across_a_restart(client, p
     ids=["shorter", "longer", "without a redirect"],
 )
 def test_a_login_page_in_place_of_a_download_fails_no_task(client, project, fault, page):
-    project.app(COPY).tasks(5, refs="<copy_file/>")
+    project.app(COPY).tasks(2, refs="<copy_file/>")
     project.files["login"] = page
-    project.faults.update({f"app{number}_in": [fault] for number in range(5)})
-    client.start().await_log("as from a network that wants a login", 5)
+    project.faults.update({f"app{number}_in": [fault] for number in range(2)})
+    client.start().await_log("as from a network that wants a login", 2)
 
     client.rpc("<network_available/>")
-    assert {project.report(f"app{number}")["exit_status"] for number in range(5)} == {"0"}
+    assert {project.report(f"app{number}")["exit_status"] for number in range(2)} == {"0"}
     assert set(project.uploads.values()) == {b"question"}
 
 

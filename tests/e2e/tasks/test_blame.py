@@ -7,7 +7,7 @@ import subprocess
 import pytest
 
 from client import COPY, FINISH
-from waiting import stays, until
+from waiting import until
 
 WITHOUT_PRIVILEGE = ["setpriv", "--bounding-set=-all", "--inh-caps=-all"]
 
@@ -24,9 +24,9 @@ def test_an_app_that_always_fails_is_held_until_it_works(client, new_project):
     assert "code 127" in notice
     assert "libfoo.so is absent" in notice
     until(lambda: len(sound.reports) == 10)
-    assert stays(lambda: client.log.count("Starting task"), 1)
+    until(lambda: "so one is tried at a time" in client.reason("app20"))
     failures = client.log.count("failed: process exited with code 127")
-    assert 3 <= failures <= 10
+    assert 3 <= failures <= 14
 
     mended.touch()
     client.tell("project_update", broken)

@@ -32,7 +32,7 @@ def test_cuts_at_random_moments_cost_no_task_and_no_result():
         pytest.skip("this user may not mount an image")
     outcome = json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
     assert outcome["faults"] == {}
-    assert outcome["tasks"] >= 12
+    assert outcome["tasks"] >= 40
 
 
 @pytest.mark.parametrize("damage", DAMAGE)

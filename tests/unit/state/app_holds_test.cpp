@@ -43,10 +43,11 @@ TEST_F(HundredTasks, OfAnAppThatAlwaysFailsAreHeldAndOneIsTriedAtGrowingPauses) 
                 AllOf(HasSubstr("are held, as 3 in a row have failed"),
                       HasSubstr("libfoo.so: not found"), Not(HasSubstr("secret"))));
     EXPECT_THAT(scene.reason_for("a_50"), HasSubstr("the last 4 tasks of a_cpu failed"));
-    for (const Seconds pause : {10s, 20s, 40s, 80s}) {
+    for (const Seconds pause : {2s, 4s, 8s, 16s}) {
         EXPECT_EQ(scene.plan().valid_until, scene.now + pause);
         EXPECT_THAT(scene.pass(pause - 1s).running(), IsEmpty());
-        EXPECT_THAT(scene.pass(1s).running(), SizeIs(1));
+        ASSERT_THAT(scene.pass(1s).running(), SizeIs(1));
+        EXPECT_EQ(scene.running()[0] == "a_99", pause == 16s);
         EXPECT_THAT(end_with({.exit_code = 127}), Not(HasSubstr("are held")));
     }
     EXPECT_EQ(failed(), 8);
@@ -66,7 +67,7 @@ TEST_F(HundredTasks, AllGoOnOnceTheOneThatIsTriedOutlastsTheFailures) {
         scene.send(run.placement.task.name, Worked{.run = &run, .time = 20s, .rec_half_life = 1h});
     const Seconds failure = scene.task("a_0").progress()->current.elapsed;
     end_with({.exit_code = 1});
-    EXPECT_THAT(scene.pass(10s).running(), ElementsAre("a_99"));
+    EXPECT_THAT(scene.pass(2s).running(), ElementsAre("a_4"));
     EXPECT_THAT(scene.pass(2 * failure).running(), SizeIs(1));
     EXPECT_THAT(scene.pass(2s).running(), SizeIs(4));
 }
@@ -74,9 +75,9 @@ TEST_F(HundredTasks, AllGoOnOnceTheOneThatIsTriedOutlastsTheFailures) {
 TEST_F(HundredTasks, AllGoOnAndTheNoticeGoesOnceOneSucceeds) {
     end_with({.exit_code = 1});
     apply(scene.state, UpdateProject{Scenario::url("a")}, scene.now);
-    ASSERT_THAT(scene.run().running(), ElementsAre("a_99"));
+    ASSERT_THAT(scene.run().running(), ElementsAre("a_4"));
     end_with({.finish_status = 0});
-    EXPECT_THAT(scene.send("a_99", OutputsSealed{}).withdrawn_notices, SizeIs(1));
+    EXPECT_THAT(scene.send("a_4", OutputsSealed{}).withdrawn_notices, SizeIs(1));
     EXPECT_THAT(scene.run().running(), SizeIs(4));
 }
 
