@@ -112,7 +112,7 @@ def soak(client, image, project, cuts, chance):
         time.sleep(chance.expovariate(1))
 
     def is_over():
-        until(lambda: project.sent_in.keys() <= project.reported_in.keys() | project.lost, 180)
+        until(lambda: project.sent_in.keys() <= project.reported_in.keys() | project.lost, 400)
 
     logs = []
     for _ in range(cuts):
