@@ -89,7 +89,7 @@ private:
     Transfers transfers_{loop_, log_, store_, *inputs_, http_};
     NoticeFeeds feeds_{log_, store_, http_, on_change_};
     SchedulerLink schedulers_{log_, *inputs_, store_, settings_, runner_, feeds_, http_};
-    ProjectOps project_ops_{log_, store_, runner_, transfers_, schedulers_, feeds_};
+    ProjectOps project_ops_{log_, *inputs_, store_, runner_, transfers_, schedulers_, feeds_};
     AccountManagerLink account_manager_{log_,         *inputs_, store_, settings_,
                                         project_ops_, feeds_,   http_};
 

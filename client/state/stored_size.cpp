@@ -80,4 +80,18 @@ Bytes stored_size(const Project& project) {
     return size;
 }
 
+void limit_stored_stderr(State& state) {
+    constexpr std::size_t most_for_project = 128 << 20;
+    constexpr std::size_t tail = 1024;
+    for (Project& project : state.projects) {
+        std::size_t total = 0;
+        for (Task& task : project.tasks) {
+            std::string& text = task.stderr_text;
+            total += text.size();
+            if (total > most_for_project && text.size() > tail)
+                text = text.substr(text.size() - tail);
+        }
+    }
+}
+
 }  // namespace divvy

@@ -2,7 +2,7 @@
 // file, or the planning of its tasks, a burden to the others.
 #pragma once
 
-#include "model/state/project.h"
+#include "model/state/state.h"
 
 namespace divvy {
 
@@ -18,5 +18,9 @@ Bytes stored_size(const std::vector<FileRef>& refs);
 Bytes stored_size(const Task& task, const Project& project);
 Bytes cost_of_needed_files(std::size_t count);
 Bytes stored_size(const Project& project);
+
+// A server that never acknowledges reports would let its apps' stderr pile up. Past 128 MiB for one
+// project, only the last kilobyte of each further task's is kept.
+void limit_stored_stderr(State& state);
 
 }  // namespace divvy

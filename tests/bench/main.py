@@ -1,6 +1,6 @@
-"""Measures the planner, GUI RPC, long queues, the manager or the time gate, without a GPU.
+"""Measures the planner, GUI RPC, long queues, chaos, the manager or the time gate, without a GPU.
 
-Usage: tests/bench/run planner|rpc|scale|manager [NAME]...
+Usage: tests/bench/run planner|rpc|scale|chaos|manager [NAME]...
        tests/bench/run DRIVER[,DRIVER]... [--brief] [NAME]...
        tests/bench/run targets
 
@@ -14,6 +14,7 @@ import sys
 import traceback
 from dataclasses import replace
 
+import chaos_rate
 import cut_kernels
 import gate_cost
 import gate_frames
@@ -87,7 +88,13 @@ def measure_gate(rig, names, is_brief):
 def main(subject="", *words):
     report = Report()
     names = [word for word in words if word != "--brief"]
-    modules = {"planner": planner, "rpc": rpc, "manager": manager, "scale": scale}
+    modules = {
+        "planner": planner,
+        "rpc": rpc,
+        "manager": manager,
+        "scale": scale,
+        "chaos": chaos_rate,
+    }
     drivers = rigs(report)
     os.environ["LD_LIBRARY_PATH"] = str(DRIVERS)
     if subject in modules:

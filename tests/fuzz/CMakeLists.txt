@@ -1,6 +1,10 @@
 add_library(fuzzed_parsers STATIC parsers.cpp)
 target_include_directories(fuzzed_parsers INTERFACE .)
-target_link_libraries(fuzzed_parsers PRIVATE divvy_net divvy_plan divvy_sched divvy_wire)
+target_link_libraries(fuzzed_parsers PRIVATE divvy_cli divvy_daemon divvy_sched round_trip)
+if(DIVVY_MANAGER)
+    target_link_libraries(fuzzed_parsers PRIVATE manager_connection)
+    target_compile_definitions(fuzzed_parsers PRIVATE WITH_MANAGER)
+endif()
 
 if(DIVVY_SANITIZE MATCHES fuzzer)
     add_executable(divvy-fuzz main.cpp)

@@ -1,12 +1,17 @@
 #include "parsers.h"
 
 #include <array>
+#include <cstdlib>
 
+#include "cli/command_line.h"
+#include "daemon/startup/flags.h"
 #include "divvy/sched/decision.h"
+#include "host/app/restore_point.h"
 #include "model/base/text.h"
 #include "net/rpc_framing.h"
 #include "plan/gpu/config_check.h"
 #include "plan/gpu/gpu_choice.h"
+#include "plan/limits/launch.h"
 #include "plan/schedule/make_plan.h"
 #include "plan/work_fetch/plan_fetch.h"
 #include "state/lifecycle.h"
@@ -26,6 +31,7 @@
 #include "wire/records/crypto.h"
 #include "wire/records/histories.h"
 #include "wire/records/notices.h"
+#include "wire/round_trip.h"
 #include "wire/server/account_manager.h"
 #include "wire/server/scheduler_reply.h"
 #include "wire/server/upload.h"
@@ -35,6 +41,11 @@
 #include "wire/state/own_files.h"
 #include "wire/state/state_file.h"
 #include "wire/state/state_salvage.h"
+#include "wire/xml/salvage.h"
+
+#ifdef WITH_MANAGER
+#include "connection/replies.h"
+#endif
 
 namespace divvy::fuzz {
 namespace {
@@ -69,6 +80,20 @@ void plan_with(const State& state, const Config& config, const Preferences& pref
     plan_fetch(world, ahead);
 }
 
+void require(const std::vector<std::string>& faults) {
+    if (faults.empty()) return;
+    fmt::print(stderr, "{}\n", join(faults, "\n"));
+    std::abort();
+}
+
+// Whatever could be read can be stored, and is read again.
+void require_storable(const State& state) {
+    const auto written = write_checked_state(state, {});
+    if (!written) return require({written.error()});
+    if (!written->problems.empty()) require({written->problems.front().cause});
+    if (const auto reread = read_state(written->value, ""); !reread) require({reread.error()});
+}
+
 void configuration(const std::string& bytes) {
     const std::string file = under("cc_config", bytes);
     const Config config = read_cc_config(file).value;
@@ -101,7 +126,11 @@ void state_and_journal(const std::string& bytes) {
     replay_journal(fmt::format("{}{}\n{}", journal_header("0"), bytes.size(), bytes), "0", known);
     const std::string file = under("client_state", bytes);
     read_coprocs_of_state(file, "");
-    salvage_state(file, "", {});
+    replay_journal_after_salvage(bytes, known);
+    is_damaged_journal(bytes);
+    State salvaged =
+        salvage_state(file, bytes.substr(bytes.size() / 2), std::array{known.projects[0].url});
+    require_storable(salvaged);
     Result<Parsed<State>> parsed = read_state(file, "");
     if (!parsed) return;
     State& state = parsed->value;
@@ -110,13 +139,17 @@ void state_and_journal(const std::string& bytes) {
            today);
     state.host.cpus = 4;
     plan_with(state, {}, {});
-    write_state(state, {});
+    require_storable(state);
 }
 
 void records(const std::string& bytes) {
     State state = one_project();
     read_learned(under("learned", bytes), state);
-    read_hangs(under("hangs", bytes));
+    salvage_own_file(under("hangs", bytes), [](const std::string& text) {
+        return read_hangs(text).map([](const auto&) {});
+    });
+    sound_days_of(bytes, credit_history_root);
+    sound_beginning(bytes, "account");
     read_retries(under("retries", bytes));
     read_gpu_history_file(under("gpu_history", bytes));
     read_credit_history(under(credit_history_root, bytes), "");
@@ -128,6 +161,7 @@ void records(const std::string& bytes) {
     choose_gpus(read_device_records(under("device", bytes)), {});
     read_slot_record(under("active_task", bytes));
     read_slot_gpus(under("gpus", bytes), under("app_init_data", bytes), one_gpu({}));
+    read_restore_point(bytes);
     read_app_status(bytes);
     read_finish_note(bytes);
     read_temporary_exit(bytes);
@@ -150,6 +184,34 @@ void servers(const std::string& bytes) {
     plan_with(state, {}, {});
     write_state(state, {});
 }
+
+void round_trips(const std::string& bytes) {
+    if (contains(bytes, "<acct_mgr_reply>"))
+        return require(round_trip_of_manager_reply(bytes).faults);
+    require(round_trip_of_reply(under("scheduler_reply", bytes)).faults);
+}
+
+void command_lines(const std::string& bytes) {
+    const std::vector<std::string> words = split_command_line(bytes);
+    parse_invocation(words);
+    if (const Result<Flags> flags = parse_flags(words)) {
+        Options options;
+        flags->apply_to(options);
+    }
+}
+
+#ifdef WITH_MANAGER
+void manager_replies(const std::string& bytes) {
+    const auto document = XmlDocument::from_boinc(under(rpc_reply_root, bytes), rpc_reply_root, "");
+    if (!document) return;
+    const XmlElement root = document->root();
+    manager::read_update(root);
+    manager::read_whole_state(root.child("client_state"));
+    manager::read_credit(root.child("statistics"));
+    manager::read_disk_use(root.child("disk_usage_summary"));
+    manager::read_listed_sites(root.child("projects"), "project");
+}
+#endif
 
 void calls(const std::string& bytes) {
     for (std::string received = bytes; const auto request = take_request(received);) {
@@ -183,7 +245,13 @@ bool feed(std::string_view family, const std::string& bytes) {
                                       {"state", &state_and_journal},
                                       {"records", &records},
                                       {"servers", &servers},
+                                      {"round_trip", &round_trips},
                                       {"calls", &calls},
+                                      {"command_lines", &command_lines},
+#ifdef WITH_MANAGER
+                                      {"manager", &manager_replies},
+#endif
+
                                       {"plan_classes", &plan_classes}}) {
         if (name != family) continue;
         parse(bytes);

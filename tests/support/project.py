@@ -243,6 +243,8 @@ class Handler(BaseHTTPRequestHandler):
         if start:
             end = start + len(body)
             self.send_header("Content-Range", f"bytes {start}-{end - 1}/{end}")
+        if body is fault and body.startswith(b"\x1f\x8b") and "Accept-Encoding" in self.headers:
+            self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()
         self.wfile.write(body[: len(body) // 2] if fault in ("cut", "stall") else body)

@@ -2,6 +2,10 @@ add_library(scenario STATIC scenario.cpp)
 target_include_directories(scenario INTERFACE .)
 target_link_libraries(scenario PUBLIC divvy_plan divvy_wire)
 
+add_library(round_trip STATIC wire/round_trip.cpp)
+target_include_directories(round_trip PUBLIC .)
+target_link_libraries(round_trip PUBLIC divvy_plan divvy_wire PRIVATE pugixml::pugixml)
+
 add_executable(divvy-unit-tests
     command_line_test.cpp
     cpu_allowance_test.cpp
@@ -41,15 +45,18 @@ add_executable(divvy-unit-tests
     wire/app_config_test.cpp
     wire/app_info_test.cpp
     wire/cc_config_test.cpp
+    wire/damage_test.cpp
     wire/options_documented_test.cpp
     wire/options_test.cpp
     wire/policy_edit_test.cpp
     wire/preferences_test.cpp
     wire/real_files_test.cpp
+    wire/reply_limits_test.cpp
+    wire/reply_properties_test.cpp
     wire/scheduler_test.cpp
     wire/stored_state_test.cpp
     wire/unparsed_elements_test.cpp)
-target_link_libraries(divvy-unit-tests PRIVATE scenario divvy_cli divvy_daemon GTest::gmock_main)
+target_link_libraries(divvy-unit-tests PRIVATE round_trip scenario divvy_cli divvy_daemon GTest::gmock_main)
 
 # RapidCheck, the demo and the API have no Windows build.
 if(NOT WIN32)

@@ -5,6 +5,7 @@
 #include "host/system/files.h"
 #include "host/system/memory.h"
 #include "state/gpu/fallback.h"
+#include "state/stored_size.h"
 #include "wire/records/crypto.h"
 #include "wire/records/histories.h"
 #include "wire/state/journal.h"
@@ -175,6 +176,7 @@ Result<> StateFiles::save() {
 }
 
 Result<> StateFiles::write_state_file() {
+    limit_stored_stderr(state_);
     const Result<Parsed<std::string>> checked = write_checked_state(state_, gpus_);
     if (!checked) return error_of(checked);
     for (const Problem& problem : checked->problems)

@@ -1,11 +1,25 @@
 #include "daemon/projects/project_ops.h"
 
+#include <algorithm>
 #include "daemon/projects/projects.h"
 #include "state/project_events.h"
 #include "wire/config/app_config_file.h"
 #include "wire/config/app_info.h"
 
 namespace divvy {
+
+namespace {
+
+bool would_leave_sandbox(const Inputs& inputs, const std::string& old_url, const std::string& url) {
+    const auto leaves_on = [&](const Gpu* gpu) {
+        return inputs.config.policy.sandboxes(old_url, gpu) &&
+               !inputs.config.policy.sandboxes(url, gpu);
+    };
+    return leaves_on(nullptr) ||
+           std::ranges::any_of(inputs.gpus, [&](const Gpu& gpu) { return leaves_on(&gpu); });
+}
+
+}  // namespace
 
 void ProjectOps::stop_all_work(const Project& project) {
     schedulers_.cancel(project);
@@ -76,6 +90,8 @@ Result<> ProjectOps::move(const Project& project, const std::string& url) {
     if (shares_folder_with_another(store_.state(), url, &project)) {
         return failure("another project is attached there");
     }
+    if (would_leave_sandbox(inputs_, old_url, url))
+        return failure("cc_config.xml lifts the sandbox there");
     // A project that has been detached leaves its job log, which a server can ask for.
     if (is_renamed && path_exists(dir.job_log(url)))
         return failure("{} is another project's", dir.job_log(url).filename().string());

@@ -2,6 +2,7 @@
 // a new URL.
 #pragma once
 
+#include "daemon/core/inputs.h"
 #include "daemon/projects/scheduler_link.h"
 #include "daemon/projects/transfers.h"
 
@@ -9,9 +10,10 @@ namespace divvy {
 
 class ProjectOps {
 public:
-    ProjectOps(Log& log, Store& store, TaskRunner& runner, Transfers& transfers,
-               SchedulerLink& schedulers, NoticeFeeds& feeds)
+    ProjectOps(Log& log, const Inputs& inputs, Store& store, TaskRunner& runner,
+               Transfers& transfers, SchedulerLink& schedulers, NoticeFeeds& feeds)
         : log_{log},
+          inputs_{inputs},
           store_{store},
           runner_{runner},
           transfers_{transfers},
@@ -38,6 +40,7 @@ private:
     Result<> move(const Project& project, const std::string& url);
 
     Log& log_;
+    const Inputs& inputs_;
     Store& store_;
     TaskRunner& runner_;
     Transfers& transfers_;

@@ -90,8 +90,9 @@ AmAccount read_am_account(const XmlElement& element, Problems& problems) {
     in.field("user_total_ec", account.user_credit);
     in.field("user_avg_ec", account.user_recent_credit);
     work_fields(in, account);
-    if (account.resource_share >= 0.0)
-        account.resource_share = usable_resource_share(*account.resource_share);
+    account.resource_share = account.resource_share >= 0.0
+                                 ? usable_resource_share(*account.resource_share)
+                                 : std::nullopt;
     for (int* count : {&account.succeeded, &account.failed})
         *count = std::clamp(*count, 0, 1'000'000'000);
     return account;

@@ -51,8 +51,10 @@ ProjectPreferences read_project_preferences(std::string_view xml, std::string_vi
             for_apps ? std::string{trim(for_apps.inner())} : ""};
 }
 
-double usable_resource_share(double share) {
-    return std::round(std::clamp(share, 0.0, 1e7) * 1e6) / 1e6;
+std::optional<double> usable_resource_share(double share) {
+    constexpr double largest_share = 1e7;
+    if (share > largest_share) return std::nullopt;
+    return std::round(std::max(share, 0.0) * 1e6) / 1e6;
 }
 
 std::vector<std::string> resources_refused_in(const XmlElement& block) {

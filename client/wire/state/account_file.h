@@ -1,6 +1,7 @@
 // account_*.xml: a project's URL, the user's key, and the user's preferences for that project.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -16,8 +17,9 @@ std::string write_account(const Account& account);
 // A block for the venue stands in for all the rest, and inherits nothing from it.
 ProjectPreferences read_project_preferences(std::string_view xml, std::string_view venue);
 
-// Within what a project's web site accepts, and exact in the state file.
-double usable_resource_share(double share);
+// As the state file will hold it. Absent if it is larger than any that a project's web site
+// accepts.
+std::optional<double> usable_resource_share(double share);
 
 // Far more than any computer has kinds of.
 inline constexpr std::size_t most_resources = 32;

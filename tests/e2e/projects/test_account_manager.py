@@ -1,5 +1,6 @@
 """An account manager on loopback, which the test project's server plays."""
 
+import re
 from xml.etree import ElementTree
 
 import pytest
@@ -67,6 +68,41 @@ def test_a_project_that_the_manager_has_not_signed_is_not_attached(
 
     assert client.status() == {}
     assert "has not signed its URL" in client.notices()[0]
+
+
+@pytest.mark.parametrize("entry", ["unsigned", "of another account", "without a key"])
+def test_it_cannot_take_over_a_project_that_the_user_attached(client, manager, new_project, entry):
+    own = new_project("own").app("sleep 600").tasks(2)
+    client.start().await_running(2)
+    for order in ("<suspend>1</suspend><abort_not_started/>", "<detach>1</detach>"):
+        xml = account(own, order)
+        if entry == "unsigned":
+            xml = re.sub("<url_signature>.*</url_signature>", "", xml, flags=re.DOTALL)
+        else:
+            xml = xml.replace("secret-key", "" if entry == "without a key" else "other-key")
+        answer(manager, xml)
+        assert join(client, manager) == "0"
+
+    assert len(client.await_running(2)) == 2
+    assert "attached_via_acct_mgr" not in client.status()[own.url]
+    assert b"secret-key" not in manager.posts["rpc.php"]
+    assert "Not following the account manager" in client.notices()[0]
+    assert own.ask(client).findtext("authenticator") == "secret-key"
+
+
+def test_it_takes_over_the_users_account_and_only_a_signed_entry_ends_that(
+    client, manager, project
+):
+    client.attach(project)
+    answer(manager, account(project))
+    join(client.start(), manager)
+    answer(manager, f"<account><url>{project.url}</url><detach>1</detach></account>")
+    call(client)
+    assert "attached_via_acct_mgr" in client.status()[project.url]
+
+    answer(manager, account(project, "<detach>1</detach>"))
+    call(client)
+    assert client.status() == {}
 
 
 def test_a_manager_with_another_key_is_not_obeyed(client, manager, project, tmp_path):
