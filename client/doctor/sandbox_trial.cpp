@@ -77,7 +77,7 @@ std::vector<SandboxTrial> try_sandbox(const Gpu& gpu) {
     if (!has_sandbox()) return trials;
     for (const Api api : apis_of(gpu)) {
         std::error_code error;
-        const DataDir dir{std::filesystem::temp_directory_path(error) /
+        const DataDir dir{absolute(std::filesystem::temp_directory_path(error), error) /
                           ("divvy-doctor-" + random_token().substr(0, 8))};
         trials.push_back({api, error ? error.message() : fault_in_sandbox(gpu, api, dir)});
         remove_path(dir.root());

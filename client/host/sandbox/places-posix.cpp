@@ -11,10 +11,16 @@
 namespace divvy {
 namespace {
 
-// Empty if there is no such file.
+// Empty if there is no such file. A relative path counts as none, as it would begin in the slot,
+// where the app could make it lead anywhere.
 Path real_path(const Path& path) {
     std::error_code error;
-    return std::filesystem::canonical(path, error);
+    return path.is_absolute() ? std::filesystem::canonical(path, error) : Path{};
+}
+
+// It holds all of Divvy's helpers and libraries.
+Path keepers_folder() {
+    return real_path("/proc/self/exe").parent_path();
 }
 
 std::vector<std::string> fields_of(const std::string& text) {
@@ -56,7 +62,8 @@ std::vector<Path> homes() {
 std::vector<Path> data_places(const Path& data_dir) {
     std::vector<Path> found = links_in(data_dir);
     std::erase(found, data_dir / "ca-bundle.crt");
-    std::ranges::copy(links_in(data_dir / "projects"), std::back_inserter(found));
+    for (const char* folder : {"projects", "slots"})
+        std::ranges::copy(links_in(data_dir / folder), std::back_inserter(found));
     found.insert(found.end(), {data_dir, "/var/lib/divvy", "/var/lib/boinc",
                                "/var/lib/boinc-client", "/etc/boinc-client/gui_rpc_auth.cfg"});
     return found;
@@ -96,7 +103,7 @@ std::vector<Path> driver_listings() {
     std::vector<Path> listings = entries_of("/etc/OpenCL/vendors");
     for (const char* name : {"OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH", "OCL_ICD_FILENAMES"}) {
         for (const Path& path : paths_in_variable(name)) {
-            std::ranges::copy_if(entries_of(path), std::back_inserter(listings),
+            std::ranges::copy_if(entries_of(real_path(path)), std::back_inserter(listings),
                                  [](const Path& entry) { return entry.extension() == ".icd"; });
             listings.push_back(path);
         }
@@ -110,7 +117,7 @@ std::vector<Path> driver_files() {
     std::vector<Path> libraries{"libcuda.so.1"};
     for (const Path& file : files) {
         const bool is_listing = file.extension() == ".icd";
-        if (is_listing) libraries.emplace_back(trim(text_of_file(file)));
+        if (is_listing) libraries.emplace_back(trim(text_of_file(real_path(file))));
         if (contains(file.filename().native(), ".so")) libraries.push_back(file);
     }
     std::vector<Path> folders = paths_in_variable("LD_LIBRARY_PATH");
@@ -137,7 +144,9 @@ void add_readable(FileRules& rules, const Path& data_dir) {
             return file.extension() == ".so" || contains(file.filename().native(), ".so.");
         });
     }
-    wanted.push_back(helper_path(""));
+    const Path own_libraries = keepers_folder();
+    if (rules.is_shut(own_libraries) && !rules.leads_to_shut(own_libraries))
+        rules.readable.push_back(own_libraries);
     for (const Path& path : wanted) {
         const Path real = real_path(path);
         if (rules.is_shut(real) && !rules.leads_to_shut(real) && !is_within(real, data_dir))
@@ -148,7 +157,7 @@ void add_readable(FileRules& rules, const Path& data_dir) {
 // An app that could replace Divvy's programs would be outside the sandbox at their next start.
 // Root's apps can change the whole system anyway.
 void protect_own_programs(FileRules& rules) {
-    for (const Path& folder : {real_path(helper_path("")), real_path(helper_path("../../bin"))}) {
+    for (const Path& folder : {keepers_folder(), real_path(keepers_folder() / "../../bin")}) {
         if (geteuid() == 0 || access(folder.c_str(), W_OK) != 0 || rules.is_shut(folder) ||
             rules.leads_to_shut(folder))
             continue;

@@ -7,7 +7,7 @@
 
 namespace divvy {
 
-// Drivers are found by this process's environment. Fails if the mounts cannot be read.
+// For a keeper, which finds drivers by its own environment. Fails if the mounts cannot be read.
 Result<FileRules> file_rules_for(const Sandbox& sandbox);
 
 // The project's own, as a kernel that one project has left there is code that the next would run.

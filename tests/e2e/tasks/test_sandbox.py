@@ -5,11 +5,12 @@ import os
 import platform
 import shutil
 import socket
+import subprocess
 
 import pytest
 
 from backends import OPENCL
-from client import BUILD, FINISH, SCRATCH, folder_name
+from client import BUILD, FINISH, SCRATCH, Client, folder_name
 from mounts import with_mounted
 from waiting import until
 
@@ -287,6 +288,28 @@ def test_the_keeper_loads_no_library_from_the_slot(client, project):
     project.app(f"if [ -e libz.so.1 ]; then {FINISH}; else {plant}; fi").task("t")
     client.start()
     assert project.report("t")["exit_status"] == "0"
+
+
+def test_an_app_cannot_pass_a_home_off_as_a_driver(client, project, home):
+    (home / "keys").mkdir()
+    (home / "keys/key").write_text("sesame")
+    client.environment["LD_LIBRARY_PATH"] += "::."
+    links = f"for n in libcuda.so.1 a.so; do ln -s {home}/keys/key $n; done"
+    plant = f"{links}; echo {home}/keys/key > pocl.icd; echo 1 > boinc_temporary_exit"
+    project.app(f"if [ -e a.so ]; then cat a.so >&2; {FINISH}; else {plant}; fi").task("t")
+    client.start()
+    assert "a.so: Permission denied" in project.report("t")["stderr_out"]
+
+
+def test_the_gate_loads_although_divvy_is_installed_in_a_home(client, project, home):
+    for part in ("bin/divvy", "lib/divvy"):
+        (home / part).parent.mkdir()
+        subprocess.run(["cp", "-a", BUILD / part, home / part], check=True)
+    client.command = lambda: [home / "bin/divvy", *Client.command(client)[1:]]
+    OPENCL.use(client).offer(project).task("t")
+    client.limit(50)
+    client.start()
+    until(lambda: client.gpus()[0]["slices"] and client.enforcement() == "time_gate")
 
 
 @ON_BOTH
