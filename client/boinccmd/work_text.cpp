@@ -69,13 +69,14 @@ constexpr std::string_view uptime_layout = R"(
   total_gpu_active_duration: {total_gpu_active_duration:f}
 )";
 
+// boinccmd gives the time of completion twice.
 constexpr std::string_view old_task_layout = R"(task {result_name}:
    project URL: {project_url}
    app name: {app_name}
    exit status: {exit_status:d}
    elapsed time: {elapsed_time:f} sec
    completed time: {completed_time:stamp}
-   reported time: {create_time:stamp}
+   reported time: {completed_time:stamp}
 )";
 
 constexpr std::string_view transfer_layout = R"(   name: {name}
