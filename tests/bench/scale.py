@@ -1,16 +1,19 @@
 """What a long queue costs, beside Debian's stock client, and whether the cost grows with time."""
 
 import contextlib
+import json
 import os
 import signal
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
+import power_cuts
 from client import Client
 from processes import running_in
 from project import Key, Project
@@ -250,4 +253,17 @@ def kills(report):
     report.judge("from a restart to a running task", f"{slowest:.2f} s at worst", slowest <= 3)
 
 
-ALL = [beside_stock, pending_uploads, many_finished, kills]
+def cuts(report):
+    """It needs root, to mount an image."""
+
+    def one(kind):
+        command = ["unshare", "-nm", sys.executable, "-B", power_cuts.__file__, kind, "300", "1"]
+        return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+    with ThreadPoolExecutor(2) as pool:
+        ours, theirs = pool.map(one, ("divvy", "stock"))
+    report.judge("after 300 power cuts", ours, not ours["faults"])
+    report.say("stock", theirs)
+
+
+ALL = [beside_stock, pending_uploads, many_finished, kills, cuts]

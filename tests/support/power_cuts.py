@@ -72,6 +72,8 @@ class Image:
 
     def unmount(self):
         until(lambda: subprocess.run(["umount", self.folder], capture_output=True).returncode == 0)
+        # The dead client's namespace may hold the old mount a moment longer.
+        until(lambda: not subprocess.check_output(["losetup", "--associated", self.file]))
 
     def cut(self, chance):
         """The kernel may have written any file out by itself, and its journal with it."""
