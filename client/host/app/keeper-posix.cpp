@@ -75,14 +75,14 @@ public:
         sigemptyset(&child_ended);
         sigaddset(&child_ended, SIGCHLD);
         const Descriptor signals{signalfd(-1, &child_ended, SFD_CLOEXEC | SFD_NONBLOCK)};
-        for (;;) {
+        for (int calls = app_.calls.get();;) {
             int status = 0;
             while (const int ended = waitpid(-1, &status, WNOHANG)) {
                 if (ended == app_.pid || ended < 0) return status;
             }
             std::vector<pollfd> events{{signals.get(), POLLIN, 0},
                                        {deadline_ ? -1 : STDIN_FILENO, POLLIN, 0},
-                                       {app_.calls.get(), POLLIN, 0}};
+                                       {calls, POLLIN, 0}};
             for (const PageLender& each : app_.lenders)
                 events.push_back({each.listener.get(), POLLIN, 0});
             poll(events.data(), events.size(), deadline_ ? 50 : -1);
@@ -90,6 +90,8 @@ public:
             }
             if (events[1].revents != 0) hear_client();
             if ((events[2].revents & POLLIN) != 0) answer_call(app_.calls, app_.rules);
+            // The filter hangs up while its last process is still on its way out.
+            if ((events[2].revents & POLLHUP) != 0) calls = -1;
             for (std::size_t i = 0; i < app_.lenders.size(); ++i) {
                 if (events[3 + i].revents != 0) app_.lenders[i].lend();
             }
