@@ -74,8 +74,12 @@ def attach_all(client, key, seed, misbehaves):
 
 def urge(client, project):
     """Ends its back-offs, or it would get to misbehave only a few times."""
-    client.tell("project_update", project)
-    client.rpc("<network_available/>")
+    with client.connect() as connection:
+        # While an app fills the disk, these are answered with an error.
+        connection.call(
+            f"<project_update><project_url>{project.url}</project_url></project_update>"
+        )
+        connection.call("<network_available/>")
     assert len(client.rpc("<get_state/>").findall("client_state/project")) == 4
     time.sleep(0.3)
 
@@ -108,7 +112,10 @@ def chaos(client, key, seed, seconds, misbehaves=True):
         with contextlib.suppress(TimeoutError):
             until(lambda: all(p.sent_in.keys() - p.lost <= p.reported_in.keys() for p in healthy))
         faults = {"damaged": {path.name for path in folder.glob("*.damaged-*")}}
-        client.tell("project_detach", fourth)
+        with client.connect() as connection:
+            connection.call(
+                f"<project_detach><project_url>{fourth.url}</project_url></project_detach>"
+            )
 
     for project in healthy:
         for kind, names in project.faults_by_kind().items():
