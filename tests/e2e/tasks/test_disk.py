@@ -127,7 +127,8 @@ def test_a_task_that_fills_the_disk_costs_only_itself(client, new_project):
     wild.app(f"sleep 1.5; cat /dev/zero > junk; touch '{full}'; sleep 600")
     wild.task("bounded", workunit="<rsc_disk_bound>1e6</rsc_disk_bound>")
     careless.app(
-        f"until [ -e '{full}' ]; do sleep 0.01; done; cat in >> out; trap '' TERM; sleep 2; {FINISH}"
+        f"""until [ -e '{full}' ]; do sleep 0.01; done
+        cat in >> out; trap '' TERM; sleep 2; {FINISH}"""
     ).task("t", refs="<copy_file/>")
     client.prefer(disk_min_free_gb=0)
     disk = Disk(client)

@@ -40,7 +40,8 @@ def test_a_finish_that_is_not_whole_is_made_again_from_the_restore_point(client,
     first = client.scratch / "first"
     project.app(
         f"""[ ! -e '{first}' ] || {{ cat checkpoint >&2; {COPY}; exit; }}
-        echo half way > checkpoint; until [ -e '{first}' ]; do sleep 0.05; done; {COPY}; sleep 600"""
+        echo half way > checkpoint; until [ -e '{first}' ]; do sleep 0.05; done
+        {COPY}; sleep 600"""
     ).task("t", refs="<copy_file/>")
     client.start()
     slot = client.slot("t")
