@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/core/app_made_files.h"
 #include "daemon/core/clock.h"
 #include "daemon/core/proxy.h"
 #include "daemon/core/slot_files.h"
@@ -86,6 +87,7 @@ Result<> Daemon::start(int rpc_port) {
         account_to_init(store_, log_);
     }
     store_.save_after_loading();
+    remove_emptied_files(dir(), state());
     release_unused_slots(dir(), state());
     runner_.conclude_finished();
     give_back_free_memory();

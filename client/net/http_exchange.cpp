@@ -40,8 +40,10 @@ std::string hosts_in(const std::string& exceptions) {
 }
 
 bool begins_as_html(std::string_view bytes) {
-    const std::string start = lower_case(trim(bytes.substr(0, 64)));
-    return start.starts_with("<!doctype html") || start.starts_with("<html");
+    const std::string start = lower_case(bytes.substr(0, 1024));
+    return std::ranges::any_of(
+        std::array{"<!doctype html", "<html", "<head>", "<meta ", "<script", "<body"},
+        [&](const char* tag) { return contains(start, tag); });
 }
 
 std::string_view last_name_in(std::string_view url) {

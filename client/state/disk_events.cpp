@@ -13,17 +13,20 @@ Effects apply(State& state, const DiskFull& event, Time now) {
     Bytes its_use;
     Bytes growth;
     bool is_room_coming = false;
-    for (const auto& [id, used, has_lost_writes] : event.users) {
+    for (const DiskUser& user : event.users) {
+        const TaskId& id = user.task;
         Project& project = *state.project(id.project_url);
         Task& task = *project.task(id.name);
         auto* const running = std::get_if<task_state::Running>(&task.state);
+        const bool loses_files = running != nullptr && has_filled_project(user, *running);
+        const Bytes used = user.used + (loses_files ? user.in_project : Bytes{});
         if (const auto failure = exceeded_disk_limit(used, *project.workunit_of(task))) {
             is_room_coming = true;
             apply({state, project, task, now, effects}, task_event::Aborted{*failure});
             continue;
         }
         if (running == nullptr) continue;
-        running->has_lost_writes = running->has_lost_writes || has_lost_writes;
+        running->has_lost_writes = running->has_lost_writes || user.has_lost_writes || loses_files;
         is_room_coming = is_room_coming || running->room_needed > Bytes{};
         growth += used - running->disk_at_start;
         // Work that has long had most of its size is not given up for the last straw.

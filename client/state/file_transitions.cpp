@@ -109,7 +109,15 @@ void note_room_needed(FileChange& change, const file_event::RoomNeeded& event) {
     change.effects.replan = When::soon;
     const std::string notice =
         fmt::format("Downloads from {} wait for disk space", change.project.display_name());
-    if (event.free == Bytes{}) return change.effects.withdrawn_notices.push_back(notice);
+    if (event.free == Bytes{}) {
+        const auto lacks_room = [](const auto& entry) {
+            const auto* const absent = std::get_if<file_state::Absent>(&entry.second.state);
+            return absent != nullptr && absent->room_needed > Bytes{};
+        };
+        if (std::ranges::none_of(change.project.files, lacks_room))
+            change.effects.withdrawn_notices.push_back(notice);
+        return;
+    }
     change.effects.info(change.project,
                         fmt::format("The download of {} waits: {}", change.file.name,
                                     describe(wait::NoDiskRoom{event.free})));

@@ -35,7 +35,7 @@ struct Scheduled {
 // Its last run did not end in order, so its files are those of its restore point again.
 struct RolledBack {
     std::optional<Effort> checkpoint;  // absent if it starts afresh
-    bool is_restored = true;  // not if they were too large to copy, and are as they were found
+    bool is_restored = true;           // not a virtual machine's, which are as they were found
 };
 struct Launched {
     std::optional<GpuAssignment> assignment;

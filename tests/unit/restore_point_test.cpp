@@ -66,8 +66,24 @@ TEST_F(Slot, KeepsALargeFileThatHasNotChangedWhereItIs) {
 
     EXPECT_TRUE(restore_task_files(places, second));
     EXPECT_EQ(size_of_file(large), Bytes{2 << 20});
-    EXPECT_TRUE(append_to_file(large, "more"));
+    EXPECT_TRUE(write_file(large, std::string(2 << 20, 'y')));
     EXPECT_FALSE(can_restore(places, second));
+}
+
+TEST_F(Slot, CutsBackAnOutputThatIsTooLargeToCopy) {
+    EXPECT_TRUE(write_file(output, std::string(33 << 20, 'x')));
+    const std::vector<TaskFile> files = copy();
+    EXPECT_TRUE(append_to_file(output, "not synced"));
+    ASSERT_TRUE(can_restore(places, files));
+    EXPECT_TRUE(restore_task_files(places, files));
+    EXPECT_EQ(size_of_file(output), Bytes{33 << 20});
+}
+
+TEST_F(Slot, KeepsTwoNamesOfOneFileTogether) {
+    create_hard_link(places.slot / "inner/checkpoint", places.slot / "twin");
+    EXPECT_TRUE(restore_task_files(places, copy()));
+    EXPECT_TRUE(write_file(places.slot / "twin", "step 3"));
+    EXPECT_EQ(text_of_file(places.slot / "inner/checkpoint"), "step 3");
 }
 
 TEST_F(Slot, LeavesAnOutputAloneThatHasBeenHandedIn) {

@@ -11,36 +11,44 @@ namespace {
 
 struct Draft {
     std::vector<TaskFile> files;  // without contents
-    Bytes size;
+    Bytes cost;
 };
 
 Result<Draft> write_draft(const Path& path, RestorePoint point) {
     const std::string text = write_restore_point(point);
-    for (TaskFile& file : point.files) file.content.reset();
+    // Reading a file for its checksum is cheaper than copying it, and wears nothing.
+    constexpr double cost_of_reading = 0.002;
+    Bytes cost{std::ssize(text)};
+    for (TaskFile& file : point.files) {
+        if (file.keeps_changing && !file.checksum.empty()) cost += file.size.times(cost_of_reading);
+        file.content.reset();
+    }
     Result<> written = make_folder(path.parent_path());
     if (written) written = replace_file(path, text, Access::owner_only);
-    return written.map([&] { return Draft{std::move(point.files), {std::ssize(text)}}; });
+    return written.map([&] { return Draft{std::move(point.files), cost}; });
 }
 
 // A task that has a mark and no restore point began its last run from nothing.
 Result<task_event::RolledBack> roll_back(const Resumption& resumption) {
-    const auto& [places, point_path, present] = resumption;
+    const auto& [places, point_path, present, is_virtual] = resumption;
     const Result<std::string> text = read_file_if_present(point_path, longest_state_file);
     if (!text) return error_of(text);
     const std::optional<RestorePoint> point = read_restore_point(*text);
-    if (!point || point->task != present.task)
-        return restore_task_files(places, {}).map([] { return task_event::RolledBack{}; });
-    if (!can_restore(places, point->files))
-        return task_event::RolledBack{present.checkpoint, false};
-    return restore_task_files(places, point->files).map([&] {
-        return task_event::RolledBack{point->checkpoint};
-    });
+    const bool has_point = point && point->task == present.task;
+    if (has_point && can_restore(places, point->files))
+        return restore_task_files(places, point->files).map([&] {
+            return task_event::RolledBack{point->checkpoint};
+        });
+    // A virtual machine's disk has a file system of its own, and its wrapper keeps snapshots.
+    if (has_point && is_virtual) return task_event::RolledBack{present.checkpoint, false};
+    return restore_task_files(places, {}).map([] { return task_event::RolledBack{}; });
 }
 
 }  // namespace
 
-Result<Resumed> ready_to_resume(Resumption resumption) {
-    auto& [places, point_path, point] = resumption;
+Result<Resumed> ready_to_resume(const Resumption& resumption) {
+    const TaskPlaces& places = resumption.places;
+    RestorePoint point = resumption.point;
     Resumed resumed;
     const std::optional<RunMark> mark = read_run_mark(places.slot);
     // A slot that has been emptied holds not even the links, and its outputs are of no use alone.
@@ -57,7 +65,7 @@ Result<Resumed> ready_to_resume(Resumption resumption) {
     for (std::size_t i = 0; i < places.outputs.size(); ++i)
         remove_path(unpacked_output(places.slot, i));
     point.files = *copy_task_files(places, {});
-    Result<Draft> draft = write_draft(point_path, std::move(point));
+    Result<Draft> draft = write_draft(resumption.point_path, std::move(point));
     if (!draft) return error_of(draft);
     resumed.files = std::move(draft->files);
     return resumed;
@@ -115,7 +123,7 @@ void RestorePoints::make(const TaskId& id, Followed& followed) {
                 still->second.files = std::move(draft->files);
                 still->second.not_before =
                     steady_clock() +
-                    Seconds{static_cast<double>(draft->size.count) / bytes_a_second};
+                    Seconds{static_cast<double>(draft->cost.count) / bytes_a_second};
             } else if (draft) {
                 remove_path(next);
             }

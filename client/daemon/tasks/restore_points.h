@@ -17,6 +17,7 @@ struct Resumption {
     TaskPlaces places;
     Path point_path;
     RestorePoint point;  // without files
+    bool is_virtual = false;
 };
 
 struct Resumed {
@@ -25,7 +26,7 @@ struct Resumed {
 };
 
 // Afterwards the files are whole, and the restore point is of them.
-Result<Resumed> ready_to_resume(Resumption resumption);
+Result<Resumed> ready_to_resume(const Resumption& resumption);
 
 class RestorePoints {
 public:

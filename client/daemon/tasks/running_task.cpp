@@ -144,6 +144,11 @@ void RunningTask::inspect(const ProcessTable& processes, bool has_kernel_running
     if (steady_clock() - *finish_seen_at_ > longest_linger) session_.kill();
 }
 
+Bytes RunningTask::size_of_deleted_files(const ProcessTable& processes) const {
+    return size_of_deleted_in(store_.dir().root(),
+                              processes.descendants_of(session_.process().tree_root()));
+}
+
 Bytes RunningTask::memory_limit() const {
     return most_memory_for_tasks(store_.state().host, inputs_.preferences);
 }

@@ -30,6 +30,10 @@ public:
     int pid() const { return session_.process().pid(); }
     const std::optional<Gpu>& gpu() const { return gpu_; }
 
+    Seconds age() const { return steady_clock() - started_at_; }
+    // Of those in the data directory that its processes still hold open, as tmpfile() makes them.
+    Bytes size_of_deleted_files(const ProcessTable& processes) const;
+
     // Also stops the process if the event calls for that.
     void send(const TaskEvent& event);
 

@@ -1,4 +1,5 @@
 // What TaskRunner does about slots after a full disk or an earlier client.
+#include "daemon/core/app_made_files.h"
 #include "daemon/core/slot_files.h"
 #include "daemon/tasks/task_runner.h"
 #include "host/app/run_mark.h"
@@ -26,23 +27,34 @@ void TaskRunner::conclude_finished() {
 }
 
 void TaskRunner::make_room() {
+    const DataDir& dir = store_.dir();
     const std::optional<Seconds> without_room = store_.disk().time_without_room();
+    const ProcessTable processes = ProcessTable::read();
     DiskFull event;
+    std::vector<Path> excess;
     for (const Project& project : store_.state().projects) {
         for (const Task& task : project.tasks) {
             if (task.progress() == nullptr || task.is<task_state::Finishing>()) continue;
-            const TaskPlaces places = places_of(store_.dir(), project, task);
-            // An app that could still say that it has finished had room for all before that.
-            const TaskId id = project.id_of(task);
-            if (running_.contains(id) && size_of_file(places.slot / slot_file::finish) > Bytes{})
-                continue;
-            event.users.push_back({id, disk_used_by(store_.dir(), project, task),
-                                   without_room && running_.contains(id) &&
-                                       has_written_within(places, *without_room)});
+            DiskUser user{project.id_of(task), disk_used_by(dir, project, task)};
+            if (const RunningTask* running = find(user.task)) {
+                const TaskPlaces places = places_of(dir, project, task);
+                // An app that could still say that it has finished had room for all before that.
+                if (size_of_file(places.slot / slot_file::finish) > Bytes{}) continue;
+                user.used += running->size_of_deleted_files(processes);
+                user.has_lost_writes = without_room && has_written_within(places, *without_room);
+                const std::vector<Path> made =
+                    app_made_files(dir, project, running->age() + Seconds{1});
+                for (const Path& path : made)
+                    user.in_project += size_of_file(path).value_or(Bytes{});
+                if (has_filled_project(user, std::get<task_state::Running>(task.state)))
+                    excess.insert(excess.end(), made.begin(), made.end());
+            }
+            event.users.push_back(std::move(user));
         }
     }
     store_.send(event);
     for (const auto& [id, task] : running_) task->stop_if_it_must();
+    for (const Path& path : excess) remove_path(path);
 }
 
 }  // namespace divvy

@@ -66,10 +66,11 @@ bool TaskRunner::has_its_files(const TaskId& id) {
 void TaskRunner::resume(const Placement& placement) {
     const TaskId& id = placement.task;
     const Task& task = *store_.state().task(id);
-    const Resumption resumption{
-        places_of(store_.dir(), *store_.state().project(id.project_url), task),
-        store_.dir().restore_point(task.progress()->slot),
-        {id, task.progress()->checkpoint}};
+    const Project& project = *store_.state().project(id.project_url);
+    const Resumption resumption{places_of(store_.dir(), project, task),
+                                store_.dir().restore_point(task.progress()->slot),
+                                {id, task.progress()->checkpoint},
+                                project.version_of(task)->is_virtual()};
     const auto resumed = std::make_shared<Resumed>();
     prepare(
         placement,

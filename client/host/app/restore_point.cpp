@@ -4,6 +4,7 @@
 #include <sstream>
 #include <thread>
 
+#include <utility>
 #include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
@@ -24,7 +25,9 @@ std::vector<TaskFile> read_task_files(const TaskPlaces& places,
     Bytes for_unchanged = most_unchanged;
     for (TaskFile& file : files) {
         const TaskFile* const before = find_task_file(earlier, file.name);
-        Bytes& left = before != nullptr && before->is_as(file) ? for_unchanged : for_changed;
+        const bool is_unchanged = before != nullptr && before->is_as(file);
+        file.keeps_changing = !earlier.empty() && (!is_unchanged || before->keeps_changing);
+        Bytes& left = is_unchanged && !file.keeps_changing ? for_unchanged : for_changed;
         if (file.kind != TaskFile::Kind::file || file.size + cost_of_a_file > left) continue;
         if (Result<std::string> content = read_file(places.path_of(file.name), left))
             file.content = std::move(*content);
@@ -42,13 +45,38 @@ bool has_held_still(const TaskFile& first, const TaskFile& second) {
              second.content->starts_with(*first.content)));
 }
 
-Result<> put_back(const TaskFile& file, const Path& path) {
+// By its checksum, a file that is only added to can be cut back to what it was.
+void take_checksums(const TaskPlaces& places, std::vector<TaskFile>& files,
+                    const std::vector<TaskFile>& earlier) {
+    Bytes left{1 << 30};
+    for (TaskFile& file : files) {
+        if (file.kind != TaskFile::Kind::file || file.content) continue;
+        const TaskFile* const before = find_task_file(earlier, file.name);
+        if (before != nullptr && before->is_as(file)) {
+            file.checksum = before->checksum;
+        } else if (file.size <= left) {
+            file.checksum = checksum_of(places.path_of(file.name), file.size);
+            left = left - file.size;
+        }
+    }
+}
+
+Result<> put_back(const TaskPlaces& places, const TaskFile& file, const Path& path) {
     namespace fs = std::filesystem;
     std::error_code error;
     if (file.kind == TaskFile::Kind::folder) return make_folder(path);
-    if (file.kind == TaskFile::Kind::link) {
-        fs::create_symlink(*file.content, GuardedPath{path, GuardedPath::For::naming}.path(),
-                           error);
+    if (file.kind != TaskFile::Kind::file || !file.content) {
+        const GuardedPath name{path,
+                               file.content ? GuardedPath::For::naming : GuardedPath::For::reading};
+        if (file.kind == TaskFile::Kind::link) {
+            fs::create_symlink(*file.content, name.path(), error);
+        } else if (file.content) {
+            fs::create_hard_link(
+                GuardedPath{places.path_of(*file.content), GuardedPath::For::naming}.path(),
+                name.path(), error);
+        } else if (size_of_file(path) != file.size) {
+            fs::resize_file(name.path(), static_cast<std::uintmax_t>(file.size.count), error);
+        }
         return error ? failure("cannot write {}: {}", path.string(), error.message()) : Result<>{};
     }
     return write_file(path, *file.content).map([&] {
@@ -76,6 +104,7 @@ std::string write_restore_point(const RestorePoint& point) {
         add(file.name);
         add(fmt::format("{} {} {} {}", static_cast<int>(file.kind), file.size.count, file.modified,
                         file.mode));
+        add(file.checksum);
         file.content ? add(*file.content) : void(text += "-\n");
     }
     return text;
@@ -113,13 +142,16 @@ std::optional<RestorePoint> read_restore_point(std::string_view text) {
         int kind = 0;
         take_numbers(kind, file.size.count, file.modified, file.mode);
         file.kind = static_cast<TaskFile::Kind>(kind);
+        file.checksum = take().value_or("");
         file.content = take();
+        is_whole = is_whole && (file.content || file.kind == TaskFile::Kind::file ||
+                                file.kind == TaskFile::Kind::folder);
     }
     return is_whole && text.empty() ? std::optional{std::move(point)} : std::nullopt;
 }
 
-// The files are of one moment if a second reading finds the same. One that never holds still is
-// not a checkpoint, and is taken as it comes.
+// If a second reading finds the same, none of its files is behind the checkpoint. One that never
+// holds still is not a checkpoint, and is taken as it comes.
 std::optional<std::vector<TaskFile>> copy_task_files(const TaskPlaces& places,
                                                      const std::vector<TaskFile>& earlier) {
     constexpr int most_readings = 5;
@@ -129,13 +161,12 @@ std::optional<std::vector<TaskFile>> copy_task_files(const TaskPlaces& places,
     if (!earlier.empty() && std::ranges::equal(list_task_files(places), earlier, is_same))
         return std::nullopt;
     std::vector<TaskFile> files = read_task_files(places, earlier);
-    for (int reading = 1;
-         reading < most_readings &&
-         !std::ranges::equal(files, read_task_files(places, earlier), has_held_still);
-         ++reading) {
+    for (int reading = 1; reading < most_readings; ++reading) {
+        const std::vector<TaskFile> first = std::exchange(files, read_task_files(places, earlier));
+        if (std::ranges::equal(first, files, has_held_still)) break;
         std::this_thread::sleep_for(std::chrono::milliseconds{10});
-        files = read_task_files(places, earlier);
     }
+    take_checksums(places, files, earlier);
     flush_task_files(places, files, earlier);
     return files;
 }
@@ -147,7 +178,10 @@ bool can_restore(const TaskPlaces& places, const std::vector<TaskFile>& files) {
             places.path_of(file.name).empty())
             return true;
         const TaskFile* const now = find_task_file(present, file.name);
-        return now != nullptr && now->is_as(file);
+        if (now == nullptr || now->kind != file.kind) return false;
+        return file.checksum.empty()
+                   ? now->is_as(file)
+                   : checksum_of(places.path_of(file.name), file.size) == file.checksum;
     });
 }
 
@@ -160,8 +194,8 @@ Result<> restore_task_files(const TaskPlaces& places, const std::vector<TaskFile
     }
     for (const TaskFile& file : files) {
         const Path path = places.path_of(file.name);
-        if (path.empty() || (file.kind != TaskFile::Kind::folder && !file.content)) continue;
-        if (Result<> done = put_back(file, path); !done) return done;
+        if (path.empty()) continue;
+        if (Result<> done = put_back(places, file, path); !done) return done;
     }
     return {};
 }

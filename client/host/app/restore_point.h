@@ -30,7 +30,7 @@ std::optional<RestorePoint> read_restore_point(std::string_view text);
 std::optional<std::vector<TaskFile>> copy_task_files(const TaskPlaces& places,
                                                      const std::vector<TaskFile>& earlier);
 
-// Whether the files that were not copied are still as they were.
+// Whether the files that were not copied are still as they were, but for what has been added.
 bool can_restore(const TaskPlaces& places, const std::vector<TaskFile>& files);
 
 // Leaves the task with just those files. None of its processes may be running.

@@ -1,12 +1,9 @@
 #include "host/app/run_mark.h"
 
-#include <zlib.h>
-#include <fstream>
 #include <span>
 #include <sstream>
 
 #include "host/app/slot.h"
-#include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -14,22 +11,9 @@ namespace {
 
 constexpr std::string_view run_mark_header = "divvy-run 1";
 
-// An absent file has "-".
-std::string checksum_of(const Path& path) {
-    if (!size_to_read(path)) return "- ";
-    std::ifstream in = stream_of_file(path);
-    std::vector<char> block(1 << 16);
-    uLong crc = 0;
-    std::streamsize size = 0;
-    for (; in.read(block.data(), std::ssize(block)).gcount() > 0; size += in.gcount())
-        crc = crc32(crc, reinterpret_cast<const Bytef*>(block.data()),
-                    static_cast<uInt>(in.gcount()));
-    return fmt::format("{}:{:08x} ", size, crc);
-}
-
 std::string checksums_of(const TaskPlaces& places) {
     std::string checksums = checksum_of(places.slot / slot_file::finish);
-    for (const Path& output : places.outputs) checksums += checksum_of(output);
+    for (const Path& output : places.outputs) checksums += ' ' + checksum_of(output);
     return checksums;
 }
 

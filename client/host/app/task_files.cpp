@@ -1,9 +1,13 @@
 #include "host/app/task_files.h"
 
+#include <zlib.h>
+
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "host/app/slot.h"
+#include "host/system/guarded_path.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -29,6 +33,25 @@ void add_task_file(const Path& path, const std::string& name, std::vector<TaskFi
     files.push_back(std::move(file));
 }
 
+// Each later name of a file becomes a hard link to its first.
+void join_hard_links(const TaskPlaces& places, std::vector<TaskFile>& files) {
+    std::multimap<std::pair<Bytes, std::int64_t>, std::string> firsts;
+    for (TaskFile& file : files) {
+        std::error_code error;
+        const Path path = places.path_of(file.name);
+        if (file.kind != TaskFile::Kind::file || hard_link_count(path, error) == 1) continue;
+        const auto [begin, end] = firsts.equal_range({file.size, file.modified});
+        const auto first = std::find_if(begin, end, [&](const auto& other) {
+            return equivalent(path, places.path_of(other.second), error);
+        });
+        if (first == end) {
+            firsts.emplace(std::pair{file.size, file.modified}, file.name);
+        } else {
+            file = {.name = file.name, .kind = TaskFile::Kind::hard_link, .content = first->second};
+        }
+    }
+}
+
 }  // namespace
 
 Path TaskPlaces::path_of(const std::string& name) const {
@@ -49,6 +72,7 @@ std::vector<TaskFile> list_task_files(const TaskPlaces& places) {
             add_task_file(output, fmt::format("/{}", i), files);
     }
     std::ranges::sort(files, {}, &TaskFile::name);
+    join_hard_links(places, files);
     return files;
 }
 
@@ -70,6 +94,21 @@ bool flush_task_files(const TaskPlaces& places, const std::vector<TaskFile>& fil
     }
     for (const Path& folder : folders) is_flushed = flush_to_disk(folder) && is_flushed;
     return is_flushed;
+}
+
+std::string checksum_of(const Path& path, Bytes most) {
+    if (!size_to_read(path)) return "-";
+    std::ifstream in = stream_of_file(path);
+    std::vector<char> block(1 << 16);
+    uLong crc = 0;
+    std::int64_t size = 0;
+    while (const std::streamsize count =
+               in.read(block.data(), std::min<std::int64_t>(std::ssize(block), most.count - size))
+                   .gcount()) {
+        crc = crc32(crc, reinterpret_cast<const Bytef*>(block.data()), static_cast<uInt>(count));
+        size += count;
+    }
+    return fmt::format("{}:{:08x}", size, crc);
 }
 
 bool has_written_within(const TaskPlaces& places, Seconds time) {

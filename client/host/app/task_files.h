@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include <limits>
 #include "host/system/files.h"
 
 namespace divvy {
@@ -21,14 +22,17 @@ struct TaskPlaces {
 
 struct TaskFile {
     // The numbers are stored.
-    enum class Kind { file = 0, folder = 1, link = 2 };
+    enum class Kind { file = 0, folder = 1, link = 2, hard_link = 3 };
 
     std::string name;  // below the slot, or a slash and the number of an output
     Kind kind = Kind::file;
     Bytes size;
     std::int64_t modified = 0;  // in ticks of the file clock
     int mode = 0;
-    std::optional<std::string> content;  // of a file that has been read, or a link's target
+    // Of a file that has been read; or a link's target, or a hard link's first name.
+    std::optional<std::string> content;
+    std::string checksum;         // of a file that is kept where it is, if that has been taken
+    bool keeps_changing = false;  // not stored
 
     bool is_as(const TaskFile& other) const {
         return kind == other.kind && size == other.size && modified == other.modified;
@@ -46,6 +50,9 @@ const TaskFile* find_task_file(const std::vector<TaskFile>& files, const std::st
 // could.
 bool flush_task_files(const TaskPlaces& places, const std::vector<TaskFile>& files,
                       const std::vector<TaskFile>& earlier = {});
+
+// The size and CRC-32 of at most its first `most` bytes, or "-" if there is no such file.
+std::string checksum_of(const Path& path, Bytes most = {std::numeric_limits<std::int64_t>::max()});
 
 bool has_written_within(const TaskPlaces& places, Seconds time);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include <map>
 #include "host/system/file_calls.h"
 #include "host/system/guarded_path.h"
 #include "model/base/text.h"
@@ -55,6 +56,22 @@ bool is_within(const Path& path, const Path& folder) {
 bool path_exists(const Path& path) {
     std::error_code error;
     return fs::exists(path, error);
+}
+
+Bytes size_of_deleted_in(const Path& folder, const std::vector<int>& pids) {
+    std::error_code error;
+    const std::string below = (fs::weakly_canonical(folder, error) / "").string();
+    std::map<std::string, Bytes> sizes;
+    for (const int pid : pids) {
+        for (const Path& descriptor : entries_of(fmt::format("/proc/{}/fd", pid))) {
+            const std::string name = fs::read_symlink(descriptor, error).string();
+            if (name.starts_with(below) && name.ends_with(" (deleted)"))
+                sizes[name] = std::max(sizes[name], size_of_file(descriptor).value_or(Bytes{}));
+        }
+    }
+    Bytes total;
+    for (const auto& [name, size] : sizes) total += size;
+    return total;
 }
 
 Bytes free_space(const Path& folder) {

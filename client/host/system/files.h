@@ -75,6 +75,10 @@ bool path_exists(const Path& path);
 std::optional<Bytes> size_of_file(const Path& path);
 Bytes size_of_folder(const Path& path, const Path& left_out = {});
 
+// The files below the folder that have been deleted, and that those processes still hold open.
+// Windows has none.
+Bytes size_of_deleted_in(const Path& folder, const std::vector<int>& pids);
+
 // In order of name. Empty if the folder cannot be read.
 std::vector<Path> entries_of(const Path& folder);
 

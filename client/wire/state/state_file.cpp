@@ -286,17 +286,18 @@ Result<Parsed<std::string>> write_checked_state(const State& state, std::span<co
                                    state_file);
     if (!frame) return failure("the state would not read back: {}", frame.error().cause);
 
-    const std::vector<WrittenRecord> unreadable = unreadable_among(records, text);
-    for (auto record = unreadable.rbegin(); record != unreadable.rend(); ++record) {
-        auto [begin, end] = record->span;
+    std::vector<WrittenRecord> unreadable = unreadable_among(records, text);
+    std::ranges::reverse(unreadable);
+    for (const WrittenRecord& record : unreadable) {
+        auto [begin, end] = record.span;
         const std::string kind{tag_name_at(text, begin)};
         // Without their <project>, its records would go to the one before.
         if (kind == "project")
-            return failure("the record of {} would not read back", record->project->url);
+            return failure("the record of {} would not read back", record.project->url);
         written.problems.push_back(
             {Severity::error, state_file, 0,
              fmt::format("a <{}> of {} would not read back, and is not stored", kind,
-                         record->project->url)});
+                         record.project->url)});
         text.erase(begin, end - begin);
     }
     return written;

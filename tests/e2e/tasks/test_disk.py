@@ -203,3 +203,19 @@ def test_results_are_sent_and_reported_while_the_disk_is_full(client, project, c
     client.rpc("<network_available/>")
     assert {project.report(f"app{number}")["exit_status"] for number in range(25)} == {"0"}
     until(lambda: client.notices() == [])
+
+
+@pytest.mark.parametrize(
+    "filling",
+    ['cat /dev/zero > "$(dirname "$0")/junk"', "exec 3> junk; rm junk; cat /dev/zero >&3"],
+    ids=["in its project's folder", "with a deleted file"],
+)
+def test_a_task_that_fills_the_disk_beside_its_slot_fails_too(client, project, filling):
+    project.app(f"{filling}; sleep 600", "wild").app(TEST_APP).task("steady", "work 1")
+    project.task("wild", app="wild", workunit="<rsc_disk_bound>1e6</rsc_disk_bound>")
+    disk = Disk(client)
+    disk.start()
+
+    assert project.report("wild")["exit_status"] == "196"
+    assert project.report("steady")["exit_status"] == "0"
+    assert disk.free() > 35

@@ -81,3 +81,24 @@ def test_an_output_that_is_emptied_before_its_upload_is_computed_again(client, p
 
     client.start()
     assert (project.report("t")["exit_status"], project.uploads["t_out"]) == ("0", b"question")
+
+
+def test_large_files_that_cannot_be_put_back_and_an_emptied_cache_are_made_again(client, project):
+    project.app(
+        f"""table=$(dirname "$0")/table; [ -e $table ] || cp in $table
+        [ ! -e checkpoint ] || exit 1; [ ! -s stderr.txt ] || {{ cp $table out; {FINISH}; exit; }}
+        echo begun >&2; truncate -s 40M large; touch checkpoint; sleep 600"""
+    ).task("t", refs="<copy_file/>")
+    client.start()
+    slot = client.slot("t")
+    point = client.dir / "divvy_restore_points" / slot.name
+    until(lambda: point.exists() and b"checkpoint" in point.read_bytes())
+    kill(client)
+    (slot / "divvy_run").write_text("")
+    (client.folder_of(project) / "table").write_text("")
+    with (slot / "large").open("r+b") as file:
+        file.write(b"newer")
+
+    client.start()
+    assert (project.report("t")["exit_status"], project.uploads["t_out"]) == ("0", b"question")
+    assert "may not be whole, so it starts again" in client.log

@@ -26,6 +26,7 @@ long syscall(long number, ...) {
     if (number == SYS_landlock_create_ruleset && setting != NULL) {
         const long abi = strtol(setting, NULL, 10);
         if (abi > 0 && words[0] == 0) return abi;
+        // NOLINTNEXTLINE(performance-no-int-to-ptr): syscall() passes pointers as numbers
         errno = abi == 0 ? ENOSYS : refusal((const uint64_t*)words[0], words[1], abi);
         if (errno != 0) return -1;
     }

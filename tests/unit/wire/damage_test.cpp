@@ -39,7 +39,7 @@ State salvaged_alone(const std::string& text) {
 }
 
 TEST(DamagedState, ADamagedTaskCostsThatTask) {
-    const std::string text = write_state(three_projects(), {});
+    const std::string text = write_state(state_of_three_projects(), {});
     for (const auto& [old, with] :
          std::array<std::pair<std::string, std::string>, 5>{{{"</result>", "</resu#t>"},
                                                              {"<wu_name>", "<wu_na#e>"},
@@ -53,7 +53,7 @@ TEST(DamagedState, ADamagedTaskCostsThatTask) {
 }
 
 TEST(DamagedState, AProjectWhoseOwnRecordIsDamagedKeepsItsTasks) {
-    const std::string text = write_state(three_projects(), {});
+    const std::string text = write_state(state_of_three_projects(), {});
     const std::string damaged = overwritten(text, "Project b", "<hostid>", "<host#d>");
     EXPECT_EQ(salvaged_alone(damaged).project("https://b.example/")->tasks.size(), 3);
 
@@ -63,7 +63,7 @@ TEST(DamagedState, AProjectWhoseOwnRecordIsDamagedKeepsItsTasks) {
 }
 
 TEST(DamagedState, TheEarlierFileBringsBackNoTaskThatWasReportedSince) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     const std::string earlier = write_state(state, {});
     state.projects[1].tasks.erase(state.projects[1].tasks.begin());
     const std::string damaged = overwritten(write_state(state, {}), "<name>b2<", "</result>", "");
@@ -71,13 +71,13 @@ TEST(DamagedState, TheEarlierFileBringsBackNoTaskThatWasReportedSince) {
 }
 
 TEST(DamagedState, AClosingTagThatAnEarlierVersionStoredCostsNothing) {
-    const std::string text = overwritten(write_state(three_projects(), {}), "<name>a1_wu<",
+    const std::string text = overwritten(write_state(state_of_three_projects(), {}), "<name>a1_wu<",
                                          "<x>1</x>", "</client_state>");
     EXPECT_EQ(salvaged_alone(text).task_count(), 9);
 }
 
 TEST(DamagedState, AnAppsErrorOutputIsNeverTakenForARecord) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     state.projects[0].tasks[2].stderr_text =
         "\n<result><name>forged</name></result>\n<proxy_info><use_http_proxy/></proxy_info>\n";
     const State salvaged = salvaged_alone(
@@ -88,7 +88,7 @@ TEST(DamagedState, AnAppsErrorOutputIsNeverTakenForARecord) {
 
 TEST(CheckedState, ARecordThatWouldNotReadBackIsLeftOutAndNamed) {
     for (const char* unknown : {"</client_state>", "<!--", "<message>", "</result><result>"}) {
-        State state = three_projects();
+        State state = state_of_three_projects();
         state.projects[1].tasks[1].unknown = unknown;
         const Parsed<std::string> written = write_checked_state(state, {}).value();
         ASSERT_EQ(written.problems.size(), 1) << unknown;
@@ -100,16 +100,16 @@ TEST(CheckedState, ARecordThatWouldNotReadBackIsLeftOutAndNamed) {
 }
 
 TEST(CheckedState, NoFileIsMadeIfMoreThanSuchRecordsWouldBeLost) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     state.projects[1].unknown = "<!--";
     EXPECT_FALSE(write_checked_state(state, {}));
-    state = three_projects();
+    state = state_of_three_projects();
     state.host.unknown = "</client_state>";
     EXPECT_FALSE(write_checked_state(state, {}));
 }
 
 std::string journal_of_three_uploads() {
-    Project project = three_projects().projects[1];
+    Project project = state_of_three_projects().projects[1];
     std::string journal = journal_header("md5");
     for (Task& task : project.tasks) {
         task.state = task_state::Uploading{};
@@ -126,7 +126,7 @@ TEST(DamagedJournal, ADamagedEntryCostsThatEntry) {
                                                              {"<state>", "<sta#e>"},
                                                              {"<wu_name>", "<wu_name>more"}}}) {
         const std::string journal = overwritten(journal_of_three_uploads(), "<name>b1<", old, with);
-        State state = three_projects();
+        State state = state_of_three_projects();
         EXPECT_EQ(replay_journal(journal, "md5", state), 2) << old;
         EXPECT_TRUE(state.projects[1].tasks[1].has_work_left());
         EXPECT_FALSE(state.projects[1].tasks[2].has_work_left());
@@ -140,7 +140,7 @@ TEST(DamagedJournal, AnEndThatWasNeverWrittenIsNeitherUsedNorDamage) {
          cut += 5) {
         for (const std::size_t zeros : {std::size_t{0}, whole.size() - cut}) {
             const std::string journal = whole.substr(0, cut) + std::string(zeros, '\0');
-            static const State before = three_projects();
+            static const State before = state_of_three_projects();
             State state = before;
             ASSERT_EQ(replay_journal(journal, "md5", state), 2) << cut;
             ASSERT_FALSE(is_damaged_journal(journal)) << cut;
@@ -149,14 +149,14 @@ TEST(DamagedJournal, AnEndThatWasNeverWrittenIsNeitherUsedNorDamage) {
 }
 
 TEST(DamagedJournal, AfterASalvageItTakesNoTaskBack) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     state.projects[1].tasks[0].state = task_state::ReadyToReport{};
     EXPECT_EQ(replay_journal_after_salvage(journal_of_three_uploads(), state), 2);
     EXPECT_TRUE(state.projects[1].tasks[0].is_ready_to_report());
 }
 
 TEST(DamagedAccount, TheKeyOutlivesDamageBehindIt) {
-    const std::string text = write_account(three_projects().projects[0].account);
+    const std::string text = write_account(state_of_three_projects().projects[0].account);
     for (const std::string& damaged :
          {text.substr(0, text.size() / 2), overwritten(text, "", "red", std::string(3, '\0'))}) {
         EXPECT_FALSE(read_account(damaged, ""));

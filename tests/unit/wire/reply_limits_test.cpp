@@ -100,7 +100,7 @@ TEST(ReplyNames, NoFileGetsASecondNameOrOneThatCannotBeStored) {
     for (const std::string& name :
          std::vector<std::string>{"./fold.bin", "a//b", "a/./b", "a/", "app_info.xml/x", "a&#10;b",
                                   numbered("x", 256)}) {
-        State state = three_projects();
+        State state = state_of_three_projects();
         EXPECT_THAT(refused_of(state, replace_all(full_scheduler_reply("n", 1), "n0_in", name)),
                     HasSubstr("may not use that name"))
             << name;
@@ -109,7 +109,7 @@ TEST(ReplyNames, NoFileGetsASecondNameOrOneThatCannotBeStored) {
 }
 
 TEST(ReplyLimits, AnOutputWithoutAUsableUrlCostsItsTaskAndIsNotLeftUnsent) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     EXPECT_THAT(refused_of(state, replace_all(full_scheduler_reply("n", 1), "/up<",
                                               numbered("x", 2000) + '<')),
                 HasSubstr("its URL is too long"));
@@ -133,12 +133,12 @@ TEST(ReplyLimits, AFloodIsRefusedByNamingTheLimit) {
 }
 
 TEST(ReplyLimits, RepliesDoNotAddUpPastTheProjectsLimit) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     state.projects[1].tasks[0].stderr_text.assign(most_stored_for_project.count - 20'000, 'x');
     EXPECT_THAT(refused_of(state, full_scheduler_reply("n", 20)), HasSubstr("limit of 64 MiB"));
     EXPECT_LE(stored_size(state.projects[1]), most_stored_for_project);
 
-    state = three_projects();
+    state = state_of_three_projects();
     EXPECT_THAT(
         refused_of(state, "<scheduler_reply>" + numbered("<app><name>#</name></app>", 1000) +
                               "</scheduler_reply>"),
@@ -147,7 +147,7 @@ TEST(ReplyLimits, RepliesDoNotAddUpPastTheProjectsLimit) {
 }
 
 TEST(ReplyLimits, ReportsThatAreNeverAcknowledgedDoNotPileUpWithoutEnd) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     state.projects[1].tasks[0].stderr_text.assign(128 << 20, 'x');
     state.projects[1].tasks[1].stderr_text = state.projects[2].tasks[0].stderr_text =
         std::string(5000, 'x') + "end";
@@ -165,7 +165,7 @@ TEST(ReplyLimits, AShareThatNoWebSiteAcceptsIsIgnored) {
 }
 
 TEST(ReplyLimits, TheEstimateOfAProjectsSizeIsNearTheTruth) {
-    State state = three_projects();
+    State state = state_of_three_projects();
     refused_of(state, full_scheduler_reply("n", 100));
     const auto written = static_cast<double>(write_state(state, {}).size());
     EXPECT_NEAR(static_cast<double>(stored_size(state.projects[1]).count) / written, 1.2, 0.4);

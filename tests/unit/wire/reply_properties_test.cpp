@@ -99,7 +99,7 @@ std::string with_damage(std::string text, Mangler& chance) {
 }
 
 TEST(DamageProperty, WithTheEarlierFileNothingThatItHeldIsLost) {
-    const State state = three_projects();
+    const State state = state_of_three_projects();
     const std::string text = write_state(state, {});
     const auto sorted_lines = [](State whole) {
         for (Project& project : whole.projects) project.rpc_seqno = 0;
@@ -121,7 +121,7 @@ TEST(DamageProperty, WithTheEarlierFileNothingThatItHeldIsLost) {
 }
 
 TEST(DamageProperty, WithoutItNoTaskGoesToAnotherProject) {
-    const std::string text = write_state(three_projects(), {});
+    const std::string text = write_state(state_of_three_projects(), {});
     const std::array<std::string, 3> urls{"https://a.example/", "https://b.example/",
                                           "https://c.example/"};
     for (unsigned seed = 0; seed < 100; ++seed) {

@@ -264,7 +264,7 @@ std::string full_manager_reply() {
 <user_total_ec>9</user_total_ec></account></acct_mgr_reply>)";
 }
 
-State three_projects() {
+State state_of_three_projects() {
     State state;
     for (const std::string name : {"a", "b", "c"}) {
         const std::string url = "https://" + name + ".example/";
@@ -296,7 +296,7 @@ std::string stored_fields(const Project& project) {
 }
 
 RoundTrip round_trip_of_reply(const std::string& bytes) {
-    static const State before = three_projects();
+    static const State before = state_of_three_projects();
     State state = before;
     Project& project = state.projects[1];
     project.scheduler_urls = scheduler_urls_in(bytes);
@@ -325,7 +325,7 @@ RoundTrip round_trip_of_reply(const std::string& bytes) {
 }
 
 RoundTrip round_trip_of_manager_reply(const std::string& bytes) {
-    static const State before = three_projects();
+    static const State before = state_of_three_projects();
     const auto reply =
         read_account_manager_reply(bytes, {.url = "https://manager.example/", .login = "me"});
     if (!reply) return {};

@@ -14,7 +14,7 @@ std::string full_scheduler_reply(const std::string& name, int tasks);
 std::string full_manager_reply();
 
 // The projects "a", "b" and "c", each after a full reply with three tasks.
-State three_projects();
+State state_of_three_projects();
 
 // All that is stored of a project, field by field and without any escaping.
 std::string stored_fields(const Project& project);
