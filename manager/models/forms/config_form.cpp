@@ -66,7 +66,8 @@ Section project_rules(const Inventory& inventory) {
                      {{"", Tr::tr("The card's")},
                       {"time_gate", Tr::tr("The time gate")},
                       {"suspend_cycle", Tr::tr("Stopping and continuing tasks")},
-                      {"none", Tr::tr("Nothing; load no gate")}})};
+                      {"none", Tr::tr("Nothing; load no gate")}}),
+        option_field(option("sandbox"), Tr::tr("Sandbox"))};
     add_other_options(fields, OptionScope::project);
     return rule_list(Tr::tr("Projects on a card"),
                      Tr::tr("These outrank a project's application settings."), "project", fields);
@@ -140,7 +141,9 @@ Tab client_tab(bool is_divvy) {
     std::vector<Field> fields;
     if (is_divvy) {
         fields = {option_field(policy_option("pin_cpus", OptionScope::partition),
-                               Tr::tr("Give each task whole cores of its own"))};
+                               Tr::tr("Give each task whole cores of its own")),
+                  option_field(policy_option("sandbox", OptionScope::partition),
+                               Tr::tr("Run apps in the sandbox, on Linux"))};
         add_other_options(fields, OptionScope::partition, {"opencl_cpu_as_gpu"});
     }
     fields.insert(

@@ -148,7 +148,7 @@ private:
             GpuChecked{},
             OutputsSealed{failure("absent")},
             OutputsSealed{std::vector<Output>{{name + "_out"}}},
-            OutputsSealed{.is_disk_faulty = true},
+            OutputsSealed{.outputs = failure("full"), .is_disk_faulty = true},
             FilesSent{},
             Aborted{{203, "aborted"}},
             Stranded{{200, "late"}},
