@@ -11,6 +11,7 @@ import json
 import os
 import random
 import re
+import signal
 import struct
 import subprocess
 import sys
@@ -95,12 +96,14 @@ def run_until(client, is_time):
     """Gives what the client has logged."""
     with client.output.open("w") as log:
         command = ["stdbuf", "-oL", *ALL_DIE_TOGETHER, *client.command()]
-        process = subprocess.Popen(command, stdout=log, stderr=log, env=client.environment)
+        process = subprocess.Popen(
+            command, stdout=log, stderr=log, env=client.environment, process_group=0
+        )
     try:
         with suppress(TimeoutError):
             is_time()
     finally:
-        process.kill()
+        os.killpg(process.pid, signal.SIGKILL)
         process.wait()
     until(lambda: not running_in(client.dir))
     return client.log
