@@ -29,8 +29,6 @@ add_executable(divvy-unit-tests
     plan/work_fetch_test.cpp
     restore_point_test.cpp
     state/accounting_test.cpp
-    state/app_holds_test.cpp
-    state/disk_events_test.cpp
     state/estimates_test.cpp
     state/exit_outcome_test.cpp
     state/fallback_test.cpp
@@ -45,20 +43,18 @@ add_executable(divvy-unit-tests
     wire/app_config_test.cpp
     wire/app_info_test.cpp
     wire/cc_config_test.cpp
-    wire/damage_test.cpp
     wire/options_documented_test.cpp
     wire/options_test.cpp
     wire/policy_edit_test.cpp
     wire/preferences_test.cpp
     wire/real_files_test.cpp
-    wire/reply_limits_test.cpp
-    wire/reply_properties_test.cpp
     wire/scheduler_test.cpp
     wire/stored_state_test.cpp
     wire/unparsed_elements_test.cpp)
 target_link_libraries(divvy-unit-tests PRIVATE round_trip scenario divvy_cli divvy_daemon GTest::gmock_main)
 
-# RapidCheck, the demo and the API have no Windows build.
+# RapidCheck, the demo and the API have no Windows build. Some tests of pure functions stay out of it
+# too, as mingw's linker needs four times as long for twice the tests.
 if(NOT WIN32)
     find_package(GTest REQUIRED)
     find_package(rapidcheck REQUIRED)
@@ -70,7 +66,12 @@ if(NOT WIN32)
         plan/histories.cpp
         plan/plan_properties_test.cpp
         sandbox_test.cpp
-        state/task_properties_test.cpp)
+        state/app_holds_test.cpp
+        state/disk_events_test.cpp
+        state/task_properties_test.cpp
+        wire/damage_test.cpp
+        wire/reply_limits_test.cpp
+        wire/reply_properties_test.cpp)
     target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app rapidcheck)
 endif()
 
