@@ -26,7 +26,9 @@ void add_task_file(const Path& path, const std::string& name, std::vector<TaskFi
             add_task_file(entry, name + '/' + entry.filename().string(), files);
     } else if (is_regular_file(status)) {
         file.size = size_of_file(path).value_or(Bytes{});
-        file.modified = last_write_time(path, error).time_since_epoch().count();
+        FileStamp stamp = stamp_of(path);
+        file.modified = stamp.modified.time_since_epoch().count();
+        file.identity = std::move(stamp.identity);
     } else {
         return;
     }
@@ -34,21 +36,13 @@ void add_task_file(const Path& path, const std::string& name, std::vector<TaskFi
 }
 
 // Each later name of a file becomes a hard link to its first.
-void join_hard_links(const TaskPlaces& places, std::vector<TaskFile>& files) {
-    std::multimap<std::pair<Bytes, std::int64_t>, std::string> firsts;
+void join_hard_links(std::vector<TaskFile>& files) {
+    std::map<std::string, std::string> firsts;
     for (TaskFile& file : files) {
-        std::error_code error;
-        const Path path = places.path_of(file.name);
-        if (file.kind != TaskFile::Kind::file || hard_link_count(path, error) == 1) continue;
-        const auto [begin, end] = firsts.equal_range({file.size, file.modified});
-        const auto first = std::find_if(begin, end, [&](const auto& other) {
-            return equivalent(path, places.path_of(other.second), error);
-        });
-        if (first == end) {
-            firsts.emplace(std::pair{file.size, file.modified}, file.name);
-        } else {
+        if (file.identity.empty()) continue;
+        const auto [first, is_first] = firsts.try_emplace(file.identity, file.name);
+        if (!is_first)
             file = {.name = file.name, .kind = TaskFile::Kind::hard_link, .content = first->second};
-        }
     }
 }
 
@@ -72,7 +66,7 @@ std::vector<TaskFile> list_task_files(const TaskPlaces& places) {
             add_task_file(output, fmt::format("/{}", i), files);
     }
     std::ranges::sort(files, {}, &TaskFile::name);
-    join_hard_links(places, files);
+    join_hard_links(files);
     return files;
 }
 

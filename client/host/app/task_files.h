@@ -2,11 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <limits>
 #include "host/system/files.h"
 
 namespace divvy {
@@ -31,8 +31,11 @@ struct TaskFile {
     int mode = 0;
     // Of a file that has been read; or a link's target, or a hard link's first name.
     std::optional<std::string> content;
-    std::string checksum;         // of a file that is kept where it is, if that has been taken
-    bool keeps_changing = false;  // not stored
+    std::string checksum;  // of a file that is kept where it is, if that has been taken
+
+    // These are not stored.
+    bool keeps_changing = false;
+    std::string identity;  // as in FileStamp
 
     bool is_as(const TaskFile& other) const {
         return kind == other.kind && size == other.size && modified == other.modified;

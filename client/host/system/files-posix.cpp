@@ -119,6 +119,16 @@ Result<> move_file(const Path& from, const Path& to) {
     return checked(error, "move", from);
 }
 
+FileStamp stamp_of(const Path& path) {
+    using namespace std::chrono;
+    struct stat status {};
+    if (lstat(path.c_str(), &status) != 0) return {};
+    const sys_time<nanoseconds> modified{seconds{status.st_mtim.tv_sec} +
+                                         nanoseconds{status.st_mtim.tv_nsec}};
+    return {file_clock::from_sys(modified),
+            status.st_nlink > 1 ? fmt::format("{}-{}", status.st_dev, status.st_ino) : ""};
+}
+
 Result<> make_executable(const Path& path) {
     if (access(path.c_str(), X_OK) == 0) return {};
     std::error_code error;

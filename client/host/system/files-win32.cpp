@@ -229,6 +229,20 @@ Result<Descriptor> lock_file(const Path& path) {
                                             : windows_failure("write", path, error);
 }
 
+FileStamp stamp_of(const Path& path) {
+    using namespace std::chrono;
+    constexpr std::int64_t ticks_before_1970 = 116'444'736'000'000'000;
+    const Descriptor file =
+        descriptor_of(CreateFileW(path.c_str(), 0, 0, nullptr, OPEN_EXISTING, 0, nullptr));
+    BY_HANDLE_FILE_INFORMATION info{};
+    if (!file || GetFileInformationByHandle(handle_of(file), &info) == 0) return {};
+    const std::int64_t ticks = std::int64_t{info.ftLastWriteTime.dwHighDateTime} << 32 |
+                               info.ftLastWriteTime.dwLowDateTime;
+    return {
+        file_clock::from_sys(sys_time<nanoseconds>{nanoseconds{100} * (ticks - ticks_before_1970)}),
+        info.nNumberOfLinks > 1 ? identity_of_folder(path) : ""};
+}
+
 Descriptor::~Descriptor() {
     if (*this) CloseHandle(handle_of(*this));
 }

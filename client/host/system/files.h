@@ -73,6 +73,14 @@ bool is_within(const Path& path, const Path& folder);
 
 bool path_exists(const Path& path);
 std::optional<Bytes> size_of_file(const Path& path);
+
+// The C++ library knows neither of these on Windows: its times there are in whole seconds.
+struct FileStamp {
+    std::filesystem::file_time_type modified;
+    std::string identity;  // the same for each of its names; empty if it has only one
+};
+FileStamp stamp_of(const Path& path);
+
 Bytes size_of_folder(const Path& path, const Path& left_out = {});
 
 // The files below the folder that have been deleted, and that those processes still hold open.
