@@ -38,6 +38,7 @@ struct Seat {
     std::atomic<bool> lost_device;
     std::atomic<Nanoseconds> longest_kernel;
     std::atomic<Nanoseconds> busy_total;  // the use of the device that it has charged to its lane
+    std::atomic<Nanoseconds> held_total;  // in which its work was kept off an idle device
     // How often its budget or another process has held a launch back, and how often neither has.
     std::atomic<std::uint32_t> holds;
     std::atomic<std::uint32_t> launches;
@@ -69,7 +70,7 @@ struct alignas(64) Worker {
 };
 
 struct ControlPage {
-    static constexpr std::uint32_t current_layout = 4;
+    static constexpr std::uint32_t current_layout = 5;
 
     std::uint32_t layout;
 

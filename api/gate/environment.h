@@ -35,6 +35,8 @@ inline constexpr const char* client_port = "DIVVY_GATE_CLIENT_PORT";
 }  // namespace variable
 
 inline constexpr const char* platform_separator = " | ";
+// This and a number from 2 follow where earlier platforms have the same name and version.
+inline constexpr const char* twin_mark = " #";
 
 // -1 if the variable is not set.
 inline int number_from_environment(const char* name) {

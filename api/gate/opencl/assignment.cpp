@@ -13,20 +13,30 @@ namespace {
 
 constexpr cl_uint most_listed = 64;
 
-bool is_named(const cl_icd_dispatch& next, cl_platform_id platform, const char* wanted) {
+using PlatformName = std::array<char, 1040>;
+
+// The client knows the text without the white space that some drivers end it with.
+PlatformName name_of(const cl_icd_dispatch& next, cl_platform_id platform) {
     std::array<char, 512> name{};
     std::array<char, 512> version{};
-    std::array<char, 1028> both{};
+    PlatformName both{};
     next.clGetPlatformInfo(platform, CL_PLATFORM_NAME, name.size() - 1, name.data(), nullptr);
     next.clGetPlatformInfo(platform, CL_PLATFORM_VERSION, version.size() - 1, version.data(),
                            nullptr);
-    std::snprintf(both.data(), both.size(), "%s%s%s", name.data(), platform_separator,
-                  version.data());
-    // The client knows the text without the white space that some drivers end it with.
-    const std::size_t length = std::strlen(wanted);
-    const char* const rest = both.data() + length;
-    return std::strncmp(both.data(), wanted, length) == 0 &&
-           std::strspn(rest, " ") == std::strlen(rest);
+    int length = std::snprintf(both.data(), both.size(), "%s%s%s", name.data(), platform_separator,
+                               version.data());
+    while (length > 0 && both[length - 1] == ' ') both[--length] = '\0';
+    return both;
+}
+
+// `namesakes` counts the platforms so far that have the wanted one's name and version.
+bool is_named(const PlatformName& name, const char* wanted, int& namesakes) {
+    const std::size_t length = std::strlen(name.data());
+    if (std::strncmp(name.data(), wanted, length) != 0) return false;
+    const char* const rest = wanted + length;
+    const std::size_t mark = std::strlen(twin_mark);
+    if (std::strncmp(rest, twin_mark, mark) != 0) return *rest == '\0';
+    return ++namesakes == std::strtol(rest + mark, nullptr, 10);
 }
 
 int units_of(const cl_icd_dispatch& next, cl_device_id device) {
@@ -67,8 +77,9 @@ Assignment find_assignment(const cl_icd_dispatch& next) {
         next.clGetPlatformIDs(most_listed, platforms.data(), nullptr) != CL_SUCCESS) {
         return {};
     }
+    int namesakes = 0;
     for (cl_platform_id platform : platforms) {
-        if (platform == nullptr || !is_named(next, platform, wanted)) continue;
+        if (platform == nullptr || !is_named(name_of(next, platform), wanted, namesakes)) continue;
         std::array<cl_device_id, most_listed> devices{};
         next.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, most_listed, devices.data(), nullptr);
         if (devices[index] == nullptr) continue;

@@ -238,7 +238,9 @@ void Pacer::wait_out(const Hold& hold, Callbacks callbacks, Nanoseconds now) {
     if (meter_.pause(now)) watcher_.ask(Watcher::Request::follow_all);
     tracker_.unlocked([&] { hold.wait(*clock_); });
     const Nanoseconds later = clock_->now();
-    held_total_ += later - std::max(now, std::exchange(held_until_, later));
+    const Nanoseconds held = later - std::max(now, std::exchange(held_until_, later));
+    held_total_ += held;
+    seat().held_total += held;
 }
 
 Bounds Pacer::bounds() const {
