@@ -28,6 +28,13 @@ constexpr Seconds shutdown_grace{10};
 constexpr Seconds last_reports_patience{60};
 constexpr Seconds old_keeper_patience{5};
 
+Seconds time_for_guests(const State& state) {
+    const auto has_guest = [](const Project& project) {
+        return std::ranges::any_of(project.versions, &AppVersion::is_virtual);
+    };
+    return std::ranges::any_of(state.projects, has_guest) ? guest_grace : Seconds{};
+}
+
 std::string user_agent(const DataDir& dir) {
     Host host;
     refresh_host(host, dir.root());
@@ -72,7 +79,7 @@ Result<> Daemon::start(int rpc_port) {
     settings_.read_all();
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
         log_.info(listening.error());
-    if (!await_old_keepers(dir().slots(), old_keeper_patience)) {
+    if (!await_old_keepers(dir().slots(), old_keeper_patience + time_for_guests(state()))) {
         log_.alert("A task of an earlier client is still running");
     }
     kill_strays(entries_of(dir().slots()));
@@ -191,7 +198,10 @@ Time Daemon::use_network(const FetchPlan& fetch) {
     Time next = fetch.valid_until;
     if (has_network_) {
         next = std::min(next, transfers_.start_due());
-        if (!inputs_->config.options.no_info_fetch) next = std::min(next, feeds_.poll_due());
+        const Options& stock = inputs_->config.options;
+        if (!stock.no_info_fetch) next = std::min(next, feeds_.poll_due());
+        if (!stock.no_info_fetch && !stock.dont_contact_ref_site)
+            next = std::min(next, project_list_.fetch_due());
     } else {
         transfers_.start_no_more();
         for (const Project& project : state().projects) transfers_.cancel(project);

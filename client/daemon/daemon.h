@@ -10,6 +10,7 @@
 #include "daemon/monitor/desktop_watch.h"
 #include "daemon/monitor/host_info_monitor.h"
 #include "daemon/projects/account_manager.h"
+#include "daemon/projects/project_list.h"
 #include "daemon/tasks/task_runner.h"
 #include "net/http.h"
 #include "plan/decisions.h"
@@ -83,11 +84,13 @@ private:
     DeviceWatch devices_{loop_, log_, state(), *inputs_, settings_};
     Enforcer enforcer_{loop_, log_, state(), inputs_};
     HostInfoMonitor host_monitor_{loop_, log_, *inputs_, store_};
-    DesktopWatch desktop_{loop_, log_, state(), inputs_, enforcer_};
+    DesktopWatch desktop_{loop_,   log_,      state(),
+                          inputs_, enforcer_, [this] { return runner_.trees(); }};
     TaskRunner runner_{loop_, log_, store_, *inputs_, enforcer_, devices_, on_change_};
     Http http_;
     Transfers transfers_{loop_, log_, store_, *inputs_, http_};
     NoticeFeeds feeds_{log_, store_, http_, on_change_};
+    ProjectList project_list_{log_, store_.dir(), http_, on_change_};
     SchedulerLink schedulers_{log_, *inputs_, store_, settings_, runner_, feeds_, http_};
     ProjectOps project_ops_{log_, *inputs_, store_, runner_, transfers_, schedulers_, feeds_};
     AccountManagerLink account_manager_{log_,         *inputs_, store_, settings_,

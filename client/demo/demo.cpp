@@ -59,6 +59,7 @@ Result<> crunch(const Flags& flags, EventLoop& loop, const DataDir& dir, DemoPro
 
     Daemon daemon{loop, log, dir, devices, [&](Config& config) {
                       flags.apply_to(config.options);
+                      config.options.dont_contact_ref_site = true;
                       if (*stand_in && config.policy.cpu_poses_as.empty())
                           config.policy.cpu_poses_as = amd_type;
                   }};

@@ -210,11 +210,13 @@ std::optional<Share> GpuControl::measured(const std::string& slice_owner) const 
 GateStatus GpuControl::status_of(const TaskId& task) const {
     const Assigned& assigned = assignments_.at(task);
     const gate::Seat& seat = assigned.own.seat();
-    GateStatus status{.has_reported_in = seat.has_reported_in,
-                      .lost_device = seat.lost_device,
-                      .longest_kernel = assigned.own.longest_kernel(),
-                      .executing_since = assigned.own.executing_since(),
-                      .busy_pids = assigned.own.pids(true)};
+    GateStatus status{
+        .has_reported_in = seat.has_reported_in,
+        .lost_device = seat.lost_device,
+        .longest_kernel = assigned.own.longest_kernel(),
+        .executing_since = assigned.own.executing_since(),
+        .busy_pids = assigned.own.pids(true),
+        .totals = {from_nanoseconds(seat.held_total), from_nanoseconds(seat.busy_total)}};
 
     // Nothing counts as proved until a kernel has ended under it.
     if (seat.proved_time_gate && !seat.escaped_device) {

@@ -18,6 +18,7 @@
 #include "host/process/child_process.h"
 #include "model/plan/gpu_report.h"
 #include "model/plan/plan.h"
+#include "state/rules/accounting.h"
 
 namespace divvy {
 
@@ -31,6 +32,7 @@ struct GateStatus {
     // In a long batch that may lie in the future.
     std::optional<Seconds> executing_since;
     std::vector<int> busy_pids;
+    GateTime totals;
 };
 
 class GpuControl {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -53,17 +55,22 @@ std::vector<Listed> list_devices(const Loader& cl) {
     cl.clGetPlatformIDs(most_listed, platforms.data(), nullptr);
     std::erase(platforms, nullptr);
     std::vector<Listed> listed;
+    std::set<cl_platform_id> seen;
+    std::map<std::string, int> named_so;
     for (cl_platform_id platform : platforms) {
         Device device;
         device.platform_version =
             text_info(cl.clGetPlatformInfo, platform, CL_PLATFORM_VERSION).value_or("");
         device.platform = text_info(cl.clGetPlatformInfo, platform, CL_PLATFORM_NAME).value_or("") +
                           gate::platform_separator + device.platform_version;
+        device.platform_vendor =
+            text_info(cl.clGetPlatformInfo, platform, CL_PLATFORM_VENDOR).value_or("");
+        device.platform = std::string{trim(device.platform)};
+        const int number = ++named_so[device.platform];
         // One driver is sometimes installed under two names.
-        const auto is_same = [&](const Listed& each) {
-            return each.device.platform == device.platform;
-        };
-        if (std::ranges::any_of(listed, is_same)) continue;
+        if (!seen.insert(platform).second) continue;
+        device.is_on_twin = number > 1;
+        if (device.is_on_twin) device.platform += gate::twin_mark + std::to_string(number);
         const auto gpus = devices_of(cl, platform, CL_DEVICE_TYPE_GPU);
         const auto cpus = devices_of(cl, platform, CL_DEVICE_TYPE_CPU);
         for (cl_device_id id : devices_of(cl, platform, CL_DEVICE_TYPE_ALL)) {
@@ -174,6 +181,9 @@ private:
         if (const auto where = value<Topology>(CL_DEVICE_TOPOLOGY_AMD); where && where->type == 1) {
             set_pci_address(0, where->bus, where->device, where->function);
         }
+        device_.amd_simds = value<cl_uint>(CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD);
+        device_.amd_simd_width = value<cl_uint>(CL_DEVICE_SIMD_WIDTH_AMD);
+        device_.amd_instruction_width = value<cl_uint>(CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD);
         device_.architecture = device_.name;
         if (std::string board = text(CL_DEVICE_BOARD_NAME_AMD); !board.empty())
             device_.name = board;
@@ -247,7 +257,7 @@ double with_opencl_kernel(const std::string& platform, int index, KernelUse use)
     const Loader cl = open_loader();
     if (cl.clGetPlatformIDs == nullptr) return 0;
     for (const Listed& each : list_devices(cl)) {
-        if (trim(each.device.platform) != platform || each.device.index != index) continue;
+        if (each.device.platform != platform || each.device.index != index) continue;
         return gate::with_rate_kernel(cl, each.id, gate::Precision::single, use);
     }
     return 0;

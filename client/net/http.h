@@ -28,7 +28,8 @@ struct HttpRequest {
 
     // With a target the reply is added to that file, and only what the file lacks is asked for.
     std::filesystem::path target;
-    Bytes disk_reserve;  // that writing to it must leave free
+    Bytes disk_reserve;           // that writing to it must leave free
+    bool keeps_encoding = false;  // a Content-Encoding describes the file, and is not undone
 
     // A longer reply is an error.
     Bytes most_bytes{4 << 20};

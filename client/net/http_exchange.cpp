@@ -59,6 +59,8 @@ HttpExchange::HttpExchange(HttpRequest request, const std::string& user_agent,
       // Some project servers never answer "Expect: 100-continue".
       headers_{curl_slist_append(nullptr, "Expect:"), curl_slist_free_all},
       handle_{curl_easy_init(), curl_easy_cleanup} {
+    request_.url = replace_all(request_.url, " ", "%20");
+    if (request_.body) curl_slist_append(headers_.get(), "Content-Type: text/xml");
     set_up_url();
     set_up_proxy(options);
     set(CURLOPT_USERAGENT, user_agent.c_str());
@@ -93,7 +95,7 @@ void HttpExchange::set_up_url() {
             curl_easy_escape(handle(), value.c_str(), 0), curl_free};
         url += fmt::format("{}{}={}", contains(url, "?") ? '&' : '?', name, encoded.get());
     }
-    set(CURLOPT_URL, replace_all(url, " ", "%20").c_str());
+    set(CURLOPT_URL, url.c_str());
     const bool is_private =
         lower_case(url).starts_with("https:") && (request_.body || !request_.query.empty());
     set(CURLOPT_PROTOCOLS_STR, is_private ? "https" : "http,https");
@@ -154,20 +156,34 @@ void HttpExchange::set_up_body() {
     set(CURLOPT_SEEKDATA, this);
 }
 
-// A file is asked for without content encoding: some servers label a ".gz" file as encoded, and a
-// range would refer to the encoded bytes.
+// A range counts encoded bytes, and the target holds decoded ones. So the rest of a file is asked
+// for without an encoding, and cannot be had from a server that encodes it all the same.
 void HttpExchange::set_up_target() {
-    if (request_.target.empty()) return set(CURLOPT_ACCEPT_ENCODING, "");
-    received_ = size_or_zero(request_.target);
-    target_.open(request_.target, std::ios::binary | std::ios::app);
-    set(CURLOPT_RESUME_FROM_LARGE, curl_off_t{received_});
+    if (!request_.target.empty()) {
+        received_ = size_or_zero(request_.target);
+        is_resumed_ = received_ > 0;
+        target_.open(request_.target, std::ios::binary | std::ios::app);
+        set(CURLOPT_RESUME_FROM_LARGE, curl_off_t{received_});
+    }
+    if (!is_resumed_ && !request_.keeps_encoding) set(CURLOPT_ACCEPT_ENCODING, "");
+}
+
+bool HttpExchange::is_encoded() const {
+    curl_header* header = nullptr;
+    return curl_easy_header(handle(), "Content-Encoding", 0, CURLH_HEADER, -1, &header) ==
+               CURLHE_OK &&
+           !equal_ignoring_case(header->value, "identity");
 }
 
 std::size_t HttpExchange::take(const char* bytes, std::size_t count) {
     constexpr std::int64_t step = 1 << 20;
     const std::int64_t before =
         std::exchange(received_, received_ + static_cast<std::int64_t>(count));
-    if (response_.traffic.down == Bytes{}) response_.is_web_page = begins_as_html({bytes, count});
+    if (response_.traffic.down == Bytes{}) {
+        response_.is_web_page = begins_as_html({bytes, count});
+        response_.cannot_resume = is_resumed_ && !request_.keeps_encoding && is_encoded();
+        if (response_.cannot_resume) return 0;
+    }
     for (Traffic* total : {&untold_, &response_.traffic})
         total->down.count += static_cast<std::int64_t>(count);
     response_.is_too_long = received_ > request_.most_bytes.count;
@@ -229,8 +245,8 @@ HttpResponse HttpExchange::finish(CURLcode result) {
     double duration = 0;
     curl_easy_getinfo(handle(), CURLINFO_TOTAL_TIME, &duration);
     response_.duration = Seconds{duration};
-    response_.cannot_resume =
-        result == CURLE_RANGE_ERROR || response_.status == range_not_satisfiable;
+    response_.cannot_resume = response_.cannot_resume || result == CURLE_RANGE_ERROR ||
+                              response_.status == range_not_satisfiable;
     note_origin(result);
     if (!request_.target.empty()) target_.close();
     if (response_.is_too_long) {

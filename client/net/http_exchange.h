@@ -32,6 +32,7 @@ private:
     void set_up_proxy(const HttpOptions& options);
     void set_up_body();
     void set_up_target();
+    bool is_encoded() const;
     void note_origin(CURLcode result);
     std::size_t take(const char* bytes, std::size_t count);
     std::size_t give(char* bytes, std::size_t room);
@@ -43,6 +44,7 @@ private:
     Traffic untold_;
     std::int64_t sent_ = 0;
     std::int64_t received_ = 0;
+    bool is_resumed_ = false;
     std::array<char, CURL_ERROR_SIZE> error_text_{};
     std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers_;
     std::unique_ptr<CURL, void (*)(CURL*)> handle_;

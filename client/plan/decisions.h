@@ -15,7 +15,7 @@ struct Decisions {
         : made{world.now},
           ahead{forecast(world)},
           plan{make_plan(world, ahead)},
-          fetch{plan_fetch(world, ahead)},
+          fetch{plan_fetch(world, ahead, plan)},
           steps{reconcile(plan, world)} {}
 
     Time made;

@@ -29,10 +29,39 @@ std::vector<bool> users_of(int card, const std::vector<double>& work, std::span<
     return compete;
 }
 
+// What a project cannot take goes to the others, and what none of them can to the backups.
+std::vector<double> divide_cpus(const ProjectPriorities& priorities,
+                                const std::vector<double>& work, std::vector<bool> compete,
+                                std::span<const double> ceilings,
+                                const std::vector<Project>& projects) {
+    double left = std::reduce(work.begin(), work.end());
+    std::vector<double> due(work.size());
+    for (bool is_settled = false; !is_settled;) {
+        const std::vector<double> parts = priorities.divide(left, compete);
+        const double shared = left;
+        is_settled = true;
+        for (std::size_t i = 0; i < due.size(); ++i) {
+            if (!compete[i]) continue;
+            due[i] = std::min(parts[i] * shared, std::max(ceilings[i], work[i]));
+            if (due[i] >= parts[i] * shared) continue;
+            compete[i] = is_settled = false;
+            left -= due[i];
+        }
+    }
+    const double rest = std::reduce(work.begin(), work.end()) - std::reduce(due.begin(), due.end());
+    double of_backups = 0;
+    for (std::size_t i = 0; i < due.size(); ++i)
+        of_backups += projects[i].resource_share <= 0 ? work[i] : 0;
+    for (std::size_t i = 0; i < due.size() && of_backups > 0 && rest > 1e-9 * of_backups; ++i)
+        due[i] += projects[i].resource_share <= 0 ? work[i] * rest / of_backups : 0;
+    return due;
+}
+
 }  // namespace
 
 // Dividing one device at a time, given the others, converges on the fairest division of all.
-std::vector<double> work_due(const std::vector<std::vector<double>>& work, const SimHost& sim) {
+std::vector<double> work_due(const std::vector<std::vector<double>>& work,
+                             std::span<const double> cpu_ceilings, const SimHost& sim) {
     constexpr int rounds = 200;
     const World world{sim.state, sim.config, sim.preferences, sim.gpus, {}, sim.start};
     const std::vector<Card> cards = cards_of(world);
@@ -51,6 +80,11 @@ std::vector<double> work_due(const std::vector<std::vector<double>>& work, const
         ProjectPriorities priorities;
         for (std::size_t i = 0; i < projects.size(); ++i) {
             priorities.add(in_all[i] -= due[device][i], projects[i].resource_share);
+        }
+        if (device == 0) {
+            due[0] = divide_cpus(priorities, work[0], users[0], cpu_ceilings, projects);
+            for (std::size_t i = 0; i < projects.size(); ++i) in_all[i] += due[0][i];
+            continue;
         }
         const std::vector<double> parts = goes_by_priority(pool, cards)
                                               ? priorities.divide(total, users[device])

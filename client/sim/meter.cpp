@@ -1,6 +1,8 @@
 #include "sim/meter.h"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 
 #include "plan/limits/capacity.h"
 
@@ -15,6 +17,28 @@ Meter::Meter(const SimHost& sim, SimulationReport& report)
         gpus_.push_back(&gpu);
     }
     work_.assign(gpus_.size(), std::vector<double>(sim.state.projects.size()));
+    cpu_ceilings_.resize(sim.state.projects.size());
+}
+
+// A task that is wider than all the CPUs runs on them alone.
+const std::vector<double>& Meter::fillable_of(int cpus) {
+    const auto [entry, is_new] = fillable_.try_emplace(cpus, cpu_ceilings_.size(), 0.0);
+    for (std::size_t index = 0; is_new && index < cpu_ceilings_.size(); ++index) {
+        const Project& project = sim_.state.projects[index];
+        std::set<int> totals{0};
+        for (const AppVersion* version : project.all_versions()) {
+            if (version->gpu) continue;
+            const double width = project.app_config.usage_of(*version).cpus;
+            const int step = width == std::floor(width)
+                                 ? std::max(1, std::min(static_cast<int>(width), cpus))
+                                 : 1;
+            for (const int total : totals) {
+                if (total + step <= cpus) totals.insert(total + step);
+            }
+        }
+        entry->second[index] = *totals.rbegin();
+    }
+    return entry->second;
 }
 
 void Meter::watch(const Machine& machine, const World& world, Activity activity, Time until) {
@@ -58,6 +82,9 @@ void Meter::watch_cpus(const Machine& machine, const World& world, bool is_allow
         }
     }
     if (!is_allowed) return;
+    const std::vector<double>& fillable = fillable_of(cpus_left_by(feed, world));
+    for (std::size_t i = 0; i < fillable.size(); ++i)
+        cpu_ceilings_[i] += fillable[i] * world.state.host.cpu_flops * time.count();
     report_.devices.front().available += time;
     report_.devices.front().idle += time * std::max(0.0, cpus_left_by(feed, world) - busy) / usable;
 }

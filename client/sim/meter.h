@@ -1,6 +1,7 @@
 // Watching what each device of a simulated computer does.
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "sim/machine.h"
@@ -19,7 +20,12 @@ public:
     // By device and then by project, in operations at peak speed.
     const std::vector<std::vector<double>>& work() const { return work_; }
 
+    // By project: the most CPU work that any schedule could have given it, as whole tasks of its
+    // apps fit on the CPUs.
+    const std::vector<double>& cpu_ceilings() const { return cpu_ceilings_; }
+
 private:
+    const std::vector<double>& fillable_of(int cpus);
     void watch_cpus(const Machine& machine, const World& world, bool is_allowed, Stretch& stretch);
     void watch_gpu(std::size_t device, const Machine& machine, bool is_allowed, Stretch& stretch);
 
@@ -27,6 +33,9 @@ private:
     SimulationReport& report_;
     std::vector<const Gpu*> gpus_;  // by device
     std::vector<std::vector<double>> work_;
+    std::vector<double> cpu_ceilings_;
+    std::map<int, std::vector<double>>
+        fillable_;  // by the CPUs that GPU tasks leave, and by project
 };
 
 }  // namespace divvy

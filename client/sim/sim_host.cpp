@@ -35,7 +35,7 @@ void settle(Project& project, Time start) {
 
 bool is_of(const SimApp& sim_app, const AppVersion& version) {
     return sim_app.build.app_name == version.app_name &&
-           sim_app.build.plan_class == version.plan_class;
+           sim_app.build.plan_class == version.plan_class && sim_app.build.job == version.job;
 }
 
 double fastest_known(const Project& project, const AppVersion& version) {
@@ -49,11 +49,11 @@ double fastest_known(const Project& project, const AppVersion& version) {
 // Infers an app's behaviour from its tasks on hand.
 SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim) {
     const Project& project = sim.state.projects[index];
-    SimApp sim_app{
-        .project = index,
-        .build = {version.app_name, version.plan_class, version.platform, version.version_num},
-        .resource = version.resource(),
-        .needs_fp64 = needs_fp64(project, version, sim.config.policy)};
+    SimApp sim_app{.project = index,
+                   .build = {version.app_name, version.plan_class, version.platform,
+                             version.version_num, version.job},
+                   .resource = version.resource(),
+                   .needs_fp64 = needs_fp64(project, version, sim.config.policy)};
     int count = 0;
     for (const Task& task : project.tasks) {
         const AppVersion* const own = project.version_of(task);
@@ -74,12 +74,13 @@ SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim
     return sim_app;
 }
 
-// One for each app and plan class, by its newest version.
+// One for each app and plan class, by its newest version, and one for each kind of job.
 void observe(int index, SimHost& sim) {
     const Project& project = sim.state.projects[index];
-    for (const AppVersion& version : project.versions) {
-        if (project.version_of(Build{version.app_name, version.plan_class}) != &version) continue;
-        sim.sim_apps.push_back(observed_sim_app(index, version, sim));
+    for (const AppVersion* version : project.all_versions()) {
+        if (version->job.is_stated() ||
+            project.version_of(Build{version->app_name, version->plan_class}) == version)
+            sim.sim_apps.push_back(observed_sim_app(index, *version, sim));
     }
 }
 
@@ -249,6 +250,7 @@ const SimApp* SimHost::sim_app_of(const Project& project, const Task& task) cons
 Result<> make_sim_host(SimHost& sim, const Situation& situation) {
     State& state = sim.state;
     sim.start = state.started = state.uptime.as_of = last_moment_of(state);
+    if (state.uptime.first_start == Time{}) state.uptime.first_start = sim.start;
     sim.events = situation.events;
     state.host.cpus = situation.cpus.value_or(state.host.cpus);
     state.host.cpu_flops = situation.cpu_flops.value_or(state.host.cpu_flops);
@@ -270,7 +272,8 @@ std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& nam
     return {{.name = name,
              .app_name = sim_app.build.app_name,
              .fpops_estimate = sim_app.operations,
-             .memory_bound = sim_app.memory_bound},
+             .memory_bound = sim_app.memory_bound,
+             .usage = sim_app.build.job},
             {.deadline = now + sim_app.time_allowed,
              .received = now,
              .state = task_state::Ready{},

@@ -106,7 +106,7 @@ private:
         machine_.close_records(now_);
         std::ranges::stable_sort(report_.runs, {}, &RunRecord::start);
         calendar_.turn_to(sim_.start - Seconds{1});
-        const std::vector<double> due = work_due(meter_.work(), sim_);
+        const std::vector<double> due = work_due(meter_.work(), meter_.cpu_ceilings(), sim_);
         const double total = std::max(1.0, std::reduce(due.begin(), due.end()));
         for (std::size_t i = 0; i < due.size(); ++i) {
             ProjectOutcome& outcome = report_.projects[i];

@@ -3,14 +3,30 @@
 #include <algorithm>
 
 #include "model/base/boinc_codes.h"
+#include "model/base/names.h"
 #include "model/base/text.h"
 #include "state/task_transitions.h"
 
 namespace divvy {
 
+// A manager that lists the new URL too means something else by the old one, as when it detaches
+// that.
+Project* project_listed_as(State& state, const std::string& url,
+                           std::span<const AmAccount> entries) {
+    for (Project& project : state.projects) {
+        if (project.former_url.empty() || !same_project(project.former_url, url)) continue;
+        if (std::ranges::none_of(entries, [&](const AmAccount& entry) {
+                return same_project(entry.url, project.url);
+            }))
+            return &project;
+    }
+    return state.project(url);
+}
+
 void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic) {
     if (project.ams_resource_share) project.resource_share = Project{}.resource_share;
     project.attached_via_acct_mgr = true;
+    if (same_project(project.url, account.url)) project.former_url.clear();
     project.ams_resource_share =
         account.resource_share >= 0.0 ? account.resource_share : std::nullopt;
     project.resources_refused_by_manager = account.resources_refused;

@@ -128,12 +128,15 @@ Effects collect_garbage(Project& project, Time now) {
     std::unordered_set<std::string> files;
     for (const Task& task : project.tasks) {
         workunits.insert(task.workunit_name);
-        versions_in_use.insert(project.version_of(task));
-        for (const FileRef* ref : project.files_needed_by(task)) files.insert(ref->file_name);
+        if (task.demand.build >= 0)
+            versions_in_use.insert(project.sent_version_of(project.builds[task.demand.build]));
         for (const FileRef& ref : task.outputs) files.insert(ref.file_name);
     }
     std::erase_if(project.workunits,
                   [&](const auto& entry) { return !workunits.contains(entry.first); });
+    for (const auto& [name, workunit] : project.workunits) {
+        for (const FileRef& ref : workunit.inputs) files.insert(ref.file_name);
+    }
 
     std::vector<AppVersion> versions;
     for (const AppVersion& version : project.versions) {
@@ -145,6 +148,7 @@ Effects collect_garbage(Project& project, Time now) {
         for (const FileRef& ref : version.files) files.insert(ref.file_name);
     }
     project.versions = std::move(versions);
+    project.renew_job_versions();
 
     for (const FileRef& ref : project.own_files) files.insert(ref.file_name);
     Effects effects{.save = When::now};

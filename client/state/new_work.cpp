@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "model/base/names.h"
 #include "model/base/result.h"
@@ -55,9 +56,8 @@ bool may_server_use(const std::string& name) {
 }
 
 void renew_stickiness(File& file, const File& offered, Time now) {
-    if (!offered.sticky) return;
-    file.sticky = true;
-    file.sticky_until = offered.sticky_lifetime > Seconds{0}
+    file.sticky = offered.sticky;
+    file.sticky_until = offered.sticky && offered.sticky_lifetime > Seconds{0}
                             ? std::max(file.sticky_until, now + offered.sticky_lifetime)
                             : Time{};
 }
@@ -85,7 +85,12 @@ Result<> add_file(Project& project, const File& offered, Time now, Room& room) {
             std::tie(file.md5, file.size) = std::pair{offered.md5, offered.size};
         }
     }
-    if (file.executable) require_signature(project, file);
+    // A task that is sent again may name another server for its outputs.
+    if (!is_new && !file.upload_urls.empty() && !offered.upload_urls.empty()) {
+        file.upload_urls = offered.upload_urls;
+        if (!offered.upload_certificate.empty())
+            file.upload_certificate = offered.upload_certificate;
+    }
     return {};
 }
 
@@ -151,6 +156,12 @@ Result<> add_workunit(Project& project, const Workunit& offered, Room& room) {
     return {};
 }
 
+// A plain <url> is taken for a download's until a task names its file as an output.
+void mark_as_output(File& file) {
+    if (file.upload_urls.empty() && file.md5.empty() && file.is<file_state::Absent>())
+        file.upload_urls = std::exchange(file.download_urls, {});
+}
+
 Result<> add_task(Project& project, Task task, Time now, Room& room) {
     Result<> usable = check_refs(project, task.outputs);
     for (const FileRef& ref : task.outputs) {
@@ -166,6 +177,8 @@ Result<> add_task(Project& project, Task task, Time now, Room& room) {
                             : project.version_of(Build{workunit->app_name, task.plan_class,
                                                        task.platform, task.version_num});
     if (version == nullptr) usable = failure("its workunit or app version is missing");
+    if (usable && workunit->usage.is_stated() && project.job_versions.size() >= most_apps)
+        usable = failure("the project has reached the limit of {} kinds of job", most_apps);
     if (usable) {
         task.platform = version->platform;
         task.version_num = version->version_num;
@@ -175,7 +188,9 @@ Result<> add_task(Project& project, Task task, Time now, Room& room) {
     if (!usable) return failure("task {}: {}", plain_name(task.name), usable.error());
 
     task.received = now;
-    if (task.deadline > now) project.stats_for(*version).time_allowed = task.deadline - now;
+    if (task.deadline > now)
+        project.stats_for(*project.version_of(task)).time_allowed = task.deadline - now;
+    for (const FileRef& ref : task.outputs) mark_as_output(*project.file(ref.file_name));
     project.workunits.at(task.workunit_name).version_num = version->version_num;
     project.tasks.push_back(std::move(task));
     return {};
@@ -212,13 +227,16 @@ void accept_account(Project& project, const SchedulerReply& reply) {
     project.account.project_name = project.name;
     if (reply.project_preferences) project.account.preferences = *reply.project_preferences;
     if (reply.links) project.account.links = *reply.links;
+    if (!reply.symbol_store.empty()) project.symbol_store = reply.symbol_store;
     project.has_ended = reply.has_ended;
     if (reply.user_info) {
         project.wants_workload = project.wants_workload || reply.wants_workload;
         project.job_log_wanted_since = reply.job_log_wanted_since;
         project.user_info = *reply.user_info;
         project.non_cpu_intensive = reply.non_cpu_intensive;
+        project.has_strict_memory_bound = reply.has_strict_memory_bound;
         project.resources_without_apps = reply.resources_without_apps;
+        project.trickle_up_urls = reply.trickle_up_urls;
     }
     ++project.rpc_seqno;
     if (reply.host_id && *reply.host_id != project.host_id) {
@@ -308,6 +326,7 @@ std::vector<std::string> accept_reply(State& state, Project& project, const Sche
         for (const App& app : reply.catalog.apps) note(add_app(project, app));
         for (const AppVersion& version : reply.catalog.versions)
             note(add_version(project, version, room));
+        if (!reply.catalog.versions.empty()) project.renew_job_versions();
     }
     for (const Workunit& workunit : reply.workunits) note(add_workunit(project, workunit, room));
     const std::size_t held = project.tasks.size();
@@ -341,6 +360,7 @@ void accept_user_apps(Project& project, const AppCatalog& catalog) {
     project.anonymous_platform = true;
     for (const App& app : catalog.apps) add_app(project, app);
     project.versions = catalog.versions;
+    project.renew_job_versions();
     for (File file : catalog.files) {
         file.is_user_file = true;
         project.files.insert_or_assign(file.name, file);

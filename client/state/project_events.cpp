@@ -44,6 +44,7 @@ Effects apply(State& state, const ResetProject& event, Time now) {
             slots.push_back({SlotChange::Kind::discard, project.id_of(task), progress->slot});
     }
     project.tasks.clear();
+    project.job_versions.clear();
     project.own_files.clear();
     project.version_stats.clear();
     project.holds.clear();
@@ -101,6 +102,8 @@ bool is_ready_to_move(const Project& project) {
 Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {
     Project& project = *state.project(event.url);
     project.url = project.account.url = event.new_url;
+    if (project.former_url.empty() && !same_project(event.url, event.new_url))
+        project.former_url = event.url;
     project.scheduler_urls.clear();
     follow_project_move(state.retries, event.url, event.new_url);
 
@@ -115,6 +118,19 @@ Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {
     project_folder_name(event.url) == project_folder_name(event.new_url)
         ? effects.info(project, news)
         : effects.alert(project, news + "; change it in cc_config.xml too, if that names it");
+    return effects;
+}
+
+Effects apply(State& state, const ProjectDoubled& event, Time /*now*/) {
+    Project& copy = *state.project(event.url);
+    state.project(event.original_url)->former_url = copy.url;
+    copy.attached_via_acct_mgr = false;
+    copy.no_new_work = copy.detach_when_done = true;
+    state.account_manager.next_contact = {};
+    Effects effects{.save = When::now, .replan = When::now};
+    effects.info(copy, fmt::format("{} is attached already as {}, and is detached once its tasks "
+                                   "are done",
+                                   copy.url, event.original_url));
     return effects;
 }
 

@@ -49,6 +49,13 @@ struct ProjectMoved {
 };
 Effects apply(State& state, const ProjectMoved& event, Time now);
 
+// An account manager has attached, by an old URL, an account that was attached already.
+struct ProjectDoubled {
+    std::string url;
+    std::string original_url;
+};
+Effects apply(State& state, const ProjectDoubled& event, Time now);
+
 // Ends every backoff that came of a failure.
 struct NetworkAvailable {};
 Effects apply(State& state, NetworkAvailable event, Time now);

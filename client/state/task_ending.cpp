@@ -2,8 +2,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/base/boinc_codes.h"
+#include "model/base/text.h"
 #include "state/file_transitions.h"
 #include "state/gpu/fallback.h"
 #include "state/gpu/fp64.h"
@@ -170,6 +172,19 @@ void fail_run(TaskChange& change, const TaskFailure& failure, const SlotContents
                  fmt::format("\nDivvy: {}. The next try starts afresh.\n", failure.message));
 }
 
+// Servers then send no more work for 64-bit or multi-core virtual machines.
+void note_vm_extensions(TaskChange& change, const std::string& errors) {
+    const AppVersion* const version = change.project.version_of(change.task);
+    if (version == nullptr || version->guest() != Guest::virtual_machine ||
+        !contains(errors, "ERR_CPU_VM_EXTENSIONS_DISABLED") ||
+        std::exchange(change.state.host.has_vm_extensions_off, true))
+        return;
+    change.effects.alert(
+        change.project,
+        "VirtualBox cannot use this CPU's virtualisation extensions. Switch VT-x or "
+        "AMD-V on in the firmware's settings.");
+}
+
 // Says whether the disk has spoilt the run, whatever its app says.
 bool follows_full_disk(TaskChange& change, const task_event::Exited& event) {
     const auto& running = std::get<task_state::Running>(change.task.state);
@@ -229,6 +244,9 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
                                       change.project.display_name(),
                                       "Message from task: " + note.message});
     }
+    if (running.waits_for_network)
+        change.effects.withdrawn_notices.push_back(network_notice(change.task));
+    note_vm_extensions(change, event.slot.errors);
     if (running.aborted) {
         // Its files are not what has passed a limit.
         progress.is_unproved = false;

@@ -58,6 +58,7 @@ struct Worked {
 struct StatusReceived {
     AppStatus status;
     bool is_leaving = false;  // it is to quit at a checkpoint
+    bool is_network_suspended = false;
 };
 struct Measured {
     Seconds cpu_time{};

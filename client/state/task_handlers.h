@@ -7,6 +7,7 @@
 namespace divvy {
 
 // These are in task_running.cpp.
+std::string network_notice(const Task& task);
 void count_work(TaskChange& change, const task_event::Worked& event);
 void take_status(TaskChange& change, const task_event::StatusReceived& event);
 void check_limits(TaskChange& change, const task_event::Measured& event);

@@ -2,6 +2,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
+#include <utility>
 
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
@@ -32,9 +34,7 @@ void stop_if_stalled(TaskChange& change, task_state::Running& running) {
     constexpr int most_stalls = 5;
     Progress& progress = *running.progress;
     const Seconds patience = std::chrono::hours{1 << progress.stalls};
-    if (progress.current.elapsed - running.last_life.elapsed < patience ||
-        change.project.is_non_cpu_intensive(*change.project.version_of(change.task)))
-        return;
+    if (progress.current.elapsed - running.last_life.elapsed < patience) return;
 
     const bool is_hopeless = ++progress.stalls >= most_stalls;
     change.effects.alert(
@@ -50,7 +50,31 @@ void stop_if_stalled(TaskChange& change, task_state::Running& running) {
                       {{code::aborted_by_client, fmt::format("it stalled {} times", most_stalls)}});
 }
 
+// As in stock BOINC that is at first and then every five minutes, since a wrapper may pass its
+// bound for as long as it takes to unpack an archive and delete it.
+bool is_disk_check_due(const task_state::Running& running) {
+    constexpr Seconds interval{300};
+    const Progress& progress = *running.progress;
+    return progress.peak_disk == Bytes{} || std::floor(progress.current.elapsed / interval) >
+                                                std::floor(running.measured_at / interval);
+}
+
+void note_network_wish(TaskChange& change, const task_event::StatusReceived& event) {
+    const std::string notice = network_notice(change.task);
+    bool& waits = std::get<task_state::Running>(change.task.state).waits_for_network;
+    if (std::exchange(waits, event.status.waits_for_network) == event.status.waits_for_network)
+        return;
+    if (!waits) return change.effects.withdrawn_notices.push_back(notice);
+    change.effects.alert(
+        change.project,
+        notice + (event.is_network_suspended ? ", which is suspended" : ", and cannot reach it"));
+}
+
 }  // namespace
+
+std::string network_notice(const Task& task) {
+    return fmt::format("Task {} waits for the network", task.name);
+}
 
 void count_work(TaskChange& change, const task_event::Worked& event) {
     if (event.run->phase == RunPhase::suspended) return;
@@ -75,6 +99,13 @@ void take_status(TaskChange& change, const task_event::StatusReceived& event) {
     current.cpu_time = std::max(current.cpu_time, event.status.cpu_time.value_or(Seconds{}));
     current.fraction_done = event.status.fraction_done.value_or(current.fraction_done);
 
+    for (const auto count : {&CountedOperations::flops, &CountedOperations::floating,
+                             &CountedOperations::iops, &CountedOperations::integer}) {
+        if (event.status.operations.*count)
+            change.task.operations.*count = event.status.operations.*count;
+    }
+    note_network_wish(change, event);
+
     const Seconds checkpoint = event.status.checkpoint_cpu_time.value_or(Seconds{});
     if (!is_new_checkpoint(checkpoint, progress.checkpoint.cpu_time)) return;
     progress.checkpoint = current;
@@ -92,6 +123,12 @@ void take_status(TaskChange& change, const task_event::StatusReceived& event) {
 void check_limits(TaskChange& change, const task_event::Measured& event) {
     auto& running = std::get<task_state::Running>(change.task.state);
     Progress& progress = *running.progress;
+    const AppVersion& version = *change.project.version_of(change.task);
+    const bool mostly_waits =
+        change.project.is_non_cpu_intensive(version) || change.project.is_sporadic(version);
+    const Bounds bounds{event.memory_limit, !mostly_waits,
+                        is_disk_check_due(running) ? std::optional{event.disk} : std::nullopt};
+    running.measured_at = progress.current.elapsed;
     progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
     progress.memory = event.memory;
     progress.address_space = event.address_space;
@@ -108,10 +145,10 @@ void check_limits(TaskChange& change, const task_event::Measured& event) {
 
     if (event.has_finish_file) return;
     if (const auto failure =
-            exceeded_limit(progress, *change.project.workunit_of(change.task),
-                           *change.project.version_of(change.task), event.memory_limit)) {
+            exceeded_limit(progress, *change.project.workunit_of(change.task), version, bounds)) {
         abort_process(change, {*failure});
-    } else if (event.has_kernel_running || shows_life(progress, running.last_life)) {
+    } else if (event.has_kernel_running || mostly_waits || running.waits_for_network ||
+               shows_life(progress, running.last_life)) {
         running.last_life = progress.current;
     } else if (event.is_computing) {
         stop_if_stalled(change, running);

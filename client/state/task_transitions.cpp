@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
-#include <algorithm>
 #include "model/base/boinc_codes.h"
 #include "state/file_transitions.h"
 #include "state/rules/app_holds.h"
@@ -30,6 +30,7 @@ void take_slot(TaskChange& change, const Scheduled& event) {
     progress.memory = {};
     change.task.state = Running{.progress = progress,
                                 .last_life = progress.current,
+                                .measured_at = progress.current.elapsed,
                                 .disk_at_start = progress.peak_disk,
                                 .room_at_start = event.room};
     const AppVersion& version = *change.project.version_of(change.task);

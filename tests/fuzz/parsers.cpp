@@ -76,8 +76,7 @@ void plan_with(const State& state, const Config& config, const Preferences& pref
     const std::vector<Gpu> gpus = one_gpu(config);
     const World world{state, config, preferences, gpus, {}, today, {}};
     const Forecast ahead = forecast(world);
-    make_plan(world, ahead);
-    plan_fetch(world, ahead);
+    plan_fetch(world, ahead, make_plan(world, ahead));
 }
 
 void require(const std::vector<std::string>& faults) {

@@ -17,6 +17,8 @@ BUILD = Path(os.environ.get("DIVVY_BUILD", Path(__file__).resolve().parents[2] /
 DIVVY = BUILD / "bin/divvy"
 TEST_APP = BUILD / "tests/test-app"
 OPENCL_LOAD = BUILD / "tests/opencl-load"
+# No client that a test starts fetches BOINC's real list of projects.
+os.environ["DIVVY_PROJECT_LIST_URL"] = ""
 # How a shell script that serves as an app says that it has succeeded.
 FINISH = "echo 0 > boinc_finish_called"
 COPY = f"cp in out; {FINISH}"

@@ -69,6 +69,7 @@ if(NOT WIN32)
         state/app_holds_test.cpp
         state/disk_events_test.cpp
         state/task_properties_test.cpp
+        stock_work_test.cpp
         wire/damage_test.cpp
         wire/reply_limits_test.cpp
         wire/reply_properties_test.cpp)

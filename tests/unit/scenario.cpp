@@ -120,7 +120,7 @@ Plan Scenario::plan() const {
 }
 
 FetchPlan Scenario::fetch() const {
-    return plan_fetch(world(), forecast(world()));
+    return plan_fetch(world(), forecast(world()), plan());
 }
 
 Scenario& Scenario::run() {

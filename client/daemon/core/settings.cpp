@@ -93,6 +93,7 @@ void Settings::use_devices(std::vector<Device> devices) {
 
 void Settings::choose_among_devices() {
     inputs_.edit().gpus = choose_gpus(devices_, inputs_->config);
+    store_.edit(Change::measurement).host.opencl_cpus = opencl_cpus_among(devices_);
 
     std::vector<std::string> lines;
     for (const Gpu& gpu : inputs_->gpus) {

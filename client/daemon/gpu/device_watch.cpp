@@ -51,10 +51,10 @@ bool DeviceWatch::is_one_missing() const {
     const bool is_booting = steady_clock() - started_at_ < boot_time;
     if (is_booting && inputs_.gpus.empty()) return true;
     for (const Project& project : state_.projects) {
-        for (const AppVersion& version : project.versions) {
-            if (!lacks_gpu(version, inputs_.gpus)) continue;
+        for (const AppVersion* version : project.all_versions()) {
+            if (!lacks_gpu(*version, inputs_.gpus)) continue;
             const auto needs_it = [&](const Task& task) {
-                return task.has_work_left() && project.version_of(task) == &version;
+                return task.has_work_left() && project.version_of(task) == version;
             };
             if (is_booting || std::ranges::any_of(project.tasks, needs_it)) return true;
         }

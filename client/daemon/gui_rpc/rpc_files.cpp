@@ -114,7 +114,7 @@ Result<> set_app_config(Daemon& daemon, const XmlElement& call) {
 }
 
 Result<> get_all_projects_list(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    const std::string text = text_of_file(daemon.dir() / "all_projects_list.xml");
+    const std::string text = text_of_file(daemon.dir() / project_list_file);
     reply.open("projects");
     reply.rest(foreign_xml(between(text, "<projects>", "</projects>").value_or("")));
     return {};

@@ -76,6 +76,7 @@ public:
         activity_.waits_because = reason && !is_plain_to_see(*reason) ? describe(*reason) : "";
         activity_.lacks_memory = reason && std::holds_alternative<wait::NoMemoryFree>(*reason);
         activity_.lacks_gpu = reason && std::holds_alternative<wait::NoGpu>(*reason);
+        activity_.lacks_network = reason && std::holds_alternative<wait::NoNetwork>(*reason);
         return activity_;
     }
 
@@ -86,6 +87,7 @@ private:
         const DataDir& dir = daemon_.dir();
         activity_.process = {running->run().phase, running->pid(),
                              running->run().placement.pressure != Pressure::none};
+        activity_.process->views = running->views();
         for (const FileRef& ref : project.version_of(task)->files) {
             if (ref.open_name != "graphics_app") continue;
             activity_.process->graphics_program =

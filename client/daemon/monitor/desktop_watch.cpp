@@ -79,7 +79,7 @@ void DesktopWatch::look_at(Desktop& desktop) {
 
     look_at_input(desktop);
     desktop.is_loaded =
-        load_.exceeds(inputs_->preferences.other_load.when(desktop.is_in_use), state_);
+        load_.exceeds(inputs_->preferences.other_load.when(desktop.is_in_use), state_, trees_());
     if (looks_++ % looks_per_program_scan == 0) {
         look_at_programs(desktop);
         desktop.is_on_batteries = has_battery_ && read_power() == Power::batteries;

@@ -1,6 +1,9 @@
 // Samples what the desktop does, which raises no events, while any plan depends on it.
 #pragma once
 
+#include <functional>
+#include <vector>
+
 #include "daemon/gpu/enforcer.h"
 #include "daemon/monitor/load_watch.h"
 #include "host/computer/desktop_session.h"
@@ -12,8 +15,13 @@ namespace divvy {
 class DesktopWatch {
 public:
     DesktopWatch(EventLoop& loop, Log& log, const State& state, WatchedInputs& inputs,
-                 Enforcer& enforcer)
-        : log_{log}, state_{state}, inputs_{inputs}, enforcer_{enforcer}, timer_{loop} {}
+                 Enforcer& enforcer, std::function<std::vector<TaskTree>()> trees)
+        : log_{log},
+          state_{state},
+          inputs_{inputs},
+          enforcer_{enforcer},
+          trees_{std::move(trees)},
+          timer_{loop} {}
 
     // To be called before each plan. Looks at once if it had stopped looking.
     void keep_up();
@@ -30,6 +38,7 @@ private:
     const State& state_;
     WatchedInputs& inputs_;
     Enforcer& enforcer_;
+    std::function<std::vector<TaskTree>()> trees_;
     UserInput input_;
     std::optional<DesktopSession> session_;
     LoadWatch load_;

@@ -1,8 +1,8 @@
 // Whether programs other than BOINC's keep the CPUs busy.
 #pragma once
 
-#include <map>
 #include <optional>
+#include <span>
 
 #include "host/process/process_table.h"
 #include "model/state/state.h"
@@ -12,15 +12,12 @@ namespace divvy {
 class LoadWatch {
 public:
     // To be called about once a second. A load counts until two samples in a row are below `limit`.
-    bool exceeds(Share limit, const State& state);
+    bool exceeds(Share limit, const State& state, std::span<const TaskTree> trees);
 
 private:
-    Seconds take_time_in_containers(const State& state);
-
     std::optional<Seconds> sampled_at_;
     CpuTimes times_;
-    Seconds own_time_{};
-    std::map<TaskId, Seconds> container_times_;
+    ProcessTable::OwnTime own_;
     double load_ = 0;
     double load_before_ = 0;
 };

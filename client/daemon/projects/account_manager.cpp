@@ -7,7 +7,9 @@
 #include "datadir/project_files.h"
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
+#include "plan/explain.h"
 #include "plan/gpu/gpu_choice.h"
+#include "plan/limits/capacity.h"
 #include "state/account_manager.h"
 #include "state/rules/backoff.h"
 #include "wire/config/preferences.h"
@@ -111,9 +113,18 @@ void AccountManagerLink::contact(const AccountManager& manager) {
     outcome_ = {code::in_progress};
     starved_contact_ = never;
     const std::vector<Gpu> gpus = gpus_offered_to(manager.url, inputs_.gpus);
-    const std::string body = write_account_manager_request(
-        {manager, store_.state(), inputs_.config.options, inputs_.preferences,
-         text_of_file(store_.dir() / web_preferences_file), gpus, wall_clock()});
+    const State& state = store_.state();
+    const Forecast ahead = forecast(inputs_.world(state));
+    const auto left = [&](const Project& project, const Task& task) {
+        return time_left(project, task, ahead, state);
+    };
+    const auto disk_allowed = [&](const Project& project) {
+        return disk_for_project(project.disk_used, state, inputs_.preferences);
+    };
+    const std::string body =
+        write_account_manager_request({manager, state, inputs_.config.options, inputs_.preferences,
+                                       text_of_file(store_.dir() / web_preferences_file), gpus,
+                                       left, disk_allowed, wall_clock()});
     request_ = http_.start(
         {.url = manager.url + "rpc.php", .body = body, .most_bytes = {longest_reply}},
         [this, manager](HttpResponse response) {
@@ -171,7 +182,8 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     project_ops_.detach_finished(true);
     std::vector<std::string> refusals;
     for (const AmAccount& account : reply.accounts) {
-        if (const Result<> taken = take_account(account); !taken) refusals.push_back(taken.error());
+        if (const Result<> taken = take_account(account, reply.accounts); !taken)
+            refusals.push_back(taken.error());
     }
     log_.add_some(Urgency::alert, "", refusals);
     if (!reply.venue.empty() && std::exchange(state.venue, reply.venue) != reply.venue) {
@@ -185,9 +197,10 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
     feeds_.show_all();
 }
 
-Result<> AccountManagerLink::take_account(const AmAccount& account) {
+Result<> AccountManagerLink::take_account(const AmAccount& account,
+                                          std::span<const AmAccount> all) {
     State& state = store_.edit(Change::setting);
-    Project* project = state.project(account.url);
+    Project* project = project_listed_as(state, account.url, all);
     const bool is_managed = project != nullptr && project->attached_via_acct_mgr;
     if (!is_managed && (account.detach || (project == nullptr && account.detach_when_done)))
         return {};

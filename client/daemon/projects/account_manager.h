@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 
 #include "daemon/projects/project_ops.h"
@@ -43,7 +44,7 @@ private:
     void contact(const AccountManager& manager);
     Outcome take_response(const AccountManager& asked, HttpResponse response);
     void take_reply(const AccountManagerReply& reply);
-    Result<> take_account(const AmAccount& account);
+    Result<> take_account(const AmAccount& account, std::span<const AmAccount> all);
     void take_account_key(Project& project, const std::string& offered);
     Result<> attach(const AmAccount& account);
     void save();

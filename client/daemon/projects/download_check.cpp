@@ -41,8 +41,9 @@ std::optional<TaskFailure> defect_in(const Download& download) {
 std::optional<TaskFailure> check_download(const Download& download) {
     std::optional<TaskFailure> defect = defect_in(download);
     if (!defect) {
-        if (const Result<> flushed = flush_to_disk(download.path); !flushed)
-            defect = {0, flushed.error()};
+        Result<> kept = download.file.executable ? make_executable(download.path) : Result<>{};
+        if (kept) kept = flush_to_disk(download.path);
+        if (!kept) defect = {0, kept.error()};
     }
     if (defect) remove_path(download.path);
     return defect;

@@ -24,6 +24,12 @@ struct Download {
 
     // Where the bytes arrive. Stock BOINC uses the same name.
     Path target() const { return file.is_served_gzipped ? Path{path}.concat(".gzt") : path; }
+
+    // Some servers label such files as encoded, though they are wanted as they are.
+    bool is_wanted_packed() const {
+        const std::string name = target().string();
+        return name.ends_with(".gz") || name.ends_with(".tgz") || name.ends_with(".gzt");
+    }
 };
 
 // A file without a defect is on the disk afterwards, and one with a defect is deleted.

@@ -1,6 +1,7 @@
 #include "daemon/projects/project_ops.h"
 
 #include <algorithm>
+
 #include "daemon/projects/projects.h"
 #include "state/project_events.h"
 #include "wire/config/app_config_file.h"
@@ -17,6 +18,11 @@ bool would_leave_sandbox(const Inputs& inputs, const std::string& old_url, const
     };
     return leaves_on(nullptr) ||
            std::ranges::any_of(inputs.gpus, [&](const Gpu& gpu) { return leaves_on(&gpu); });
+}
+
+// Only the project itself can know the key, whatever URL it answers at.
+bool is_same_account(const Project& a, const Project& b) {
+    return a.account.authenticator == b.account.authenticator;
 }
 
 }  // namespace
@@ -75,6 +81,12 @@ void ProjectOps::follow_moves() {
         }
         const std::string url =
             std::exchange(store_.edit(Change::measurement, project.url).moved_to, "");
+        const Project* const original = store_.state().project(url);
+        if (original != nullptr && original != &project && is_same_account(project, *original)) {
+            if (project.attached_via_acct_mgr)
+                store_.send(ProjectDoubled{project.url, original->url});
+            if (project.detach_when_done) continue;
+        }
         if (const Result<> moved = move(project, url); !moved) {
             log_.alert(project,
                        fmt::format("Cannot follow the project to {}: {}", url, moved.error()));
@@ -104,7 +116,8 @@ Result<> ProjectOps::move(const Project& project, const std::string& url) {
     }
     feeds_.forget(old_url);
     for (const Task& task : project.tasks) {
-        if (const Progress* progress = task.progress()) remove_links(dir.slot(progress->slot));
+        if (const Progress* progress = task.progress())
+            follow_move(dir.slot(progress->slot), old_url, url);
     }
     Account account = project.account;
     account.url = url;

@@ -112,6 +112,9 @@ Result<> attach_project(Store& store, Log& log, const Options& options, const Ac
     Result<> done = make_folder(dir.project(account.url));
     if (done) done = save_account(dir, account);
     if (!done) return done;
+    for (Project& other : store.edit(Change::circumstance).projects) {
+        if (same_project(other.former_url, account.url)) other.former_url.clear();
+    }
     Project& project = adopt(store.edit(Change::circumstance), account);
     load_user_apps(dir, state.host, log, project);
     log.report(load_app_config(dir, project));

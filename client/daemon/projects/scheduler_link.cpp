@@ -98,6 +98,7 @@ std::string compose_request(const DataDir& dir, const World& world, const Projec
     if (project.job_log_wanted_since > 0) {
         facts.job_log = read_tail(dir.job_log(project.url), longest_usual_file);
     }
+    facts.opaque = printable_lines(text_of_file(dir / "client_opaque.txt"));
     if (!project.wants_workload) return write_scheduler_request(facts);
     const Forecast ahead = forecast(world);
     facts.time_left = [&](const Project& owner, const Task& task) {
@@ -145,6 +146,7 @@ void SchedulerLink::send_request(const Project& project, const Contact& contact)
     std::vector<Trickle> trickles;
     trickles.reserve(waiting.size());
     for (const auto& [path, trickle] : waiting) trickles.push_back(trickle);
+    if (!trickles.empty()) send_copies(project, trickles);
     const std::size_t mirror =
         static_cast<std::size_t>(project.contact_failures) % project.scheduler_urls.size();
     store_.measure_disk();
@@ -164,6 +166,17 @@ void SchedulerLink::send_request(const Project& project, const Contact& contact)
             take_reply(asked, contact, reply->value);
             settle_trickles(store_.dir(), asked, waiting, reply->value.trickles_acknowledged);
         });
+}
+
+// Nothing depends on the answers, since the scheduler has the messages too.
+void SchedulerLink::send_copies(const Project& project, std::span<const Trickle> trickles) {
+    for (const std::string& url : project.trickle_up_urls) {
+        const bool is_downgrade = project.url.starts_with("https:") && !url.starts_with("https:");
+        if (is_downgrade || !copying_.insert(url).second) continue;
+        http_.start(
+            {.url = url, .body = write_trickle_request(store_.state().host, project, trickles)},
+            [this, url](const HttpResponse&) { copying_.erase(url); });
+    }
 }
 
 void SchedulerLink::take_reply(Project& project, const Contact& contact,

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <map>
+#include <set>
+#include <span>
 #include <string>
 
 #include "daemon/core/settings.h"
@@ -35,6 +37,7 @@ public:
 private:
     void fetch_master_page(const Project& project, const Contact& contact);
     void send_request(const Project& project, const Contact& contact);
+    void send_copies(const Project& project, std::span<const Trickle> trickles);
     void take_reply(Project& project, const Contact& contact, const SchedulerReply& reply);
     void save_credit(const Project& project);
     void take_key(Project& project, const SchedulerReply& reply);
@@ -52,6 +55,7 @@ private:
     NoticeFeeds& feeds_;
     Http& http_;
     std::map<std::string, Http::Id> busy_;
+    std::set<std::string> copying_;  // the URLs to which trickle messages are on their way
 };
 
 }  // namespace divvy

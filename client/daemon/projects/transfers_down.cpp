@@ -62,6 +62,7 @@ void Transfers::download(const Project& project, const File& file) {
         {.url = current_url(file, Direction::download),
          .target = wanted.target(),
          .disk_reserve = disk_reserve(store_.state().host, inputs_.preferences),
+         .keeps_encoding = wanted.is_wanted_packed(),
          .most_bytes = most},
         [this, was_resumed = size_of_file(wanted.target()) > Bytes{}](
             const Project& owner, const File& fetched, const HttpResponse& response) {

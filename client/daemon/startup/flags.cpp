@@ -97,7 +97,7 @@ constexpr auto known_flags = std::to_array<Flag>({
     {"start_delay", "SECONDS", set_seconds<&Options::start_delay>, "run no task for that long"},
     {"fetch_minimal_work", "", set_option<&Options::fetch_minimal_work>,
      "get one task for each idle device, and no more"},
-    {"no_info_fetch", "", set_option<&Options::no_info_fetch>, "fetch no news"},
+    {"no_info_fetch", "", set_option<&Options::no_info_fetch>, "fetch no news and no list of projects"},
     {"suppress_net_info", "", set_option<&Options::suppress_net_info>,
      "keep the host's name and address from servers"},
     {"allow_multiple_clients", "", set_option<&Options::allow_multiple_clients>,

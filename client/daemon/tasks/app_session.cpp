@@ -31,8 +31,8 @@ AppSession::AppSession(EventLoop& loop, AppChannels channels, AppProcess process
     channels_.send(Channel::heartbeat, "<heartbeat/>");
 }
 
-void AppSession::send_heartbeat(Bytes memory, Bytes memory_limit) {
-    if (channels_.send(Channel::heartbeat, to_app::heartbeat(memory, memory_limit))) {
+void AppSession::send_heartbeat(const Heartbeat& beat) {
+    if (channels_.send(Channel::heartbeat, to_app::heartbeat(beat))) {
         has_listened_ = true;
     }
     deliver();
@@ -43,7 +43,10 @@ AppSession::News AppSession::take_news() {
     if (const std::optional<std::string> message = channels_.receive(Channel::status)) {
         news.status = read_app_status(*message);
         has_listened_ = true;
+        if (news.status->other_pid) process_.claim(*news.status->other_pid);
     }
+    if (const std::optional<std::string> message = channels_.receive(Channel::views))
+        views_ = read_app_views(*message, views_);
     const std::string files = channels_.receive(Channel::trickle_up).value_or("");
     news.has_trickle_up = announces_trickle_up(files);
     news.has_upload = announces_upload(files);
@@ -71,7 +74,8 @@ void AppSession::stop(std::string_view message, Seconds grace) {
     process_.order(Order::thaw);
     command(message);
     escalation_.after(listening_patience, [this, grace] {
-        const bool was_told = listens();
+        // A wrapper that is busy with its virtual machine may only be slow to look.
+        const bool was_told = listens() || process_.tree().starts_services;
         if (!was_told) process_.order(Order::terminate);
         escalation_.after(was_told ? grace : std::min(grace, settling_time), [this] { kill(); });
     });

@@ -24,7 +24,7 @@ public:
                std::function<void(const AppEnd&)> on_end);
 
     // About once a second.
-    void send_heartbeat(Bytes memory, Bytes memory_limit);
+    void send_heartbeat(const Heartbeat& beat);
     News take_news();
 
     void suspend();
@@ -41,6 +41,7 @@ public:
     void announce_upload_status();
 
     const AppProcess& process() const { return process_; }
+    const AppViews& views() const { return views_; }
 
 private:
     void command(std::string_view message);
@@ -53,6 +54,7 @@ private:
     Watch end_watch_;
     Timer delivery_;
     Timer escalation_;
+    AppViews views_;
     std::string_view undelivered_;
     bool is_suspended_ = false;  // by the last message that it was sent
     bool must_reread_ = false;

@@ -9,16 +9,17 @@
 
 namespace divvy {
 
-// An output that is to be packed, or that is not in the project's folder, goes at the task's end.
 EarlyUploads::Outcome EarlyUploads::follow(const Project& project, const Task& task) {
     const Path slot = store_.dir().slot(task.progress()->slot);
     Outcome outcome;
     for (const FileRef& ref : task.outputs) {
         const Path request = slot / (slot_file::upload_request + ref.logical_name());
         const File* const file = project.file(ref.file_name);
-        if (file == nullptr || file->gzip_when_done || !path_exists(request)) continue;
+        if (file == nullptr || !path_exists(request)) continue;
         if (file->is<file_state::Absent>() || file->is<file_state::Present>()) {
-            if (!file->is_present()) hash(project, *file);
+            if (!file->is_present())
+                seal(project, task, *file,
+                     places_of(store_.dir(), project, task).outputs[&ref - task.outputs.data()]);
             outcome.has_open_request = true;
             continue;
         }
@@ -31,25 +32,49 @@ EarlyUploads::Outcome EarlyUploads::follow(const Project& project, const Task& t
     return outcome;
 }
 
-void EarlyUploads::hash(const Project& project, const File& file) {
+// An output that is packed, or written in the slot, goes by a draft. The app's own file is left as
+// it is until the state knows of that, so nothing is ever packed twice.
+void EarlyUploads::seal(const Project& project, const Task& task, const File& file,
+                        const Path& written) {
     const Path path = store_.dir().project(project.url) / file.name;
-    const std::optional<Bytes> size = size_to_read(path);
+    const std::optional<Bytes> size = size_to_read(written);
     if (!size || (file.max_size > Bytes{} && *size > file.max_size)) return;
-    if (!hashing_.insert(path).second) return;
+    if (!sealing_.insert(path).second) return;
+    const Path draft =
+        file.gzip_when_done || written != path ? Path{path}.concat(".handed_in") : path;
     loop_.in_background(
-        [path] {
-            flush_to_disk(path);
-            std::ifstream stream = stream_of_file(path);
-            return md5_hex(stream);
+        [file, written, draft]() -> Result<task_event::Output> {
+            Result<> done = file.gzip_when_done ? gzip(written, draft)
+                            : written != draft  ? copy_whole(written, draft)
+                                                : Result<>{};
+            if (done) done = flush_to_disk(draft);
+            if (!done) return error_of(done);
+            std::ifstream stream = stream_of_file(draft);
+            return task_event::Output{file.name, size_of_file(draft).value_or(Bytes{}),
+                                      md5_hex(stream)};
         },
-        [this, path, size, id = FileId{project.url, file.name}](const std::string& md5) {
-            hashing_.erase(path);
-            // The task may have ended meanwhile, and what was sealed then is newer.
-            const Project* const owner = store_.state().project(id.project_url);
-            const File* const output = owner == nullptr ? nullptr : owner->file(id.name);
-            if (output != nullptr && output->is<file_state::Absent>())
-                store_.send(id, file_event::Made{*size, md5});
+        [this, path, draft, id = project.id_of(task)](const Result<task_event::Output>& sealed) {
+            sealing_.erase(path);
+            if (sealed) hand_in(id, draft, path, *sealed);
+            if (draft != path) remove_path(draft);
         });
+}
+
+void EarlyUploads::hand_in(const TaskId& task, const Path& draft, const Path& path,
+                           const task_event::Output& sealed) {
+    // The task may have ended meanwhile, and what is sealed then is newer.
+    const Task* const owner = store_.state().task(task);
+    if (owner == nullptr || !owner->is<task_state::Running>()) return;
+    const File* const output = store_.state().project(task.project_url)->file(sealed.name);
+    if (output == nullptr || !output->is<file_state::Absent>()) return;
+    const FileId id{task.project_url, sealed.name};
+    store_.send(id, file_event::Made{sealed.size, sealed.md5});
+    if (draft == path) return;
+    if (store_.save() && move_file(draft, path)) {
+        flush_to_disk(path.parent_path());
+    } else {
+        store_.send(id, file_event::Missing{});
+    }
 }
 
 }  // namespace divvy

@@ -5,6 +5,7 @@
 
 #include "daemon/core/store.h"
 #include "host/system/files.h"
+#include "state/task_events.h"
 
 namespace divvy {
 
@@ -22,11 +23,13 @@ public:
     Outcome follow(const Project& project, const Task& task);
 
 private:
-    void hash(const Project& project, const File& file);
+    void seal(const Project& project, const Task& task, const File& file, const Path& written);
+    void hand_in(const TaskId& task, const Path& draft, const Path& path,
+                 const task_event::Output& sealed);
 
     EventLoop& loop_;
     Store& store_;
-    std::set<Path> hashing_;
+    std::set<Path> sealing_;
 };
 
 }  // namespace divvy

@@ -23,6 +23,10 @@ constexpr Seconds longest_linger{60};
 // An app has this long to make its first call to a GPU before it is taken to have no gate.
 constexpr Seconds hook_patience{10};
 
+bool is_wrapper(const AppVersion& version) {
+    return version.is_wrapper || version.is_virtual();
+}
+
 }  // namespace
 
 RunningTask::RunningTask(EventLoop& loop, Log& log, Store& store, const Inputs& inputs,
@@ -35,8 +39,15 @@ RunningTask::RunningTask(EventLoop& loop, Log& log, Store& store, const Inputs& 
       gpu_{grant.gpu == nullptr ? std::nullopt : std::optional{*grant.gpu}},
       shared_memory_key_{app.channels.key()},
       session_{loop, std::move(app.channels), std::move(app.process),
-               project().version_of(task())->is_wrapper, std::move(on_end)},
-      cycle_{loop, session_.process()} {}
+               is_wrapper(*project().version_of(task())), std::move(on_end)},
+      cycle_{loop, session_.process(), pause_by_request()} {}
+
+std::function<void(bool)> RunningTask::pause_by_request() {
+    if (!project().version_of(task())->is_virtual()) return {};
+    return [this](bool pause) {
+        if (run_.phase == RunPhase::running) pause ? session_.suspend() : session_.resume();
+    };
+}
 
 void RunningTask::send(const TaskEvent& event) {
     if (store_.send(id(), event).stops_process) quit(quit_grace);
@@ -61,7 +72,8 @@ void RunningTask::quit(Seconds grace) {
     run_.phase = RunPhase::stopping;
     cycle_.set(std::nullopt);
     session_.stop(
-        std::get<task_state::Running>(task().state).aborted ? to_app::abort : to_app::quit, grace);
+        std::get<task_state::Running>(task().state).aborted ? to_app::abort : to_app::quit,
+        tree().starts_services ? std::max<Seconds>(grace, guest_grace) : grace);
 }
 
 void RunningTask::kill_for(const GpuFault& fault) {
@@ -111,28 +123,42 @@ void RunningTask::refresh_init_data() {
         session_.announce_new_init_data();
 }
 
-void RunningTask::hear_app(EarlyUploads& uploads) {
+void RunningTask::hear_app(EarlyUploads& uploads, bool is_network_suspended) {
     trim_errors(slot());
-    session_.send_heartbeat(task().progress()->memory, memory_limit());
-    take_news(run_.placement.leaving && run_.phase == RunPhase::running);
+    const bool is_running = run_.phase == RunPhase::running;
+    Heartbeat beat{task().progress()->memory, memory_limit(), is_network_suspended};
+    if (project().is_sporadic(*project().version_of(task())))
+        beat.may_compute = wants_to_compute_ && is_running;
+    session_.send_heartbeat(beat);
+    take_news(run_.placement.leaving && is_running, is_network_suspended);
     if (!may_want_uploads_) return;
     const EarlyUploads::Outcome outcome = uploads.follow(project(), task());
     may_want_uploads_ = outcome.has_open_request;
     if (outcome.has_answered) session_.announce_upload_status();
 }
 
-void RunningTask::take_news(bool is_leaving) {
+void RunningTask::take_news(bool is_leaving, bool is_network_suspended) {
     const AppSession::News news = session_.take_news();
     if (news.has_trickle_up) collect_trickle_up(store_, log_, id(), slot());
     may_want_uploads_ = may_want_uploads_ || news.has_upload;
-    if (news.status) send(task_event::StatusReceived{*news.status, is_leaving});
+    if (!news.status) return;
+    stated_memory_ = news.status->memory.value_or(stated_memory_);
+    wants_to_compute_ = news.status->wants_to_compute.value_or(false);
+    send(task_event::StatusReceived{*news.status, is_leaving, is_network_suspended});
+}
+
+bool RunningTask::awaits_inspection() const {
+    constexpr Seconds time_to_start{0.5};
+    return is_inspected_ ? stated_memory_ > task().progress()->memory.times(1.05)
+                         : age() > time_to_start;
 }
 
 void RunningTask::inspect(const ProcessTable& processes, bool has_kernel_running) {
-    const TreeUsage usage = processes.usage_below(session_.process().tree_root());
+    const TreeUsage usage = processes.usage_of(tree());
+    is_inspected_ = true;
     const bool has_finished = finish_note_in(slot()).has_value();
     send(task_event::Measured{.cpu_time = cpu_time_at_start_ + usage.cpu_time,
-                              .memory = usage.memory,
+                              .memory = std::max(usage.memory, stated_memory_),
                               .address_space = usage.address_space,
                               .disk = disk_used_by(store_.dir(), project(), task()),
                               .memory_limit = memory_limit(),
@@ -145,8 +171,7 @@ void RunningTask::inspect(const ProcessTable& processes, bool has_kernel_running
 }
 
 Bytes RunningTask::size_of_deleted_files(const ProcessTable& processes) const {
-    return size_of_deleted_in(store_.dir().root(),
-                              processes.descendants_of(session_.process().tree_root()));
+    return size_of_deleted_in(store_.dir().root(), processes.members_of(tree()));
 }
 
 Bytes RunningTask::memory_limit() const {
@@ -164,7 +189,7 @@ std::optional<double> RunningTask::take_cpu_use(Seconds at_least_used) {
 
 std::optional<EndedTry> RunningTask::settle(const AppEnd& end) {
     if (end.has_lost_keeper) kill_strays(std::array{slot()});
-    take_news(false);
+    take_news(false, false);
     const std::optional<FinishNote> finish = finish_note_in(slot());
     task_event::Exited exited{
         .facts = {.exit_code = end.process.exit_code,

@@ -30,6 +30,9 @@ public:
     int pid() const { return session_.process().pid(); }
     const std::optional<Gpu>& gpu() const { return gpu_; }
 
+    const TaskTree& tree() const { return session_.process().tree(); }
+    const AppViews& views() const { return session_.views(); }
+
     Seconds age() const { return steady_clock() - started_at_; }
     // Of those in the data directory that its processes still hold open, as tmpfile() makes them.
     Bytes size_of_deleted_files(const ProcessTable& processes) const;
@@ -62,7 +65,15 @@ public:
     void announce_trickle_down() { session_.announce_trickle_down(); }
 
     // Exchanges messages with the app.
-    void hear_app(EarlyUploads& uploads);
+    void hear_app(EarlyUploads& uploads, bool is_network_suspended);
+
+    // Whether it should be measured before the next round: it is new, or says that it has grown.
+    bool awaits_inspection() const;
+
+    // By how much the last `time` counts towards its elapsed time.
+    double weight_of(Seconds time, const GateTime& totals, const GateLimit& limit) {
+        return lost_time_.weight_of(time, totals, limit);
+    }
 
     // Measures the process tree and the slot.
     void inspect(const ProcessTable& processes, bool has_kernel_running);
@@ -79,7 +90,8 @@ private:
     const Task& task() const { return *project().task(id().name); }
     Path slot() const { return store_.dir().slot(task().progress()->slot); }
     Bytes memory_limit() const;
-    void take_news(bool is_leaving);
+    void take_news(bool is_leaving, bool is_network_suspended);
+    std::function<void(bool)> pause_by_request();
 
     Log& log_;
     Store& store_;
@@ -95,6 +107,10 @@ private:
     Seconds cpu_time_at_start_ = task().progress()->current.cpu_time;
     Seconds cpu_use_since_ = started_at_;
     Seconds cpu_time_then_ = cpu_time_at_start_;
+    LostTime lost_time_;
+    Bytes stated_memory_;  // by a wrapper, of its container
+    bool is_inspected_ = false;
+    bool wants_to_compute_ = false;
     bool may_want_uploads_ = true;
     std::optional<GpuFault> fault_;
     std::optional<Seconds> finish_seen_at_;

@@ -97,6 +97,8 @@ void SlotWork::seal_outputs(const TaskId& id) {
     for (std::size_t i = 0; i < task.outputs.size(); ++i) {
         const File* const file = project.file(task.outputs[i].file_name);
         if (file == nullptr || file->is<file_state::Uploaded>()) continue;
+        // One that the app has handed in is packed already.
+        if (file->is_present() && file->gzip_when_done && places.outputs[i].empty()) continue;
         outputs.push_back({*file, places.outputs[i], dir.project(project.url) / file->name,
                            unpacked_output(places.slot, i), task.outputs[i].optional});
     }

@@ -13,17 +13,18 @@ void SuspendCycle::set(const std::optional<Cycle>& cycle) {
 
 // All cycles count from the same clock, so slices with different offsets never run together.
 void SuspendCycle::step() {
-    if (is_frozen_ && !is_proved_) is_proved_ = is_stopped(process_.pid());
+    const Seconds length = request_ ? period_by_request : period;
+    if (is_frozen_ && !is_proved_ && !request_) is_proved_ = is_stopped(process_.pid());
     timer_.cancel();
     bool must_freeze = false;
     if (cycle_) {
-        const double phase = std::fmod(steady_clock() / period + 1 - cycle_->offset.fraction(), 1);
+        const double phase = std::fmod(steady_clock() / length + 1 - cycle_->offset.fraction(), 1);
         must_freeze = phase >= cycle_->length.fraction();
-        timer_.after(period * ((must_freeze ? 1 : cycle_->length.fraction()) - phase),
+        timer_.after(length * ((must_freeze ? 1 : cycle_->length.fraction()) - phase),
                      [this] { step(); });
     }
-    if (std::exchange(is_frozen_, must_freeze) != must_freeze)
-        process_.order(must_freeze ? Order::freeze : Order::thaw);
+    if (std::exchange(is_frozen_, must_freeze) == must_freeze) return;
+    request_ ? request_(must_freeze) : process_.order(must_freeze ? Order::freeze : Order::thaw);
 }
 
 }  // namespace divvy

@@ -2,6 +2,7 @@
 // queued runs on while it is stopped, so this is coarse.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "host/app/app_process.h"
@@ -14,7 +15,13 @@ class SuspendCycle {
 public:
     static constexpr Seconds period{1};
 
-    SuspendCycle(EventLoop& loop, const AppProcess& process) : process_{process}, timer_{loop} {}
+    // Only its wrapper can pause a container, which takes a second or two and cannot be seen.
+    static constexpr Seconds period_by_request{20};
+
+    // With `request` the app is asked to pause and to go on, in place of being stopped.
+    SuspendCycle(EventLoop& loop, const AppProcess& process,
+                 std::function<void(bool pause)> request)
+        : process_{process}, request_{std::move(request)}, timer_{loop} {}
 
     // Without a cycle the task runs freely.
     void set(const std::optional<Cycle>& cycle);
@@ -26,6 +33,7 @@ private:
     void step();
 
     const AppProcess& process_;
+    std::function<void(bool)> request_;
     Timer timer_;
     std::optional<Cycle> cycle_;
     bool is_frozen_ = false;

@@ -5,6 +5,7 @@
 #include "daemon/core/clock.h"
 #include "daemon/core/slot_files.h"
 #include "daemon/core/trickles.h"
+#include "plan/limits/suspend_reasons.h"
 #include "state/lifecycle.h"
 
 namespace divvy {
@@ -29,6 +30,12 @@ std::vector<Run> TaskRunner::process_runs() const {
     std::vector<Run> runs;
     for (const auto& [id, task] : running_) runs.push_back(task->run());
     return runs;
+}
+
+std::vector<TaskTree> TaskRunner::trees() const {
+    std::vector<TaskTree> trees;
+    for (const auto& [id, task] : running_) trees.push_back(task->tree());
+    return trees;
 }
 
 const RunningTask* TaskRunner::find(const TaskId& id) const {
@@ -56,6 +63,7 @@ void TaskRunner::take_steps(const std::vector<Step>& steps, const Plan& plan) {
         task.keep_to_cycle(enforcer_.status_of(placement).has_reported_in);
     }
     enforcer_.follow(plan);
+    containers_.keep_up();
     if (!sample_timer_.is_set()) schedule_sample();
 }
 
@@ -158,8 +166,13 @@ void TaskRunner::sample() {
     account();
     enforcer_.sample();
     watch_gpu_tasks();
-    for (const auto& [id, task] : running_) task->hear_app(early_uploads_);
-    if (!running_.empty() && steady_clock() - inspected_at_ >= inspection_interval) inspect();
+    const bool is_network_suspended = !may_use_network(inputs_.world(store_.state()));
+    bool is_due = !running_.empty() && steady_clock() - inspected_at_ >= inspection_interval;
+    for (const auto& [id, task] : running_) {
+        task->hear_app(early_uploads_, is_network_suspended);
+        is_due = is_due || task->awaits_inspection();
+    }
+    if (is_due) inspect();
     const bool is_any_awake = std::ranges::any_of(
         before, [](const Run& run) { return run.phase != RunPhase::suspended; });
     if (is_any_awake && !store_.disk().is_sound() && store_.disk().is_full()) make_room();

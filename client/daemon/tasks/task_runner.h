@@ -2,13 +2,14 @@
 // events.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <vector>
 
-#include <functional>
-#include <optional>
+#include "daemon/tasks/containers.h"
 #include "daemon/tasks/gpu_failures.h"
 #include "daemon/tasks/restore_points.h"
 #include "daemon/tasks/running_task.h"
@@ -45,6 +46,7 @@ public:
 
     // The tasks that have a process, or whose files are being prepared for one.
     std::vector<Run> runs() const;
+    std::vector<TaskTree> trees() const;
     bool is_idle() const { return running_.empty(); }
 
     // Null if the task has no process.
@@ -88,7 +90,7 @@ private:
     void put_off(const TaskId& id, const std::string& cause, Bytes room_needed = {});
     Result<GpuGrant> grant_for(const Placement& placement);
     Enforcement enforcement_of(const RunningTask& task) const;
-    GpuPortion account_for_gpu(const RunningTask& task, std::span<const Run> all, Seconds time);
+    GpuPortion account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time);
     bool holds_up_screen(const RunningTask& task) const;
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);
@@ -105,6 +107,7 @@ private:
     Watchdog watchdog_{loop_, log_, store_, inputs_, enforcer_};
     SlotWork slots_{loop_, store_, inputs_};
     RestorePoints restore_points_{loop_, store_};
+    Containers containers_{loop_, store_.state(), inputs_};
     GpuFailures failures_;
     EarlyUploads early_uploads_{loop_, store_};
     std::set<std::string> named_for_long_kernels_;

@@ -59,8 +59,7 @@ Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
 }
 
 // Adds the time to the history of the task's GPUs.
-GpuPortion TaskRunner::account_for_gpu(const RunningTask& task, std::span<const Run> all,
-                                       Seconds time) {
+GpuPortion TaskRunner::account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time) {
     if (task.run().phase == RunPhase::suspended) return {};
     GpuAssignment assignment = *task.run().placement.assignment;
     const Enforcement proved = enforcement_of(task);
@@ -70,7 +69,13 @@ GpuPortion TaskRunner::account_for_gpu(const RunningTask& task, std::span<const 
     if (inputs_.desktop.has_renderer && got)
         assignment.time = std::min(
             assignment.time, *got / Share::ratio(assignment.lane.units.count, task.gpu()->units()));
-    const GpuPortion portion = portion_of(assignment, all, *task.gpu(), proved);
+    GpuPortion portion = portion_of(assignment, all, *task.gpu(), proved);
+    if (proved.time_gate && !proved.suspend_cycle) {
+        GateLimit limit = gate_limit_of(assignment, all, *task.gpu(), portion);
+        if (proved.in_space.empty()) limit.unit_part = 1;
+        portion.of_usual =
+            task.weight_of(time, enforcer_.status_of(task.run().placement).totals, limit);
+    }
 
     const Project& project = *store_.state().project(task.run().placement.task.project_url);
     ProjectUse use{project.url, project.display_name(), portion.of_gpu * time};

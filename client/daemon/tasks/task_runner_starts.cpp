@@ -74,8 +74,12 @@ void TaskRunner::resume(const Placement& placement) {
     const auto resumed = std::make_shared<Resumed>();
     prepare(
         placement,
-        [resumption, resumed] {
+        [resumption, resumed, container = container_of(project, task, store_.state().host)] {
             return ready_to_resume(resumption).map([&](Resumed done) {
+                // A paused container would go on from where its files no longer are.
+                const bool is_new =
+                    !path_exists(resumption.places.slot / slot_file::setup_complete);
+                if (container && (done.roll_back || is_new)) remove_container(*container);
                 *resumed = std::move(done);
             });
         },
@@ -139,14 +143,21 @@ void TaskRunner::launch(const Placement& placement, const Path& program,
     const Result<> marked =
         write_run_mark({places_of(store_.dir(), project, *project.task(id.name)), own_process_id()},
                        resumed ? Durability::on_disk : Durability::cached);
-    const Result<GpuGrant> grant = marked.and_then([&] { return grant_for(placement); });
+    const Path slot = store_.dir().slot(project.task(id.name)->progress()->slot);
+    const bool was_set_up = path_exists(slot / slot_file::setup_complete);
+    const Result<GpuGrant> grant =
+        marked
+            .and_then([&] {
+                return was_set_up ? Result<>{} : write_file(slot / slot_file::setup_complete, "");
+            })
+            .and_then([&] { return grant_for(placement); });
     Result<StartedApp> app =
         grant ? start_app(store_.dir(), inputs_.world(store_.state()), placement, program, *grant)
               : error_of(grant);
     if (!app) {
         enforcer_.release(placement);
-        remove_path(store_.dir().slot(project.task(id.name)->progress()->slot) /
-                    slot_file::run_mark);
+        if (!was_set_up) remove_path(slot / slot_file::setup_complete);
+        remove_path(slot / slot_file::run_mark);
         return put_off(id, app.error());
     }
     restore_points_.begin(id, resumed ? resumed->files : std::vector<TaskFile>{});

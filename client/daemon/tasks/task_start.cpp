@@ -26,7 +26,7 @@ Result<StartedApp> start_app(const DataDir& dir, const World& world, const Place
     const Project& project = *world.state.project(placement.task.project_url);
     const Task& task = *project.task(placement.task.name);
     const Path slot = dir.slot(task.progress()->slot);
-    const AppVersion version = project.app_config.applied_to(*project.version_of(task));
+    const AppVersion version = project.version_to_run(task);
 
     Result<AppChannels> channels = AppChannels::create(
         slot, version.api_at_least(6, 0) ? Transport::mapped_file : Transport::system_v);
@@ -41,6 +41,7 @@ Result<StartedApp> start_app(const DataDir& dir, const World& world, const Place
 
     const std::optional<Priority> priority =
         app_priority(version, project.is_non_cpu_intensive(version), world.config.options);
+    const Container container = container_of(project, task, world.state.host).value_or(Container{});
     Result<AppProcess> process = AppProcess::start({
         .slot = slot,
         .program = program,
@@ -53,6 +54,8 @@ Result<StartedApp> start_app(const DataDir& dir, const World& world, const Place
         .sandbox = is_sandboxed(project, world, grant.gpu)
                        ? std::optional{Sandbox{dir.root(), dir.project(project.url), slot}}
                        : std::nullopt,
+        .guest = version.is_virtual() ? std::optional{KeptGuest{container.engine, container.name}}
+                                      : std::nullopt,
     });
     if (!process) return error_of(process);
     return StartedApp{std::move(*channels), std::move(*process)};
@@ -64,7 +67,7 @@ Result<> write_init_file(const DataDir& dir, const World& world, const TaskId& i
     const Project& project = *world.state.project(id.project_url);
     const Task& task = *project.task(id.name);
     const std::string text =
-        write_init_data({.host = world.state.host,
+        write_init_data({.state = world.state,
                          .project = project,
                          .task = task,
                          .options = world.config.options,

@@ -10,7 +10,14 @@
 namespace divvy {
 
 // The numbers are BOINC's.
-enum class Channel { control = 0, heartbeat = 4, status = 5, trickle_up = 6, trickle_down = 7 };
+enum class Channel {
+    control = 0,
+    views = 3,
+    heartbeat = 4,
+    status = 5,
+    trickle_up = 6,
+    trickle_down = 7
+};
 
 // Apps built on BOINC 6.0 or later map a file in their slot, and older ones a System V segment. On
 // Windows all of them open a named mapping.

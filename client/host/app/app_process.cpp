@@ -1,7 +1,10 @@
 #include "host/app/app_process.h"
 
+#include <array>
+#include <bit>
 #include <sstream>
 #include <system_error>
+#include <utility>
 
 #include "host/app/slot.h"
 #include "host/process/descriptor_limit.h"
@@ -21,8 +24,12 @@ Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
     for (const auto& [name, value] : launch.environment) {
         words.push_back(fmt::format("{}={}", name, value));
     }
-    words.insert(words.end(), {mark_of_slot(launch.slot), "--", launch.program.string()});
+    // A service would inherit the mark, and be taken for a stray.
+    if (!launch.guest) words.push_back(mark_of_slot(launch.slot));
+    words.insert(words.end(), {"--", launch.program.string()});
     words.insert(words.end(), launch.arguments.begin(), launch.arguments.end());
+    if (const std::optional<KeptGuest>& guest = launch.guest)
+        words.insert(words.begin(), {"--guest", guest->engine, guest->container});
     // An empty entry in LD_LIBRARY_PATH would have the keeper load what an app has left in the
     // slot, so it begins in another folder.
     Path first_folder = launch.slot;
@@ -34,7 +41,7 @@ Result<AppProcess> AppProcess::start(const AppLaunch& launch) {
     Result<ChildProcess> keeper = ChildProcess::start(
         {helper_path("divvy-keeper"), words, first_folder, launch.slot / slot_file::errors});
     if (!keeper) return error_of(keeper);
-    return AppProcess{std::move(*keeper)};
+    return AppProcess{std::move(*keeper), launch};
 }
 
 std::optional<AppEnd> AppProcess::collect() {
@@ -70,7 +77,16 @@ void AppProcess::kill_now() {
 }
 
 void AppProcess::keep_to(std::span<const int> cpus, const ProcessTable& processes) const {
-    for (const int member : processes.descendants_of(tree_root())) set_affinity(member, cpus);
+    for (const int member : processes.members_of(tree_)) set_affinity(member, cpus);
+}
+
+void AppProcess::claim(int pid) {
+    if (!may_claim_ || std::exchange(last_named_, pid) == pid) return;
+    const ProcessTable processes = ProcessTable::read();
+    if (!processes.may_be_claimed(pid, own_process_id())) return;
+    tree_.claimed = processes.id_of(pid);
+    const auto bytes = std::bit_cast<std::array<char, sizeof pid>>(pid);
+    keeper_.send(static_cast<char>(Order::claim) + std::string{bytes.data(), bytes.size()});
 }
 
 void AppProcess::order(Order order) const {

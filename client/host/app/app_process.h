@@ -21,6 +21,7 @@ struct AppLaunch {
     bool idle_class = false;
     std::vector<int> cpus;  // to keep it to, if any
     std::optional<Sandbox> sandbox;
+    std::optional<KeptGuest> guest;
 };
 
 struct AppEnd {
@@ -58,12 +59,22 @@ public:
     void order(Order order) const;
 
     int pid() const { return app_pid_; }
-    int tree_root() const { return keeper_.pid(); }
+    const TaskTree& tree() const { return tree_; }
+
+    // Makes that process the task's. An app in the sandbox can start none outside its tree, and
+    // must not be able to have one stopped or killed.
+    void claim(int pid);
 
 private:
-    explicit AppProcess(ChildProcess keeper) : keeper_{std::move(keeper)} {}
+    AppProcess(ChildProcess keeper, const AppLaunch& launch)
+        : keeper_{std::move(keeper)},
+          tree_{keeper_.pid(), launch.guest.has_value()},
+          may_claim_{!launch.sandbox} {}
 
     ChildProcess keeper_;
+    TaskTree tree_;
+    bool may_claim_;
+    int last_named_ = 0;
     std::string heard_;
     int app_pid_ = 0;
 };

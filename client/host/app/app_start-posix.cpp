@@ -124,7 +124,8 @@ tl::expected<KeptApp, StartFailure> await_start(KeptApp app, const Descriptor& s
 }  // namespace
 
 tl::expected<KeptApp, StartFailure> start_kept_app(std::span<char*> arguments,
-                                                   const std::optional<Sandbox>& sandbox) {
+                                                   const std::optional<Sandbox>& sandbox,
+                                                   bool starts_services) {
     KeptApp app;
     Environment environment = variables_in(arguments);
     std::array<int, 2> ends{};
@@ -135,6 +136,7 @@ tl::expected<KeptApp, StartFailure> start_kept_app(std::span<char*> arguments,
     app.pid = fork();
     const int error = errno;
     if (app.pid == 0) {
+        if (starts_services) setpgid(0, 0);
         if (sandbox)
             enter(*sandbox, app.rules, environment.contains(gate::variable::page), ends[1]);
         become_app(arguments, environment, ends[1]);

@@ -24,8 +24,10 @@ struct StartFailure {
     bool is_of_the_program = false;  // running it has failed, and not what came before
 };
 
-// The arguments are the keeper's.
+// The arguments are the keeper's. The client kills the keeper's process group when that has ended,
+// so an app that `starts_services` gets another.
 tl::expected<KeptApp, StartFailure> start_kept_app(std::span<char*> arguments,
-                                                   const std::optional<Sandbox>& sandbox);
+                                                   const std::optional<Sandbox>& sandbox,
+                                                   bool starts_services);
 
 }  // namespace divvy

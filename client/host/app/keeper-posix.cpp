@@ -19,7 +19,9 @@
 
 #include "host/app/app_channels.h"
 #include "host/app/app_start-posix.h"
+#include "host/app/kept_tree-posix.h"
 #include "host/app/run_mark.h"
+#include "host/process/commands.h"
 #include "host/process/process_table.h"
 #include "host/sandbox/call_broker-posix.h"
 #include "model/base/text.h"
@@ -29,29 +31,6 @@ namespace {
 
 void tell_client(const std::string& line) {
     dprintf(STDOUT_FILENO, "%s\n", line.c_str());
-}
-
-// A process may fork between reading the tree and the signal, so this repeats until it finds no new
-// one. That ends, as stopped or killed processes fork no more.
-void signal_tree(int signal) {
-    std::set<int> reached;
-    for (std::size_t before = 1; before != reached.size();) {
-        before = reached.size();
-        const ProcessTable processes = ProcessTable::read_below(getpid());
-        for (const int pid : processes.descendants_of(getpid())) {
-            if (reached.insert(pid).second) processes.signal(pid, signal);
-        }
-        if (signal != SIGSTOP && signal != SIGKILL) return;
-    }
-}
-
-void obey(Order order) {
-    switch (order) {
-        case Order::freeze: return signal_tree(SIGSTOP);
-        case Order::thaw: return signal_tree(SIGCONT);
-        case Order::terminate: return signal_tree(SIGTERM);
-        case Order::kill: return signal_tree(SIGKILL);
-    }
 }
 
 bool is_shortage(int error) {
@@ -66,8 +45,8 @@ void tell_client(const StartFailure& failure) {
 
 class Watch {
 public:
-    Watch(const KeptApp& app, AppChannels& channels, std::string_view quit_message)
-        : app_{app}, channels_{channels}, quit_message_{quit_message} {}
+    Watch(const KeptApp& app, KeptTree& tree, AppChannels& channels, std::string_view quit_message)
+        : app_{app}, tree_{tree}, channels_{channels}, quit_message_{quit_message} {}
 
     // The app's wait status.
     int until_app_ends() {
@@ -95,34 +74,31 @@ public:
             for (std::size_t i = 0; i < app_.lenders.size(); ++i) {
                 if (events[3 + i].revents != 0) app_.lenders[i].lend();
             }
-            if (deadline_ && std::chrono::steady_clock::now() > *deadline_) obey(Order::kill);
+            if (deadline_ && std::chrono::steady_clock::now() > *deadline_) tree_.obey(Order::kill);
         }
     }
 
 private:
     void hear_client() {
-        if (Order order{}; read(STDIN_FILENO, &order, 1) == 1) return obey(order);
+        if (Order order{}; read(STDIN_FILENO, &order, 1) == 1) {
+            int pid = 0;
+            if (order == Order::claim && read(STDIN_FILENO, &pid, sizeof pid) == sizeof pid)
+                tree_.claim(pid);
+            return tree_.obey(order);
+        }
         channels_.receive(Channel::control);
         channels_.send(Channel::control, quit_message_);
-        obey(Order::thaw);
-        deadline_ = std::chrono::steady_clock::now() + orphan_grace;
+        tree_.obey(Order::thaw);
+        deadline_ = std::chrono::steady_clock::now() +
+                    (tree_.starts_services() ? guest_grace : orphan_grace);
     }
 
     const KeptApp& app_;
+    KeptTree& tree_;
     AppChannels& channels_;
     std::string_view quit_message_;
     std::optional<std::chrono::steady_clock::time_point> deadline_;
 };
-
-void end_tree() {
-    int status = 0;
-    while (waitpid(-1, &status, WNOHANG) >= 0) {
-        obey(Order::kill);
-        waitpid(-1, &status, 0);
-        while (waitpid(-1, &status, WNOHANG) > 0) {
-        }
-    }
-}
 
 long tree_cpu_microseconds() {
     rusage usage{};
@@ -144,7 +120,7 @@ std::string mark_of_process(int pid) {
 }  // namespace
 
 int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox,
-               std::string_view quit_message) {
+               const std::optional<KeptGuest>& guest, std::string_view quit_message) {
     // Signals meant for the app's group, or for everything called divvy, must not end the keeper
     // before the tree.
     sigset_t all;
@@ -166,12 +142,16 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
         tell_client(StartFailure{errno});
         return 1;
     }
-    const auto app = start_kept_app(arguments, sandbox);
+    const auto app = start_kept_app(arguments, sandbox, guest.has_value());
     app ? tell_client(fmt::format("started {}", app->pid)) : tell_client(app.error());
-    const int status = app ? Watch{*app, *channels, quit_message}.until_app_ends() : 0;
-    end_tree();
+    KeptTree tree{guest.has_value()};
+    const int status = app ? Watch{*app, tree, *channels, quit_message}.until_app_ends() : 0;
+    tree.end();
+    // A wrapper that was killed has left its container computing.
+    if (guest && !guest->engine.empty() && WIFSIGNALED(status))
+        output_of({guest->engine, "pause", guest->container});
     close_run(mark);
-    if (app) tell_client(fmt::format("ended {} {}", status, tree_cpu_microseconds()));
+    if (app) tell_client(fmt::format("ended {} {}", status, guest ? 0 : tree_cpu_microseconds()));
     return 0;
 }
 

@@ -47,8 +47,16 @@ public:
             case Order::freeze: return freeze();
             case Order::thaw: return thaw();
             case Order::terminate:
-            case Order::kill: TerminateJobObject(handle(), killed_status);
+            case Order::kill: TerminateJobObject(handle(), killed_status); break;
+            case Order::claim: break;
         }
+    }
+
+    // Jobs nest, so this holds even if the process is in another.
+    void claim(int pid) const {
+        const Descriptor process =
+            descriptor_of(OpenProcess(PROCESS_SET_QUOTA | PROCESS_TERMINATE, FALSE, pid));
+        if (process) AssignProcessToJobObject(handle(), handle_of(process));
     }
 
     // Ends the job, and returns the CPU time of all processes that were ever in it.
@@ -85,16 +93,21 @@ private:
     std::map<int, Descriptor> frozen_;
 };
 
-void serve_client(Job& job, AppChannels& channels, std::string_view quit_message) {
+void serve_client(Job& job, AppChannels& channels, std::string_view quit_message, Seconds grace) {
     Order order{};
     for (DWORD count = 0;
          ReadFile(GetStdHandle(STD_INPUT_HANDLE), &order, 1, &count, nullptr) != 0;) {
-        if (count == 1) job.obey(order);
+        if (count != 1) continue;
+        int pid = 0;
+        if (order == Order::claim &&
+            ReadFile(GetStdHandle(STD_INPUT_HANDLE), &pid, sizeof pid, &count, nullptr) != 0)
+            job.claim(pid);
+        job.obey(order);
     }
     channels.receive(Channel::control);
     channels.send(Channel::control, quit_message);
     job.obey(Order::thaw);
-    std::this_thread::sleep_for(orphan_grace);
+    std::this_thread::sleep_for(grace);
     job.obey(Order::kill);
 }
 
@@ -127,7 +140,7 @@ tl::expected<Spawned, DWORD> start_in(const Job& job, std::span<char*> arguments
 }  // namespace
 
 int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandbox*/,
-               std::string_view quit_message) {
+               const std::optional<KeptGuest>& guest, std::string_view quit_message) {
     // A missing library must end the app, and not show a dialog that nobody sees.
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     const Descriptor presence =
@@ -144,7 +157,9 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandb
     }
     show_now(fmt::format("started {}\n", app->pid));
 
-    std::thread{serve_client, std::ref(job), std::ref(*channels), quit_message}.detach();
+    std::thread{serve_client, std::ref(job), std::ref(*channels), quit_message,
+                Seconds{guest ? guest_grace : orphan_grace}}
+        .detach();
     DWORD status = killed_status;
     WaitForSingleObject(handle_of(app->process), INFINITE);
     GetExitCodeProcess(handle_of(app->process), &status);

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <sstream>
 #include <thread>
-
 #include <utility>
+
 #include "host/system/guarded_path.h"
 #include "model/base/text.h"
 

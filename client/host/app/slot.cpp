@@ -69,8 +69,16 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
                               const Task& task) {
     const Path folder = dir.project(project.url);
     const Path folder_from_slot = DataDir::project_from_slot(project.url);
+    const bool is_complete = path_exists(slot / slot_file::setup_complete);
     SlotSetup setup;
     const auto place = [&](const Entry& entry, const FileRef& ref, bool is_output) -> Result<> {
+        const File* const file = project.file(ref.file_name);
+        const bool is_program = ref.main_program || (file != nullptr && file->executable);
+        const bool is_source = !is_output && !project.goes_without(ref);
+        if (is_program && is_source) {
+            if (Result<> made = make_executable(folder / ref.file_name); !made) return made;
+        }
+        if (is_complete) return {};
         const Path at = slot / entry.name;
         if (!is_possible(entry.name, at)) {
             setup.defect = fmt::format("\"{}\" cannot be the name of one of its files",
@@ -82,7 +90,7 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
             path_exists(at) && (size_of_file(at) != Bytes{} || (entry.is_real && is_output));
         if (Result<> made = make_folder(at.parent_path()); !made || is_there) return made;
         if (!entry.is_real) return link(at, folder_from_slot / ref.file_name);
-        if (!is_output) setup.copies.push_back({folder / ref.file_name, at});
+        if (is_source) setup.copies.push_back({folder / ref.file_name, at});
         return {};
     };
 
@@ -93,10 +101,6 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
                 ignored);
     Result<> placed = make_folder(slot);
     for (const FileRef& ref : version.files) {
-        const File* const file = project.file(ref.file_name);
-        if (placed && (ref.main_program || (file != nullptr && file->executable))) {
-            placed = make_executable(folder / ref.file_name);
-        }
         if (placed) placed = place({ref.logical_name(), ref.copy_file}, ref, false);
         if (ref.main_program) setup.program = folder_from_slot / ref.file_name;
     }
@@ -113,13 +117,17 @@ Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Projec
     return setup;
 }
 
-void remove_links(const Path& slot) {
+void follow_move(const Path& slot, const std::string& old_url, const std::string& url) {
     constexpr Bytes longest_link{4096};
+    const auto start_for = [](const std::string& project) {
+        return fmt::format("{}{}/", link_tag, DataDir::project_from_slot(project).generic_string());
+    };
+    const std::string old_start = start_for(old_url);
     for (const Path& path : entries_of(slot)) {
         if (std::error_code error; is_directory(symlink_status(path, error))) {
-            remove_links(path);
-        } else if (size_of_file(path) < longest_link && text_of_file(path).starts_with(link_tag)) {
-            remove_path(path);
+            follow_move(path, old_url, url);
+        } else if (size_of_file(path) < longest_link && text_of_file(path).starts_with(old_start)) {
+            replace_file(path, start_for(url) + text_of_file(path).substr(old_start.size()));
         }
     }
 }

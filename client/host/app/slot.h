@@ -15,6 +15,8 @@ inline constexpr const char* gpus = "divvy_gpus.xml";
 inline constexpr const char* run_mark = "divvy_run";
 inline constexpr const char* finish = "boinc_finish_called";
 inline constexpr const char* temporary_exit = "boinc_temporary_exit";
+// Once this is there the slot is the app's, which may delete inputs that it has unpacked.
+inline constexpr const char* setup_complete = "boinc_setup_complete";
 inline constexpr const char* errors = "stderr.txt";
 inline constexpr const char* trickle_up = "trickle_up.xml";
 // An output's logical name follows these two.
@@ -47,13 +49,13 @@ struct SlotSetup {
     std::string defect;            // in the task's description, for which it can never start
 };
 
-// Gives the task a link to each of its files under its logical name, and leaves alone what an
-// earlier run has made of them.
+// Gives the task a link to each of its files under its logical name, unless the slot has been
+// set up before.
 Result<SlotSetup> set_up_slot(const Path& slot, const DataDir& dir, const Project& project,
                               const Task& task);
 
-// For when the project's folder has moved. `set_up_slot` makes the links again.
-void remove_links(const Path& slot);
+// Makes the links lead to the project's new folder.
+void follow_move(const Path& slot, const std::string& old_url, const std::string& url);
 
 // For a task that has a slot.
 TaskPlaces places_of(const DataDir& dir, const Project& project, const Task& task);

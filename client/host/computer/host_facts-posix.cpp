@@ -12,7 +12,8 @@
 #include <sstream>
 
 #include "host/computer/cpu_allowance.h"
-#include "host/process/child_process.h"
+#include "host/computer/platform_names.h"
+#include "host/process/commands.h"
 #include "host/sandbox/sandbox.h"
 #include "model/base/text.h"
 
@@ -48,13 +49,12 @@ std::string own_address() {
 void read_system(Host& host) {
     utsname system{};
     uname(&system);
-    const std::string machine = system.machine;
-    const bool is_pc = machine == "x86_64" || machine == "i686";
-    host.platform = machine + (is_pc ? "-pc-linux-gnu" : "-unknown-linux-gnu");
-    host.other_platforms.clear();
-    if (machine == "x86_64" && path_exists("/lib/ld-linux.so.2")) {
-        host.other_platforms.emplace_back("i686-pc-linux-gnu");
-    }
+    const bool is_pc = std::string_view{system.machine} == "x86_64";
+    const std::vector<std::string> platforms =
+        platforms_of({system.machine, sizeof(void*) == 4,
+                      path_exists(is_pc ? "/lib/ld-linux.so.2" : "/lib/ld-linux-armhf.so.3")});
+    host.platform = platforms.front();
+    host.other_platforms.assign(platforms.begin() + 1, platforms.end());
     host.has_sandbox = has_sandbox();
     host.name = system.nodename;
     host.address = own_address();
@@ -84,17 +84,6 @@ void read_processor(Host& host) {
     host.cpu_features = value("flags") + value("Features");
     host.cpu_cache = {1024L *
                       parse_integer(replace_all(value("cache size"), " KB", "")).value_or(0)};
-}
-
-// Absent if the program is missing, fails or hangs.
-std::optional<std::string> output_of(const std::vector<std::string>& command) {
-    constexpr Seconds patience{15};
-    // The shell holds the output open until the program has ended, so its status is its own.
-    std::vector<std::string> words{"-c", R"("$@" && echo succeeded)", "sh"};
-    words.insert(words.end(), command.begin(), command.end());
-    const Result<ChildProcess> child = ChildProcess::start({"/bin/sh", words});
-    const std::optional<std::string> output = child ? child->receive_all(patience) : std::nullopt;
-    return output && output->ends_with("succeeded\n") ? output : std::nullopt;
 }
 
 // As in "7.0.14r161095", "Docker version 24.0.7, build afdd53b" and "Compose version v2.21.0".

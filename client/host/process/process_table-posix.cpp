@@ -34,15 +34,25 @@ bool is_stopped(int pid) {
     return lower_case(stat.substr(stat.rfind(')') + 1)).starts_with(" t");
 }
 
-// The kernel's name for a process is cut at 15 bytes, and its first argument may be an interpreter.
+// The kernel's name for a process is cut short, and its first argument may be an interpreter. A
+// script's whole name is then in a later one.
 std::set<std::string> running_programs() {
+    constexpr std::size_t longest_kernel_name = 15;
     std::set<std::string> names;
     for (const Path& folder : entries_of("/proc")) {
         if (!parse_integer(folder.filename().native())) continue;
         const std::string arguments = text_of_file(folder / "cmdline");
         if (arguments.empty()) continue;
         names.insert(program_name(arguments.substr(0, arguments.find('\0'))));
-        names.insert(program_name(trim(text_of_file(folder / "comm"))));
+        const std::string short_name = program_name(trim(text_of_file(folder / "comm")));
+        names.insert(short_name);
+        if (short_name.size() < longest_kernel_name) continue;
+        std::istringstream words{arguments};
+        for (std::string word; std::getline(words, word, '\0');) {
+            if (!lower_case(Path{word}.filename().string()).starts_with(short_name)) continue;
+            names.insert(program_name(word));
+            break;
+        }
     }
     return names;
 }
@@ -50,8 +60,10 @@ std::set<std::string> running_programs() {
 std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
     const std::string stat = text_of_file(fmt::format("/proc/{}/stat", pid));
     // Numbered as in proc(5). The second, the name, may hold spaces and brackets.
-    std::array<std::int64_t, 25> field{};
-    std::size_t at = stat.rfind(')');
+    std::array<std::int64_t, 42> field{};
+    const std::size_t name_begin = stat.find('(') + 1;
+    const std::size_t name_end = stat.rfind(')');
+    std::size_t at = name_end;
     for (std::size_t number = 3; number < field.size(); ++number) {
         at = stat.find(' ', at);
         if (at == std::string::npos) return std::nullopt;
@@ -63,7 +75,11 @@ std::optional<ProcessTable::Entry> ProcessTable::entry_of(int pid) {
                  .memory = {field[24] * sysconf(_SC_PAGESIZE)},
                  .address_space = {field[23]},
                  .parent = static_cast<int>(field[4]),
-                 .started = field[22]};
+                 .started = field[22],
+                 .session = static_cast<int>(field[6]),
+                 .name = lower_case(stat.substr(name_begin, name_end - name_begin)),
+                 .is_lowest_priority = field[19] >= 19 || field[41] == SCHED_IDLE,
+                 .has_ended = stat[name_end + 2] == 'Z'};
 }
 
 ProcessTable ProcessTable::read() {

@@ -70,6 +70,7 @@ std::set<std::string> running_programs() {
 }
 
 ProcessTable ProcessTable::read() {
+    constexpr int idle_base_priority = 4;
     ProcessTable table;
     std::vector<int> roots{own_process_id()};
     for_each_process([&](const SYSTEM_PROCESS_INFORMATION& process, const std::string& name) {
@@ -78,7 +79,11 @@ ProcessTable ProcessTable::read() {
         table.entries_[pid] = {
             .own_cpu_time = from_ticks(process.UserTime.QuadPart + process.KernelTime.QuadPart),
             .memory = {static_cast<std::int64_t>(memory.WorkingSetSize)},
-            .address_space = {static_cast<std::int64_t>(memory.PagefileUsage)}};
+            .address_space = {static_cast<std::int64_t>(memory.PagefileUsage)},
+            .started = process.CreateTime.QuadPart,
+            .name = name,
+            // The first process stands for the time in which the CPUs are idle.
+            .is_lowest_priority = pid != 0 && process.BasePriority <= idle_base_priority};
         if (name == "divvy-keeper") roots.push_back(pid);
     });
     // Process ids are reused, so only job objects show reliably what descends from what. A keeper's
@@ -87,8 +92,9 @@ ProcessTable ProcessTable::read() {
         const Descriptor job =
             descriptor_of(OpenJobObjectW(JOB_OBJECT_QUERY, FALSE, job_below(root).c_str()));
         if (!job) continue;
-        table.entries_[root].job_cpu_time = cpu_time_of(handle_of(job));
-        for (const int member : members_of(handle_of(job))) table.entries_[member].parent = root;
+        table.entries_[root].job_cpu_time = divvy::cpu_time_of(handle_of(job));
+        for (const int member : divvy::members_of(handle_of(job)))
+            table.entries_[member].parent = root;
     }
     for (const auto& [pid, entry] : table.entries_) {
         if (entry.parent != 0) table.children_.emplace(entry.parent, pid);

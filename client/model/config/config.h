@@ -73,6 +73,7 @@ struct Options {
     bool allow_multiple_clients = false;
     bool disallow_attach = false;
     bool no_info_fetch = false;
+    bool dont_contact_ref_site = false;
     int max_tasks_reported = 0;  // 0 for no limit
     int save_stats_days = 30;
 
@@ -119,6 +120,7 @@ constexpr auto stock_option_table = std::to_array<Option>({
     {"allow_multiple_clients", stored_in<&Options::allow_multiple_clients>},
     {"disallow_attach", stored_in<&Options::disallow_attach>},
     {"no_info_fetch", stored_in<&Options::no_info_fetch>},
+    {"dont_contact_ref_site", stored_in<&Options::dont_contact_ref_site>},
     {"allow_remote_gui_rpc", stored_in<&Options::allow_remote_gui_rpc>},
     {"simple_gui_only", stored_in<&Options::simple_gui_only>},
     {"abort_jobs_on_exit", stored_in<&Options::abort_jobs_on_exit>},

@@ -5,6 +5,37 @@
 #include "model/base/text.h"
 
 namespace divvy {
+namespace {
+
+// By compute capability. Each core does two operations in a cycle, and three in the first GPUs.
+double nvidia_operations_per_cycle(int major, int minor) {
+    switch (major) {
+        case 1: return 3 * 8;
+        case 2: return 2 * (minor == 0 ? 32 : 48);
+        case 3: return 2 * 192;
+        case 6:
+        case 8: return 2 * (minor == 0 ? 64 : 128);
+        case 7: return 2 * 64;
+        default: return 2 * 128;
+    }
+}
+
+// Of one compute unit.
+double operations_per_cycle(const Gpu& gpu) {
+    const Device& device = gpu.device;
+    if (gpu.is_posing) return 16;
+    if (gpu.type == nvidia_type) {
+        return device.nvidia_major ? nvidia_operations_per_cycle(*device.nvidia_major,
+                                                                 device.nvidia_minor.value_or(0))
+                                   : nvidia_operations_per_cycle(2, 1);
+    }
+    if (gpu.type != amd_type) return contains(lower_case(device.vendor), "qualcomm") ? 128 : 8;
+    const double lanes = 1.0 * device.amd_simds.value_or(0) * device.amd_simd_width.value_or(0) *
+                         device.amd_instruction_width.value_or(0);
+    return lanes > 0 ? 2 * lanes : 80;
+}
+
+}  // namespace
 
 std::optional<std::string> known_gpu_type(std::string_view spelling) {
     const std::string name = lower_case(trim(spelling));
@@ -20,14 +51,13 @@ std::optional<bool> Gpu::has_fp64() const {
     return *device.double_fp_config != 0;
 }
 
-// OpenCL does not say how wide a compute unit is, so this takes each vendor's usual width, and
-// two operations a lane and cycle.
+// Servers set estimates, limits and first credit by this, so it is stock BOINC's figure even where
+// that is not the true one.
 double Gpu::peak_flops() const {
     if (device.stated_flops) return *device.stated_flops;
-    int lanes = 8;
-    if (!is_posing && type == nvidia_type) lanes = 128;
-    if (!is_posing && type == amd_type) lanes = 64;
-    return 2e6 * lanes * units() * device.clock_mhz.value_or(1000);
+    // Adreno's driver gives 1 MHz.
+    const int clock = device.clock_mhz > 1 ? *device.clock_mhz : 1000;
+    return 1e6 * operations_per_cycle(*this) * units() * clock;
 }
 
 std::string Gpu::label() const {

@@ -27,8 +27,10 @@ inline constexpr std::string_view declared_platform = "cc_config.xml";  // for a
 // What a driver says of one device, or all of them together of one card. A figure that it failed to
 // give is absent.
 struct Device {
-    std::string platform;  // name and version, which together tell two drivers apart
-    int index = 0;         // among all devices of the platform
+    // Its name and version, and a number for each later one that has the same.
+    std::string platform;
+    bool is_on_twin = false;  // of an earlier platform
+    int index = 0;            // among all devices of the platform
     bool is_gpu = false;
     bool is_cpu = false;
 
@@ -36,6 +38,7 @@ struct Device {
     std::string vendor;
     std::string uuid;
     std::string pci_address;
+    std::string platform_vendor;
     std::string platform_version;
     std::string device_version;
     std::string driver_version;
@@ -50,6 +53,9 @@ struct Device {
     std::optional<std::int64_t> double_fp_config;
     std::optional<int> nvidia_major;
     std::optional<int> nvidia_minor;
+    std::optional<int> amd_simds;  // in one compute unit
+    std::optional<int> amd_simd_width;
+    std::optional<int> amd_instruction_width;
     std::optional<bool> splits;  // whether it really made sub-devices by counts
     std::string architecture;    // such as "gfx1030", where the name does not say
     std::optional<int> cuda_index;
@@ -67,7 +73,7 @@ struct Device {
 
 struct Gpu {
     std::string id;        // UUID or PCI address where the driver gives one
-    std::string type;      // "NVIDIA", "ATI", "intel_gpu", or the vendor's own name
+    std::string type;      // "NVIDIA", "ATI", "intel_gpu", or for any other vendor the model's name
     int number = 0;        // among GPUs of its type
     int opencl_index = 0;  // among GPUs of its platform
     bool is_posing = false;

@@ -68,6 +68,8 @@ struct SchedulerReply {
     bool wants_workload = false;
     std::int64_t job_log_wanted_since = 0;
     bool non_cpu_intensive = false;
+    bool has_strict_memory_bound = false;
+    std::string symbol_store;
     std::optional<int> host_id;
     std::optional<UserInfo> user_info;
     std::optional<std::string> project_preferences;
@@ -88,6 +90,7 @@ struct SchedulerReply {
     std::vector<std::string> to_abort_if_not_started;
     bool trickles_acknowledged = false;
     std::vector<Trickle> trickles;
+    std::vector<std::string> trickle_up_urls;
 };
 
 }  // namespace divvy

@@ -122,6 +122,9 @@ struct Plan {
     // one entry for each project's URL and position among its app versions.
     std::map<TaskId, Wait> waiting;
     std::map<std::pair<std::string, int>, Wait> waiting_by_version;
+    // What the tasks that are chosen leave, whether or not they can start at once.
+    double idle_cpus = 0;
+    Bytes idle_memory;
     Time valid_until = never;
 };
 

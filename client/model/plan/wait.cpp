@@ -58,6 +58,9 @@ struct WordsOfWait {
         return {"other_load", "other programs keep the CPUs busy"};
     }
     Words operator()(OverQuota) const { return {"network_quota", "the transfer quota is used up"}; }
+    Words operator()(NoNetwork) const {
+        return {"needs_network", "its app needs the network, which is suspended"};
+    }
     Words operator()(const DiskFault& w) const { return {"disk_fault", w.cause}; }
     Words operator()(NoDiskRoom w) const {
         return say("disk_space", "it needs {} MiB of free disk space", w.needed.mebibytes());

@@ -49,6 +49,7 @@ struct CannotStart {
     std::string cause;
 };
 struct OverQuota {};
+struct NoNetwork {};
 struct Postponed {
     std::string reason;
 };
@@ -121,19 +122,18 @@ struct OwnGpuBusy : OnGpu {};
 
 }  // namespace wait
 
-using Wait =
-    std::variant<wait::Downloading, wait::InSandbox, wait::MissingFile, wait::NoAppVersion,
-                 wait::TaskSuspended, wait::ProjectSuspended, wait::ComputingSuspended,
-                 wait::GpusSuspended, wait::ExclusiveProgram, wait::StartDelay, wait::OnBatteries,
-                 wait::InUse, wait::Deserted, wait::OutsideHours, wait::OtherLoad, wait::OverQuota,
-                 wait::Postponed, wait::Stopping, wait::AppLimit, wait::ProjectLimit,
-                 wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
-                 wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
-                 wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare,
-                 wait::AfterHang, wait::Quarantined, wait::GpuRecovering, wait::AfterFailure,
-                 wait::OtherRunsAlone, wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated,
-                 wait::SliceFull, wait::TaskLimit, wait::NoGpuMemoryFree, wait::OwnGpuBusy,
-                 wait::NoDiskRoom, wait::AppFailing, wait::CannotStart, wait::DiskFault>;
+using Wait = std::variant<
+    wait::Downloading, wait::InSandbox, wait::MissingFile, wait::NoAppVersion, wait::TaskSuspended,
+    wait::ProjectSuspended, wait::ComputingSuspended, wait::GpusSuspended, wait::ExclusiveProgram,
+    wait::StartDelay, wait::OnBatteries, wait::InUse, wait::Deserted, wait::OutsideHours,
+    wait::OtherLoad, wait::OverQuota, wait::Postponed, wait::Stopping, wait::AppLimit,
+    wait::ProjectLimit, wait::NoMemoryFree, wait::NoCpuFree, wait::NoGpu, wait::NeedsSeveralGpus,
+    wait::GpuIsSplit, wait::Excluded, wait::NeedsDoublePrecision, wait::NeedsApi,
+    wait::TooLittleMemory, wait::TooFewUnits, wait::TooSlow, wait::NoShare, wait::AfterHang,
+    wait::Quarantined, wait::GpuRecovering, wait::AfterFailure, wait::OtherRunsAlone,
+    wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
+    wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::NoDiskRoom, wait::AppFailing, wait::CannotStart,
+    wait::DiskFault, wait::NoNetwork>;
 
 // What stops each activity as a whole, if anything does.
 struct SuspendReasons {

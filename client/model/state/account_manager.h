@@ -28,6 +28,8 @@ struct AccountManager {
     std::string keywords;  // XML, handed on to projects
     bool hides_project_news = false;
     bool is_dynamic = false;  // it chooses projects by the work that they give
+    bool wants_all_tasks = false;
+    bool wants_begun_tasks = false;
     Time next_contact;
     std::string unknown_of_login;
 

@@ -20,6 +20,7 @@ struct App {
     std::string name;
     std::string friendly_name;
     bool non_cpu_intensive = false;
+    bool is_sporadic = false;  // its tasks wait for most of the time, and ask before they compute
     bool fraction_done_exact = false;
     std::string unknown;
 };
@@ -27,6 +28,22 @@ struct App {
 struct GpuUse {
     std::string type;
     Share count;
+
+    friend bool operator==(const GpuUse&, const GpuUse&) = default;
+};
+
+// What a workunit says that its tasks take, in place of what their app version says. BUDA's jobs
+// all share one version, and differ in this.
+struct JobUsage {
+    std::string plan_class;
+    std::optional<double> cpus;
+    std::optional<double> flops;
+    std::optional<GpuUse> gpu;
+
+    // As in stock BOINC, a speed or a plan class alone overrides nothing.
+    bool is_stated() const { return cpus || gpu; }
+
+    friend bool operator==(const JobUsage&, const JobUsage&) = default;
 };
 
 // What a server has stated of a GPU app in <divvy_needs>. Zero is no need.
@@ -36,6 +53,9 @@ struct StatedNeeds {
     int least_units = 0;  // of a slice
     int units_used = 0;   // that one task keeps busy
 };
+
+// What a wrapper has its work done in, outside its own processes.
+enum class Guest { none, virtual_machine, container };
 
 struct AppVersion {
     std::string app_name;
@@ -51,19 +71,22 @@ struct AppVersion {
     Bytes gpu_memory;
     std::optional<StatedNeeds> needs;
     bool is_wrapper = false;
+    bool needs_network = false;
     std::vector<FileRef> files;
     std::string unknown;
 
+    // These two are set where a job's usage has been laid over a version, and are not stored.
+    JobUsage job;
+    std::string job_class;
+
+    // Tells apart what is learned of an app's versions and of its kinds of job.
+    const std::string& variant() const { return job.is_stated() ? job_class : plan_class; }
+
     std::string resource() const { return gpu ? gpu->type : cpu_resource; }
 
-    // Whether it computes in a virtual machine or a container, outside its own processes.
-    bool is_virtual() const {
-        return plan_class.find("vbox") != std::string::npos ||
-               plan_class.find("docker") != std::string::npos;
-    }
-
-    // The same, and also where only its wrapper's name says so.
-    bool needs_virtualiser() const;
+    // By its plan class or its wrapper's name.
+    Guest guest() const;
+    bool is_virtual() const { return guest() != Guest::none; }
 
     // Whether the app was built on this version of the BOINC library or a later one.
     bool api_at_least(int major, int minor) const;
@@ -78,13 +101,17 @@ struct Build {
     std::string plan_class;
     std::string platform;
     int version_num = 0;
+    JobUsage job;  // blank unless it is stated
 
     friend bool operator==(const Build&, const Build&) = default;
 };
 
+// The key of what is remembered of a version's failures.
 inline Build build_of(const AppVersion& version) {
-    return {version.app_name, version.plan_class, version.platform, version.version_num};
+    return {version.app_name, version.variant(), version.platform, version.version_num};
 }
+
+AppVersion with_job_usage(AppVersion version, const JobUsage& job);
 
 struct Workunit {
     std::string name;
@@ -95,6 +122,9 @@ struct Workunit {
     Bytes memory_bound;
     Bytes disk_bound;
     std::string command_line;
+    JobUsage usage;
+    std::string usage_command_line;  // in place of the app version's, if `usage` is stated
+    std::string sub_app_name;        // the BUDA app's, for managers
     std::vector<FileRef> inputs;
     std::string unknown;
 };

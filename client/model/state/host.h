@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/base/units.h"
+#include "model/config/gpu.h"
 #include "model/state/topology.h"
 
 namespace divvy {
@@ -46,7 +47,9 @@ struct Host {
     std::string os_version;
     std::string product_name;  // as a manager has set it
     Virtualisers virtualisers;
-    bool has_sandbox = false;  // the kernel has what that needs
+    bool has_vm_extensions_off = false;  // as a VM's failure has shown since the client started
+    std::vector<Device> opencl_cpus;     // one for each platform; not stored
+    bool has_sandbox = false;            // the kernel has what that needs
     std::string unknown;
 };
 

@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "model/base/units.h"
 #include "model/state/app.h"
 #include "model/state/app_config.h"
@@ -41,6 +41,7 @@ struct UserInfo {
     std::string external_cpid;
     std::string email_hash;
     Time user_created;
+    Time cpid_time;  // when the oldest account with that id was made
     Time host_created;
     std::string venue;
     double user_credit = 0;
@@ -116,13 +117,17 @@ struct Project {
     bool has_ended = false;
     bool anonymous_platform = false;
     bool non_cpu_intensive = false;
+    bool has_strict_memory_bound = false;  // its tasks may come to use their bounds late
+    std::string symbol_store;              // for the crash reports of apps on Windows
 
     // What an account manager has set.
     bool attached_via_acct_mgr = false;
+    std::string former_url;  // by which a manager may still list it
     std::optional<double> ams_resource_share;
     std::vector<std::string> resources_refused_by_manager;
 
     std::vector<std::string> scheduler_urls;
+    std::vector<std::string> trickle_up_urls;  // that get a copy of each trickle message
     std::vector<RssFeed> feeds;
     std::int64_t job_log_wanted_since = 0;  // in seconds since 1970; 0 for not wanted
     bool wants_workload = false;
@@ -147,6 +152,8 @@ struct Project {
 
     std::vector<App> apps;
     std::vector<AppVersion> versions;
+    // Those with a job's usage laid over them, for the tasks on hand. They are not stored.
+    std::vector<AppVersion> job_versions;
     std::map<std::string, File, std::less<>> files;
     std::map<std::string, Workunit, std::less<>> workunits;
     std::vector<Task> tasks;
@@ -173,21 +180,33 @@ struct Project {
     const Workunit* workunit_of(const Task& task) const;
     const AppVersion* version_of(const Task& task) const;
     const AppVersion* version_of(const Build& build) const;
+    const AppVersion* sent_version_of(const Build& build) const;  // among `versions`
     const AppVersionStats* stats_of(const AppVersion& version) const;
+
+    // `versions`, and then `job_versions`.
+    std::vector<const AppVersion*> all_versions() const;
+    int position_of(const AppVersion& version) const;
 
     // Begins one if there is none.
     AppVersionStats& stats_for(const AppVersion& version);
 
     // Fills in the task's demand. Every task needs this once, after its workunit has been added.
     void link(Task& task);
+    // To be called when `versions` has changed, or tasks have gone.
+    void renew_job_versions();
 
     bool is_non_cpu_intensive(const AppVersion& version) const;
+    bool is_sporadic(const AppVersion& version) const;
+
+    // The app version as the task is started with it, under app_config.xml.
+    AppVersion version_to_run(const Task& task) const;
 
     // Whether the task has handed in an output, which it cannot take back.
     bool has_output_from(const Task& task) const;
 
-    // The app's files and the workunit's inputs.
+    // The app's files and the workunit's inputs, but for optional ones that will never come.
     std::vector<const FileRef*> files_needed_by(const Task& task) const;
+    bool goes_without(const FileRef& input) const;
 };
 
 }  // namespace divvy

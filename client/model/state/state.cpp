@@ -39,6 +39,18 @@ Task* State::task(const TaskId& id) {
     return find_task(projects, id);
 }
 
+double State::part_of_shares(const Project& project, Among others) const {
+    const auto counts = [&](const Project& each) {
+        if (others == Among::all || &each == &project) return true;
+        if (each.suspended || each.non_cpu_intensive) return false;
+        return (others == Among::those_in_use && !each.no_new_work) ||
+               std::ranges::any_of(each.tasks, &Task::has_work_left);
+    };
+    double total = 0;
+    for (const Project& each : projects) total += counts(each) ? each.resource_share : 0;
+    return total > 0 ? project.resource_share / total : 1;
+}
+
 std::set<int> State::slots_taken() const {
     std::set<int> taken;
     for (const Project& each : projects) {

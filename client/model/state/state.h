@@ -51,6 +51,8 @@ struct ReportedTask {
     Time reported;
 };
 
+enum class Among { all, those_in_use, those_with_work };
+
 struct State {
     Host host;
     Uptime uptime;
@@ -87,6 +89,9 @@ struct State {
     Project* project(std::string_view url);
     const Task* task(const TaskId& id) const;
     Task* task(const TaskId& id);
+
+    // The project's part of the resource shares of itself and those others.
+    double part_of_shares(const Project& project, Among others) const;
 
     std::size_t task_count() const;
     std::set<int> slots_taken() const;

@@ -67,6 +67,14 @@ struct Progress {
     Seconds unsaved() const { return current.elapsed - checkpoint.elapsed; }
 };
 
+// What an app has counted itself, for a server that gives credit by that.
+struct CountedOperations {
+    std::optional<double> flops;
+    std::optional<double> floating;
+    std::optional<double> iops;
+    std::optional<double> integer;
+};
+
 // What planning asks of every task, copied from its workunit so that no plan has to look that up.
 struct Demand {
     int build = -1;  // among its project's; -1 without a workunit
@@ -104,6 +112,8 @@ struct Running {
     std::optional<TaskFailure> aborted;  // takes effect once the process is gone
     Effort last_life;                    // when it last showed that it has not stalled
     Bytes planned_memory;                // that plans have counted on
+    Seconds measured_at{};               // by its elapsed time
+    bool waits_for_network = false;      // as its app says
 
     Bytes disk_at_start;  // its own
     Bytes room_at_start;
@@ -163,6 +173,7 @@ struct Task {
     Seconds final_elapsed{};
     Bytes final_peak_memory;
     Bytes final_peak_disk;
+    CountedOperations operations;
     std::string stderr_text;
 
     std::string unknown;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "state/rules/accounting.h"
+
 namespace divvy {
 namespace {
 
@@ -34,22 +36,25 @@ bool need_the_same(const Queue& a, const Queue& b) {
 }
 
 // Tasks should finish early, or one outage or a night with the computer off makes them late.
-Seconds reserve_for(const Flow& flow, const Pools& pools) {
+Seconds reserve_for(const Flow& flow, const Pools& pools, bool knows_uptime) {
     constexpr Seconds day = std::chrono::days{1};
     const Seconds allowed = std::max(flow.time_allowed, Seconds{0});
     const Pool& pool = pools[flow.pool_uses.front().pool];
-    return std::min(allowed / 10, day) + (1 - pool.pace / pool.share) * std::min(allowed / 4, day);
+    const double off = knows_uptime ? 1 - pool.pace / pool.share : 1;
+    return std::min(allowed / 10, day) + off * std::min(allowed / 4, day);
 }
 
-Service service_of(int index, const Forecast& ahead, const State& state,
+Service service_of(int index, const Forecast& ahead, const World& world,
                    const std::vector<std::vector<double>>& parts) {
+    const State& state = world.state;
     const Workload& load = ahead.load;
     const Queue& queue = load.queues[index];
     const Flow& flow = ahead.flows[index];
     Service service{.resource = load.first_queue[queue.project],
                     .app_tasks = within_app_limit(flow.most_at_once, queue, load)};
     while (!need_the_same(load.queues[service.resource], queue)) ++service.resource;
-    if (!flow.pool_uses.empty()) service.reserve = reserve_for(flow, ahead.pools);
+    if (!flow.pool_uses.empty())
+        service.reserve = reserve_for(flow, ahead.pools, is_uptime_known(state.uptime, world.now));
     for (const PoolUsage& use : flow.pool_uses) {
         service.at_most += ahead.pools[use.pool].instances;
         service.at_share += ahead.pools[use.pool].instances * parts[use.pool][queue.project];
@@ -74,9 +79,7 @@ public:
     DeadlineCheck(Forecast& ahead, const World& world)
         : ahead_{ahead},
           world_{world},
-          // A task may have to wait for a time slice to end, and then for the network.
-          margin_{world.preferences.turn_length +
-                  std::min<Seconds>(world.preferences.work_buffer, std::chrono::days{1})},
+          margin_{deadline_margin(world.preferences)},
           services_(ahead.flows.size()),
           on_resource_(ahead.flows.size()),
           in_app_(ahead.load.apps.size()),
@@ -84,7 +87,7 @@ public:
           passed_on_narrowly_(ahead.flows.size()) {
         const std::vector<std::vector<double>> parts = parts_by_pool(ahead, world.state);
         for (int i = 0; i < std::ssize(ahead.flows); ++i) {
-            if (ahead.flows[i].has_work()) services_[i] = service_of(i, ahead, world.state, parts);
+            if (ahead.flows[i].has_work()) services_[i] = service_of(i, ahead, world, parts);
         }
     }
 
@@ -126,6 +129,9 @@ private:
         before_in_app += own;
 
         const Seconds left = task.deadline - world_.now;
+        flow.instances_needed = std::max(
+            flow.instances_needed, allowance_for_error * before /
+                                       std::max(left - margin_ - service.reserve / 2, Seconds{1}));
         if (!is_late(likely, left - service.reserve)) return own;
         task.pressure = is_late(soonest, left) ? Pressure::pressing : Pressure::at_risk;
         // Where other tasks fit beside it, a long task need not wait for those due before it. Nor
@@ -172,6 +178,11 @@ private:
 };
 
 }  // namespace
+
+Seconds deadline_margin(const Preferences& preferences) {
+    return preferences.turn_length +
+           std::min<Seconds>(preferences.work_buffer, std::chrono::days{1});
+}
 
 void weigh_deadlines(Forecast& ahead, const World& world) {
     DeadlineCheck check{ahead, world};

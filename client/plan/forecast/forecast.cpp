@@ -51,6 +51,7 @@ public:
         constexpr int no_limit = std::numeric_limits<int>::max();
         for (const Pool& pool : ahead.pools.all) spare.instances.push_back(pool.instances);
         spare.holders.assign(spare.instances.size(), -1);
+        spare.is_awaited.resize(spare.instances.size());
         for (const Application& app : ahead.load.apps) {
             app_room_.push_back(app.max_concurrent.value_or(no_limit));
         }
@@ -94,7 +95,11 @@ private:
     double take(const PoolUsage& use, int app, double tasks) {
         const int card = ahead_.pools[use.pool].card;
         int& holder = spare.holders[use.pool];
-        if (tasks <= 0 || (holder >= 0 && holder != app)) return 0;
+        if (tasks <= 0) return 0;
+        if (holder >= 0 && holder != app) {
+            spare.is_awaited[use.pool] = true;
+            return 0;
+        }
         const double taken = std::min(tasks, spare.instances[use.pool] / use.footprint);
         spare.instances[use.pool] -= taken * use.footprint;
         if (horizon_ == at_once && card >= 0 && !ahead_.load.cards[card].mixes()) holder = app;

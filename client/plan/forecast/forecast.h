@@ -31,7 +31,8 @@ struct Flow {
 
     Pressure pressure = Pressure::none;  // the highest among its tasks
     Seconds pressed_work{};
-    Time last_call = never;  // the latest start that misses no deadline which can be met
+    double instances_needed = 0;  // from now on, for its project to meet its tasks' deadlines
+    Time last_call = never;       // the latest start that misses no deadline which can be met
 
     bool has_work() const { return busy[at_once] > 0; }
     bool is_in(int pool) const;
@@ -41,7 +42,8 @@ struct Flow {
 // The instances of each pool that the work on hand leaves idle.
 struct Spare {
     std::vector<double> instances;
-    std::vector<int> holders;  // the app whose turn it is, or -1; only set `at_once`
+    std::vector<int> holders;      // the app whose turn it is, or -1; only set `at_once`
+    std::vector<bool> is_awaited;  // by another app than that
 };
 
 struct Forecast {

@@ -12,7 +12,7 @@ using enum NoFetchReason::Cause;
 
 bool has_apps_for(const Project& project, const std::string& resource) {
     if (project.anonymous_platform) {
-        return std::ranges::count(project.versions, resource, &AppVersion::resource) > 0;
+        return std::ranges::count(project.all_versions(), resource, &AppVersion::resource) > 0;
     }
     return std::ranges::count(project.resources_without_apps, resource) == 0;
 }

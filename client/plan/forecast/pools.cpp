@@ -1,6 +1,7 @@
 #include "plan/forecast/pools.h"
 
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "plan/forecast/percentages.h"
@@ -64,7 +65,7 @@ std::vector<PoolUsage> pool_uses_of(const Queue& queue, const Pools& pools,
     if (!queue.uses_gpu()) {
         const double cpus = pools[cpu_pool].instances;
         const double width = std::min(queue.cpus, cpus);
-        if (cpus > 0) pool_uses.push_back({cpu_pool, width, cpus / width});
+        if (cpus > 0) pool_uses.push_back({cpu_pool, width, std::floor(cpus / width + 1e-6)});
         return pool_uses;
     }
     for (int card = 0; card < std::ssize(cards); ++card) {

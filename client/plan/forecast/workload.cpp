@@ -26,7 +26,8 @@ double mean_speed(std::span<const Fit> fits, double otherwise) {
 void add_queues(int index, const World& world, Workload& load) {
     const Project& project = world.state.projects[index];
     const auto first_app = std::ssize(load.apps);
-    for (const AppVersion& version : project.versions) {
+    for (const AppVersion* each : project.all_versions()) {
+        const AppVersion& version = *each;
         Queue& queue = load.queues.emplace_back(queue_for(index, version, load.cards, world));
         const auto app = std::ranges::find(load.apps.begin() + first_app, load.apps.end(),
                                            version.app_name, &Application::name);
@@ -47,9 +48,7 @@ std::vector<int> queues_of_builds(const Project& project, int first_queue) {
     queues.reserve(project.builds.size());
     for (const Build& build : project.builds) {
         const AppVersion* const version = project.version_of(build);
-        queues.push_back(version == nullptr
-                             ? -1
-                             : first_queue + static_cast<int>(version - project.versions.data()));
+        queues.push_back(version == nullptr ? -1 : first_queue + project.position_of(*version));
     }
     return queues;
 }
@@ -197,6 +196,8 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
                 .is_light = !version.gpu && owner.is_non_cpu_intensive(version),
                 .is_exact = app != nullptr && app->fraction_done_exact,
                 .is_timed = stats != nullptr && !stats->speeds.empty(),
+                .takes_memory_bound =
+                    owner.has_strict_memory_bound || version.guest() == Guest::virtual_machine,
                 .suspension = suspend_reason_of(owner, version, world),
                 .speed = speed_on_cpu(version, stats),
                 .memory_part = stats == nullptr ? 1 : stats->memory_part.value_or(1)};
@@ -215,7 +216,8 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
 Workload gather_workload(const World& world) {
     Workload load{.cards = cards_of(world), .valid_until = next_suspend_change(world)};
     std::size_t versions = 0;
-    for (const Project& project : world.state.projects) versions += project.versions.size();
+    for (const Project& project : world.state.projects)
+        versions += project.versions.size() + project.job_versions.size();
     load.queues.reserve(versions);
     load.first_queue.push_back(0);
     load.uploads.resize(world.state.projects.size());

@@ -22,6 +22,8 @@ struct Queue {
     bool needs_fp64 = false;
     bool is_exact = false;
     bool is_timed = false;  // one of its tasks has finished here
+    bool takes_memory_bound =
+        false;  // whatever is seen: a VM's memory is not all the host's to see
     std::optional<Wait> suspension;
     std::optional<Wait> obstacle;  // on every card
     std::optional<Wait> hold;      // on its tasks that do not run, but for one that is to be tried
@@ -86,14 +88,15 @@ Seconds remaining_runtime(const Task& task, const Queue& queue, std::span<const 
 // What a task has come to use, once it has had the time to. Until then it is expected to be like
 // the others of its app.
 inline Bytes expected_memory(const Candidate& task, const Queue& queue) {
+    const Bytes least = queue.takes_memory_bound ? task.memory_bound : Bytes{};
     if (task.has_begun) {
         const Progress& progress = *task.task->progress();
         if (progress.current.elapsed >= time_to_grow && progress.peak_memory > Bytes{}) {
-            return progress.peak_memory;
+            return std::max(progress.peak_memory, least);
         }
     }
-    return std::max(task.memory_bound.times(std::min(queue.memory_part, 100.0)),
-                    queue.largest_seen);
+    return std::max(
+        {task.memory_bound.times(std::min(queue.memory_part, 100.0)), queue.largest_seen, least});
 }
 
 }  // namespace divvy

@@ -30,9 +30,11 @@ struct Needs {
 // A plan class is free text, but by custom it names the API, and stock BOINC goes by that too.
 std::optional<Wait> lack_of_api(const AppVersion& version, const Gpu& gpu) {
     if (gpu.is_declared() || gpu.is_posing) return std::nullopt;
-    if (contains(version.plan_class, "opencl")) {
+    const std::string& plan_class =
+        version.job.is_stated() ? version.job.plan_class : version.plan_class;
+    if (contains(plan_class, "opencl")) {
         if (!gpu.device.has_opencl()) return wait::NeedsApi{gpu.label(), "OpenCL"};
-    } else if (version.plan_class.starts_with("cuda") && !gpu.device.cuda_index) {
+    } else if (plan_class.starts_with("cuda") && !gpu.device.cuda_index) {
         return wait::NeedsApi{gpu.label(), "CUDA"};
     }
     return std::nullopt;

@@ -10,7 +10,7 @@
 namespace divvy {
 namespace {
 
-std::string type_of(const Device& device) {
+std::string maker_of(const Device& device) {
     // The platform stands in for a vendor that the driver would not give.
     const std::string vendor = lower_case(device.vendor.empty() ? device.platform : device.vendor);
     if (contains(vendor, "amd") || contains(vendor, "advanced micro")) return std::string{amd_type};
@@ -20,15 +20,27 @@ std::string type_of(const Device& device) {
     return device.vendor.empty() ? "unknown" : device.vendor;
 }
 
+// Apps and servers know any other vendor's GPU by its model.
+std::string type_of(const Device& device) {
+    constexpr std::size_t longest_type = 63;
+    const std::string maker = maker_of(device);
+    return known_gpu_type(maker) || device.name.empty() ? maker
+                                                        : plain_name(device.name, longest_type);
+}
+
+// A driver that is installed twice lists its cards twice, and not every driver says which they are.
 bool same_card(const Device& a, const Device& b) {
+    if (b.is_on_twin && b.uuid.empty() && b.pci_address.empty())
+        return a.platform != b.platform && b.platform.starts_with(a.platform) &&
+               a.index == b.index && a.name == b.name;
     return (!a.uuid.empty() && a.uuid == b.uuid) ||
            (!a.pci_address.empty() && a.pci_address == b.pci_address);
 }
 
-std::string id_of(const Gpu& gpu) {
+std::string id_of(const Gpu& gpu, const std::string& maker, int number) {
     if (!gpu.device.uuid.empty()) return gpu.device.uuid;
     if (!gpu.device.pci_address.empty()) return gpu.device.pci_address;
-    return fmt::format("{}:{}", gpu.type, gpu.number);
+    return fmt::format("{}:{}", maker, number);
 }
 
 // CUDA's figures for a card are preferred, being more exact. OpenCL's record adds the platform and
@@ -56,6 +68,7 @@ std::vector<Gpu> identify(std::vector<Device> devices, const std::string& pose) 
     std::ranges::stable_sort(devices, {}, &Device::has_opencl);
     std::vector<Gpu> gpus;
     std::map<std::string, int> of_type;
+    std::map<std::string, int> of_maker;
     std::map<std::string, int> on_platform;
     for (const bool posing : {false, true}) {
         for (const Device& device : devices) {
@@ -69,7 +82,8 @@ std::vector<Gpu> identify(std::vector<Device> devices, const std::string& pose) 
             gpu.device = device;
             gpu.type = posing ? pose : type_of(device);
             gpu.number = of_type[gpu.type]++;
-            gpu.id = id_of(gpu);
+            const std::string maker = posing ? pose : maker_of(device);
+            gpu.id = id_of(gpu, maker, of_maker[maker]++);
             gpus.push_back(gpu);
             if (posing) break;
         }
@@ -88,7 +102,7 @@ void add_declared(std::vector<Gpu>& gpus, const DeclaredDevices& declared) {
                                                     .is_gpu = declared.are_gpus,
                                                     .name = declared.type,
                                                     .stated_flops = declared.peak_flops}});
-        gpu.id = id_of(gpu);
+        gpu.id = id_of(gpu, gpu.type, number);
     }
 }
 
@@ -140,6 +154,19 @@ std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& conf
                                          better->label());
     }
     return gpus;
+}
+
+std::vector<Device> opencl_cpus_among(std::span<const Device> devices) {
+    // Servers have room for no more.
+    constexpr std::size_t most_platforms = 4;
+    std::vector<Device> cpus;
+    for (const Device& device : devices) {
+        if (device.is_cpu && !device.is_gpu && !device.is_on_twin && device.probe_failure.empty() &&
+            cpus.size() < most_platforms &&
+            std::ranges::count(cpus, device.platform, &Device::platform) == 0)
+            cpus.push_back(device);
+    }
+    return cpus;
 }
 
 std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const Gpu> gpus) {

@@ -17,4 +17,7 @@ std::vector<Gpu> choose_gpus(std::span<const Device> devices, const Config& conf
 // to loopback projects only.
 std::vector<Gpu> gpus_offered_to(std::string_view project_url, std::span<const Gpu> gpus);
 
+// For apps that use OpenCL on the CPU: the first such device of each platform.
+std::vector<Device> opencl_cpus_among(std::span<const Device> devices);
+
 }  // namespace divvy

@@ -9,8 +9,8 @@ namespace divvy {
 namespace {
 
 bool could_use(const Project& project, const Gpu& gpu) {
-    const auto is_for_it = [&](const AppVersion& each) { return each.resource() == gpu.type; };
-    return !project.suspended && std::ranges::any_of(project.versions, is_for_it);
+    return !project.suspended &&
+           std::ranges::count(project.all_versions(), gpu.type, &AppVersion::resource) > 0;
 }
 
 void note_exclusions(ProjectSlice& slice, const Project& project, const Options& options) {

@@ -26,7 +26,9 @@ std::optional<std::string> misfit(const Project& project, const VersionRule& rul
     for (const AppVersion& version : project.versions) {
         if (version.app_name != rule.app_name) continue;
         if (rule.matches(version)) {
-            if (!rule.gpus || version.gpu) return std::nullopt;
+            // A container's jobs may each bring a GPU of their own.
+            if (!rule.gpus || version.gpu || version.guest() == Guest::container)
+                return std::nullopt;
             return "<ngpus> is ignored, as this version uses no GPU";
         }
         classes.insert('"' + version.plan_class + '"');

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/names.h"
 #include "model/base/text.h"
 
 namespace divvy {
@@ -32,6 +33,23 @@ std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersio
         words.insert(words.end(), {"--device", std::to_string(number)});
     }
     return words;
+}
+
+std::string container_prefix(const Project& project) {
+    return lower_case("boinc__" + project_folder_name(project.url) + "__");
+}
+
+std::string command_of(Engine engine) {
+    return engine == Engine::podman ? "podman" : "docker";
+}
+
+std::optional<Container> container_of(const Project& project, const Task& task, const Host& host) {
+    const std::optional<Engine> engine = host.virtualisers.containers_engine;
+    const AppVersion* const version = engine ? project.version_of(task) : nullptr;
+    if (version == nullptr || version->guest() != Guest::container) return std::nullopt;
+    const std::string prefix = container_prefix(project);
+    return Container{command_of(*engine), prefix + lower_case(task.name),
+                     prefix + lower_case(task.workunit_name)};
 }
 
 std::optional<Priority> app_priority(const AppVersion& version, bool non_cpu_intensive,

@@ -1,4 +1,4 @@
-// How an app is started: its arguments and its priority.
+// How an app is started: its arguments, its priority and its container.
 #pragma once
 
 #include <optional>
@@ -8,7 +8,8 @@
 #include <vector>
 
 #include "model/config/config.h"
-#include "model/state/app.h"
+#include "model/state/host.h"
+#include "model/state/project.h"
 
 namespace divvy {
 
@@ -23,6 +24,20 @@ std::vector<std::string> split_command_line(std::string_view line);
 
 std::vector<std::string> app_arguments(const Workunit& workunit, const AppVersion& version,
                                        std::span<const int> device_numbers);
+
+// As docker_wrapper names them. The names of one project's all begin with its `container_prefix`.
+struct Container {
+    std::string engine;  // the command
+    std::string name;
+    std::string image;
+
+    friend auto operator<=>(const Container&, const Container&) = default;
+};
+std::string container_prefix(const Project& project);
+std::string command_of(Engine engine);
+
+// Absent unless the task runs in one, and the computer has an engine.
+std::optional<Container> container_of(const Project& project, const Task& task, const Host& host);
 
 // Absent where the app keeps the client's priority.
 std::optional<Priority> app_priority(const AppVersion& version, bool non_cpu_intensive,

@@ -32,7 +32,7 @@ bool is_sandboxed(const Project& project, const World& world, const Gpu* gpu) {
 }
 
 bool is_held_by_sandbox(const Project& project, const AppVersion& version, const World& world) {
-    return version.needs_virtualiser() && is_sandboxed(project, world);
+    return version.is_virtual() && is_sandboxed(project, world);
 }
 
 std::string virtualiser_notice(const World& world) {

@@ -106,6 +106,7 @@ bool may_use_network(const World& world) {
 std::optional<Wait> suspend_reason_of(const Project& project, const AppVersion& version,
                                       const World& world) {
     if (project.suspended) return wait::ProjectSuspended{};
+    if (version.needs_network && !may_use_network(world)) return wait::NoNetwork{};
     if (version.gpu && !is_no_gpu(version.gpu->type, world)) return gpu_suspend_reason(world);
     if (world.config.options.dont_suspend_nci && project.is_non_cpu_intensive(version) &&
         world.state.disk_fault.empty()) {
@@ -137,7 +138,8 @@ Activity activity_in(const World& world) {
 Time next_suspend_change(const World& world) {
     const State& state = world.state;
     return std::min(
-        {state.run_mode.next_change(world.now), state.gpu_mode.next_change(world.now),
+        {next_network_suspend_change(world), state.run_mode.next_change(world.now),
+         state.gpu_mode.next_change(world.now),
          world.now < end_of_delay(world) ? end_of_delay(world) : never,
          next_change(world.preferences.computing_hours, world.now, state.host.utc_offset)});
 }

@@ -15,6 +15,8 @@ public:
     std::optional<Wait> refusal(const RunnableTask& job) const;
     bool has_memory_for(const RunnableTask& job) const { return memory_ + job.memory <= limit_; }
 
+    Bytes memory_left() const { return limit_ - memory_; }
+
     void add(const RunnableTask& job);
     void add_memory_of(const RunnableTask& job) { memory_ += job.memory; }
 

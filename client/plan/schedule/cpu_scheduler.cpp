@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <utility>
 
 #include "state/rules/accounting.h"
@@ -21,9 +22,10 @@ struct Choice {
 
 class CpuScheduler {
 public:
-    CpuScheduler(std::span<const RunnableTask> jobs, const GpuClaims& gpus, const World& world,
-                 Plan& plan)
+    CpuScheduler(std::span<const RunnableTask> jobs, const Forecast& ahead, const GpuClaims& gpus,
+                 const World& world, Plan& plan)
         : jobs_{jobs},
+          ahead_{ahead},
           gpus_{gpus},
           world_{world},
           plan_{plan},
@@ -57,6 +59,7 @@ public:
                 *std::ranges::min_element(by_project, {}, rank);
             const RunnableTask& job = *waiting.back();
             waiting.pop_back();
+            if (job.tier == Tier::in_turn || job.tier == Tier::at_risk) seat_wide_tasks(job);
             if (has_passed_over_ && job.tier > Tier::in_turn &&
                 !std::exchange(has_kept_fillers, true)) {
                 for (const RunnableTask& each : jobs_) {
@@ -68,6 +71,8 @@ public:
     }
 
     void settle(ConcurrencyLimits& busy) {
+        plan_.idle_cpus = std::max(0.0, unclaimed_);
+        plan_.idle_memory = limits_.memory_left();
         note_contest();
         double free = capacity_;
         ConcurrencyLimits staying = gpus_.limits;
@@ -145,6 +150,56 @@ public:
 private:
     Choice& choice_of(const RunnableTask& job) { return choices_[&job - jobs_.data()]; }
 
+    // A multithreaded task cannot make up for lost time on more CPUs. So tasks that are only at
+    // risk do not take its place if they can be in time on the CPUs beside it. Nor do narrower ones
+    // keep it to the end of their turn if their project is well ahead.
+    void seat_wide_tasks(const RunnableTask& rival) {
+        constexpr double well_ahead = 1.1;
+        if (!has_wide_task_ || (rival.tier == Tier::in_turn && rival.queue->cpus > 1)) return;
+        while (const RunnableTask* const next = first_by_priority()) {
+            if (next->queue->cpus <= 1 || limits_.refusal(*next)) return;
+            auto bar = priorities_.sched_priority(next->queue->project, work_of_turn(*next));
+            bar.second *= well_ahead;
+            if (rival.tier == Tier::in_turn &&
+                priorities_.sched_priority(rival.queue->project) <= bar)
+                return;
+            if (width_of(*next) + cpus_for_deadlines(next->queue->project) > unclaimed_ + tolerance)
+                return;
+            consider(*next);
+        }
+    }
+
+    // Null if every task that could run is chosen.
+    const RunnableTask* first_by_priority() {
+        const auto rank = [&](const RunnableTask* job) {
+            return priorities_.sched_priority(job->queue->project, work_of_turn(*job));
+        };
+        const RunnableTask* first = nullptr;
+        for (const RunnableTask& job : jobs_) {
+            if (!job.is_ready || choice_of(job).is_chosen || job.queue->is_light) continue;
+            if (first == nullptr ||
+                (job.queue->project != first->queue->project && rank(&job) < rank(first)))
+                first = &job;
+        }
+        return first;
+    }
+
+    // Those that the other projects need besides what they have been given.
+    double cpus_for_deadlines(int but_for) {
+        std::vector<double> needs(world_.state.projects.size());
+        for (const RunnableTask& job : jobs_) {
+            const Flow& flow = ahead_.flows[job.task->queue];
+            double& need = needs[job.queue->project];
+            if (job.task->pressure != Pressure::none)
+                need = std::max({need, flow.instances_needed, width_of(job)});
+        }
+        for (const RunnableTask& job : jobs_)
+            needs[job.queue->project] -= choice_of(job).is_chosen ? width_of(job) : 0;
+        needs[but_for] = 0;
+        return std::accumulate(needs.begin(), needs.end(), 0.0,
+                               [](double sum, double need) { return sum + std::max(0.0, need); });
+    }
+
     void consider(const RunnableTask& job) {
         if (choice_of(job).is_chosen || limits_.refusal(job)) return;
         if (width_of(job) > unclaimed_ + tolerance) {
@@ -214,13 +269,16 @@ private:
         placement.is_filler = choice.is_chosen ? choice.is_filler : job.placement().is_filler;
         placement.cpu_count = width_of(job);
         placement.is_squeezed = !job.queue->is_light && job.queue->cpus > width_of(job);
-        const bool is_throttled = !job.queue->is_light && !job.queue->version->is_virtual();
+        // VirtualBox's wrapper reads the preference itself.
+        const bool is_throttled =
+            !job.queue->is_light && job.queue->version->guest() != Guest::virtual_machine;
         placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
         if (is_contested) expire_by(plan_, placement.since + world_.preferences.turn_length);
         plan_.placements.push_back(std::move(placement));
     }
 
     std::span<const RunnableTask> jobs_;
+    const Forecast& ahead_;
     const GpuClaims& gpus_;
     const World& world_;
     Plan& plan_;
@@ -231,13 +289,15 @@ private:
     double unclaimed_;
     bool has_passed_over_ = false;  // a task needed more CPUs than were left
     bool is_contested_ = false;
+    bool has_wide_task_ =
+        std::ranges::any_of(jobs_, [](const RunnableTask& job) { return job.queue->cpus > 1; });
 };
 
 }  // namespace
 
-void plan_cpus(std::span<const RunnableTask> jobs, const GpuClaims& gpus, ConcurrencyLimits& busy,
-               const World& world, Plan& plan) {
-    CpuScheduler scheduler{jobs, gpus, world, plan};
+void plan_cpus(std::span<const RunnableTask> jobs, const Forecast& ahead, const GpuClaims& gpus,
+               ConcurrencyLimits& busy, const World& world, Plan& plan) {
+    CpuScheduler scheduler{jobs, ahead, gpus, world, plan};
     scheduler.choose();
     scheduler.settle(busy);
     scheduler.explain();

@@ -48,7 +48,7 @@ Plan place_tasks(const RunList& run_list, const RunnableTask* first, const Forec
         const GpuClaims gpus = plan_gpus(run_list.on_gpus, ahead, set_aside, busy, world, plan);
         if (first != nullptr && !first->queue->is_light && cpus_left_by(gpus.feed, world) == 0)
             continue;
-        plan_cpus(run_list.on_cpus, gpus, busy, world, plan);
+        plan_cpus(run_list.on_cpus, ahead, gpus, busy, world, plan);
         return plan;
     }
 }
@@ -83,8 +83,7 @@ Wait wait_of(const Task& task, const Project& project, const Queue* queue, const
     if (const auto own = plan.waiting.find(project.id_of(task)); own != plan.waiting.end()) {
         return own->second;
     }
-    return plan.waiting_by_version.at(
-        {project.url, static_cast<int>(queue->version - project.versions.data())});
+    return plan.waiting_by_version.at({project.url, project.position_of(*queue->version)});
 }
 
 const Queue* queue_of(const Task& task, const Project& project, const Workload& load,
@@ -92,7 +91,7 @@ const Queue* queue_of(const Task& task, const Project& project, const Workload& 
     const AppVersion* const version = project.version_of(task);
     if (version == nullptr) return nullptr;
     return &load.queues[load.first_queue[&project - state.projects.data()] +
-                        (version - project.versions.data())];
+                        project.position_of(*version)];
 }
 
 }  // namespace divvy

@@ -109,8 +109,8 @@ void note_wait(const RunnableTask& job, const Wait& reason, bool is_its_own, con
     if (is_its_own || job.task->has_begun) {
         plan.waiting.try_emplace(id_of(job, world), reason);
     } else {
-        plan.waiting_by_version.try_emplace(
-            {project.url, static_cast<int>(job.queue->version - project.versions.data())}, reason);
+        plan.waiting_by_version.try_emplace({project.url, project.position_of(*job.queue->version)},
+                                            reason);
     }
 }
 

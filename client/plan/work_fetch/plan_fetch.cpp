@@ -67,11 +67,11 @@ void consider(const Project& project, Contact contact, Time report_at, Time now,
 
 }  // namespace
 
-FetchPlan plan_fetch(const World& world, const Forecast& ahead) {
+FetchPlan plan_fetch(const World& world, const Forecast& ahead, const Plan& in_force) {
     const State& state = world.state;
     FetchPlan plan{.valid_until = next_network_suspend_change(world)};
     const bool is_held = !may_use_network(world);
-    WorkRequests requests = request_work(world, ahead);
+    WorkRequests requests = request_work(world, ahead, in_force);
     plan.valid_until = std::min(plan.valid_until, requests.valid_until);
     for (std::size_t i = 0; i < state.projects.size(); ++i) {
         const Project& project = state.projects[i];

@@ -14,6 +14,6 @@ struct FetchPlan {
     Time valid_until = never;
 };
 
-FetchPlan plan_fetch(const World& world, const Forecast& ahead);
+FetchPlan plan_fetch(const World& world, const Forecast& ahead, const Plan& in_force);
 
 }  // namespace divvy

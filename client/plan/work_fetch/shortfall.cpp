@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "state/rules/accounting.h"
+
 namespace divvy {
 namespace {
 
@@ -17,6 +19,7 @@ struct WorkOnHand {
     double uncommitted = 0;  // instances that other projects' deadlines leave
     Seconds time_allowed = never.time_since_epoch();
     bool is_timed = true;
+    bool knows_uptime = true;
     bool is_at_risk = false;
     bool is_anyone_pressed = false;
 };
@@ -30,20 +33,6 @@ double tasks_kept_busy(int queue, const Forecast& ahead) {
     const Flow& flow = ahead.flows[queue];
     return std::min({2 * flow.work / std::max(flow.time_left, Seconds{1}), flow.most_at_once,
                      running_at_most(queue, at_once, ahead)});
-}
-
-// The deadline span to expect of a project with nothing on hand. Until it has sent a task, its
-// deadlines are taken to be short.
-Seconds last_time_allowed(const Queue& offered, const World& world) {
-    const Project& project = world.state.projects[offered.project];
-    std::optional<Seconds> least;
-    for (const AppVersion& version : project.versions) {
-        const AppVersionStats* const stats = project.stats_of(version);
-        if (version.resource() != offered.version->resource() || stats == nullptr) continue;
-        if (stats->time_allowed && (!least || stats->time_allowed < least))
-            least = stats->time_allowed;
-    }
-    return least.value_or(std::chrono::days{2});
 }
 
 WorkOnHand work_on_hand(const Offer& offer, const Forecast& ahead, const World& world) {
@@ -76,6 +65,7 @@ WorkOnHand work_on_hand(const Offer& offer, const Forecast& ahead, const World& 
         on_hand.is_timed = offer.queue->is_timed;
         on_hand.time_allowed = last_time_allowed(*offer.queue, world);
     }
+    on_hand.knows_uptime = is_uptime_known(world.state.uptime, world.now);
     return on_hand;
 }
 
@@ -136,16 +126,20 @@ double spare_for(const Offer& offer, const Spare& spare) {
     double instances = 0;
     for (const PoolUsage& use : offer.pool_uses) {
         const int holder = spare.holders[use.pool];
-        if (holder < 0 || holder == offer.queue->app) instances += spare.instances[use.pool];
+        // To top up a batch for which another app waits would keep that batch from ever ending.
+        if (holder < 0 || (holder == offer.queue->app && !spare.is_awaited[use.pool]))
+            instances += spare.instances[use.pool];
     }
     return instances;
 }
 
 // A project's queue is kept to half of the time that its deadlines allow, and to a quarter while
-// the server's estimates are untried. It is topped up only once there is room worth a request.
+// the server's estimates are untried or the computer's hours unknown. It is topped up only once
+// there is room worth a request.
 double most_for_deadlines(const WorkOnHand& on_hand, double rate, Seconds span) {
     if (on_hand.is_at_risk) return 0;
-    const Seconds full = rate * on_hand.time_allowed / (on_hand.is_timed ? 2 : 4);
+    const Seconds full =
+        rate * on_hand.time_allowed / (on_hand.is_timed && on_hand.knows_uptime ? 2 : 4);
     return on_hand.work > 0.75 * full ? 0 : (full - on_hand.work) / std::max(span, Seconds{1});
 }
 
@@ -189,6 +183,18 @@ NoFetchReason::Cause why_none_is_due(const Offer& offer, const Entitlement& enti
 
 }  // namespace
 
+Seconds last_time_allowed(const Queue& offered, const World& world) {
+    const Project& project = world.state.projects[offered.project];
+    std::optional<Seconds> least;
+    for (const AppVersion* version : project.all_versions()) {
+        const AppVersionStats* const stats = project.stats_of(*version);
+        if (version->resource() != offered.version->resource() || stats == nullptr) continue;
+        if (stats->time_allowed && (!least || stats->time_allowed < least))
+            least = stats->time_allowed;
+    }
+    return least.value_or(std::chrono::days{2});
+}
+
 Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
                        const World& world) {
     if (offer.queue->is_light) return shortfall_of_light_app(offer, ahead, world);
@@ -205,8 +211,14 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
         const double spare =
             entitlement.spare == nullptr ? 0 : spare_for(offer, (*entitlement.spare)[h]);
         wanted[h] = std::max(0.0, own[h]) + std::max(0.0, spare);
+        if (h == at_once) wanted[h] = std::max(wanted[h], entitlement.gap);
         lack[h] = std::clamp(room.instances[h], 0.0, wanted[h]);
     }
+    // What is spare only beyond the low mark is for the projects that will be asked before then.
+    const double rate =
+        std::max(due[to_high_mark], on_hand.instances[to_low_mark] + lack[to_low_mark]);
+    lack[to_high_mark] =
+        std::clamp(rate - on_hand.instances[to_high_mark], 0.0, lack[to_high_mark]);
     const double least_idle = std::min(0.1, offer.flow->footprint / 2);
     const bool is_idle = lack[at_once] > least_idle;
     const bool is_low =
@@ -225,8 +237,12 @@ Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const
         if (is_limited) return none({at_limit, room.limit});
         return none({why_none_is_due(offer, entitlement, on_hand, due[to_low_mark], world)});
     }
-    if ((is_saturated || on_hand.uncommitted < negligible) && on_hand.is_anyone_pressed)
-        return none({deadlines_at_risk});
+    if ((is_saturated || on_hand.uncommitted < negligible) && on_hand.is_anyone_pressed) {
+        const double filler = std::min(lack[at_once], entitlement.gap);
+        if (filler <= least_idle) return none({deadlines_at_risk});
+        return {.instances = {filler, 0, 0},
+                .expected = {filler, lack[to_low_mark], lack[to_high_mark]}};
+    }
 
     const bool has_too_many = has_too_many_tasks(offer, ahead);
     const double more =

@@ -21,8 +21,9 @@ struct Offer {
 
 // What the project may claim of the offer's pools.
 struct Entitlement {
-    std::span<const std::vector<double>> parts;  // idle instances that it may take besides
+    std::span<const std::vector<double>> parts;  // by pool and project
     const ByHorizon<Spare>* spare = nullptr;     // that it may take besides
+    double gap = 0;                              // instances that stand idle though none is spare
     bool keeps_buffer = true;
 };
 
@@ -34,6 +35,10 @@ struct Shortfall {
     // where its deadlines or the number of its tasks keep it from filling the buffer.
     ByHorizon<double> expected{};
 };
+
+// The deadline span to expect of a project's next task for that processor type. Until it has sent
+// one, its deadlines are taken to be short.
+Seconds last_time_allowed(const Queue& offered, const World& world);
 
 Shortfall shortfall_of(const Offer& offer, const Entitlement& entitlement, const Forecast& ahead,
                        const World& world);

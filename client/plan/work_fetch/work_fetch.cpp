@@ -4,7 +4,9 @@
 #include <memory>
 
 #include "model/base/names.h"
+#include "plan/forecast/deadlines.h"
 #include "plan/forecast/no_fetch_reasons.h"
+#include "plan/work_fetch/gaps.h"
 #include "plan/work_fetch/overstock.h"
 #include "plan/work_fetch/shortfall.h"
 #include "state/rules/accounting.h"
@@ -35,11 +37,12 @@ struct ProjectFetchState {
 // Work fetch for one processor type.
 class WorkFetch {
 public:
-    WorkFetch(std::string resource, const World& world, const Forecast& ahead,
+    WorkFetch(std::string resource, const World& world, const Forecast& ahead, Gaps& gaps,
               WorkRequests& requests)
         : resource_{std::move(resource)},
           world_{world},
           ahead_{ahead},
+          gaps_{gaps},
           requests_{requests},
           spare_{ahead.spare} {}
 
@@ -189,11 +192,28 @@ private:
         for (int index = 0; index < ahead_.pools.size(); ++index) {
             const Pool& pool = ahead_.pools[index];
             if (!is_of_resource(pool)) continue;
-            parts_[index] =
-                goes_by_priority(pool, ahead_.load.cards)
-                    ? priorities.divide(work, competitors_for(index))
-                    : parts_of(pool, competitors_for(index), ahead_.load.cards, world_.state);
+            const std::vector<bool> compete = competitors_for(index);
+            if (!goes_by_priority(pool, ahead_.load.cards)) {
+                parts_[index] = parts_of(pool, compete, ahead_.load.cards, world_.state);
+                continue;
+            }
+            parts_[index] = priorities.divide(work, compete);
+            for (const ProjectFetchState& fetch : states_) {
+                const Seconds patience = patience_of(fetch);
+                double& part = parts_[index][fetch.project];
+                if (patience < span)
+                    part = std::min(
+                        part, priorities.divide(work * (patience / span), compete)[fetch.project]);
+            }
         }
+    }
+
+    // A task that cannot wait for its project's turn takes it early. So a project with short
+    // deadlines gets only what it will be owed by then, or it would always be a buffer ahead.
+    Seconds patience_of(const ProjectFetchState& fetch) const {
+        const Seconds allowed = last_time_allowed(*fetch.offers.front().queue, world_);
+        return std::max((allowed - deadline_margin(world_.preferences)) / 4,
+                        2 * world_.preferences.turn_length);
     }
 
     bool has_spare_for(const ProjectFetchState& fetch) const {
@@ -202,7 +222,8 @@ private:
                 spare_[at_once].instances[pool] + spare_[to_low_mark].instances[pool];
             if (spare > 1e-6 && reaches(fetch, pool)) return true;
         }
-        return false;
+        return std::ranges::any_of(fetch.offers,
+                                   [&](const Offer& offer) { return gaps_.open_to(offer) > 0; });
     }
 
     void ask(ProjectFetchState& fetch, bool takes_spare) {
@@ -215,6 +236,9 @@ private:
             if (!can_run(offer)) continue;
             const bool is_tried = is_speculative(fetch, offer);
             Entitlement entitlement{.spare = takes_spare ? &spare_ : nullptr,
+                                    .gap = takes_spare && gaps_.open_to(offer) > 0
+                                               ? gaps_.open_to(offer) + fetch.claimed[at_once]
+                                               : 0,
                                     .keeps_buffer = keeps_buffer && !is_tried};
             if (!is_tried && !is_minimal) entitlement.parts = parts_;
             const Shortfall lack = shortfall_of(offer, entitlement, ahead_, world_);
@@ -302,6 +326,7 @@ private:
 
     // What one project will take is no longer spare for the next.
     void claim(ProjectFetchState& fetch, const Offer& offer, const Shortfall& lack) {
+        gaps_.fill(offer, lack.expected[at_once] - fetch.claimed[at_once]);
         for (const Horizon horizon : horizons) {
             double more = lack.expected[horizon] - fetch.claimed[horizon];
             for (const PoolUsage& use : offer.pool_uses) {
@@ -317,6 +342,7 @@ private:
     std::string resource_;
     const World& world_;
     const Forecast& ahead_;
+    Gaps& gaps_;
     WorkRequests& requests_;
     ByHorizon<Spare> spare_;
     std::vector<ProjectFetchState> states_;
@@ -325,7 +351,7 @@ private:
 
 }  // namespace
 
-WorkRequests request_work(const World& world, const Forecast& ahead) {
+WorkRequests request_work(const World& world, const Forecast& ahead, const Plan& plan) {
     WorkRequests requests;
     for (const Project& project : world.state.projects)
         requests.by_project.push_back({project.url});
@@ -333,8 +359,9 @@ WorkRequests request_work(const World& world, const Forecast& ahead) {
     for (const Card& card : ahead.load.cards) {
         if (std::ranges::count(resources, card.gpu->type) == 0) resources.push_back(card.gpu->type);
     }
+    Gaps gaps{plan, ahead, world};
     for (const std::string& resource : resources)
-        WorkFetch{resource, world, ahead, requests}.settle();
+        WorkFetch{resource, world, ahead, gaps, requests}.settle();
     return requests;
 }
 

@@ -15,6 +15,6 @@ struct WorkRequests {
 
 // Each project fills the part of the work buffer that its scheduling priority earns. What would
 // still be idle goes to those that can use it, best priority first and backup projects last.
-WorkRequests request_work(const World& world, const Forecast& ahead);
+WorkRequests request_work(const World& world, const Forecast& ahead, const Plan& plan);
 
 }  // namespace divvy

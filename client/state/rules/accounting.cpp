@@ -31,6 +31,28 @@ GpuPortion portion_of(const GpuAssignment& assignment, std::span<const Run> runs
     return {per_usage * assignment.usage.fraction(), std::min(1.0, per_usage)};
 }
 
+GateLimit gate_limit_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,
+                        const GpuPortion& portion) {
+    const auto is_in_lane = [&](const Run& run) {
+        const std::optional<GpuAssignment>& other = run.placement.assignment;
+        return other && other->gpu_id == assignment.gpu_id && other->lane == assignment.lane;
+    };
+    return {portion.of_usual, Share::ratio(assignment.lane.units.count, gpu.units()).fraction(),
+            static_cast<int>(std::ranges::count_if(runs, is_in_lane))};
+}
+
+double LostTime::weight_of(Seconds time, const GateTime& totals, const GateLimit& limit) {
+    constexpr Seconds longest_hold{60};
+    const GateTime before = std::exchange(counted_, totals);
+    const Seconds slower = (totals.busy - before.busy) * limit.tasks * (1 - limit.unit_part);
+    lost_ = std::clamp(lost_ + totals.held - before.held + slower, {}, time + longest_hold);
+    if (limit.least_weight >= 1) lost_ = {};
+    if (time <= Seconds{0}) return 1;
+    const Seconds taken = std::min(lost_, time * (1 - limit.least_weight));
+    lost_ -= taken;
+    return 1 - taken / time;
+}
+
 double credit_for(double operations) {
     return 200 * operations / (1e9 * one_day.count());
 }
@@ -71,10 +93,12 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
 }
 
 // As in stock BOINC, the past fades over ten days, and a gap of two weeks is taken for a holiday.
+// While there is less past than that, the guess with which it began must not outweigh it.
 void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network) {
     const Seconds time = now - std::exchange(uptime.as_of, now);
     if (time <= Seconds{0} || time > 14 * one_day) return;
-    const double weight = -std::expm1(-(time / (10 * one_day)));
+    const Seconds fading = std::clamp(now - uptime.first_start, one_day, 10 * one_day);
+    const double weight = -std::expm1(-(time / fading));
     const auto follow = [&](double& part, bool was_so) {
         part = std::lerp(part, was_so ? 1.0 : 0.0, weight);
     };
@@ -90,8 +114,14 @@ void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network
     follow(uptime.gpu_computing, activity == Activity::computing);
 }
 
+bool is_uptime_known(const Uptime& uptime, Time now) {
+    return now - uptime.first_start > 2 * one_day;
+}
+
 void begin_session(State& state, Time now) {
     state.started = now;
+    // The firmware's settings may have been changed meanwhile.
+    state.host.has_vm_extensions_off = false;
     Uptime& uptime = state.uptime;
     if (uptime.first_start == Time{}) uptime.first_start = now;
     uptime.previous_session = std::exchange(uptime.session, {}).on;

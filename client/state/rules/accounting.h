@@ -21,6 +21,33 @@ struct GpuPortion {
 GpuPortion portion_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,
                       const Enforcement& proved);
 
+// What a task's gate has counted since the task started.
+struct GateTime {
+    Seconds held{};  // off an idle device
+    Seconds busy{};
+};
+
+struct GateLimit {
+    double least_weight = 1;  // that of an app which would keep the whole GPU busy
+    double unit_part = 1;     // of the GPU, to which its kernels are confined
+    int tasks = 1;            // that are busy on those units in turn
+};
+
+// Weights a task's time by what the gate has really taken from it. An app that leaves its GPU idle
+// for half of the time loses nothing to a limit of 50%.
+class LostTime {
+public:
+    double weight_of(Seconds time, const GateTime& totals, const GateLimit& limit);
+
+private:
+    GateTime counted_;
+    Seconds lost_{};  // and not yet taken off, as a long hold is counted only at its end
+};
+
+// The limit of a task whose time would otherwise be weighted by `portion`.
+GateLimit gate_limit_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,
+                        const GpuPortion& portion);
+
 // BOINC's unit: a day at 1 GFLOPS earns 200.
 double credit_for(double operations);
 
@@ -39,6 +66,9 @@ void record_cpu_work(Project& project, const Host& host, double cpus, Seconds ti
 // What the client has been doing since `uptime.as_of`.
 enum class Activity { off, suspended, cpus_only, computing };
 void record_uptime(Uptime& uptime, Activity activity, Time now, bool had_network = true);
+
+// A computer that is off each night takes a while to show it.
+bool is_uptime_known(const Uptime& uptime, Time now);
 
 // For a client that has just read its state.
 void begin_session(State& state, Time now);

@@ -73,19 +73,21 @@ std::optional<TaskFailure> exceeded_disk_limit(Bytes used, const Workunit& worku
 }
 
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,
-                                          const AppVersion& version, Bytes memory_limit) {
+                                          const AppVersion& version, const Bounds& bounds) {
     // As in stock BOINC, a bound under two minutes is taken for a project's mistake.
     Seconds time_limit{workunit.fpops_bound / version.speed()};
     if (time_limit < std::chrono::minutes{2}) time_limit = std::chrono::hours{12};
-    if (workunit.fpops_bound > 0 && progress.current.elapsed > time_limit) {
+    if (bounds.has_time_limit && workunit.fpops_bound > 0 &&
+        progress.current.elapsed > time_limit) {
         return TaskFailure{code::time_limit_exceeded,
                            fmt::format("exceeded elapsed time limit {:.2f}", time_limit.count())};
     }
-    if (auto failure = exceeded_disk_limit(progress.peak_disk, workunit)) return failure;
-    if (progress.memory > memory_limit) {
+    if (auto failure = exceeded_disk_limit(bounds.disk_used.value_or(Bytes{}), workunit))
+        return failure;
+    if (progress.memory > bounds.memory) {
         return TaskFailure{code::memory_limit_exceeded,
                            fmt::format("exceeded memory limit: {:.2f} MiB > {:.2f} MiB",
-                                       mebibytes(progress.memory), mebibytes(memory_limit))};
+                                       mebibytes(progress.memory), mebibytes(bounds.memory))};
     }
     return std::nullopt;
 }

@@ -36,8 +36,15 @@ ExitOutcome judge_exit(const ExitFacts& facts, int early_exits = 0);
 
 std::optional<TaskFailure> exceeded_disk_limit(Bytes used, const Workunit& workunit);
 
+// Which of a running task's bounds apply just now.
+struct Bounds {
+    Bytes memory;
+    bool has_time_limit = true;
+    std::optional<Bytes> disk_used;  // if that is to be checked
+};
+
 // The bound on time, disk or memory that a running task has passed.
 std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workunit& workunit,
-                                          const AppVersion& version, Bytes memory_limit);
+                                          const AppVersion& version, const Bounds& bounds);
 
 }  // namespace divvy

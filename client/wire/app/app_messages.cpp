@@ -1,6 +1,7 @@
 #include "wire/app/app_messages.h"
 
 #include <algorithm>
+#include <cctype>
 
 #include "model/base/text.h"
 #include "model/state/app.h"
@@ -33,9 +34,16 @@ std::vector<std::string> three_lines(std::string_view text) {
 
 }  // namespace
 
-std::string to_app::heartbeat(Bytes memory, Bytes memory_limit) {
-    return fmt::format("<heartbeat/><wss>{}</wss><max_wss>{}</max_wss>", memory.count,
-                       memory_limit.count);
+std::string to_app::heartbeat(const Heartbeat& beat) {
+    constexpr int could_compute = 2;
+    constexpr int computing = 3;
+    std::string text = fmt::format("<heartbeat/><wss>{}</wss><max_wss>{}</max_wss>",
+                                   beat.memory.count, beat.memory_limit.count);
+    if (beat.is_network_suspended) text += "<network_suspended/>";
+    if (beat.may_compute)
+        text += fmt::format("<sporadic_ca>{}</sporadic_ca>",
+                            *beat.may_compute ? computing : could_compute);
+    return text;
 }
 
 AppStatus read_app_status(std::string_view message) {
@@ -52,7 +60,36 @@ AppStatus read_app_status(std::string_view message) {
     if (const auto done = number("<fraction_done>"); done > 0.0) {
         status.fraction_done = std::min(*done, 1.0);
     }
+    const auto positive = [&](std::string_view tag, double most) {
+        const std::optional<double> value = number(tag);
+        return value > 0.0 && value <= most ? value : std::nullopt;
+    };
+    status.operations = {
+        positive("<fpops_per_cpu_sec>", 1e30), positive("<fpops_cumulative>", 1e30),
+        positive("<intops_per_cpu_sec>", 1e30), positive("<intops_cumulative>", 1e30)};
+    status.waits_for_network = number("<want_network>") == 1.0;
+    constexpr double want_compute = 2;
+    if (const auto wish = number("<sporadic_ac>")) status.wants_to_compute = *wish == want_compute;
+    if (const auto pid = positive("<other_pid>", 2e9)) status.other_pid = static_cast<int>(*pid);
+    if (const auto bytes = positive("<wss>", static_cast<double>(most_stated_memory.count)))
+        status.memory = Bytes{static_cast<std::int64_t>(*bytes)};
     return status;
+}
+
+// A manager hands these to a browser and to a remote desktop program.
+AppViews read_app_views(std::string_view message, AppViews known) {
+    const auto text = [&](std::string_view tag) {
+        return plain_name(xml_unescape(trim(between(message, tag, "</").value_or(""))));
+    };
+    const std::string url = text("<web_graphics_url>");
+    if (url.starts_with("http://") || url.starts_with("https://")) known.web_graphics_url = url;
+    const std::string address = text("<remote_desktop_addr>");
+    const auto is_plain = [](unsigned char c) {
+        return std::isalnum(c) != 0 || contains(".:-[]", std::string(1, static_cast<char>(c)));
+    };
+    if (!address.empty() && address[0] != '-' && std::ranges::all_of(address, is_plain))
+        known.remote_desktop = address;
+    return known;
 }
 
 bool announces_trickle_up(std::string_view message) {

@@ -20,10 +20,12 @@ inline constexpr std::string_view abort = "<abort/>";
 inline constexpr std::string_view reread_init_data = "<reread_app_info/>";
 inline constexpr std::string_view have_trickle_down = "<have_trickle_down/>\n";
 inline constexpr std::string_view have_upload_status = "<upload_file_status/>\n";
-std::string heartbeat(Bytes memory, Bytes memory_limit);
+std::string heartbeat(const Heartbeat& beat);
 }  // namespace to_app
 
 AppStatus read_app_status(std::string_view message);
+// Each message names one of the two.
+AppViews read_app_views(std::string_view message, AppViews known);
 bool announces_trickle_up(std::string_view message);
 bool announces_upload(std::string_view message);
 FinishNote read_finish_note(std::string_view text);

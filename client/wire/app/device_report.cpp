@@ -11,6 +11,7 @@ namespace {
 
 constexpr auto device_fields = [](auto& io, auto& device) {
     io.field("platform", device.platform);
+    io.flag("is_on_twin", device.is_on_twin);
     io.field("index", device.index);
     io.flag("is_gpu", device.is_gpu);
     io.flag("is_cpu", device.is_cpu);
@@ -18,6 +19,7 @@ constexpr auto device_fields = [](auto& io, auto& device) {
     io.field("vendor", device.vendor);
     io.field("uuid", device.uuid);
     io.field("pci_address", device.pci_address);
+    io.field("platform_vendor", device.platform_vendor);
     io.field("platform_version", device.platform_version);
     io.field("device_version", device.device_version);
     io.field("driver_version", device.driver_version);
@@ -32,6 +34,9 @@ constexpr auto device_fields = [](auto& io, auto& device) {
     io.field("double_fp_config", device.double_fp_config);
     io.field("nvidia_major", device.nvidia_major);
     io.field("nvidia_minor", device.nvidia_minor);
+    io.field("amd_simds", device.amd_simds);
+    io.field("amd_simd_width", device.amd_simd_width);
+    io.field("amd_instruction_width", device.amd_instruction_width);
     io.field("splits", device.splits);
     io.field("architecture", device.architecture);
     io.field("cuda_index", device.cuda_index);

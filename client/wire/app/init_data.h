@@ -11,7 +11,7 @@
 namespace divvy {
 
 struct InitFacts {
-    const Host& host;
+    const State& state;
     const Project& project;
     const Task& task;  // with its progress, workunit and app version
     const Options& options;

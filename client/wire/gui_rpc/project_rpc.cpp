@@ -63,7 +63,6 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     out.open("project");
     fields::project_status(out, project);
     out.keep_empty_fields(false);
-    out.field("cpid_time", project.user_info.user_created);
     out.field("elapsed_time", project.totals.cpu_time + project.totals.gpu_time);
     out.field("disk_usage", static_cast<double>(project.disk_used.count));
     out.field("disk_share", static_cast<double>(activity.disk_allowed.count));
@@ -80,7 +79,6 @@ void write_project_status(XmlWriter& out, const State& state, const Project& pro
     if (!project.user_info.venue.empty()) out.field("venue", project.user_info.venue);
     out.field("project_dir", activity.folder);
     // Divvy has no use for these, but some RPC libraries require them.
-    out.text("symstore", "");
     for (const char* name : {"master_fetch_failures", "send_time_stats_log"}) out.field(name, 0);
     for (const char* name : {"desired_disk_usage", "project_files_downloaded_time"})
         out.field(name, 0.0);

@@ -10,6 +10,7 @@
 #include "model/config/config.h"
 #include "model/config/gpu.h"
 #include "model/plan/plan.h"
+#include "model/state/app_notes.h"
 #include "model/state/message.h"
 #include "model/state/state.h"
 #include "wire/xml/xml_writer.h"
@@ -37,6 +38,7 @@ struct TaskActivity {
         bool is_under_pressure = false;
         std::string graphics_program;
         std::string slot;  // its folder, if there is such a program
+        AppViews views;
     };
 
     Seconds remaining{};
@@ -46,6 +48,7 @@ struct TaskActivity {
     std::string waits_because;
     bool lacks_memory = false;
     bool lacks_gpu = false;
+    bool lacks_network = false;
 
     bool is_running() const { return process && process->phase == RunPhase::running; }
 };

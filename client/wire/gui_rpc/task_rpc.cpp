@@ -44,6 +44,12 @@ void write_active_task(XmlWriter& out, const Task& task, const TaskActivity& act
         out.field("graphics_exec_path", activity.process->graphics_program);
         out.field("slot_path", activity.process->slot);
     }
+    if (activity.process) {
+        out.field("web_graphics_url", activity.process->views.web_graphics_url);
+        out.field("remote_desktop_addr", activity.process->views.remote_desktop);
+    }
+    const auto* const running = std::get_if<task_state::Running>(&task.state);
+    out.flag("want_network", running != nullptr && running->waits_for_network);
     out.close();
 }
 
@@ -91,6 +97,7 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
     out_.flag("project_suspended_via_gui", project_.suspended);
     out_.flag("report_immediately", task.report_immediately);
     out_.flag("edf_scheduled", activity.process && activity.process->is_under_pressure);
+    out_.flag("network_wait", activity.lacks_network);
     out_.flag("coproc_missing", activity.lacks_gpu);
     if (!activity.waits_because.empty()) {
         out_.flag("scheduler_wait", true);

@@ -42,6 +42,7 @@ inline constexpr auto app = [](auto& io, auto& record) {
     io.label("name", record.name);
     io.label("user_friendly_name", record.friendly_name);
     io.field("non_cpu_intensive", record.non_cpu_intensive);
+    io.flag("sporadic", record.is_sporadic);
     io.flag("fraction_done_exact", record.fraction_done_exact);
     io.rest(record.unknown);
 };
@@ -68,6 +69,7 @@ inline constexpr auto version_launch = [](auto& io, auto& version) {
     io.field("file_prefix", version.file_prefix);
     io.field("gpu_ram", version.gpu_memory);
     io.flag("is_wrapper", version.is_wrapper);
+    io.flag("needs_network", version.needs_network);
 };
 
 inline constexpr auto stated_needs = [](auto& io, auto& needs) {
@@ -99,6 +101,12 @@ inline constexpr auto workunit = [](auto& io, auto& record) {
     io.field("rsc_memory_bound", record.memory_bound);
     io.field("rsc_disk_bound", record.disk_bound);
     io.field("command_line", record.command_line);
+    io.label("plan_class", record.usage.plan_class, short_name);
+    io.field("avg_ncpus", record.usage.cpus);
+    io.field("flops", record.usage.flops);
+    io.record("coproc", record.usage.gpu, gpu_use);
+    io.field("cmdline", record.usage_command_line);
+    io.label("sub_appname", record.sub_app_name);
     io.record("file_ref", record.inputs, file_ref);
     io.rest(record.unknown);
 };
@@ -119,6 +127,13 @@ inline constexpr auto task_assignment = [](auto& io, auto& task) {
     io.record("file_ref", task.outputs, file_ref);
 };
 
+inline constexpr auto counted_operations = [](auto& io, auto& counts) {
+    io.field("fpops_per_cpu_sec", counts.flops);
+    io.field("fpops_cumulative", counts.floating);
+    io.field("intops_per_cpu_sec", counts.iops);
+    io.field("intops_cumulative", counts.integer);
+};
+
 inline constexpr auto task_outcome = [](auto& io, auto& task, auto&& status) {
     io.field("final_cpu_time", task.final_cpu_time);
     io.field("final_elapsed_time", task.final_elapsed);
@@ -126,6 +141,7 @@ inline constexpr auto task_outcome = [](auto& io, auto& task, auto&& status) {
     io.field("state", status.result);
     io.field("final_peak_working_set_size", task.final_peak_memory);
     io.field("final_peak_disk_usage", task.final_peak_disk);
+    counted_operations(io, task.operations);
 };
 
 inline constexpr auto credit = [](auto& io, auto& record) {
@@ -151,6 +167,7 @@ inline constexpr auto user_info = [](auto& io, auto& record) {
     io.label("external_cpid", record.external_cpid, short_name);
     io.label("email_hash", record.email_hash, short_name);
     io.field("user_create_time", record.user_created);
+    io.field("cpid_time", record.cpid_time);
     io.field("host_create_time", record.host_created);
     io.label("host_venue", record.venue);
     credit(io, record);
@@ -159,6 +176,7 @@ inline constexpr auto user_info = [](auto& io, auto& record) {
 inline constexpr auto project_status = [](auto& io, auto& project) {
     io.field("master_url", project.url);
     io.label("project_name", project.name);
+    io.label("symstore", project.symbol_store);
     user_info(io, project.user_info);
     io.field("hostid", project.host_id);
     io.field("rpc_seqno", project.rpc_seqno);
@@ -174,6 +192,7 @@ inline constexpr auto project_status = [](auto& io, auto& project) {
     io.flag("attached_via_acct_mgr", project.attached_via_acct_mgr);
     io.flag("anonymous_platform", project.anonymous_platform);
     io.flag("non_cpu_intensive", project.non_cpu_intensive);
+    io.flag("strict_memory_bound", project.has_strict_memory_bound);
     io.field("nrpc_failures", project.contact_failures);
     io.field("min_rpc_time", project.no_contact_before);
     io.field("next_rpc_time", project.next_contact);
@@ -194,6 +213,7 @@ inline constexpr auto host = [](auto& io, auto& record) {
     io.field("p_fpops", record.cpu_flops);
     io.field("p_iops", record.cpu_iops);
     io.field("p_calculated", record.benchmarked);
+    io.field("p_vm_extensions_disabled", record.has_vm_extensions_off);
     io.field("m_nbytes", record.memory);
     io.field("m_cache", record.cpu_cache);
     io.field("m_swap", record.swap);

@@ -27,13 +27,17 @@ void write_opencl(XmlWriter& out, const Gpu& gpu) {
     out.field("double_fp_config", device.double_fp_config);
     out.field("endian_little", true);
     out.field("execution_capabilities", 1);
-    out.field("extensions", device.extensions);
+    // Stock BOINC and its servers have a buffer of 1,024 bytes for these.
+    out.field("extensions", plain_name(device.extensions, 1023));
     out.field("global_mem_size", device.memory);
     out.field("local_mem_size", device.local_memory);
     out.field("max_clock_frequency", device.clock_mhz);
     out.field("max_compute_units", device.units);
     out.field("nv_compute_capability_major", device.nvidia_major);
     out.field("nv_compute_capability_minor", device.nvidia_minor);
+    out.field("amd_simd_per_compute_unit", device.amd_simds);
+    out.field("amd_simd_width", device.amd_simd_width);
+    out.field("amd_simd_instruction_width", device.amd_instruction_width);
     out.field("opencl_platform_version", device.platform_version);
     out.field("opencl_device_version", device.device_version);
     out.field("opencl_driver_version", device.driver_version);
@@ -127,12 +131,24 @@ std::string write_coproc_info(std::span<const Gpu> gpus) {
     return out.finish();
 }
 
+void write_opencl_cpus(XmlWriter& out, const Host& host) {
+    for (const Device& device : host.opencl_cpus) {
+        out.open("opencl_cpu_prop");
+        out.field("platform_vendor", device.platform_vendor);
+        out.open("opencl_cpu_info");
+        write_opencl(out, {.device = device});
+        out.close();
+        out.close();
+    }
+}
+
 void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus) {
     out.open("host_info");
     fields::host(out, host);
     out.field("n_usable_coprocs", std::int64_t{std::ranges::count_if(gpus, &Gpu::is_used)});
     out.rest(host.unknown);
     write_coprocs(out, gpus);
+    write_opencl_cpus(out, host);
     out.close();
 }
 

@@ -21,6 +21,7 @@ void write_coprocs(XmlWriter& out, std::span<const Gpu> gpus,
 // coproc_info.xml, which lists every detected card.
 std::string write_coproc_info(std::span<const Gpu> gpus);
 
+void write_opencl_cpus(XmlWriter& out, const Host& host);
 void write_host_info(XmlWriter& out, const Host& host, std::span<const Gpu> gpus);
 
 // Without what the options keep from servers, and without unknown elements, whose children a

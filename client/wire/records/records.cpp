@@ -63,6 +63,14 @@ std::optional<TaskState> state_from(const ResultStatus& status, bool is_ready_to
     return status.result == ready ? TaskState{task_state::Ready{}} : task_state::Downloading{};
 }
 
+// A server may send any figures, and sums of these must not overflow.
+void tidy_usage(double& cpus, double& flops, std::optional<GpuUse>& gpu) {
+    cpus = std::round(std::clamp(cpus, 0.0, 1e5) * 1e6) / 1e6;
+    flops = flops < 1 ? 0 : std::min(flops, 1e30);
+    if (gpu && gpu->count.is_zero()) gpu.reset();
+    if (gpu) gpu->type = known_gpu_type(gpu->type).value_or(gpu->type);
+}
+
 std::string_view unwrap_cdata(std::string_view text) {
     constexpr std::string_view open = "<![CDATA[\n";
     constexpr std::string_view close = "]]>";
@@ -88,7 +96,12 @@ File read_file_description(RecordReader& in) {
     in.flag("generated_locally", is_output);
     bool is_uploaded = false;
     in.flag("upload_when_present", is_uploaded);
-    in.field("url", is_output || is_uploaded ? file.upload_urls : file.download_urls);
+    std::vector<std::string> urls;
+    in.field("url", urls);
+    for (std::string& url : urls) {
+        const bool is_for_upload = is_output || is_uploaded || contains(url, "file_upload_handler");
+        (is_for_upload ? file.upload_urls : file.download_urls).push_back(std::move(url));
+    }
     in.field("sticky_lifetime", file.sticky_lifetime);
     std::vector<std::string> packed;
     in.field("gzipped_url", packed);
@@ -157,12 +170,7 @@ void write_stored_task(XmlWriter& out, const Task& task) {
 
 AppVersion read_app_version(const XmlElement& element, Problems& problems) {
     auto version = read_record<AppVersion>(element, problems, fields::app_version);
-    if (version.gpu && version.gpu->count.is_zero()) version.gpu.reset();
-    if (version.gpu)
-        version.gpu->type = known_gpu_type(version.gpu->type).value_or(version.gpu->type);
-    // A server may send any figures, and sums of these must not overflow.
-    version.cpus = std::round(std::clamp(version.cpus, 0.0, 1e5) * 1e6) / 1e6;
-    version.flops = version.flops < 1 ? 0 : std::min(version.flops, 1e30);
+    tidy_usage(version.cpus, version.flops, version.gpu);
     if (std::optional<StatedNeeds>& needs = version.needs) {
         needs->least_memory = std::clamp(needs->least_memory, Bytes{}, most_stated_memory);
         for (int* units : {&needs->least_units, &needs->units_used})
@@ -174,6 +182,12 @@ AppVersion read_app_version(const XmlElement& element, Problems& problems) {
 
 Workunit read_workunit(const XmlElement& element, Problems& problems) {
     auto workunit = read_record<Workunit>(element, problems, fields::workunit);
+    JobUsage& usage = workunit.usage;
+    double cpus = usage.cpus.value_or(0);
+    double flops = usage.flops.value_or(0);
+    tidy_usage(cpus, flops, usage.gpu);
+    usage.cpus = cpus > 0 ? std::optional{cpus} : std::nullopt;
+    usage.flops = flops > 0 ? std::optional{flops} : std::nullopt;
     workunit.fpops_estimate = std::max(workunit.fpops_estimate, 0.0);
     workunit.fpops_bound = std::max(workunit.fpops_bound, 0.0);
     workunit.memory_bound = std::clamp(workunit.memory_bound, Bytes{}, most_stated_memory);

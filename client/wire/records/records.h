@@ -16,8 +16,8 @@ inline constexpr std::size_t longest_url = 1000;
 // The elements with which the records of the state file and of the journal begin.
 bool is_stored_record(std::string_view name);
 
-// The part of a <file_info> that a server may set. A plain <url> is for uploading if the file is
-// marked as an output.
+// The part of a <file_info> that a server may set. A plain <url> is for uploading if it leads to
+// the upload handler, or the file is marked as an output.
 File read_file_description(RecordReader& in);
 
 // <file> and <result> as the state file has them.

@@ -1,10 +1,12 @@
 #include "wire/server/account_manager.h"
 
 #include <algorithm>
+
 #include "model/base/names.h"
 #include "model/base/text.h"
 #include "model/base/version.h"
 #include "wire/config/preferences.h"
+#include "wire/gui_rpc/status_rpc.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
 #include "wire/records/notices.h"
@@ -34,6 +36,8 @@ constexpr auto am_user_fields = [](auto& io, auto& manager) {
     io.verbatim("user_keywords", manager.keywords);
     io.field("no_project_notices", manager.hides_project_news);
     io.field("dynamic", manager.is_dynamic);
+    io.flag("send_tasks_all", manager.wants_all_tasks);
+    io.flag("send_tasks_active", manager.wants_begun_tasks);
 };
 
 constexpr auto login_fields = [](auto& io, auto& manager) {
@@ -51,10 +55,23 @@ constexpr auto work_fields = [](auto& io, auto& record) {
     io.field("njobs_error", record.failed);
 };
 
+void write_work_on_hand(XmlWriter& out, const Project& project, const AccountManagerFacts& facts) {
+    Seconds unstarted{};
+    Seconds begun{};
+    for (const Task& task : project.tasks)
+        (task.is_unstarted() ? unstarted : begun) += facts.time_left(project, task);
+    out.field("not_started_dur", unstarted);
+    out.field("in_progress_dur", begun);
+    out.field("disk_usage", project.disk_used);
+    out.field("disk_share", facts.disk_allowed(project));
+}
+
 // The key goes only to the manager that gave it.
-void write_attached_project(XmlWriter& out, const Project& project, const AccountManager& manager) {
+void write_attached_project(XmlWriter& out, const Project& project,
+                            const AccountManagerFacts& facts) {
+    const bool is_listed_otherwise = project.attached_via_acct_mgr && !project.former_url.empty();
     out.open("project");
-    out.field("url", project.url);
+    out.field("url", is_listed_otherwise ? project.former_url : project.url);
     out.field("project_name", project.name);
     out.field("suspended_via_gui", project.suspended);
     out.field("hostid", project.host_id);
@@ -63,7 +80,8 @@ void write_attached_project(XmlWriter& out, const Project& project, const Accoun
     out.field("detach_when_done", project.detach_when_done);
     out.field("ended", project.has_ended);
     out.field("resource_share", project.resource_share);
-    if (manager.is_dynamic) {
+    write_work_on_hand(out, project, facts);
+    if (facts.manager.is_dynamic) {
         out.field("nrpc_failures", project.contact_failures);
         work_fields(out, project);
         for (const auto& [resource, backoff] : project.work_backoff) {
@@ -71,6 +89,20 @@ void write_attached_project(XmlWriter& out, const Project& project, const Accoun
         }
     }
     if (project.attached_via_acct_mgr) out.field("account_key", project.account.authenticator);
+    out.close();
+}
+
+void write_tasks(XmlWriter& out, const AccountManagerFacts& facts) {
+    TaskActivity shown{.host_platform = facts.state.host.platform};
+    const auto activity = [&](const Project& project, const Task& task) -> const TaskActivity& {
+        shown.remaining = facts.time_left(project, task);
+        shown.process.reset();
+        if (task.is<task_state::Running>()) shown.process = TaskActivity::Process{};
+        return shown;
+    };
+    out.open("results");
+    write_results(out, facts.state,
+                  facts.manager.wants_all_tasks ? TaskChoice::all : TaskChoice::begun, activity);
     out.close();
 }
 
@@ -141,7 +173,7 @@ std::string write_account_manager_request(const AccountManagerFacts& facts) {
     out.field("client_version", boinc_version);
     out.field("run_mode", name_of(state.run_mode.lasting));
     write_platforms(out, host);
-    for (const Project& project : state.projects) write_attached_project(out, project, manager);
+    for (const Project& project : state.projects) write_attached_project(out, project, facts);
     out.open("working_global_preferences");
     write_preferences(out, facts.preferences);
     out.close();
@@ -151,6 +183,7 @@ std::string write_account_manager_request(const AccountManagerFacts& facts) {
     write_host_info(out, host, facts.gpus);
     out.verbatim("opaque", manager.opaque);
     write_use_of_host(out, state, facts.now);
+    if (manager.wants_all_tasks || manager.wants_begun_tasks) write_tasks(out, facts);
     return out.finish();
 }
 
@@ -165,6 +198,7 @@ Result<AccountManagerReply> read_account_manager_reply(std::string text,
     AccountManager& manager = reply.manager;
     manager.signing_key = manager.keywords = "";
     manager.is_dynamic = manager.hides_project_news = false;
+    manager.wants_all_tasks = manager.wants_begun_tasks = false;
 
     Problems problems;
     RecordReader in{document->root(), problems};

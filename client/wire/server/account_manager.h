@@ -1,6 +1,7 @@
 // An account manager's two files, and the exchange with its rpc.php.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,8 @@ struct AccountManagerFacts {
     const Preferences& preferences;
     std::string web_preferences;  // the file
     std::span<const Gpu> gpus;
+    std::function<Seconds(const Project&, const Task&)> time_left;
+    std::function<Bytes(const Project&)> disk_allowed;
     Time now;
 };
 

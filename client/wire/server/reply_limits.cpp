@@ -68,7 +68,8 @@ void limit_work(SchedulerReply& reply, std::vector<std::string>& refusals) {
                refuse("app", version.app_name, "its command line is too long");
     });
     std::erase_if(reply.workunits, [&](const Workunit& workunit) {
-        return workunit.command_line.size() > longest_command_line &&
+        return std::max(workunit.command_line.size(), workunit.usage_command_line.size()) >
+                   longest_command_line &&
                refuse("workunit", workunit.name, "its command line is too long");
     });
 
@@ -105,6 +106,9 @@ void limit_account(SchedulerReply& reply, std::vector<std::string>& refusals) {
         refusals.emplace_back("a new URL: it is too long or has a control character");
         reply.project_url.clear();
     }
+    std::vector<std::string>& copies = reply.trickle_up_urls;
+    std::erase_if(copies, [](const std::string& url) { return !is_plain_name(url); });
+    copies.resize(std::min(copies.size(), most_mirrors));
     std::vector<std::string>& resources = reply.resources_without_apps;
     resources.resize(std::min(resources.size(), most_resources));
 }

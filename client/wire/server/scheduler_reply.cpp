@@ -36,8 +36,12 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     in.verbatim("code_sign_key", reply.code_sign_key);
     in.verbatim("code_sign_key_signature", reply.code_sign_key_signature);
     // A reply that refuses the request says nothing of the user.
-    if (root.child("user_name") || root.child("userid"))
-        fields::user_info(in, reply.user_info.emplace());
+    if (root.child("user_name") || root.child("userid")) {
+        UserInfo& user = reply.user_info.emplace();
+        fields::user_info(in, user);
+        if (user.cpid_time == Time{}) user.cpid_time = user.user_created;
+    }
+    in.label("symstore", reply.symbol_store);
     if (root.child("project_preferences")) {
         in.verbatim("project_preferences", reply.project_preferences.emplace());
     }
@@ -47,6 +51,16 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     in.label("no_rsc_apps", reply.resources_without_apps);
     for (std::string& type : reply.resources_without_apps)
         type = known_gpu_type(type).value_or(type);
+    // Old servers say the same with these.
+    for (const auto& [name, type] :
+         {std::pair<const char*, std::string_view>{"no_cpu_apps", cpu_resource},
+          {"no_cuda_apps", nvidia_type},
+          {"no_ati_apps", amd_type}}) {
+        bool has_none = false;
+        in.flag(name, has_none);
+        if (has_none && std::ranges::count(reply.resources_without_apps, type) == 0)
+            reply.resources_without_apps.emplace_back(type);
+    }
 }
 
 // A server that knows of the project's slice gives the speed on that. Divvy keeps the speed on the
@@ -124,6 +138,9 @@ Result<Parsed<SchedulerReply>> read_scheduler_reply(std::string text) {
     in.flag("send_full_workload", reply.wants_workload);
     in.field("send_job_log", reply.job_log_wanted_since);
     in.flag("non_cpu_intensive", reply.non_cpu_intensive);
+    in.flag("strict_memory_bound", reply.has_strict_memory_bound);
+    for (const XmlElement& list : in.take("trickle_up_urls"))
+        RecordReader{list, result.problems}.field("url", reply.trickle_up_urls);
     in.flag("message_ack", reply.trickles_acknowledged);
     for (const XmlElement& element : in.take("trickle_down")) {
         reply.trickles.push_back(read_trickle(element));

@@ -12,18 +12,12 @@
 namespace divvy {
 namespace {
 
-double resource_share_fraction(const RequestFacts& facts) {
-    double total = 0;
-    for (const Project& project : facts.state.projects) total += project.resource_share;
-    return total > 0 ? facts.project.resource_share / total : 1;
-}
-
 void write_work_request(XmlWriter& out, const RequestFacts& facts) {
     const std::map<std::string, WorkRequest>& work = facts.contact.work;
     const WorkRequest cpu = work.contains(cpu_resource) ? work.at(cpu_resource) : WorkRequest{};
-    for (const auto* name : {"resource_share_fraction", "rrs_fraction", "prrs_fraction"}) {
-        out.field(name, resource_share_fraction(facts));
-    }
+    out.field("resource_share_fraction", facts.state.part_of_shares(facts.project, Among::all));
+    out.field("rrs_fraction", facts.state.part_of_shares(facts.project, Among::those_with_work));
+    out.field("prrs_fraction", facts.state.part_of_shares(facts.project, Among::those_in_use));
     out.field("duration_correction_factor", 1.0);
     out.field("dont_send_work", facts.project.no_new_work);
     out.field("work_req_seconds", cpu.duration);
@@ -57,6 +51,7 @@ void write_host(XmlWriter& out, const RequestFacts& facts) {
     fields::host(out, host);
     out.field("p_membw", customary_memory_bandwidth);
     out.field("n_usable_coprocs", static_cast<int>(facts.gpus.size()));
+    write_opencl_cpus(out, host);
     out.close();
     if (!facts.options.no_disk_usage) {
         out.open("disk_usage");
@@ -100,11 +95,14 @@ void write_slices(XmlWriter& out, std::span<const ProjectSlice> slices) {
 
 // Projects agree on one id for a user by each taking that of the user's oldest account.
 const std::string& cross_project_id(const RequestFacts& facts) {
+    const auto age = [](const UserInfo& user) {
+        return user.cpid_time == Time{} ? user.user_created : user.cpid_time;
+    };
     const UserInfo* oldest = &facts.project.user_info;
     for (const Project& project : facts.state.projects) {
         const UserInfo& other = project.user_info;
         if (!other.email_hash.empty() && other.email_hash == oldest->email_hash &&
-            other.user_created < oldest->user_created) {
+            age(other) < age(*oldest)) {
             oldest = &other;
         }
     }
@@ -201,8 +199,10 @@ void write_other_results(XmlWriter& out, const Project& project,
         if (reported.contains(&task)) continue;
         out.open("other_result");
         out.field("name", task.name);
-        if (const AppVersion* version = project.version_of(task)) {
-            out.field("app_version", static_cast<int>(version - project.versions.data()));
+        if (project.version_of(task) != nullptr) {
+            out.field(
+                "app_version",
+                project.position_of(*project.sent_version_of(project.builds[task.demand.build])));
         }
         out.field("plan_class", task.plan_class);
         out.close();
@@ -210,15 +210,28 @@ void write_other_results(XmlWriter& out, const Project& project,
     out.close();
 }
 
-}  // namespace
-
-std::string write_scheduler_request(const RequestFacts& facts) {
-    const Project& project = facts.project;
-    XmlWriter out{"scheduler_request"};
+void write_sender(XmlWriter& out, const Project& project) {
     out.field("authenticator", project.account.authenticator);
     out.field("hostid", project.host_id);
     out.field("rpc_seqno", project.rpc_seqno);
     write_client_version(out);
+}
+
+}  // namespace
+
+std::string write_trickle_request(const Host& host, const Project& project,
+                                  std::span<const Trickle> trickles) {
+    XmlWriter out{"scheduler_request"};
+    write_sender(out, project);
+    out.field("platform_name", host.platform);
+    for (const Trickle& trickle : trickles) write_trickle(out, trickle);
+    return out.finish();
+}
+
+std::string write_scheduler_request(const RequestFacts& facts) {
+    const Project& project = facts.project;
+    XmlWriter out{"scheduler_request"};
+    write_sender(out, project);
     out.field("client_brand", fmt::format("Divvy {}", divvy_version));
     write_work_request(out, facts);
     out.field("allow_multiple_clients", facts.options.allow_multiple_clients);
@@ -242,6 +255,7 @@ std::string write_scheduler_request(const RequestFacts& facts) {
     write_job_log(out, facts);
     write_other_results(out, project, reported);
     if (facts.time_left) write_workload(out, facts);
+    if (!facts.opaque.empty()) out.block("client_opaque", facts.opaque);
     out.verbatim("user_keywords", facts.state.account_manager.keywords);
     return out.finish();
 }

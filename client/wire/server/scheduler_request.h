@@ -26,6 +26,7 @@ struct RequestFacts {
     Bytes disk_for_project;
     Traffic traffic;  // in the period of the quota
     std::string job_log;
+    std::string opaque;                                             // the text of client_opaque.txt
     std::function<Seconds(const Project&, const Task&)> time_left;  // if the workload is wanted
     bool is_sandboxed = false;  // so it cannot use VirtualBox or containers
     Time now;
@@ -33,5 +34,9 @@ struct RequestFacts {
 
 // Reports the finished tasks, up to <max_tasks_reported>, and lists every other one.
 std::string write_scheduler_request(const RequestFacts& facts);
+
+// For a project's <trickle_up_urls>.
+std::string write_trickle_request(const Host& host, const Project& project,
+                                  std::span<const Trickle> trickles);
 
 }  // namespace divvy

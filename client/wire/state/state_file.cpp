@@ -15,6 +15,8 @@ namespace {
 constexpr auto project_contact = [](auto& io, auto& project) {
     fields::project_status(io, project);
     io.field("scheduler_url", project.scheduler_urls);
+    io.field("trickle_up_url", project.trickle_up_urls);
+    io.field("divvy_former_url", project.former_url);
     io.verbatim("code_sign_key", project.code_sign_key);
     fields::totals(io, project.totals);
     io.field("ams_resource_share_new", project.ams_resource_share);
@@ -235,7 +237,7 @@ Parsed<State> read_state_records(const XmlElement& root) {
     RecordReader in{root, problems};
     in.record("host_info", state.host, [](RecordReader& host_in, Host& host) {
         fields::host(host_in, host);
-        host_in.ignore({"coprocs", "n_usable_coprocs"});
+        host_in.ignore({"coprocs", "n_usable_coprocs", "opencl_cpu_prop"});
         host_in.rest(host.unknown);
     });
     in.record("time_stats", state.uptime, uptime_fields);

@@ -64,7 +64,9 @@ TEST(Exit, MoreThanAHundredWithoutACheckpointFailTheTask) {
 
 int status_for(const Progress& progress, double seconds_allowed = 300) {
     const Workunit workunit{.fpops_bound = seconds_allowed * 1e9, .disk_bound = {1000}};
-    return exceeded_limit(progress, workunit, {}, Bytes{5000}).value_or(TaskFailure{}).exit_status;
+    return exceeded_limit(progress, workunit, {}, {Bytes{5000}, true, progress.peak_disk})
+        .value_or(TaskFailure{})
+        .exit_status;
 }
 
 TEST(Limits, EachHasItsOwnCode) {

@@ -51,10 +51,9 @@ TEST_F(RealFiles, EveryCcConfigIsUsable) {
         EXPECT_THAT(errors_in(read_cc_config(load(path)).problems), IsEmpty()) << path;
     }
     const auto saved = read_cc_config(load("captures/datadir/cc_config.saved_by_boincmgr.xml"));
-    // Of all that the manager wrote, only these were switched on.
-    ASSERT_EQ(saved.problems.size(), 2);
+    // Of all that the manager wrote, only this is switched on and has no effect.
+    ASSERT_EQ(saved.problems.size(), 1);
     EXPECT_THAT(saved.problems[0].text(), testing::EndsWith("Divvy: cpu_sched"));
-    EXPECT_THAT(saved.problems[1].text(), testing::EndsWith("Divvy: dont_contact_ref_site"));
 }
 
 TEST_F(RealFiles, EveryAppConfigSetsSomething) {

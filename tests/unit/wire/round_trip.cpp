@@ -33,7 +33,8 @@ constexpr const char* reply_head = R"(<scheduler_reply>
 <user_name>A &amp;amp; B</user_name><team_name>Team</team_name><email_hash>00ff</email_hash>
 <cross_project_id>11ee</cross_project_id><external_cpid>22dd</external_cpid>
 <user_create_time>1e9</user_create_time><host_venue>home</host_venue><send_job_log>1</send_job_log>
-<user_total_credit>12.5</user_total_credit><no_rsc_apps>ATI</no_rsc_apps>
+<user_total_credit>12.5</user_total_credit><no_rsc_apps>ATI</no_rsc_apps><symstore>s</symstore>
+<trickle_up_urls><url>https://NAME.example/copy</url></trickle_up_urls><strict_memory_bound/>
 <code_sign_key>
 1024
 00ff
@@ -65,6 +66,7 @@ constexpr const char* reply_task =
 <workunit><name>TASK_wu</name><app_name>fold</app_name><command_line>--n 1</command_line>
 <rsc_fpops_est>1e12</rsc_fpops_est><rsc_fpops_bound>1e14</rsc_fpops_bound>
 <rsc_memory_bound>1e8</rsc_memory_bound><rsc_disk_bound>1e8</rsc_disk_bound><note><x>1</x></note>
+<avg_ncpus>2</avg_ncpus><flops>2e9</flops><cmdline>--own</cmdline><plan_class>own</plan_class>
 <file_ref><file_name>TASK_in</file_name><open_name>in</open_name><hint>2</hint></file_ref></workunit>
 <file_info><name>TASK_out</name><generated_locally/><url>https://NAME.example/up</url>
 <max_nbytes>1000</max_nbytes><xml_signature>00ff</xml_signature></file_info>
