@@ -1,13 +1,16 @@
 """How long planning and simulating take."""
 
+import os
 import statistics
 import subprocess
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from pathlib import Path
 
 from client import BUILD
+from random_hosts import simulate_host
 from simulation import Scenario
 
 SIZES = (1_000, 10_000, 100_000)
@@ -36,4 +39,15 @@ def simulations(report):
     report.judge("30 simulated days of an ordinary host", f"{seconds:.2f} s", seconds <= 2)
 
 
-ALL = [plans, simulations]
+def random_hosts(report):
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        outcomes = list(pool.map(simulate_host, range(500)))
+    late = [seed for seed, each in enumerate(outcomes) if each["missed_deadlines"]]
+    unfair = [seed for seed, each in enumerate(outcomes) if each["worst_share_error_percent"] > 15]
+    idle = statistics.mean(each["devices"][0]["idle_percent"] for each in outcomes)
+    report.judge("Of 500 hosts, with a missed deadline", f"{len(late)} {late}", not late)
+    report.judge("Over 15% off their shares", f"{len(unfair)} {unfair}", not unfair)
+    report.judge("Idle CPU time", f"{idle:.2f}%", idle < 1)
+
+
+ALL = [plans, simulations, random_hosts]

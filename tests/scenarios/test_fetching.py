@@ -137,3 +137,26 @@ def test_a_quarter_of_a_gpu_with_a_large_buffer_misses_no_deadline(scenario):
 
     assert outcome["missed_deadlines"] == 0
     assert outcome.gpus()[0]["idle_percent"] < 1
+
+
+def test_the_cpus_that_wide_tasks_cannot_use_go_to_a_backup_project(scenario):
+    outcome = scenario("beside_wide_tasks").run(hours=15)
+
+    assert sorted(run["app"] for run in outcome.running(HOUR / 2)) == ["narrow"] * 3 + ["spare"] * 5
+    assert outcome["devices"][0]["idle_percent"] < 1
+
+
+def test_and_it_gets_no_more_once_they_can(scenario):
+    outcome = scenario("beside_wide_tasks").run(hours=72)
+
+    asked = [each["time"] for each in outcome.requests("CPU") if "b.example" in each["project_url"]]
+    assert max(asked) < 24 * HOUR
+    assert outcome["missed_deadlines"] == 0
+
+
+def test_the_cpus_that_two_apps_have_no_memory_for_go_to_a_backup_project(scenario):
+    host = scenario("beside_wide_tasks").replace("<cpus>8</cpus>\n      <queued>20", "<queued>20")
+    outcome = host.replace("<queued>", "<memory_mib>2600</memory_mib><queued>").run(hours=10)
+
+    assert outcome.project("B")["finished"] > 20
+    assert outcome["devices"][0]["idle_percent"] < 1

@@ -2,6 +2,8 @@
 
 import pytest
 
+from random_hosts import simulate_host
+
 
 def with_equal_shares(host):
     for share in (10000, 200):
@@ -67,3 +69,13 @@ def test_a_buffer_longer_than_the_deadlines_costs_no_deadline_and_no_share(scena
     assert outcome["worst_share_error_percent"] < 10
     assert outcome["devices"][0]["idle_percent"] < 1
     assert all(project["on_hand"] > 16 for project in outcome["projects"])
+
+
+# Each of these once missed a deadline or a share: by wide tasks, a buffer longer than the deadlines,
+# a nightly pause that was not yet known, or a batch that was topped up for ever.
+@pytest.mark.parametrize("seed", [6, 8, 43, 59, 63, 76, 238, 311, 404])
+def test_a_random_host_is_in_time_and_keeps_to_its_shares(seed):
+    outcome = simulate_host(seed)
+
+    assert outcome["missed_deadlines"] == 0
+    assert outcome["worst_share_error_percent"] < 15

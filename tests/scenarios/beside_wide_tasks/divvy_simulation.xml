@@ -1,0 +1,31 @@
+<!-- Three urgent 15-hour tasks take one CPU each. Their project now sends only tasks that need all eight,
+     and the other project is a backup. -->
+<simulation>
+  <cpus>8</cpus>
+  <memory_mib>16384</memory_mib>
+  <no_gpus/>
+  <project>
+    <url>https://a.example/</url>
+    <name>A</name>
+    <app>
+      <name>narrow</name>
+      <minutes>900</minutes>
+      <deadline_days>0.7</deadline_days>
+      <queued>3</queued>
+      <sent>0</sent>
+    </app>
+    <app>
+      <name>wide</name>
+      <cpus>8</cpus>
+      <queued>20</queued>
+    </app>
+  </project>
+  <project>
+    <url>https://b.example/</url>
+    <name>B</name>
+    <resource_share>0</resource_share>
+    <app>
+      <name>spare</name>
+    </app>
+  </project>
+</simulation>
