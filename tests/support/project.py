@@ -10,7 +10,7 @@ import threading
 import time
 from collections import Counter, defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 from xml.etree import ElementTree
 from xml.sax.saxutils import escape
 
@@ -61,6 +61,8 @@ class Project:
         self.posts = {}
         # By path: what happens, in turn, in place of the next answers. See Handler.answer.
         self.faults = defaultdict(list)
+        # The files that are gzipped and sent with that Content-Encoding, whatever was asked for.
+        self.encoded = set()
         self.next_reply = ""
         self.lock = threading.Lock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -196,7 +198,7 @@ class Handler(BaseHTTPRequestHandler):
         """Gives the project and the path within it. A proxy's path is a whole URL."""
         project = self.server.project
         url = urlsplit(self.path)
-        name = url.path.split("/", 2)[2]
+        name = unquote(url.path.split("/", 2)[2])
         project.queries[name] = dict(parse_qsl(url.query))
         project.headers[name] = self.headers
         project.hits[name] += 1
@@ -243,7 +245,8 @@ class Handler(BaseHTTPRequestHandler):
         if start:
             end = start + len(body)
             self.send_header("Content-Range", f"bytes {start}-{end - 1}/{end}")
-        if body is fault and body.startswith(b"\x1f\x8b") and "Accept-Encoding" in self.headers:
+        is_packed = body is fault and body.startswith(b"\x1f\x8b")
+        if name in project.encoded or (is_packed and "Accept-Encoding" in self.headers):
             self.send_header("Content-Encoding", "gzip")
         self.send_header("Content-Length", str(len(body)))
         self.end_headers()

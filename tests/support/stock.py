@@ -1,11 +1,13 @@
 """Debian's BOINC client, and the state file that it shares with Divvy."""
 
+import os
 import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 from client import BUILD, Client
 
-BOINC = BUILD / "stock/usr/bin/boinc"
+BOINC = Path(os.environ.get("DIVVY_STOCK_CLIENT", BUILD / "stock/usr/bin/boinc"))
 # Stock BOINC tells an upload's <url> from a download's by this name.
 UPLOAD_HANDLER = "file_upload_handler"
 # The state file is flat: these belong to the <project> that comes before them.
