@@ -1,6 +1,7 @@
 """An account manager on loopback, which the test project's server plays."""
 
 import re
+import types
 from xml.etree import ElementTree
 
 import pytest
@@ -156,3 +157,42 @@ def test_it_steers_projects_until_it_is_left(client, manager, project):
     call(client, "<url></url>")
     assert float(client.status()[project.url]["resource_share"]) == 100
     assert float(project.ask(client).findtext("cpu_req_secs")) > 0
+
+
+@pytest.mark.parametrize("was_attached", [False, True])
+def test_a_project_that_it_lists_by_an_old_url_is_one_project(
+    client, manager, project, was_attached
+):
+    old_entry = types.SimpleNamespace(url=project.url.replace("alpha", "old"), key=project.key)
+    project.prepare = lambda _: project.say(f"<master_url>{project.url}</master_url>")
+    if was_attached:
+        client.attach(project)
+        client.start()
+        project.report("t")
+    else:
+        client.start()
+    answer(manager, account(old_entry))
+    join(client, manager)
+    until(lambda: list(client.status()) == [project.url])
+
+    client.stop()
+    call(client.start())
+    assert list(client.status()) == [project.url]
+    answer(manager, account(old_entry, "<detach>1</detach>"))
+    call(client)
+    assert client.status() == {}
+    assert request_to(manager).findtext("project/url") == old_entry.url
+
+
+def test_it_is_told_of_the_work_on_hand_and_if_it_asks_of_the_tasks(client, manager, new_project):
+    new_project("own").app("sleep 600", cpus=8).tasks(2)
+    answer(manager, "<send_tasks_active/>")
+    [running] = client.start().await_running(1)
+    join(client, manager)
+    assert request_to(manager).find("results") is None
+
+    call(client)
+    request = request_to(manager)
+    assert [each.text for each in request.iterfind("results/result/name")] == [running]
+    assert float(request.findtext("project/not_started_dur")) == pytest.approx(1e4)
+    assert float(request.findtext("project/in_progress_dur")) > 0

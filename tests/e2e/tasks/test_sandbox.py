@@ -1,6 +1,5 @@
 """What an app can and cannot do in the sandbox, on this kernel's Landlock and on Debian 12's."""
 
-import ctypes
 import os
 import platform
 import shutil
@@ -11,11 +10,11 @@ import pytest
 
 from backends import OPENCL
 from client import BUILD, FINISH, SCRATCH, Client, folder_name
+from landlock import ABI, needs_landlock
 from mounts import with_mounted
 from waiting import until
 
-ABI = ctypes.CDLL(None).syscall(444, None, 0, 1)
-pytestmark = pytest.mark.skipif(ABI < 2, reason="this kernel has no Landlock")
+pytestmark = needs_landlock
 ON_BOTH = pytest.mark.parametrize("abi", [ABI, 2], ids=["newest", "abi2"])
 
 # The app evaluates each line of its input, and answers with the name of the error or with "ok".

@@ -17,6 +17,7 @@
 // The cards are on PCI buses 1, 2 and so on, unless TEST_BUSES has a digit for each. A "/" in both
 // settings begins a second platform. Where there is a file $TEST_GPU_STATE.TEST_GPUS, or one for
 // TEST_BUSES, it stands for the setting. TEST_PLATFORM names the first platform, and
+// with TEST_TWINS the second has the same name.
 // simulated_work.h has the quirks.
 #include <algorithm>
 #include <array>
@@ -64,7 +65,8 @@ cl_int platform_info(cl_platform_id platform, cl_platform_info name, size_t room
     const Reply reply{room, out, size};
     if (name == CL_PLATFORM_EXTENSIONS) return reply.text("cl_khr_icd");
     if (name == CL_PLATFORM_VERSION) return reply.text("OpenCL 1.2 test");
-    if (reinterpret_cast<Handle*>(platform)->number > 0) return reply.text("Second");
+    if (reinterpret_cast<Handle*>(platform)->number > 0 && simulated::setting("TEST_TWINS").empty())
+        return reply.text("Second");
     if (const std::string given = simulated::setting("TEST_PLATFORM"); !given.empty())
         return reply.text(given);
     return reply.text(is_rocm() ? "AMD Accelerated Parallel Processing" : "Test");

@@ -65,6 +65,11 @@ cl_int buffer_info(cl_mem buffer, cl_uint name, size_t room, void* out, size_t* 
     }
 }
 
+template <class Handle, cl_uint Query>
+cl_int context_of(Handle object, cl_uint name, size_t room, void* out, size_t* size) {
+    return name == Query ? Reply{room, out, size}.handle(object->context) : CL_INVALID_VALUE;
+}
+
 // Every kernel takes a buffer and a number of iterations.
 cl_int set_argument(cl_kernel kernel, cl_uint index, size_t, const void* value) {
     if (index == 0) kernel->buffer = *static_cast<const cl_mem*>(value);
@@ -87,16 +92,18 @@ void add_objects(cl_icd_dispatch& cl) {
         if (simulated::quirks().holds_work) simulated::flush(queue->commands);
         return queue->references-- > 0 ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
     };
-    cl.clCreateProgramWithSource = [](auto, auto, auto, auto, cl_int* status) {
-        return give(new _cl_program, status);
+    cl.clCreateProgramWithSource = [](cl_context context, auto, auto, auto, cl_int* status) {
+        return give(new _cl_program{{}, context}, status);
     };
+    cl.clGetProgramInfo = context_of<cl_program, CL_PROGRAM_CONTEXT>;
+    cl.clGetKernelInfo = context_of<cl_kernel, CL_KERNEL_CONTEXT>;
     cl.clBuildProgram = [](cl_program program, auto, auto, const char* options, auto...) -> cl_int {
         const bool is_twofold = options != nullptr && std::strstr(options, "TWOFOLD") != nullptr;
         program->slowness = is_twofold ? 16 : 1;
         return CL_SUCCESS;
     };
     cl.clCreateKernel = [](cl_program program, auto, cl_int* status) {
-        return give(new _cl_kernel{{}, program->slowness}, status);
+        return give(new _cl_kernel{{}, program->context, program->slowness}, status);
     };
     cl.clSetKernelArg = set_argument;
     cl.clCreateBuffer = [](auto, auto, size_t size, auto, cl_int* status) {

@@ -69,10 +69,12 @@ struct _cl_command_queue : test_opencl::Object {
 };
 
 struct _cl_program : test_opencl::Object {
+    cl_context context;
     int slowness = 1;
 };
 
 struct _cl_kernel : test_opencl::Object {
+    cl_context context;
     int slowness;
     cl_mem buffer;
     int iterations;
