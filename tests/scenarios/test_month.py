@@ -71,8 +71,8 @@ def test_a_buffer_longer_than_the_deadlines_costs_no_deadline_and_no_share(scena
     assert all(project["on_hand"] > 16 for project in outcome["projects"])
 
 
-# Each of these once missed a deadline or a share: by wide tasks, a buffer longer than the deadlines,
-# a nightly pause that was not yet known, or a batch that was topped up for ever.
+# These hosts are hard: they have wide tasks, a buffer longer than the deadlines, a nightly pause
+# that is not yet known, or a batch that could be topped up for ever.
 @pytest.mark.parametrize("seed", [6, 8, 43, 59, 63, 76, 238, 311, 404])
 def test_a_random_host_is_in_time_and_keeps_to_its_shares(seed):
     outcome = simulate_host(seed)

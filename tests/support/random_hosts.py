@@ -22,7 +22,7 @@ def spread_over(rng, least, most):
 
 
 def random_app(rng, name, cpus, on_gpu):
-    """A task takes at most a tenth of the time to its deadline, if it has the computer to itself."""
+    """With the computer to itself, a task takes at most a tenth of the time to its deadline."""
     minutes = round(spread_over(rng, 20, 240) if on_gpu else spread_over(rng, 45, 900))
     app = {
         "name": name,

@@ -87,13 +87,25 @@ TEST(Platforms, AreThoseThatServersKnow) {
     EXPECT_THAT(platforms_of({"ppc64le"}), ElementsAre("powerpc64le-unknown-linux-gnu"));
 }
 
+TEST(Throttling, SparesAnAppThatDoesItItself) {
+    Scenario scene = Scenario{}.cpu_tasks("a", 1).cpu_tasks("b", 1);
+    scene.preferences.cpu_duty = {Share::from_percent(50)};
+    scene.project("a").versions[0].throttles_itself = true;
+    for (const divvy::Run& run : scene.run().runs) {
+        EXPECT_EQ(run.placement.duty,
+                  run.placement.task.name == "a_0" ? Share::whole() : Share::from_percent(50));
+    }
+    EXPECT_EQ(scene.runs.size(), 2);
+}
+
 struct TaskBounds : testing::Test {
     Workunit& workunit() { return scene.project("a").workunits.begin()->second; }
 
     // The status with which it is then aborted, or 0.
     int measure_after(Seconds time, Bytes disk = {1}) {
-        scene.pass(time).send(
-            "a_0", task_event::Measured{
+        scene.task("a_0").progress()->current.elapsed += time;
+        scene.send("a_0",
+                   task_event::Measured{
                        .disk = disk, .memory_limit = gibibytes(1), .has_kernel_running = true});
         const auto& aborted = std::get<task_state::Running>(scene.task("a_0").state).aborted;
         return aborted.value_or(TaskFailure{}).exit_status;

@@ -72,6 +72,7 @@ struct AppVersion {
     std::optional<StatedNeeds> needs;
     bool is_wrapper = false;
     bool needs_network = false;
+    bool throttles_itself = false;
     std::vector<FileRef> files;
     std::string unknown;
 

@@ -41,7 +41,7 @@ struct UserInfo {
     std::string external_cpid;
     std::string email_hash;
     Time user_created;
-    Time cpid_time;  // when the oldest account with that id was made
+    std::optional<Time> cpid_time;  // when the oldest account with that id was made
     Time host_created;
     std::string venue;
     double user_credit = 0;

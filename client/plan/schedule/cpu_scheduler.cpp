@@ -270,8 +270,8 @@ private:
         placement.cpu_count = width_of(job);
         placement.is_squeezed = !job.queue->is_light && job.queue->cpus > width_of(job);
         // VirtualBox's wrapper reads the preference itself.
-        const bool is_throttled =
-            !job.queue->is_light && job.queue->version->guest() != Guest::virtual_machine;
+        const bool is_throttled = !job.queue->is_light && !job.queue->version->throttles_itself &&
+                                  job.queue->version->guest() != Guest::virtual_machine;
         placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
         if (is_contested) expire_by(plan_, placement.since + world_.preferences.turn_length);
         plan_.placements.push_back(std::move(placement));

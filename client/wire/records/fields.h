@@ -70,6 +70,7 @@ inline constexpr auto version_launch = [](auto& io, auto& version) {
     io.field("gpu_ram", version.gpu_memory);
     io.flag("is_wrapper", version.is_wrapper);
     io.flag("needs_network", version.needs_network);
+    io.flag("dont_throttle", version.throttles_itself);
 };
 
 inline constexpr auto stated_needs = [](auto& io, auto& needs) {

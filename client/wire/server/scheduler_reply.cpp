@@ -37,9 +37,7 @@ void read_account_facts(RecordReader& in, const XmlElement& root, SchedulerReply
     in.verbatim("code_sign_key_signature", reply.code_sign_key_signature);
     // A reply that refuses the request says nothing of the user.
     if (root.child("user_name") || root.child("userid")) {
-        UserInfo& user = reply.user_info.emplace();
-        fields::user_info(in, user);
-        if (user.cpid_time == Time{}) user.cpid_time = user.user_created;
+        fields::user_info(in, reply.user_info.emplace());
     }
     in.label("symstore", reply.symbol_store);
     if (root.child("project_preferences")) {

@@ -96,7 +96,7 @@ void write_slices(XmlWriter& out, std::span<const ProjectSlice> slices) {
 // Projects agree on one id for a user by each taking that of the user's oldest account.
 const std::string& cross_project_id(const RequestFacts& facts) {
     const auto age = [](const UserInfo& user) {
-        return user.cpid_time == Time{} ? user.user_created : user.cpid_time;
+        return user.cpid_time > Time{} ? *user.cpid_time : user.user_created;
     };
     const UserInfo* oldest = &facts.project.user_info;
     for (const Project& project : facts.state.projects) {

@@ -170,7 +170,8 @@ def test_the_list_of_projects_is_fetched_every_fortnight(client, site):
     until(lambda: listed(client) == ["A & B"])
     client.stop()
     client.start()
-    assert stays(lambda: site.hits["list"], 0.5) and site.hits["list"] == 1
+    assert stays(lambda: site.hits["list"], 0.5)
+    assert site.hits["list"] == 1
 
     client.stop()
     os.utime(client.dir / "all_projects_list.xml", (0, time.time() - 15 * 86400))

@@ -53,6 +53,7 @@ constexpr const char* reply_head = R"(<scheduler_reply>
 <app_version><app_name>fold</app_name><version_num>1</version_num><platform>linux</platform>
 <plan_class>gpu</plan_class><api_version>7.20.5</api_version><avg_ncpus>0.5</avg_ncpus>
 <flops>1e9</flops><cmdline>--fast</cmdline><gpu_ram>1e8</gpu_ram><needs_network/>
+<dont_throttle/>
 <coproc><type>NVIDIA</type><count>0.5</count></coproc>
 <divvy_needs><divvy_min_units>2</divvy_min_units><divvy_flops_share>0.5</divvy_flops_share>
 </divvy_needs><file_ref><file_name>fold.bin</file_name><main_program/></file_ref></app_version>

@@ -10,10 +10,12 @@ from project import md5
 TOLD = """app_name app_version plan_class wu_name result_name authenticator user_name userid teamid
     team_name hostid ncpus gpu_type gpu_usage rsc_fpops_est rsc_fpops_bound rsc_memory_bound
     rsc_disk_bound computation_deadline checkpoint_period fraction_done_start fraction_done_end
-    user_total_credit symstore app_file wu_cpu_time""".split()
+    user_total_credit symstore app_file wu_cpu_time"""
 
 PROLOGUE = r"""#!/bin/sh
-real() { if head -c 11 "$1" | grep -qa '^<soft_link>'; then sed 's/<[^>]*>//g' "$1"; else echo "$1"; fi; }
+real() {
+    if head -c 11 "$1" | grep -qa '^<soft_link>'; then sed 's/<[^>]*>//g' "$1"; else echo "$1"; fi
+}
 see() {
     if [ ! -e "$1" ]; then echo "saw $1: absent"; return; fi
     path=$(real "$1")
@@ -28,7 +30,8 @@ for word in "$@"; do echo "saw argument: [$word]"; done | sed '/--device/{n;d}'
 echo "saw priority: $(nice)"
 """
 
-EPILOGUE = rf"""sed -En '/<host_info>/,/<.global_pref/d; s/^ *<({"|".join(TOLD)})>(.+)<.*/saw \1: \2/p' init_data.xml | sort
+EPILOGUE = rf"""sed -En -e '/<host_info>/,/<.global_pref/d' \
+    -e 's/^ *<({"|".join(TOLD.split())})>(.+)<.*/saw \1: \2/p' init_data.xml | sort
 """
 
 FINISH = "echo 0 >boinc_finish_called"
@@ -179,7 +182,8 @@ class Job:
             [0, 10, 10, 10, 10, 20_000, 20_000, 20_000, 40_000, None, *[None] * 3 * bool(optional)]
         )
         if size is not None:
-            self.script += f"mkdir -p \"$(dirname '{path}')\"; put '{path}' {size} {rng.choice('abc')} 2>/dev/null\n"
+            self.script += f"mkdir -p \"$(dirname '{path}')\"\n"
+            self.script += f"put '{path}' {size} {rng.choice('abc')} 2>/dev/null\n"
         return xml
 
 
