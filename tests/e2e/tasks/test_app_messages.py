@@ -51,7 +51,10 @@ def test_managers_learn_of_graphics_and_the_server_of_counted_operations(client,
                      "<remote_desktop_addr>localhost:3389</remote_desktop_addr>"):
             send(VIEWS, text)
             serve(until=lambda beat: not memory[1024 * VIEWS])
-        serve("<fpops_cumulative>1.5e12</fpops_cumulative>")
+        serve()
+        while memory[1024 * STATUS]:
+            time.sleep(0.1)
+        send(STATUS, "<fpops_cumulative>1.5e12</fpops_cumulative>")
         finish()
     """)
     project.app(app).task("t")
