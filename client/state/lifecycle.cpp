@@ -153,7 +153,8 @@ Effects collect_garbage(Project& project, Time now) {
     for (const FileRef& ref : project.own_files) files.insert(ref.file_name);
     Effects effects{.save = When::now};
     for (auto& [name, file] : project.files) {
-        if (file.sticky_until != Time{} && now > file.sticky_until) file.sticky = false;
+        const bool has_expired = file.sticky_until != Time{} && now > file.sticky_until;
+        if (has_expired || file.is<file_state::Failed>()) file.sticky = false;
         if (!file.sticky && !file.is_user_file && !files.contains(name))
             effects.unneeded_files.push_back({project.url, name});
     }

@@ -51,9 +51,9 @@ ARGUMENTS = ["", "-a 1", "--name 'two words'", '"a b"  c', "x<y&z", "--é", "a'b
 
 
 class Job:
-    """`knows_job_usage` is for a stock client from 8.2 on."""
+    """Only a stock client from 8.2 on knows a job's own usage, and copies inputs just once."""
 
-    def __init__(self, seed, project, deadline, knows_job_usage):
+    def __init__(self, seed, project, deadline, is_current):
         self.rng = rng = random.Random(seed)
         self.name = f"job{seed}"
         self.project = project
@@ -62,7 +62,7 @@ class Job:
         self.prefix = rng.choice(["", "", "", "shared"])
         self.files = 0
         self.outputs = {}  # by name: whether it is gzipped
-        self.has_bad_download = False
+        self.may_delete_inputs = is_current
 
         library = "".join(self.library() for _ in range(rng.choice([0, 0, 1, 2])))
         inputs = "".join(self.input() for _ in range(rng.choice([0, 1, 1, 2, 3])))
@@ -77,7 +77,7 @@ class Job:
         version = f"""<platform>x86_64-pc-linux-gnu</platform>
             <version_num>{rng.choice([1, 100, 712])}</version_num>{plan_class}"""
         job_usage = self.usage() + rng.choice(["", "<plan_class>own</plan_class>"])
-        has_job_usage = rng.random() < 0.3 and knows_job_usage
+        has_job_usage = rng.random() < 0.3 and is_current
         self.xml += f"""<app><name>{self.name}_app</name></app>
             <app_version><app_name>{self.name}_app</app_name>{version}{self.usage()}
               <api_version>{rng.choice(["6.12.0", "7.4.0", "7.20.5"])}</api_version>
@@ -125,7 +125,6 @@ class Job:
         urls += f"<{tag}>{project.url}{path}{rng.choice(['', '', '?a=1&amp;b=2'])}</{tag}>"
         checksum = md5(content)
         if may_fail and way in ("url", "download_url") and rng.random() < 0.08:
-            self.has_bad_download = True
             if rng.random() < 0.5:
                 del project.files[path]
             else:
@@ -160,7 +159,7 @@ class Job:
             self.offer(self.content(), flags, may_fail=True), self.prefix
         )
         self.script += f"see '{path}'\n"
-        if copy and self.rng.random() < 0.3:
+        if copy and self.rng.random() < 0.3 and self.may_delete_inputs:
             self.script += f"rm -f '{path}'\n"
         return xml
 
@@ -187,7 +186,7 @@ class Job:
         return xml
 
 
-def offer_jobs(project, seeds, deadline, knows_job_usage):
-    jobs = [Job(seed, project, deadline, knows_job_usage) for seed in seeds]
+def offer_jobs(project, seeds, deadline, is_current):
+    jobs = [Job(seed, project, deadline, is_current) for seed in seeds]
     project.say("".join(job.xml for job in jobs).replace("><", ">\n<"))
     return jobs

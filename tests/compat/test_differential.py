@@ -30,7 +30,7 @@ REPORTED = ["exit_status", "state", "platform", "version_num", "plan_class", "ap
 
 @functools.cache
 def is_stock_current():
-    """Debian's 7.20 knows nothing of a job's own usage, and does not tell an app its plan class."""
+    """Debian's 7.20 does not tell an app its plan class, and labels its posts as forms."""
     return subprocess.check_output([BOINC, "--version"], text=True) >= "8.2"
 
 
@@ -96,7 +96,8 @@ def run_jobs(client, key, seeds, deadline):
     finally:
         client.close()
         project.close()
-    posted = [project.headers[path]["Content-Type"] for path in sorted(project.posts)]
+    posts = sorted(project.posts) if is_stock_current() else []
+    posted = [project.headers[path]["Content-Type"] for path in posts]
     sticky = sorted(file.findtext("name") for file in project.requests[-1].iterfind("file_info"))
     return {job.name: seen_of(job, project) for job in jobs} | {"types": posted, "sticky": sticky}
 

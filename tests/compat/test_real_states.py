@@ -26,7 +26,7 @@ MUST_CHANGE = [
     r"host_info/(d_total|d_free|os_name|os_version|n_usable_coprocs|coprocs.*)",
     r"platform_name|core_client_\w+",
     # These averages decay with the time since the file was written.
-    r"time_stats/(on_frac|active_frac|gpu_active_frac|last_update)",
+    r"time_stats/(\w+_frac|last_update)",
     # These count the time for which a client has run.
     r"time_stats/(previous_uptime|(total|session)_\w*duration)",
     r".* project/(rec|rec_time)",

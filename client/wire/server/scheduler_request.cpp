@@ -112,7 +112,7 @@ const std::string& cross_project_id(const RequestFacts& facts) {
 // A server sends the work for which a host has the files.
 void write_sticky_files(XmlWriter& out, const Project& project) {
     for (const auto& [name, file] : project.files) {
-        if (!file.sticky) continue;
+        if (!file.sticky || file.is<file_state::Failed>()) continue;
         out.open("file_info");
         out.field("name", name);
         out.field("nbytes", file.size);

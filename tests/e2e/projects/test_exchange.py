@@ -77,6 +77,16 @@ def test_a_sticky_file_stays_and_is_listed_until_the_server_deletes_it(client, p
     until(lambda: not (client.folder_of(project) / "t_in").exists())
 
 
+def test_a_sticky_file_that_never_came_is_not_listed(client, project):
+    project.app(FINISH).task("t")
+    project.change_offer("<name>t_in</name>", "<name>t_in</name><sticky/>")
+    del project.files["t_in"]
+    client.start()
+
+    assert project.report("t")["exit_status"] == "-186"
+    assert project.requests[-1].find("file_info") is None
+
+
 def test_web_preferences_apply_by_venue_and_under_the_users_own(client, project):
     always = "<run_if_user_active/><suspend_cpu_usage>0</suspend_cpu_usage>"
     project.say(f"""<global_preferences><mod_time>9</mod_time>
