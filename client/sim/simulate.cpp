@@ -72,7 +72,7 @@ private:
     void pass(Time until, Activity activity) {
         meter_.watch(machine_, world(), activity, until);
         machine_.pass(now_, until);
-        record_uptime(sim_.state.uptime, activity, until);
+        record_uptime(sim_.state.uptime, activity, until, may_use_network(world()));
         now_ = until;
     }
 

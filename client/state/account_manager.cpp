@@ -1,6 +1,7 @@
 #include "state/account_manager.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/base/boinc_codes.h"
 #include "model/base/names.h"
@@ -8,25 +9,34 @@
 #include "state/task_transitions.h"
 
 namespace divvy {
+namespace {
 
-// A manager that lists the new URL too means something else by the old one, as when it detaches
-// that.
-Project* project_listed_as(State& state, const std::string& url,
-                           std::span<const AmAccount> entries) {
-    for (Project& project : state.projects) {
-        if (project.former_url.empty() || !same_project(project.former_url, url)) continue;
-        if (std::ranges::none_of(entries, [&](const AmAccount& entry) {
-                return same_project(entry.url, project.url);
-            }))
-            return &project;
-    }
-    return state.project(url);
+bool had_url(const Project& project, const std::string& url) {
+    return std::ranges::any_of(project.former_urls,
+                               [&](const std::string& each) { return same_project(each, url); });
+}
+
+}  // namespace
+
+Project* project_listed_as(State& state, const std::string& url) {
+    const auto moved = std::ranges::find_if(
+        state.projects, [&](const Project& project) { return had_url(project, url); });
+    return moved != state.projects.end() ? &*moved : state.project(url);
+}
+
+// A manager that detaches an old URL and lists another means the project to stay.
+const AmAccount& entry_for(const Project& project, std::span<const AmAccount> entries) {
+    return *std::ranges::min_element(entries, {}, [&](const AmAccount& entry) {
+        const bool is_current = same_project(entry.url, project.url);
+        return std::tuple{!is_current && !had_url(project, entry.url),
+                          entry.detach || entry.detach_when_done, !is_current};
+    });
 }
 
 void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic) {
     if (project.ams_resource_share) project.resource_share = Project{}.resource_share;
     project.attached_via_acct_mgr = true;
-    if (same_project(project.url, account.url)) project.former_url.clear();
+    project.listed_url = same_project(project.url, account.url) ? "" : canonical_url(account.url);
     project.ams_resource_share =
         account.resource_share >= 0.0 ? account.resource_share : std::nullopt;
     project.resources_refused_by_manager = account.resources_refused;

@@ -10,8 +10,10 @@ namespace divvy {
 
 // The project that an entry of a manager's reply means, which may have moved since the manager
 // learned of it. Null if there is none.
-Project* project_listed_as(State& state, const std::string& url,
-                           std::span<const AmAccount> entries);
+Project* project_listed_as(State& state, const std::string& url);
+
+// The one that counts, of the entries that mean the project. There must be one.
+const AmAccount& entry_for(const Project& project, std::span<const AmAccount> entries);
 
 // Attaching and detaching are left to the caller.
 void follow_account_manager(Project& project, const AmAccount& account, bool is_dynamic);

@@ -86,8 +86,9 @@ Result<> add_file(Project& project, const File& offered, Time now, Room& room) {
         }
     }
     // A task that is sent again may name another server for its outputs.
-    if (!is_new && !file.upload_urls.empty() && !offered.upload_urls.empty()) {
-        file.upload_urls = offered.upload_urls;
+    const auto& urls = offered.upload_urls.empty() ? offered.download_urls : offered.upload_urls;
+    if (!is_new && !file.upload_urls.empty() && file.download_urls.empty() && !urls.empty()) {
+        file.upload_urls = urls;
         if (!offered.upload_certificate.empty())
             file.upload_certificate = offered.upload_certificate;
     }

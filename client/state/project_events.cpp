@@ -102,8 +102,12 @@ bool is_ready_to_move(const Project& project) {
 Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {
     Project& project = *state.project(event.url);
     project.url = project.account.url = event.new_url;
-    if (project.former_url.empty() && !same_project(event.url, event.new_url))
-        project.former_url = event.url;
+    if (!same_project(event.url, event.new_url)) {
+        // A server could move for ever.
+        constexpr std::size_t most_moves = 8;
+        if (project.former_urls.size() < most_moves) project.former_urls.push_back(event.url);
+        if (project.listed_url.empty()) project.listed_url = event.url;
+    }
     project.scheduler_urls.clear();
     follow_project_move(state.retries, event.url, event.new_url);
 
@@ -123,7 +127,7 @@ Effects apply(State& state, const ProjectMoved& event, Time /*now*/) {
 
 Effects apply(State& state, const ProjectDoubled& event, Time /*now*/) {
     Project& copy = *state.project(event.url);
-    state.project(event.original_url)->former_url = copy.url;
+    state.project(event.original_url)->former_urls.push_back(copy.url);
     copy.attached_via_acct_mgr = false;
     copy.no_new_work = copy.detach_when_done = true;
     state.account_manager.next_contact = {};

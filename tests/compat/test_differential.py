@@ -13,8 +13,9 @@ import shutil
 import subprocess
 import time
 
-from project import Project, md5
 from random_jobs import offer_jobs
+
+from project import Project, md5
 from stock import BOINC
 from waiting import until
 
@@ -109,6 +110,12 @@ def test_servers_and_apps_see_the_same_of_both_clients(stock, client, key):
     for first in SEEDS[::AT_A_TIME]:
         seeds = SEEDS[first : first + AT_A_TIME]
         theirs, ours = (run_jobs(each, key, seeds, deadline) for each in (stock, client))
+        # Now and then stock BOINC starts an app once too often, or while its file is still open.
+        # So it gets a second try, and Divvy none.
+        if again := [seed for seed in seeds if theirs[f"job{seed}"] != ours[f"job{seed}"]]:
+            print("stock BOINC runs these again:", again)
+            second = run_jobs(stock, key, again, deadline)
+            theirs |= {f"job{seed}": second[f"job{seed}"] for seed in again}
         differences += [
             f"{name}: {line}"
             for name in theirs

@@ -200,7 +200,8 @@ void AccountManagerLink::take_reply(const AccountManagerReply& reply) {
 Result<> AccountManagerLink::take_account(const AmAccount& account,
                                           std::span<const AmAccount> all) {
     State& state = store_.edit(Change::setting);
-    Project* project = project_listed_as(state, account.url, all);
+    Project* project = project_listed_as(state, account.url);
+    if (project != nullptr && !same_project(entry_for(*project, all).url, account.url)) return {};
     const bool is_managed = project != nullptr && project->attached_via_acct_mgr;
     if (!is_managed && (account.detach || (project == nullptr && account.detach_when_done)))
         return {};

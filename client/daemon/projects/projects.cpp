@@ -113,7 +113,9 @@ Result<> attach_project(Store& store, Log& log, const Options& options, const Ac
     if (done) done = save_account(dir, account);
     if (!done) return done;
     for (Project& other : store.edit(Change::circumstance).projects) {
-        if (same_project(other.former_url, account.url)) other.former_url.clear();
+        std::erase_if(other.former_urls,
+                      [&](const std::string& url) { return same_project(url, account.url); });
+        if (same_project(other.listed_url, account.url)) other.listed_url.clear();
     }
     Project& project = adopt(store.edit(Change::circumstance), account);
     load_user_apps(dir, state.host, log, project);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "daemon/core/clock.h"
 #include "wire/app/app_messages.h"
 
 namespace divvy {
@@ -83,6 +84,18 @@ void AppSession::stop(std::string_view message, Seconds grace) {
 
 void AppSession::kill() {
     process_.order(Order::kill);
+}
+
+void AppSession::abort_guest() {
+    if (!process_.tree().starts_services || !listens()) return;
+    channels_.receive(Channel::control);
+    channels_.send(Channel::control, to_app::abort);
+    process_.order(Order::thaw);
+}
+
+void AppSession::kill_now(Seconds deadline) {
+    const bool was_told = process_.tree().starts_services && listens();
+    process_.kill_now(was_told ? deadline - steady_clock() : Seconds{});
 }
 
 void AppSession::announce_new_init_data() {

@@ -34,8 +34,10 @@ public:
     void stop(std::string_view message, Seconds grace);
 
     void kill();
-    // For a session that is about to be destroyed.
-    void kill_now() { process_.kill_now(); }
+    // These two are for a session that is about to be destroyed. Only a wrapper can take its guest
+    // down in good order, so that is told first and gets until the deadline.
+    void abort_guest();
+    void kill_now(Seconds deadline);
     void announce_new_init_data();
     void announce_trickle_down();
     void announce_upload_status();

@@ -40,14 +40,10 @@ RunningTask::RunningTask(EventLoop& loop, Log& log, Store& store, const Inputs& 
       shared_memory_key_{app.channels.key()},
       session_{loop, std::move(app.channels), std::move(app.process),
                is_wrapper(*project().version_of(task())), std::move(on_end)},
-      cycle_{loop, session_.process(), pause_by_request()} {}
-
-std::function<void(bool)> RunningTask::pause_by_request() {
-    if (!project().version_of(task())->is_virtual()) return {};
-    return [this](bool pause) {
-        if (run_.phase == RunPhase::running) pause ? session_.suspend() : session_.resume();
-    };
-}
+      cycle_{loop, session_.process(), project().version_of(task())->guest(), [this](bool pause) {
+                 if (run_.phase == RunPhase::running)
+                     pause ? session_.suspend() : session_.resume();
+             }} {}
 
 void RunningTask::send(const TaskEvent& event) {
     if (store_.send(id(), event).stops_process) quit(quit_grace);
@@ -188,7 +184,10 @@ std::optional<double> RunningTask::take_cpu_use(Seconds at_least_used) {
 }
 
 std::optional<EndedTry> RunningTask::settle(const AppEnd& end) {
-    if (end.has_lost_keeper) kill_strays(std::array{slot()});
+    if (end.has_lost_keeper) {
+        kill_strays(std::array{slot()});
+        kill_claimed(tree());
+    }
     take_news(false, false);
     const std::optional<FinishNote> finish = finish_note_in(slot());
     task_event::Exited exited{

@@ -53,7 +53,8 @@ public:
     void quit(Seconds grace);
     void stop_if_it_must();
     void kill() { session_.kill(); }
-    void kill_now() { session_.kill_now(); }
+    void abort_guest() { session_.abort_guest(); }
+    void kill_now(Seconds deadline) { session_.kill_now(deadline); }
     // The first fault is the one that counts.
     void kill_for(const GpuFault& fault);
 
@@ -91,7 +92,6 @@ private:
     Path slot() const { return store_.dir().slot(task().progress()->slot); }
     Bytes memory_limit() const;
     void take_news(bool is_leaving, bool is_network_suspended);
-    std::function<void(bool)> pause_by_request();
 
     Log& log_;
     Store& store_;

@@ -13,8 +13,8 @@ void SuspendCycle::set(const std::optional<Cycle>& cycle) {
 
 // All cycles count from the same clock, so slices with different offsets never run together.
 void SuspendCycle::step() {
-    const Seconds length = request_ ? period_by_request : period;
-    if (is_frozen_ && !is_proved_ && !request_) is_proved_ = is_stopped(process_.pid());
+    const Seconds length = guest_ == Guest::none ? period : guests_period;
+    if (is_frozen_ && !is_proved_) is_proved_ = is_stopped(process_.pid());
     timer_.cancel();
     bool must_freeze = false;
     if (cycle_) {
@@ -24,7 +24,10 @@ void SuspendCycle::step() {
                      [this] { step(); });
     }
     if (std::exchange(is_frozen_, must_freeze) == must_freeze) return;
-    request_ ? request_(must_freeze) : process_.order(must_freeze ? Order::freeze : Order::thaw);
+    if (guest_ == Guest::virtual_machine) return ask_wrapper_(must_freeze);
+    // Asked to pause a container that has just finished, its wrapper would run that again.
+    const Order pause = guest_ == Guest::container ? Order::pause_container : Order::freeze;
+    process_.order(must_freeze ? pause : Order::thaw);
 }
 
 }  // namespace divvy

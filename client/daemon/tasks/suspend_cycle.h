@@ -7,6 +7,7 @@
 
 #include "host/app/app_process.h"
 #include "model/plan/plan.h"
+#include "model/state/app.h"
 #include "net/event_loop.h"
 
 namespace divvy {
@@ -15,13 +16,13 @@ class SuspendCycle {
 public:
     static constexpr Seconds period{1};
 
-    // Only its wrapper can pause a container, which takes a second or two and cannot be seen.
-    static constexpr Seconds period_by_request{20};
+    // To pause a container or a virtual machine can take a second or two.
+    static constexpr Seconds guests_period{20};
 
-    // With `request` the app is asked to pause and to go on, in place of being stopped.
-    SuspendCycle(EventLoop& loop, const AppProcess& process,
-                 std::function<void(bool pause)> request)
-        : process_{process}, request_{std::move(request)}, timer_{loop} {}
+    // Only its wrapper can pause a virtual machine, which `ask_wrapper` asks for.
+    SuspendCycle(EventLoop& loop, const AppProcess& process, Guest guest,
+                 std::function<void(bool pause)> ask_wrapper)
+        : process_{process}, guest_{guest}, ask_wrapper_{std::move(ask_wrapper)}, timer_{loop} {}
 
     // Without a cycle the task runs freely.
     void set(const std::optional<Cycle>& cycle);
@@ -33,7 +34,8 @@ private:
     void step();
 
     const AppProcess& process_;
-    std::function<void(bool)> request_;
+    Guest guest_;
+    std::function<void(bool)> ask_wrapper_;
     Timer timer_;
     std::optional<Cycle> cycle_;
     bool is_frozen_ = false;

@@ -92,11 +92,15 @@ void TaskRunner::abort(const TaskId& id, const TaskFailure& failure) {
 void TaskRunner::discard(const Project& project) {
     account();
     slots_.forget(project.url);
+    for (const auto& [id, task] : running_) {
+        if (id.project_url == project.url) task->abort_guest();
+    }
+    const Seconds deadline = steady_clock() + guest_grace;
     std::erase_if(running_, [&](const auto& entry) {
         if (entry.first.project_url != project.url) return false;
         restore_points_.end(entry.first);
         enforcer_.prepare_to_kill(entry.second->run().placement);
-        entry.second->kill_now();
+        entry.second->kill_now(deadline);
         enforcer_.release(entry.second->run().placement);
         return true;
     });

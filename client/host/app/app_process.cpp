@@ -71,7 +71,8 @@ std::optional<AppEnd> AppProcess::collect() {
     return end;
 }
 
-void AppProcess::kill_now() {
+void AppProcess::kill_now(Seconds grace) {
+    if (grace > Seconds{0} && keeper_.receive_all(grace)) return void(keeper_.finish());
     order(Order::kill);
     if (keeper_.receive_all(Seconds{2})) keeper_.finish();
 }

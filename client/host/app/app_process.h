@@ -51,8 +51,9 @@ public:
     // Has a value once the whole tree is gone.
     std::optional<AppEnd> collect();
 
-    // Kills the tree, and waits a little for it to be gone.
-    void kill_now();
+    // Blocks for up to `grace` while the app ends by itself. Then kills the tree, and waits a
+    // little for it to be gone.
+    void kill_now(Seconds grace = {});
 
     // These two apply to every process in the tree. An empty `cpus` means all CPUs.
     void keep_to(std::span<const int> cpus, const ProcessTable& processes) const;

@@ -21,7 +21,6 @@
 #include "host/app/app_start-posix.h"
 #include "host/app/kept_tree-posix.h"
 #include "host/app/run_mark.h"
-#include "host/process/commands.h"
 #include "host/process/process_table.h"
 #include "host/sandbox/call_broker-posix.h"
 #include "model/base/text.h"
@@ -135,7 +134,8 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
     const Descriptor slots{open("..", O_RDONLY | O_CLOEXEC)};
     flock(slots.get(), LOCK_SH);
 
-    const std::optional<RunMark> mark = read_run_mark(sandbox ? sandbox->slot : ".");
+    const std::optional<RunMark> mark =
+        read_run_mark(sandbox ? sandbox->slot : std::filesystem::current_path());
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     if (!channels) {
@@ -144,12 +144,10 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& sandbox
     }
     const auto app = start_kept_app(arguments, sandbox, guest.has_value());
     app ? tell_client(fmt::format("started {}", app->pid)) : tell_client(app.error());
-    KeptTree tree{guest.has_value()};
+    KeptTree tree{guest};
     const int status = app ? Watch{*app, tree, *channels, quit_message}.until_app_ends() : 0;
     tree.end();
-    // A wrapper that was killed has left its container computing.
-    if (guest && !guest->engine.empty() && WIFSIGNALED(status))
-        output_of({guest->engine, "pause", guest->container});
+    if (WIFSIGNALED(status)) tree.leave_container_paused();
     close_run(mark);
     if (app) tell_client(fmt::format("ended {} {}", status, guest ? 0 : tree_cpu_microseconds()));
     return 0;
@@ -169,6 +167,12 @@ std::string mark_of_slot(const Path& slot) {
     struct stat folder {};
     stat(slot.c_str(), &folder);
     return fmt::format("{}{}:{}", mark_prefix, folder.st_dev, folder.st_ino);
+}
+
+void kill_claimed(const TaskTree& tree) {
+    if (!tree.claimed) return;
+    const ProcessTable processes = ProcessTable::read();
+    for (const int pid : processes.members_of(tree)) processes.signal(pid, SIGKILL);
 }
 
 // A process may fork between the scan and the signal, so this repeats until it finds no new one.

@@ -48,6 +48,7 @@ public:
             case Order::thaw: return thaw();
             case Order::terminate:
             case Order::kill: TerminateJobObject(handle(), killed_status); break;
+            case Order::pause_container:
             case Order::claim: break;
         }
     }
@@ -145,7 +146,7 @@ int run_keeper(std::span<char*> arguments, const std::optional<Sandbox>& /*sandb
     SetErrorMode(SEM_FAILCRITICALERRORS | SEM_NOGPFAULTERRORBOX);
     const Descriptor presence =
         descriptor_of(CreateEventW(nullptr, TRUE, FALSE, name_of_keepers("..").c_str()));
-    const std::optional<RunMark> mark = read_run_mark(".");
+    const std::optional<RunMark> mark = read_run_mark(std::filesystem::current_path());
     Result<AppChannels> channels =
         AppChannels::attach(".", parse_integer(arguments[0]).value_or(0));
     Job job;
@@ -186,5 +187,6 @@ std::string mark_of_slot(const Path& slot) {
 
 // There are none: a job's processes end with its keeper.
 void kill_strays(std::span<const Path> /*slots*/) {}
+void kill_claimed(const TaskTree& /*tree*/) {}
 
 }  // namespace divvy

@@ -22,6 +22,7 @@
 #include <string>
 #include <string_view>
 
+#include "host/process/process_table.h"
 #include "host/sandbox/sandbox.h"
 #include "host/system/files.h"
 
@@ -33,7 +34,14 @@ inline constexpr std::chrono::milliseconds orphan_grace{1500};
 // A virtual machine takes long to save itself, and is damaged if that is cut short.
 inline constexpr std::chrono::seconds guest_grace{60};
 
-enum class Order : char { freeze = 'f', thaw = 'c', terminate = 't', kill = 'k', claim = 'a' };
+enum class Order : char {
+    freeze = 'f',
+    pause_container = 'p',  // through its engine, and if that works freeze the tree too
+    thaw = 'c',             // from either
+    terminate = 't',
+    kill = 'k',
+    claim = 'a',
+};
 
 struct KeptGuest {
     std::string engine;  // "podman" or "docker"; empty for a virtual machine
@@ -55,5 +63,8 @@ std::string mark_of_slot(const Path& slot);
 
 // Kills the processes that carry these slots' marks. The slots must have no keeper.
 void kill_strays(std::span<const Path> slots);
+
+// The same for what the task has claimed, which has no mark.
+void kill_claimed(const TaskTree& tree);
 
 }  // namespace divvy

@@ -7,10 +7,18 @@
 #include <csignal>
 #include <set>
 #include <thread>
+#include <utility>
+
+#include "host/process/commands.h"
 
 namespace divvy {
 
-KeptTree::KeptTree(bool starts_services) : tree_{getpid(), starts_services} {}
+KeptTree::KeptTree(const std::optional<KeptGuest>& guest)
+    : tree_{getpid(), guest.has_value()}, guest_{guest.value_or(KeptGuest{})} {}
+
+bool KeptTree::tell_engine(const char* command) const {
+    return !guest_.engine.empty() && output_of({guest_.engine, command, guest_.container});
+}
 
 ProcessTable KeptTree::read() const {
     return tree_.starts_services || tree_.claimed ? ProcessTable::read()
@@ -31,10 +39,15 @@ void KeptTree::signal(int number) const {
     }
 }
 
-void KeptTree::obey(Order order) const {
+void KeptTree::obey(Order order) {
     switch (order) {
         case Order::freeze: return signal(SIGSTOP);
-        case Order::thaw: return signal(SIGCONT);
+        case Order::pause_container:
+            has_paused_container_ = has_paused_container_ || tell_engine("pause");
+            return has_paused_container_ ? signal(SIGSTOP) : void();
+        case Order::thaw:
+            if (std::exchange(has_paused_container_, false)) tell_engine("unpause");
+            return signal(SIGCONT);
         case Order::terminate: return signal(SIGTERM);
         case Order::kill: return signal(SIGKILL);
         case Order::claim: return;
@@ -45,7 +58,7 @@ void KeptTree::claim(int pid) {
     tree_.claimed = ProcessTable::read().id_of(pid);
 }
 
-void KeptTree::end() const {
+void KeptTree::end() {
     int status = 0;
     // Services stay, and what is claimed is not a child, so neither can be waited for.
     for (int tries = 0; (tree_.starts_services || tree_.claimed) && tries < 200; ++tries) {

@@ -41,6 +41,15 @@ bool allows(const Timetable& timetable, Time time, int utc_offset) {
     return hours.start < hours.end ? has_started && !has_ended : has_started || !has_ended;
 }
 
+double allowed_part(const Timetable& timetable) {
+    double total = 0;
+    for (const std::optional<Hours>& day : timetable.days) {
+        const Hours hours = day.value_or(timetable.usual);
+        total += hours.end - hours.start + (hours.start < hours.end ? 0 : 24);
+    }
+    return total / (7 * 24);
+}
+
 Time next_change(const Timetable& timetable, Time time, int utc_offset) {
     const bool is_allowed = allows(timetable, time, utc_offset);
     const int today = local_day(time, utc_offset);

@@ -11,6 +11,9 @@ Time next_midnight(Time time, int utc_offset);
 
 bool allows(const Timetable& timetable, Time time, int utc_offset);
 
+// Of a week.
+double allowed_part(const Timetable& timetable);
+
 // When `allows` next gives the other answer.
 Time next_change(const Timetable& timetable, Time time, int utc_offset);
 

@@ -122,7 +122,8 @@ struct Project {
 
     // What an account manager has set.
     bool attached_via_acct_mgr = false;
-    std::string former_url;  // by which a manager may still list it
+    std::vector<std::string> former_urls;  // by which a manager may still list it
+    std::string listed_url;                // the one of those by which it does
     std::optional<double> ams_resource_share;
     std::vector<std::string> resources_refused_by_manager;
 

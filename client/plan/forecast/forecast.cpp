@@ -190,7 +190,7 @@ Flow flow_for(const Queue& queue, const Pools& pools, std::span<const Card> card
         flow.most_at_once += use.most / pieces;
     }
     flow.footprint = pieces * footprint / static_cast<double>(flow.pool_uses.size());
-    flow.pace = pace / static_cast<double>(flow.pool_uses.size());
+    flow.pace = queue.network_part * pace / static_cast<double>(flow.pool_uses.size());
     return flow;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "model/config/timetable.h"
 #include "plan/limits/sandboxing.h"
 #include "plan/limits/suspend_reasons.h"
 #include "state/file_transitions.h"
@@ -11,6 +12,17 @@
 
 namespace divvy {
 namespace {
+
+// The hours that are set count at once, and other causes once they have shown.
+double network_part_of(const World& world) {
+    constexpr double least = 0.02;
+    const Uptime& uptime = world.state.uptime;
+    const double seen = uptime.networking / std::max(uptime.computing, least);
+    const double set = allowed_part(world.preferences.network_hours) /
+                       std::max(allowed_part(world.preferences.computing_hours), least);
+    const bool ignores_hours = world.state.network_mode.lasting == Mode::always;
+    return std::clamp(ignores_hours ? seen : std::min(seen, set), least, 1.0);
+}
 
 double mean_speed(std::span<const Fit> fits, double otherwise) {
     double total = 0;
@@ -196,6 +208,7 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
                 .is_light = !version.gpu && owner.is_non_cpu_intensive(version),
                 .is_exact = app != nullptr && app->fraction_done_exact,
                 .is_timed = stats != nullptr && !stats->speeds.empty(),
+                .network_part = version.needs_network ? network_part_of(world) : 1,
                 .takes_memory_bound =
                     owner.has_strict_memory_bound || version.guest() == Guest::virtual_machine,
                 .suspension = suspend_reason_of(owner, version, world),

@@ -22,6 +22,8 @@ struct Queue {
     bool needs_fp64 = false;
     bool is_exact = false;
     bool is_timed = false;  // one of its tasks has finished here
+    double network_part =
+        1;  // of the time for computing, in which it has the network that it needs
     bool takes_memory_bound =
         false;  // whatever is seen: a VM's memory is not all the host's to see
     std::optional<Wait> suspension;

@@ -26,8 +26,11 @@ std::optional<std::string> misfit(const Project& project, const VersionRule& rul
     for (const AppVersion& version : project.versions) {
         if (version.app_name != rule.app_name) continue;
         if (rule.matches(version)) {
-            // A container's jobs may each bring a GPU of their own.
-            if (!rule.gpus || version.gpu || version.guest() == Guest::container)
+            // Jobs may each bring a GPU of their own, as those of containers do.
+            const bool has_gpu_jobs = std::ranges::any_of(
+                project.job_versions,
+                [&](const AppVersion& job) { return job.gpu && job.app_name == rule.app_name; });
+            if (!rule.gpus || version.gpu || has_gpu_jobs || version.guest() == Guest::container)
                 return std::nullopt;
             return "<ngpus> is ignored, as this version uses no GPU";
         }

@@ -79,7 +79,9 @@ std::string write_init_data(const InitFacts& facts) {
     out.field("vm_extensions_disabled", facts.state.host.has_vm_extensions_off);
     out.field("vbox_window", facts.options.vbox_window);
     if (facts.proxy.is_set()) out.record("proxy_info", facts.proxy, fields::proxy);
-    write_host_info(out, facts.state.host, facts.gpus);
+    Host host = facts.state.host;
+    if (facts.options.ncpus > 0) host.cpus = facts.options.ncpus;
+    write_host_info(out, host, facts.gpus);
     write_preferences(out, facts.preferences);
     for (const FileRef& ref : version.files) out.field("app_file", ref.file_name);
     return out.finish();

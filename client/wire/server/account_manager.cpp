@@ -69,9 +69,9 @@ void write_work_on_hand(XmlWriter& out, const Project& project, const AccountMan
 // The key goes only to the manager that gave it.
 void write_attached_project(XmlWriter& out, const Project& project,
                             const AccountManagerFacts& facts) {
-    const bool is_listed_otherwise = project.attached_via_acct_mgr && !project.former_url.empty();
+    const bool is_listed_otherwise = project.attached_via_acct_mgr && !project.listed_url.empty();
     out.open("project");
-    out.field("url", is_listed_otherwise ? project.former_url : project.url);
+    out.field("url", is_listed_otherwise ? project.listed_url : project.url);
     out.field("project_name", project.name);
     out.field("suspended_via_gui", project.suspended);
     out.field("hostid", project.host_id);

@@ -16,7 +16,8 @@ constexpr auto project_contact = [](auto& io, auto& project) {
     fields::project_status(io, project);
     io.field("scheduler_url", project.scheduler_urls);
     io.field("trickle_up_url", project.trickle_up_urls);
-    io.field("divvy_former_url", project.former_url);
+    io.field("divvy_former_url", project.former_urls);
+    io.field("divvy_listed_url", project.listed_url);
     io.verbatim("code_sign_key", project.code_sign_key);
     fields::totals(io, project.totals);
     io.field("ams_resource_share_new", project.ams_resource_share);

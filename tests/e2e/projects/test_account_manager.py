@@ -8,7 +8,7 @@ import pytest
 
 from client import FINISH
 from project import Key, md5
-from waiting import until
+from waiting import stays, until
 
 
 @pytest.fixture
@@ -196,3 +196,27 @@ def test_it_is_told_of_the_work_on_hand_and_if_it_asks_of_the_tasks(client, mana
     assert [each.text for each in request.iterfind("results/result/name")] == [running]
     assert float(request.findtext("project/not_started_dur")) == pytest.approx(1e4)
     assert float(request.findtext("project/in_progress_dur")) > 0
+
+
+@pytest.mark.parametrize("names", [["old", "alpha"], ["old", "older"]], ids="+".join)
+def test_a_project_that_it_lists_by_two_urls_is_one_project_and_at_rest(
+    client, manager, project, names
+):
+    entries = [
+        types.SimpleNamespace(url=project.url.replace("alpha", name), key=project.key)
+        for name in names
+    ]
+    project.prepare = lambda _: project.say(f"<master_url>{project.url}</master_url>")
+    answer(manager, "".join(map(account, entries)))
+    join(client.start(), manager)
+    until(lambda: list(client.status()) == [project.url])
+    call(client)
+    assert stays(lambda: manager.hits["rpc.php"], 1)
+    assert list(client.status()) == [project.url]
+
+    answer(manager, account(entries[0], "<detach>1</detach>") + account(entries[1]))
+    call(client)
+    assert list(client.status()) == [project.url]
+    answer(manager, account(entries[1], "<detach>1</detach>"))
+    call(client)
+    assert client.status() == {}

@@ -1,6 +1,7 @@
 """What apps and the client tell each other beyond progress, and what a slot holds for them."""
 
 import gzip
+import json
 import os
 import subprocess
 
@@ -133,3 +134,15 @@ def test_a_neighbour_at_the_lowest_priority_is_no_load(client, project):
             assert "keep the CPUs busy" not in client.log
         finally:
             neighbour.kill()
+
+
+def test_no_more_work_that_needs_the_network_is_fetched_than_its_hours_allow(client, project):
+    project.app(python_app("serve()")).tasks(2)
+    project.change_offer("<api_version>", "<needs_network/><api_version>")
+    client.start().await_running(2)
+    client.stop()
+    client.prefer(net_start_hour=1, net_end_hour=3, work_buf_min_days=2)
+
+    outcome = json.loads(client.divvycmd("simulate", str(client.dir), "--json"))
+    assert outcome["missed_deadlines"] == 0
+    assert outcome["projects"][0]["finished"] > 50

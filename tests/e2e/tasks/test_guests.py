@@ -67,6 +67,9 @@ def virtualbox(unsandboxed, project):
                 def on_order(order):
                     if order == "<quit/>":
                         {on_quit}
+                    if order == "<abort/>":
+                        time.sleep(0.5)
+                        open("{notes}/aborted", "w")
                 serve(f"<other_pid>{{machine}}</other_pid>", on_order=on_order)
                 finish()
             """)
@@ -113,6 +116,42 @@ def test_a_machine_has_the_time_to_save_itself(client, project, virtualbox, how,
 
     client.stop(how)
     until((slot / "saved").exists, 20)
+
+
+@pytest.mark.parametrize("call", ["project_reset", "project_detach"])
+def test_a_wrapper_may_take_its_machine_down_when_its_project_goes(
+    client, project, virtualbox, call
+):
+    virtualbox()
+    in_plan_class(project.task("t"), "vbox64")
+    machine = machine_of(client.start(), "t")
+
+    client.tell(call, project)
+    assert (client.scratch / "aborted").exists()
+    assert state_of(machine) == "Z"
+
+
+def test_a_machine_does_not_outlive_its_keeper(client, project, virtualbox):
+    virtualbox()
+    in_plan_class(project.task("t"), "vbox64")
+    machine = machine_of(client.start(), "t")
+
+    wrapper = Path(f"/proc/{client.task('t')['pid']}/stat").read_text()
+    os.kill(int(wrapper.rpartition(")")[2].split()[1]), signal.SIGKILL)
+    until(lambda: state_of(machine) == "Z")
+
+
+def test_a_task_without_the_sandbox_goes_on_from_an_output_in_its_slot(unsandboxed, project):
+    client = unsandboxed
+    project.app(python_app("print('run', file=open('out', 'a'), flush=True); serve(); finish()"))
+    project.task("t", refs="<copy_file/>")
+    slot = client.start().slot("t")
+    until((slot / "out").exists)
+
+    client.stop()
+    client.start()
+    until(lambda: (slot / "out").exists() and (slot / "out").read_text() == "run\nrun\n")
+    assert "restore point" not in client.log
 
 
 @needs_landlock
@@ -189,10 +228,15 @@ def test_no_container_computes_on_or_stays_once_its_task_does_not(
     }
 
 
-def test_a_container_is_throttled_through_its_wrapper(client, project, docker):
+def test_a_container_is_throttled_by_its_engine_unknown_to_its_wrapper(client, project, docker):
     client.prefer(cpu_usage_limit=50)
     app = python_app("serve(on_order=lambda order: print(order, file=sys.stderr, flush=True))")
     in_plan_class(project.app(app).task("t"), "docker")
     errors = client.start().slot("t") / "stderr.txt"
+    name = f"boinc__{folder_name(project.url)}__t"
 
-    until(lambda: errors.exists() and "<suspend/>\n<resume/>" in errors.read_text())
+    until(lambda: f"pause {name}" in docker())
+    until(lambda: state_of(client.task("t")["pid"]) == "T")
+    client.tell("suspend_result", project, "t")
+    until(lambda: "<suspend/>" in errors.read_text())
+    assert (docker()[-1], errors.read_text()) == (f"unpause {name}", "<suspend/>\n")
