@@ -12,7 +12,7 @@ from client import BUILD, TEST_APP
 ROOT = Path(__file__).resolve().parents[3]
 ACCOUNT = """<account><master_url>https://poem.example/</master_url>
 <authenticator>secret-key</authenticator></account>"""
-APP_INFO = """<app_info><app><name>fold</name></app>
+APP_INFO = """<app_info><app><name>fold</name><sporadic/></app>
 <file_info><name>fold.exe</name><executable/></file_info>
 <app_version><app_name>fold</app_name><version_num>7</version_num>
 <file_ref><file_name>fold.exe</file_name><main_program/></file_ref></app_version></app_info>"""
