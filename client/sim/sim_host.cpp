@@ -273,7 +273,8 @@ std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& nam
              .app_name = sim_app.build.app_name,
              .fpops_estimate = sim_app.operations,
              .memory_bound = sim_app.memory_bound,
-             .usage = sim_app.build.job},
+             .overrides = sim_app.build.job.is_stated() ? Boxed{JobOverrides{sim_app.build.job}}
+                                                        : Boxed<JobOverrides>{}},
             {.deadline = now + sim_app.time_allowed,
              .received = now,
              .state = task_state::Ready{},

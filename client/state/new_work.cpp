@@ -178,7 +178,7 @@ Result<> add_task(Project& project, Task task, Time now, Room& room) {
                             : project.version_of(Build{workunit->app_name, task.plan_class,
                                                        task.platform, task.version_num});
     if (version == nullptr) usable = failure("its workunit or app version is missing");
-    if (usable && workunit->usage.is_stated() && project.job_versions.size() >= most_apps)
+    if (usable && workunit->usage().is_stated() && project.job_versions.size() >= most_apps)
         usable = failure("the project has reached the limit of {} kinds of job", most_apps);
     if (usable) {
         task.platform = version->platform;

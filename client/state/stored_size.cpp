@@ -55,8 +55,8 @@ Bytes stored_size(const AppVersion& version) {
 Bytes stored_size(const Workunit& workunit) {
     return usual_frame +
            size_of_texts({workunit.name, workunit.app_name, workunit.command_line,
-                          workunit.usage_command_line, workunit.usage.plan_class,
-                          workunit.sub_app_name}) +
+                          workunit.overrides.or_blank().command_line, workunit.usage().plan_class,
+                          workunit.overrides.or_blank().sub_app_name}) +
            size_of_xml(workunit.unknown) + stored_size(workunit.inputs);
 }
 

@@ -101,8 +101,9 @@ void take_status(TaskChange& change, const task_event::StatusReceived& event) {
 
     for (const auto count : {&CountedOperations::flops, &CountedOperations::floating,
                              &CountedOperations::iops, &CountedOperations::integer}) {
-        if (event.status.operations.*count)
-            change.task.operations.*count = event.status.operations.*count;
+        if (!(event.status.operations.*count)) continue;
+        if (!change.task.operations) change.task.operations = CountedOperations{};
+        *change.task.operations.*count = event.status.operations.*count;
     }
     note_network_wish(change, event);
 

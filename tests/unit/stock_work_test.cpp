@@ -162,7 +162,8 @@ TEST(MemoryBound, IsWhatAVirtualMachineOrAStrictProjectsTaskTakes) {
 TEST(JobUsage, TakesThePlaceOfTheVersionsInThePlan) {
     Scenario scene = Scenario{}.cpu_tasks("a", 3);
     Project& project = scene.project("a");
-    for (auto& [name, workunit] : project.workunits) workunit.usage = {.cpus = 2, .flops = 1e12};
+    for (auto& [name, workunit] : project.workunits)
+        workunit.overrides = JobOverrides{{.cpus = 2, .flops = 1e12}};
     for (Task& task : project.tasks) project.link(task);
     EXPECT_EQ(project.job_versions.size(), 1);
     EXPECT_EQ(scene.time_left("a_0"), Seconds{project.tasks[0].demand.operations / 1e12});

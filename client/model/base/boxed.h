@@ -14,6 +14,11 @@ public:
     Boxed(const Boxed& other) : Boxed{other ? Boxed{*other} : Boxed{}} {}
     Boxed(Boxed&&) noexcept = default;
 
+    const T& or_blank() const {
+        static const T blank{};
+        return *this ? **this : blank;
+    }
+
     Boxed& operator=(Boxed other) noexcept {
         this->swap(other);
         return *this;

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "model/base/boxed.h"
 #include "model/base/units.h"
 #include "model/state/file.h"
 
@@ -114,6 +115,15 @@ inline Build build_of(const AppVersion& version) {
 
 AppVersion with_job_usage(AppVersion version, const JobUsage& job);
 
+// What few workunits have, as those of BUDA do.
+struct JobOverrides {
+    JobUsage usage;
+    std::string command_line;  // in place of the app version's, if `usage` is stated
+    std::string sub_app_name;  // for managers
+
+    friend bool operator==(const JobOverrides&, const JobOverrides&) = default;
+};
+
 struct Workunit {
     std::string name;
     std::string app_name;
@@ -123,11 +133,11 @@ struct Workunit {
     Bytes memory_bound;
     Bytes disk_bound;
     std::string command_line;
-    JobUsage usage;
-    std::string usage_command_line;  // in place of the app version's, if `usage` is stated
-    std::string sub_app_name;        // the BUDA app's, for managers
+    Boxed<JobOverrides> overrides;
     std::vector<FileRef> inputs;
     std::string unknown;
+
+    const JobUsage& usage() const { return overrides.or_blank().usage; }
 };
 
 }  // namespace divvy

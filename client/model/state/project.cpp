@@ -140,7 +140,7 @@ void Project::link(Task& task) {
     const Workunit* const workunit = workunit_of(task);
     if (workunit == nullptr) return;
     const Build build{workunit->app_name, task.plan_class, task.platform, task.version_num,
-                      workunit->usage.is_stated() ? workunit->usage : JobUsage{}};
+                      workunit->usage().is_stated() ? workunit->usage() : JobUsage{}};
     add_job_version(*this, build);
     const auto index = static_cast<int>(std::ranges::find(builds, build) - builds.begin());
     if (index == std::ssize(builds)) builds.push_back(build);
@@ -159,7 +159,8 @@ void Project::renew_job_versions() {
 
 AppVersion Project::version_to_run(const Task& task) const {
     AppVersion version = *version_of(task);
-    if (version.job.is_stated()) version.command_line = workunit_of(task)->usage_command_line;
+    if (version.job.is_stated())
+        version.command_line = workunit_of(task)->overrides.or_blank().command_line;
     return app_config.applied_to(version);
 }
 

@@ -73,6 +73,8 @@ struct CountedOperations {
     std::optional<double> floating;
     std::optional<double> iops;
     std::optional<double> integer;
+
+    friend bool operator==(const CountedOperations&, const CountedOperations&) = default;
 };
 
 // What planning asks of every task, copied from its workunit so that no plan has to look that up.
@@ -173,7 +175,7 @@ struct Task {
     Seconds final_elapsed{};
     Bytes final_peak_memory;
     Bytes final_peak_disk;
-    CountedOperations operations;
+    Boxed<CountedOperations> operations;
     std::string stderr_text;
 
     std::string unknown;

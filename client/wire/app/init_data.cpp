@@ -56,8 +56,8 @@ std::string write_init_data(const InitFacts& facts) {
     out.field("release", boinc_release);
     out.field("app_version", version.version_num);
     out.field("app_name", version.app_name);
-    out.field("plan_class",
-              workunit.usage.plan_class.empty() ? version.plan_class : workunit.usage.plan_class);
+    out.field("plan_class", workunit.usage().plan_class.empty() ? version.plan_class
+                                                                : workunit.usage().plan_class);
     write_project(out, facts);
     write_task(out, facts.task, workunit, facts.preferences.work_buffer);
     out.field("shm_key", facts.shared_memory_key);

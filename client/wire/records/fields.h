@@ -2,6 +2,8 @@
 // an XmlWriter.
 #pragma once
 
+#include <utility>
+
 #include <cstddef>
 
 #include "model/config/network.h"
@@ -93,6 +95,28 @@ inline constexpr auto app_version = [](auto& io, auto& version) {
     stock_app_version(io, version);
 };
 
+// The box stays empty unless one of its elements is there.
+template <class T>
+void boxed(auto& io, Boxed<T>& box, const auto& fields) {
+    T value;
+    fields(io, value);
+    if (value != T{}) box = std::move(value);
+}
+
+template <class T>
+void boxed(auto& io, const Boxed<T>& box, const auto& fields) {
+    if (box) fields(io, std::as_const(*box));
+}
+
+inline constexpr auto job_overrides = [](auto& io, auto& job) {
+    io.label("plan_class", job.usage.plan_class, short_name);
+    io.field("avg_ncpus", job.usage.cpus);
+    io.field("flops", job.usage.flops);
+    io.record("coproc", job.usage.gpu, gpu_use);
+    io.field("cmdline", job.command_line);
+    io.label("sub_appname", job.sub_app_name);
+};
+
 inline constexpr auto workunit = [](auto& io, auto& record) {
     io.label("name", record.name);
     io.label("app_name", record.app_name);
@@ -102,12 +126,7 @@ inline constexpr auto workunit = [](auto& io, auto& record) {
     io.field("rsc_memory_bound", record.memory_bound);
     io.field("rsc_disk_bound", record.disk_bound);
     io.field("command_line", record.command_line);
-    io.label("plan_class", record.usage.plan_class, short_name);
-    io.field("avg_ncpus", record.usage.cpus);
-    io.field("flops", record.usage.flops);
-    io.record("coproc", record.usage.gpu, gpu_use);
-    io.field("cmdline", record.usage_command_line);
-    io.label("sub_appname", record.sub_app_name);
+    boxed(io, record.overrides, job_overrides);
     io.record("file_ref", record.inputs, file_ref);
     io.rest(record.unknown);
 };
@@ -142,7 +161,7 @@ inline constexpr auto task_outcome = [](auto& io, auto& task, auto&& status) {
     io.field("state", status.result);
     io.field("final_peak_working_set_size", task.final_peak_memory);
     io.field("final_peak_disk_usage", task.final_peak_disk);
-    counted_operations(io, task.operations);
+    boxed(io, task.operations, counted_operations);
 };
 
 inline constexpr auto credit = [](auto& io, auto& record) {

@@ -182,12 +182,14 @@ AppVersion read_app_version(const XmlElement& element, Problems& problems) {
 
 Workunit read_workunit(const XmlElement& element, Problems& problems) {
     auto workunit = read_record<Workunit>(element, problems, fields::workunit);
-    JobUsage& usage = workunit.usage;
-    double cpus = usage.cpus.value_or(0);
-    double flops = usage.flops.value_or(0);
-    tidy_usage(cpus, flops, usage.gpu);
-    usage.cpus = cpus > 0 ? std::optional{cpus} : std::nullopt;
-    usage.flops = flops > 0 ? std::optional{flops} : std::nullopt;
+    if (workunit.overrides) {
+        JobUsage& usage = workunit.overrides->usage;
+        double cpus = usage.cpus.value_or(0);
+        double flops = usage.flops.value_or(0);
+        tidy_usage(cpus, flops, usage.gpu);
+        usage.cpus = cpus > 0 ? std::optional{cpus} : std::nullopt;
+        usage.flops = flops > 0 ? std::optional{flops} : std::nullopt;
+    }
     workunit.fpops_estimate = std::max(workunit.fpops_estimate, 0.0);
     workunit.fpops_bound = std::max(workunit.fpops_bound, 0.0);
     workunit.memory_bound = std::clamp(workunit.memory_bound, Bytes{}, most_stated_memory);

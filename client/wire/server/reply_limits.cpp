@@ -68,8 +68,8 @@ void limit_work(SchedulerReply& reply, std::vector<std::string>& refusals) {
                refuse("app", version.app_name, "its command line is too long");
     });
     std::erase_if(reply.workunits, [&](const Workunit& workunit) {
-        return std::max(workunit.command_line.size(), workunit.usage_command_line.size()) >
-                   longest_command_line &&
+        return std::max(workunit.command_line.size(),
+                        workunit.overrides.or_blank().command_line.size()) > longest_command_line &&
                refuse("workunit", workunit.name, "its command line is too long");
     });
 
