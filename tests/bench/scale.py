@@ -94,12 +94,13 @@ def computer(kind, cpus, server=Project):
 
 
 def end(client):
-    for pid in running_in(client.dir):
-        with contextlib.suppress(ProcessLookupError):
-            os.kill(pid, signal.SIGKILL)
+    """A process may start another just before it is killed."""
+    while left := running_in(client.dir):
+        for pid in left:
+            with contextlib.suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
     if client.process:
         client.process.wait()
-    until(lambda: not running_in(client.dir))
 
 
 def time_start(client):
