@@ -30,12 +30,12 @@ struct Seat {
     std::atomic<int> lane;  // set by the client
 
     // The rest is kept in the task's own page.
-    std::atomic<bool> has_reported_in;
-    std::atomic<bool> proved_time_gate;
-    std::atomic<bool> proved_confinement;
-    std::atomic<bool> escaped_confinement;  // some of its work ran on more than its units
-    std::atomic<bool> escaped_device;       // some ran on another GPU
-    std::atomic<bool> lost_device;
+    SharedFlag has_reported_in;
+    SharedFlag proved_time_gate;
+    SharedFlag proved_confinement;
+    SharedFlag escaped_confinement;  // some of its work ran on more than its units
+    SharedFlag escaped_device;       // some ran on another GPU
+    SharedFlag lost_device;
     std::atomic<Nanoseconds> longest_kernel;
     std::atomic<Nanoseconds> busy_total;  // the use of the device that it has charged to its lane
     std::atomic<Nanoseconds> held_total;  // in which its work was kept off an idle device
@@ -52,7 +52,7 @@ struct alignas(64) Worker {
     std::atomic<int> unit_count;
     std::atomic<Nanoseconds> seen_at;  // renewed while it is busy or waits
 
-    std::atomic<bool> is_busy;  // it has work in flight, or is about to
+    SharedFlag is_busy;  // it has work in flight, or is about to
     // The time that counts as its use of the device. The end may lie ahead.
     std::atomic<Nanoseconds> counted_from;
     std::atomic<Nanoseconds> counted_until;
@@ -75,14 +75,14 @@ struct ControlPage {
     std::uint32_t layout;
 
     // Set by the client.
-    std::atomic<bool> enforcing;  // otherwise gates only measure
-    std::atomic<bool> one_at_a_time;
-    std::atomic<bool> follows_frames;
-    std::atomic<bool> times_batches;
+    SharedFlag enforcing;  // otherwise gates only measure
+    SharedFlag one_at_a_time;
+    SharedFlag follows_frames;
+    SharedFlag times_batches;
     std::atomic<Nanoseconds> longest_backlog;  // 0 where the desktop sets no bound
 
     // In a task's own page, set by the client or by a gate that finds the common one damaged.
-    std::atomic<bool> is_alone;
+    SharedFlag is_alone;
 
     // In a task's own page: how long kernels took, and how long they take at their fastest.
     std::atomic<Nanoseconds> judged_total;

@@ -18,7 +18,7 @@ struct Renderer {
 
 struct FramePage {
     // Set by the client.
-    std::atomic<bool> has_tasks;  // otherwise renderers are left alone
+    SharedFlag has_tasks;  // otherwise renderers are left alone
     std::atomic<Nanoseconds> shortest_period;
 
     Bell frame_done;

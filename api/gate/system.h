@@ -68,4 +68,18 @@ T update(std::atomic<T>& value, Change change) {
     return old;
 }
 
+// Another process may write any byte into shared memory, which a bool must not hold.
+class SharedFlag {
+public:
+    SharedFlag& operator=(bool is_set) {
+        byte_ = is_set ? 1 : 0;
+        return *this;
+    }
+
+    operator bool() const { return byte_ != 0; }
+
+private:
+    std::atomic<std::uint8_t> byte_;
+};
+
 }  // namespace divvy::gate

@@ -40,7 +40,8 @@ void App::finish(int stream) {
 }
 
 VirtualGpu::VirtualGpu(Starts starts) : starts_{starts} {
-    page_->enforcing = page_->follows_frames = true;
+    page_->enforcing = true;
+    page_->follows_frames = true;
     for (Lane& lane : page_->lanes) set_time(lane, whole_time, clock_.now());
     start_counting();
 }
