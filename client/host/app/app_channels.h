@@ -61,7 +61,7 @@ private:
     struct Guard {
         explicit Guard(char* memory);
         Guard(const Guard&) = delete;
-        ~Guard();
+        ~Guard();  // NOLINT(performance-trivially-destructible): it is not on POSIX
     };
 
     char* start_of(Channel channel) const;
