@@ -60,10 +60,10 @@ bool is_disk_check_due(const task_state::Running& running) {
 }
 
 void note_network_wish(TaskChange& change, const task_event::StatusReceived& event) {
-    const std::string notice = network_notice(change.task);
     bool& waits = std::get<task_state::Running>(change.task.state).waits_for_network;
     if (std::exchange(waits, event.status.waits_for_network) == event.status.waits_for_network)
         return;
+    const std::string notice = network_notice(change.task);
     if (!waits) return change.effects.withdrawn_notices.push_back(notice);
     change.effects.alert(
         change.project,

@@ -235,10 +235,9 @@ private:
         for (const Offer& offer : fetch.offers) {
             if (!can_run(offer)) continue;
             const bool is_tried = is_speculative(fetch, offer);
+            const double gap = takes_spare ? gaps_.open_to(offer) : 0;
             Entitlement entitlement{.spare = takes_spare ? &spare_ : nullptr,
-                                    .gap = takes_spare && gaps_.open_to(offer) > 0
-                                               ? gaps_.open_to(offer) + fetch.claimed[at_once]
-                                               : 0,
+                                    .gap = gap > 0 ? gap + fetch.claimed[at_once] : 0,
                                     .keeps_buffer = keeps_buffer && !is_tried};
             if (!is_tried && !is_minimal) entitlement.parts = parts_;
             const Shortfall lack = shortfall_of(offer, entitlement, ahead_, world_);
