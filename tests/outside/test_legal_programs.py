@@ -61,3 +61,11 @@ def test_a_program_does_what_it_does_alone(driver, runner_under, environment, tm
     }
     assert gated == dict.fromkeys(gated, alone)
     assert all("On a GPU" in each.errors for each in gated.values())
+
+
+def test_no_thread_is_made_to_flush_a_queue_that_another_is_using(driver, runner_under, tmp_path):
+    if driver.name != "clover":
+        pytest.skip("only clover is not thread-safe")
+    command = f"'{CASES}' many_short_threads"
+    outcome = runner_under("no_limit").run(command, tmp_path / "threads", seconds=120)
+    assert (outcome.status, outcome.output.startswith("answer")) == (0, True), outcome

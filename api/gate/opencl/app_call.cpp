@@ -1,10 +1,17 @@
 #include "gate/opencl/app_call.h"
 
+#include <array>
+#include <utility>
+
+#include "gate/hash.h"
 #include "gate/opencl/streams.h"
 #include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {
+
+// Queues that share a place only keep the gate out more often than they need to.
+constexpr int place_count = 64;
 
 // Each side sets its own counter before it reads the other's, so at least one sees the other.
 struct Callers {
@@ -12,31 +19,97 @@ struct Callers {
     std::atomic<bool> of_gate = false;
 };
 
-Callers& callers() {
-    static constinit Callers only;
-    return only;
+Callers& callers(int place) {
+    static constinit std::array<Callers, place_count> all;
+    return all[place];
+}
+
+// The places that this thread holds for the gate. A callback that the driver runs from inside such
+// a call must not wait for them.
+std::uint64_t& held_places() {
+    static constinit thread_local std::uint64_t places = 0;
+    return places;
+}
+
+// A callback may make a call inside another.
+const AppCall*& innermost_call() {
+    static constinit thread_local const AppCall* call = nullptr;
+    return call;
+}
+
+int place_of(cl_command_queue queue) {
+    return static_cast<int>(hash_index(queue, place_count));
+}
+
+bool has_place(std::uint64_t places, int place) {
+    return (places >> place & 1) != 0;
+}
+
+bool are_calls_counted() {
+    return quirks().is_thread_unsafe && !is_gates_thread();
 }
 
 }  // namespace
 
-AppCall::AppCall() : is_counted_{quirks().is_thread_unsafe && !is_gates_thread()} {
-    if (!is_counted_) return;
-    ++callers().of_app;
-    while (callers().of_gate) nap(shortest_nap);
+AppCall::AppCall(cl_command_queue queue) : queue_{queue} {
+    if (!are_calls_counted()) return;
+    places_ = std::uint64_t{1} << place_of(queue);
+    enter();
+}
+
+AppCall::AppCall(std::span<const cl_event> events) {
+    if (!are_calls_counted()) return;
+    for (cl_event event : events) {
+        next().clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue_,
+                              nullptr);
+        places_ |= std::uint64_t{1} << place_of(queue_);
+    }
+    enter();
+}
+
+AppCall::AppCall() {
+    if (!are_calls_counted()) return;
+    places_ = ~std::uint64_t{0};
+    enter();
+}
+
+void AppCall::enter() {
+    outer_ = std::exchange(innermost_call(), this);
+    for (int place = 0; place < place_count; ++place) {
+        if (!has_place(places_, place)) continue;
+        ++callers(place).of_app;
+        while (callers(place).of_gate && !has_place(held_places(), place)) nap(shortest_nap);
+    }
 }
 
 AppCall::~AppCall() {
-    if (is_counted_) --callers().of_app;
+    if (places_ == 0) return;
+    innermost_call() = outer_;
+    for (int place = 0; place < place_count; ++place) {
+        if (has_place(places_, place)) --callers(place).of_app;
+    }
 }
 
-GateCall::GateCall() : is_exclusive_{quirks().is_thread_unsafe && is_gates_thread()} {
-    if (!is_exclusive_) return;
-    callers().of_gate = true;
-    is_allowed_ = callers().of_app == 0;
+// On the queue of this thread's own call, the gate's call is as safe as the app's.
+GateCall::GateCall(cl_command_queue queue) {
+    if (!quirks().is_thread_unsafe) return;
+    const int place = place_of(queue);
+    int own_calls = 0;
+    for (const AppCall* call = innermost_call(); call != nullptr; call = call->outer_) {
+        if (call->queue_ == queue) return;
+        own_calls += has_place(call->places_, place) ? 1 : 0;
+    }
+    is_allowed_ = !callers(place).of_gate.exchange(true);
+    if (!is_allowed_) return;
+    held_place_ = place;
+    held_places() |= std::uint64_t{1} << place;
+    is_allowed_ = callers(place).of_app == own_calls;
 }
 
 GateCall::~GateCall() {
-    if (is_exclusive_) callers().of_gate = false;
+    if (held_place_ < 0) return;
+    held_places() &= ~(std::uint64_t{1} << held_place_);
+    callers(held_place_).of_gate = false;
 }
 
 }  // namespace divvy::gate

@@ -1,31 +1,47 @@
-// Keeps the gate's own thread out of a driver that is not thread-safe while the app is in it.
+// Keeps the gate's own calls off a queue that another thread is using, in a driver that is not
+// thread-safe. They come from the gate's thread, and from any of the app's that is being paced.
 #pragma once
+
+#include <CL/cl.h>
+
+#include <cstdint>
+#include <span>
 
 namespace divvy::gate {
 
-// Around a call of the app's on a queue. It waits for the gate's thread to leave the driver.
+// Around a call of the app's. It waits for the gate to leave the queues that it uses.
 class AppCall {
 public:
+    explicit AppCall(cl_command_queue queue);
+    // A wait for these events.
+    explicit AppCall(std::span<const cl_event> events);
+    // One that may start work in any queue.
     AppCall();
     AppCall(const AppCall&) = delete;
     ~AppCall();
 
 private:
-    bool is_counted_;
+    friend class GateCall;
+
+    void enter();
+
+    cl_command_queue queue_ = nullptr;
+    std::uint64_t places_ = 0;  // a bit for each
+    const AppCall* outer_ = nullptr;
 };
 
 // Around a call of the gate's on a queue, which may be made only if this is true. The app's call
-// may be a wait without end, so the gate's thread never waits for it.
+// may be a wait without end, so the gate never waits for it.
 class GateCall {
 public:
-    GateCall();
+    explicit GateCall(cl_command_queue queue);
     GateCall(const GateCall&) = delete;
     ~GateCall();
 
     explicit operator bool() const { return is_allowed_; }
 
 private:
-    bool is_exclusive_;
+    int held_place_ = -1;
     bool is_allowed_ = true;
 };
 

@@ -61,7 +61,7 @@ cl_int submit(const Command& command, Enqueue enqueue) {
     Pacer* const pacer = opencl_pacer();
     const QueueFacts queue = pacer == nullptr ? QueueFacts{} : facts_of(command.queue);
     if (queue.device == nullptr) return enqueue(command.event);
-    const AppCall calling;
+    const AppCall calling{command.queue};
     if (!command.blocks) return submit_to(*pacer, command, queue, enqueue);
     return submit_to(*pacer, command, queue,
                      [&](cl_event* out) { return after_blocking(command.queue, enqueue(out)); });

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "gate/list.h"
+#include "gate/opencl/app_call.h"
 
 namespace divvy::gate {
 namespace {
@@ -109,7 +110,9 @@ void flush_queues_with_events() {
     }
 }
 
-void flush_queue(cl_command_queue queue) {
+bool flush_queue(cl_command_queue queue) {
+    const GateCall call{queue};
+    if (!call) return false;
     change_queue(queue, [](KnownQueue& known) {
         known.has_unflushed_event = false;
         ++known.flushing;
@@ -119,6 +122,7 @@ void flush_queue(cl_command_queue queue) {
         known.flushing = std::max(known.flushing - 1, 0);
         known.was_flushed = true;
     });
+    return true;
 }
 
 void with_queue(cl_command_queue queue, FunctionRef<void()> use) {

@@ -22,8 +22,9 @@ void forget_queue(cl_command_queue queue);
 // The queue has a command that the pacer does not follow, and whose event others may wait for.
 void note_unflushed_event(cl_command_queue queue);
 void flush_queues_with_events();
-// These two do nothing for a queue that is forgotten.
-void flush_queue(cl_command_queue queue);
+// These two do nothing for a queue that is forgotten. The first is false if another thread's use of
+// the queue rules out a flush just now.
+bool flush_queue(cl_command_queue queue);
 void with_queue(cl_command_queue queue, FunctionRef<void()> use);
 
 // Whether the gate is flushing the queue, or has since this was last asked.

@@ -15,10 +15,10 @@ class OpenClStreams final : public StreamApi {
 public:
     // OpenCL 1.1's marker is the only one that every driver has.
     Marker mark(const Stream& stream) const override {
-        const GateCall call;
+        auto* const queue = static_cast<cl_command_queue>(stream.handle);
+        const GateCall call{queue};
         if (!call) return {};
         const InDriver inside;
-        auto* const queue = static_cast<cl_command_queue>(stream.handle);
         cl_event event = nullptr;
         cl_int status = CL_SUCCESS;
         with_queue(queue, [&] { status = next().clEnqueueMarker(queue, &event); });
@@ -26,10 +26,8 @@ public:
     }
 
     bool flush(const Stream& stream) const override {
-        const GateCall call;
-        if (!call) return false;
         const InDriver inside;
-        flush_queue(static_cast<cl_command_queue>(stream.handle));
+        if (!flush_queue(static_cast<cl_command_queue>(stream.handle))) return false;
         flush_queues_with_events();
         return true;
     }

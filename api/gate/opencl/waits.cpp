@@ -17,7 +17,7 @@ bool may_sleep() {
 cl_int finish(cl_command_queue queue) {
     Pacer* const pacer = opencl_pacer();
     if (pacer == nullptr || queue == nullptr) return next().clFinish(queue);
-    const AppCall calling;
+    const AppCall calling{queue};
     return wait_for_queue(*pacer, queue,
                           [&] { return after_blocking(queue, next().clFinish(queue)); });
 }
@@ -28,7 +28,7 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
     if (pacer == nullptr || awaited.empty() || std::ranges::count(awaited, nullptr) > 0)
         return next().clWaitForEvents(count, events);
 
-    const AppCall calling;
+    const AppCall calling{awaited};
     std::size_t ended = 0;
     const auto have_ended = [&] {
         while (ended < awaited.size() && status_of(awaited[ended]) <= CL_COMPLETE) ++ended;
@@ -57,7 +57,7 @@ cl_int retain_queue(cl_command_queue queue) {
 
 cl_int release_queue(cl_command_queue queue) {
     if (!note_release(queue)) return next().clReleaseCommandQueue(queue);
-    const AppCall calling;
+    const AppCall calling{queue};
     if (Pacer* const pacer = opencl_pacer())
         pacer->forget(stream_of(queue, false), callbacks_now());
     forget_blocked(queue);

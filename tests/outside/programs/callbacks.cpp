@@ -83,6 +83,31 @@ void in_threads(bool share_a_queue) {
     for (auto& answer : answers) say("answer", answer.get());
 }
 
+// Short kernels in queues that come and go, so that each thread often waits while another launches.
+void many_short_threads(const Options& /*options*/) {
+    const Rig rig;
+    cl_uint total = 0;
+    for (int round = 0; round < 300; ++round) {
+        std::vector<std::future<cl_uint>> answers;
+        for (int thread = 1; thread <= 4; ++thread) {
+            const auto work = [job = Job{rig, 10 * thread}, queue = rig.queue()] {
+                for (int i = 0; i < 10; ++i) {
+                    job.launch_many(queue, 5);
+                    cl_event last = job.launch_with_event(queue);
+                    wait_for(last);
+                    clReleaseEvent(last);
+                }
+                const cl_uint answer = job.answer(queue);
+                clReleaseCommandQueue(queue);
+                return answer;
+            };
+            answers.push_back(std::async(std::launch::async, work));
+        }
+        for (auto& answer : answers) total += answer.get();
+    }
+    say("answer", total);
+}
+
 }  // namespace
 
 Modes callback_modes() {
@@ -91,7 +116,8 @@ Modes callback_modes() {
             {"callback_completes_user_event", callback_completes_user_event},
             {"flush_and_poll", flush_and_poll},
             {"threads_with_own_queues", [](const Options&) { in_threads(false); }},
-            {"threads_with_one_queue", [](const Options&) { in_threads(true); }}};
+            {"threads_with_one_queue", [](const Options&) { in_threads(true); }},
+            {"many_short_threads", many_short_threads}};
 }
 
 }  // namespace outside
