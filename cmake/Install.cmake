@@ -32,8 +32,8 @@ divvy_man_page(divvy-plan-class.1 $<TARGET_FILE:divvy-plan-class> sched plan-cla
     "say what a plan class gives a host")
 
 get_target_property(demo_apps demo-apps MANUALLY_ADDED_DEPENDENCIES)
-install(TARGETS divvy-idle divvy-keeper divvy-probe divvy_gate divvy_frames divvy-demo-projects
-    ${demo_apps} DESTINATION lib/divvy COMPONENT client)
+install(TARGETS divvy-gpu-use divvy-idle divvy-keeper divvy-probe divvy-sensors divvy_gate divvy_frames
+    divvy-demo-projects ${demo_apps} DESTINATION lib/divvy COMPONENT client)
 install(PROGRAMS ${built_helpers}/divvy-mps DESTINATION lib/divvy COMPONENT client)
 install(DIRECTORY ${built_helpers}/vulkan DESTINATION lib/divvy COMPONENT client)
 install(DIRECTORY xml_schemas/ DESTINATION ${CMAKE_INSTALL_DATADIR}/divvy/xml_schemas

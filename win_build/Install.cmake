@@ -1,7 +1,7 @@
 # The tree that the installer packs, and the target `installer`, which makes it.
 
 set(programs divvy divvycmd divvy-run)
-set(helpers divvy-keeper divvy-probe divvy_frames divvy_gate)
+set(helpers divvy-gpu-use divvy-keeper divvy-probe divvy-sensors divvy_frames divvy_gate)
 install(TARGETS ${programs} DESTINATION bin)
 install(TARGETS ${helpers} DESTINATION lib/divvy)
 install(FILES README.md DESTINATION .)

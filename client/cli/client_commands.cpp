@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 #include "cli/output/as_json.h"
+#include "cli/overview_query.h"
 #include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/explanation_text.h"
@@ -10,8 +11,7 @@
 namespace divvy {
 namespace {
 
-void print_gpus(const XmlDocument& reply, bool as_json) {
-    const std::vector<GpuReport> gpus = read_gpu_reports(reply.root().child("gpus"));
+void print_gpus(const std::vector<GpuReport>& gpus, bool as_json) {
     std::vector<std::string> blocks;
     blocks.reserve(gpus.size());
     for (const GpuReport& gpu : gpus)
@@ -23,9 +23,8 @@ void print_gpus(const XmlDocument& reply, bool as_json) {
 }  // namespace
 
 Result<> show_gpus(RpcClient& client, const Invocation& invocation) {
-    return client.call("get_gpus").map([&](const XmlDocument& reply) {
-        print_gpus(reply, invocation.json);
-    });
+    return query_gpu_reports(client).map(
+        [&](const auto& gpus) { print_gpus(gpus, invocation.json); });
 }
 
 Result<> set_gpu(RpcClient& client, const Invocation& invocation) {
@@ -36,7 +35,7 @@ Result<> set_gpu(RpcClient& client, const Invocation& invocation) {
     if (!reply) return error_of(reply);
     if (!invocation.is_preview) return show_gpus(client, invocation);
     if (!invocation.json) fmt::print("A preview: nothing has been changed.\n\n");
-    print_gpus(*reply, invocation.json);
+    print_gpus(read_gpu_reports(reply->root().child("gpus")), invocation.json);
     return {};
 }
 

@@ -38,6 +38,12 @@ Result<OptionEdit> edit_for(const OptionEntry& flag, const std::string& text) {
 }
 
 Result<> take_setting(PolicyChange& change, const OptionEntry& flag, const std::string& text) {
+    if (flag.name == "--for") {
+        change.lasts = parse_duration(text);
+        if (change.lasts >= Seconds{1} && change.lasts <= longest_temporary_limit) return {};
+        return failure("--for takes a time such as 90s, 30m, 2h or 1d, up to a year, not \"{}\"",
+                       text);
+    }
     if (flag.sets == nullptr) {
         if (trim(text).empty()) return failure("--device takes a GPU's id, or its type and number");
         change.device = text;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <thread>
 
 #include "cli/password.h"
 #include "model/base/text.h"
@@ -29,9 +30,7 @@ Result<XmlDocument> call_with(RpcClient& client, std::string_view name, std::str
 }
 
 Result<> query_gpus(RpcClient& client, Overview& overview) {
-    return client.call("get_gpus").map([&](const XmlDocument& reply) {
-        overview.gpus = read_gpu_reports(reply.root().child("gpus"));
-    });
+    return query_gpu_reports(client).map([&](const auto& gpus) { overview.gpus = gpus; });
 }
 
 Result<> query_modes(RpcClient& client, Overview& overview) {
@@ -86,6 +85,19 @@ Result<> query_messages(RpcClient& client, Overview& overview) {
 }
 
 }  // namespace
+
+// The client reads an idle card's sensors only once it is asked.
+Result<std::vector<GpuReport>> query_gpu_reports(RpcClient& client) {
+    constexpr int most_tries = 60;
+    for (int tries = 1;; ++tries) {
+        const Result<XmlDocument> reply = client.call("get_gpus");
+        if (!reply) return error_of(reply);
+        std::vector<GpuReport> gpus = read_gpu_reports(reply->root().child("gpus"));
+        if (tries == most_tries || std::ranges::none_of(gpus, &GpuReport::awaits_sensors))
+            return gpus;
+        std::this_thread::sleep_for(std::chrono::milliseconds{25});
+    }
+}
 
 Result<Overview> query_overview(const RpcTarget& target) {
     Result<RpcClient> client = RpcClient::connect(with_password(target));

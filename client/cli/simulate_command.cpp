@@ -81,9 +81,9 @@ Result<SimHost> sim_host_for(const SimulationOptions& options) {
 
     SimHost sim{std::move(snapshot->state), snapshot->config, snapshot->preferences};
     if (options.sharing) {
-        sim.config.policy.all_gpus.set("sharing", *options.sharing);
-        for (DeviceRule& rule : sim.config.policy.devices)
-            rule.rules.set("sharing", *options.sharing);
+        // A temporary limit counts over all others.
+        sim.config.policy.temporary.push_back(
+            {"", &policy_option("sharing"), "", *options.sharing, never});
     }
     if (sim.state.projects.empty() && situation->projects.empty()) {
         return failure("{} has no project, in a client_state.xml or a {}", options.dir,

@@ -15,11 +15,12 @@ constexpr auto command_entries = std::to_array<CommandEntry>({
      "with --json, it prints one snapshot.",
      "divvycmd --host farm1 top"},
     {Command::gpus, "gpus", "", "Show who holds each GPU",
-     "Lists each GPU's units, the shares asked and measured, and what enforces them.",
+     "Lists each GPU's sensors and units, the shares asked and measured, and what\n"
+     "enforces them.",
      "divvycmd gpus --json"},
     {Command::set_gpu, "set-gpu", "OPTION...", "Change how GPUs are shared",
-     "The change takes effect at once, and is saved in cc_config.xml.\n"
-     "The value \"unset\" takes an option out of that file.",
+     "The change takes effect at once. Without --for, it is saved in cc_config.xml.\n"
+     "The value \"unset\" takes an option out of that file, or with --for ends it early.",
      "divvycmd set-gpu --max 75 --project https://poem.example/=25 --preview"},
     {Command::explain, "explain", "[TASK]", "Say why each task runs or waits",
      "Without TASK, it also says why each project is or is not asked for work.",
@@ -74,7 +75,8 @@ std::vector<OptionEntry> option_entries() {
         if (option.field.scope != OptionScope::partition) entries.push_back(flag_for(option));
     }
     entries.insert(entries.end(),
-                   {{Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
+                   {{Command::set_gpu, "--for", "TIME", "Let it lapse after as long as 90s or 2h"},
+                    {Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
                     {Command::history, "--hours", "N", "How far to look back (default: 24)"},
                     {Command::simulate, "--days", "N", "For this long (default: 30)"},
                     {Command::simulate, "--with", "FILE", "In place of DIR/divvy_simulation.xml"},

@@ -19,6 +19,7 @@
 #include "state/clock_jumps.h"
 #include "state/lifecycle.h"
 #include "state/rules/traffic.h"
+#include "state/rules/usual_parts.h"
 #include "wire/records/crypto.h"
 
 namespace divvy {
@@ -75,6 +76,7 @@ Result<> Daemon::load() {
 
 Result<> Daemon::start(int rpc_port) {
     if (Result<> loaded = load(); !loaded) return loaded;
+    if (Result<> read = settings_.read_temporary_limits(); !read) return read;
     settings_.read_preferences();
     settings_.read_all();
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
@@ -139,6 +141,8 @@ void Daemon::replan() {
     host_monitor_.keep_up();
     devices_.keep_up();
     desktop_.keep_up();
+    sensors_.keep_up();
+    cpu_heat_.keep_up();
     runner_.account();
 
     decide();
@@ -149,6 +153,9 @@ void Daemon::replan() {
         return shut_down();
     }
     runner_.take_steps(decisions_->steps, decisions_->plan);
+    sensors_.follow(decisions_->plan);
+    cpu_heat_.follow(decisions_->plan);
+    shrink_log_.follow(decisions_->plan, world());
     const Time next = std::min(
         {decisions_->plan.valid_until, use_network(decisions_->fetch), next_exit(world())});
     plan_cost_ = steady_clock() - began;
@@ -244,6 +251,7 @@ void Daemon::note_uptime() {
     const Seconds awake = steady_clock() - std::exchange(uptime_noted_at_, steady_clock());
     record_uptime(uptime, activity_, std::min(wall_clock(), uptime.as_of + awake), has_network_);
     record_uptime(uptime, Activity::off, wall_clock());
+    if (decisions_) record_parts(store_.edit(Change::measurement), decisions_->plan.parts, awake);
 }
 
 bool Daemon::has_nothing_to_do() const {
@@ -279,14 +287,16 @@ const Decisions& Daemon::decisions() {
     return *decisions_;
 }
 
-std::vector<GpuReport> Daemon::gpu_reports() {
+std::vector<GpuReport> Daemon::gpu_reports(bool names_programs) {
     const Plan& current = decisions().plan;
     std::vector<GpuReport> reports;
     for (const Gpu& gpu : inputs_->gpus) {
-        reports.push_back(describe_gpu(gpu, current, state(), inputs_->config.policy));
-        runner_.complete(reports.back());
-        reports.back().has_renderer = inputs_->desktop.has_renderer &&
-                                      inputs_->config.policy.settings_for(gpu).desktop_fps != 0.0;
+        GpuReport& report = reports.emplace_back(describe_gpu(gpu, current, world()));
+        runner_.complete(report);
+        sensors_.complete(report);
+        report.has_renderer =
+            inputs_->desktop.has_renderer && inputs_->settings_of(gpu, state()).desktop_fps != 0.0;
+        if (!names_programs) report.shrunk_for.clear();
     }
     return reports;
 }
@@ -294,12 +304,14 @@ std::vector<GpuReport> Daemon::gpu_reports() {
 std::vector<GpuReport> Daemon::gpu_reports_under(const Config& config) const {
     const std::vector<Gpu> gpus = settings_.gpus_under(config);
     const World world{state(), config,       inputs_->preferences, gpus,
-                      {},      wall_clock(), inputs_->desktop};
+                      {},      wall_clock(), inputs_->desktop,     inputs_->senses};
     const Plan preview = make_plan(world, forecast(world));
     std::vector<GpuReport> reports;
     reports.reserve(gpus.size());
-    for (const Gpu& gpu : gpus)
-        reports.push_back(describe_gpu(gpu, preview, state(), config.policy));
+    for (const Gpu& gpu : gpus) {
+        // A preview has no readings, which is not to say that the card has no sensors.
+        reports.emplace_back(describe_gpu(gpu, preview, world)).awaits_sensors = true;
+    }
     return reports;
 }
 

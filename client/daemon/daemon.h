@@ -7,8 +7,11 @@
 #include "daemon/core/settings.h"
 #include "daemon/core/store.h"
 #include "daemon/gpu/device_watch.h"
+#include "daemon/monitor/cpu_heat_watch.h"
 #include "daemon/monitor/desktop_watch.h"
 #include "daemon/monitor/host_info_monitor.h"
+#include "daemon/monitor/sensor_watch.h"
+#include "daemon/monitor/shrink_log.h"
 #include "daemon/projects/account_manager.h"
 #include "daemon/projects/project_list.h"
 #include "daemon/tasks/task_runner.h"
@@ -34,7 +37,7 @@ public:
 
     // Each of these two first catches up with any change.
     const Decisions& decisions();
-    std::vector<GpuReport> gpu_reports();
+    std::vector<GpuReport> gpu_reports(bool names_programs = false);
 
     World world() const { return inputs_->world(state(), runs_); }
 
@@ -87,6 +90,10 @@ private:
     DesktopWatch desktop_{loop_,   log_,      state(),
                           inputs_, enforcer_, [this] { return runner_.trees(); }};
     TaskRunner runner_{loop_, log_, store_, *inputs_, enforcer_, devices_, on_change_};
+    SensorWatch sensors_{loop_, log_, store_, inputs_,
+                         [this](const Gpu& gpu) { return runner_.work_on(gpu); }};
+    CpuHeatWatch cpu_heat_{loop_, log_, inputs_};
+    ShrinkLog shrink_log_{loop_, log_};
     Http http_;
     Transfers transfers_{loop_, log_, store_, *inputs_, http_};
     NoticeFeeds feeds_{log_, store_, http_, on_change_};

@@ -55,6 +55,10 @@ State state_with_projects_of(const Policy& policy) {
     const auto attach = [&](const GpuRules& rules) {
         for (const WrittenBlock& each : rules.projects)
             state.projects.push_back({.url = each.subject});
+        for (const HoursRule& hours : rules.during) {
+            for (const WrittenBlock& each : hours.rules.projects)
+                state.projects.push_back({.url = each.subject});
+        }
     };
     attach(policy.all_gpus);
     for (const DeviceRule& rule : policy.devices) attach(rule.rules);

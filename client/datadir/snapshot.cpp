@@ -69,6 +69,10 @@ Result<Snapshot> read_snapshot(const DataDir& dir) {
         if (const auto learned = read_learned(*text, snapshot.state); !learned)
             note({learned.error().text});
     }
+    if (const Result<std::string> text = read_file(dir / temporary_file)) {
+        const auto limits = read_temporary_limits(*text);
+        limits ? void(snapshot.config.policy.temporary = *limits) : note({limits.error().text});
+    }
     return snapshot;
 }
 

@@ -72,13 +72,25 @@ void add_gpu_rules(SettingList& list, const GpuRules& rules) {
     }
 }
 
+void add_rules_and_hours(SettingList& list, const GpuRules& rules) {
+    add_gpu_rules(list, rules);
+    for (const HoursRule& rule : rules.during) {
+        SettingList block;
+        block.add("days", weekdays_text(rule.hours.days));
+        block.add("from", time_of_day_text(rule.hours.from));
+        block.add("to", time_of_day_text(rule.hours.to));
+        add_gpu_rules(block, rule.rules);
+        list.append("during", block);
+    }
+}
+
 SettingList partition_settings(const Policy& policy) {
     SettingList list;
-    add_gpu_rules(list, policy.all_gpus);
+    add_rules_and_hours(list, policy.all_gpus);
     for (const DeviceRule& rule : policy.devices) {
         SettingList block;
         add_device_match(block, rule.device);
-        add_gpu_rules(block, rule.rules);
+        add_rules_and_hours(block, rule.rules);
         list.append("device", block);
     }
     for (const AppMatch& match : policy.needs_fp64) {

@@ -4,6 +4,7 @@
 
 #include "gate/cuda/driver.h"
 #include "gate/library_names.h"
+#include "gpu/driver_calls.h"
 #include "gpu/probe.h"
 #include "model/base/text.h"
 
@@ -19,36 +20,29 @@ cuda::Driver open_driver() {
 // NVIDIA's management library, which knows what CUDA does not.
 class Nvml {
 public:
-    Nvml() : is_ready_{call("nvmlInit_v2")} {}
-
     std::string driver_version() const {
         std::array<char, 96> text{};
-        if (is_ready_) call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size() - 1});
+        if (is_ready_)
+            nvml_.call("nvmlSystemGetDriverVersion", text.data(), unsigned{text.size() - 1});
         return text.data();
     }
 
     // A display may be connected without being active, and the other way round.
     std::optional<bool> drives_display(const std::string& pci_address) const {
         void* card = nullptr;
-        if (!is_ready_ || !call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &card))
+        if (!is_ready_ ||
+            !nvml_.call("nvmlDeviceGetHandleByPciBusId_v2", pci_address.c_str(), &card))
             return std::nullopt;
         int is_active = 0;
         int is_connected = 0;
-        call("nvmlDeviceGetDisplayMode", card, &is_connected);
-        if (!call("nvmlDeviceGetDisplayActive", card, &is_active)) return std::nullopt;
+        nvml_.call("nvmlDeviceGetDisplayMode", card, &is_connected);
+        if (!nvml_.call("nvmlDeviceGetDisplayActive", card, &is_active)) return std::nullopt;
         return is_active != 0 || is_connected != 0;
     }
 
 private:
-    template <class... Arguments>
-    bool call(const char* name, Arguments... arguments) const {
-        void* const function = library_ == nullptr ? nullptr : gate::find_function(library_, name);
-        return function != nullptr &&
-               reinterpret_cast<int (*)(Arguments...)>(function)(arguments...) == 0;
-    }
-
-    void* library_ = gate::open_library(gate::library::nvml);
-    bool is_ready_;
+    DriverCalls nvml_{gate::library::nvml};
+    bool is_ready_ = nvml_.call("nvmlInit_v2");
 };
 
 // Does nothing if the device gives no context.

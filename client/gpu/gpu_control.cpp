@@ -93,6 +93,12 @@ void GpuControl::release(const TaskId& task) {
     if (common_) page().vacated.ring();
 }
 
+void GpuControl::hold(const TaskId& task, bool is_held) {
+    if (std::exchange(assignments_.at(task).is_held, is_held) == is_held) return;
+    leave_if_damaged();
+    publish();
+}
+
 // Any app can write to the frame page too, so it counts only while a renderer is really there.
 void GpuControl::follow(const GpuPlan& plan, bool has_renderer) {
     leave_if_damaged();
@@ -118,22 +124,27 @@ void GpuControl::publish() {
     const gate::Nanoseconds now = gate::monotonic_now();
     std::array<int, gate::max_seats> tasks{};
     std::array<int, gate::max_seats> in_common{};
+    std::array<int, gate::max_seats> held{};
     for (const auto& [id, task] : assignments_) {
         if (!task.lane) continue;
         ++tasks[*task.lane];
         in_common[*task.lane] += is_alone(task) ? 0 : 1;
+        held[*task.lane] += task.is_held ? 1 : 0;
     }
+    const auto time_of = [&](int lane) {
+        return held[lane] > 0 && held[lane] == tasks[lane] ? Share{} : lanes_[lane].time;
+    };
     for (const auto& [id, task] : assignments_) {
         if (!task.lane) continue;
         give_orders(task.own.page());
         gate::set_time(task.own.page().lanes[0],
-                       part_of_time(lanes_[*task.lane].time, 1, tasks[*task.lane]), now);
+                       part_of_time(time_of(*task.lane), 1, tasks[*task.lane]), now);
     }
     if (!common_) return;
     give_orders(page());
     for (int index = 0; index < gate::max_seats && lanes_[index].lane; ++index) {
         LaneUse& use = lanes_[index];
-        use.common_time = part_of_time(use.time, in_common[index], tasks[index]);
+        use.common_time = part_of_time(time_of(index), in_common[index], tasks[index]);
         gate::set_time(page().lanes[index], use.common_time, now);
     }
     for (const auto& [id, task] : assignments_) {
@@ -171,7 +182,7 @@ Seconds GpuControl::look_at(Assigned& task, Seconds passed) {
     const Lane lane = use.lane.value_or(Lane{});
     const GateActivity activity = task.own.take_activity(passed);
     longest_launch_ = std::max(longest_launch_, activity.longest_launch);
-    if (activity.has_launched) {
+    if (activity.has_launched || task.is_held) {
         task.patience_used = 0;
     } else if (const double of_gpu = use.time.fraction() * lane.units.count / gpu_.units();
                activity.was_held && of_gpu > 0) {

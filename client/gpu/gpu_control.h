@@ -45,6 +45,8 @@ public:
     // Takes effect at the task's next launch.
     void adjust(const TaskId& task, const GpuAssignment& assignment);
     void release(const TaskId& task);
+    // A lane whose tasks are all held has no time.
+    void hold(const TaskId& task, bool is_held);
     void follow(const GpuPlan& plan, bool has_renderer = false);
 
     // To be called about once a second while tasks run.
@@ -83,6 +85,7 @@ private:
         // The task's path to it must not come to name another page.
         std::shared_ptr<SharedMemory> common;
         double patience_used = 0;  // by the present hold, up to 1
+        bool is_held = false;
     };
 
     explicit GpuControl(Gpu gpu) : gpu_{std::move(gpu)} {}

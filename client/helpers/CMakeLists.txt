@@ -12,6 +12,13 @@ add_executable(divvy-probe probe_main.cpp)
 target_link_libraries(divvy-probe PRIVATE divvy_gpu divvy_wire)
 divvy_helper(divvy-probe)
 
+add_executable(divvy-sensors sensors_main.cpp)
+add_executable(divvy-gpu-use gpu_use_main.cpp gpu_use_service-${os}.cpp)
+foreach(helper divvy-sensors divvy-gpu-use)
+    target_link_libraries(${helper} PRIVATE divvy_sensors Threads::Threads)
+    divvy_helper(${helper})
+endforeach()
+
 if(NOT WIN32)
     add_executable(divvy-idle idle_main.cpp idle_sources-posix.cpp)
     target_link_libraries(divvy-idle PRIVATE divvy_host PkgConfig::desktop Threads::Threads)

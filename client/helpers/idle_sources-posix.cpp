@@ -1,5 +1,3 @@
-#include <sys/socket.h>
-#include <sys/un.h>
 #include <systemd/sd-bus.h>
 #include <xcb/screensaver.h>
 #include <xcb/xcb.h>
@@ -9,6 +7,7 @@
 #include <memory>
 
 #include "helpers/idle_sources.h"
+#include "helpers/local_socket-posix.h"
 #include "host/system/descriptor.h"
 #include "model/base/text.h"
 
@@ -96,14 +95,6 @@ std::optional<Time> ask_x11(xcb_connection_t* display) {
     const auto info = freed(xcb_screensaver_query_info_reply(
         display, xcb_screensaver_query_info(display, root), nullptr));
     return info ? std::optional{ago(info->ms_since_user_input)} : std::nullopt;
-}
-
-std::shared_ptr<Descriptor> open_socket(const std::string& path) {
-    sockaddr_un address{.sun_family = AF_UNIX};
-    path.copy(address.sun_path, sizeof address.sun_path - 1);
-    auto link = std::make_shared<Descriptor>(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
-    const auto* const general = reinterpret_cast<const sockaddr*>(&address);
-    return connect(link->get(), general, sizeof address) == 0 ? link : nullptr;
 }
 
 // Several lines may be waiting, of which the last is the newest.

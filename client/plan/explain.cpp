@@ -95,7 +95,36 @@ Seconds time_left(const Project& project, const Task& task, const Forecast& ahea
     return remaining * static_cast<double>(flow.pool_uses.size()) / share;
 }
 
-TaskExplanation Explainer::explain(const Project& project, const Task& task) const {
+std::string Explainer::how_it_is_shrunk(const Placement& placement, bool names_programs) const {
+    if (!placement.assignment) {
+        const Shrinkage& cpus = world_.senses.cpus;
+        if (cpus.reason.empty() || placement.duty != cpus.limit) return "";
+        return fmt::format("; it runs for {:.0f}% of the time, as {}", cpus.limit.percent(),
+                           cpus.reason);
+    }
+    std::string text;
+    for (const GpuPlan& gpu : decisions_.plan.gpus) {
+        if (gpu.shrunk_because.empty() || !placement.assignment->is_on(gpu.gpu_id)) continue;
+        text += fmt::format("; BOINC's part of {} is {:.0f}% for now, as {}",
+                            gpu_with_id(world_.gpus, gpu.gpu_id)->label(),
+                            gpu.boinc_part.share.percent(),
+                            with_program(gpu.shrunk_because, names_programs ? gpu.shrunk_for : ""));
+    }
+    return text;
+}
+
+std::string Explainer::program_behind(const Wait& reason) const {
+    const auto* const no_share = std::get_if<wait::NoShare>(&reason);
+    for (const GpuPlan& gpu : decisions_.plan.gpus) {
+        if (no_share != nullptr && no_share->because == gpu.shrunk_because &&
+            no_share->gpu == gpu_with_id(world_.gpus, gpu.gpu_id)->label())
+            return gpu.shrunk_for;
+    }
+    return "";
+}
+
+TaskExplanation Explainer::explain(const Project& project, const Task& task,
+                                   bool names_programs) const {
     const Queue* const queue = queue_of(task, project, decisions_.ahead.load, world_.state);
     TaskExplanation told{.name = task.name,
                          .project_url = project.url,
@@ -114,9 +143,11 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task) con
         if (placement->assignment)
             cause.reason +=
                 how_it_runs(*placement->assignment, retry_of(world_.state, placement->task));
+        cause.reason += how_it_is_shrunk(*placement, names_programs);
     } else if (const std::optional<Wait> reason = wait_of(project, task)) {
         told.state = "waiting";
-        cause = {std::string{code_of(*reason)}, describe(*reason)};
+        cause = {std::string{code_of(*reason)},
+                 with_program(describe(*reason), names_programs ? program_behind(*reason) : "")};
     } else {
         told.state = "done";
         cause = why_it_is_done(task);
@@ -157,7 +188,7 @@ std::vector<ProjectExplanation> Explainer::explain_projects() const {
     return projects;
 }
 
-Explanation Explainer::explanation(const std::string& task_name) const {
+Explanation Explainer::explanation(const std::string& task_name, bool names_programs) const {
     Explanation all{.projects = explain_projects()};
     for (std::size_t i = 0; i < world_.state.projects.size(); ++i) {
         const Project& project = world_.state.projects[i];
@@ -167,7 +198,7 @@ Explanation Explainer::explanation(const std::string& task_name) const {
         }
         for (const Task& task : project.tasks) {
             if (!task_name.empty() && task.name != task_name) continue;
-            all.tasks.push_back(explain(project, task));
+            all.tasks.push_back(explain(project, task, names_programs));
             all.tasks.back().is_at_risk = is_at_risk[&task - project.tasks.data()];
         }
     }

@@ -22,12 +22,14 @@ public:
     std::optional<Wait> wait_of(const Project& project, const Task& task) const;
 
     // Of every task, or only of those with that name.
-    Explanation explanation(const std::string& task_name = "") const;
+    Explanation explanation(const std::string& task_name = "", bool names_programs = false) const;
 
 private:
     // Null unless it is to run.
     const Placement* placement_of(const Task& task) const;
-    TaskExplanation explain(const Project& project, const Task& task) const;
+    std::string how_it_is_shrunk(const Placement& placement, bool names_programs) const;
+    std::string program_behind(const Wait& reason) const;
+    TaskExplanation explain(const Project& project, const Task& task, bool names_programs) const;
     std::vector<ProjectExplanation> explain_projects() const;
 
     World world_;

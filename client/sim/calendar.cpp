@@ -60,6 +60,10 @@ void Calendar::apply_event(const Event& event, Circumstances& circumstances) {
         case gpus_off: state.gpu_mode.lasting = Mode::off; break;
         case in_use: circumstances.desktop.is_in_use = true; break;
         case program: circumstances.desktop.programs.insert(event.program); break;
+        case other_use:
+            circumstances.other_use += event.use;
+            circumstances.others_gpu_memory += event.gpu_memory;
+            break;
         case suspend:
             if (named == nullptr) state.run_mode.lasting = Mode::off;
             if (named != nullptr) named->suspended = true;

@@ -12,6 +12,8 @@ namespace divvy {
 struct Circumstances {
     bool is_off = false;
     Desktop desktop{.sees_all_input = true};
+    Share other_use;  // of each GPU
+    Bytes others_gpu_memory;
     std::vector<bool> has_work;  // by project
     Time until = never;
 };

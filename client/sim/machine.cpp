@@ -10,6 +10,7 @@
 #include "state/lifecycle.h"
 #include "state/rules/accounting.h"
 #include "state/rules/estimates.h"
+#include "state/video_memory.h"
 
 namespace divvy {
 namespace {
@@ -60,11 +61,7 @@ bool Machine::take_steps(const std::vector<Step>& steps, Time now) {
     for (const auto& [action, placement] : steps) {
         if (action == Action::start) {
             start(placement, now);
-            const SimApp& sim_app = *processes_.back().sim_app;
-            if (!sim_app.cpu_use || !placement.assignment) continue;
-            has_learned |=
-                apply(sim_.state, CpuUses{{{placement.task, *sim_app.cpu_use}}}, now).replan ==
-                When::now;
+            has_learned |= placement.assignment && measure(processes_.back(), placement, now);
             continue;
         }
         const std::size_t index =
@@ -81,6 +78,25 @@ bool Machine::take_steps(const std::vector<Step>& steps, Time now) {
     }
     share_out();
     return has_learned;
+}
+
+// Says whether that taught the client something.
+bool Machine::measure(const Process& process, const Placement& placement, Time now) {
+    const auto teaches = [&](const auto& event) {
+        return apply(sim_.state, event, now).replan == When::now;
+    };
+    const std::optional<double> cpus = process.sim_app->cpu_use;
+    bool has_learned = cpus && teaches(CpuUses{{{placement.task, *cpus}}});
+    for (const std::string& id : placement.assignment->gpu_ids()) {
+        if (sim_.measures_gpu_memory)
+            has_learned |= teaches(VideoMemorySeen{placement.task, id, gpu_memory_of(process)});
+    }
+    return has_learned;
+}
+
+Bytes Machine::gpu_memory_of(const Process& process) const {
+    const Project& project = sim_.state.projects[process.sim_app->project];
+    return process.sim_app->gpu_memory.value_or(project.version_of(*process.task)->gpu_memory);
 }
 
 void Machine::start(const Placement& placement, Time now) {
@@ -119,9 +135,7 @@ bool Machine::is_out_of_memory(const GpuAssignment& assignment) const {
         if (processes_[i].gpu == nullptr ||
             !runs_[i].placement.assignment->is_on(assignment.gpu_id))
             continue;
-        taken += sim_.state.projects[processes_[i].sim_app->project]
-                     .version_of(*processes_[i].task)
-                     ->gpu_memory;
+        taken += gpu_memory_of(processes_[i]);
     }
     return taken > gpu_with_id(sim_.gpus, assignment.gpu_id)->device.memory.value_or(taken);
 }

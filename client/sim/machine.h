@@ -51,6 +51,8 @@ public:
     void pass(Time from, Time to);
 
 private:
+    bool measure(const Process& process, const Placement& placement, Time now);
+    Bytes gpu_memory_of(const Process& process) const;
     void start(const Placement& placement, Time now);
     void stop(std::size_t index, RunPhase phase, Time now);
     void share_out();

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "model/base/text.h"
+#include "sim/sim_senses.h"
 #include "state/gpu/fp64.h"
 
 namespace divvy {
@@ -136,6 +137,7 @@ void describe_sim_app(SimApp& sim_app, const AppDescription& app, const AppVersi
         sim_app.operations = version.speed() * app.estimate.value_or(sim_app.runtime).count();
     }
     if (app.memory) sim_app.memory = sim_app.memory_bound = *app.memory;
+    sim_app.gpu_memory = app.used_gpu_memory;
     sim_app.least_mixed = app.least_mixed;
     sim_app.most_mixed = app.most_mixed ? app.most_mixed : app.least_mixed;
     sim_app.spread = app.spread.fraction();
@@ -265,6 +267,7 @@ Result<> make_sim_host(SimHost& sim, const Situation& situation) {
             guess_supply(state.projects[index], sim_apps, sim);
     }
     note_suspend_reasons(sim);
+    equip_with_sensors(sim, situation);
     return {};
 }
 

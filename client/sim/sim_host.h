@@ -2,6 +2,7 @@
 // which the planner is not told.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,6 +23,7 @@ struct SimApp {
     double operations = 0;  // by the server's estimate
     Bytes memory_bound;
     Bytes memory;
+    std::optional<Bytes> gpu_memory;  // where that is not what the server states
     Seconds runtime{};
     std::optional<Seconds> least_mixed;
     std::optional<Seconds> most_mixed;
@@ -43,6 +45,8 @@ struct SimHost {
     Time start;
     std::vector<SimApp> sim_apps;
     std::vector<Event> events;
+    std::map<std::string, Response> responses;  // by GPU id, or "CPU"
+    bool measures_gpu_memory = false;
     std::vector<std::string> assumptions;
 
     // Null if the task has no app version.

@@ -10,8 +10,10 @@
 #include "sim/fair_shares.h"
 #include "sim/meter.h"
 #include "sim/server.h"
+#include "sim/sim_senses.h"
 #include "state/lifecycle.h"
 #include "state/new_work.h"
+#include "state/rules/usual_parts.h"
 
 namespace divvy {
 namespace {
@@ -50,13 +52,14 @@ public:
 
 private:
     World world() const {
-        return {sim_.state,      sim_.config, sim_.preferences,      sim_.gpus,
-                machine_.runs(), now_,        circumstances_.desktop};
+        return {sim_.state,      sim_.config, sim_.preferences,       sim_.gpus,
+                machine_.runs(), now_,        circumstances_.desktop, senses_};
     }
 
     // As the client does each time that something changes.
     void step(Time until) {
         apply(sim_.state, Advance{}, now_);
+        senses_ = senses_at(sim_, circumstances_, now_);
         const World before = world();
         const auto [made, ahead, plan, fetch, steps] = Decisions{before};
         const Activity activity = activity_in(before);
@@ -66,7 +69,9 @@ private:
         // The real clock moves on too, if only a little.
         const Time review =
             std::max(std::min(plan.valid_until, fetch.valid_until), now_ + Seconds{0.01});
-        pass(std::min({until, review, machine_.next_change(now_)}), activity);
+        const Time next = std::min({until, review, machine_.next_change(now_)});
+        record_parts(sim_.state, plan.parts, next - now_);
+        pass(next, activity);
     }
 
     void pass(Time until, Activity activity) {
@@ -127,6 +132,7 @@ private:
     Machine machine_{sim_, report_};
     Meter meter_{sim_, report_};
     Circumstances circumstances_;
+    Senses senses_;
     Time now_ = sim_.start;
     std::mt19937 random_;  // with its fixed seed
 };

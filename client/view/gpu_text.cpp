@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/base/text.h"
+#include "view/sensor_text.h"
 
 namespace divvy {
 namespace {
@@ -157,6 +158,7 @@ Strings render_gpu(const GpuReport& gpu, const Style& style) {
     Strings lines{style.bold(gpu_title(gpu))};
     const auto add = [&](const Strings& block) { append(lines, block, "  "); };
     add(gpu_facts(gpu));
+    if (const std::string sensors = sensors_text(gpu); !sensors.empty()) add({"Now: " + sensors});
     if (!gpu.unused_because.empty()) return lines;
 
     std::string limits = "at most " + percent(gpu.max_percent);
@@ -170,7 +172,8 @@ Strings render_gpu(const GpuReport& gpu, const Style& style) {
     }
     add({fmt::format("BOINC's part: {} ({}); sharing: {}", percent(gpu.boinc_share), limits,
                      printable(gpu.sharing))});
-    if (!gpu.shrunk_because.empty()) add({"Shrunk, because " + printable(gpu.shrunk_because)});
+    add(shrinkage_lines(gpu));
+    add(passing_limit_lines(gpu));
     if (gpu.has_renderer) {
         const bool are_all = std::ranges::none_of(gpu.slices, has_task_without_gate);
         add({fmt::format("{} compute between the frames of a program under divvy-run",
@@ -186,12 +189,12 @@ Strings render_gpu(const GpuReport& gpu, const Style& style) {
 
 Strings render_gpu_briefly(const GpuReport& gpu, const Style& style) {
     Strings lines{style.bold(gpu_title(gpu))};
+    if (const std::string sensors = sensors_text(gpu); !sensors.empty()) lines[0] += "  " + sensors;
     if (!gpu.unused_because.empty())
         return {lines[0], "  Not used: " + printable(gpu.unused_because)};
     lines.push_back(fmt::format("  {}  {}, {}", unit_strip(gpu, style), percent(gpu.boinc_share),
                                 printable(gpu.sharing)));
-    if (!gpu.shrunk_because.empty())
-        lines.push_back("  Shrunk, because " + printable(gpu.shrunk_because));
+    append(lines, shrinkage_lines(gpu), "  ");
     append(lines, slice_table(gpu, style), "  ");
     return lines;
 }

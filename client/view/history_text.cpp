@@ -8,6 +8,7 @@
 
 #include "model/base/text.h"
 #include "view/local_time.h"
+#include "view/sensor_text.h"
 
 namespace divvy {
 namespace {
@@ -81,6 +82,12 @@ Strings render_history(const GpuHistory& history, const HistorySpan& span, int c
                         '|' + (url.empty() ? bars : style.tinted(rows.size(), bars)) + '|'});
     }
     append(lines, align(rows), "  ");
+    const SensorSummary sensors = history.sensors();
+    if (const std::string mean = readings_text(sensors.mean); !mean.empty()) {
+        lines.push_back("  While it had tasks, on average: " + mean);
+        if (sensors.peak_celsius)
+            lines.back() += fmt::format("; at most {:.0f} °C", *sensors.peak_celsius);
+    }
     lines.push_back(
         style.faint(fmt::format("  From {} to now. A bar is {}; a full one is the whole GPU.",
                                 since, duration_phrase(step))));

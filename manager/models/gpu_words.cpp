@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "connection/text.h"
+#include "model/plan/senses.h"
 #include "models/quantities.h"
 #include "models/statuses.h"
 
@@ -73,6 +74,26 @@ void add_tasks(const SliceReport& slice, std::vector<Remark>& remarks) {
     }
 }
 
+void add_passing_limits(const GpuReport& gpu, std::vector<Remark>& remarks) {
+    const QString cause = qt(with_program(gpu.shrunk_because, gpu.shrunk_for));
+    if (!gpu.shrunk_because.empty() && gpu.boinc_share.is_zero()) {
+        remarks.push_back({Tr::tr("For now BOINC gets none of this card, because %1.").arg(cause)});
+    } else if (!gpu.shrunk_because.empty()) {
+        // A target moves the share all the time, and finer steps would only flicker.
+        const Share rounded =
+            Share::from_percent(std::max(1.0, std::round(gpu.boinc_share.percent())));
+        remarks.push_back(
+            {Tr::tr("For now BOINC gets only %1, because %2.").arg(percent_text(rounded), cause)});
+    }
+    if (gpu.is_short_of_memory)
+        remarks.push_back({Tr::tr("Video memory is short, so only the tasks that fit run.")});
+    for (const auto& [hours, settings, until] : gpu.overrides) {
+        const QString when =
+            hours.empty() && until ? Tr::tr("until %1").arg(date_text(*until)) : qt(hours);
+        remarks.push_back({Tr::tr("Other settings hold %1: %2.").arg(when, qt(settings))});
+    }
+}
+
 }  // namespace
 
 QString label_of(const GpuReport& gpu) {
@@ -96,6 +117,29 @@ QString facts_of(const GpuReport& gpu) {
                           : Tr::tr("no double precision (fp64)"));
     if (gpu.drives_display.value_or(false)) facts << Tr::tr("drives a display");
     return facts.join("  ·  ");
+}
+
+QString sensors_of(const GpuReport& gpu) {
+    if (gpu.is_asleep) return Tr::tr("Asleep");
+    QStringList parts;
+    const auto add = [&](std::optional<double> reading, std::optional<double> target,
+                         const QString& figure) {
+        const auto text_of = [&](double number) { return figure.arg(qRound(number)); };
+        if (reading && target) {
+            parts << Tr::tr("%1 (at most %2)").arg(text_of(*reading)).arg(*target);
+        } else if (reading) {
+            parts << text_of(*reading);
+        } else if (target && !gpu.awaits_sensors) {
+            parts << Tr::tr("no reading for the target (%1)").arg(text_of(*target));
+        }
+    };
+    add(gpu.sensors.celsius, gpu.max_temperature, Tr::tr("%1 °C"));
+    add(gpu.sensors.watts, gpu.max_watts, Tr::tr("%1 W"));
+    add(gpu.sensors.fan_percent, gpu.max_fan_percent, Tr::tr("fan %1%"));
+    if (const std::optional<Bytes> used = gpu.sensors.memory_used)
+        parts
+            << Tr::tr("%1 of video memory in use").arg(size_text(static_cast<double>(used->count)));
+    return parts.join("  ·  ");
 }
 
 // The client's reasons name XML options. Here the switch beside the text sets those instead.
@@ -125,10 +169,7 @@ std::vector<Remark> remarks_on(const GpuReport& gpu) {
         remarks.push_back(
             {Tr::tr("Time is kept for the desktop until the computer is known to be idle.")});
     }
-    if (!gpu.shrunk_because.empty()) {
-        remarks.push_back({Tr::tr("For now BOINC gets only %1, because %2.")
-                               .arg(percent_text(gpu.boinc_share), qt(gpu.shrunk_because))});
-    }
+    add_passing_limits(gpu, remarks);
     if (gpu.has_renderer)
         remarks.push_back(
             {Tr::tr("Tasks compute between the frames of a program under divvy-run.")});

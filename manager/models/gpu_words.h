@@ -12,6 +12,8 @@ namespace divvy::manager {
 QString label_of(const GpuReport& gpu);
 QString name_of(const GpuReport& gpu);
 QString facts_of(const GpuReport& gpu);
+// Its readings, each with its target. Empty if it has neither.
+QString sensors_of(const GpuReport& gpu);
 QString why_unused(const GpuReport& gpu);
 
 struct Remark {

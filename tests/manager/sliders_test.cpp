@@ -84,7 +84,8 @@ GpuReport planned(const Sliders& sliders, bool splits) {
     }
     const Plan plan{
         .gpus = {divide(gpu, policy.settings_for(gpu), Sharing::split, claims, Share::whole())}};
-    return describe_gpu(gpu, plan, {}, policy);
+    const Config config{.policy = policy};
+    return describe_gpu(gpu, plan, {State{}, config, Preferences{}});
 }
 
 void expect_whole_picture(const GpuReport& gpu) {

@@ -20,6 +20,7 @@ target_link_libraries(cuda_driver PRIVATE simulated_work)
 set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
 target_link_options(cuda_driver PRIVATE LINKER:-Bsymbolic)
 add_library(nvml_driver SHARED drivers/nvml_driver.cpp)
+target_link_libraries(nvml_driver PRIVATE simulated_work)
 set_target_properties(nvml_driver PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1)
 add_library(next_lookup MODULE programs/next_lookup.cpp)
 set_target_properties(opencl_driver cuda_driver nvml_driver next_lookup PROPERTIES

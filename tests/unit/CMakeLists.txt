@@ -66,6 +66,12 @@ if(NOT WIN32)
         plan/histories.cpp
         plan/plan_properties_test.cpp
         sandbox_test.cpp
+        senses/controller_test.cpp
+        senses/hours_test.cpp
+        senses/linux_sensors_test.cpp
+        senses/memory_test.cpp
+        senses/windows_sensors_test.cpp
+        senses/yielding_test.cpp
         state/app_holds_test.cpp
         state/disk_events_test.cpp
         state/task_properties_test.cpp
@@ -73,7 +79,7 @@ if(NOT WIN32)
         wire/damage_test.cpp
         wire/reply_limits_test.cpp
         wire/reply_properties_test.cpp)
-    target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app rapidcheck)
+    target_link_libraries(divvy-unit-tests PRIVATE demo_projects divvy_app divvy_sensors rapidcheck)
 endif()
 
 target_compile_definitions(divvy-unit-tests PRIVATE SHARED_FILES="${PROJECT_SOURCE_DIR}/../shared")

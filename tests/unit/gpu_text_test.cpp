@@ -13,7 +13,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 GpuReport report_of(const Scenario& scene) {
-    return describe_gpu(scene.gpus.at(0), scene.plan(), scene.state, scene.config.policy);
+    return describe_gpu(scene.gpus.at(0), scene.plan(), scene.world());
 }
 
 std::string text_of(const GpuReport& report) {

@@ -63,7 +63,7 @@ public:
     Project& project(const std::string& name);
     Task& task(const std::string& name);
 
-    World world() const { return {state, config, preferences, gpus, runs, now, desktop}; }
+    World world() const { return {state, config, preferences, gpus, runs, now, desktop, senses}; }
     // These two answer as the client does once it has planned.
     Explanation explanation(const std::string& task_name = "") const;
     Seconds time_left(const std::string& name);
@@ -93,6 +93,7 @@ public:
     std::vector<Gpu> gpus;
     std::vector<Run> runs;
     Desktop desktop;
+    Senses senses;
     Time now{Seconds{1.8e9}};
 
 private:

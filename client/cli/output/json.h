@@ -31,10 +31,12 @@ inline std::string text_of(const Json& json) {
 }
 
 struct GpuReport;
+struct SensorReadings;
 struct TaskExplanation;
 
 // These are part of several commands' output.
 Json gpu_json(const GpuReport& gpu);
+Json readings_json(const SensorReadings& readings);
 Json task_json(const TaskExplanation& task);
 
 }  // namespace divvy

@@ -65,17 +65,25 @@ Json uses_json(const std::vector<ProjectUse>& uses, Seconds length) {
     });
 }
 
+Json with_sensors(Json json, const SensorSummary& sensors) {
+    json.update(readings_json(sensors.mean));
+    json["peak_temperature_celsius"] = or_null(sensors.peak_celsius);
+    return json;
+}
+
 Json gpu_history_json(const GpuHistory& history, const HistorySpan& span) {
     const auto period_json = [&](const UsePeriod& period) -> Json {
         const Seconds length = std::min(history_period, span.end - period.start);
-        return {{"start", number_json(period.start.time_since_epoch().count())},
-                {"projects", uses_json(period.uses, length)}};
+        return with_sensors({{"start", number_json(period.start.time_since_epoch().count())},
+                             {"projects", uses_json(period.uses, length)}},
+                            period.sensors);
     };
-    return {{"id", history.id},
-            {"label", history.label},
-            {"name", or_null(history.name)},
-            {"projects", uses_json(total_uses(history), span.end - span.start)},
-            {"periods", list_of(history.periods, period_json)}};
+    return with_sensors({{"id", history.id},
+                         {"label", history.label},
+                         {"name", or_null(history.name)},
+                         {"projects", uses_json(total_uses(history), span.end - span.start)},
+                         {"periods", list_of(history.periods, period_json)}},
+                        history.sensors());
 }
 
 }  // namespace

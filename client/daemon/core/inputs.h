@@ -15,9 +15,14 @@ struct Inputs {
     Preferences preferences;
     std::vector<Gpu> gpus;
     Desktop desktop;
+    Senses senses;
 
     World world(const State& state, std::span<const Run> runs = {}) const {
-        return {state, config, preferences, gpus, runs, wall_clock(), desktop};
+        return {state, config, preferences, gpus, runs, wall_clock(), desktop, senses};
+    }
+    // Those in force now.
+    GpuSettings settings_of(const Gpu& gpu, const State& state) const {
+        return config.policy.settings_at(gpu, {wall_clock(), state.host.utc_offset});
     }
 };
 

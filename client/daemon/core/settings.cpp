@@ -18,6 +18,7 @@
 #include "wire/config/preferences.h"
 #include "wire/records/host_info.h"
 #include "wire/state/coproc_info.h"
+#include "wire/state/own_files.h"
 #include "wire/xml/xml.h"
 
 namespace divvy {
@@ -80,6 +81,7 @@ void Settings::read_config() {
     const int before = log_.last_number();
     Config& config = inputs_.edit().config = config_in_force();
     log_.withdraw_mended(cc_config_file, before);
+    config.policy.temporary = temporary_;
     adjust_(config);
     choose_among_devices();
     ++reading_.number;
@@ -185,7 +187,11 @@ bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
     return true;
 }
 
-Result<std::string> Settings::text_with(PolicyChange change) const {
+Result<> Settings::read_temporary_limits() {
+    return store_.files().load_temporary_limits().map([&](const auto& read) { temporary_ = read; });
+}
+
+Result<Settings::Outcome> Settings::outcome_of(PolicyChange change) const {
     const Result<const Gpu*> gpu = find_gpu(inputs_->gpus, change.device);
     if (!gpu) return error_of(gpu);
     for (OptionEdit& edit : change.edits) {
@@ -193,10 +199,22 @@ Result<std::string> Settings::text_with(PolicyChange change) const {
         const Result<std::string> url = find_project_url(store_.state(), edit.subject);
         if (!url) return error_of(url);
         edit.subject = *url;
+        if (change.lasts && edit.option->name == "sandbox")
+            return failure("<sandbox> cannot be set for a while");
     }
+    Outcome outcome{.temporary =
+                        temporary_after(temporary_, change, *gpu == nullptr ? "" : (*gpu)->id,
+                                        inputs_->gpus, wall_clock())};
+    if (change.lasts) return outcome;
+    return text_with(change, *gpu).map([&](const std::string& text) {
+        return Outcome{text, outcome.temporary};
+    });
+}
+
+Result<std::string> Settings::text_with(const PolicyChange& change, const Gpu* gpu) const {
     const Path path = store_.dir() / cc_config_file;
     Result<std::string> edited = read_file_if_present(path).and_then(
-        [&](const std::string& text) { return edit_policy(text, change, *gpu, inputs_->gpus); });
+        [&](const std::string& text) { return edit_policy(text, change, gpu, inputs_->gpus); });
     if (!edited) return error_of(edited);
     for (const Problem& problem : read_cc_config(*edited).problems) {
         if (problem.severity != Severity::error) continue;
@@ -210,8 +228,9 @@ Result<std::string> Settings::text_with(PolicyChange change) const {
 }
 
 Result<Config> Settings::config_with(const PolicyChange& change) const {
-    return text_with(change).map([&](const std::string& text) {
-        Config config = read_cc_config(text).value;
+    return outcome_of(change).map([&](const Outcome& outcome) {
+        Config config = outcome.text ? read_cc_config(*outcome.text).value : inputs_->config;
+        config.policy.temporary = outcome.temporary;
         adjust_(config);
         return config;
     });
@@ -222,12 +241,21 @@ std::vector<Gpu> Settings::gpus_under(const Config& config) const {
 }
 
 Result<> Settings::change_policy(const PolicyChange& change) {
-    Result<> written = text_with(change).and_then(
-        [&](const std::string& text) { return replace_file(store_.dir() / cc_config_file, text); });
-    if (!written) return written;
-    log_.info("GPU sharing was changed in cc_config.xml");
-    read_config();
-    return {};
+    const Result<Outcome> outcome = outcome_of(change);
+    if (!outcome) return error_of(outcome);
+    if (outcome->text) {
+        Result<> written = replace_file(store_.dir() / cc_config_file, *outcome->text);
+        if (!written) return written;
+        log_.info("GPU sharing was changed in cc_config.xml");
+        read_config();
+    }
+    const std::string limits = write_temporary_limits(outcome->temporary);
+    if (limits == write_temporary_limits(temporary_)) return {};
+    return replace_file(store_.dir() / temporary_file, limits).map([&] {
+        inputs_.edit().config.policy.temporary = temporary_ = outcome->temporary;
+        if (change.lasts)
+            log_.info("GPU sharing was changed for " + duration_phrase(*change.lasts));
+    });
 }
 
 }  // namespace divvy

@@ -26,6 +26,8 @@ public:
     void read_all();
 
     void read_preferences();
+    // Before the first `read_all`.
+    Result<> read_temporary_limits();
 
     void use_devices(std::vector<Device> devices);
 
@@ -33,8 +35,8 @@ public:
     // one in force or `overrules` it.
     bool offer_web_preferences(const std::string& file, bool overrules);
 
-    // Writes the change into cc_config.xml and puts it in force. `change` may name a project by
-    // its name, and a GPU by its id or as "ATI:0".
+    // Writes the change into cc_config.xml, or among the temporary limits if it lapses, and puts it
+    // in force. `change` may name a project by its name, and a GPU by its id or as "ATI:0".
     Result<> change_policy(const PolicyChange& change);
 
     // What that would put in force.
@@ -54,7 +56,13 @@ public:
     Handler on_read;
 
 private:
-    Result<std::string> text_with(PolicyChange change) const;
+    // What a change would leave. One that lapses leaves the file alone.
+    struct Outcome {
+        std::optional<std::string> text;
+        std::vector<TemporaryLimit> temporary;
+    };
+    Result<Outcome> outcome_of(PolicyChange change) const;
+    Result<std::string> text_with(const PolicyChange& change, const Gpu* gpu) const;
 
     // A file with an error leaves the last good one in force, even across a restart. Where there
     // never was one, the settings that are right apply.
@@ -69,6 +77,7 @@ private:
     std::function<void(Config&)> adjust_;
     std::vector<std::string> gpu_lines_;  // as last logged
     Reading reading_;
+    std::vector<TemporaryLimit> temporary_;
 };
 
 }  // namespace divvy

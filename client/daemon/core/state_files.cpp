@@ -137,6 +137,14 @@ Result<> StateFiles::load_own_files() {
     return done;
 }
 
+Result<std::vector<TemporaryLimit>> StateFiles::load_temporary_limits() {
+    std::vector<TemporaryLimit> limits;
+    const auto read = [&](const std::string& text) {
+        return read_temporary_limits(text).map([&](const auto& found) { limits = found; });
+    };
+    return load_own(temporary_file, read).map([&] { return limits; });
+}
+
 void StateFiles::save_own(const std::string& name, const std::string& text, bool is_blank) {
     const std::string md5 = md5_hex(text);
     if (saved_md5s_[name] == md5 || (is_blank && !path_exists(dir_ / name))) return;

@@ -9,7 +9,7 @@
 #include "daemon/core/log.h"
 #include "host/system/data_dir.h"
 #include "model/base/result.h"
-#include "model/config/gpu.h"
+#include "model/config/policy.h"
 #include "model/state/state.h"
 
 namespace divvy {
@@ -27,6 +27,9 @@ public:
     Result<> load();
     // Divvy's own files, once the projects are all there.
     Result<> load_own_files();
+
+    // Those that are no part of the state.
+    Result<std::vector<TemporaryLimit>> load_temporary_limits();
 
     Result<> save();
     void save_gpu_failures();

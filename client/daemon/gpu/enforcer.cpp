@@ -54,6 +54,11 @@ void Enforcer::release(const Placement& placement) {
     }
 }
 
+void Enforcer::hold_if_suspended(const Run& run) {
+    if (const std::optional<GpuAssignment>& assignment = run.placement.assignment)
+        controls_.at(assignment->gpu_id).hold(run.placement.task, run.phase == RunPhase::suspended);
+}
+
 void Enforcer::follow(const Plan& plan) {
     for (const GpuPlan& gpu : plan.gpus) {
         if (controls_.contains(gpu.gpu_id))

@@ -19,9 +19,11 @@ public:
 
     // The environment for a task that is about to start. Empty if it is to have no gate.
     Result<Environment> admit(const Placement& placement, const Gpu& gpu);
-    // These two do nothing for a CPU task.
+    // These three do nothing for a CPU task.
     void adjust(const Placement& placement);
     void release(const Placement& placement);
+    // An app may take seconds to obey a suspend message, and the gate stops its launches at once.
+    void hold_if_suspended(const Run& run);
     void follow(const Plan& plan);
     void sample();
 

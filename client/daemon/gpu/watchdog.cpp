@@ -19,13 +19,14 @@ std::map<TaskId, GpuFault> Watchdog::find_faults(std::span<const Run> runs) {
     std::map<TaskId, GpuFault> faults;
     std::vector<KernelSample> kernels;
     for (const Run& run : runs) {
-        if (run.phase != RunPhase::running) continue;
+        if (run.phase == RunPhase::stopping) continue;
         const GateStatus gate = enforcer_.status_of(run.placement);
         if (gate.lost_device) {
             faults[run.placement.task] = {Strike::lost_gpu, lost_gpu_phrase};
         } else if (gate.executing_since) {
-            kernels.push_back(
-                {&run, *gate.executing_since, std::ranges::any_of(gate.busy_pids, is_stopped)});
+            kernels.push_back({&run, *gate.executing_since,
+                               run.phase == RunPhase::suspended ||
+                                   std::ranges::any_of(gate.busy_pids, is_stopped)});
         }
     }
     for (const auto& [task, limit] :
@@ -63,6 +64,7 @@ void Watchdog::start_probe(const Gpu& gpu) {
 void Watchdog::end_probe(const Gpu& gpu) {
     Probe& probe = probes_.at(gpu.id);
     probe.output_watch.reset();
+    if (probe.process) probe.process->dismiss();
     probe.process.reset();
     if (rate_in(probe.output) > 0) {
         log_.info(gpu.label() + " has passed its probe");

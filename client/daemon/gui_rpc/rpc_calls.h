@@ -17,7 +17,10 @@ struct RpcCall {
     Access access = Access::password;
 
     // Writes the reply's content, unless it fails.
-    Result<> (*answer)(Daemon& daemon, const XmlElement& call, XmlWriter& reply) = nullptr;
+    using Answer = Result<> (*)(Daemon& daemon, const XmlElement& call, XmlWriter& reply);
+    Answer answer = nullptr;
+    // Where a caller with the password is told more than any local one.
+    Answer full_answer = nullptr;
 };
 
 // Makes an answer of a function that changes something and has nothing to say.

@@ -94,8 +94,9 @@ Result<> get_proxy_settings(Daemon& daemon, const XmlElement& /*call*/, XmlWrite
     return {};
 }
 
+template <bool NamesPrograms>
 Result<> get_gpus(Daemon& daemon, const XmlElement& /*call*/, XmlWriter& reply) {
-    write_gpu_reports(reply, daemon.gpu_reports());
+    write_gpu_reports(reply, daemon.gpu_reports(NamesPrograms));
     return {};
 }
 
@@ -115,9 +116,10 @@ Result<> get_gpu_history(Daemon& daemon, const XmlElement& call, XmlWriter& repl
     return {};
 }
 
+template <bool NamesPrograms>
 Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
     const std::string name = call.child("name").text();
-    Explanation explanation = explanation_of(daemon, name);
+    Explanation explanation = explanation_of(daemon, name, NamesPrograms);
     if (!name.empty() && explanation.tasks.empty()) return failure("there is no task \"{}\"", name);
     if (call.child("projects_only")) explanation.tasks.clear();
     write_explanation(reply, explanation);
@@ -149,10 +151,10 @@ std::span<const RpcCall> query_calls() {
         {"get_statistics", local, get_statistics},
         {"get_daily_xfer_history", local, get_daily_xfer_history},
         {"get_proxy_settings", password, get_proxy_settings},
-        {"get_gpus", local, get_gpus},
+        {"get_gpus", local, get_gpus<false>, get_gpus<true>},
         {"preview_gpu_policy", password, preview_gpu_policy},
         {"get_gpu_history", local, get_gpu_history},
-        {"explain", local, explain},
+        {"explain", local, explain<false>, explain<true>},
     });
     return calls;
 }

@@ -81,8 +81,9 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
     const RpcCall* const known = find_call(call.name());
     const bool is_web_call = WebCalls::knows(call.name());
     const bool is_open = known == nullptr ? !is_web_call : known->access == RpcCall::Access::local;
-    if (!(is_open && caller_.is_local) && !has_shown_password_ &&
-        service_.access.needs_password() && !service_.access.is_signed(request)) {
+    const bool has_password = has_shown_password_ || !service_.access.needs_password() ||
+                              service_.access.is_signed(request);
+    if (!(is_open && caller_.is_local) && !has_password) {
         if (!request.header("auth-hash").empty()) service_.access.note_wrong_password(caller_);
         return {flag_reply("unauthorized"), std::exchange(was_refused_, true)};
     }
@@ -90,17 +91,20 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
         return {reply_of([&](XmlWriter& reply) { return web_calls_.answer(call, reply); })};
     if (call.is("subscribe")) {
         if (request.is_http()) return {error_reply("nothing can be pushed over HTTP")};
-        service_.subscriptions.add(caller_.peer,
-                                   parse_integer(call.child("seqno").text()).value_or(0));
+        service_.subscriptions.add(
+            caller_.peer, parse_integer(call.child("seqno").text()).value_or(0), has_password);
         return {flag_reply("success")};
     }
     if (known == nullptr) return {error_reply(fmt::format("unrecognized op: {}", call.name()))};
+    const bool tells_all = has_password && known->full_answer != nullptr;
+    const RpcCall::Answer chosen = tells_all ? known->full_answer : known->answer;
     const auto write = [&] {
-        return reply_of([&](XmlWriter& reply) { return known->answer(daemon, call, reply); });
+        return reply_of([&](XmlWriter& reply) { return chosen(daemon, call, reply); });
     };
     if (!is_open) return {write()};
     daemon.decisions();
-    return {service_.cache.reply_to(std::string{call.outer()}, daemon.revision(), write)};
+    const std::string key = fmt::format("{} {}", tells_all, call.outer());
+    return {service_.cache.reply_to(key, daemon.revision(), write)};
 }
 
 }  // namespace divvy

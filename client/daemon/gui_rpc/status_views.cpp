@@ -197,8 +197,8 @@ void show_screensaver_view(Daemon& daemon, XmlWriter& out) {
     out.close();
 }
 
-Explanation explanation_of(Daemon& daemon, const std::string& name) {
-    return Reasons{daemon}.explainer().explanation(name);
+Explanation explanation_of(Daemon& daemon, const std::string& name, bool names_programs) {
+    return Reasons{daemon}.explainer().explanation(name, names_programs);
 }
 
 }  // namespace divvy

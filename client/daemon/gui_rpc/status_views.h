@@ -19,6 +19,6 @@ void show_simple_view(Daemon& daemon, XmlWriter& out);
 void show_screensaver_view(Daemon& daemon, XmlWriter& out);
 
 // Of every task if `name` is empty.
-Explanation explanation_of(Daemon& daemon, const std::string& name);
+Explanation explanation_of(Daemon& daemon, const std::string& name, bool names_programs);
 
 }  // namespace divvy

@@ -10,14 +10,14 @@ namespace {
 constexpr Seconds update_interval{1};
 constexpr Seconds gathering_time{0.1};
 
-std::vector<std::string> parts_of(Daemon& daemon) {
+std::vector<std::string> parts_of(Daemon& daemon, bool has_password) {
     std::vector<std::string> parts;
     const auto add = [&](auto write) {
         XmlWriter out;
         write(out);
         parts.push_back(out.finish());
     };
-    add([&](XmlWriter& out) { write_gpu_reports(out, daemon.gpu_reports()); });
+    add([&](XmlWriter& out) { write_gpu_reports(out, daemon.gpu_reports(has_password)); });
     add([&](XmlWriter& out) { show_status(daemon, out); });
     add([&](XmlWriter& out) { show_projects(daemon, out); });
     add([&](XmlWriter& out) { show_tasks(daemon, out, true); });
@@ -37,10 +37,10 @@ std::vector<std::string> parts_of(Daemon& daemon) {
 
 }  // namespace
 
-void Subscriptions::add(const std::weak_ptr<RpcPeer>& peer, int seen_message) {
+void Subscriptions::add(const std::weak_ptr<RpcPeer>& peer, int seen_message, bool has_password) {
     std::erase_if(subscribers_,
                   [&](const Subscriber& each) { return each.peer.lock() == peer.lock(); });
-    subscribers_.push_back({peer, seen_message});
+    subscribers_.push_back({peer, seen_message, has_password});
     hurry();
 }
 
@@ -51,10 +51,13 @@ void Subscriptions::hurry() {
 
 void Subscriptions::publish() {
     std::erase_if(subscribers_, [](const Subscriber& each) { return each.peer.expired(); });
-    const std::vector<std::string> parts =
-        subscribers_.empty() ? std::vector<std::string>{} : parts_of(daemon_);
+    std::map<bool, std::vector<std::string>> parts;
+    for (const Subscriber& each : subscribers_) {
+        if (!parts.contains(each.has_password))
+            parts[each.has_password] = parts_of(daemon_, each.has_password);
+    }
     is_hurried_ = false;
-    for (Subscriber& subscriber : subscribers_) update(subscriber, parts);
+    for (Subscriber& subscriber : subscribers_) update(subscriber, parts[subscriber.has_password]);
     if (!subscribers_.empty()) timer_.after(update_interval, [this] { publish(); });
 }
 

@@ -15,7 +15,7 @@ class Subscriptions {
 public:
     explicit Subscriptions(Daemon& daemon) : daemon_{daemon}, timer_{daemon.loop()} {}
 
-    void add(const std::weak_ptr<RpcPeer>& peer, int seen_message);
+    void add(const std::weak_ptr<RpcPeer>& peer, int seen_message, bool has_password);
 
     // The next update goes out soon, and not only when the second is over.
     void hurry();
@@ -24,6 +24,7 @@ private:
     struct Subscriber {
         std::weak_ptr<RpcPeer> peer;
         int seen_message = 0;
+        bool has_password = false;
         std::vector<std::string> sent;  // each part as it was
     };
 

@@ -43,7 +43,7 @@ void DesktopWatch::keep_up() {
 
 bool DesktopWatch::is_needed() const {
     const auto heeds = [&](const Gpu& gpu) {
-        return gpu.is_used() && heeds_desktop(gpu, inputs_->config.policy.settings_for(gpu));
+        return gpu.is_used() && heeds_desktop(gpu, inputs_->settings_of(gpu, state_));
     };
     const Options& options = inputs_->config.options;
     if (!options.exclusive_programs.empty() || !options.exclusive_gpu_programs.empty()) return true;
@@ -87,7 +87,7 @@ void DesktopWatch::look_at(Desktop& desktop) {
 
     for (const Gpu& gpu : inputs_->gpus) {
         const std::optional<Slowdown> slowdown = enforcer_.take_slowdown(gpu.id);
-        if (!goes_by_slowdown(inputs_->config.policy.settings_for(gpu), desktop)) {
+        if (!goes_by_slowdown(gpu, inputs_->settings_of(gpu, state_), inputs_->world(state_))) {
             desktop.allowances.erase(gpu.id);
         } else if (slowdown) {
             Share& allowance = desktop.allowances.try_emplace(gpu.id, Share::whole()).first->second;
@@ -114,7 +114,7 @@ void DesktopWatch::look_at_programs(Desktop& desktop) {
                                 options.exclusive_programs.end()};
     named.insert(options.exclusive_gpu_programs.begin(), options.exclusive_gpu_programs.end());
     for (const Gpu& gpu : inputs_->gpus) {
-        for (const ShrinkRule& rule : inputs_->config.policy.settings_for(gpu).shrink_for)
+        for (const ShrinkRule& rule : inputs_->settings_of(gpu, state_).shrink_for)
             named.insert(rule.program);
     }
     const std::set<std::string> running = named.empty() ? named : running_programs();
@@ -125,10 +125,10 @@ void DesktopWatch::look_at_programs(Desktop& desktop) {
 
 void DesktopWatch::say_what_is_unseen() {
     const auto shrinks = [&](const Gpu& gpu) {
-        return inputs_->config.policy.settings_for(gpu).in_use_percent < Share::whole();
+        return inputs_->settings_of(gpu, state_).in_use_percent < Share::whole();
     };
     const auto keeps_reserve = [&](const Gpu& gpu) {
-        const GpuSettings settings = inputs_->config.policy.settings_for(gpu);
+        const GpuSettings settings = inputs_->settings_of(gpu, state_);
         return gpu.is_used() && reserve_may_lapse(gpu, settings, choose_mechanism(gpu, settings));
     };
     if (has_said_ || inputs_->desktop.sees_all_input) return;

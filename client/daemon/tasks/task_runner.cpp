@@ -60,6 +60,7 @@ void TaskRunner::take_steps(const std::vector<Step>& steps, const Plan& plan) {
         if (action == Action::suspend) task.suspend();
         if (action == Action::resume) task.resume();
         enforcer_.adjust(placement);
+        enforcer_.hold_if_suspended(task.run());
         task.keep_to_cycle(enforcer_.status_of(placement).has_reported_in);
     }
     enforcer_.follow(plan);

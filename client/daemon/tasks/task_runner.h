@@ -15,6 +15,7 @@
 #include "daemon/tasks/running_task.h"
 #include "daemon/tasks/slot_work.h"
 #include "model/plan/contact.h"
+#include "plan/senses/card_senses.h"
 #include "state/rules/accounting.h"
 
 namespace divvy {
@@ -76,6 +77,7 @@ public:
 
     // Adds the tasks on that GPU and what was measured of them.
     void complete(GpuReport& report) const;
+    CardWork work_on(const Gpu& gpu) const;
 
 private:
     std::vector<Run> process_runs() const;

@@ -6,6 +6,7 @@
 #include "plan/gpu/desktop.h"
 #include "state/gpu/fallback.h"
 #include "state/gpu/gpu_history.h"
+#include "state/video_memory.h"
 
 namespace divvy {
 namespace {
@@ -52,6 +53,34 @@ void TaskRunner::complete(GpuReport& report) const {
     }
 }
 
+// The gate does not see what a task without it uses, so that is taken to be all of its budget.
+CardWork TaskRunner::work_on(const Gpu& gpu) const {
+    CardWork work;
+    std::map<std::string, double> by_slice;
+    for (const auto& [id, task] : running_) {
+        const Placement& placement = task->run().placement;
+        if (!placement.assignment || !placement.assignment->is_on(gpu.id)) continue;
+        const Project& project = *store_.state().project(id.project_url);
+        const AppVersion& version = *project.version_of(*project.task(id.name));
+        const bool has_computed = enforcer_.status_of(placement).proved.time_gate;
+        work.processes.push_back({id, task->tree().keeper, version.guest() == Guest::container});
+        work.memory.push_back(
+            {id, std::nullopt,
+             measured_video_memory(version, project.stats_of(version), gpu.id).value_or(Bytes{}),
+             has_computed});
+        if (task->run().phase == RunPhase::suspended) continue;
+        const GpuAssignment& assignment = *placement.assignment;
+        const Share budget =
+            assignment.time * Share::ratio(assignment.lane.units.count, gpu.units());
+        const std::optional<Share> measured =
+            has_computed ? enforcer_.measured(gpu.id, assignment.lane.slice_owner) : std::nullopt;
+        double& use = by_slice[assignment.lane.slice_owner];
+        use = std::max(use, measured.value_or(budget).fraction());
+    }
+    for (const auto& [owner, use] : by_slice) work.use = work.use.value_or(0) + use;
+    return work;
+}
+
 Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
     Enforcement proved = enforcer_.status_of(task.run().placement).proved;
     proved.suspend_cycle = task.is_held_by_cycle();
@@ -91,8 +120,9 @@ GpuPortion TaskRunner::account_for_gpu(RunningTask& task, std::span<const Run> a
 bool TaskRunner::holds_up_screen(const RunningTask& task) const {
     if (!task.gpu()) return false;
     const Run& run = task.run();
+    const World world = inputs_.world(store_.state());
     const DesktopYield yield = desktop_yield_on(
-        *task.gpu(), inputs_.config.policy.settings_for(*task.gpu()), inputs_.desktop,
+        *task.gpu(), world.settings_of(*task.gpu()), world,
         {.are_on_own_units = run.is_confined && frees_units(run.placement.assignment->mechanism)});
     return yield.longest_backlog > Seconds{0} &&
            enforcer_.status_of(task.run().placement).longest_kernel > noticeable_wait;
@@ -102,6 +132,7 @@ void TaskRunner::watch_gpu_tasks() {
     for (const auto& [id, task] : running_) {
         const GateStatus news = enforcer_.status_of(task->run().placement);
         task->keep_to_cycle(news.has_reported_in);
+        enforcer_.hold_if_suspended(task->run());
         if (task->gpu()) task->note_proof(enforcement_of(*task));
         if (!holds_up_screen(*task)) continue;
         const Project& project = *store_.state().project(id.project_url);

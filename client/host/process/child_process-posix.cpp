@@ -12,6 +12,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <cstring>
+#include <thread>
 
 #include "host/system/guarded_path.h"
 
@@ -152,6 +153,15 @@ std::optional<std::string> ChildProcess::receive(Seconds patience) const {
 
 void ChildProcess::set_stopped(bool is_stopped) const {
     kill(-pid_, is_stopped ? SIGSTOP : SIGCONT);
+}
+
+void ChildProcess::dismiss() {
+    kill(-pid_, SIGKILL);
+    std::thread{[pid = pid_] {
+        while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) {
+        }
+    }}.detach();
+    abandon();
 }
 
 // Until the child is reaped its id cannot be anyone else's, so the group is provably ours.

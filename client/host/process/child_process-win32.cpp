@@ -170,6 +170,11 @@ void ChildProcess::set_stopped(bool is_stopped) const {
         set_process_stopped(handle_of(link_->process), is_stopped);
 }
 
+void ChildProcess::dismiss() {
+    TerminateProcess(handle_of(link_->process), killed_status);
+    abandon();
+}
+
 // A process that is stuck in a driver may not end even when it is killed.
 ProcessEnd ChildProcess::finish() {
     constexpr DWORD patience = 2000;

@@ -91,6 +91,9 @@ public:
     // Kills what is left of the child's group, and returns how the child itself ended.
     ProcessEnd finish();
 
+    // Kills it without waiting, as a process that is stuck in a driver may never end.
+    void dismiss();
+
     // Closes the socket and leaves the child to end by itself.
     void abandon();
 

@@ -117,6 +117,18 @@ ProcessTable ProcessTable::read_below(int root) {
     return table;
 }
 
+ProcessTable ProcessTable::read_above(std::span<const int> pids) {
+    ProcessTable table;
+    for (int pid : pids) {
+        while (pid > 0 && !table.entries_.contains(pid)) {
+            const std::optional<Entry> entry = entry_of(pid);
+            if (!entry) break;
+            pid = table.entries_.emplace(pid, *entry).first->second.parent;
+        }
+    }
+    return table;
+}
+
 bool ProcessTable::descends_from(int pid, int ancestor) {
     for (auto entry = entry_of(pid); entry; entry = entry_of(entry->parent)) {
         if (entry->parent == ancestor) return true;

@@ -102,6 +102,10 @@ ProcessTable ProcessTable::read() {
     return table;
 }
 
+ProcessTable ProcessTable::read_above(std::span<const int> /*pids*/) {
+    return read();
+}
+
 // Windows does not fork, so processes share little besides their libraries.
 std::optional<Bytes> ProcessTable::proportional_memory_of(int /*pid*/) {
     return std::nullopt;

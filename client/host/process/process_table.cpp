@@ -20,6 +20,15 @@ std::string program_name(std::string_view path) {
     return name;
 }
 
+Lineage ProcessTable::lineage_of(int pid) const {
+    Lineage lineage{.is_lowest_priority =
+                        entries_.contains(pid) && entries_.at(pid).is_lowest_priority};
+    for (; pid != 0 && entries_.contains(pid) && lineage.members.size() < entries_.size();
+         pid = entries_.at(pid).parent)
+        lineage.members.push_back({pid, entries_.at(pid).name});
+    return lineage;
+}
+
 std::vector<int> ProcessTable::all() const {
     std::vector<int> pids;
     pids.reserve(entries_.size());

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "model/base/units.h"
+#include "model/state/sensors.h"
 
 namespace divvy {
 
@@ -63,6 +64,10 @@ public:
     // These two are on POSIX only. The table has what is below `root`, and costs no more than that.
     static ProcessTable read_below(int root);
     static bool descends_from(int pid, int ancestor);
+
+    // It has at least those processes and their ancestors.
+    static ProcessTable read_above(std::span<const int> pids);
+    Lineage lineage_of(int pid) const;
 
     std::vector<int> all() const;
 

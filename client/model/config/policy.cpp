@@ -39,6 +39,25 @@ void lay_over(GpuSettings& settings, const GpuRules& over) {
     }
 }
 
+// Rules for all GPUs do not reach a declared device that is none.
+std::vector<const GpuRules*> rules_for(const Policy& policy, const Gpu& gpu) {
+    std::vector<const GpuRules*> all;
+    if (gpu.device.is_gpu || !gpu.is_declared()) all.push_back(&policy.all_gpus);
+    for (const DeviceRule& rule : policy.devices) {
+        if (rule.device.matches(gpu)) all.push_back(&rule.rules);
+    }
+    return all;
+}
+
+GpuRules rules_of(const TemporaryLimit& limit) {
+    const std::vector<WrittenOption> options{{limit.option, limit.value}};
+    const BlockKind* const kind = block_of(*limit.option);
+    if (kind == nullptr) return {options};
+    GpuRules rules;
+    (rules.*kind->blocks).push_back({limit.subject, options});
+    return rules;
+}
+
 }  // namespace
 
 std::string_view name_of(Sharing sharing) {
@@ -86,16 +105,47 @@ ProjectRule GpuSettings::rule_for(std::string_view url) const {
     return rule == projects.end() ? ProjectRule{} : *rule;
 }
 
-GpuSettings Policy::settings_for(const Gpu& gpu) const {
+GpuSettings Policy::settings_for(const Gpu& gpu, std::span<const Override> overrides) const {
     GpuSettings settings;
-    if (gpu.device.is_gpu || !gpu.is_declared()) lay_over(settings, all_gpus);
-    for (const DeviceRule& rule : devices) {
-        if (rule.device.matches(gpu)) lay_over(settings, rule.rules);
-    }
-    const int usual_reserve = gpu.device.drives_display == false ? 0 : 1;
+    for (const GpuRules* rules : rules_for(*this, gpu)) lay_over(settings, *rules);
+    for (const Override& each : overrides) lay_over(settings, each.rules);
+    const bool may_drive_display = gpu.device.drives_display != false;
     settings.reserve_is_default = settings.reserve_setting == auto_number;
-    settings.reserve_units = settings.reserve_is_default ? usual_reserve : settings.reserve_setting;
+    settings.reserve_units =
+        settings.reserve_is_default ? (may_drive_display ? 1 : 0) : settings.reserve_setting;
+    settings.yields = settings.desktop_fps > 0.0 ||
+                      settings.yield_setting.value_or(may_drive_display && !settings.desktop_fps);
     return settings;
+}
+
+std::vector<Override> Policy::overrides_at(const Gpu& gpu, LocalTime time) const {
+    std::vector<Override> overrides;
+    for (const GpuRules* rules : rules_for(*this, gpu)) {
+        for (const auto& [hours, inner, line] : rules->during) {
+            if (hours.covers(time)) overrides.push_back({inner, hours, hours.next_change(time)});
+        }
+    }
+    for (const TemporaryLimit& limit : temporary) {
+        const bool is_for_it =
+            limit.gpu_id.empty() ? gpu.device.is_gpu || !gpu.is_declared() : limit.gpu_id == gpu.id;
+        if (is_for_it && time.now < limit.until)
+            overrides.push_back({rules_of(limit), std::nullopt, limit.until});
+    }
+    return overrides;
+}
+
+Time Policy::next_change(LocalTime time) const {
+    Time next = never;
+    const auto consider = [&](const GpuRules& rules) {
+        for (const HoursRule& rule : rules.during)
+            next = std::min(next, rule.hours.next_change(time));
+    };
+    consider(all_gpus);
+    for (const DeviceRule& rule : devices) consider(rule.rules);
+    for (const TemporaryLimit& limit : temporary) {
+        if (limit.until > time.now) next = std::min(next, limit.until);
+    }
+    return next;
 }
 
 bool Policy::sandboxes(std::string_view project_url, const Gpu* gpu) const {

@@ -11,6 +11,7 @@
 #include "model/base/units.h"
 #include "model/config/gpu.h"
 #include "model/config/option.h"
+#include "model/config/weekly_hours.h"
 
 namespace divvy {
 
@@ -64,13 +65,39 @@ struct WrittenBlock {
     int line = 0;
 };
 
+struct HoursRule;
+
 // What is written for all GPUs or for some. An option that is not among it is inherited.
 struct GpuRules {
     std::vector<WrittenOption> options;
     std::vector<WrittenBlock> shrink_for;
     std::vector<WrittenBlock> projects;
+    std::vector<HoursRule> during;
 
     GpuRules& set(std::string_view name, OptionValue value);
+};
+
+// A <during>.
+struct HoursRule {
+    WeeklyHours hours;
+    GpuRules rules;
+    int line = 0;
+};
+
+// One option, as `divvycmd set-gpu --for` has set it.
+struct TemporaryLimit {
+    std::string gpu_id;  // empty: every GPU
+    const Option* option = nullptr;
+    std::string subject;  // the project or program, if the option is for one
+    OptionValue value;
+    Time until;
+};
+
+// What stands in for some of a GPU's standing settings for a while.
+struct Override {
+    GpuRules rules;
+    std::optional<WeeklyHours> hours;  // absent for a temporary limit
+    Time until;
 };
 
 // An element that holds options for one subject, which its child `key` names.
@@ -128,6 +155,11 @@ struct GpuSettings {
     std::optional<double> desktop_fps;  // 0 never gives way to a renderer
     Seconds hang_time{120};             // 0 takes no kernel for hung
     std::vector<ShrinkRule> shrink_for;
+    std::optional<double> max_temperature;
+    std::optional<double> max_watts;
+    std::optional<double> max_fan_percent;
+    std::optional<bool> yield_setting;  // the next follows from it and the GPU
+    bool yields = false;
     int enforce_with_line = 0;
 
     // The project's rule, or an empty one.
@@ -143,8 +175,18 @@ struct Policy {
     bool pin_cpus = false;
     bool sandbox = true;
     std::string cpu_poses_as;  // a GPU type, or empty
+    std::optional<double> max_cpu_temperature;
+    std::vector<TemporaryLimit> temporary;  // oldest first; they are not in cc_config.xml
 
-    GpuSettings settings_for(const Gpu& gpu) const;
+    // With no overrides, these are the GPU's standing settings.
+    GpuSettings settings_for(const Gpu& gpu, std::span<const Override> overrides = {}) const;
+    // The hours that have begun and the temporary limits. Later ones count over earlier ones.
+    std::vector<Override> overrides_at(const Gpu& gpu, LocalTime time) const;
+    GpuSettings settings_at(const Gpu& gpu, LocalTime time) const {
+        return settings_for(gpu, overrides_at(gpu, time));
+    }
+    // When an override next begins or ends.
+    Time next_change(LocalTime time) const;
 
     // Whether the project's apps are to run in the sandbox. `gpu` is that of a GPU task.
     bool sandboxes(std::string_view project_url, const Gpu* gpu = nullptr) const;
@@ -174,6 +216,14 @@ constexpr auto policy_option_table = std::to_array<Option>({
      "Give way to hold this frame rate"},
     {"hang_seconds", stored_in<&GpuSettings::hang_time>,
      takes::number(0, 1e6, "s", takes::Zero::no_limit), "The time limit for a kernel"},
+    {"max_temperature", stored_in<&GpuSettings::max_temperature>,
+     takes::number(0, 120, "°C", takes::Zero::no_limit), "Hold it to this temperature"},
+    {"max_watts", stored_in<&GpuSettings::max_watts>,
+     takes::number(0, 5000, "W", takes::Zero::no_limit), "Hold it to this power"},
+    {"max_fan_percent", stored_in<&GpuSettings::max_fan_percent>,
+     {takes::Kind::percent, 0, 100, takes::Zero::no_limit, "%"}, "Hold its fan to this speed"},
+    {"yield_to_others", stored_in<&GpuSettings::yield_setting>, takes::flag,
+     "Give way to games, video and other programs"},
 
     {"percent", stored_in<&ShrinkRule::percent>, takes::percent,
      "The limit while that program runs", "--shrink-for"},
@@ -193,6 +243,8 @@ constexpr auto policy_option_table = std::to_array<Option>({
     {"sandbox", stored_in<&Policy::sandbox>, takes::flag, "Run apps in the sandbox, on Linux"},
     {"opencl_cpu_as_gpu", stored_in<&Policy::cpu_poses_as>, takes::gpu_type,
      "Let a CPU device pose as a GPU of this type"},
+    {"max_cpu_temperature", stored_in<&Policy::max_cpu_temperature>,
+     takes::number(0, 120, "°C", takes::Zero::no_limit), "Hold the CPUs to this temperature"},
 });
 // clang-format on
 extern const std::span<const Option> policy_options;

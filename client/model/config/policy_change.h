@@ -24,7 +24,16 @@ struct OptionEdit {
 struct PolicyChange {
     std::string device;  // empty: every GPU
     std::vector<OptionEdit> edits;
+    std::optional<Seconds> lasts;  // absent: it is saved in cc_config.xml
 };
+
+inline constexpr Seconds longest_temporary_limit = std::chrono::days{365};
+
+// The temporary limits after a change for the GPU with that id, or for every GPU if it is empty. A
+// change ends the earlier limits on the same options, whether it lapses or not.
+std::vector<TemporaryLimit> temporary_after(std::vector<TemporaryLimit> limits,
+                                            const PolicyChange& change, const std::string& gpu_id,
+                                            std::span<const Gpu> gpus, Time now);
 
 inline OptionEdit percentage_edit(const std::string& project, std::optional<double> percent) {
     return {&policy_option("percent", OptionScope::project), percent, project, !percent};

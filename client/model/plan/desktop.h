@@ -18,7 +18,8 @@ struct Desktop {
     bool sees_all_input = false;
     bool has_renderer = false;       // under divvy-run
     std::set<std::string> programs;  // those of the running ones that a rule names, as it does
-    // By GPU: what is left to BOINC while its kernels are slowed by a renderer that has no hook.
+    // By GPU, where other programs' use of it cannot be seen: what is left to BOINC while its
+    // kernels are slowed by a renderer that has no hook.
     std::map<std::string, Share> allowances;
 
     friend bool operator==(const Desktop&, const Desktop&) = default;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/base/units.h"
+#include "model/state/sensors.h"
 
 namespace divvy {
 
@@ -71,6 +72,13 @@ struct PercentReport {
     Share share;
 };
 
+// Settings that stand in for the standing ones for now.
+struct OverrideReport {
+    std::string hours;     // as in "from 22:00 to 07:00"; empty for a temporary limit
+    std::string settings;  // as in "max_percent 30"
+    std::optional<Time> until;
+};
+
 struct GpuReport {
     std::string id;
     std::string pci_address;
@@ -90,7 +98,21 @@ struct GpuReport {
     std::string probe_failure;
     std::string unused_because;
 
+    SensorReadings sensors;
+    bool awaits_sensors = false;
+    bool is_asleep = false;
+    // Each of these is absent unless it is set. One is not held without its sensor.
+    std::optional<double> max_temperature;
+    std::optional<double> max_watts;
+    std::optional<double> max_fan_percent;
+    bool yields = false;
+    bool sees_others = false;
+    bool is_short_of_memory = false;
+    std::vector<OverrideReport> overrides;
+
     Share max_percent;
+    std::optional<Share> standing_max_percent;  // where an override stands in for it
+    Share usual_share;                          // that estimates count on
     int reserve_units = 0;
     bool reserve_is_default = false;
     bool reserve_may_lapse = false;
@@ -102,6 +124,7 @@ struct GpuReport {
     Share boinc_share;
     UnitRange boinc_units;
     std::string shrunk_because;
+    std::string shrunk_for;  // a program, for callers with the password
     bool has_renderer = false;
     std::vector<SliceReport> slices;
 };

@@ -110,12 +110,21 @@ struct GpuPlan {
     EnforceWith mechanism = EnforceWith::time_gate;  // never `automatic`
     DesktopYield yield;
     std::string shrunk_because;
+    std::string shrunk_for;  // a program's name, which only callers with the password are told
     bool reserve_may_lapse = false;   // it is the default one, and is kept in time
     bool reserve_has_lapsed = false;  // as the computer is known to be idle
 };
 
+// What BOINC has of a device that it has work for, and what its standing settings and hours give.
+struct PartInForce {
+    std::string device;  // a GPU's id, or "CPU"
+    Share present;
+    Share scheduled;
+};
+
 struct Plan {
     std::vector<GpuPlan> gpus;
+    std::vector<PartInForce> parts;
     std::vector<Placement> placements;
     std::set<TaskId> paused;  // those that do not run but keep their processes
     // Why tasks that could run do not. All that have not begun wait for the same thing, so there is

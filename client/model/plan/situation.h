@@ -10,6 +10,7 @@
 
 #include "model/base/units.h"
 #include "model/config/gpu.h"
+#include "model/state/sensors.h"
 
 namespace divvy {
 
@@ -21,6 +22,7 @@ struct AppDescription {
     std::optional<double> cpus;
     std::optional<Bytes> memory;
     std::optional<Bytes> gpu_memory;
+    std::optional<Bytes> used_gpu_memory;  // whatever the server states
     std::optional<bool> non_cpu_intensive;
 
     std::optional<Seconds> runtime;
@@ -48,7 +50,7 @@ struct ProjectDescription {
 };
 
 struct Event {
-    enum class Kind { off, offline, suspend, gpus_off, in_use, program, no_work };
+    enum class Kind { off, offline, suspend, gpus_off, in_use, program, no_work, other_use };
 
     Kind kind = Kind::off;
     Seconds start{};  // from that of the simulation
@@ -56,10 +58,18 @@ struct Event {
     std::optional<Seconds> period;
     std::string url;  // empty for all projects
     std::string program;
+    Share use;  // that another program has of each GPU
+    Bytes gpu_memory;
     int line = 0;
 };
-inline constexpr std::array<std::string_view, 7> event_kind_names{
-    "off", "offline", "suspend", "gpus_off", "in_use", "program", "no_work"};
+inline constexpr std::array<std::string_view, 8> event_kind_names{
+    "off", "offline", "suspend", "gpus_off", "in_use", "program", "no_work", "other_use"};
+
+// What a device's sensors read once they have settled, without load and under full load.
+struct Response {
+    SensorReadings idle;
+    SensorReadings busy;
+};
 
 struct Situation {
     std::string file;
@@ -67,6 +77,8 @@ struct Situation {
     std::optional<double> cpu_flops;
     std::optional<Bytes> memory;
     std::optional<std::vector<Device>> devices;
+    std::vector<Response> responses;  // of those devices, by their index
+    Response cpu_response;
     std::vector<ProjectDescription> projects;
     std::vector<Event> events;
 };

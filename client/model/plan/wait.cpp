@@ -128,7 +128,16 @@ struct WordsOfWait {
                    w.gpu);
     }
     Words operator()(const NoShare& w) const {
-        return say("no_share", "its project has no share of {}", w.gpu);
+        if (w.because.empty()) return say("no_share", "its project has no share of {}", w.gpu);
+        return say("no_share", "BOINC has no share of {} for now, as {}", w.gpu, w.because);
+    }
+    Words operator()(const AwaitsSensors& w) const {
+        return say("awaits_sensors", "the sensors of {} are being read", w.gpu);
+    }
+    Words operator()(const MeasuringMemory& w) const {
+        return say("measuring_memory",
+                   "an app's video memory is being measured on {}, to see how many tasks fit",
+                   w.gpu);
     }
     Words operator()(const AfterHang& w) const {
         return say("after_hang", "its app hung on {}, and pauses before the next try", w.gpu);

@@ -95,7 +95,12 @@ struct TooFewUnits {
     int given = 0;
 };
 struct TooSlow : OnGpu {};
-struct NoShare : OnGpu {};
+struct NoShare {
+    std::string gpu;
+    std::string because;  // empty unless that is so only for a while
+};
+struct AwaitsSensors : OnGpu {};
+struct MeasuringMemory : OnGpu {};
 struct AfterHang : OnGpu {};
 struct Quarantined : OnGpu {};
 struct GpuRecovering : OnGpu {};
@@ -133,7 +138,7 @@ using Wait = std::variant<
     wait::Quarantined, wait::GpuRecovering, wait::AfterFailure, wait::OtherRunsAlone,
     wait::OtherAppsTurn, wait::TurnEnding, wait::UnitsNotVacated, wait::SliceFull, wait::TaskLimit,
     wait::NoGpuMemoryFree, wait::OwnGpuBusy, wait::NoDiskRoom, wait::AppFailing, wait::CannotStart,
-    wait::DiskFault, wait::NoNetwork>;
+    wait::DiskFault, wait::NoNetwork, wait::AwaitsSensors, wait::MeasuringMemory>;
 
 // What stops each activity as a whole, if anything does.
 struct SuspendReasons {

@@ -7,6 +7,7 @@
 #include "model/config/gpu.h"
 #include "model/plan/desktop.h"
 #include "model/plan/plan.h"
+#include "model/plan/senses.h"
 #include "model/state/state.h"
 
 namespace divvy {
@@ -19,6 +20,13 @@ struct World {
     std::span<const Run> runs;
     Time now;
     Desktop desktop;
+    Senses senses;
+
+    LocalTime local_time() const { return {now, state.host.utc_offset}; }
+    // Those in force now.
+    GpuSettings settings_of(const Gpu& gpu) const {
+        return config.policy.settings_at(gpu, local_time());
+    }
 };
 
 }  // namespace divvy

@@ -26,6 +26,9 @@ struct AppVersionStats {
     std::optional<double> cpu_use;        // the CPUs that one GPU task keeps busy
     std::optional<double> memory_part;    // of its bound, that a task comes to use
     std::optional<Seconds> time_allowed;  // from arrival to deadline, for the last that came
+    // By GPU id: the bytes of video memory that a task of that version number takes.
+    std::map<std::string, double, std::less<>> video_memory;
+    std::optional<int> video_memory_version;
 
     Fp64Need fp64 = Fp64Need::unknown;
     int fp64_version = 0;      // of the app, as the next one may differ

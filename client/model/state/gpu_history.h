@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/base/units.h"
+#include "model/state/sensors.h"
 
 namespace divvy {
 
@@ -20,9 +21,19 @@ struct ProjectUse {
     std::optional<Seconds> busy;
 };
 
+// Of the time in which the card had tasks.
+struct SensorSummary {
+    SensorReadings mean;
+    std::optional<double> peak_celsius;
+    std::optional<Seconds> time;  // absent if they were never read
+
+    void add(const SensorSummary& more);
+};
+
 struct UsePeriod {
     Time start;  // a multiple of `history_period`
     std::vector<ProjectUse> uses;
+    SensorSummary sensors;
 };
 
 struct GpuHistory {
@@ -30,6 +41,8 @@ struct GpuHistory {
     std::string label;  // as in "ATI 0"
     std::string name;
     std::vector<UsePeriod> periods;  // oldest first, without those in which no task ran
+
+    SensorSummary sensors() const;
 };
 
 }  // namespace divvy

@@ -40,6 +40,14 @@ struct Uptime {
     std::string unknown;
 };
 
+// Running averages of BOINC's part of a device: what it had, and what its standing settings and
+// hours gave it.
+struct UsualPart {
+    double present = 0;
+    double scheduled = 0;
+    Seconds observed{};
+};
+
 // What is left of a task for an hour after the server has acknowledged it.
 struct ReportedTask {
     TaskId id;
@@ -71,6 +79,7 @@ struct State {
     TrafficHistory traffic;
     AccountManager account_manager;
     std::vector<GpuHistory> gpu_history;
+    std::map<std::string, UsualPart, std::less<>> usual_parts;  // by GPU id, or "CPU"
 
     // These are not stored.
     Bytes disk_used;

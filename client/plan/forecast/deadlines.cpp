@@ -40,7 +40,7 @@ Seconds reserve_for(const Flow& flow, const Pools& pools, bool knows_uptime) {
     constexpr Seconds day = std::chrono::days{1};
     const Seconds allowed = std::max(flow.time_allowed, Seconds{0});
     const Pool& pool = pools[flow.pool_uses.front().pool];
-    const double off = knows_uptime ? 1 - pool.pace / pool.share : 1;
+    const double off = knows_uptime ? 1 - pool.evenness * pool.pace / pool.share : 1;
     return std::min(allowed / 10, day) + off * std::min(allowed / 4, day);
 }
 

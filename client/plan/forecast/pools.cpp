@@ -7,6 +7,7 @@
 #include "plan/forecast/percentages.h"
 #include "plan/gpu/slices.h"
 #include "plan/limits/capacity.h"
+#include "state/rules/usual_parts.h"
 
 namespace divvy {
 namespace {
@@ -20,13 +21,15 @@ double availability(double on, double computing) {
 void add_pools(int index, const Workload& load, const World& world, Pools& pools) {
     const Card& card = load.cards[index];
     const double uptime = availability(world.state.uptime.on, world.state.uptime.gpu_computing);
+    const double usual = card.part.is_zero() ? 1 : card.schedule.usual / card.part.fraction();
     const auto add = [&](Share share) {
-        const double part = std::max(share.fraction(), 1e-6);
+        const double part = std::max(share.fraction() * usual, 1e-6);
         pools.all.push_back({.card = index,
                              .instances = share.is_zero() ? 0.0 : 1.0,
                              .share = part,
                              .pace = uptime * part,
-                             .flops = card.gpu->peak_flops()});
+                             .flops = card.gpu->peak_flops(),
+                             .evenness = usual > 1 ? 1 / usual : usual});
         return pools.size() - 1;
     };
     const bool has_fences = card.is_split() && !card.settings.lend;
@@ -48,12 +51,12 @@ void add_pools(int index, const Workload& load, const World& world, Pools& pools
 
 Pools pools_of(const Workload& load, const World& world) {
     const Uptime& uptime = world.state.uptime;
+    const double duty = usual_part(world.state, cpu_resource, cpu_duty(world).fraction());
     Pools pools;
-    pools.all.push_back(
-        {.instances = static_cast<double>(usable_cpus(world)),
-         .share = cpu_duty(world).fraction(),
-         .pace = cpu_duty(world).fraction() * availability(uptime.on, uptime.computing),
-         .flops = world.state.host.cpu_flops});
+    pools.all.push_back({.instances = static_cast<double>(usable_cpus(world)),
+                         .share = duty,
+                         .pace = duty * availability(uptime.on, uptime.computing),
+                         .flops = world.state.host.cpu_flops});
     for (int card = 0; card < std::ssize(load.cards); ++card) add_pools(card, load, world, pools);
     return pools;
 }

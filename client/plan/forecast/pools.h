@@ -12,9 +12,10 @@ namespace divvy {
 struct Pool {
     int card = -1;
     double instances = 1;
-    double share = 1;  // of the device
-    double pace = 1;   // `share`, less the time in which the computer is off or suspended
-    double flops = 0;  // of one instance
+    double share = 1;     // of the device, as a rule
+    double pace = 1;      // `share`, less the time in which the computer is off or suspended
+    double flops = 0;     // of one instance
+    double evenness = 1;  // less, the further the share in force is from the usual one
 };
 
 inline constexpr int cpu_pool = 0;

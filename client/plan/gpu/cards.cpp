@@ -10,6 +10,7 @@
 #include "state/gpu/fp64.h"
 #include "state/gpu/hangs.h"
 #include "state/rules/estimates.h"
+#include "state/video_memory.h"
 
 namespace divvy {
 namespace {
@@ -47,7 +48,7 @@ bool has_share(const Card& card, const ProjectRule& rule) {
 
 bool runs_on(const Gpu& gpu, const Project& project, std::span<const Run> runs) {
     return std::ranges::any_of(runs, [&](const Run& run) {
-        return run.phase == RunPhase::running && run.placement.assignment &&
+        return run.phase != RunPhase::stopping && run.placement.assignment &&
                run.placement.assignment->is_on(gpu.id) &&
                run.placement.task.project_url == project.url;
     });
@@ -67,12 +68,30 @@ std::optional<Wait> obstacle(const Needs& needs, const Card& card, const Project
     if (gpu.device.memory && memory > *gpu.device.memory) {
         return wait::TooLittleMemory{gpu.label(), memory};
     }
-    if (!has_share(card, rule)) return wait::NoShare{gpu.label()};
+    if (!has_share(card, rule)) {
+        return wait::NoShare{gpu.label(), card.part.is_zero() ? card.schedule.lowered_because : ""};
+    }
     if (units && *units < needs.stated.least_units) {
         return wait::TooFewUnits{gpu.label(), needs.stated.least_units, *units};
     }
     if (needs.gpus > Share::whole() && card.is_split()) return wait::GpuIsSplit{gpu.label()};
     return lack_of_api(needs.version, gpu);
+}
+
+void apply_senses(Fit& fit, const Card& card) {
+    if (card.senses.is_awaited) fit.pause = wait::AwaitsSensors{card.gpu->label()};
+    if (card.is_paused())
+        fit.pause = wait::NoShare{card.gpu->label(), card.senses.shrinkage.reason};
+}
+
+// An app that is new to a card is tried beside others only if a fair amount is left.
+void expect_video_memory(Fit& fit, const Needs& needs, const Card& card,
+                         const AppVersionStats* stats) {
+    constexpr Bytes first_guess{512 << 20};
+    const std::optional<Bytes> measured = measured_video_memory(needs.version, stats, card.gpu->id);
+    fit.is_unmeasured = card.senses.memory && !measured;
+    fit.memory = std::max(needs.version.gpu_memory,
+                          measured.value_or(fit.is_unmeasured ? first_guess : Bytes{}));
 }
 
 void apply_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
@@ -105,9 +124,9 @@ void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRul
     fit.full_batch = static_cast<int>(Share::scale / fit.usage.millionths());
     fit.batch = std::min(fit.full_batch, rule.max_tasks.value_or(fit.full_batch));
     const std::optional<Bytes> memory = card.memory_for_tasks();
-    if (memory && needs.version.gpu_memory > Bytes{}) {
+    if (memory && fit.memory > Bytes{}) {
         fit.batch = static_cast<int>(
-            std::clamp<std::int64_t>(memory->count / needs.version.gpu_memory.count, 1, fit.batch));
+            std::clamp<std::int64_t>(memory->count / fit.memory.count, 1, fit.batch));
     }
 }
 
@@ -130,11 +149,13 @@ std::vector<Card> cards_of(const World& world) {
     std::vector<Card> cards;
     for (const Gpu& gpu : world.gpus) {
         if (!gpu.is_used()) continue;
-        Card& card = cards.emplace_back(Card{&gpu, world.config.policy.settings_for(gpu)});
+        Card& card = cards.emplace_back(Card{&gpu, world.settings_of(gpu)});
         if (card.settings.in_use_percent == Share::whole() && gpus_yield_to_user(world)) {
             card.settings.in_use_percent = {};
         }
         card.part = boinc_part(gpu, card.settings).share;
+        card.schedule = schedule_of(gpu, card.part, world);
+        card.senses = world.senses.of(gpu.id);
         bool has_percentages = false;
         for (const Project& project : world.state.projects) {
             const ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
@@ -169,7 +190,9 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         if (needs.counts_units() && card.gpu->device.units)
             units = expected_slice(project, card, world.state).units.count;
         fit.obstacle = obstacle(needs, card, card.rules[project], units, world.config.options);
+        apply_senses(fit, card);
         if (!fit.obstacle) apply_hangs(fit, needs, *card.gpu, world);
+        expect_video_memory(fit, needs, card, stats);
         size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, stats, needs.fp64);
     }

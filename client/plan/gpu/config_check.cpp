@@ -10,7 +10,10 @@ namespace {
 
 void check_rules(const GpuRules& rules, const State& state, const std::string& file,
                  Problems& problems) {
-    for (const WrittenBlock& project : rules.projects) {
+    std::vector<WrittenBlock> projects = rules.projects;
+    for (const HoursRule& hours : rules.during)
+        projects.insert(projects.end(), hours.rules.projects.begin(), hours.rules.projects.end());
+    for (const WrittenBlock& project : projects) {
         if (state.project(project.subject) != nullptr) continue;
         problems.push_back({Severity::warning, file, project.line,
                             fmt::format("no project is attached at {}", project.subject)});

@@ -13,7 +13,9 @@ bool holds_frame_rate(const GpuSettings& settings) {
     return settings.desktop_fps > 0.0;
 }
 
-bool is_renderer_seen(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
+bool is_renderer_seen(const Gpu& gpu, const GpuSettings& settings, const World& world) {
+    const Desktop& desktop = world.desktop;
+    if (world.senses.of(gpu.id).has_other_user) return true;
     if (desktop.has_renderer) return settings.desktop_fps != 0.0;
     const auto allowance = desktop.allowances.find(gpu.id);
     return holds_frame_rate(settings) && allowance != desktop.allowances.end() &&
@@ -22,8 +24,10 @@ bool is_renderer_seen(const Gpu& gpu, const GpuSettings& settings, const Desktop
 
 }  // namespace
 
-Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
-    Shrinkage tightest;
+Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const World& world) {
+    const Desktop& desktop = world.desktop;
+    Shrinkage tightest = world.senses.of(gpu.id).shrinkage;
+    if (tightest.limit.is_zero()) tightest = {};
     const auto consider = [&](Share limit, const std::string& reason) {
         if (limit < tightest.limit) tightest = {limit, reason};
     };
@@ -32,15 +36,15 @@ Shrinkage shrinkage_of(const Gpu& gpu, const GpuSettings& settings, const Deskto
         if (desktop.programs.contains(rule.program))
             consider(rule.percent, rule.program + " is running");
     }
-    if (goes_by_slowdown(settings, desktop) && desktop.allowances.contains(gpu.id)) {
+    if (goes_by_slowdown(gpu, settings, world) && desktop.allowances.contains(gpu.id)) {
         consider(desktop.allowances.at(gpu.id), "another program is using the GPU");
     }
     return tightest;
 }
 
-bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop) {
-    return desktop.sees_all_input && !desktop.is_in_use &&
-           !is_renderer_seen(gpu, settings, desktop);
+bool is_known_idle(const Gpu& gpu, const GpuSettings& settings, const World& world) {
+    return world.desktop.sees_all_input && !world.desktop.is_in_use &&
+           !is_renderer_seen(gpu, settings, world);
 }
 
 // A task cannot change its units while it runs, so only time can be given and taken back at once.
@@ -49,8 +53,9 @@ bool reserve_may_lapse(const Gpu& gpu, const GpuSettings& settings, EnforceWith 
            granule_of(mechanism, gpu) == 0;
 }
 
-bool goes_by_slowdown(const GpuSettings& settings, const Desktop& desktop) {
-    return holds_frame_rate(settings) && !desktop.has_renderer;
+bool goes_by_slowdown(const Gpu& gpu, const GpuSettings& settings, const World& world) {
+    return holds_frame_rate(settings) && !world.desktop.has_renderer &&
+           !world.senses.of(gpu.id).sees_others;
 }
 
 GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
@@ -70,20 +75,21 @@ GpuTasks tasks_on(const GpuPlan& gpu, std::span<const Placement> placements,
     return tasks;
 }
 
-DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const Desktop& desktop,
+DesktopYield desktop_yield_on(const Gpu& gpu, const GpuSettings& settings, const World& world,
                               GpuTasks tasks) {
-    const bool is_unneeded = settings.reserve_is_default && is_known_idle(gpu, settings, desktop);
+    const Desktop& desktop = world.desktop;
+    const bool is_unneeded = settings.reserve_is_default && is_known_idle(gpu, settings, world);
     const bool guards_screen =
         reserved_units(gpu, settings) > 0 && !tasks.are_on_own_units && !is_unneeded;
     DesktopYield yield{.follow_frames = settings.desktop_fps != 0.0};
     // A driver gives each process with pending work a time slice, so each extra task costs frames.
     // But tasks that run one at a time cannot fill each other's gaps, so this needs evidence that
     // somebody is there.
-    yield.one_at_a_time = is_renderer_seen(gpu, settings, desktop) ||
+    yield.one_at_a_time = is_renderer_seen(gpu, settings, world) ||
                           (desktop.is_in_use && (guards_screen || holds_frame_rate(settings)));
     // A slowdown says something of a renderer only if no other task can be its cause.
     yield.watch_for_slowdown =
-        goes_by_slowdown(settings, desktop) && (yield.one_at_a_time || !tasks.run_side_by_side);
+        goes_by_slowdown(gpu, settings, world) && (yield.one_at_a_time || !tasks.run_side_by_side);
     if (guards_screen) yield.longest_backlog = noticeable_wait * 3 / 4;
     if (holds_frame_rate(settings)) {
         yield.frame_period = Seconds{1 / *settings.desktop_fps};

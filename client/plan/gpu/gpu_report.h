@@ -10,6 +10,6 @@ namespace divvy {
 GpuReport describe_gpu(const Gpu& gpu);
 
 // With its settings and slices. Tasks and measurements are for the caller to add.
-GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const State& state, const Policy& policy);
+GpuReport describe_gpu(const Gpu& gpu, const Plan& plan, const World& world);
 
 }  // namespace divvy

@@ -48,8 +48,7 @@ std::optional<Wait> suspend_reason_by_use(const Timetable& hours, const World& w
 // With <in_use_percent> a GPU shrinks instead of stopping.
 bool any_gpu_shrinks_in_use(const World& world) {
     return std::ranges::any_of(world.gpus, [&](const Gpu& gpu) {
-        return gpu.is_used() &&
-               world.config.policy.settings_for(gpu).in_use_percent < Share::whole();
+        return gpu.is_used() && world.settings_of(gpu).in_use_percent < Share::whole();
     });
 }
 
@@ -139,7 +138,7 @@ Time next_suspend_change(const World& world) {
     const State& state = world.state;
     return std::min(
         {next_network_suspend_change(world), state.run_mode.next_change(world.now),
-         state.gpu_mode.next_change(world.now),
+         state.gpu_mode.next_change(world.now), world.config.policy.next_change(world.local_time()),
          world.now < end_of_delay(world) ? end_of_delay(world) : never,
          next_change(world.preferences.computing_hours, world.now, state.host.utc_offset)});
 }

@@ -273,6 +273,8 @@ private:
         const bool is_throttled = !job.queue->is_light && !job.queue->version->throttles_itself &&
                                   job.queue->version->guest() != Guest::virtual_machine;
         placement.duty = is_throttled ? cpu_duty(world_) : Share::whole();
+        if (!job.queue->is_light)
+            placement.duty = std::min(placement.duty, world_.senses.cpus.limit);
         if (is_contested) expire_by(plan_, placement.since + world_.preferences.turn_length);
         plan_.placements.push_back(std::move(placement));
     }

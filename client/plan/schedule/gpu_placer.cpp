@@ -154,6 +154,9 @@ private:
         const bool is_over_limit = limits.refusal(job) || (!kept.is_closed_to(job, slice_id) &&
                                                            kept.refusal(job, slice_id));
         if (!limits.has_memory_for(job) || (is_over_limit && unsaved <= little)) return true;
+        // A suspended task would not reach its checkpoint, so only this frees its video memory.
+        if (cards_[layout_.card_of(slice_id)].is_short_of_memory() && kept.refusal(job, slice_id))
+            return true;
         if (job.is_pressing()) return false;
         for (const RunnableTask& rival : jobs_) {
             const std::vector<int>& wanted = booking_of(rival).slice_ids;
@@ -204,12 +207,24 @@ private:
         return alone == jobs_.end() || &*alone == &job ? nullptr : &*alone;
     }
 
+    // An app's first task on a card is measured before the next one joins it.
+    bool is_measuring(int card) const {
+        return std::ranges::any_of(placed_, [&](const Placed& each) {
+            return layout_.card_of(each.slice_id) == card &&
+                   each.job->queue->fits[card].is_unmeasured;
+        });
+    }
+
     void start(const RunnableTask& job, Occupancy& present, ConcurrencyLimits& busy) {
         const std::vector<int>& slice_ids = booking_of(job).slice_ids;
         if (const RunnableTask* const alone = task_running_alone(job, slice_ids.front())) {
             // That task's progress ends its time alone, and raises no event, so it is polled.
             expire_by(plan_, world_.now + Seconds{5});
             return note_wait(job, wait::OtherRunsAlone{alone->task->task->name}, true, world_,
+                             plan_);
+        }
+        if (const int card = layout_.card_of(slice_ids.front()); is_measuring(card)) {
+            return note_wait(job, wait::MeasuringMemory{cards_[card].gpu->label()}, true, world_,
                              plan_);
         }
         const auto is_taken = [&](int slice_id) {

@@ -20,7 +20,7 @@ bool is_too_slow(const RunnableTask& job, int card, const Workload& load, Time n
     if (!job.cards.empty() || queue.fits[card].grade == 0) return false;
     const auto is_in_time = [&](int index) {
         const double pace =
-            queue.fits[index].speed / queue.speed * load.cards[index].part.fraction();
+            queue.fits[index].speed / queue.speed * load.cards[index].schedule.usual;
         return now + job.task->remaining / pace < job.task->deadline;
     };
     if (is_in_time(card)) return false;
@@ -326,7 +326,11 @@ std::optional<Wait> reason_on(int card, const RunnableTask& job, const Turns& tu
                               const Workload& load, const Layout& layout, Time now) {
     const int slice_id = layout.slice_id_of[card][job.queue->project];
     if (const std::optional<Wait>& pause = job.queue->fits[card].pause) return pause;
-    if (slice_id < 0) return wait::NoShare{load.cards[card].gpu->label()};
+    if (slice_id < 0) {
+        const GpuPlan& division = layout.divisions[card];
+        return wait::NoShare{load.cards[card].gpu->label(),
+                             division.boinc_part.share.is_zero() ? division.shrunk_because : ""};
+    }
     if (turns.occupancy.is_closed_to(job, slice_id)) {
         return wait::OtherAppsTurn{load.apps[turns.occupancy.holder(slice_id)].name};
     }

@@ -6,6 +6,7 @@
 #include "plan/limits/capacity.h"
 #include "plan/limits/suspend_reasons.h"
 #include "plan/schedule/cpu_scheduler.h"
+#include "plan/schedule/pauses.h"
 #include "plan/schedule/pinning.h"
 
 namespace divvy {
@@ -55,8 +56,26 @@ Plan place_tasks(const RunList& run_list, const RunnableTask* first, const Forec
 
 void make_way_for_desktop(Plan& plan, std::span<const Card> cards, const World& world) {
     for (std::size_t i = 0; i < cards.size(); ++i) {
-        plan.gpus[i].yield = desktop_yield_on(*cards[i].gpu, cards[i].settings, world.desktop,
+        plan.gpus[i].yield = desktop_yield_on(*cards[i].gpu, cards[i].settings, world,
                                               tasks_on(plan.gpus[i], plan.placements, world.runs));
+    }
+}
+
+// A limit on a device without work says nothing of what work would get.
+void note_parts(Plan& plan, std::span<const Card> cards, const World& world) {
+    for (std::size_t i = 0; i < cards.size() && !gpu_suspend_reason(world); ++i) {
+        const std::string& id = cards[i].gpu->id;
+        const Share present = std::min(plan.gpus[i].boinc_part.share, cards[i].part);
+        const auto is_on_it = [&](const Placement& placement) {
+            return placement.assignment && placement.assignment->is_on(id);
+        };
+        if (present.is_zero() || std::ranges::any_of(plan.placements, is_on_it))
+            plan.parts.push_back({id, present, cards[i].schedule.scheduled});
+    }
+    const auto is_on_cpus = [](const Placement& placement) { return !placement.assignment; };
+    if (std::ranges::any_of(plan.placements, is_on_cpus)) {
+        plan.parts.push_back({std::string{cpu_resource},
+                              std::min(cpu_duty(world), world.senses.cpus.limit), cpu_duty(world)});
     }
 }
 
@@ -67,6 +86,8 @@ Plan make_plan(const World& world, const Forecast& ahead) {
     Plan plan = place_tasks(run_list, first_before_gpus(run_list, ahead.load, world), ahead, world);
     make_way_for_desktop(plan, ahead.load.cards, world);
     pin(plan.placements, world);
+    pause_cards(plan, ahead.load.cards);
+    note_parts(plan, ahead.load.cards, world);
     if (!plan.waiting.empty() || !plan.waiting_by_version.empty()) {
         plan.valid_until = std::min(plan.valid_until, ahead.review_at);
     }

@@ -33,8 +33,8 @@ RunnableTask runnable_for(const Candidate& task, const Workload& load, const Wor
             job.is_running() && world.now < placement.since + world.preferences.turn_length;
         job.is_in_turn = has_time && !placement.is_filler;
         job.is_filling_in = has_time && placement.is_filler;
-        job.is_busy =
-            !task.is_in(RunPhase::suspended) || world.now < placement.since + time_to_pause;
+        job.is_busy = queue.uses_gpu() || !task.is_in(RunPhase::suspended) ||
+                      world.now < placement.since + time_to_pause;
         // It must leave a card that is gone or closed to it before it can go to another.
         if (queue.uses_gpu() && job.cards.empty()) job.is_ready = false;
     }

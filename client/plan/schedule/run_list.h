@@ -26,7 +26,11 @@ struct RunnableTask {
     bool is_filling_in = false;  // its time slice only protects it from other fillers
     bool is_busy = false;        // its process is computing, or may still be
 
-    bool is_running() const { return task->is_in(RunPhase::running); }
+    // A GPU task that is suspended keeps its place on its card, and so counts.
+    bool is_running() const {
+        return task->is_in(RunPhase::running) ||
+               (queue->uses_gpu() && task->is_in(RunPhase::suspended));
+    }
     const Placement& placement() const { return task->run->placement; }  // it must have a process
     bool is_pressing() const { return tier < Tier::in_turn; }
 

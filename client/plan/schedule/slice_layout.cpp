@@ -7,7 +7,7 @@ namespace divvy {
 namespace {
 
 GpuPlan division_of(const Card& card, const std::vector<bool>& has_work, const World& world) {
-    const Shrinkage shrinkage = shrinkage_of(*card.gpu, card.settings, world.desktop);
+    const Shrinkage shrinkage = shrinkage_of(*card.gpu, card.settings, world);
     const std::vector<Claim> claims =
         card.is_split() ? claims_of(world.state, has_work) : std::vector<Claim>{};
     const Gpu& gpu = *card.gpu;
@@ -17,7 +17,7 @@ GpuPlan division_of(const Card& card, const std::vector<bool>& has_work, const W
     GpuPlan division = divide(gpu, settings, card.sharing, claims, shrinkage.limit);
 
     const bool may_lapse = reserve_may_lapse(gpu, settings, division.mechanism);
-    const bool has_lapsed = may_lapse && is_known_idle(gpu, settings, world.desktop);
+    const bool has_lapsed = may_lapse && is_known_idle(gpu, settings, world);
     if (has_lapsed) {
         settings.reserve_units = 0;
         settings.enforce_with = division.mechanism;
@@ -25,8 +25,11 @@ GpuPlan division_of(const Card& card, const std::vector<bool>& has_work, const W
     }
     division.reserve_may_lapse = may_lapse;
     division.reserve_has_lapsed = has_lapsed;
-    if (shrinkage.limit < boinc_part(gpu, settings).share)
+    division.shrunk_because = card.schedule.lowered_because;
+    if (shrinkage.limit < boinc_part(gpu, settings).share) {
         division.shrunk_because = shrinkage.reason;
+        division.shrunk_for = shrinkage.program;
+    }
     return division;
 }
 
@@ -72,9 +75,13 @@ std::optional<Wait> Occupancy::refusal(const RunnableTask& job, int slice_id) co
     if (slices_[slice_id].usage + queue.fits[index].usage > Share::whole())
         return wait::SliceFull{};
     const std::optional<Bytes> memory = card.memory_for_tasks();
-    const Bytes needed = queue.version->gpu_memory;
-    if (memory && on_card.memory > Bytes{} && needed > Bytes{} &&
-        on_card.memory + needed > *memory) {
+    const Bytes needed = queue.fits[index].memory;
+    // Tasks that run side by side do fit, whatever is expected of them.
+    const bool keeps_its_memory = job.is_running() && !on_card.has_newcomer && card.senses.memory &&
+                                  !card.is_short_of_memory();
+    const bool tries_alone = on_card.memory == Bytes{} && card.may_try_alone();
+    if (memory && needed > Bytes{} && on_card.memory + needed > *memory && !keeps_its_memory &&
+        !tries_alone) {
         return wait::NoGpuMemoryFree{card.gpu->label(), needed};
     }
     return std::nullopt;
@@ -87,7 +94,8 @@ bool Occupancy::is_closed_to(const RunnableTask& job, int slice_id) const {
 
 void Occupancy::add(const RunnableTask& job, int card) {
     const Queue& queue = *job.queue;
-    cards_[card].memory += queue.version->gpu_memory;
+    cards_[card].memory += queue.fits[card].memory;
+    if (job.task->run == nullptr) cards_[card].has_newcomer = true;
     ++cards_[card].tasks[queue.project];
     const int slice_id = layout_->slice_id_of[card][queue.project];
     if (slice_id < 0) return;

@@ -53,7 +53,8 @@ private:
     };
     struct CardLoad {
         Bytes memory;
-        std::vector<int> tasks;  // by project
+        std::vector<int> tasks;     // by project
+        bool has_newcomer = false;  // a task that has no process yet
     };
 
     const Workload* load_;

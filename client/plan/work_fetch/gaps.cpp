@@ -12,7 +12,8 @@ bool is_left_idle(int card, const Plan& plan, const Workload& load, const World&
     const auto is_on_it = [&](const Placement& placement) {
         return placement.assignment && placement.assignment->is_on(load.cards[card].gpu->id);
     };
-    return !plan.gpus[card].boinc_part.share.is_zero() &&
+    const bool is_open = !load.cards[card].senses.is_awaited && load.cards[card].may_try_alone();
+    return is_open && !plan.gpus[card].boinc_part.share.is_zero() &&
            std::ranges::none_of(plan.placements, is_on_it) &&
            std::ranges::none_of(world.runs, is_on_it, &Run::placement);
 }

@@ -4,9 +4,9 @@
 #include <cmath>
 
 namespace divvy {
+namespace {
 
-void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
-                Time now) {
+UsePeriod& period_at(std::vector<GpuHistory>& histories, const Gpu& gpu, Time now) {
     auto history = std::ranges::find(histories, gpu.id, &GpuHistory::id);
     if (history == histories.end()) history = histories.insert(history, {gpu.id});
     const Time start{history_period * std::floor(now.time_since_epoch() / history_period)};
@@ -20,7 +20,20 @@ void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const Projec
         });
         if (periods.empty() || periods.back().start != start) periods.push_back({start});
     }
-    std::vector<ProjectUse>& uses = periods.back().uses;
+    return periods.back();
+}
+
+}  // namespace
+
+void record_sensors(std::vector<GpuHistory>& histories, const Gpu& gpu,
+                    const SensorReadings& readings, Seconds time, Time now) {
+    if (readings != SensorReadings{})
+        period_at(histories, gpu, now).sensors.add({readings, readings.celsius, time});
+}
+
+void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
+                Time now) {
+    std::vector<ProjectUse>& uses = period_at(histories, gpu, now).uses;
     const auto use = std::ranges::find(uses, more.project_url, &ProjectUse::project_url);
     if (use == uses.end()) return uses.push_back(more);
     use->held += more.held;

@@ -14,6 +14,10 @@ namespace divvy {
 void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
                 Time now);
 
+// Counts what the sensors have read for the last `time`.
+void record_sensors(std::vector<GpuHistory>& histories, const Gpu& gpu,
+                    const SensorReadings& readings, Seconds time, Time now);
+
 // The part of a slice's busy time that falls to `run`. Absent if projects mix in the slice, as the
 // gate measures only their sum.
 std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all);

@@ -18,7 +18,7 @@ Seconds hang_limit_of(const Run& run, const World& world) {
     });
     const Project& project = *world.state.project(run.placement.task.project_url);
     const std::string& app = project.workunit_of(*project.task(run.placement.task.name))->app_name;
-    return hang_limit(world.config.policy.settings_for(*gpu), *gpu, own.lane.units,
+    return hang_limit(world.settings_of(*gpu), *gpu, own.lane.units,
                       static_cast<int>(tasks_in_lane),
                       hangs_of(world.state, project.url, app, gpu->id, world.now));
 }

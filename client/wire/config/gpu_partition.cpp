@@ -1,5 +1,7 @@
 #include "wire/config/gpu_partition.h"
 
+#include <algorithm>
+
 #include "wire/config/settings_reader.h"
 
 namespace divvy {
@@ -17,13 +19,58 @@ std::optional<WrittenBlock> read_subject_block(const XmlElement& block, const Bl
     return WrittenBlock{*subject, options, block.line()};
 }
 
-GpuRules read_rules(SettingsReader& in, Problems& problems) {
+GpuRules read_limits(SettingsReader& in, Problems& problems) {
     GpuRules rules{in.options(policy_options, OptionScope::gpu)};
     for (const BlockKind& kind : block_kinds) {
         for (const XmlElement& element : in.blocks(kind.name)) {
             if (const auto block = read_subject_block(element, kind, problems))
                 (rules.*kind.blocks).push_back(*block);
         }
+    }
+    return rules;
+}
+
+// Says whether the element is absent, or could be read.
+template <class T>
+bool read_part_of_hours(SettingsReader& in, const XmlElement& block, std::string_view name,
+                        Result<T> (*parse)(std::string_view), T& field, Problems& problems) {
+    if (!block.child(name)) return in.blocks(name).empty();
+    const Result<T> value = parse(in.text(name).value_or(""));
+    if (value) {
+        field = *value;
+    } else {
+        problems.push_back(block.children(name).back().problem(
+            Severity::error, fmt::format("<{}> must be {}", name, value.error())));
+    }
+    return value.has_value();
+}
+
+// Hours that are written wrongly are dropped whole, or their limits would hold at other times.
+std::optional<HoursRule> read_during(const XmlElement& block, Problems& problems) {
+    SettingsReader in{block, problems};
+    HoursRule rule{.rules = read_limits(in, problems), .line = block.line()};
+    WeeklyHours& hours = rule.hours;
+    const std::array are_read{
+        read_part_of_hours(in, block, "days", parse_weekdays, hours.days, problems),
+        read_part_of_hours(in, block, "from", parse_time_of_day, hours.from, problems),
+        read_part_of_hours(in, block, "to", parse_time_of_day, hours.to, problems)};
+    in.warn_of_the_rest();
+    for (const XmlElement& project : block.children("project")) {
+        if (project.child("sandbox"))
+            in.warn(project.child("sandbox"), "<sandbox> is ignored in a <during>");
+    }
+    if (!block.child("days") && !block.child("from") && !block.child("to")) {
+        problems.push_back(block.problem(
+            Severity::error, "<during> names no time; give it <days>, or a <from> and a <to>"));
+        return std::nullopt;
+    }
+    return std::ranges::count(are_read, false) == 0 ? std::optional{rule} : std::nullopt;
+}
+
+GpuRules read_rules(SettingsReader& in, Problems& problems) {
+    GpuRules rules = read_limits(in, problems);
+    for (const XmlElement& block : in.blocks("during")) {
+        if (const auto rule = read_during(block, problems)) rules.during.push_back(*rule);
     }
     return rules;
 }

@@ -29,7 +29,20 @@ std::optional<double> gflops_in(SettingsReader& in, std::string_view name) {
     return count ? std::optional{*count * 1e9} : std::nullopt;
 }
 
-Device read_gpu(const XmlElement& block, Problems& problems) {
+// As in <idle_celsius> and <busy_celsius>, which go together.
+void read_response(SettingsReader& in, const XmlElement& block,
+                   const std::array<std::string_view, 2>& names,
+                   std::optional<double> SensorReadings::*figure, Response& response) {
+    const std::optional<double> idle = response.idle.*figure = in.number(names[0], 0, 5000);
+    const std::optional<double> busy = response.busy.*figure = in.number(names[1], 0, 5000);
+    if (busy && !(idle && idle < busy)) {
+        in.reject(block.child(names[1]), fmt::format("more than an <{}> beside it", names[0]));
+    } else if (idle && !busy) {
+        in.reject(block.child(names[0]), fmt::format("less than a <{}> beside it", names[1]));
+    }
+}
+
+Device read_gpu(const XmlElement& block, Response& response, Problems& problems) {
     constexpr std::int64_t full_fp64 = 63;
     SettingsReader in{block, problems};
     const std::string type = in.gpu_type("type").value_or(std::string{nvidia_type});
@@ -45,6 +58,11 @@ Device read_gpu(const XmlElement& block, Problems& problems) {
                   .double_flops = gflops_in(in, "fp64_gflops"),
                   .stated_flops = gflops_in(in, "gflops").value_or(1e12)};
     if (type == nvidia_type) device.cuda_index = 0;
+    device.drives_display = in.flag("drives_display");
+    read_response(in, block, {"idle_celsius", "busy_celsius"}, &SensorReadings::celsius, response);
+    read_response(in, block, {"idle_watts", "busy_watts"}, &SensorReadings::watts, response);
+    read_response(in, block, {"idle_fan_percent", "busy_fan_percent"}, &SensorReadings::fan_percent,
+                  response);
     in.warn_of_the_rest();
     return device;
 }
@@ -57,6 +75,7 @@ AppDescription read_app(const XmlElement& block, Problems& problems) {
                        .cpus = in.number("cpus", 0.001, 1e5),
                        .memory = mebibytes_in(in, "memory_mib"),
                        .gpu_memory = mebibytes_in(in, "gpu_memory_mib"),
+                       .used_gpu_memory = mebibytes_in(in, "used_gpu_memory_mib"),
                        .non_cpu_intensive = in.flag("non_cpu_intensive"),
                        .runtime = time_in(in, "minutes", minute, 0.1),
                        .estimate = time_in(in, "estimated_minutes", minute, 0.1),
@@ -103,6 +122,10 @@ Event read_event(const XmlElement& block, Problems& problems) {
     }
     if (event.kind == Event::Kind::program)
         event.program = in.required_text("program").value_or("");
+    if (event.kind == Event::Kind::other_use) {
+        if (in.required_text("percent")) event.use = in.percent("percent").value_or(Share{});
+        event.gpu_memory = mebibytes_in(in, "gpu_memory_mib").value_or(Bytes{});
+    }
     if (event.period && *event.period <= event.length) {
         in.reject(block.child("every_hours"), "more than an <hours> beside it");
     }
@@ -128,7 +151,12 @@ Parsed<Situation> read_situation(std::string_view bytes, const std::string& file
                         .cpu_flops = gflops_in(in, "cpu_gflops"),
                         .memory = mebibytes_in(in, "memory_mib")};
     std::vector<Device> devices;
-    for (const XmlElement& block : in.blocks("gpu")) devices.push_back(read_gpu(block, problems));
+    for (const XmlElement& block : in.blocks("gpu")) {
+        devices.push_back(read_gpu(block, situation.responses.emplace_back(), problems));
+        devices.back().index = static_cast<int>(devices.size()) - 1;
+    }
+    read_response(in, document->root(), {"cpu_idle_celsius", "cpu_busy_celsius"},
+                  &SensorReadings::celsius, situation.cpu_response);
     if (in.flag("no_gpus").value_or(false)) {
         situation.devices.emplace();
     } else if (!devices.empty()) {

@@ -2,7 +2,7 @@
 
 #include "model/base/text.h"
 #include "wire/config/settings_reader.h"
-#include "wire/xml/record_reader.h"
+#include "wire/records/fields.h"
 
 namespace divvy {
 namespace {
@@ -45,6 +45,25 @@ constexpr auto percent_fields = [](auto& io, auto& percent) {
     io.field("share", percent.share);
 };
 
+constexpr auto override_fields = [](auto& io, auto& record) {
+    io.field("hours", record.hours);
+    io.field("settings", record.settings);
+    io.field("until", record.until);
+};
+
+constexpr auto senses_fields = [](auto& io, auto& gpu) {
+    fields::sensor_readings(io, gpu.sensors);
+    io.flag("awaits_sensors", gpu.awaits_sensors);
+    io.flag("asleep", gpu.is_asleep);
+    io.field("max_temperature", gpu.max_temperature);
+    io.field("max_watts", gpu.max_watts);
+    io.field("max_fan_percent", gpu.max_fan_percent);
+    io.flag("yield_to_others", gpu.yields);
+    io.flag("sees_others", gpu.sees_others);
+    io.flag("short_of_memory", gpu.is_short_of_memory);
+    io.record("override", gpu.overrides, override_fields);
+};
+
 constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("id", gpu.id);
     io.field("pci_address", gpu.pci_address);
@@ -63,7 +82,10 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("drives_display", gpu.drives_display);
     io.field("probe_failure", gpu.probe_failure);
     io.field("unused_because", gpu.unused_because);
+    senses_fields(io, gpu);
     io.field("max_share", gpu.max_percent);
+    io.field("standing_max_share", gpu.standing_max_percent);
+    io.field("usual_share", gpu.usual_share);
     io.field("reserve_compute_units", gpu.reserve_units);
     io.flag("reserve_is_default", gpu.reserve_is_default);
     io.flag("reserve_may_lapse", gpu.reserve_may_lapse);
@@ -75,6 +97,7 @@ constexpr auto gpu_fields = [](auto& io, auto& gpu) {
     io.field("boinc_share", gpu.boinc_share);
     io.record("boinc_units", gpu.boinc_units, range_fields);
     io.field("shrunk_because", gpu.shrunk_because);
+    io.label("shrunk_for", gpu.shrunk_for);
     io.flag("renderer", gpu.has_renderer);
     io.record("slice", gpu.slices, slice_fields);
 };
@@ -89,6 +112,9 @@ constexpr auto use_fields = [](auto& io, auto& use) {
 constexpr auto period_fields = [](auto& io, auto& period) {
     io.field("start", period.start);
     io.record("use", period.uses, use_fields);
+    fields::sensor_readings(io, period.sensors.mean);
+    io.field("peak_temperature_celsius", period.sensors.peak_celsius);
+    io.field("sensed_seconds", period.sensors.time);
 };
 
 constexpr auto history_fields = [](auto& io, auto& history) {
@@ -129,6 +155,7 @@ std::vector<GpuReport> read_gpu_reports(const XmlElement& gpus) {
 void write_policy_change(XmlWriter& out, const PolicyChange& change, std::string_view call) {
     out.open(call);
     out.field("device", change.device);
+    out.field("for_seconds", change.lasts);
     for (const OptionEdit& edit : change.edits) {
         const BlockKind* const kind = block_of(*edit.option);
         if (kind != nullptr) {
@@ -146,6 +173,8 @@ Result<PolicyChange> read_policy_change(const XmlElement& call) {
     Problems problems;
     SettingsReader in{call, problems};
     PolicyChange change{.device = in.text("device").value_or("")};
+    change.lasts =
+        in.get<Seconds>("for_seconds", takes::number(1, longest_temporary_limit.count()));
     read_edits(in, call, OptionScope::gpu, "", change.edits);
     for (const BlockKind& kind : block_kinds) {
         for (const XmlElement& block : in.blocks(kind.name)) {

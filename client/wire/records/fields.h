@@ -8,6 +8,7 @@
 
 #include "model/config/network.h"
 #include "model/state/project.h"
+#include "model/state/sensors.h"
 #include "wire/xml/record_reader.h"
 #include "wire/xml/xml_writer.h"
 
@@ -247,6 +248,13 @@ inline constexpr auto host = [](auto& io, auto& record) {
     io.field("docker_type", record.virtualisers.containers_engine);
     io.field("docker_compose_version", record.virtualisers.compose);
     io.field("docker_compose_type", record.virtualisers.compose_engine);
+};
+
+inline constexpr auto sensor_readings = [](auto& io, auto& readings) {
+    io.field("temperature_celsius", readings.celsius);
+    io.field("power_watts", readings.watts);
+    io.field("fan_percent", readings.fan_percent);
+    io.field("memory_used_bytes", readings.memory_used);
 };
 
 inline constexpr auto bandwidth = [](auto& io, auto& record) {

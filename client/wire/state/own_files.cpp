@@ -22,6 +22,7 @@ constexpr OwnFile hangs_layout{hang_file, "hangs", 1};
 constexpr OwnFile retries_layout{retry_file, "retries", 1};
 constexpr OwnFile learned_layout{learned_file, "learned", 1};
 constexpr OwnFile history_layout{gpu_history_file, "gpu_history", 1};
+constexpr OwnFile temporary_layout{temporary_file, "temporary_limits", 1};
 constexpr int slot_gpus_format = 1;
 
 tl::unexpected<StoredError> unreadable(std::string cause, StoredFault fault = StoredFault::damage) {
@@ -119,11 +120,16 @@ bool has_unknown_fallback(const Retries& retries) {
            });
 }
 
-// The members of a Project that the file holds.
+// The members of the State and of a Project that the file holds.
 struct Learned {
-    std::string url;
-    std::map<std::string, double> rec_by_gpu;
-    std::vector<AppVersionStats> version_stats;
+    struct OfProject {
+        std::string url;
+        std::map<std::string, double> rec_by_gpu;
+        std::vector<AppVersionStats> version_stats;
+    };
+
+    std::vector<OfProject> projects;
+    std::map<std::string, UsualPart, std::less<>> usual_parts;
 };
 
 constexpr auto figure_fields = [](auto& io, auto& figure) {
@@ -138,18 +144,65 @@ constexpr auto stats_fields = [](auto& io, auto& stats) {
     io.field("cpu_use", stats.cpu_use);
     io.field("memory_part", stats.memory_part);
     io.field("time_allowed", stats.time_allowed);
+    io.record("video_memory", stats.video_memory, figure_fields);
+    io.field("video_memory_version", stats.video_memory_version);
     io.field("fp64", stats.fp64);
     io.field("fp64_version", stats.fp64_version);
     io.field("fp64_witness", stats.fp64_witness);
 };
 
-constexpr auto learned_fields = [](auto& io, auto& projects) {
-    io.record("project", projects, [](auto& inner, auto& project) {
+constexpr auto usual_part_fields = [](auto& io, auto& entry) {
+    io.field("device", entry.first);
+    io.field("present", entry.second.present);
+    io.field("scheduled", entry.second.scheduled);
+    io.field("observed", entry.second.observed);
+};
+
+constexpr auto learned_fields = [](auto& io, auto& learned) {
+    io.record("usual_part", learned.usual_parts, usual_part_fields);
+    io.record("project", learned.projects, [](auto& inner, auto& project) {
         inner.field("url", project.url);
         inner.record("rec", project.rec_by_gpu, figure_fields);
         inner.record("app", project.version_stats, stats_fields);
     });
 };
+
+// An option is stored as it is written in cc_config.xml, with the name of its block.
+struct StoredLimit {
+    std::string gpu_id;
+    std::string block;
+    std::string subject;
+    std::string option;
+    std::string value;
+    Time until;
+};
+
+constexpr auto temporary_fields = [](auto& io, auto& limits) {
+    io.record("limit", limits, [](auto& inner, auto& limit) {
+        inner.field("gpu", limit.gpu_id);
+        inner.field("block", limit.block);
+        inner.field("subject", limit.subject);
+        inner.field("option", limit.option);
+        inner.field("value", limit.value);
+        inner.field("until", limit.until);
+    });
+};
+
+std::string block_name_of(const Option& option) {
+    const BlockKind* const kind = block_of(option);
+    return kind == nullptr ? "" : std::string{kind->name};
+}
+
+std::optional<TemporaryLimit> limit_of(const StoredLimit& stored) {
+    for (const Option& option : policy_options) {
+        if (option.field.scope == OptionScope::partition || option.name != stored.option ||
+            block_name_of(option) != stored.block)
+            continue;
+        if (const Result<OptionValue> value = option.type.parse(stored.value))
+            return TemporaryLimit{stored.gpu_id, &option, stored.subject, *value, stored.until};
+    }
+    return std::nullopt;
+}
 
 struct SlotGpus {
     int format = 0;
@@ -204,10 +257,10 @@ std::string write_retries(const Retries& retries) {
 }
 
 Stored<> read_learned(std::string text, State& state) {
-    const auto all =
-        read_stored<std::vector<Learned>>(std::move(text), learned_layout, learned_fields);
+    const auto all = read_stored<Learned>(std::move(text), learned_layout, learned_fields);
     if (!all) return tl::unexpected<StoredError>{all.error()};
-    for (const auto& [url, rec_by_gpu, stats] : *all) {
+    state.usual_parts = all->usual_parts;
+    for (const auto& [url, rec_by_gpu, stats] : all->projects) {
         Project* const project = state.project(url);
         if (project == nullptr) continue;
         project->rec_by_gpu = rec_by_gpu;
@@ -217,7 +270,28 @@ Stored<> read_learned(std::string text, State& state) {
 }
 
 std::string write_learned(const State& state) {
-    return write_stored(state.projects, learned_layout, learned_fields);
+    return write_stored(state, learned_layout, learned_fields);
+}
+
+Stored<std::vector<TemporaryLimit>> read_temporary_limits(std::string text) {
+    const auto stored =
+        read_stored<std::vector<StoredLimit>>(std::move(text), temporary_layout, temporary_fields);
+    if (!stored) return tl::unexpected<StoredError>{stored.error()};
+    std::vector<TemporaryLimit> limits;
+    for (const StoredLimit& each : *stored) {
+        if (const std::optional<TemporaryLimit> limit = limit_of(each)) limits.push_back(*limit);
+    }
+    return limits;
+}
+
+std::string write_temporary_limits(const std::vector<TemporaryLimit>& limits) {
+    std::vector<StoredLimit> stored;
+    stored.reserve(limits.size());
+    for (const auto& [gpu_id, option, subject, value, until] : limits) {
+        stored.push_back({gpu_id, block_name_of(*option), subject, std::string{option->name},
+                          value_text(value), until});
+    }
+    return write_stored(stored, temporary_layout, temporary_fields);
 }
 
 Stored<std::vector<GpuHistory>> read_gpu_history_file(std::string text) {

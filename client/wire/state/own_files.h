@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/base/result.h"
-#include "model/config/gpu.h"
+#include "model/config/policy.h"
 #include "model/state/state.h"
 
 namespace divvy {
@@ -38,11 +38,16 @@ inline constexpr const char* retry_file = "divvy_retries.xml";
 Stored<Retries> read_retries(std::string text);
 std::string write_retries(const Retries& retries);
 
-// What has been learned of apps, and each project's recent work on each GPU. Reading gives it to
-// the projects of `state`, or fails and changes nothing.
+// What has been learned of apps, each project's recent work on each GPU, and BOINC's usual parts.
+// Reading gives it to `state` and its projects, or fails and changes nothing.
 inline constexpr const char* learned_file = "divvy_learned.xml";
 Stored<> read_learned(std::string text, State& state);
 std::string write_learned(const State& state);
+
+// The limits that lapse.
+inline constexpr const char* temporary_file = "divvy_temporary_limits.xml";
+Stored<std::vector<TemporaryLimit>> read_temporary_limits(std::string text);
+std::string write_temporary_limits(const std::vector<TemporaryLimit>& limits);
 
 // What <get_gpu_history> gives.
 inline constexpr const char* gpu_history_file = "divvy_gpu_history.xml";

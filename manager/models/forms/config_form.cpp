@@ -33,12 +33,20 @@ std::vector<Scope> gpu_scopes(const Inventory& inventory, const Draft& draft) {
 Tab desktop_tab(const std::vector<Scope>& scopes) {
     const Section limits{
         .title = Tr::tr("Make way for the desktop"),
-        .fields = {option_field(policy_option("in_use_percent"),
-                                Tr::tr("While the computer is in use, shrink to"), 25),
-                   option_field(policy_option("desktop_fps"),
-                                Tr::tr("Give way to hold this frame rate"), 60),
-                   option_field(policy_option("reserve_compute_units"),
-                                Tr::tr("Units always kept for the desktop"), 1)}};
+        .fields = {
+            option_field(policy_option("yield_to_others"), Tr::tr("Give way to games and video")),
+            option_field(policy_option("in_use_percent"),
+                         Tr::tr("While the computer is in use, shrink to"), 25),
+            option_field(policy_option("desktop_fps"), Tr::tr("Give way to hold this frame rate"),
+                         60),
+            option_field(policy_option("reserve_compute_units"),
+                         Tr::tr("Units always kept for the desktop"), 1)}};
+    const Section targets{
+        .title = Tr::tr("Heat, power and noise"),
+        .fields = {
+            option_field(policy_option("max_temperature"), Tr::tr("Temperature at most"), 75),
+            option_field(policy_option("max_watts"), Tr::tr("Power at most"), 150),
+            option_field(policy_option("max_fan_percent"), Tr::tr("Fan speed at most"), 50)}};
     Field percent =
         option_field(policy_option("percent", OptionScope::shrink_for), Tr::tr("Shrink to"), 25);
     percent.need = must;
@@ -46,7 +54,7 @@ Tab desktop_tab(const std::vector<Scope>& scopes) {
         rule_list(Tr::tr("Shrink for programs"),
                   Tr::tr("While one of these runs, BOINC gets less of the GPU. No task stops."),
                   "shrink_for", {program_field("program"), percent});
-    return {Tr::tr("Desktop"), {limits, programs}, scopes};
+    return {Tr::tr("Desktop"), {limits, targets, programs}, scopes};
 }
 
 Section project_rules(const Inventory& inventory) {
@@ -97,7 +105,9 @@ Tab sharing_tab(const Inventory& inventory, const Tab& desktop) {
                                 Tr::tr("Own time limit for a kernel (0 for none)"))}};
     // The slider sets <max_percent>.
     std::vector<std::string> elsewhere{"max_percent"};
-    for (const Field& field : desktop.sections.front().fields) elsewhere.push_back(field.path);
+    for (const Section& section : desktop.sections) {
+        for (const Field& field : section.fields) elsewhere.push_back(field.path);
+    }
     add_other_options(between_projects.fields, OptionScope::gpu, elsewhere);
     return {Tr::tr("Sharing"), {between_projects, project_rules(inventory)}, desktop.scopes};
 }
@@ -143,7 +153,9 @@ Tab client_tab(bool is_divvy) {
         fields = {option_field(policy_option("pin_cpus", OptionScope::partition),
                                Tr::tr("Give each task whole cores of its own")),
                   option_field(policy_option("sandbox", OptionScope::partition),
-                               Tr::tr("Run apps in the sandbox, on Linux"))};
+                               Tr::tr("Run apps in the sandbox, on Linux")),
+                  option_field(policy_option("max_cpu_temperature", OptionScope::partition),
+                               Tr::tr("CPU temperature at most"), 80)};
         add_other_options(fields, OptionScope::partition, {"opencl_cpu_as_gpu"});
     }
     fields.insert(

@@ -66,7 +66,8 @@ Sliders Sliders::with_percent(const std::string& url, std::optional<Share> perce
 }
 
 Sliders sliders_of(const GpuReport& gpu) {
-    Sliders sliders{std::max(gpu.units.value_or(1), 1), gpu.max_percent, gpu.reserve_units,
+    Sliders sliders{std::max(gpu.units.value_or(1), 1),
+                    gpu.standing_max_percent.value_or(gpu.max_percent), gpu.reserve_units,
                     gpu.sharing == name_of(Sharing::mixed)};
     sliders.reserve_is_default = gpu.reserve_is_default;
     sliders.has_default_reserve = gpu.drives_display != false;

@@ -74,6 +74,7 @@ GpuCard::GpuCard(const Desk& desk, const GpuReport& gpu)
     column->setSpacing(em(this) / 4);
     column->addLayout(top);
     column->addWidget(facts_);
+    column->addWidget(sensors_);
     column->addWidget(why_unused_);
     column->addWidget(body_, 1);
 
@@ -94,6 +95,8 @@ void GpuCard::refresh() {
     const bool is_used = gpu.unused_because.empty();
     title_->setText(name_of(gpu));
     facts_->setText(facts_of(gpu));
+    sensors_->setText(sensors_of(gpu));
+    sensors_->setVisible(!sensors_->text().isEmpty());
     is_used_->setChecked(is_used);
     is_used_->setVisible(!is_used || can_be_switched_off(gpu));
     why_unused_->setText(is_used ? QString{} : why_unused(gpu));

@@ -27,6 +27,7 @@ private:
     ShareControl control_;
     QLabel* title_ = heading({}, 1.25);
     QLabel* facts_ = faint(paragraph());
+    QLabel* sensors_ = paragraph();
     QLabel* why_unused_ = paragraph();
     QCheckBox* is_used_;
     QWidget* body_ = new QWidget;

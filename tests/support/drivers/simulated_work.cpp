@@ -99,7 +99,7 @@ private:
     void open() {
         if (owner_ == 0 || channel().owner != owner_) {
             collect();
-            index_ = card_.slices.open(slice);
+            index_ = card_.slices.open(slice, getpid());
             owner_ = channel().owner;
         }
         channel().slowness = quirks().computes_in_wait && waiters_ == 0 ? 2 : 1;
@@ -131,8 +131,9 @@ struct Callback {
 
 struct Driver {
     std::mutex mutex;
-    Link shared{
-        *static_cast<Card*>(os::map_shared_file(setting("TEST_GPU_STATE").c_str(), sizeof(Card)))};
+    Card& card =
+        *static_cast<Card*>(os::map_shared_file(setting("TEST_GPU_STATE").c_str(), sizeof(Card)));
+    Link shared{card};
     Link own_units{*static_cast<Card*>(std::calloc(1, sizeof(Card)))};
     std::vector<Queue*> holding;
     std::vector<Callback> callbacks;
@@ -377,6 +378,17 @@ void call_after(CommandPtr command, std::function<void()> callback) {
     const Lock lock{driver().mutex};
     driver().callbacks.push_back({std::move(command), std::move(callback)});
     if (driver().callbacks.size() == 1) std::thread{run_callbacks}.detach();
+}
+
+std::map<int, Nanoseconds> work_by_process() {
+    const CardLock lock{driver().card};
+    std::map<int, Nanoseconds> work;
+    for (int index = 0; index < TimeSlices::channel_count; ++index) {
+        const Channel& channel = driver().card.slices.channel(index);
+        if (channel.owner != 0)
+            work[static_cast<int>(channel.pid)] += channel.done - channel.done_by_others;
+    }
+    return work;
 }
 
 void use_graphics_channel() {

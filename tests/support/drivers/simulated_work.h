@@ -18,6 +18,7 @@
 #include <atomic>
 #include <deque>
 #include <functional>
+#include <map>
 #include <memory>
 #include <vector>
 
@@ -102,6 +103,9 @@ Fate wait_for(const Command& command);
 bool set_user_event(Command& event, Fate fate);
 // On a thread of the driver's.
 void call_after(CommandPtr command, std::function<void()> callback);
+
+// All that the GPU has done for each process so far.
+std::map<int, Nanoseconds> work_by_process();
 
 // Makes this process a renderer, before its first command.
 void use_graphics_channel();

@@ -30,6 +30,8 @@ struct Channel {
     };
 
     std::int64_t owner;
+    std::int64_t pid;
+    Nanoseconds done_by_others;  // before it went to this owner
     Nanoseconds last_use;
     Nanoseconds slice;
     std::int64_t slowness;
@@ -67,11 +69,13 @@ public:
     Channel& channel(int index) { return channels_.at(index); }
 
     // Takes the channel that has been unused for longest.
-    int open(Nanoseconds slice) {
+    int open(Nanoseconds slice, std::int64_t pid = 0) {
         auto* const oldest = std::ranges::min_element(channels_, {}, [](const Channel& each) {
             return std::pair{each.submitted > each.done, each.last_use};
         });
         oldest->owner = ++owners_;
+        oldest->pid = pid;
+        oldest->done_by_others = oldest->submitted;
         oldest->last_use = time_;
         oldest->slice = slice;
         oldest->slowness = 1;
@@ -97,14 +101,15 @@ public:
                                               (room + running.slowness - 1) / running.slowness);
             running.run(time_, work);
             time_ += work * running.slowness;
+            busy_ += work * running.slowness;
             if (running.done >= running.submitted) pending_ &= ~(1U << current_);
         }
         time_ = std::max(time_, now);
     }
 
-private:
     static constexpr int channel_count = 32;
 
+private:
     bool is_pending(int index) const { return (pending_ >> index & 1) != 0; }
 
     void begin_slice() {
@@ -116,6 +121,7 @@ private:
         slice_end_ = time_ + channel(next).slice;
     }
 
+    Nanoseconds busy_;  // in all; thermal_card.py reads it from the file
     Nanoseconds time_;
     Nanoseconds slice_end_;
     std::int64_t owners_;

@@ -117,10 +117,7 @@ TEST(Reserve, TheReportSaysWhatHoldsNow) {
     using testing::HasSubstr;
     Scenario scene = three_tasks_on_an_idle_computer();
     const auto text = [&] {
-        return join(
-            render_gpu(describe_gpu(scene.gpus[0], scene.plan(), scene.state, scene.config.policy),
-                       {}),
-            "\n");
+        return join(render_gpu(describe_gpu(scene.gpus[0], scene.plan(), scene.world()), {}), "\n");
     };
     EXPECT_THAT(text(),
                 HasSubstr("100% (at most 100%, nothing reserved while the computer is idle)"));

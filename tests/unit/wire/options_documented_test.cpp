@@ -45,13 +45,13 @@ XmlElement schema_element(const XmlElement& parent, std::string_view name) {
     return {};
 }
 
-// The schema's one group holds what <gpu_partition> and <device> have in common.
+// The schema's first group holds what <gpu_partition> and <device> have in common.
 XmlElement schema_parent(const XmlElement& schema, const Option& option) {
     const XmlElement root = schema.child("xs:element");
     if (option.field.scope == OptionScope::stock) return schema_element(root, "options");
     if (option.field.scope == OptionScope::partition) return schema_element(root, "gpu_partition");
     const BlockKind* const kind = block_of(option);
-    const XmlElement group = schema.child("xs:group");
+    const XmlElement group = schema.children("xs:group").front();
     return kind == nullptr ? group : schema_element(group, kind->name);
 }
 

@@ -165,7 +165,7 @@ TEST_P(EveryOption, KeepsItsDefaultAfterAnErrorThatNamesIt) {
 TEST_P(EveryOption, IsShownByCheck) {
     const Option& option = *GetParam();
     for (const std::string& value : good_values(option.type)) {
-        if (in_force(option, "") == Texts{value}) continue;
+        if (in_force(option, "") == in_force(option, file_with(option, value))) continue;
         const Config config = read_cc_config(file_with(option, value)).value;
         const FileCheck check{.kind = "cc_config", .settings = understood(config)};
         EXPECT_THAT(join(render_checks({check}, {}), "\n"),

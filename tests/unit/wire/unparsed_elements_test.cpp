@@ -35,7 +35,7 @@ TEST(UnparsedElements, AMisplacedElementIsToldWhereItBelongs) {
                            "<options><max_percent>5</max_percent></options>"),
                 ElementsAre("cc_config.xml:2: <use_all_gpus> has no meaning in <cc_config> and is "
                             "ignored; it belongs in <options>",
-                            EndsWith("it belongs in <gpu_partition> or <device>")));
+                            EndsWith("it belongs in <gpu_partition> or <device> or <during>")));
 }
 
 TEST(UnparsedElements, AMisspeltLogFlagOrProxySettingGetsItsLikelyName) {

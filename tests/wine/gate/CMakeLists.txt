@@ -15,6 +15,7 @@ add_library(nvcuda SHARED
     ${support}/drivers/cuda_driver.cpp ${support}/drivers/cuda_work.cpp)
 target_link_libraries(nvcuda PRIVATE simulated_work)
 add_library(nvml SHARED ${support}/drivers/nvml_driver.cpp)
+target_link_libraries(nvml PRIVATE simulated_work)
 
 add_library(opencl_load OBJECT ${support}/programs/opencl_load.cpp)
 target_link_libraries(opencl_load PUBLIC opencl_headers OpenCL)

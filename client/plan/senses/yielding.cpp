@@ -1,0 +1,108 @@
+#include "plan/senses/yielding.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace divvy {
+namespace {
+
+using Stage = Yielding::Stage;
+
+// Each pair has where a kind of use begins, and where it has ended.
+constexpr double light_begins = 0.08;
+constexpr double light_ends = 0.04;
+constexpr double game_begins = 0.4;
+constexpr double game_ends = 0.3;
+constexpr double margin = 0.1;
+constexpr double step = 0.05;
+
+// The first sample of a trial may still be of the time before it.
+constexpr Seconds trial_length{1.5};
+// This bridges a loading screen. A program that has only just begun is given less.
+constexpr Seconds longest_hold{10};
+constexpr Seconds clearance{300};
+
+void begin(Yielding& yielding, Stage stage, Seconds now) {
+    yielding.stage = stage;
+    yielding.since = yielding.seen_at = now;
+    yielding.recent.clear();
+    yielding.demand = 0;
+}
+
+// It follows the recent peak, but not down by a single step.
+void leave_room_for(Yielding& yielding, double level, Seconds now) {
+    std::erase_if(yielding.recent,
+                  [&](const Yielding::Level& each) { return now - each.time > longest_hold; });
+    yielding.recent.push_back({now, std::min(level, game_begins)});
+    const double peak = std::ranges::max(yielding.recent, {}, &Yielding::Level::level).level;
+    if (peak > yielding.demand + step / 2 || peak < yielding.demand - 1.5 * step)
+        yielding.demand = step * std::round(peak / step);
+}
+
+// A driver gives each process with work a time slice, so a program that gets nearly that much may
+// want more. Beside light use, tasks have work one at a time.
+bool may_be_starved(const Yielding& yielding, double compute, int tasks, Seconds now) {
+    const bool is_cleared = now < yielding.cleared_until &&
+                            yielding.program == yielding.cleared_program &&
+                            compute < yielding.cleared_use + 3 * step;
+    const int rivals = yielding.stage == Stage::light ? 1 : std::max(tasks, 1);
+    return !is_cleared && compute >= std::max(light_begins, 0.8 / (rivals + 1));
+}
+
+void end_trial(Yielding& yielding, const OthersUse& use, Seconds now) {
+    if (use.level() < light_ends) return begin(yielding, Stage::none, now);
+    if (now - yielding.since < trial_length) return;
+    if (use.compute >= game_begins) return begin(yielding, Stage::all, now);
+    yielding.cleared_program = yielding.program;
+    yielding.cleared_until = now + clearance;
+    begin(yielding, Stage::light, now);
+    leave_room_for(yielding, use.level(), now);
+}
+
+// One sample alone is a window that opens, so `lasting` is the lesser of two.
+void follow_use(Yielding& yielding, const OthersUse& lasting, int tasks, Seconds now) {
+    if (may_be_starved(yielding, lasting.compute, tasks, now)) {
+        yielding.cleared_use = lasting.compute;
+        yielding.cleared_until = {};
+        return begin(yielding, Stage::trial, now);
+    }
+    if (yielding.stage == Stage::none) {
+        if (lasting.level() < light_begins) return;
+        begin(yielding, Stage::light, now);
+    }
+    if (lasting.level() >= light_ends) {
+        yielding.seen_at = now;
+        leave_room_for(yielding, lasting.level(), now);
+    } else if (now - yielding.seen_at > std::min(longest_hold, yielding.seen_at - yielding.since)) {
+        begin(yielding, Stage::none, now);
+    }
+}
+
+}  // namespace
+
+Shrinkage Yielding::shrinkage() const {
+    if (stage == Stage::none) return {};
+    if (stage == Stage::all) return {Share{}, "another program needs the whole GPU", program};
+    return {stage == Stage::trial ? Share{} : Share::from_fraction(1 - demand - margin),
+            "another program is using the GPU", program};
+}
+
+Yielding next_step(Yielding yielding, const OthersUse& use, int tasks, Seconds now) {
+    const OthersUse lasting{std::min(use.compute, yielding.last.compute),
+                            std::min(use.video, yielding.last.video)};
+    yielding.last = use;
+    if (use.level() >= light_begins) yielding.program = use.program;
+    if (yielding.stage == Stage::trial) {
+        end_trial(yielding, use, now);
+        return yielding;
+    }
+    if (yielding.stage == Stage::all) {
+        if (use.compute >= game_ends) yielding.seen_at = now;
+        if (now - yielding.seen_at < longest_hold) return yielding;
+        begin(yielding, Stage::none, now);
+    }
+    follow_use(yielding, lasting, tasks, now);
+    return yielding;
+}
+
+}  // namespace divvy

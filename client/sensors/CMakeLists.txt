@@ -1,0 +1,5 @@
+divvy_library(divvy_sensors)
+target_link_libraries(divvy_sensors PUBLIC divvy_gpu)
+if(WIN32)
+    target_link_libraries(divvy_sensors PRIVATE pdh setupapi)
+endif()
