@@ -24,6 +24,7 @@ import manager
 import planner
 import rpc
 import scale
+import senses
 from backends import CLOVER, CUDA, DRIVERS, INTEL, OPENCL, POCL, RUSTICL
 from rig import Report, Rig
 
@@ -79,6 +80,8 @@ def measure_gate(rig, names, is_brief):
     # On the other drivers the renderer and the tasks would not share one device.
     if rig.is_simulated or rig.backend.name == "pocl":
         measures += gate_frames.ALL + cut_kernels.ALL
+    if rig.backend.name == "cuda":
+        measures += senses.ALL
     if rig.backend.name == "pocl":
         measures += genefer.ALL
     rig.report.begin(rig.backend.name)

@@ -21,6 +21,7 @@ import cut_kernels
 import gate_cost
 import gate_frames
 import gate_shares
+import senses
 from backends import CUDA_LOAD, Backend
 from client import BUILD, OPENCL_LOAD
 from rig import Report, Rig
@@ -42,6 +43,11 @@ FIRST = [
 LATER = [
     (later_checks.doctor, OPENCL, 90),
     (later_checks.long_kernel, BOTH, 30),
+    (senses.game, CUDA, 50),
+    (senses.power, CUDA, 50),
+    (senses.light_use, CUDA, 35),
+    (senses.sensing_cost, CUDA, 35),
+    (senses.temperature, CUDA, 110),
     (gate_cost.cpu_per_launch, BOTH, 25),
     (gate_cost.overlap, BOTH, 25),
     (gate_shares.shares, BOTH, 50),

@@ -31,9 +31,14 @@ def rehearse(*words):
             "cpu_per_launch overlap shares shown waiting_cpu",
             {"CPU added": 2, "works for 180 ms": 2, "shown for": 9, "CPU while waiting": 2},
         ),
+        (
+            "drivers",
+            "game power light_use sensing_cost temperature",
+            {"tasks back after": 1, "a target of": 2, "BOINC's part is": 2, "of a core": 1},
+        ),
         ("pocl", "openmm results", {"OpenMM's answer": 1, "ok     the demo": 1}),
     ],
-    ids=["first", "later", "benchmarks", "pocl"],
+    ids=["first", "later", "benchmarks", "senses", "pocl"],
 )
 def test_the_checks_run_from_the_pack_and_give_their_figures(stand_in, checks, results):
     done = rehearse(stand_in, *checks.split())

@@ -1,0 +1,13 @@
+<simulation>
+  <cpus>4</cpus>
+  <cpu_idle_celsius>40</cpu_idle_celsius><cpu_busy_celsius>90</cpu_busy_celsius>
+  <gpu>
+    <compute_units>46</compute_units><memory_mib>8192</memory_mib><drives_display>1</drives_display>
+    <idle_celsius>35</idle_celsius><busy_celsius>85</busy_celsius>
+    <idle_watts>20</idle_watts><busy_watts>220</busy_watts>
+  </gpu>
+  <project>
+    <url>https://a.example/</url><name>A</name>
+    <app><name>gpu</name><gpus>1</gpus><minutes>30</minutes><deadline_days>2</deadline_days></app>
+  </project>
+</simulation>
