@@ -32,6 +32,9 @@ endfunction()
 
 third_party(fmt::fmt ${sources}/fmtlib/include ${sources}/fmtlib/src/format.cc)
 third_party(pugixml::pugixml ${sources}/pugixml/src ${sources}/pugixml/src/pugixml.cpp)
+third_party(SQLite::SQLite3 ${sources}/sqlite3 ${sources}/sqlite3/sqlite3.c)
+target_compile_definitions(SQLite__SQLite3 PRIVATE SQLITE_OMIT_LOAD_EXTENSION)
+target_compile_options(SQLite__SQLite3 PRIVATE -O1)
 
 set(ZLIB_USE_STATIC_LIBS ON)
 find_package(ZLIB REQUIRED)

@@ -1,9 +1,12 @@
+#include <algorithm>
+
 #include "cli/commands.h"
 #include "cli/output/as_json.h"
 #include "cli/overview_query.h"
 #include "host/process/terminal.h"
 #include "model/base/text.h"
 #include "view/explanation_text.h"
+#include "view/finished_text.h"
 #include "view/gpu_text.h"
 #include "wire/gui_rpc/explanation_rpc.h"
 #include "wire/gui_rpc/gpu_rpc.h"
@@ -18,6 +21,23 @@ void print_gpus(const std::vector<GpuReport>& gpus, bool as_json) {
         blocks.push_back(join(render_gpu(gpu, {wants_colour()}), "\n"));
     const std::string text = gpus.empty() ? "No GPU was found." : join(blocks, "\n\n");
     fmt::print("{}\n", as_json ? gpus_as_json(gpus) : text);
+}
+
+// Absent while a task of that name has work left, or if the history cannot tell. Its error output
+// is cut to what helps to see the cause.
+std::optional<FinishedTask> finished_task_for(RpcClient& client, const std::string& name,
+                                              const Explanation& on_hand) {
+    constexpr std::ptrdiff_t most_lines = 10;
+    const auto has_work_left = [](const TaskExplanation& task) { return task.state != "done"; };
+    if (name.empty() || std::ranges::any_of(on_hand.tasks, has_work_left)) return std::nullopt;
+    const Result<FinishedPage> page = query_finished(client, {.name = name, .count = 1});
+    if (!page || page->tasks.empty()) return std::nullopt;
+    FinishedTask task = page->tasks.front();
+    if (task.outcome != TaskOutcome::failed) task.errors.reset();
+    if (!task.errors) return task;
+    const Strings lines = split_lines(*task.errors);
+    task.errors = join(std::span{lines}.last(std::min(std::ssize(lines), most_lines)), "\n");
+    return task;
 }
 
 }  // namespace
@@ -44,19 +64,26 @@ Result<> show_reasons(RpcClient& client, const Invocation& invocation) {
     XmlWriter request = RpcClient::new_request();
     write_explain_call(request, task);
     const Result<XmlDocument> reply = client.call(std::move(request));
-    if (!reply) return error_of(reply);
-    const Explanation explanation = read_explanation(reply->root().child("explanation"));
+    const Explanation explanation =
+        reply ? read_explanation(reply->root().child("explanation")) : Explanation{};
+    const std::optional<FinishedTask> finished = finished_task_for(client, task, explanation);
+    if (!reply && !finished) return error_of(reply);
+
     const Style style{wants_colour()};
     if (invocation.json) {
-        fmt::print("{}\n", explanation_as_json(explanation));
-    } else if (task.empty()) {
-        fmt::print("{}\n", join(render_explanation(explanation, style), "\n"));
-    } else {
-        for (const TaskExplanation& each : explanation.tasks) {
-            fmt::print("{}\n",
-                       join(render_task(each, std::chrono::system_clock::now(), style), "\n"));
-        }
+        fmt::print("{}\n", explanation_as_json(explanation, finished));
+        return {};
     }
+    Strings lines = task.empty() ? render_explanation(explanation, style) : Strings{};
+    if (finished) {
+        append(lines, render_finished_task(*finished, style));
+        if (!explanation.tasks.empty())
+            append(lines, {"", "It is on hand: " + printable(explanation.tasks.front().reason)});
+    } else if (!task.empty()) {
+        for (const TaskExplanation& each : explanation.tasks)
+            append(lines, render_task(each, std::chrono::system_clock::now(), style));
+    }
+    fmt::print("{}\n", join(lines, "\n"));
     return {};
 }
 

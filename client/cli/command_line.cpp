@@ -112,8 +112,9 @@ private:
     }
 
     Result<> take_operand(const std::string& word) {
-        const bool takes_one =
-            call_.command == Command::explain || call_.command == Command::simulate;
+        const bool takes_one = call_.command == Command::explain ||
+                               call_.command == Command::finished ||
+                               call_.command == Command::simulate;
         if (call_.command == Command::check || call_.command == Command::stock ||
             (takes_one && call_.operands.empty())) {
             call_.operands.push_back(word);
@@ -125,8 +126,11 @@ private:
 
     Result<> refuse(const std::string& word) const {
         const std::string_view name = option_name_in(word);
-        if (const OptionEntry* const option = entry_named(own_options(), name))
-            return failure("{} belongs after {}", name, entry_of(option->command)->name);
+        std::vector<std::string> takers;
+        for (const OptionEntry& option : own_options()) {
+            if (option.name == name) takers.emplace_back(entry_of(option.command)->name);
+        }
+        if (!takers.empty()) return failure("{} belongs after {}", name, join(takers, " or "));
         if (entry_named(own_commands(), word) != nullptr ||
             entry_named(stock_commands(), word) != nullptr) {
             return failure("\"{}\" is a second command", word);
@@ -146,6 +150,9 @@ private:
             return failure("check needs a file or a data directory");
         if (call_.simulation.with_trace && !call_.json)
             return failure("--trace goes with simulate --json");
+        if (call_.json && call_.finished.as_csv) return failure("give --csv or --json, not both");
+        if (call_.json && command == Command::metrics)
+            return failure("metrics prints Prometheus' format, and has no --json");
         if (command == Command::stock && call_.json && call_.operands[0].starts_with("--get_"))
             return failure("{} prints as boinccmd does, and has no --json", call_.operands[0]);
         return {};

@@ -10,6 +10,7 @@
 #include "cli/vocabulary.h"
 #include "model/base/result.h"
 #include "model/config/policy_change.h"
+#include "model/state/finished_task.h"
 
 namespace divvy {
 
@@ -22,6 +23,13 @@ struct SimulationOptions {
     bool with_trace = false;
 };
 
+struct FinishedOptions {
+    FinishedQuery query;
+    std::optional<Seconds> look_back;
+    std::optional<int> most;
+    bool as_csv = false;
+};
+
 struct Invocation {
     Command command = Command::none;
     std::vector<std::string> operands;  // a stock command's begin with its name
@@ -31,6 +39,8 @@ struct Invocation {
     PolicyChange change;
     bool is_preview = false;
     Seconds look_back = std::chrono::hours{24};
+    Seconds stats_length = std::chrono::days{7};
+    FinishedOptions finished;
     SimulationOptions simulation;
 };
 

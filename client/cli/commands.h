@@ -10,6 +10,9 @@ Result<> show_gpus(RpcClient& client, const Invocation& invocation);
 Result<> set_gpu(RpcClient& client, const Invocation& invocation);
 Result<> show_reasons(RpcClient& client, const Invocation& invocation);
 Result<> show_history(RpcClient& client, const Invocation& invocation);
+Result<> show_finished(RpcClient& client, const Invocation& invocation);
+Result<> show_stats(RpcClient& client, const Invocation& invocation);
+Result<> show_metrics(RpcClient& client, const Invocation& invocation);
 
 // Redraws until the user quits. It fails only if the first call does, and later waits for a client
 // that has gone.

@@ -1,5 +1,7 @@
 // divvycmd: controls and questions a running client, and checks and simulates a data directory.
+#include <cerrno>
 #include <cstdio>
+#include <system_error>
 
 #include "boinccmd/stock_commands.h"
 #include "cli/command_line.h"
@@ -29,6 +31,9 @@ int run(const Invocation& call) {
         case Command::set_gpu: return on_client(set_gpu);
         case Command::explain: return on_client(show_reasons);
         case Command::history: return on_client(show_history);
+        case Command::finished: return on_client(show_finished);
+        case Command::stats: return on_client(show_stats);
+        case Command::metrics: return on_client(show_metrics);
         case Command::top: return exit_status(run_top(call.target, call.json));
         case Command::check: return run_check(call.operands, call.json) ? 0 : 1;
         case Command::simulate: return exit_status(run_simulation(call.simulation, call.json));
@@ -37,13 +42,25 @@ int run(const Invocation& call) {
     return 0;
 }
 
+// A script must learn that its output has not been stored, as on a full disk.
+int run_and_flush(const Invocation& call) {
+    try {
+        const int status = run(call);
+        if (std::fflush(stdout) == 0) return status;
+        return exit_status(
+            failure("cannot write the output: {}", std::generic_category().message(errno)));
+    } catch (const std::system_error& error) {
+        return exit_status(failure("{}", error.what()));
+    }
+}
+
 }  // namespace
 }  // namespace divvy
 
 int main(int argc, char** argv) {
     const std::vector<std::string> words(argv + 1, argv + argc);
     const divvy::Result<divvy::Invocation> invocation = divvy::parse_invocation(words);
-    if (invocation) return divvy::run(*invocation);
+    if (invocation) return divvy::run_and_flush(*invocation);
     fmt::print(stderr, "divvycmd: {}\nSee divvycmd --help.\n", invocation.error());
     return 1;
 }

@@ -58,37 +58,49 @@ Result<> take_setting(PolicyChange& change, const OptionEntry& flag, const std::
     });
 }
 
+// For --hours and --days.
+Result<Seconds> length_in(std::string_view option, const std::string& value, Seconds longest) {
+    const Seconds unit = option == "--hours" ? std::chrono::hours{1} : std::chrono::days{1};
+    const std::optional<double> number = parse_number(value);
+    if (number > 0 && number <= longest / unit) return *number * unit;
+    return failure("{} takes a number above 0 and up to {}, not \"{}\"", option, longest / unit,
+                   value);
+}
+
+Result<> take_length(auto& length, std::string_view option, const std::string& value,
+                     Seconds longest) {
+    return length_in(option, value, longest).map([&](Seconds found) { length = found; });
+}
+
 Result<> take_simulation_option(SimulationOptions& options, std::string_view option,
                                 const std::string& value) {
-    constexpr int most_days = 1000;
     if (option == "--sharing") {
         const Result<OptionValue> sharing = policy_option("sharing").type.parse(value);
         if (!sharing) return failure("--sharing takes {}", sharing.error());
         options.sharing = *sharing;
         return {};
     }
-    if (option == "--days") {
-        const std::optional<double> days = parse_number(value);
-        if (days <= 0 || days > most_days) {
-            return failure("--days takes a number above 0 and up to {}, not \"{}\"", most_days,
-                           value);
-        }
-        options.length = *days * Seconds{std::chrono::days{1}};
-        return {};
-    }
+    if (option == "--days")
+        return take_length(options.length, option, value, std::chrono::days{1000});
     if (value.empty()) return failure("{} takes a file's name", option);
     (option == "--svg" ? options.svg : options.situation) = value;
     return {};
 }
 
-Result<> take_hours(Seconds& length, const std::string& value) {
-    constexpr double most_hours = history_length / std::chrono::hours{1};
-    const std::optional<double> hours = parse_number(value);
-    if (hours <= 0 || hours > most_hours) {
-        return failure("--hours takes a number above 0 and up to {}, not \"{}\"", most_hours,
-                       value);
+Result<> take_filter(FinishedOptions& options, const OptionEntry& option,
+                     const std::string& value) {
+    if (option.name == "--hours")
+        return take_length(options.look_back, option.name, value, std::chrono::hours{100'000});
+    if (option.name == "--last") {
+        options.most = parse_integer(value);
+        if (options.most > 0) return {};
+        return failure("--last takes a whole number above 0, not \"{}\"", value);
     }
-    length = *hours * Seconds{std::chrono::hours{1}};
+    if (trim(value).empty()) return failure("{} lacks its value", option.name);
+    FinishedQuery& query = options.query;
+    (option.name == "--project" ? query.project
+     : option.name == "--app"   ? query.app
+                                : query.device) = value;
     return {};
 }
 
@@ -96,6 +108,8 @@ void raise_flag(Invocation& invocation, std::string_view flag) {
     if (flag == "--json") invocation.json = true;
     if (flag == "--unix_domain") invocation.target.unix_domain = true;
     if (flag == "--preview") invocation.is_preview = true;
+    if (flag == "--failed") invocation.finished.query.only_failed = true;
+    if (flag == "--csv") invocation.finished.as_csv = true;
     if (flag == "--trace") invocation.simulation.with_trace = true;
 }
 
@@ -109,7 +123,11 @@ Result<> apply_option(Invocation& invocation, const OptionEntry& option, const s
     if (option.command == Command::set_gpu) return take_setting(invocation.change, option, value);
     if (option.command == Command::simulate)
         return take_simulation_option(invocation.simulation, option.name, value);
-    if (option.name == "--hours") return take_hours(invocation.look_back, value);
+    if (option.command == Command::finished) return take_filter(invocation.finished, option, value);
+    if (option.command == Command::stats)
+        return take_length(invocation.stats_length, option.name, value, std::chrono::days{400});
+    if (option.command == Command::history)
+        return take_length(invocation.look_back, option.name, value, history_length);
     if (option.name == "--host") return take_host(invocation.target, value);
     invocation.target.password = value;
     return {};

@@ -9,6 +9,7 @@
 #include "model/config/mode.h"
 #include "wire/gui_rpc/explanation_rpc.h"
 #include "wire/gui_rpc/gpu_rpc.h"
+#include "wire/gui_rpc/history_rpc.h"
 
 namespace divvy {
 namespace {
@@ -99,13 +100,31 @@ Result<std::vector<GpuReport>> query_gpu_reports(RpcClient& client) {
     }
 }
 
+Result<FinishedPage> query_finished(RpcClient& client, const FinishedQuery& query) {
+    XmlWriter request = RpcClient::new_request();
+    write_finished_query(request, query);
+    return client.call(std::move(request)).map([](const XmlDocument& reply) {
+        return read_finished_page(reply.root());
+    });
+}
+
+Result<WorkStats> query_stats(RpcClient& client, std::optional<Time> since) {
+    XmlWriter request = RpcClient::new_request();
+    write_stats_call(request, since);
+    return client.call(std::move(request)).map([](const XmlDocument& reply) {
+        return read_work_stats(reply.root());
+    });
+}
+
 Result<Overview> query_overview(const RpcTarget& target) {
     Result<RpcClient> client = RpcClient::connect(with_password(target));
-    if (!client) return error_of(client);
+    return client ? overview_of(*client) : error_of(client);
+}
+
+Result<Overview> overview_of(RpcClient& client) {
     Overview overview;
     for (const auto query : {query_gpus, query_modes, query_tasks, query_messages}) {
-        if (const Result<> answered = query(*client, overview); !answered)
-            return error_of(answered);
+        if (const Result<> answered = query(client, overview); !answered) return error_of(answered);
     }
     return overview;
 }

@@ -22,11 +22,23 @@ constexpr auto command_entries = std::to_array<CommandEntry>({
      "The change takes effect at once. Without --for, it is saved in cc_config.xml.\n"
      "The value \"unset\" takes an option out of that file, or with --for ends it early.",
      "divvycmd set-gpu --max 75 --project https://poem.example/=25 --preview"},
-    {Command::explain, "explain", "[TASK]", "Say why each task runs or waits",
-     "Without TASK, it also says why each project is or is not asked for work.",
+    {Command::explain, "explain", "[TASK]", "Say why each task runs, waits or failed",
+     "Without TASK, it also says why each project is or is not asked for work.\n"
+     "A TASK that has finished is looked up in the history.",
      "divvycmd explain"},
     {Command::history, "history", "", "Chart each GPU's use by project",
      "Each project has a line for each GPU that it has used.", "divvycmd history --hours 6"},
+    {Command::finished, "finished", "[TASK]", "List finished tasks",
+     "The table has the last 30, and --csv and --json have all. With TASK, it shows\n"
+     "all that is known of that one, and the end of its error output.",
+     "divvycmd finished --failed --hours 24"},
+    {Command::stats, "stats", "", "Show work and energy a day, and what helped",
+     "Gives tasks, estimated credit and kWh a day for each device and app, and\n"
+     "compares them before and after each change of settings.",
+     "divvycmd stats --days 30"},
+    {Command::metrics, "metrics", "", "Print figures for Prometheus",
+     "Prints sensors, shares, tasks and totals in Prometheus' text format.",
+     "divvycmd --host farm1 metrics"},
     {Command::check, "check", "PATH...", "Check files or a data directory",
      "Needs no client. Prints each file's settings as understood, and its problems as\n"
      "file:line: cause. Exits with 0 if all is usable, warnings or not, else with 1.",
@@ -74,16 +86,25 @@ std::vector<OptionEntry> option_entries() {
     for (const Option& option : policy_options) {
         if (option.field.scope != OptionScope::partition) entries.push_back(flag_for(option));
     }
-    entries.insert(entries.end(),
-                   {{Command::set_gpu, "--for", "TIME", "Let it lapse after as long as 90s or 2h"},
-                    {Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
-                    {Command::history, "--hours", "N", "How far to look back (default: 24)"},
-                    {Command::simulate, "--days", "N", "For this long (default: 30)"},
-                    {Command::simulate, "--with", "FILE", "In place of DIR/divvy_simulation.xml"},
-                    {Command::simulate, "--sharing", flag_for(policy_option("sharing")).value,
-                     "As if every GPU had this setting"},
-                    {Command::simulate, "--svg", "FILE", "Write a timeline"},
-                    {Command::simulate, "--trace", "", "With --json, add every run and request"}});
+    entries.insert(
+        entries.end(),
+        {{Command::set_gpu, "--for", "TIME", "Let it lapse after as long as 90s or 2h"},
+         {Command::set_gpu, "--preview", "", "Show the outcome, and change nothing"},
+         {Command::history, "--hours", "N", "How far to look back (default: 24)"},
+         {Command::finished, "--project", "URL", "Only this project's, by URL or name"},
+         {Command::finished, "--app", "APP", "Only this app's"},
+         {Command::finished, "--device", "D", "Only on this GPU, as in ATI:0, or on CPU"},
+         {Command::finished, "--failed", "", "Only those that failed"},
+         {Command::finished, "--hours", "N", "Only those of the last N hours"},
+         {Command::finished, "--last", "N", "Only the last N"},
+         {Command::finished, "--csv", "", "Print CSV, for a spreadsheet"},
+         {Command::stats, "--days", "N", "How far to look back (default: 7)"},
+         {Command::simulate, "--days", "N", "For this long (default: 30)"},
+         {Command::simulate, "--with", "FILE", "In place of DIR/divvy_simulation.xml"},
+         {Command::simulate, "--sharing", flag_for(policy_option("sharing")).value,
+          "As if every GPU had this setting"},
+         {Command::simulate, "--svg", "FILE", "Write a timeline"},
+         {Command::simulate, "--trace", "", "With --json, add every run and request"}});
     return entries;
 }
 

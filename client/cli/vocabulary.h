@@ -18,6 +18,9 @@ enum class Command {
     explain,
     top,
     history,
+    finished,
+    stats,
+    metrics,
     check,
     simulate,
     doctor

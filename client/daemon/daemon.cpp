@@ -56,6 +56,7 @@ Daemon::Daemon(EventLoop& loop, Log& log, const DataDir& dir, std::vector<Device
         plan_again(When::now);
     };
     store_.disk().on_recovery = [this] { runner_.conclude_finished(); };
+    runner_.watts_of = [this](const Gpu& gpu) { return sensors_.watts_of(gpu); };
 }
 
 Result<> Daemon::load() {
@@ -79,6 +80,8 @@ Result<> Daemon::start(int rpc_port) {
     if (Result<> read = settings_.read_temporary_limits(); !read) return read;
     settings_.read_preferences();
     settings_.read_all();
+    history_.open();
+    settings_.on_any_read = [this] { history_.note_settings(); };
     if (const Result<> listening = enforcer_.renderers().listen(rpc_port); !listening)
         log_.info(listening.error());
     if (!await_old_keepers(dir().slots(), old_keeper_patience + time_for_guests(state()))) {
@@ -177,6 +180,7 @@ void Daemon::decide() {
 void Daemon::wind_up() {
     has_changed_ = false;
     if (!runner_.is_idle()) return;
+    if (!loop_.has_background_work()) history_.close();
     if (loop_.has_background_work())
         return replan_timer_.after(Seconds{0.02}, [this] { replan(); });
     if (aborts_tasks_ && !reports_end_) {
@@ -192,7 +196,6 @@ void Daemon::wind_up() {
     }
     if (const Result<> saved = store_.save(); !saved)
         log_.alert("The state is not saved: " + saved.error());
-    store_.files().save_gpu_history();
     loop_.stop();
 }
 
@@ -303,8 +306,13 @@ std::vector<GpuReport> Daemon::gpu_reports(bool names_programs) {
 
 std::vector<GpuReport> Daemon::gpu_reports_under(const Config& config) const {
     const std::vector<Gpu> gpus = settings_.gpus_under(config);
-    const World world{state(), config,       inputs_->preferences, gpus,
-                      {},      wall_clock(), inputs_->desktop,     inputs_->senses};
+    World world{state(), config,       inputs_->preferences, gpus,
+                {},      wall_clock(), inputs_->desktop,     inputs_->senses};
+    // What share another target would leave is not known until it has been tried.
+    for (const Gpu& gpu : gpus) {
+        if (targets_of(world.settings_of(gpu)) != targets_of(inputs_->settings_of(gpu, state())))
+            world.senses.gpus[gpu.id].shrinkage = {};
+    }
     const Plan preview = make_plan(world, forecast(world));
     std::vector<GpuReport> reports;
     reports.reserve(gpus.size());

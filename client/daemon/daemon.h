@@ -4,6 +4,7 @@
 #include <memory>
 #include <vector>
 
+#include "daemon/core/history.h"
 #include "daemon/core/settings.h"
 #include "daemon/core/store.h"
 #include "daemon/gpu/device_watch.h"
@@ -54,6 +55,7 @@ public:
     const DataDir& dir() const { return store_.dir(); }
     const Inputs& inputs() const { return *inputs_; }
     Store& store() { return store_; }
+    History& history() { return history_; }
     Settings& settings() { return settings_; }
     TaskRunner& runner() { return runner_; }
     HostInfoMonitor& host_monitor() { return host_monitor_; }
@@ -83,6 +85,7 @@ private:
     Timer small_change_timer_{loop_};
     WatchedInputs inputs_{on_change_};
     Store store_;
+    History history_{loop_, log_, store_, *inputs_};
     Settings settings_;
     DeviceWatch devices_{loop_, log_, state(), *inputs_, settings_};
     Enforcer enforcer_{loop_, log_, state(), inputs_};

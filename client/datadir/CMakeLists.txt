@@ -7,5 +7,6 @@ add_library(divvy_check STATIC
     check.cpp
     file_kinds.cpp
     understood.cpp
-    understood_config.cpp)
+    understood_config.cpp
+    working_settings.cpp)
 target_link_libraries(divvy_check PUBLIC divvy_datadir)

@@ -48,13 +48,20 @@ void RpcLink::answer(const RpcRequest& request) {
     const RpcAnswer reply = conversation_(request);
     is_trusted_ = reply.is_trusted;
     hangs_up_ = reply.hang_up || wants_to_hang_up(request);
+    if (!reply.later) return send_answer(request, reply.text);
+    reply.later([self = shared_from_this(), request](const SharedText& text) {
+        self->send_answer(request, text);
+    });
+}
+
+void RpcLink::send_answer(const RpcRequest& request, const SharedText& text) {
     owes_answer_ = true;
     const bool is_refused = !objection_to(request).empty();
     const std::string head =
-        request.is_http() ? http_head(is_refused, reply.text->size(), hangs_up_) : "";
+        request.is_http() ? http_head(is_refused, text->size(), hangs_up_) : "";
     const std::string tail(request.is_http() ? 0 : 1, rpc_end_mark);
-    if (reply.text->size() <= longest_copy) return send(shared(head + *reply.text + tail));
-    for (const SharedText& part : {shared(head), reply.text, shared(tail)}) send(part);
+    if (text->size() <= longest_copy) return send(shared(head + *text + tail));
+    for (const SharedText& part : {shared(head), text, shared(tail)}) send(part);
 }
 
 void RpcLink::send(SharedText text) {

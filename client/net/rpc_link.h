@@ -29,6 +29,7 @@ public:
 private:
     void read();
     void answer(const RpcRequest& request);
+    void send_answer(const RpcRequest& request, const SharedText& text);
     void send(SharedText text);
     void write();
 

@@ -20,6 +20,8 @@ struct RpcAnswer {
     SharedText text;
     bool hang_up = false;
     bool is_trusted = false;  // the caller has shown the password, so it is never evicted
+    // For a text that is not yet there. It is called at once, with what is to be given that text.
+    std::function<void(std::function<void(SharedText)>)> later;
 };
 
 // One connection.

@@ -41,6 +41,15 @@ std::string how_it_runs(const GpuAssignment& assignment, const TaskRetry& retry)
                            : "other tasks of its app needed that");
 }
 
+std::string how_many_run(const GpuAssignment& assignment) {
+    if (assignment.tuned_count == 0) return "";
+    const std::string count = assignment.tuned_count == 1
+                                  ? "one task at a time"
+                                  : fmt::format("{} tasks at once", assignment.tuned_count);
+    return fmt::format("; Divvy {} {}",
+                       assignment.is_count_settled ? "has settled on" : "is measuring", count);
+}
+
 Cause why_it_is_done(const Task& task) {
     if (!task.is_ready_to_report()) return {"uploading", "its outputs are uploading"};
     if (task.status().result == ResultState::uploaded)
@@ -131,6 +140,8 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task,
                          .project_name = project.display_name(),
                          .app = queue == nullptr ? "" : queue->version->app_name,
                          .remaining = time_left(project, task, decisions_.ahead, world_.state),
+                         .wall = task.wall_time(),
+                         .weighted = task.weighted_time(),
                          .deadline = task.deadline};
     Cause cause;
     std::vector<std::string> gpu_ids =
@@ -142,7 +153,8 @@ TaskExplanation Explainer::explain(const Project& project, const Task& task,
         cause = why_it_runs(*placement, *queue, project);
         if (placement->assignment)
             cause.reason +=
-                how_it_runs(*placement->assignment, retry_of(world_.state, placement->task));
+                how_it_runs(*placement->assignment, retry_of(world_.state, placement->task)) +
+                how_many_run(*placement->assignment);
         cause.reason += how_it_is_shrunk(*placement, names_programs);
     } else if (const std::optional<Wait> reason = wait_of(project, task)) {
         told.state = "waiting";

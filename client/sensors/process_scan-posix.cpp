@@ -126,6 +126,7 @@ std::vector<CardUse> ProcessScan::sums() const {
         CardUse& card = uses.emplace_back(CardUse{address, {}, true, sees_all_users_});
         std::set<std::string> counted;
         Bytes memory;
+        // NOLINTNEXTLINE(modernize-loop-convert): clang 14 cannot compile std::views::reverse.
         for (auto each = processes_.rbegin(); each != processes_.rend(); ++each) {
             std::optional<ProgramUse> sum;
             for (const auto& [descriptor, handle] : each->second.handles) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <map>
 #include <random>
 
 #include "plan/gpu/cards.h"
@@ -25,15 +26,6 @@ std::array<double, 2> luck_of(const std::string& name) {
     std::array<std::uint32_t, 2> bits{};
     std::seed_seq{name.begin(), name.end()}.generate(bits.begin(), bits.end());
     return {std::ldexp(bits[0], -32), std::ldexp(bits[1], -32)};
-}
-
-double slowness_of(const Gpu& gpu, std::span<const Gpu> all, bool fp64) {
-    double best = 0;
-    for (const Gpu& other : all) {
-        if (other.type == gpu.type && !(fp64 && other.has_fp64() == false))
-            best = std::max(best, rate_of(other, fp64));
-    }
-    return std::max(1.0, best / rate_of(gpu, fp64));
 }
 
 // Slices of different owners take slots of time in turn.
@@ -167,7 +159,6 @@ void Machine::find_tasks() {
 }
 
 void Machine::share_out() {
-    const Enforcement exact{.time_gate = true};
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         const Placement& placement = runs_[i].placement;
         Process& process = processes_[i];
@@ -181,8 +172,7 @@ void Machine::share_out() {
             process.speed *= placement.duty.fraction();
             continue;
         }
-        process.portion = portion_of(*placement.assignment, runs_, *process.gpu, exact);
-        process.speed = process.portion.of_usual;
+        share_out_lane(i);
         process.is_mixed = false;
         for (std::size_t j = 0; j < runs_.size() && !process.is_mixed; ++j) {
             const SimApp& other = *processes_[j].sim_app;
@@ -192,6 +182,31 @@ void Machine::share_out() {
                                share_units(*placement.assignment, *runs_[j].placement.assignment);
         }
     }
+}
+
+// The apps in a lane are slowed alike, until together they keep it no more than busy.
+void Machine::share_out_lane(std::size_t index) {
+    const GpuAssignment& assignment = *runs_[index].placement.assignment;
+    Process& process = processes_[index];
+    std::map<const SimApp*, int> counts;
+    for (std::size_t i = 0; i < runs_.size(); ++i) {
+        const std::optional<GpuAssignment>& other = runs_[i].placement.assignment;
+        const bool computes = i == index || runs_[i].phase != RunPhase::suspended;
+        if (computes && other && other->gpu_id == assignment.gpu_id &&
+            other->lane == assignment.lane)
+            ++counts[processes_[i].sim_app];
+    }
+    double wanted = 0;
+    for (const auto& [app, count] : counts) wanted += load_of(app->load, count).busy;
+
+    const SimApp& sim_app = *process.sim_app;
+    const int count = counts.at(&sim_app);
+    const BatchLoad load = load_of(sim_app.load, count);
+    process.portion = portion_of(assignment, runs_, *process.gpu, {.time_gate = true});
+    process.portion.of_usual = std::min(1.0, process.portion.of_lane / wanted);
+    process.busy = process.portion.of_usual * load.busy / count;
+    process.speed = process.portion.of_usual * (load.work / count) /
+                    (load_of(sim_app.load, sim_app.usual_count).work / sim_app.usual_count);
 }
 
 // An app checkpoints no sooner than the user allows.
@@ -218,9 +233,17 @@ Time Machine::next_change(Time now) const {
 
 void Machine::pass(Time from, Time to) {
     decay_rec(sim_.state, to, sim_.config.options.rec_half_life);
+    std::vector<RunUse> uses;
+    uses.reserve(processes_.size());
+    for (const Process& process : processes_) {
+        uses.push_back(process.gpu == nullptr
+                           ? RunUse{}
+                           : RunUse{process.portion, process.busy * (to - from)});
+    }
+    const std::vector<Company> companies = companies_of(runs_, uses);
     for (std::size_t i = 0; i < runs_.size(); ++i) {
         send(i,
-             task_event::Worked{&runs_[i], sim_.gpus, processes_[i].portion, to - from,
+             task_event::Worked{&runs_[i], sim_.gpus, uses[i], companies[i], to - from,
                                 sim_.config.options.rec_half_life},
              to);
         if (runs_[i].phase == RunPhase::running) compute(i, to - from, to);
@@ -310,8 +333,7 @@ void Machine::finish(std::size_t index, Time now) {
     const AppVersion& version = *project.version_of(task);
     const double flops = process.gpu == nullptr
                              ? sim_.state.host.cpu_flops * version.cpus
-                             : process.gpu->peak_flops() *
-                                   runs_[index].placement.assignment->usage_in_all().fraction();
+                             : process.gpu->peak_flops() * version.gpu->count.fraction();
     outcome.credit += sim_app.credit.value_or(credit_for(flops * process.runtime.count()));
 }
 

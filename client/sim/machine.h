@@ -22,6 +22,7 @@ struct Process {
     Seconds unsaved{};  // of computing since its last checkpoint
 
     GpuPortion portion;
+    double busy = 0;   // the part of its GPU's time
     double speed = 1;  // as a part of its usual one
     bool is_mixed = false;
 };
@@ -56,6 +57,7 @@ private:
     void start(const Placement& placement, Time now);
     void stop(std::size_t index, RunPhase phase, Time now);
     void share_out();
+    void share_out_lane(std::size_t index);
     bool is_out_of_memory(const GpuAssignment& assignment) const;
     Seconds checkpoint_interval(const Process& process) const;
     void compute(std::size_t index, Seconds time, Time now);

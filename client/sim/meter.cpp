@@ -102,7 +102,7 @@ void Meter::watch_gpu(std::size_t device, const Machine& machine, bool is_allowe
         if (machine.runs()[i].phase != RunPhase::running) continue;
         assignments.push_back(&*assignment);
         stretch.parts[process.sim_app - sim_.sim_apps.data()] +=
-            process.speed * assignment->usage.fraction();
+            process.portion.of_usual * assignment->usage.fraction();
         work_[device][process.sim_app->project] +=
             process.portion.of_gpu * gpu.peak_flops() * time.count();
     }

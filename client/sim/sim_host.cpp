@@ -5,6 +5,7 @@
 #include "model/base/text.h"
 #include "sim/sim_senses.h"
 #include "state/gpu/fp64.h"
+#include "state/rules/estimates.h"
 
 namespace divvy {
 namespace {
@@ -47,6 +48,26 @@ double fastest_known(const Project& project, const AppVersion& version) {
     return fastest > 0 ? fastest : version.speed();
 }
 
+// As many tasks as its server puts on a card are taken to fill that, unless more is known.
+void find_load(SimApp& sim_app, const AppVersion& version, const SimHost& sim) {
+    const double usage = std::clamp(version.gpu->count.fraction(), 0.01, 1.0);
+    sim_app.usual_count = static_cast<int>(1 / usage + 1e-6);
+    sim_app.load = {{1, {usage, usage}}};
+    const AppVersionStats* const stats = sim.state.projects[sim_app.project].stats_of(version);
+    double best_rate = 0;
+    for (const Gpu& gpu : sim.gpus) {
+        const auto curve = stats == nullptr || !stats->tunings.contains(gpu.id)
+                               ? std::nullopt
+                               : measured_curve(stats->tunings.at(gpu.id));
+        if (!curve || rate_of(gpu, sim_app.needs_fp64) <= best_rate) continue;
+        best_rate = rate_of(gpu, sim_app.needs_fp64);
+        sim_app.load = *curve;
+        sim_app.runtime = Seconds{sim_app.operations * sim_app.usual_count /
+                                  load_of(sim_app.load, sim_app.usual_count).work /
+                                  slowness_of(gpu, sim.gpus, sim_app.needs_fp64)};
+    }
+}
+
 // Infers an app's behaviour from its tasks on hand.
 SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim) {
     const Project& project = sim.state.projects[index];
@@ -71,6 +92,7 @@ SimApp observed_sim_app(int index, const AppVersion& version, const SimHost& sim
     sim_app.operations = sim_app.operations > 0 ? sim_app.operations / count
                                                 : version.speed() * usual_runtime.count();
     sim_app.runtime = Seconds{sim_app.operations / fastest_known(project, version)};
+    if (version.gpu) find_load(sim_app, version, sim);
     if (sim_app.time_allowed <= Seconds{0}) sim_app.time_allowed = usual_time_allowed;
     return sim_app;
 }
@@ -137,6 +159,7 @@ void describe_sim_app(SimApp& sim_app, const AppDescription& app, const AppVersi
         sim_app.operations = version.speed() * app.estimate.value_or(sim_app.runtime).count();
     }
     if (app.memory) sim_app.memory = sim_app.memory_bound = *app.memory;
+    if (app.busy) sim_app.load = {{1, {app.busy->fraction(), 1}}};
     sim_app.gpu_memory = app.used_gpu_memory;
     sim_app.least_mixed = app.least_mixed;
     sim_app.most_mixed = app.most_mixed ? app.most_mixed : app.least_mixed;
@@ -269,6 +292,15 @@ Result<> make_sim_host(SimHost& sim, const Situation& situation) {
     note_suspend_reasons(sim);
     equip_with_sensors(sim, situation);
     return {};
+}
+
+double slowness_of(const Gpu& gpu, std::span<const Gpu> all, bool fp64) {
+    double best = 0;
+    for (const Gpu& other : all) {
+        if (other.type == gpu.type && !(fp64 && other.has_fp64() == false))
+            best = std::max(best, rate_of(other, fp64));
+    }
+    return std::max(1.0, best / rate_of(gpu, fp64));
 }
 
 std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& name, Time now) {

@@ -4,6 +4,7 @@
 
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -11,6 +12,7 @@
 #include "model/config/config.h"
 #include "model/plan/situation.h"
 #include "model/state/state.h"
+#include "sim/card_load.h"
 
 namespace divvy {
 
@@ -25,6 +27,9 @@ struct SimApp {
     Bytes memory;
     std::optional<Bytes> gpu_memory;  // where that is not what the server states
     Seconds runtime{};
+    // For a GPU app: how many tasks at once `runtime` is for, and what other numbers give.
+    int usual_count = 1;
+    LoadCurve load{{1, {}}};
     std::optional<Seconds> least_mixed;
     std::optional<Seconds> most_mixed;
     double spread = 0;
@@ -56,6 +61,9 @@ struct SimHost {
 // Completes a host that has its state, settings and GPUs. The simulation begins at the last moment
 // that the state knows of, with every transfer done.
 Result<> make_sim_host(SimHost& sim, const Situation& situation);
+
+// How many times as long a task takes on that GPU as on the fastest of its type.
+double slowness_of(const Gpu& gpu, std::span<const Gpu> all, bool fp64);
 
 // A task of that app, with its workunit.
 std::pair<Workunit, Task> new_task(const SimApp& sim_app, const std::string& name, Time now);

@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "model/state/finished_task.h"
 #include "model/state/message.h"
 #include "model/state/project.h"
 
@@ -45,6 +46,7 @@ struct Effects {
     bool saves_gpu_failures = false;
     bool saves_version_stats = false;
     std::vector<TaskId> job_log;
+    std::vector<FinishedTask> finished;
 
     std::vector<SlotChange> slots;
     std::vector<FileId> unneeded_files;  // to be deleted on the same terms as a slot is released

@@ -9,6 +9,7 @@
 
 #include "model/base/boinc_codes.h"
 #include "state/file_transitions.h"
+#include "state/rules/tallies.h"
 #include "state/task_transitions.h"
 
 namespace divvy {
@@ -176,6 +177,7 @@ void adopt_slots(State& state, std::span<const FoundSlot> slots) {
         if (found.checkpoint.elapsed >= progress.checkpoint.elapsed)
             progress.checkpoint = found.checkpoint;
         progress.current = progress.checkpoint;
+        progress.tally = later_of(progress.tally, found.tally);
         std::tie(progress.slot, progress.gpu_ids, progress.peak_memory, progress.peak_disk) =
             std::tie(found.slot, found.gpu_ids, found.peak_memory, found.peak_disk);
     }

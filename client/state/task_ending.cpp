@@ -7,6 +7,7 @@
 #include "model/base/boinc_codes.h"
 #include "model/base/text.h"
 #include "state/file_transitions.h"
+#include "state/gpu/crowds.h"
 #include "state/gpu/fallback.h"
 #include "state/gpu/fp64.h"
 #include "state/gpu/hangs.h"
@@ -29,10 +30,6 @@ ResultState result_after_failure(int exit_status) {
     }
 }
 
-void change_slot(TaskChange& change, SlotChange::Kind kind, const std::string& note = "") {
-    change.effects.slots.push_back({kind, change.id(), change.task.progress()->slot, note});
-}
-
 // Takes what the report needs from the slot, if the task has one.
 void end_computing(TaskChange& change, const SlotContents& slot) {
     Task& task = change.task;
@@ -42,6 +39,8 @@ void end_computing(TaskChange& change, const SlotContents& slot) {
     if (progress == nullptr) return;
     task.final_cpu_time = progress->current.cpu_time;
     task.final_elapsed = progress->current.elapsed;
+    task.final_wall = differ(task.wall_time(), task.final_elapsed) ? std::optional{task.wall_time()}
+                                                                   : std::nullopt;
     task.final_peak_memory = progress->peak_memory;
     task.final_peak_disk = std::max(progress->peak_disk, slot.size);
     if (!slot.errors.empty())
@@ -53,6 +52,14 @@ void end_computing(TaskChange& change, const SlotContents& slot) {
 }
 
 void fail(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
+    const bool is_aborted = result_after_failure(failure.exit_status) == ResultState::aborted ||
+                            failure.exit_status == code::client_exiting;
+    FinishedTask& record = change.effects.finished.emplace_back(record_of(
+        change.project, change.task, is_aborted ? TaskOutcome::aborted : TaskOutcome::failed,
+        slot.errors, change.now));
+    record.exit_status = failure.exit_status;
+    record.message = failure.message;
+    if (!is_aborted) settle_doubts(change.state, change.id(), false);
     end_computing(change, slot);
     // Nobody will ask for what it has made, and that may be what fills the disk.
     for (const FileRef& ref : change.task.outputs) {
@@ -140,15 +147,6 @@ void back_off_after(TaskChange& change, const std::string& interruption) {
              {doubling_backoff(1s, 1h, ++change.task.progress()->interruptions, 1), interruption});
 }
 
-// It keeps its slot and its GPU.
-void start_afresh(TaskChange& change, const std::string& note) {
-    rewind(change);
-    change_slot(change, SlotChange::Kind::discard, note);
-    Progress& progress = *change.task.progress();
-    progress = {.slot = progress.slot, .gpu_ids = progress.gpu_ids};
-    change.effects.save = When::now;
-}
-
 // For a failure that the app has caused or reported, unless what it resumed from may be to blame.
 void fail_run(TaskChange& change, const TaskFailure& failure, const SlotContents& slot) {
     // Hangs and stalls have their own rules, and an abort says nothing of the app.
@@ -227,8 +225,22 @@ bool outlives_failure(TaskChange& change, const task_event::Exited& event) {
 
 }  // namespace
 
+void change_slot(TaskChange& change, SlotChange::Kind kind, const std::string& note) {
+    change.effects.slots.push_back({kind, change.id(), change.task.progress()->slot, note});
+}
+
+void start_afresh(TaskChange& change, const std::string& note) {
+    rewind(change);
+    change_slot(change, SlotChange::Kind::discard, note);
+    Progress& progress = *change.task.progress();
+    progress.tally.redone += progress.checkpoint.elapsed;
+    progress = {.slot = progress.slot, .gpu_ids = progress.gpu_ids, .tally = progress.tally};
+    change.effects.save = When::now;
+}
+
 void rewind(TaskChange& change, task_state::Postponement postponed) {
     Progress progress = *change.task.progress();
+    progress.tally.redone += progress.unsaved();
     progress.current = progress.checkpoint;
     change.task.state = task_state::Ready{{std::move(postponed), std::move(progress)}};
     change.effects.replan = When::now;
@@ -257,11 +269,15 @@ void take_exit(TaskChange& change, const task_event::Exited& event) {
     const ExitOutcome outcome = judge_exit(event.facts, progress.early_exits);
     if (std::holds_alternative<TaskFailure>(outcome) && outlives_failure(change, event)) return;
     if (event.gpu != nullptr && moves_to_fp64(change, event, outcome)) return;
+    if (std::holds_alternative<TaskFailure>(outcome) && outlives_guess(change, event)) return;
+    if (event.gpu != nullptr && outlives_crowd(change, event, outcome)) return;
 
     if (std::holds_alternative<Finished>(outcome)) {
         if (event.gpu != nullptr) learn_from_gpu_success(change, event);
-        change.task.state = task_state::Finishing{
-            .progress = progress, .device = event.gpu == nullptr ? cpu_resource : event.gpu->id};
+        change.task.state =
+            task_state::Finishing{.progress = progress,
+                                  .device = event.gpu == nullptr ? cpu_resource : event.gpu->id,
+                                  .tuned_count = running.tuned_count};
         return;
     }
     const auto* const failure = std::get_if<TaskFailure>(&outcome);
@@ -307,6 +323,7 @@ void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
         change_slot(change, SlotChange::Kind::distrust);
         return back_off_after(change, event.outputs.error());
     }
+    if (!event.outputs && redoes_crowded_run(change, event, finishing)) return;
     // The app exited well, so the status stays 0, as stock BOINC reports it.
     if (!event.outputs) return fail_run(change, {0, event.outputs.error()}, event.slot);
 
@@ -314,18 +331,23 @@ void conclude(TaskChange& change, const task_event::OutputsSealed& event) {
     for (const auto& [name, size, md5] : *event.outputs)
         apply({project, *project.file(name), change.now, change.effects},
               file_event::Made{size, md5});
+    change.effects.finished.push_back(
+        record_of(project, change.task, TaskOutcome::succeeded, event.slot.errors, change.now));
     end_computing(change, event.slot);
     change.task.state = task_state::Uploading{};
     ++project.succeeded;
     end_hold(change);
+    settle_doubts(change.state, change.id(), true);
     change.effects.info(project, fmt::format("Computation for task {} finished", change.task.name));
     change.effects.job_log.push_back(change.id());
 
     if (finishing.device.empty()) return;
     change.state.has_finished_task = true;
     learn_from(project, change.task, finishing.device);
-    if (const Gpu* gpu = gpu_with_id(event.gpus, finishing.device))
+    if (const Gpu* gpu = gpu_with_id(event.gpus, finishing.device)) {
         learn_of_fp64(change, [&] { note_gpu_success(project, change.task, *gpu); });
+        learn_of_count(change, *gpu, finishing);
+    }
 }
 
 void abort_now(TaskChange& change, const task_event::Aborted& event) {

@@ -11,8 +11,8 @@
 #include "model/plan/gpu_report.h"
 #include "model/plan/plan.h"
 #include "state/gpu/suspects.h"
-#include "state/rules/accounting.h"
 #include "state/rules/exit_outcome.h"
+#include "state/rules/tallies.h"
 
 namespace divvy {
 
@@ -51,7 +51,8 @@ struct NotLaunched {
 struct Worked {
     const Run* run = nullptr;
     std::span<const Gpu> gpus;
-    GpuPortion portion;  // for a GPU task
+    RunUse use;
+    Company company;
     Seconds time{};
     Seconds rec_half_life{};
 };

@@ -79,11 +79,16 @@ std::string network_notice(const Task& task) {
 void count_work(TaskChange& change, const task_event::Worked& event) {
     if (event.run->phase == RunPhase::suspended) return;
     const Placement& placement = event.run->placement;
+    const GpuPortion& portion = event.use.portion;
     const Seconds weighted =
-        event.time * (placement.assignment ? event.portion.of_usual : placement.duty.fraction());
+        event.time * (placement.assignment ? portion.of_usual : placement.duty.fraction());
     change.task.progress()->current.elapsed += weighted;
+    count_use(change.task.progress()->tally, placement, event.use, event.company, event.time);
     if (placement.assignment) {
-        record_gpu_work(change.project, *placement.assignment, event.gpus, event.portion.of_gpu,
+        if (auto* const running = std::get_if<task_state::Running>(&change.task.state))
+            running->tuned_count =
+                std::max(running->tuned_count, placement.assignment->tuned_count);
+        record_gpu_work(change.project, *placement.assignment, event.gpus, portion.of_gpu,
                         event.time, event.rec_half_life);
     } else {
         record_cpu_work(change.project, change.state.host, placement.cpu_count, weighted,
@@ -128,7 +133,8 @@ void check_limits(TaskChange& change, const task_event::Measured& event) {
     const bool mostly_waits =
         change.project.is_non_cpu_intensive(version) || change.project.is_sporadic(version);
     const Bounds bounds{event.memory_limit, !mostly_waits,
-                        is_disk_check_due(running) ? std::optional{event.disk} : std::nullopt};
+                        is_disk_check_due(running) ? std::optional{event.disk} : std::nullopt,
+                        std::max(1, running.tuned_count)};
     running.measured_at = progress.current.elapsed;
     progress.current.cpu_time = std::max(progress.current.cpu_time, event.cpu_time);
     progress.memory = event.memory;

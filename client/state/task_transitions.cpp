@@ -28,6 +28,8 @@ void take_slot(TaskChange& change, const Scheduled& event) {
     Progress progress = earlier == nullptr ? Progress{.slot = event.slot} : *earlier;
     progress.current = progress.checkpoint;
     progress.memory = {};
+    if (progress.tally.ran == Seconds{0})
+        progress.tally = {.began = change.now, .earlier = progress.checkpoint.elapsed};
     change.task.state = Running{.progress = progress,
                                 .last_life = progress.current,
                                 .measured_at = progress.current.elapsed,
@@ -54,7 +56,10 @@ void take_restore_point(TaskChange& change, const RolledBack& event) {
 
 void note_launch(TaskChange& change, const Launched& event) {
     Progress& progress = *change.task.progress();
-    if (event.assignment) progress.gpu_ids = event.assignment->gpu_ids();
+    if (event.assignment) {
+        progress.gpu_ids = event.assignment->gpu_ids();
+        std::get<Running>(change.task.state).tuned_count = event.assignment->tuned_count;
+    }
     if (!change.state.first_task_start) change.state.first_task_start = change.now;
 
     const bool resumes = progress.has_checkpoint();

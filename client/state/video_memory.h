@@ -13,7 +13,8 @@ struct VideoMemorySeen {
     TaskId task;
     std::string gpu_id;
     Bytes peak;
-    bool is_final = false;  // the task has run for long, and has left the card
+    bool is_final = false;       // the task has run for long, and has left the card
+    std::optional<Build> build;  // for a task that has been reported by now
 };
 
 Effects apply(State& state, const VideoMemorySeen& event, Time now);

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "model/base/text.h"
+#include "view/finished_text.h"
 
 namespace divvy {
 namespace {
@@ -98,6 +99,7 @@ Strings render_task(const TaskExplanation& task, Time now, const Style& style) {
     add("Project", task.project_name);
     add("App", task.app);
     add(task.state == "running" ? "Runs on" : "Stays on", place_of(task));
+    if (task.wall > Seconds{0}) add("Has run for", run_time_phrase(task.wall, task.weighted));
     if (task.state != "done") add("Time left", duration_phrase(task.remaining));
     add("Deadline", deadline_phrase(task, now));
     Strings lines = align(rows);

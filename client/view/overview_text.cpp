@@ -7,6 +7,7 @@
 
 #include "model/base/text.h"
 #include "view/explanation_text.h"
+#include "view/finished_text.h"
 #include "view/gpu_text.h"
 #include "view/local_time.h"
 
@@ -55,11 +56,13 @@ std::string status_phrase(const TaskExplanation& task) {
            (task.is_at_risk ? ", deadline at risk" : "");
 }
 
-// On a narrow screen the reason matters more than the names and the bar.
+// On a narrow screen the reason matters more than the names, the bar and the time.
 Strings task_lines(std::span<const TaskStatus> tasks, int columns, const Style& style) {
     constexpr int columns_for_a_bar = 110;
     if (tasks.empty()) return {};
     TextRows rows{style.headings({"Task", "Project", "Done", "Left", "Status"})};
+    if (columns >= columns_for_a_bar)
+        rows[0].insert(rows[0].begin() + 3, style.headings({"Ran"})[0]);
     for (const auto& [task, fraction_done] : tasks) {
         const bool runs = task.state == "running";
         const std::string done = columns >= columns_for_a_bar
@@ -69,6 +72,9 @@ Strings task_lines(std::span<const TaskStatus> tasks, int columns, const Style& 
                         shortened(printable(task.project_name), std::max(8, columns / 8)), done,
                         task.state == "done" ? "" : duration_phrase(task.remaining),
                         runs ? style.bold(status_phrase(task)) : status_phrase(task)});
+        if (columns < columns_for_a_bar) continue;
+        rows.back().insert(rows.back().begin() + 3,
+                           task.wall > Seconds{0} ? run_time_phrase(task.wall, task.weighted) : "");
     }
     return align(rows);
 }

@@ -52,7 +52,8 @@ struct TaskRow {
     bool lacks_network = false;
 
     double fraction_done = 0;
-    Seconds elapsed{};
+    Seconds elapsed{};   // wall time
+    Seconds weighted{};  // as its project is told
     Seconds cpu_time{};
     Seconds checkpoint_cpu_time{};
     Seconds remaining{};

@@ -52,6 +52,8 @@ TaskRow read_task(const XmlElement& element) {
     if (task.state == ResultState::uploading || task.state == ResultState::uploaded)
         task.fraction_done = 1;
     if (const XmlElement process = in["active_task"]) read_process(Fields{process}, task);
+    task.weighted = task.elapsed;
+    if (in["divvy_wall_time"]) task.elapsed = in.seconds("divvy_wall_time");
     return task;
 }
 

@@ -62,6 +62,11 @@ QString device_text(const TaskRow& task) {
     return place.isEmpty() ? gpus : gpus.section(' ', 1).section(" GPU", 0, 0) + ' ' + place;
 }
 
+QString elapsed_text(const TaskRow& task) {
+    if (task.elapsed == task.weighted) return clock_text(task.elapsed);
+    return Tr::tr("%1 (%2)").arg(clock_text(task.elapsed), clock_text(task.weighted));
+}
+
 QString app_text(const TaskRow& task) {
     return task.plan_class.isEmpty() ? task.origin.app
                                      : task.origin.app + " (" + task.plan_class + ')';
@@ -78,7 +83,8 @@ TableOf<TaskRow>* task_table(const ClientStatus& client, QObject* parent) {
          {Tr::tr("Why"), -22,
           [&client](const TaskRow& task) { return status_of(task, client).reason; }},
          {Tr::tr("Device"), 20, device_text},
-         figure_column(Tr::tr("Elapsed"), 9, &TaskRow::elapsed, clock_text),
+         {Tr::tr("Elapsed (weighted)"), 17, elapsed_text,
+          [](const TaskRow& task) { return task.elapsed.count(); }},
          figure_column(Tr::tr("Left"), 9, &TaskRow::remaining, clock_text),
          figure_column(Tr::tr("Deadline"), 17, &TaskRow::deadline, date_text),
          {Tr::tr("Application"), -12, app_text},

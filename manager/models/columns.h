@@ -17,5 +17,6 @@ inline constexpr int task_status_column = 2;
 QString device_text(const TaskRow& task);
 
 QString app_text(const TaskRow& task);
+QString elapsed_text(const TaskRow& task);
 
 }  // namespace divvy::manager

@@ -39,7 +39,7 @@ Properties properties_of(const TaskRow& task, const ClientStatus& client, const 
                    {Tr::tr("Estimated size"),
                     Tr::tr("%1 GFLOP").arg(count_text(task.origin.operations / 1e9))},
                    {Tr::tr("Progress"), percent_text(Share::from_fraction(task.fraction_done))},
-                   {Tr::tr("Elapsed"), clock_text(task.elapsed)},
+                   {Tr::tr("Elapsed (weighted)"), elapsed_text(task)},
                    {Tr::tr("Left"), clock_text(task.remaining)},
                    {Tr::tr("CPU time"), clock_text(task.cpu_time)},
                    {Tr::tr("CPU time since the checkpoint"),

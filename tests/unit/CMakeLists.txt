@@ -11,6 +11,7 @@ add_executable(divvy-unit-tests
     cpu_allowance_test.cpp
     files_test.cpp
     gpu_text_test.cpp
+    history/history_test.cpp
     names_test.cpp
     plan/cards_test.cpp
     plan/cpu_scheduler_test.cpp
@@ -62,6 +63,7 @@ if(NOT WIN32)
         demo_sciences_test.cpp
         desktop_senses_test.cpp
         gpu_control_test.cpp
+        history/tuner_test.cpp
         launch_sizes_test.cpp
         plan/histories.cpp
         plan/plan_properties_test.cpp

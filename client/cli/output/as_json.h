@@ -4,6 +4,7 @@
 
 #include "datadir/check.h"
 #include "model/plan/simulation_report.h"
+#include "model/state/work_stats.h"
 #include "view/history_text.h"
 #include "view/overview.h"
 
@@ -11,7 +12,12 @@ namespace divvy {
 
 std::string gpus_as_json(const std::vector<GpuReport>& gpus);
 
-std::string explanation_as_json(const Explanation& explanation);
+// `finished` is what the history has of the one task that was asked about.
+std::string explanation_as_json(const Explanation& explanation,
+                                const std::optional<FinishedTask>& finished);
+
+std::string finished_as_json(const FinishedTask& task, bool with_errors);
+std::string stats_as_json(const WorkStats& stats);
 
 std::string simulation_as_json(const SimulationReport& report, bool with_trace);
 

@@ -30,11 +30,13 @@ inline std::string text_of(const Json& json) {
     return json.dump(2, ' ', false, Json::error_handler_t::replace);
 }
 
+struct FinishedTask;
 struct GpuReport;
 struct SensorReadings;
 struct TaskExplanation;
 
 // These are part of several commands' output.
+Json finished_json(const FinishedTask& task, bool with_errors);
 Json gpu_json(const GpuReport& gpu);
 Json readings_json(const SensorReadings& readings);
 Json task_json(const TaskExplanation& task);

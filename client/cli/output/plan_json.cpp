@@ -26,6 +26,20 @@ Json explanation_json(const Explanation& explanation) {
             {"projects", list_of(explanation.projects, project_json)}};
 }
 
+TaskExplanation as_reported(const FinishedTask& task) {
+    const bool is_on_gpu = task.kind.device != cpu_resource && !task.kind.device.empty();
+    return {.name = task.name,
+            .project_url = task.kind.project_url,
+            .project_name = task.kind.project_name,
+            .app = task.kind.app,
+            .state = "finished",
+            .code = task.diagnosis ? task.diagnosis->code : "succeeded",
+            .reason = task.diagnosis ? task.diagnosis->cause : "It succeeded",
+            .gpus = is_on_gpu ? Strings{task.kind.device_label} : Strings{},
+            .wall = task.wall,
+            .weighted = task.weighted};
+}
+
 Json results_json(const ProjectOutcome& outcome, const SimulationReport& report) {
     return {{"finished", outcome.finished},
             {"failed", outcome.failed},
@@ -89,13 +103,22 @@ Json task_json(const TaskExplanation& task) {
             {"gpus", task.gpus},
             {"cpus", task.cpus},
             {"remaining_seconds", task.remaining.count()},
+            {"wall_seconds", task.wall.count()},
+            {"weighted_seconds", task.weighted.count()},
             {"deadline", task.deadline == Time{} ? Json(nullptr)
                                                  : Json(task.deadline.time_since_epoch().count())},
             {"deadline_at_risk", task.is_at_risk}};
 }
 
-std::string explanation_as_json(const Explanation& explanation) {
-    return text_of(explanation_json(explanation));
+std::string explanation_as_json(const Explanation& explanation,
+                                const std::optional<FinishedTask>& finished) {
+    Json json = explanation_json(explanation);
+    if (!finished) return text_of(json);
+    if (explanation.tasks.empty()) json["tasks"].push_back(task_json(as_reported(*finished)));
+    Json& task = json["tasks"].front();
+    task["finished"] = finished_json(*finished, true);
+    for (const char* name : {"exit_status", "cause", "cure"}) task[name] = task["finished"][name];
+    return text_of(json);
 }
 
 std::string simulation_as_json(const SimulationReport& report, bool with_trace) {

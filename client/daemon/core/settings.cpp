@@ -86,6 +86,7 @@ void Settings::read_config() {
     choose_among_devices();
     ++reading_.number;
     if (on_read) on_read();
+    if (on_any_read) on_any_read();
 }
 
 void Settings::use_devices(std::vector<Device> devices) {
@@ -162,6 +163,7 @@ void Settings::read_preferences() {
     for (const char* file : {web_preferences_file, own_preferences_file})
         log_.withdraw_mended(file, before);
     store_.measure_disk();
+    if (on_any_read) on_any_read();
 }
 
 // A date in the future would keep every later change out. A day is allowed for wrong clocks.
@@ -253,8 +255,14 @@ Result<> Settings::change_policy(const PolicyChange& change) {
     if (limits == write_temporary_limits(temporary_)) return {};
     return replace_file(store_.dir() / temporary_file, limits).map([&] {
         inputs_.edit().config.policy.temporary = temporary_ = outcome->temporary;
-        if (change.lasts)
-            log_.info("GPU sharing was changed for " + duration_phrase(*change.lasts));
+        if (!change.lasts) return;
+        std::vector<std::string> edits;
+        for (const OptionEdit& edit : change.edits) {
+            edits.push_back(fmt::format("{} = {}", edit.option->name,
+                                        edit.value ? value_text(*edit.value) : "unset"));
+        }
+        log_.info(fmt::format("GPU sharing was changed for {}: {}", duration_phrase(*change.lasts),
+                              join(edits, ", ")));
     });
 }
 

@@ -54,6 +54,8 @@ public:
 
     // To be told whenever cc_config.xml has been read.
     Handler on_read;
+    // The same for any file of settings.
+    Handler on_any_read;
 
 private:
     // What a change would leave. One that lapses leaves the file alone.

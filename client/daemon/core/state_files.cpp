@@ -164,12 +164,6 @@ void StateFiles::save_version_stats() {
     save_own(learned_file, write_learned(state_), false);
 }
 
-void StateFiles::save_gpu_history() {
-    history_saved_at_ = steady_clock();
-    save_own(gpu_history_file, write_gpu_history_file(state_.gpu_history),
-             state_.gpu_history.empty());
-}
-
 Result<> StateFiles::save() {
     Result<> done = claim().and_then([&] { return write_state_file(); });
     give_back_free_memory();
@@ -179,7 +173,6 @@ Result<> StateFiles::save() {
     XmlWriter traffic{traffic_history_root};
     write_traffic_history(traffic, state_.traffic);
     save_own(traffic_history_file, traffic.finish(), state_.traffic.empty());
-    if (steady_clock() - history_saved_at_ > std::chrono::hours{1}) save_gpu_history();
     return {};
 }
 

@@ -5,7 +5,6 @@
 #include <map>
 #include <span>
 
-#include "daemon/core/clock.h"
 #include "daemon/core/log.h"
 #include "host/system/data_dir.h"
 #include "model/base/result.h"
@@ -34,7 +33,6 @@ public:
     Result<> save();
     void save_gpu_failures();
     void save_version_stats();
-    void save_gpu_history();
 
     bool can_journal() const { return !state_md5_.empty(); }
     Result<> journal(std::span<const TaskId> tasks, Durability durability);
@@ -57,7 +55,6 @@ private:
     const std::vector<Gpu>& gpus_;
     std::string state_md5_;  // of the state file, once a journal can follow on from that
     std::map<std::string, std::string> saved_md5s_;  // by file
-    Seconds history_saved_at_ = steady_clock();
     // Damaged state files stay until a new one is on the disk, and then get these names.
     std::map<std::string, Path> damaged_;
     bool is_next_newest_ = false;

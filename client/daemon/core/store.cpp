@@ -52,6 +52,7 @@ void Store::perform(const Effects& effects) {
         log_.notices().withdraw(xml_escape(notice));
     for (const auto& [urgency, project, text] : effects.log) log_.add(urgency, project, text);
     for (const TaskId& id : effects.job_log) log_job(id);
+    for (const FinishedTask& task : effects.finished) on_finished(task);
     for (const SlotChange& change : effects.slots) change_slot(change, may_delete);
     for (const auto& [url, name] : effects.unneeded_files) {
         if ((may_delete || effects.must_delete) && is_safe_file_name(name))

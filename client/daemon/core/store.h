@@ -35,6 +35,8 @@ public:
                 }},
           save_timer_{loop} {}
 
+    std::function<void(const FinishedTask&)> on_finished;
+
     const State& state() const { return state_; }
     const DataDir& dir() const { return dir_; }
     StateFiles& files() { return files_; }

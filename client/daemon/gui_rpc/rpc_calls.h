@@ -1,6 +1,7 @@
 // The GUI RPCs that the client answers, and what each does.
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string_view>
 
@@ -21,6 +22,12 @@ struct RpcCall {
     Answer answer = nullptr;
     // Where a caller with the password is told more than any local one.
     Answer full_answer = nullptr;
+
+    // In place of those, for a call that waits for another thread. It reads the call at once, and
+    // what it returns is later told where to deliver the writer of the reply's content.
+    using Deliver = std::function<void(const std::function<Result<>(XmlWriter&)>&)>;
+    using Late = std::function<void(Deliver)>;
+    Late (*late_answer)(Daemon& daemon, const XmlElement& call, bool has_password) = nullptr;
 };
 
 // Makes an answer of a function that changes something and has nothing to say.
@@ -33,6 +40,9 @@ Result<> succeed(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
 
 // Those that only show something.
 std::span<const RpcCall> query_calls();
+
+// Those that read the history.
+std::span<const RpcCall> history_calls();
 
 // Those that change something.
 std::span<const RpcCall> command_calls();

@@ -5,7 +5,6 @@
 #include "daemon/gui_rpc/status_views.h"
 #include "model/base/text.h"
 #include "plan/limits/capacity.h"
-#include "state/gpu/gpu_history.h"
 #include "wire/gui_rpc/explanation_rpc.h"
 #include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/gui_rpc/status_rpc.h"
@@ -108,14 +107,6 @@ Result<> preview_gpu_policy(Daemon& daemon, const XmlElement& call, XmlWriter& r
         });
 }
 
-Result<> get_gpu_history(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
-    const Time since{Seconds{parse_number(call.child("since").text()).value_or(0)}};
-    daemon.runner().account();
-    reply.open("gpu_history");
-    write_gpu_histories(reply, history_since(daemon.state().gpu_history, since));
-    return {};
-}
-
 template <bool NamesPrograms>
 Result<> explain(Daemon& daemon, const XmlElement& call, XmlWriter& reply) {
     const std::string name = call.child("name").text();
@@ -153,7 +144,6 @@ std::span<const RpcCall> query_calls() {
         {"get_proxy_settings", password, get_proxy_settings},
         {"get_gpus", local, get_gpus<false>, get_gpus<true>},
         {"preview_gpu_policy", password, preview_gpu_policy},
-        {"get_gpu_history", local, get_gpu_history},
         {"explain", local, explain<false>, explain<true>},
     });
     return calls;

@@ -32,9 +32,15 @@ SharedText flag_reply(std::string_view name) {
     });
 }
 
+RpcAnswer answer_later(RpcCall::Late late) {
+    return {.later = [late = std::move(late)](const std::function<void(SharedText)>& send) {
+        late([send](const auto& write) { send(reply_of(write)); });
+    }};
+}
+
 const RpcCall* find_call(std::string_view name) {
     for (const std::span<const RpcCall> calls :
-         {query_calls(), command_calls(), project_calls(), file_calls()}) {
+         {query_calls(), history_calls(), command_calls(), project_calls(), file_calls()}) {
         const auto found = std::ranges::find(calls, name, &RpcCall::name);
         if (found != calls.end()) return &*found;
     }
@@ -96,6 +102,8 @@ RpcAnswer RpcSession::answer(const XmlElement& call, const RpcRequest& request) 
         return {flag_reply("success")};
     }
     if (known == nullptr) return {error_reply(fmt::format("unrecognized op: {}", call.name()))};
+    if (known->late_answer != nullptr)
+        return answer_later(known->late_answer(daemon, call, has_password));
     const bool tells_all = has_password && known->full_answer != nullptr;
     const RpcCall::Answer chosen = tells_all ? known->full_answer : known->answer;
     const auto write = [&] {

@@ -87,6 +87,10 @@ void SensorWatch::complete(GpuReport& report) {
     report.awaits_sensors = !card.has_answered;
 }
 
+std::optional<double> SensorWatch::watts_of(const Gpu& gpu) const {
+    return cards_.contains(gpu.id) ? cards_.at(gpu.id).senses.readings.watts : std::nullopt;
+}
+
 void SensorWatch::want(const Gpu& gpu, Seconds time) {
     Watched& card = watched(gpu);
     card.wanted_until = steady_clock() + time;
@@ -152,8 +156,8 @@ void SensorWatch::take_readings(const std::string& gpu_id, const SensorSample& s
         record_sensors(store_.edit(Change::measurement).gpu_history, *gpu, card.senses.readings,
                        std::min(passed, 5 * sensor_interval), wall_clock());
     }
-    for (const auto& [task, peak, is_final] : std::exchange(card.senses.ledger.findings, {}))
-        store_.send(VideoMemorySeen{task, gpu_id, peak, is_final});
+    for (const auto& [task, peak, is_final, build] : std::exchange(card.senses.ledger.findings, {}))
+        store_.send(VideoMemorySeen{task, gpu_id, peak, is_final, build});
     say_what_fails(*gpu, card, facts);
     publish();
 }

@@ -26,6 +26,7 @@ public:
 
     // Adds the readings. They are kept fresh for a while from now on.
     void complete(GpuReport& report);
+    std::optional<double> watts_of(const Gpu& gpu) const;
 
 private:
     struct Watched {

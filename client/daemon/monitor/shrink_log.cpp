@@ -17,8 +17,7 @@ void ShrinkLog::follow(const Plan& plan, const World& world) {
         const std::string label = gpu_with_id(world.gpus, gpu.gpu_id)->label();
         if (has_work(gpu.gpu_id) || gpu.shrunk_because.empty()) {
             note(label, gpu.shrunk_because,
-                 fmt::format("BOINC's part of {} is {:.0f}% for now, as {}", label,
-                             gpu.boinc_part.share.percent(), gpu.shrunk_because),
+                 fmt::format("BOINC's part of {} is shrunk, as {}", label, gpu.shrunk_because),
                  fmt::format("BOINC's part of {} is no longer shrunk", label));
         }
         note(label + " memory", is_short ? "short" : "",

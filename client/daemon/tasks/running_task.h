@@ -1,8 +1,10 @@
 // A task's process: steering it, and turning what it does into the task's events.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <optional>
+#include <utility>
 
 #include "daemon/core/inputs.h"
 #include "daemon/core/store.h"
@@ -76,6 +78,11 @@ public:
         return lost_time_.weight_of(time, totals, limit);
     }
 
+    // What its gate has counted since the last call. The app can write to that count.
+    Seconds take_busy_time(const GateTime& totals) {
+        return std::clamp(totals.busy - std::exchange(busy_counted_, totals.busy), {}, age());
+    }
+
     // Measures the process tree and the slot.
     void inspect(const ProcessTable& processes, bool has_kernel_running);
 
@@ -108,6 +115,7 @@ private:
     Seconds cpu_use_since_ = started_at_;
     Seconds cpu_time_then_ = cpu_time_at_start_;
     LostTime lost_time_;
+    Seconds busy_counted_{};
     Bytes stated_memory_;  // by a wrapper, of its container
     bool is_inspected_ = false;
     bool wants_to_compute_ = false;

@@ -147,9 +147,15 @@ void TaskRunner::account() {
     const std::vector<Run> all = process_runs();
     const Seconds half_life = inputs_.config.options.rec_half_life;
     decay_rec(store_.edit(Change::measurement), wall_clock(), half_life);
-    for (const auto& [id, task] : running_) {
-        const GpuPortion portion = task->gpu() ? account_for_gpu(*task, all, time) : GpuPortion{};
-        task->send(task_event::Worked{&task->run(), inputs_.gpus, portion, time, half_life});
+    std::vector<RunUse> uses;
+    uses.reserve(all.size());
+    for (const auto& [id, task] : running_)
+        uses.push_back(task->gpu() ? account_for_gpu(*task, all, time) : RunUse{});
+    const std::vector<Company> companies = companies_of(all, uses);
+    for (std::size_t i = 0; const auto& [id, task] : running_) {
+        task->send(
+            task_event::Worked{&task->run(), inputs_.gpus, uses[i], companies[i], time, half_life});
+        ++i;
     }
 }
 

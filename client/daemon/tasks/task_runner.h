@@ -16,7 +16,7 @@
 #include "daemon/tasks/slot_work.h"
 #include "model/plan/contact.h"
 #include "plan/senses/card_senses.h"
-#include "state/rules/accounting.h"
+#include "state/rules/tallies.h"
 
 namespace divvy {
 
@@ -38,6 +38,9 @@ public:
                     watchdog_,
                     devices,
                     [this] { return process_runs(); }} {}
+
+    // A card's power just now, if it tells that.
+    std::function<std::optional<double>(const Gpu&)> watts_of;
 
     // Concludes the tasks that finished while no client was watching, or the disk was faulty.
     void conclude_finished();
@@ -92,7 +95,7 @@ private:
     void put_off(const TaskId& id, const std::string& cause, Bytes room_needed = {});
     Result<GpuGrant> grant_for(const Placement& placement);
     Enforcement enforcement_of(const RunningTask& task) const;
-    GpuPortion account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time);
+    RunUse account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time);
     bool holds_up_screen(const RunningTask& task) const;
     void watch_gpu_tasks();
     void on_end(const TaskId& id, const AppEnd& end);

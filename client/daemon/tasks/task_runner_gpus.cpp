@@ -67,7 +67,8 @@ CardWork TaskRunner::work_on(const Gpu& gpu) const {
         work.memory.push_back(
             {id, std::nullopt,
              measured_video_memory(version, project.stats_of(version), gpu.id).value_or(Bytes{}),
-             has_computed});
+             has_computed, placement.assignment->loads_gate && !task->is_held_by_cycle(),
+             project.builds.at(project.task(id.name)->demand.build)});
         if (task->run().phase == RunPhase::suspended) continue;
         const GpuAssignment& assignment = *placement.assignment;
         const Share budget =
@@ -88,7 +89,7 @@ Enforcement TaskRunner::enforcement_of(const RunningTask& task) const {
 }
 
 // Adds the time to the history of the task's GPUs.
-GpuPortion TaskRunner::account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time) {
+RunUse TaskRunner::account_for_gpu(RunningTask& task, std::span<const Run> all, Seconds time) {
     if (task.run().phase == RunPhase::suspended) return {};
     GpuAssignment assignment = *task.run().placement.assignment;
     const Enforcement proved = enforcement_of(task);
@@ -114,7 +115,12 @@ GpuPortion TaskRunner::account_for_gpu(RunningTask& task, std::span<const Run> a
         if (assignment.is_on(gpu.id))
             record_use(store_.edit(Change::measurement).gpu_history, gpu, use, wall_clock());
     }
-    return portion;
+    RunUse own{.portion = portion, .watts = watts_of(*task.gpu())};
+    if (proved.time_gate) {
+        own.busy = task.take_busy_time(enforcer_.status_of(task.run().placement).totals) *
+                   assignment.lane.units.count / task.gpu()->units();
+    }
+    return own;
 }
 
 bool TaskRunner::holds_up_screen(const RunningTask& task) const {

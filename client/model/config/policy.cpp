@@ -113,8 +113,8 @@ GpuSettings Policy::settings_for(const Gpu& gpu, std::span<const Override> overr
     settings.reserve_is_default = settings.reserve_setting == auto_number;
     settings.reserve_units =
         settings.reserve_is_default ? (may_drive_display ? 1 : 0) : settings.reserve_setting;
-    settings.yields = settings.desktop_fps > 0.0 ||
-                      settings.yield_setting.value_or(may_drive_display && !settings.desktop_fps);
+    settings.yields = settings.yield_setting.value_or(
+        settings.desktop_fps ? settings.desktop_fps > 0.0 : may_drive_display);
     return settings;
 }
 

@@ -18,6 +18,8 @@ namespace divvy {
 inline constexpr int most_compute_units = 4096;
 
 inline constexpr std::array<std::string_view, 1> only_auto{"auto"};
+inline constexpr ValueType part_of_gpu_or_auto{
+    .kind = takes::Kind::fraction, .least = 0.01, .most = 1, .words = only_auto};
 
 enum class Sharing { automatic, turns, split, mixed };
 inline constexpr std::array<std::string_view, 4> sharing_names{"auto", "turns", "split", "mixed"};
@@ -44,7 +46,7 @@ struct ProjectRule {
     std::string url;
     std::optional<Share> percent;
     std::optional<int> max_tasks;
-    std::optional<Share> gpu_usage;
+    std::optional<double> gpu_usage;          // or `auto_number`
     std::optional<EnforceWith> enforce_with;  // for this project's tasks, in place of the GPU's
     std::optional<bool> sandbox;
     int line = 0;
@@ -160,6 +162,7 @@ struct GpuSettings {
     std::optional<double> max_fan_percent;
     std::optional<bool> yield_setting;  // the next follows from it and the GPU
     bool yields = false;
+    std::optional<double> gpu_usage;  // for projects without their own; or `auto_number`
     int enforce_with_line = 0;
 
     // The project's rule, or an empty one.
@@ -224,6 +227,8 @@ constexpr auto policy_option_table = std::to_array<Option>({
      {takes::Kind::percent, 0, 100, takes::Zero::no_limit, "%"}, "Hold its fan to this speed"},
     {"yield_to_others", stored_in<&GpuSettings::yield_setting>, takes::flag,
      "Give way to games, video and other programs"},
+    {"gpu_usage", stored_in<&GpuSettings::gpu_usage>, part_of_gpu_or_auto,
+     "The fraction that each task counts as, or auto to find the best"},
 
     {"percent", stored_in<&ShrinkRule::percent>, takes::percent,
      "The limit while that program runs", "--shrink-for"},
@@ -232,8 +237,8 @@ constexpr auto policy_option_table = std::to_array<Option>({
      "A project's percentage, by URL or name", "--project"},
     {"max_tasks", stored_in<&ProjectRule::max_tasks>,
      takes::whole_number(0, 1000, takes::Zero::no_limit), "A project's most tasks on the GPU"},
-    {"gpu_usage", stored_in<&ProjectRule::gpu_usage>, {takes::Kind::fraction, 0.01, 1},
-     "The fraction that each of its tasks counts as"},
+    {"gpu_usage", stored_in<&ProjectRule::gpu_usage>, part_of_gpu_or_auto,
+     "The fraction that each of its tasks counts as, or auto"},
     {"enforce_with", stored_in<&ProjectRule::enforce_with>, takes::one_of(enforce_with_names),
      "A weaker mechanism for its tasks"},
     {"sandbox", stored_in<&ProjectRule::sandbox>, takes::flag, "Run its apps in the sandbox"},

@@ -77,11 +77,11 @@ Time WeeklyHours::next_change(LocalTime time) const {
 }
 
 std::string WeeklyHours::text() const {
-    const std::string times =
-        fmt::format("from {} to {}", time_of_day_text(from), time_of_day_text(to));
+    std::string times = fmt::format("from {} to {}", time_of_day_text(from), time_of_day_text(to));
     if (days.all()) return times;
     const std::string on_days = "on " + weekdays_text(days);
-    return from == Seconds{} && to == from ? on_days : times + ' ' + on_days;
+    return from == Seconds{} && (to == from || to == length_of_day) ? on_days
+                                                                    : times + ' ' + on_days;
 }
 
 Result<Weekdays> parse_weekdays(std::string_view text) {
@@ -107,7 +107,7 @@ Result<Seconds> parse_time_of_day(std::string_view text) {
     if (is_digits(hours, 1, 2) && is_digits(minutes, 2, 2) && parse_integer(minutes) < 60) {
         const Seconds time = std::chrono::hours{parse_integer(hours).value_or(0)} +
                              std::chrono::minutes{parse_integer(minutes).value_or(0)};
-        if (time <= length_of_day) return time == length_of_day ? Seconds{} : time;
+        if (time <= length_of_day) return time;
     }
     return failure("a time of day such as 7:30 or 22:00, not \"{}\"", text);
 }

@@ -20,6 +20,8 @@ struct TaskExplanation {
     std::vector<std::string> gpus;  // that it runs on or stays on, as in "ATI 0"
     std::vector<int> cpus;          // that it is pinned to
     Seconds remaining{};
+    Seconds wall{};      // for which it has run
+    Seconds weighted{};  // the same, as its project counts it
     Time deadline;
     bool is_at_risk = false;
 };

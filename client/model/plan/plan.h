@@ -55,6 +55,9 @@ struct GpuAssignment {
     std::vector<std::string> other_gpu_ids;          // of a task that takes several, each whole
     Fallback fallback = Fallback::none;
     bool loads_gate = true;
+    bool guesses_memory = false;  // its app's video memory is not known, and it may not fit
+    int tuned_count = 0;          // the tasks that <gpu_usage>auto runs at once, where that is set
+    bool is_count_settled = false;
 
     bool is_on(const std::string& id) const {
         return id == gpu_id || std::ranges::count(other_gpu_ids, id) > 0;

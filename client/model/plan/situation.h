@@ -29,6 +29,7 @@ struct AppDescription {
     std::optional<Seconds> estimate;  // the server's
     std::optional<Seconds> least_mixed;
     std::optional<Seconds> most_mixed;
+    std::optional<Share> busy;  // of a card, by one task alone
     Share spread;
     std::optional<Seconds> checkpoint_interval;
     std::optional<Seconds> time_allowed;

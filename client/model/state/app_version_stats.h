@@ -4,9 +4,11 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "model/base/units.h"
+#include "model/state/tuning.h"
 
 namespace divvy {
 
@@ -29,6 +31,9 @@ struct AppVersionStats {
     // By GPU id: the bytes of video memory that a task of that version number takes.
     std::map<std::string, double, std::less<>> video_memory;
     std::optional<int> video_memory_version;
+    // Not stored: the GPUs on which a task has failed beside others before it could be measured.
+    std::set<std::string> to_measure_alone;
+    std::map<std::string, Tuning, std::less<>> tunings;  // by GPU id
 
     Fp64Need fp64 = Fp64Need::unknown;
     int fp64_version = 0;      // of the app, as the next one may differ

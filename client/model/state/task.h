@@ -11,6 +11,7 @@
 #include "model/base/boxed.h"
 #include "model/base/units.h"
 #include "model/state/file.h"
+#include "model/state/tally.h"
 
 namespace divvy {
 
@@ -61,6 +62,7 @@ struct Progress {
     int stalls = 0;         // not stored
     // No run has reached a checkpoint from its files since the client started or put them back.
     bool is_unproved = false;
+    Tally tally;
     std::string unknown;
 
     bool has_checkpoint() const { return checkpoint.elapsed > Seconds{0}; }
@@ -117,6 +119,8 @@ struct Running {
     Seconds measured_at{};               // by its elapsed time
     bool waits_for_network = false;      // as its app says
 
+    int tuned_count = 0;  // the most tasks that <gpu_usage>auto has put in its slice
+
     Bytes disk_at_start;  // its own
     Bytes room_at_start;
     bool has_lost_writes = false;  // to a full disk, for all that is known
@@ -138,6 +142,7 @@ struct Finishing {
     Boxed<Progress> progress;
     std::optional<TaskFailure> aborted;  // takes effect once that is done
     std::string device;                  // a GPU's id, "CPU", or empty if no client saw it end
+    int tuned_count = 0;                 // as it was while it ran
 };
 
 struct Uploading {};
@@ -178,6 +183,7 @@ struct Task {
     Boxed<CountedOperations> operations;
     std::string stderr_text;
 
+    std::optional<Seconds> final_wall;  // where it differs from `final_elapsed`
     std::string unknown;
 
     template <class... Cases>
@@ -211,6 +217,15 @@ struct Task {
         return const_cast<task_state::Waiting*>(std::as_const(*this).waiting());
     }
     Progress* progress() { return const_cast<Progress*>(std::as_const(*this).progress()); }
+
+    // For how long it has run, whatever its share was.
+    Seconds wall_time() const {
+        if (progress() == nullptr) return final_wall.value_or(final_elapsed);
+        return std::max(progress()->tally.wall(), progress()->current.elapsed);
+    }
+    Seconds weighted_time() const {
+        return progress() == nullptr ? final_elapsed : progress()->current.elapsed;
+    }
 
     // The same state in BOINC's terms.
     ResultStatus status() const {

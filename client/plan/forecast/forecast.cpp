@@ -166,6 +166,51 @@ void add_flows(bool on_gpus, const World& world, Forecast& ahead) {
     measure_tasks(on_gpus, world, ahead);
 }
 
+// GPU tasks come first, and CPU tasks get what they leave.
+Forecast forecast_with(Leeway leeway, const World& world) {
+    const Preferences& preferences = world.preferences;
+    Forecast ahead{.load = gather_workload(world, leeway),
+                   .spans = {Seconds{0}, preferences.work_buffer,
+                             preferences.work_buffer + preferences.extra_work_buffer}};
+    ahead.pools = pools_of(ahead.load, world);
+    ahead.flows.resize(ahead.load.queues.size());
+    ByHorizon<FluidSim> sims{FluidSim{ahead, world, at_once}, FluidSim{ahead, world, to_low_mark},
+                             FluidSim{ahead, world, to_high_mark}};
+
+    add_flows(true, world, ahead);
+    const std::vector<int> gpu_order = fill_order(true, ahead);
+    for (FluidSim& sim : sims) {
+        for (const int queue : gpu_order) sim.fill(queue);
+    }
+
+    size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
+    add_flows(false, world, ahead);
+    const std::vector<int> order = fill_order(false, ahead);
+    for (const Horizon horizon : horizons) {
+        sims[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
+        for (const int queue : order) sims[horizon].fill(queue);
+        ahead.spare[horizon] = std::move(sims[horizon].spare);
+    }
+    weigh_deadlines(ahead, world);
+    return ahead;
+}
+
+// A trial slows the tasks on its card, and may take a CPU from the others.
+Leeway leeway_in(const Forecast& ahead) {
+    bool has_trial = false;
+    Pressure pressure = Pressure::none;
+    for (std::size_t i = 0; i < ahead.flows.size(); ++i) {
+        const Queue& queue = ahead.load.queues[i];
+        has_trial = has_trial || (ahead.flows[i].has_work() &&
+                                  std::ranges::any_of(queue.fits, &Fit::is_on_trial));
+        const Pressure own = ahead.flows[i].pressure;
+        if (queue.uses_gpu()) pressure = std::max(pressure, own);
+        if (own >= Pressure::pressing) pressure = std::max(pressure, Pressure::at_risk);
+    }
+    if (!has_trial || pressure == Pressure::none) return Leeway::ample;
+    return pressure == Pressure::at_risk ? Leeway::little : Leeway::none;
+}
+
 }  // namespace
 
 bool Flow::is_in(int pool) const {
@@ -209,33 +254,10 @@ double within_app_limit(double tasks, const Queue& queue, const Workload& load) 
     return most ? std::min<double>(tasks, *most) : tasks;
 }
 
-// GPU tasks come first, and CPU tasks get what they leave.
 Forecast forecast(const World& world) {
-    const Preferences& preferences = world.preferences;
-    Forecast ahead{.load = gather_workload(world),
-                   .spans = {Seconds{0}, preferences.work_buffer,
-                             preferences.work_buffer + preferences.extra_work_buffer}};
-    ahead.pools = pools_of(ahead.load, world);
-    ahead.flows.resize(ahead.load.queues.size());
-    ByHorizon<FluidSim> sims{FluidSim{ahead, world, at_once}, FluidSim{ahead, world, to_low_mark},
-                             FluidSim{ahead, world, to_high_mark}};
-
-    add_flows(true, world, ahead);
-    const std::vector<int> gpu_order = fill_order(true, ahead);
-    for (FluidSim& sim : sims) {
-        for (const int queue : gpu_order) sim.fill(queue);
-    }
-
-    size_cpu_pool(ahead.pools.all[cpu_pool], mean_cpus_left(gpu_order, ahead, world));
-    add_flows(false, world, ahead);
-    const std::vector<int> order = fill_order(false, ahead);
-    for (const Horizon horizon : horizons) {
-        sims[horizon].spare.instances[cpu_pool] = ahead.pools[cpu_pool].instances;
-        for (const int queue : order) sims[horizon].fill(queue);
-        ahead.spare[horizon] = std::move(sims[horizon].spare);
-    }
-    weigh_deadlines(ahead, world);
-    return ahead;
+    Forecast ahead = forecast_with(Leeway::ample, world);
+    const Leeway leeway = leeway_in(ahead);
+    return leeway == Leeway::ample ? std::move(ahead) : forecast_with(leeway, world);
 }
 
 }  // namespace divvy

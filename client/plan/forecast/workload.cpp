@@ -226,8 +226,9 @@ Queue queue_for(int project, const AppVersion& version, std::span<const Card> ca
     return queue;
 }
 
-Workload gather_workload(const World& world) {
+Workload gather_workload(const World& world, Leeway leeway) {
     Workload load{.cards = cards_of(world), .valid_until = next_suspend_change(world)};
+    for (Card& card : load.cards) card.leeway = leeway;
     std::size_t versions = 0;
     for (const Project& project : world.state.projects)
         versions += project.versions.size() + project.job_versions.size();

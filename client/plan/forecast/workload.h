@@ -75,7 +75,7 @@ struct Workload {
     Time valid_until = never;
 };
 
-Workload gather_workload(const World& world);
+Workload gather_workload(const World& world, Leeway leeway = Leeway::ample);
 
 // A queue without tasks, and with no place among the apps.
 Queue queue_for(int project, const AppVersion& version, std::span<const Card> cards,

@@ -7,8 +7,10 @@
 #include "plan/gpu/project_slices.h"
 #include "plan/gpu/slices.h"
 #include "plan/limits/suspend_reasons.h"
+#include "state/gpu/crowds.h"
 #include "state/gpu/fp64.h"
 #include "state/gpu/hangs.h"
+#include "state/gpu/tuner.h"
 #include "state/rules/estimates.h"
 #include "state/video_memory.h"
 
@@ -17,6 +19,7 @@ namespace {
 
 // The gate's control page has room for no more processes.
 constexpr int most_tasks_in_slice = 64;
+constexpr Bytes least_guess{512 << 20};
 
 struct Needs {
     const Project& project;
@@ -84,14 +87,18 @@ void apply_senses(Fit& fit, const Card& card) {
         fit.pause = wait::NoShare{card.gpu->label(), card.senses.shrinkage.reason};
 }
 
-// An app that is new to a card is tried beside others only if a fair amount is left.
+// An app that is new to a card is tried beside others only if a third of the memory is left, and
+// alone once it has failed so.
 void expect_video_memory(Fit& fit, const Needs& needs, const Card& card,
                          const AppVersionStats* stats) {
-    constexpr Bytes first_guess{512 << 20};
-    const std::optional<Bytes> measured = measured_video_memory(needs.version, stats, card.gpu->id);
-    fit.is_unmeasured = card.senses.memory && !measured;
-    fit.memory = std::max(needs.version.gpu_memory,
-                          measured.value_or(fit.is_unmeasured ? first_guess : Bytes{}));
+    std::optional<Bytes> expected = measured_video_memory(needs.version, stats, card.gpu->id);
+    fit.is_unmeasured = card.senses.memory && !expected;
+    if (fit.is_unmeasured) {
+        const bool goes_alone = stats != nullptr && stats->to_measure_alone.contains(card.gpu->id);
+        expected = card.senses.memory->for_tasks.times(goes_alone ? 1 : 0.33);
+    }
+    fit.memory = std::max(needs.version.gpu_memory, expected.value_or(Bytes{}));
+    if (fit.is_unmeasured) fit.memory = std::max(fit.memory, least_guess);
 }
 
 void apply_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& world) {
@@ -112,22 +119,56 @@ void apply_hangs(Fit& fit, const Needs& needs, const Gpu& gpu, const World& worl
 // the user has set applies as it is.
 Share usage_on(const Needs& needs, const ProjectRule& rule, std::optional<int> units) {
     if (needs.gpus > Share::whole()) return Share::whole();
-    if (rule.gpu_usage) return *rule.gpu_usage;
+    if (rule.gpu_usage) return Share::from_fraction(*rule.gpu_usage);
     const int used = needs.stated.units_used;
     if (!units || used <= 0 || needs.gpus != needs.version.gpu->count) return needs.gpus;
     return std::max(needs.gpus, Share::ratio(1, std::max(1, *units / used)));
 }
 
-void size_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule,
-                std::optional<int> units) {
-    fit.usage = std::max(usage_on(needs, rule, units), Share::ratio(1, most_tasks_in_slice));
+void size_batch(Fit& fit, Share usage, const Card& card, const ProjectRule& rule) {
+    fit.usage = std::max(usage, Share::ratio(1, most_tasks_in_slice));
     fit.full_batch = static_cast<int>(Share::scale / fit.usage.millionths());
     fit.batch = std::min(fit.full_batch, rule.max_tasks.value_or(fit.full_batch));
     const std::optional<Bytes> memory = card.memory_for_tasks();
-    if (memory && fit.memory > Bytes{}) {
+    if (memory && fit.memory > Bytes{} && !fit.is_unmeasured) {
         fit.batch = static_cast<int>(
             std::clamp<std::int64_t>(memory->count / fit.memory.count, 1, fit.batch));
     }
+}
+
+int tuned_tasks_running(const Needs& needs, const Gpu& gpu, std::span<const Run> runs) {
+    return static_cast<int>(std::ranges::count_if(runs, [&](const Run& run) {
+        const auto& [url, name] = run.placement.task;
+        const std::optional<GpuAssignment>& assignment = run.placement.assignment;
+        if (run.phase == RunPhase::stopping || !assignment || assignment->tuned_count == 0 ||
+            assignment->gpu_id != gpu.id || url != needs.project.url)
+            return false;
+        const Task* const task = needs.project.task(name);
+        const AppVersion* const version =
+            task == nullptr ? nullptr : needs.project.version_of(*task);
+        return version != nullptr && version->app_name == needs.version.app_name;
+    }));
+}
+
+// A lower count comes about as tasks end, so that none loses work for it. Until tasks have finished
+// at a higher one, that is expected to gain nothing.
+void tune_batch(Fit& fit, const Needs& needs, const Card& card, const ProjectRule& rule,
+                const World& world) {
+    const Tuning blank;
+    const Tuning* const known =
+        tuning_of(needs.project.stats_of(needs.version), needs.version, *card.gpu);
+    const Tuning& tuning = known == nullptr ? blank : *known;
+    size_batch(fit, Share::ratio(1, is_in_doubt(tuning, world.state) ? 1 : most_tuned_tasks), card,
+               rule);
+    const TunedCount count = tuned_count(tuning, fit.batch);
+    fit.tuned_count = card.leeway == Leeway::ample ? count.next : count.proved;
+    if (card.leeway != Leeway::none)
+        fit.tuned_count =
+            std::max(fit.tuned_count, tuned_tasks_running(needs, *card.gpu, world.runs));
+    fit.is_on_trial = fit.tuned_count > count.proved;
+    fit.is_count_settled = count.is_settled && !fit.is_on_trial;
+    size_batch(fit, Share::ratio(1, fit.tuned_count), card, rule);
+    fit.speed *= std::min(1.0, std::max(tuning.timed_count, 1.0) / fit.tuned_count);
 }
 
 // Cards within a fifth of each other count as alike, as measured rates vary.
@@ -158,7 +199,8 @@ std::vector<Card> cards_of(const World& world) {
         card.senses = world.senses.of(gpu.id);
         bool has_percentages = false;
         for (const Project& project : world.state.projects) {
-            const ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
+            ProjectRule& rule = card.rules.emplace_back(card.settings.rule_for(project.url));
+            if (!rule.gpu_usage) rule.gpu_usage = card.settings.gpu_usage;
             card.asked += rule.percent.value_or(Share{});
             card.is_running.push_back(runs_on(gpu, project, world.runs));
             if (card.is_running.back()) card.taken += rule.percent.value_or(Share{});
@@ -193,8 +235,13 @@ std::vector<Fit> fits_of(int project, const AppVersion& version, std::span<const
         apply_senses(fit, card);
         if (!fit.obstacle) apply_hangs(fit, needs, *card.gpu, world);
         expect_video_memory(fit, needs, card, stats);
-        size_batch(fit, needs, card, card.rules[project], units);
         fit.speed = speed_on(*card.gpu, world.gpus, version, stats, needs.fp64);
+        const ProjectRule& rule = card.rules[project];
+        if (rule.gpu_usage == auto_number && needs.gpus <= Share::whole()) {
+            tune_batch(fit, needs, card, rule, world);
+        } else {
+            size_batch(fit, usage_on(needs, rule, units), card, rule);
+        }
     }
     grade(fits);
     return fits;

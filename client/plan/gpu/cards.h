@@ -10,6 +10,13 @@
 
 namespace divvy {
 
+// What deadlines leave for trying one more task at once than has proved itself.
+enum class Leeway {
+    ample,
+    little,  // no trial begins, and one that has begun runs out
+    none,    // a trial's last task is preempted
+};
+
 struct Card {
     const Gpu* gpu = nullptr;
     GpuSettings settings;
@@ -21,6 +28,7 @@ struct Card {
     Share taken;                       // the sum of the percentages of the projects that run here
     PartSchedule schedule;
     GpuSenses senses;
+    Leeway leeway = Leeway::ample;
 
     // Its tasks are suspended, and keep their places.
     bool is_paused() const { return senses.shrinkage.limit.is_zero(); }
@@ -49,6 +57,9 @@ struct Fit {
     int batch = 1;               // the same, within the limits on tasks and video memory
     Bytes memory;                // the video memory that one task is expected to take
     bool is_unmeasured = false;  // the card could tell that, and has yet to
+    int tuned_count = 0;         // under <gpu_usage>auto
+    bool is_count_settled = false;
+    bool is_on_trial = false;  // with more tasks than have proved themselves
     double speed = 1;
     int grade = 0;  // 0 on the app's fastest cards, and 1 more for each step slower
 

@@ -61,7 +61,10 @@ GpuAssignment assignment_in(const RunnableTask& job, const std::vector<int>& sli
         .usage = job.queue->fits[ref.card].usage,
         .mechanism = division.mechanism,
         .cycle = cycle_of(ref, card, division),
-        .loads_gate = !card.gpu->is_declared()};
+        .loads_gate = !card.gpu->is_declared(),
+        .guesses_memory = job.queue->fits[ref.card].is_unmeasured,
+        .tuned_count = job.queue->fits[ref.card].tuned_count,
+        .is_count_settled = job.queue->fits[ref.card].is_count_settled};
     // The gate limits a process on one device only, so a multi-GPU task gets a suspend cycle.
     for (const int index : std::span{slice_ids}.subspan(1)) {
         const SliceRef& other = layout.slice_refs[index];

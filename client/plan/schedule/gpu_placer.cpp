@@ -24,6 +24,29 @@ Interest interest_of(std::span<const RunnableTask> jobs, const Workload& load) {
     return has_work;
 }
 
+// On a split card, each project's first task has a claim to video memory before any other's second.
+// Returns whether one was found that lacks it.
+bool note_awaited_memory(std::span<const RunnableTask> jobs, const Workload& load, Layout& layout,
+                         const Turns& turns) {
+    const std::size_t known = layout.memory_awaited.size();
+    for (const RunnableTask& job : jobs) {
+        if (!job.is_ready || !turns.bookings[&job - jobs.data()].slice_ids.empty()) continue;
+        for (int card = 0; card < std::ssize(load.cards); ++card) {
+            const Fit& fit = job.queue->fits[card];
+            const int slice_id = layout.slice_id_of[card][job.queue->project];
+            if (!load.cards[card].is_split() || slice_id < 0 ||
+                turns.occupancy.holder(slice_id) >= 0 || !fit.is_usable() || fit.pause ||
+                (!job.cards.empty() && job.cards.front() != card) || turns.limits.refusal(job) ||
+                fit.memory > load.cards[card].memory_for_tasks())
+                continue;
+            const std::optional<Wait> refusal = turns.occupancy.refusal(job, slice_id);
+            if (refusal && std::holds_alternative<wait::NoGpuMemoryFree>(*refusal))
+                layout.memory_awaited.try_emplace({card, job.queue->project}, fit.memory);
+        }
+    }
+    return layout.memory_awaited.size() > known;
+}
+
 // A project whose tasks all go elsewhere, or wait under a limit, must not keep a slice from the
 // others. Returns whether such a claim was dropped.
 bool drop_idle_claims(Interest& has_work, std::span<const RunnableTask> jobs, const Layout& layout,
@@ -286,10 +309,14 @@ GpuClaims plan_gpus(std::span<const RunnableTask> jobs, const Forecast& ahead,
                     Plan& plan) {
     const Workload& load = ahead.load;
     Interest has_work = interest_of(jobs, load);
-    for (;;) {
-        Layout layout = lay_out(load.cards, has_work, world);
+    for (Layout layout;;) {
+        Layout next = lay_out(load.cards, has_work, world);
+        next.memory_awaited = std::move(layout.memory_awaited);
+        layout = std::move(next);
         const Turns turns = choose_turns(jobs, load, layout, set_aside, world);
-        if (drop_idle_claims(has_work, jobs, layout, turns)) continue;
+        if (note_awaited_memory(jobs, load, layout, turns) ||
+            drop_idle_claims(has_work, jobs, layout, turns))
+            continue;
 
         GpuPlacer placer{jobs, ahead, layout, turns, world, plan};
         placer.keep_running_tasks();

@@ -326,6 +326,8 @@ std::optional<Wait> reason_on(int card, const RunnableTask& job, const Turns& tu
                               const Workload& load, const Layout& layout, Time now) {
     const int slice_id = layout.slice_id_of[card][job.queue->project];
     if (const std::optional<Wait>& pause = job.queue->fits[card].pause) return pause;
+    if (slice_id < 0 && layout.memory_awaited.contains({card, job.queue->project}))
+        return wait::NoGpuMemoryFree{load.cards[card].gpu->label(), job.queue->fits[card].memory};
     if (slice_id < 0) {
         const GpuPlan& division = layout.divisions[card];
         return wait::NoShare{load.cards[card].gpu->label(),

@@ -76,6 +76,13 @@ std::optional<Wait> Occupancy::refusal(const RunnableTask& job, int slice_id) co
         return wait::SliceFull{};
     const std::optional<Bytes> memory = card.memory_for_tasks();
     const Bytes needed = queue.fits[index].memory;
+    Bytes awaited;
+    for (const auto& [place, size] : layout_->memory_awaited) {
+        if (place.first == index && on_card.tasks[place.second] == 0) awaited += size;
+    }
+    if (on_card.tasks[queue.project] > 0 && awaited > Bytes{} &&
+        on_card.memory + needed + awaited > memory)
+        return wait::NoGpuMemoryFree{card.gpu->label(), needed};
     // Tasks that run side by side do fit, whatever is expected of them.
     const bool keeps_its_memory = job.is_running() && !on_card.has_newcomer && card.senses.memory &&
                                   !card.is_short_of_memory();

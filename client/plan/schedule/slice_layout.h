@@ -1,7 +1,9 @@
 // Numbers the slices of all cards, and tracks how full each is.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "plan/schedule/run_list.h"
@@ -18,6 +20,9 @@ struct Layout {
     std::vector<GpuPlan> divisions;  // by card
     std::vector<SliceRef> slice_refs;
     std::vector<std::vector<int>> slice_id_of;  // by card and then by project; -1 without a share
+    // By card and project: the video memory for a first task, where other projects' take it all.
+    std::map<std::pair<int, int>, Bytes> memory_awaited;
+
     int size() const { return static_cast<int>(slice_refs.size()); }
     int card_of(int slice_id) const { return slice_refs[slice_id].card; }
 

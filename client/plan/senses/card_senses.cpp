@@ -16,6 +16,17 @@ std::optional<Bytes> own_memory_of(const SensorSample& sample, const CardFacts& 
     return memory > largest_carve_out ? memory : std::nullopt;
 }
 
+// A card that does not answer reads as all ones.
+SensorReadings plausible_part_of(const SensorSample& sample) {
+    constexpr double most_watts = 4000;
+    SensorReadings readings = sample.readings;
+    if (readings.watts > most_watts) readings.watts.reset();
+    if (readings.memory_used >
+        sample.dedicated_memory.value_or(Bytes{std::int64_t{1} << 40}).times(1.5))
+        readings.memory_used.reset();
+    return readings;
+}
+
 bool is_fresh(std::optional<Seconds> time, Seconds now) {
     return time && now - *time < freshness;
 }
@@ -43,14 +54,13 @@ CardSenses after_readings(CardSenses card, const SensorSample& sample, const Car
         is_fresh(card.sampled_at, facts.now) ? facts.now - *card.sampled_at : Seconds{1};
     card.sampled_at = facts.now;
     card.is_asleep = sample.is_asleep;
-    card.readings = sample.readings;
-    card.has_memory_sensor = sample.readings.memory_used.has_value();
+    card.readings = plausible_part_of(sample);
+    card.has_memory_sensor = card.readings.memory_used.has_value();
     if (!card.readings.memory_used && !sample.is_asleep && is_fresh(card.users_seen_at, facts.now))
         card.readings.memory_used = card.memory_of_users;
     const Targets targets = targets_of(facts.settings);
     if (sample.is_asleep) {
-        // It is cool and idle, and a pause would keep it from ever being read again.
-        std::erase_if(card.controllers, [](const auto& each) { return each.second.is_paused; });
+        card.controllers = after_sleep(card.controllers, targets, passed);
     } else {
         std::optional<DeviceLoad> load;
         if (facts.work.use) load = {facts.allowed.fraction(), facts.work.use};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace divvy {
 namespace {
@@ -62,7 +63,7 @@ void follow_heat(Controller& controller, double error, double slope, const Contr
 void follow_power(Controller& controller, double error, const ControlInput& input, bool is_first) {
     constexpr double first_share = 0.25;
     constexpr double least_for_slope = 0.05;
-    if (is_first) controller.share = input.load ? input.load->allowed : first_share;
+    if (is_first) controller.share = input.load ? input.load->allowed : error < 0 ? 0 : first_share;
     if (!input.load) return;
     const bool is_over = error < -0.03 * input.target && controller.last_error < 0;
     const double share = std::min(controller.share, in_use(*input.load, is_over) + lead);
@@ -73,16 +74,14 @@ void follow_power(Controller& controller, double error, const ControlInput& inpu
     controller.integral = controller.share;
 }
 
-// Before any share has proved safe, the controller's own guess at it has to serve.
-void hold_safe_share(Controller& controller) {
+// Before any share has proved safe, the controller's own guess at it has to serve. None is safe
+// under a target that is now below the last reading.
+void hold_safe_share(Controller& controller, double target) {
     constexpr double least_guess = 0.25;
     controller.share =
         std::min(controller.share,
                  controller.safe_share.value_or(std::max(controller.integral, least_guess)));
-    if (controller.safe_share > least_share) {
-        controller.share = controller.is_paused ? *controller.safe_share : controller.share;
-        controller.is_paused = false;
-    }
+    if (target < controller.target && target < controller.smoothed) controller.share = 0;
 }
 
 }  // namespace
@@ -105,10 +104,23 @@ Share settled_share(Quantity quantity, double allowed) {
     return Controller{.share = std::min(allowed, 1.0), .is_paused = allowed < least_share}.limit();
 }
 
+// A sleeping card cools, but will draw as much power as before once it wakes.
+std::optional<Controller> after_sleep(Controller controller, Quantity quantity,
+                                      const ControlInput& input) {
+    constexpr Seconds time_to_cool{600};
+    if (!controller.is_paused) return controller;
+    controller.paused_for += input.passed;
+    const bool has_cooled = quantity != Quantity::power && controller.paused_for > time_to_cool;
+    return has_cooled || input.target > controller.target ? std::nullopt
+                                                          : std::optional{controller};
+}
+
 Controller next_step(Controller controller, Quantity quantity, const ControlInput& input) {
     if (!input.reading) {
         controller.unread += input.passed;
-        if (controller.has_lost_sensor()) hold_safe_share(controller);
+        if (controller.has_lost_sensor()) hold_safe_share(controller, input.target);
+        if (quantity == Quantity::cpu_temperature)
+            controller.share = std::max(controller.share, least_cpu_share);
         return controller;
     }
     ControlInput step = input;
@@ -119,6 +131,8 @@ Controller next_step(Controller controller, Quantity quantity, const ControlInpu
     const double before = controller.smoothed.value_or(*input.reading);
     controller.smoothed = std::lerp(before, *input.reading, is_cpu ? 0.3 : 0.5);
     controller.unread = {};
+    if (std::exchange(controller.target, input.target) > input.target)
+        controller.safe_share.reset();
 
     const double scale = quantity == Quantity::power ? 1 : units_per_degree(quantity);
     const double error = (input.target - (is_cpu ? *controller.smoothed : *input.reading)) / scale;
@@ -131,6 +145,7 @@ Controller next_step(Controller controller, Quantity quantity, const ControlInpu
     controller.last_error = error;
     controller.share = std::clamp(controller.share, is_cpu ? least_cpu_share : 0, 1.0);
     controller.is_paused = controller.share < (controller.is_paused ? 2 : 1) * least_share;
+    controller.paused_for = controller.is_paused ? controller.paused_for + input.passed : Seconds{};
 
     // A share is safe once the reading has come to rest under it, at or below the target.
     const bool is_steady =

@@ -28,6 +28,8 @@ struct Controller {
     std::optional<double> smoothed;  // the reading; absent until there has been one
     std::optional<double> safe_share;
     double last_error = 0;
+    double target = 0;
+    Seconds paused_for{};
     Seconds unread{};  // since the last reading
     bool is_paused = false;
 
@@ -41,6 +43,11 @@ struct Controller {
 
 // To be called about once a second.
 Controller next_step(Controller controller, Quantity quantity, const ControlInput& input);
+
+// In place of that step, for a device that sleeps. Absent where it has to begin afresh, as its
+// tasks may now have room and nothing else would wake it.
+std::optional<Controller> after_sleep(Controller controller, Quantity quantity,
+                                      const ControlInput& input);
 
 // The limit that a controller comes to, if the target allows that part of the time.
 Share settled_share(Quantity quantity, double allowed);

@@ -12,6 +12,7 @@ using Entry = MemoryLedger::Entry;
 constexpr Bytes grain{32 << 20};
 constexpr Bytes real_growth{128 << 20};
 constexpr Seconds longest_settling{60};
+constexpr Seconds longest_setting_up{300};
 constexpr Seconds shortage_length{300};
 
 Bytes distance(Bytes a, Bytes b) {
@@ -31,7 +32,7 @@ bool close_entries(MemoryLedger& ledger, const MemorySample& sample) {
             entry.peak = std::max(entry.peak, ledger.used - sample.used);
         if (entry.is_settled || entry.has_computed)
             ledger.findings.push_back(
-                {task, entry.peak, sample.now - entry.began > longest_settling});
+                {task, entry.peak, sample.now - entry.began > longest_settling, entry.build});
     }
     return !gone.empty();
 }
@@ -81,9 +82,12 @@ void note_findings(MemoryLedger& ledger, const MemorySample& sample) {
         if (task.has_computed && !std::exchange(entry.has_computed, true))
             entry.changed_at = sample.now;
         const Seconds steady = sample.now - entry.changed_at;
-        const bool settles = !entry.is_settled && ((entry.has_computed && steady > Seconds{1.5}) ||
-                                                   (entry.taken > grain && steady > Seconds{10}) ||
-                                                   sample.now - entry.began > longest_settling);
+        const bool seems_settled = task.has_gate && !entry.has_computed
+                                       ? sample.now - entry.began > longest_setting_up
+                                       : (entry.has_computed && steady > Seconds{1.5}) ||
+                                             (entry.taken > grain && steady > Seconds{10}) ||
+                                             sample.now - entry.began > longest_settling;
+        const bool settles = !entry.is_settled && seems_settled;
         entry.is_settled = entry.is_settled || settles;
         // An equal part of what several have taken together says nothing of any one.
         const Bytes known =
@@ -91,7 +95,7 @@ void note_findings(MemoryLedger& ledger, const MemorySample& sample) {
         const bool has_grown = known > entry.peak + grain;
         if (has_grown || settles) entry.peak = std::max(entry.peak, known);
         if (entry.is_settled && (has_grown || settles))
-            ledger.findings.push_back({task.task, entry.peak});
+            ledger.findings.push_back({task.task, entry.peak, false, entry.build});
     }
 }
 
@@ -123,7 +127,7 @@ MemoryLedger next_step(MemoryLedger ledger, const MemorySample& sample) {
     ledger.findings.clear();
     const bool has_lost_task = close_entries(ledger, sample);
     for (const TaskMemory& task : sample.tasks) {
-        const Entry fresh{.began = sample.now, .changed_at = sample.now};
+        const Entry fresh{.build = task.build, .began = sample.now, .changed_at = sample.now};
         if (ledger.tasks.try_emplace(task.task, fresh).second)
             ledger.others_at_start = ledger.others.value_or(sample.used);
     }

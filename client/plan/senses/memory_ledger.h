@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/plan/senses.h"
+#include "model/state/app.h"
 #include "model/state/task.h"
 
 namespace divvy {
@@ -16,6 +17,8 @@ struct TaskMemory {
     std::optional<Bytes> listed;  // by the driver, for its processes
     Bytes expected;               // from earlier tasks of its app
     bool has_computed = false;    // a kernel has ended
+    bool has_gate = false;        // which would tell of that
+    Build build;
 };
 
 struct MemorySample {
@@ -29,6 +32,7 @@ struct MemorySample {
 
 struct MemoryLedger {
     struct Entry {
+        Build build;
         Bytes taken;
         Bytes peak;
         Seconds began{};
@@ -41,6 +45,7 @@ struct MemoryLedger {
         TaskId task;
         Bytes peak;
         bool is_final = false;
+        Build build;
     };
 
     std::map<TaskId, Entry> tasks;

@@ -52,6 +52,17 @@ Controllers next_step(const Controllers& controllers, const Targets& targets,
     return next;
 }
 
+Controllers after_sleep(const Controllers& controllers, const Targets& targets, Seconds passed) {
+    Controllers next;
+    for (const auto& [quantity, target] : targets) {
+        if (!controllers.contains(quantity)) continue;
+        const auto kept =
+            after_sleep(controllers.at(quantity), quantity, {.target = target, .passed = passed});
+        if (kept) next[quantity] = *kept;
+    }
+    return next;
+}
+
 Shrinkage tightest_of(const Controllers& controllers, const Targets& targets) {
     Shrinkage tightest;
     for (const auto& [quantity, controller] : controllers) {
@@ -71,6 +82,8 @@ std::string reason_for(Quantity quantity, double target) {
 }
 
 std::vector<std::string> sensor_faults(const Controllers& controllers, const std::string& device) {
+    // Too few watts are how a script stops a card, and no mistake.
+    constexpr Seconds long_pause{180};
     std::vector<std::string> faults;
     for (const auto& [quantity, controller] : controllers) {
         const Kind& kind = kind_of(quantity);
@@ -82,6 +95,10 @@ std::vector<std::string> sensor_faults(const Controllers& controllers, const std
             faults.push_back(fmt::format(
                 "The {} sensor of {} has ceased to answer, so <{}> keeps to the last safe share",
                 kind.sensor, device, kind.option));
+        } else if (quantity != Quantity::power && controller.paused_for > long_pause) {
+            faults.push_back(fmt::format(
+                "The {} of {} stays above its <{}> of {:g}{} without any task, so none runs there",
+                kind.sensor, device, kind.option, controller.target, kind.unit));
         }
     }
     return faults;

@@ -23,12 +23,15 @@ Controllers next_step(const Controllers& controllers, const Targets& targets,
                       const SensorReadings& readings, const std::optional<DeviceLoad>& load,
                       Seconds passed);
 
+Controllers after_sleep(const Controllers& controllers, const Targets& targets, Seconds passed);
+
 Shrinkage tightest_of(const Controllers& controllers, const Targets& targets);
 
 // "the GPU is held to 70 °C"
 std::string reason_for(Quantity quantity, double target);
 
-// A sentence for each target whose sensor is missing or has failed. `device` is as in "ATI 0".
+// A sentence for each target whose sensor is missing or has failed, or that leaves no room for
+// any work. `device` is as in "ATI 0".
 std::vector<std::string> sensor_faults(const Controllers& controllers, const std::string& device);
 
 std::string_view option_for(Quantity quantity);

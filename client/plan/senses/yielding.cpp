@@ -9,7 +9,7 @@ namespace {
 using Stage = Yielding::Stage;
 
 // Each pair has where a kind of use begins, and where it has ended.
-constexpr double light_begins = 0.08;
+constexpr double light_begins = 0.06;
 constexpr double light_ends = 0.04;
 constexpr double game_begins = 0.4;
 constexpr double game_ends = 0.3;
@@ -39,14 +39,16 @@ void leave_room_for(Yielding& yielding, double level, Seconds now) {
         yielding.demand = step * std::round(peak / step);
 }
 
-// A driver gives each process with work a time slice, so a program that gets nearly that much may
-// want more. Beside light use, tasks have work one at a time.
+// A driver gives each process with work a time slice, so each of a game's frames is drawn out by
+// its rivals, and by a fifth more for the switches. Beside light use, tasks have work one at a
+// time.
 bool may_be_starved(const Yielding& yielding, double compute, int tasks, Seconds now) {
     const bool is_cleared = now < yielding.cleared_until &&
                             yielding.program == yielding.cleared_program &&
-                            compute < yielding.cleared_use + 3 * step;
+                            compute < yielding.cleared_use + step;
     const int rivals = yielding.stage == Stage::light ? 1 : std::max(tasks, 1);
-    return !is_cleared && compute >= std::max(light_begins, 0.8 / (rivals + 1));
+    const double slowest_game = game_begins / (1.2 * game_begins * (rivals + 1) + 1 - game_begins);
+    return !is_cleared && compute >= std::max(light_begins, 0.9 * slowest_game);
 }
 
 void end_trial(Yielding& yielding, const OthersUse& use, Seconds now) {
@@ -54,15 +56,19 @@ void end_trial(Yielding& yielding, const OthersUse& use, Seconds now) {
     if (now - yielding.since < trial_length) return;
     if (use.compute >= game_begins) return begin(yielding, Stage::all, now);
     yielding.cleared_program = yielding.program;
+    yielding.cleared_use = std::max(yielding.cleared_use, use.compute);
     yielding.cleared_until = now + clearance;
     begin(yielding, Stage::light, now);
     leave_room_for(yielding, use.level(), now);
 }
 
-// One sample alone is a window that opens, so `lasting` is the lesser of two.
+// One sample alone is a window that opens, so `lasting` is the lesser of two. A game's first sample
+// has only the part of a second since it began.
 void follow_use(Yielding& yielding, const OthersUse& lasting, int tasks, Seconds now) {
-    if (may_be_starved(yielding, lasting.compute, tasks, now)) {
-        yielding.cleared_use = lasting.compute;
+    const bool may_have_begun = yielding.stage == Stage::none && lasting.compute >= light_begins;
+    const double compute = may_have_begun ? yielding.last.compute : lasting.compute;
+    if (may_be_starved(yielding, compute, tasks, now)) {
+        yielding.cleared_use = compute;
         yielding.cleared_until = {};
         return begin(yielding, Stage::trial, now);
     }

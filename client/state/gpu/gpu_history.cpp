@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
+#include <utility>
 
 namespace divvy {
 namespace {
@@ -23,6 +25,13 @@ UsePeriod& period_at(std::vector<GpuHistory>& histories, const Gpu& gpu, Time no
     return periods.back();
 }
 
+void add_use(std::vector<ProjectUse>& uses, const ProjectUse& more) {
+    const auto use = std::ranges::find(uses, more.project_url, &ProjectUse::project_url);
+    if (use == uses.end()) return uses.push_back(more);
+    use->held += more.held;
+    if (more.busy) use->busy = use->busy.value_or(Seconds{}) + *more.busy;
+}
+
 }  // namespace
 
 void record_sensors(std::vector<GpuHistory>& histories, const Gpu& gpu,
@@ -33,11 +42,23 @@ void record_sensors(std::vector<GpuHistory>& histories, const Gpu& gpu,
 
 void record_use(std::vector<GpuHistory>& histories, const Gpu& gpu, const ProjectUse& more,
                 Time now) {
-    std::vector<ProjectUse>& uses = period_at(histories, gpu, now).uses;
-    const auto use = std::ranges::find(uses, more.project_url, &ProjectUse::project_url);
-    if (use == uses.end()) return uses.push_back(more);
-    use->held += more.held;
-    if (more.busy) use->busy = use->busy.value_or(Seconds{}) + *more.busy;
+    add_use(period_at(histories, gpu, now).uses, more);
+}
+
+void add_histories(std::vector<GpuHistory>& histories, std::vector<GpuHistory> earlier) {
+    for (const GpuHistory& later : std::exchange(histories, std::move(earlier))) {
+        auto history = std::ranges::find(histories, later.id, &GpuHistory::id);
+        if (history == histories.end()) history = histories.insert(history, {later.id});
+        std::tie(history->label, history->name) = std::tie(later.label, later.name);
+        std::vector<UsePeriod>& periods = history->periods;
+        for (const UsePeriod& more : later.periods) {
+            auto period = std::ranges::lower_bound(periods, more.start, {}, &UsePeriod::start);
+            if (period == periods.end() || period->start != more.start)
+                period = periods.insert(period, {more.start});
+            for (const ProjectUse& use : more.uses) add_use(period->uses, use);
+            period->sensors.add(more.sensors);
+        }
+    }
 }
 
 std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all) {

@@ -22,6 +22,9 @@ void record_sensors(std::vector<GpuHistory>& histories, const Gpu& gpu,
 // gate measures only their sum.
 std::optional<Seconds> part_of_busy_time(Seconds busy, const Run& run, std::span<const Run> all);
 
+// Adds what an earlier client has counted to what this one has.
+void add_histories(std::vector<GpuHistory>& histories, std::vector<GpuHistory> earlier);
+
 // With the periods that end after `since`.
 std::vector<GpuHistory> history_since(std::vector<GpuHistory> histories, Time since);
 

@@ -28,7 +28,7 @@ GpuPortion portion_of(const GpuAssignment& assignment, std::span<const Run> runs
         if (other->is_in_cycle() == assignment.is_in_cycle()) usage += other->usage;
     }
     const double per_usage = lane.fraction() / usage.fraction();
-    return {per_usage * assignment.usage.fraction(), std::min(1.0, per_usage)};
+    return {per_usage * assignment.usage.fraction(), std::min(1.0, per_usage), lane.fraction()};
 }
 
 GateLimit gate_limit_of(const GpuAssignment& assignment, std::span<const Run> runs, const Gpu& gpu,

@@ -15,6 +15,7 @@ namespace divvy {
 struct GpuPortion {
     double of_gpu = 1;
     double of_usual = 1;  // by which its elapsed time is weighted
+    double of_lane = 1;   // what it and the tasks in its lane have together
 };
 
 // A limit counts only as far as it is `proved` to hold. `runs` include the task's own.

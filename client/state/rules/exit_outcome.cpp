@@ -77,6 +77,7 @@ std::optional<TaskFailure> exceeded_limit(const Progress& progress, const Workun
     // As in stock BOINC, a bound under two minutes is taken for a project's mistake.
     Seconds time_limit{workunit.fpops_bound / version.speed()};
     if (time_limit < std::chrono::minutes{2}) time_limit = std::chrono::hours{12};
+    time_limit *= bounds.slowdown;
     if (bounds.has_time_limit && workunit.fpops_bound > 0 &&
         progress.current.elapsed > time_limit) {
         return TaskFailure{code::time_limit_exceeded,

@@ -41,6 +41,7 @@ struct Bounds {
     Bytes memory;
     bool has_time_limit = true;
     std::optional<Bytes> disk_used;  // if that is to be checked
+    int slowdown = 1;                // that the client itself may have caused, by its own choice
 };
 
 // The bound on time, disk or memory that a running task has passed.

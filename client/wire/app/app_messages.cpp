@@ -1,12 +1,12 @@
 #include "wire/app/app_messages.h"
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "model/base/text.h"
 #include "model/state/app.h"
-#include "wire/xml/record_reader.h"
-#include "wire/xml/xml_writer.h"
+#include "wire/records/own_fields.h"
 
 namespace divvy {
 namespace {
@@ -22,7 +22,19 @@ constexpr auto slot_record_fields = [](auto& io, auto& record) {
     io.field("fraction_done", record.progress.checkpoint.fraction_done);
     io.field("peak_working_set_size", record.progress.peak_memory);
     io.field("peak_disk_usage", record.progress.peak_disk);
+    fields::tally(io, record.progress.tally);
 };
+
+bool is_plausible(const Tally& tally) {
+    const auto is_within_bounds = [](Seconds sum) {
+        return sum >= Seconds{0} && sum.count() < most_app_seconds;
+    };
+    return std::ranges::all_of(std::array{tally.began.time_since_epoch(), tally.earlier, tally.ran,
+                                          tally.redone, tally.share, tally.beside, tally.batch,
+                                          tally.mixed, tally.device, tally.busy.value_or(Seconds{}),
+                                          tally.batch_busy, tally.metered, Seconds{tally.joules}},
+                               is_within_bounds);
+}
 
 // Both files have a number, then optionally a message, then optionally "notice".
 std::vector<std::string> three_lines(std::string_view text) {
@@ -127,6 +139,7 @@ std::optional<SlotRecord> read_slot_record(std::string text) {
     progress.checkpoint.fraction_done = std::clamp(progress.checkpoint.fraction_done, 0.0, 1.0);
     for (Bytes* peak : {&progress.peak_memory, &progress.peak_disk})
         *peak = std::clamp(*peak, {}, most_stated_memory);
+    if (!is_plausible(progress.tally)) progress.tally = {};
     return *record;
 }
 

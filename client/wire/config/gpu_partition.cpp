@@ -57,7 +57,8 @@ std::optional<HoursRule> read_during(const XmlElement& block, Problems& problems
     in.warn_of_the_rest();
     for (const XmlElement& project : block.children("project")) {
         if (project.child("sandbox"))
-            in.warn(project.child("sandbox"), "<sandbox> is ignored in a <during>");
+            in.warn(project.child("sandbox"),
+                    "the sandbox cannot depend on the hour, so this <sandbox> has no effect");
     }
     if (!block.child("days") && !block.child("from") && !block.child("to")) {
         problems.push_back(block.problem(

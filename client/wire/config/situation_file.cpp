@@ -81,6 +81,7 @@ AppDescription read_app(const XmlElement& block, Problems& problems) {
                        .estimate = time_in(in, "estimated_minutes", minute, 0.1),
                        .least_mixed = time_in(in, "mixed_minutes", minute, 0.1),
                        .most_mixed = time_in(in, "most_mixed_minutes", minute, 0.1),
+                       .busy = in.get<Share>("busy_percent", {takes::Kind::percent, 1, 100}),
                        .spread = in.percent("spread_percent").value_or(Share{}),
                        .checkpoint_interval = time_in(in, "checkpoint_seconds", Seconds{1}, 0),
                        .time_allowed = time_in(in, "deadline_days", day, 0.001),

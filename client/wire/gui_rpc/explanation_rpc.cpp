@@ -16,6 +16,8 @@ constexpr auto task_fields = [](auto& io, auto& task) {
     io.field("gpu", task.gpus);
     io.record("cpu", task.cpus, [](auto& inner, auto& cpu) { inner.field("number", cpu); });
     io.field("remaining", task.remaining);
+    io.field("wall_time", task.wall);
+    io.field("weighted_time", task.weighted);
     io.field("deadline", task.deadline);
     io.flag("at_risk", task.is_at_risk);
 };

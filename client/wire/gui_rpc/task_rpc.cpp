@@ -92,6 +92,8 @@ void ResultWriter::write(const Task& task, const TaskActivity& activity) {
         out_.field("final_peak_working_set_size", task.final_peak_memory);
         out_.field("final_peak_disk_usage", task.final_peak_disk);
     }
+    if (differ(task.wall_time(), task.weighted_time()))
+        out_.field("divvy_wall_time", task.wall_time());
     out_.flag("ready_to_report", task.is_ready_to_report());
     out_.flag("suspended_via_gui", task.suspended);
     out_.flag("project_suspended_via_gui", project_.suspended);

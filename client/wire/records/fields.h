@@ -2,9 +2,8 @@
 // an XmlWriter.
 #pragma once
 
-#include <utility>
-
 #include <cstddef>
+#include <utility>
 
 #include "model/config/network.h"
 #include "model/state/project.h"

@@ -45,6 +45,7 @@ constexpr auto retry_fields = [](auto& io, auto& retry) {
 constexpr auto task_status = [](auto& io, auto& task, auto&& status, auto&& is_ready_to_report) {
     fields::task_assignment(io, task);
     fields::task_outcome(io, task, status);
+    io.field("divvy_wall_time", task.final_wall);
     io.field("received_time", task.received);
     io.field("completed_time", status.completed);
     io.flag("ready_to_report", is_ready_to_report);

@@ -4,7 +4,7 @@
 
 #include "model/base/text.h"
 #include "wire/gui_rpc/gpu_rpc.h"
-#include "wire/xml/record_reader.h"
+#include "wire/records/own_fields.h"
 #include "wire/xml/salvage.h"
 #include "wire/xml/xml_edit.h"
 #include "wire/xml/xml_tags.h"
@@ -137,6 +137,32 @@ constexpr auto figure_fields = [](auto& io, auto& figure) {
     io.field("value", figure.second);
 };
 
+constexpr auto count_record_fields = [](auto& io, auto& record) {
+    io.field("share_step", record.share_step);
+    io.field("at_once", record.count);
+    fields::work_sums(io, record.sums);
+    io.field("busy", record.busy);
+    io.field("allowed", record.allowed);
+    io.field("successes", record.successes);
+    io.field("failures", record.failures);
+    io.field("futile", record.futile);
+};
+
+constexpr auto tuning_fields = [](auto& io, auto& entry) {
+    io.field("device", entry.first);
+    io.field("version_num", entry.second.version_num);
+    io.field("driver", entry.second.driver);
+    io.field("share_step", entry.second.share_step);
+    io.field("timed_count", entry.second.timed_count);
+    io.flag("advised", entry.second.has_advised);
+    io.record("count", entry.second.records, count_record_fields);
+    io.record("doubt", entry.second.doubts, [](auto& inner, auto& doubt) {
+        inner.field("project_url", doubt.first.project_url);
+        inner.field("task", doubt.first.name);
+        inner.field("at_once", doubt.second);
+    });
+};
+
 constexpr auto stats_fields = [](auto& io, auto& stats) {
     io.field("name", stats.app);
     io.field("plan_class", stats.plan_class);
@@ -146,6 +172,7 @@ constexpr auto stats_fields = [](auto& io, auto& stats) {
     io.field("time_allowed", stats.time_allowed);
     io.record("video_memory", stats.video_memory, figure_fields);
     io.field("video_memory_version", stats.video_memory_version);
+    io.record("tuning", stats.tunings, tuning_fields);
     io.field("fp64", stats.fp64);
     io.field("fp64_version", stats.fp64_version);
     io.field("fp64_witness", stats.fp64_witness);
@@ -303,10 +330,6 @@ Stored<std::vector<GpuHistory>> read_gpu_history_file(std::string text) {
                                       gpu_history_file));
     }
     return read_gpu_histories(document->root());
-}
-
-std::string write_gpu_history_file(const std::vector<GpuHistory>& histories) {
-    return write_stored(histories, history_layout, write_gpu_histories);
 }
 
 std::vector<std::string> read_slot_gpus(std::string record, std::string init_data,

@@ -49,10 +49,9 @@ inline constexpr const char* temporary_file = "divvy_temporary_limits.xml";
 Stored<std::vector<TemporaryLimit>> read_temporary_limits(std::string text);
 std::string write_temporary_limits(const std::vector<TemporaryLimit>& limits);
 
-// What <get_gpu_history> gives.
+// What <get_gpu_history> gives. It is only read, to be moved into the history's database.
 inline constexpr const char* gpu_history_file = "divvy_gpu_history.xml";
 Stored<std::vector<GpuHistory>> read_gpu_history_file(std::string text);
-std::string write_gpu_history_file(const std::vector<GpuHistory>& histories);
 
 // A slot's divvy_gpus.xml says which GPUs its task began on. The record counts only if the client
 // that wrote it was the last to start the task, which the slot's init_data.xml shows. Otherwise the

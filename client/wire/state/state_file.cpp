@@ -6,6 +6,7 @@
 #include "model/base/names.h"
 #include "wire/records/fields.h"
 #include "wire/records/host_info.h"
+#include "wire/records/own_fields.h"
 #include "wire/records/records.h"
 #include "wire/xml/xml_tags.h"
 
@@ -33,6 +34,7 @@ constexpr auto progress_fields = [](auto& io, auto& progress) {
     io.field("checkpoint_fraction_done", progress.checkpoint.fraction_done);
     io.field("current_cpu_time", progress.current.cpu_time);
     io.field("working_set_size", progress.memory);
+    fields::tally(io, progress.tally);
     io.ignore({"project_master_url", "result_name", "active_task_state", "app_version_num"});
     io.rest(progress.unknown);
 };

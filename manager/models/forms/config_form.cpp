@@ -1,5 +1,7 @@
 #include "models/forms/config_form.h"
 
+#include <cmath>
+
 #include "connection/text.h"
 #include "model/config/config.h"
 #include "models/forms/card_switch.h"
@@ -57,17 +59,22 @@ Tab desktop_tab(const std::vector<Scope>& scopes) {
     return {Tr::tr("Desktop"), {limits, targets, programs}, scopes};
 }
 
+// People think of tasks per GPU, and the file has the part of a GPU for each task.
+Field tasks_per_gpu(const Option& usage) {
+    constexpr int most_listed = 10;
+    Choices choices{{"auto", Tr::tr("Auto: as many as earn most")}};
+    for (int count = 1; count <= most_listed; ++count)
+        choices.push_back({value_text(std::floor(100.0 / count) / 100), QString::number(count)});
+    return option_field(usage, Tr::tr("Tasks per GPU"), choices);
+}
+
 Section project_rules(const Inventory& inventory) {
     const auto option = [](std::string_view name) -> const Option& {
         return policy_option(name, OptionScope::project);
     };
-    // People think of tasks per GPU, and the file has the part of a GPU for each task.
-    const ValueType& usage = option("gpu_usage").type;
-    const Amount tasks{
-        .least = 1 / usage.most, .most = 1 / usage.least, .usual = 2, .is_reciprocal = true};
     std::vector<Field> fields{
         project_field(inventory), option_field(option("percent"), Tr::tr("Share"), 25),
-        amount_field("gpu_usage", Tr::tr("Tasks per GPU"), tasks),
+        tasks_per_gpu(option("gpu_usage")),
         option_field(option("max_tasks"), Tr::tr("Tasks at most"), 1),
         // The other mechanisms would have no effect on a project.
         choice_field("enforce_with", Tr::tr("Mechanism"),
@@ -89,6 +96,7 @@ Tab sharing_tab(const Inventory& inventory, const Tab& desktop) {
                                  {"turns", Tr::tr("Take turns")},
                                  {"split", Tr::tr("Run at once, each in its slice")},
                                  {"mixed", Tr::tr("Mix, as in stock BOINC")}}),
+                   tasks_per_gpu(policy_option("gpu_usage")),
                    option_field(policy_option("lend"), Tr::tr("Idle time"),
                                 {{"0", Tr::tr("Goes only to projects without a share")},
                                  {"1", Tr::tr("Is also lent to those with one")}}),

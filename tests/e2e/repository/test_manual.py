@@ -182,7 +182,7 @@ def simulate(tmp_path, environment):
     ("heading", "event", "percent"),
     [
         ("Keep the screen from lagging", "<kind>in_use</kind>", 25),
-        ("Run beside a video encoder", "<kind>program</kind><program>DVDFab</program>", 40),
+        ("Play games and watch video", "<kind>program</kind><program>DVDFab</program>", 40),
     ],
     ids=["in use", "encoder"],
 )

@@ -121,7 +121,7 @@ def test_a_preview_shows_a_policy_and_changes_nothing(client, project):
     assert (client.dir / "cc_config.xml").read_text() == before
 
 
-def test_the_history_of_a_gpu_outlasts_a_restart_and_a_damaged_one_is_kept_aside(client, project):
+def test_the_history_of_a_gpu_outlasts_a_restart_and_a_damaged_file_of_format_1(client, project):
     def held():
         uses = client.rpc("<get_gpu_history/>").iterfind(".//use[project_name='alpha']")
         return sum(float(use.findtext("seconds")) for use in uses)
@@ -141,7 +141,7 @@ def test_the_history_of_a_gpu_outlasts_a_restart_and_a_damaged_one_is_kept_aside
     client.stop()
     client.write("divvy_gpu_history.xml", "<gpu_hist")
     client.start()
-    assert held() == 0
+    assert held() == pytest.approx(before)
     assert len(list(client.dir.glob("divvy_gpu_history.xml.damaged-*"))) == 1
 
 

@@ -105,7 +105,8 @@ class ThermalCard:
         return f"""
             used=0
             for file in '{self.memory}'/*; do
-                [ -e "/proc/${{file##*/}}/exe" ] && used=$((used + $(cat "$file")))
+                grep -qs '^State:.[^Z]' "/proc/${{file##*/}}/status" || continue
+                used=$((used + $(cat "$file")))
             done
             [ $((used + {int(gibibytes * GIB)})) -le {8 * GIB} ] || exit 2
             echo {int(gibibytes * GIB)} > '{self.memory}'/$$

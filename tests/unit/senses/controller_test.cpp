@@ -179,6 +179,48 @@ TEST(Targets, AFailedSensorHoldsAShareThatIsSafeWheneverItFails) {
     }
 }
 
+TEST(Targets, AFailedSensorNeverEndsAPauseNorOutlivesALowerTarget) {
+    HotCard hot{.targets{{Quantity::temperature, 60}}};
+    hot.run(100);
+    hot.room = 90;
+    hot.run(30);
+    hot.has_sensors = false;
+    EXPECT_EQ(hot.run(60).work, 0);
+
+    HotCard solar{.targets{{Quantity::power, 180}}};
+    solar.run(60);
+    solar.has_sensors = false;
+    EXPECT_GT(solar.run(60).work, 0.5);
+    solar.targets[Quantity::power] = 1;
+    solar.run(2);
+    EXPECT_EQ(solar.run(60).work, 0);
+}
+
+TEST(Targets, ACardThatSleepsUnderTooFewWattsIsWokenOnlyByMore) {
+    HotCard card{.targets{{Quantity::power, 1}, {Quantity::temperature, 20}}};
+    card.run(10);
+    const auto sleep_for = [&](int seconds) {
+        for (int second = 0; second < seconds; ++second)
+            card.controllers = after_sleep(card.controllers, card.targets, Seconds{1});
+    };
+    sleep_for(300);
+    EXPECT_EQ(card.controllers.size(), 2U);
+    sleep_for(86'400);
+    EXPECT_EQ(std::pair(card.controllers.size(), card.limit()), std::pair(1UL, 0.0));
+    card.targets[Quantity::power] = 180;
+    sleep_for(1);
+    EXPECT_EQ(card.limit(), 1);
+}
+
+TEST(Targets, OneThatTheIdleCardCannotMeetIsANotice) {
+    HotCard card{.room = 60, .targets{{Quantity::fan, 25}}};
+    card.run(60);
+    EXPECT_THAT(sensor_faults(card.controllers, "ATI 0"), testing::IsEmpty());
+    card.run(180);
+    EXPECT_THAT(sensor_faults(card.controllers, "ATI 0"),
+                ElementsAre(HasSubstr("without any task")));
+}
+
 TEST(Targets, WithoutTheSensorNothingIsHeldAndThatIsSaid) {
     HotCard card{.has_sensors = false, .targets{{Quantity::fan, 40}}};
     card.run(6);

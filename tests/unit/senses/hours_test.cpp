@@ -2,7 +2,6 @@
 #include <gmock/gmock.h>
 
 #include "model/config/policy_change.h"
-#include "plan/explain.h"
 #include "scenario.h"
 #include "state/rules/usual_parts.h"
 #include "wire/config/cc_config.h"
@@ -171,8 +170,7 @@ TEST(LightUse, ShrinksInTimeAndLetsOneTaskAtATimeHaveWork) {
     EXPECT_EQ(gpu.boinc_part.share, percent(70));
     EXPECT_TRUE(gpu.yield.one_at_a_time);
     EXPECT_FALSE(gpu.yield.watch_for_slowdown);
-    const World world = scene.world();
-    EXPECT_THAT(Explainer(world, Decisions{world}).explanation("poem_0", false).tasks.at(0).reason,
+    EXPECT_THAT(scene.explanation("poem_0").tasks.at(0).reason,
                 HasSubstr("is 70% for now, as a video plays"));
 }
 

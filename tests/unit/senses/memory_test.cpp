@@ -51,6 +51,16 @@ TEST(MemoryLedger, ATaskIsMeasuredOnceItComputesWhetherOrNotTheDriverListsIt) {
     }
 }
 
+TEST(MemoryLedger, ATaskThatSetsUpSlowlyIsNotMeasuredBeforeItsGateHasSeenAKernel) {
+    Books books;
+    books.sample.tasks.push_back({.task = {"url", "a"}, .listed = gib(0.25), .has_gate = true});
+    books.run(120);
+    EXPECT_THAT(books.learned, IsEmpty());
+    books.sample.tasks[0] = {{"url", "a"}, gib(3), {}, true, true};
+    books.run(3);
+    EXPECT_EQ(books.learned["a"], gib(3));
+}
+
 TEST(MemoryLedger, ACardIsShortOnlyOnceAnotherProgramWantsWhatIsLeft) {
     for (const bool is_listed : {true, false}) {
         Books books;
@@ -138,6 +148,38 @@ TEST(VideoMemory, TasksQuitForItOnlyWhenItIsShortAndThenAlsoFromAPause) {
     scene.run();
     scene.others_hold(1.5, true);
     EXPECT_EQ(scene.run().let_stopping_tasks_end().runs.size(), 2U);
+}
+
+// Three tasks of poem fill the card before seti has any.
+struct SplitScene : MeasuredScene {
+    SplitScene() {
+        policy("<sharing>split</sharing>");
+        measure(1.1);
+        run().pass(Seconds{30}).gpu_tasks("seti", 2);
+    }
+    std::vector<std::string> settled() { return run().checkpoint().run().running(); }
+};
+
+TEST(VideoMemory, OnASplitCardAProjectGivesUpTasksForAnothersFirst) {
+    SplitScene scene;
+    apply(scene.state, VideoMemorySeen{{scene.url("seti"), "seti_0"}, "card0", gib(2)}, scene.now);
+    EXPECT_THAT(scene.settled(), ElementsAre("poem_0", "seti_0"));
+    EXPECT_THAT(scene.settled(), ElementsAre("poem_0", "seti_0"));
+}
+
+TEST(VideoMemory, ANewAppGetsAThirdAndAfterAFailureTheWholeCard) {
+    SplitScene scene;
+    EXPECT_THAT(scene.settled(), ElementsAre("poem_0", "poem_1", "seti_0"));
+
+    scene.task("seti_0").progress()->tally.beside = Seconds{2};
+    scene.send("seti_0", task_event::Exited{.facts = {.exit_code = 2},
+                                            .gpu = scene.gpus.data(),
+                                            .assignment = scene.assignment_of("seti_0")});
+    std::erase_if(scene.runs, [](const auto& run) { return run.placement.task.name == "seti_0"; });
+    EXPECT_THAT(scene.settled(), ElementsAre("poem_0"));
+    EXPECT_THAT(scene.reason_for("seti_0"), HasSubstr("video memory"));
+    scene.pass(Seconds{600}).finish("poem_0");
+    EXPECT_THAT(scene.settled(), ElementsAre("seti_0"));
 }
 
 TEST(VideoMemory, TheFigureRisesAtOnceFallsSlowlyAndIsMeasuredAnewForANewVersion) {

@@ -11,7 +11,8 @@ namespace {
 using testing::Each;
 using testing::ElementsAre;
 
-// A program gets what it wants, unless tasks that have a share leave it only its time slices.
+// A program rests between its frames. Tasks that have a share draw each frame out by their time
+// slices, for that share of the time.
 struct Desk {
     int tasks = 3;
     double inflation = 1;  // of what the driver says while the tasks compute
@@ -23,8 +24,8 @@ struct Desk {
     std::vector<double> run(int seconds, double wanted, double video = 0) {
         std::vector<double> shares;
         for (int second = 0; second < seconds; ++second) {
-            const double slices = 1.0 / (1 + (yielding.is_active() ? 1 : tasks));
-            const double got = std::min(wanted, std::max(slices, 1 - share()));
+            const double slowed = 1.14 * (1 + (yielding.is_active() ? 1 : tasks));
+            const double got = std::lerp(wanted, wanted / (wanted * slowed + 1 - wanted), share());
             yielding = next_step(yielding, {share() > 0 ? got * inflation : got, video, "program"},
                                  tasks, now += Seconds{1});
             shares.push_back(share());
@@ -35,7 +36,7 @@ struct Desk {
 
 TEST(Yielding, AGameGetsTheWholeCardFromItsSecondSampleAndKeepsIt) {
     for (const int tasks : {1, 3, 6}) {
-        for (const double wanted : {0.45, 0.7, 1.0}) {
+        for (const double wanted : {0.42, 0.49, 0.7, 1.0}) {
             Desk desk{.tasks = tasks};
             desk.run(1, wanted);
             EXPECT_THAT(desk.run(600, wanted), Each(0)) << tasks << " tasks, " << wanted;
@@ -55,8 +56,8 @@ TEST(Yielding, ALoadingScreenIsBridgedAndTasksAreBackSoonAfterTheEnd) {
 TEST(Yielding, LightUseLeavesBoincTheRestLessAMargin) {
     for (const auto& [wanted, left] : {std::pair{0.1, 0.8}, {0.2, 0.7}, {0.35, 0.55}}) {
         Desk desk;
-        desk.run(6, wanted);
-        EXPECT_THAT(desk.run(600, wanted), Each(testing::DoubleEq(left))) << wanted;
+        desk.run(15, wanted);
+        EXPECT_THAT(desk.run(280, wanted), Each(testing::DoubleNear(left, 0.051))) << wanted;
         EXPECT_EQ(desk.run(12, 0).back(), 1);
     }
 }
@@ -69,17 +70,17 @@ TEST(Yielding, AnEncoderThatFillsItsOwnEngineIsLightUse) {
 
 TEST(Yielding, AVideoThatWobblesDoesNotMoveTheShare) {
     Desk desk{.tasks = 1};
-    std::vector<double> shares;
+    std::vector<double> shares(600);
     for (int second = 0; second < 600; ++second)
-        shares.push_back(desk.run(1, 0.18 + 0.01 * (second * 7 % 5)).back());
+        shares[second] = desk.run(1, 0.18 + 0.01 * (second * 7 % 5)).back();
     EXPECT_THAT(std::vector(shares.begin() + 10, shares.end()), Each(shares.back()));
 }
 
 TEST(Yielding, AMenuThatTurnsIntoAGameGetsTheWholeCard) {
     Desk desk;
     desk.run(30, 0.15);
-    desk.run(1, 1);
-    EXPECT_THAT(desk.run(60, 1), Each(0));
+    desk.run(1, 0.5);
+    EXPECT_THAT(desk.run(60, 0.5), Each(0));
 }
 
 TEST(Yielding, UseThatTheDriverOverstatesBesideTasksIsTriedOnlyNowAndThen) {

@@ -253,7 +253,7 @@ TEST(Options, AFieldHoldsItsOwnUnits) {
     EXPECT_EQ(config.options.rec_half_life, std::chrono::hours{12});
     EXPECT_EQ(settings.max_percent, Share::ratio(2, 5));
     EXPECT_EQ(settings.sharing, Sharing::mixed);
-    EXPECT_EQ(settings.rule_for(any_subject).gpu_usage, Share::ratio(1, 4));
+    EXPECT_EQ(settings.rule_for(any_subject).gpu_usage, 0.25);
 }
 
 TEST(SetGpu, AutoTakesAnInheritedPercentageFromOneGpuAndUnsetDoesNot) {

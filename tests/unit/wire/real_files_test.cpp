@@ -9,6 +9,7 @@
 #include "wire/config/app_info.h"
 #include "wire/config/cc_config.h"
 #include "wire/config/preferences.h"
+#include "wire/gui_rpc/gpu_rpc.h"
 #include "wire/records/crypto.h"
 #include "wire/server/scheduler_reply.h"
 #include "wire/server/upload.h"
@@ -212,7 +213,10 @@ TEST_F(RealFiles, WhatWasStoredInFormat1IsReadWhole) {
         journal_entry(project, *project.task(between(last_entry, "<name>", "<").value()))));
 
     const std::string history = load("data/format-1/divvy_gpu_history.xml");
-    EXPECT_EQ(write_gpu_history_file(read_gpu_history_file(history).value()), history);
+    XmlWriter written{"gpu_history"};
+    written.field("format", 1);
+    write_gpu_histories(written, read_gpu_history_file(history).value());
+    EXPECT_EQ(written.finish(), history);
 }
 
 TEST_F(RealFiles, TheMasterPageAndASlotsFilesAreRead) {

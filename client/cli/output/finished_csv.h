@@ -1,0 +1,13 @@
+// Finished tasks as CSV, with the fields of their JSON. No cell is a formula to a spreadsheet.
+#pragma once
+
+#include <string>
+
+#include "model/state/finished_task.h"
+
+namespace divvy {
+
+std::string csv_headings(bool with_errors);
+std::string csv_line(const FinishedTask& task, bool with_errors);
+
+}  // namespace divvy
