@@ -2,7 +2,9 @@
 
 import json
 
+from backends import CUDA
 from client import BUILD, TEST_APP
+from drivers.thermal_card import ThermalCard
 from waiting import until
 
 
@@ -70,6 +72,25 @@ def test_rules_for_the_desktop_programs_and_cards(client, project, window):
     window.click("Remove", description="Excluded GPUs")
     save(window)
     window.row("Tasks", Status="Running")
+
+
+def test_a_target_and_auto_are_set_and_sensors_and_wall_time_show(client, project, window):
+    with ThermalCard(client) as card:
+        card.fixed["celsius"] = 47
+        client.limit(30)
+        CUDA.offer(project).task("t", "iterations=2000")
+        window.open(client.start()).await_text("47 °C")
+
+        window.keys("ctrl+r")
+        set_amount(window, "Temperature at most", 70)
+        window.click("Sharing")
+        window.choose("Tasks per GPU", "Auto: as many as earn most")
+        save(window)
+        until(lambda: client.gpus()[0]["max_temperature"] == 70)
+        assert "is measuring one task at a time" in client.reason("t")
+
+        window.page("Tasks")
+        until(lambda: "(" in window.row("Tasks", Name="t")["Elapsed (weighted)"])
 
 
 def test_a_file_that_changes_under_an_open_editor_is_not_overwritten(client, window):

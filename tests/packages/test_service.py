@@ -173,6 +173,30 @@ def test_a_key_pauses_tasks_and_only_its_second_is_passed_on(service):
     assert "can see only typing" not in service.run("journalctl --unit divvy")
 
 
+def test_the_watch_for_other_programs_can_read_their_files_and_do_nothing_else(service):
+    assert service.run("systemd-analyze verify --man=no divvy-gpu-use@0.service") == ""
+    listen = (
+        "perl -MIO::Socket::UNIX -e '$s = IO::Socket::UNIX->new(shift); print scalar <$s>; sleep 5'"
+    )
+    assert service.attempt(f"{listen} /run/divvy-gpu-use", "outsider").stdout.count("<") == 0
+
+    command = service.command(f"{listen} /run/divvy-gpu-use", "member")
+    with subprocess.Popen(command, env=ENVIRONMENT, stdout=subprocess.PIPE, text=True) as caller:
+        find = "grep -ls '^/usr/lib/divvy/divvy-gpu-us[e]' /proc/[0-9]*/cmdline"
+        process = os.path.dirname(until(lambda: service.attempt(find).stdout.strip()))
+        status = service.run(f"cat {process}/status")
+        assert service.run(f"stat -c %U {process}") not in ["root", "divvy"]
+        assert service.run(f"readlink {process}/ns/net") != service.run("readlink /proc/1/ns/net")
+        assert caller.stdout.read()
+    # CAP_SYS_PTRACE alone, under a filter of calls.
+    assert "CapEff:\t0000000000080000" in status
+    assert "Seccomp:\t2" in status
+    allowed = service.run("systemctl show divvy-gpu-use@0.service -P SystemCallFilter").split()
+    assert "read" in allowed
+    assert not {"ptrace", "process_vm_readv", "process_vm_writev", "pidfd_getfd"} & set(allowed)
+    until(lambda: not service.attempt(find).stdout)
+
+
 def test_a_task_outlasts_an_upgrade_removal_and_purge(service, project):
     prefer(service, "<disk_interval>1</disk_interval>")
     project.app(TEST_APP).task("t", "work 600")
