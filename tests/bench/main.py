@@ -1,6 +1,6 @@
-"""Measures the planner, GUI RPC, long queues, chaos, the manager or the time gate, without a GPU.
+"""Measures the planner, GUI RPC, long queues, the history, chaos, the manager or the time gate.
 
-Usage: tests/bench/run planner|rpc|scale|chaos|manager [NAME]...
+Usage: tests/bench/run planner|rpc|scale|history|chaos|manager [NAME]...
        tests/bench/run DRIVER[,DRIVER]... [--brief] [NAME]...
        tests/bench/run targets
 
@@ -20,11 +20,13 @@ import gate_cost
 import gate_frames
 import gate_shares
 import genefer
+import history
 import manager
 import planner
 import rpc
 import scale
 import senses
+import tuning
 from backends import CLOVER, CUDA, DRIVERS, INTEL, OPENCL, POCL, RUSTICL
 from rig import Report, Rig
 
@@ -81,7 +83,7 @@ def measure_gate(rig, names, is_brief):
     if rig.is_simulated or rig.backend.name == "pocl":
         measures += gate_frames.ALL + cut_kernels.ALL
     if rig.backend.name == "cuda":
-        measures += senses.ALL
+        measures += senses.ALL + tuning.ALL
     if rig.backend.name == "pocl":
         measures += genefer.ALL
     rig.report.begin(rig.backend.name)
@@ -96,6 +98,7 @@ def main(subject="", *words):
         "rpc": rpc,
         "manager": manager,
         "scale": scale,
+        "history": history,
         "chaos": chaos_rate,
     }
     drivers = rigs(report)

@@ -140,8 +140,9 @@ def idling(kind, size):
         return {"idle CPU": cpu_time(client) - before, "memory": memory(client)}
 
 
-def turning_over(kind, size):
+def turning_over(kind, size, prepare=lambda client: None):
     with computer(kind, 1) as (client, project):
+        prepare(client)
         record = client.dir.parent / "scratch/naps"
         record.touch()
         write_queue(client, project, size, f"0.2 {record}")

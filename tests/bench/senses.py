@@ -66,10 +66,13 @@ def modelled_temperature(rig, tau):
 
 def halfway(rig, client, project, field, option, warm_up):
     """Starts a load, and sets a target halfway to what it comes to. Gives that."""
-    client.start()
+    load = rig.load(0.001, 0.02, None if rig.is_simulated else WIDE)
+    client.start("--no_priority_change").await_log("Scheduler request completed")
+    time.sleep(scaled(rig, 2))
     idle = until(lambda: client.gpus()[0][field], 5)
-    client.stop()
-    start_load(rig, client, project, rig.load(0.001, 0.02, None if rig.is_simulated else WIDE))
+    rig.backend.offer(project).task("t", load)
+    project.ask(client)
+    client.await_running(1)
     time.sleep(scaled(rig, warm_up))
     target = math.ceil((idle + client.gpus()[0][field]) / 2)
     client.divvycmd("set-gpu", option, str(target))
@@ -122,7 +125,11 @@ def play(rig, client, arguments, seconds):
 
 
 def game(rig):
-    for name, frame, gap in [("never rests", 0.01, 0), ("idles for 40%", 0.006, 4000)]:
+    for name, frame, gap in [
+        ("never rests", 0.01, 0),
+        ("idles for 40%", 0.006, 4000),
+        ("idles for half of the time", 0.008, 8000),
+    ]:
         arguments = f"{rig.load(frame, frame)} gap={gap}"
         alone = rig.alone(arguments, 1.5)
         own_rate = frame_rate(alone, alone[0][1], alone[-1][1])
