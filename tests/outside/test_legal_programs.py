@@ -69,3 +69,13 @@ def test_no_thread_is_made_to_flush_a_queue_that_another_is_using(driver, runner
     command = f"'{CASES}' many_short_threads"
     outcome = runner_under("no_limit").run(command, tmp_path / "threads", seconds=120)
     assert (outcome.status, outcome.output.startswith("answer")) == (0, True), outcome
+
+
+def test_nor_one_that_it_shares_with_another(driver, runner_under, tmp_path):
+    if driver.name != "clover":
+        pytest.skip("only clover is not thread-safe")
+    command = f"'{CASES}' threads_with_one_queue"
+    outcomes = [
+        runner_under("no_limit").run(command, tmp_path / str(n), seconds=15) for n in range(30)
+    ]
+    assert [outcome for outcome in outcomes if outcome.status != 0] == []

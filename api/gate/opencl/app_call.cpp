@@ -51,7 +51,7 @@ bool are_calls_counted() {
 
 }  // namespace
 
-AppCall::AppCall(cl_command_queue queue) : queue_{queue} {
+AppCall::AppCall(cl_command_queue queue) {
     if (!are_calls_counted()) return;
     places_ = std::uint64_t{1} << place_of(queue);
     enter();
@@ -60,9 +60,10 @@ AppCall::AppCall(cl_command_queue queue) : queue_{queue} {
 AppCall::AppCall(std::span<const cl_event> events) {
     if (!are_calls_counted()) return;
     for (cl_event event : events) {
-        next().clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue_,
+        cl_command_queue queue = nullptr;
+        next().clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
                               nullptr);
-        places_ |= std::uint64_t{1} << place_of(queue_);
+        places_ |= std::uint64_t{1} << place_of(queue);
     }
     enter();
 }
@@ -90,13 +91,12 @@ AppCall::~AppCall() {
     }
 }
 
-// On the queue of this thread's own call, the gate's call is as safe as the app's.
+// This thread's own calls are those that a callback runs inside.
 GateCall::GateCall(cl_command_queue queue) {
     if (!quirks().is_thread_unsafe) return;
     const int place = place_of(queue);
     int own_calls = 0;
     for (const AppCall* call = innermost_call(); call != nullptr; call = call->outer_) {
-        if (call->queue_ == queue) return;
         own_calls += has_place(call->places_, place) ? 1 : 0;
     }
     is_allowed_ = !callers(place).of_gate.exchange(true);

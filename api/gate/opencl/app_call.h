@@ -9,7 +9,8 @@
 
 namespace divvy::gate {
 
-// Around a call of the app's. It waits for the gate to leave the queues that it uses.
+// Around a call of the app's, but not the time for which it is held: threads that share a queue
+// would keep each other from flushing it. It waits for the gate to leave the queues that it uses.
 class AppCall {
 public:
     explicit AppCall(cl_command_queue queue);
@@ -25,7 +26,6 @@ private:
 
     void enter();
 
-    cl_command_queue queue_ = nullptr;
     std::uint64_t places_ = 0;  // a bit for each
     const AppCall* outer_ = nullptr;
 };

@@ -61,10 +61,10 @@ cl_int submit(const Command& command, Enqueue enqueue) {
     Pacer* const pacer = opencl_pacer();
     const QueueFacts queue = pacer == nullptr ? QueueFacts{} : facts_of(command.queue);
     if (queue.device == nullptr) return enqueue(command.event);
-    const AppCall calling{command.queue};
-    if (!command.blocks) return submit_to(*pacer, command, queue, enqueue);
-    return submit_to(*pacer, command, queue,
-                     [&](cl_event* out) { return after_blocking(command.queue, enqueue(out)); });
+    return submit_to(*pacer, command, queue, [&](cl_event* out) {
+        const AppCall calling{command.queue};
+        return command.blocks ? after_blocking(command.queue, enqueue(out)) : enqueue(out);
+    });
 }
 
 // The app's own variable is passed on, since a callback may read it before the call returns.

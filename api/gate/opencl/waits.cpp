@@ -9,17 +9,20 @@
 namespace divvy::gate {
 namespace {
 
-// Sleeping means polling, which may block on an event whose callback is running.
+// Sleeping means polling, which may block on an event whose callback is running. It also needs a
+// flush, which a driver that is not thread-safe may not be free for.
 bool may_sleep() {
-    return callbacks_now() == Callbacks::none && !quirks().computes_in_waits;
+    return callbacks_now() == Callbacks::none && !quirks().computes_in_waits &&
+           !quirks().is_thread_unsafe;
 }
 
 cl_int finish(cl_command_queue queue) {
     Pacer* const pacer = opencl_pacer();
     if (pacer == nullptr || queue == nullptr) return next().clFinish(queue);
-    const AppCall calling{queue};
-    return wait_for_queue(*pacer, queue,
-                          [&] { return after_blocking(queue, next().clFinish(queue)); });
+    return wait_for_queue(*pacer, queue, [&] {
+        const AppCall calling{queue};
+        return after_blocking(queue, next().clFinish(queue));
+    });
 }
 
 cl_int wait_for_events(cl_uint count, const cl_event* events) {
@@ -28,7 +31,6 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
     if (pacer == nullptr || awaited.empty() || std::ranges::count(awaited, nullptr) > 0)
         return next().clWaitForEvents(count, events);
 
-    const AppCall calling{awaited};
     std::size_t ended = 0;
     const auto have_ended = [&] {
         while (ended < awaited.size() && status_of(awaited[ended]) <= CL_COMPLETE) ++ended;
@@ -40,6 +42,7 @@ cl_int wait_for_events(cl_uint count, const cl_event* events) {
     };
     cl_int status = CL_SUCCESS;
     pacer->wait({.event = awaited.back(), .is_over = &is_over, .may_sleep = may_sleep()}, [&] {
+        const AppCall calling{awaited};
         status = next().clWaitForEvents(count, events);
         const bool has_lost = status == CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST &&
                               std::ranges::any_of(awaited, is_lost);
