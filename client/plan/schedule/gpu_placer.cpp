@@ -1,6 +1,7 @@
 #include "plan/schedule/gpu_placer.h"
 
 #include <algorithm>
+#include <map>
 
 #include "plan/schedule/gpu_assignment.h"
 #include "plan/schedule/gpu_scheduler.h"
@@ -24,6 +25,24 @@ Interest interest_of(std::span<const RunnableTask> jobs, const Workload& load) {
     return has_work;
 }
 
+// No memory is kept free for a task that would not fit beside one of each other project, unless its
+// app has to be measured alone.
+bool is_worth_room(const Fit& fit, int card, std::span<const RunnableTask> jobs,
+                   const Workload& load, const Layout& layout, const Turns& turns) {
+    std::map<int, Bytes> largest;
+    for (const RunnableTask& job : jobs) {
+        const std::vector<int>& slice_ids = turns.bookings[&job - jobs.data()].slice_ids;
+        if (slice_ids.empty() || layout.card_of(slice_ids.front()) != card) continue;
+        Bytes& known = largest[job.queue->project];
+        known = std::max(known, job.queue->fits[card].memory);
+    }
+    Bytes all = fit.memory;
+    for (const auto& [project, memory] : largest) all += memory;
+    for (const auto& [place, memory] : layout.memory_awaited)
+        all += place.first == card && !largest.contains(place.second) ? memory : Bytes{};
+    return fit.is_unmeasured || all <= load.cards[card].memory_for_tasks();
+}
+
 // On a split card, each project's first task has a claim to video memory before any other's second.
 // Returns whether one was found that lacks it.
 bool note_awaited_memory(std::span<const RunnableTask> jobs, const Workload& load, Layout& layout,
@@ -41,7 +60,9 @@ bool note_awaited_memory(std::span<const RunnableTask> jobs, const Workload& loa
                 continue;
             const std::optional<Wait> refusal = turns.occupancy.refusal(job, slice_id);
             if (refusal && std::holds_alternative<wait::NoGpuMemoryFree>(*refusal))
-                layout.memory_awaited.try_emplace({card, job.queue->project}, fit.memory);
+                layout.memory_awaited.try_emplace(
+                    {card, job.queue->project},
+                    is_worth_room(fit, card, jobs, load, layout, turns) ? fit.memory : Bytes{});
         }
     }
     return layout.memory_awaited.size() > known;

@@ -164,5 +164,4 @@ def test_a_subscriber_gets_everything_once_and_then_what_changes(client, project
 
         project.app(TEST_APP).task("t", "work 600")
         project.ask(client)
-        parts_done = {next_with("results/result").findtext(".//fraction_done") for _ in range(4)}
-        assert len(parts_done) > 1
+        until(lambda: float(next_with("results/result").findtext(".//fraction_done") or 0) > 0)
