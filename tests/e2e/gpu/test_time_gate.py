@@ -67,7 +67,8 @@ def test_a_new_limit_bites_in_the_running_process(client, project, backend):
 @pytest.mark.alone
 @pytest.mark.parametrize(
     ("gpu", "arguments"),
-    ways(POCL, "threads=3", "wait=user_event", "batch=2000 iterations=400")
+    # Even with no gate, PoCL takes 8% to 15% of the time to get from one short kernel to the next.
+    ways(POCL, "threads=3", "wait=user_event", "batch=2000 iterations=400 since=queued")
     + ways(OPENCL, "wait=event", "wait=read route=dlopen", "batch=5000 iterations=100")
     + ways(
         CUDA,

@@ -5,6 +5,7 @@
 //             last; poll, to flush and then ask the last event until it is complete; or callback,
 //             to have each kernel's callback queue the next
 //     hidden  1 to pass the iterations in the buffer, so that no argument shows a kernel's length
+//     since   start; or queued, to log a kernel from when the driver took it
 //     faulty  1 to launch only a kernel with a bad address, and print what the driver says of it
 #include <CL/cl.h>
 
@@ -109,6 +110,8 @@ public:
           wants_events_{options.number("events", 1) != 0},
           overlaps_{options.number("overlap", 0) != 0},
           hides_length_{options.number("hidden", 0) != 0},
+          since_(options.text("since") == "queued" ? CL_PROFILING_COMMAND_QUEUED
+                                                   : CL_PROFILING_COMMAND_START),
           size_{group_ * options.number("groups", 48)} {
         cl_int status = CL_SUCCESS;
         queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
@@ -146,7 +149,7 @@ public:
         std::vector<load::Times> times;
         for (cl_event event : events_) {
             times.push_back(
-                {info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_START),
+                {info<cl_ulong>(clGetEventProfilingInfo, event, since_),
                  info<cl_ulong>(clGetEventProfilingInfo, event, CL_PROFILING_COMMAND_END)});
             clReleaseEvent(event);
         }
@@ -234,6 +237,7 @@ private:
     bool wants_events_;
     bool overlaps_;
     bool hides_length_;
+    cl_profiling_info since_;
     std::vector<cl_event> events_;
     std::atomic<std::size_t> chained_ = 0;
     std::size_t group_ = 16;
