@@ -128,7 +128,8 @@ Function RequireDataDirectory
         !insertmacro Refuse ${STATUS_CANNOT_WRITE} "You may not write to $DataDir. Choose another \
             data directory, or have an administrator give you full control of this one."
     ${EndIf}
-    SetErrorLevel 0
+    ; This forgets an earlier refusal. 0 would also stand after a later failure.
+    SetErrorLevel -1
 FunctionEnd
 
 ; This is the setting behind "Run Manager at login" in BOINC's own options. It is each user's own.

@@ -17,7 +17,7 @@ SERVICE_KEY = r"HKLM\System\CurrentControlSet\Services\BOINC"
 RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
 OWN_KEY = r"HKCU\Software\Divvy"
 SILENTLY = ("/S", r"/D=C:\Divvy")
-CANNOT_WRITE, STOCK_SERVICE, STOCK_RUNS, DIVVY_RUNS = 3, 4, 5, 6
+FILE_FAILED, CANNOT_WRITE, STOCK_SERVICE, STOCK_RUNS, DIVVY_RUNS = 2, 3, 4, 5, 6
 
 
 @pytest.fixture
@@ -109,6 +109,14 @@ def test_it_refuses_a_data_directory_that_cannot_be_written(wine, home, tmp_path
         choice = "/DATA=" + windows_path(tmp_path / folder)
         assert wine.run(installer(), choice, *SILENTLY).returncode == CANNOT_WRITE
     assert not home.exists()
+
+
+def test_a_program_that_cannot_be_written_fails_the_installation(wine, home):
+    (home / "bin").mkdir(parents=True)
+    (home / "lib").touch()
+
+    assert wine.run(installer(), *SILENTLY).returncode == FILE_FAILED
+    assert wine.value(RUN_KEY, "Divvy") is None
 
 
 def test_a_first_installation_keeps_its_data_in_programdata_and_lists_its_libraries(wine, home):
