@@ -51,3 +51,29 @@ def test_a_slot_is_emptied_of_all_that_is_not_held(project, wine, slot):
         project.report("t")
 
     assert [file.name for file in slot.iterdir()] == ["b held"]
+
+
+def test_an_earlier_file_that_stays_held_only_delays_its_download(client, project, wine):
+    project.app(WINDOWS_APP, "app.exe").task("t", "work 1", "app.exe")
+    stale = client.folder_of(project) / "t_in"
+    stale.parent.mkdir(parents=True, exist_ok=True)
+    stale.write_text("left by an earlier task")
+    with wine.holding("hold-file.exe", windows_path(stale), "alone"):
+        client.start()
+        until(lambda: "download of t_in" in client.log)
+    client.divvycmd("--file_transfer", project.url, "t_in", "retry")
+
+    assert project.report("t")["exit_status"] == "0"
+    assert project.uploads == {"t_out": b"answer to question"}
+
+
+def test_settings_that_stay_held_are_left_as_they_were_and_with_no_draft(client, wine):
+    client.configure("<max_percent>50</max_percent>")
+    settings = client.start().dir / "cc_config.xml"
+    before = settings.read_bytes()
+    with wine.holding("hold-file.exe", windows_path(settings)), client.connect() as connection:
+        reply = connection.call("<set_cc_config><cc_config></cc_config></set_cc_config>")
+
+    assert "cannot move" in reply.findtext("error")
+    assert list(client.dir.glob("cc_config*")) == [settings]
+    assert settings.read_bytes() == before

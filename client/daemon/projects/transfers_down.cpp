@@ -135,11 +135,13 @@ FileEvent Transfers::outcome_of(const FileId& id, const Download& checked, bool 
         return file_event::Abandoned{};
     if (!defect && path_exists(checked.path)) return file_event::Downloaded{};
     if (!defect || (may_start_over && !path_exists(checked.path))) return file_event::Abandoned{};
-    // Without a code, it is the computer that could not read or keep the file.
+    // Without a code, it is the computer that could not read or keep the file. An earlier file that
+    // could not be removed says nothing about the server's.
+    const bool is_servers_fault = defect->exit_status != 0 && !may_start_over;
     return failed_try(may_be_other_page ? other_page_phrase : defect->message,
                       {.has_met_bad_disk = !store_.disk().is_sound() && path_exists(checked.path),
                        .is_other_page = may_be_other_page,
-                       .is_denied = defect->exit_status != 0 && store_.state().disk_fault.empty(),
+                       .is_denied = is_servers_fault && store_.state().disk_fault.empty(),
                        .has_answer = true},
                       defect->exit_status);
 }

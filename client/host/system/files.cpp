@@ -105,12 +105,11 @@ Result<> replace_file(const Path& path, std::string_view text, Access access,
     if (error) return checked(error, "write", path);
     if (is_apps && fs::is_directory(fs::symlink_status(path, error))) remove_path(path);
     const Path draft = with_suffix(target, ".new");
-    if (Result<> written = write_file(draft, text, access, durability); !written) {
-        remove_path(draft);
-        return written;
-    }
-    take_rights_of(target, draft, access);
-    Result<> moved = move_file(draft, target);
+    Result<> moved = write_file(draft, text, access, durability).and_then([&] {
+        take_rights_of(target, draft, access);
+        return move_file(draft, target);
+    });
+    if (!moved) remove_path(draft);
     // The new name is on the disk only once its folder is.
     return moved && durability == Durability::on_disk ? flush_to_disk(target.parent_path()) : moved;
 }
