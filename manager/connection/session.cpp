@@ -71,6 +71,7 @@ void Session::begin() {
     connect(feed_.get(), &Feed::began, this, [this](bool is_divvy) {
         is_divvy_ = is_divvy;
         was_connected_ = true;
+        is_shut_down_ = false;
         state_ = State::connected;
         Q_EMIT state_changed();
     });
@@ -125,6 +126,12 @@ void Session::catch_up(QObject* asker, const std::function<void()>& then) {
         if (feed_) feed_->hurry();
         if (then) then();
     });
+}
+
+// The client may close the connection before it answers.
+void Session::shut_down() {
+    is_shut_down_ = is_connected();
+    ask(call_of("quit"), this, [](const Reply&) {});
 }
 
 void Session::set_pace(const Pace& pace) {

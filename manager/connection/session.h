@@ -27,6 +27,8 @@ public:
     State state() const { return state_; }
     bool is_connected() const { return state_ == State::connected; }
     bool was_connected() const { return was_connected_; }
+    // By this manager, and not seen running since.
+    bool is_shut_down() const { return is_shut_down_; }
     bool is_divvy() const { return is_divvy_; }
     bool is_demo() const { return computer_.is_demo || mirror_->config.is_demo; }
     QString name() const;
@@ -46,6 +48,8 @@ public:
     // Brings the mirror up to date with what has been asked so far, and then says so.
     void catch_up(QObject* asker = nullptr, const std::function<void()>& then = {});
 
+    void shut_down();
+
     void set_pace(const Pace& pace);
 
 Q_SIGNALS:
@@ -62,6 +66,7 @@ private:
     QString trouble_;
     int refusals_ = 0;
     bool was_connected_ = false;
+    bool is_shut_down_ = false;
     bool is_divvy_ = false;
     Pace pace_;
     Workers& workers_;

@@ -31,6 +31,16 @@ QString connection_text(const Farm& farm) {
     return Tr::tr("Connected to %1 on %2").arg(client, one->computer().address());
 }
 
+QString absence_of(const Session& session) {
+    const QString text =
+        session.is_shut_down()
+            ? Tr::tr("%1: you have shut the client down. This is the last that the manager saw.")
+            : Tr::tr(
+                  "%1: the connection is lost, and the manager keeps trying. This is the last "
+                  "that it saw.");
+    return text.arg(session.name());
+}
+
 }  // namespace
 
 MainWindow::MainWindow(Farm& farm, const Overview& overview, Launcher& launcher,
@@ -150,11 +160,8 @@ void MainWindow::show_banners(const Session* one) {
         one != nullptr && one->computer().is_demo
             ? Tr::tr("This is the demo. Its projects are made up, and it ends with this window.")
             : QString{});
-    lost_->say(one != nullptr && !is_connected && welcome_ == nullptr
-                   ? Tr::tr("%1: the connection is lost, and the manager keeps trying. This is "
-                            "the last that it saw.")
-                         .arg(one->name())
-                   : QString{});
+    lost_->say(one != nullptr && !is_connected && welcome_ == nullptr ? absence_of(*one)
+                                                                      : QString{});
     bad_config_->say(
         is_connected && !one->client()->config.errors.empty()
             ? Tr::tr("%1. Until that is mended, the settings shown here stay in force.")

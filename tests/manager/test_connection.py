@@ -28,7 +28,7 @@ def test_a_first_run_starts_a_client_that_outlives_the_window(window):
         window.click("Cancel")
         window.menu("File", "Shut down the client…")
         window.click("Shut down", kind="QPushButton")
-        window.await_text("is lost")
+        window.await_text("you have shut the client down")
         window.click("What now?")
         window.await_text("as you left them")
 

@@ -119,7 +119,7 @@ void Commands::add_file_menu(QMenu* menu) {
         confirm(window_,
                 Tr::tr("Shut down the client on %1?").arg(one.session.computer().address()),
                 Tr::tr("Its tasks stop until it is started again."), Tr::tr("Shut down"),
-                [this, one] { one.session.ask(call_of("quit"), this, [](const Reply&) {}); });
+                [one] { one.session.shut_down(); });
     }));
     menu->addAction(quit);
 }
