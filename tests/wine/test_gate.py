@@ -132,7 +132,7 @@ def test_mps_is_said_to_be_absent_and_is_not_tried(client):
     client.configure("<enforce_with>mps</enforce_with>")
     client.start()
 
-    until(lambda: "NVIDIA makes it only for Linux" in client.log)
+    until(lambda: "it needs Linux" in client.log)
     assert "divvy-mps" not in client.log
 
 

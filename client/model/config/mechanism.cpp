@@ -28,7 +28,7 @@ std::optional<std::string> lack_in_driver(EnforceWith mechanism, const Device& d
             return unless(device.cuda_version >= green_contexts_since,
                           "it needs an NVIDIA GPU with CUDA 12.4 or later");
         case EnforceWith::mps:
-            if (!device.system_has_mps) return "NVIDIA makes it only for Linux";
+            if (!device.system_has_mps) return "it needs Linux, and Divvy's helper for it";
             return unless(device.cuda_index && device.nvidia_major >= volta,
                           "it needs an NVIDIA GPU with CUDA, of the Volta generation or later");
         default: return std::nullopt;
