@@ -127,3 +127,12 @@ def test_the_user_may_link_the_slots_a_project_and_its_settings(client, project,
     until(lambda: "project_max_concurrent" in [task["code"] for task in client.explain()["tasks"]])
     assert project.report("app.exe1")["exit_status"] == "0"
     assert project.uploads["app.exe1_out"] == b"answer to question"
+
+
+def test_the_user_may_link_the_data_directory(client, project, tmp_path):
+    client.dir.symlink_to(client.dir.rename(tmp_path / "other disk"))
+    project.app(WINDOWS_APP, "app.exe").task("t", "work 1", "app.exe")
+    client.start()
+
+    assert project.report("t")["exit_status"] == "0"
+    assert project.uploads == {"t_out": b"answer to question"}

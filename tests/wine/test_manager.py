@@ -168,3 +168,21 @@ def test_the_first_click_shows_the_demo_and_closing_the_window_ends_it(computer,
 
     window.ask("close")
     until(lambda: not running_in(folder))
+
+
+def test_an_upgrade_starts_the_manager_and_its_client_again(computer, window):
+    log = computer.drive_c / "ProgramData/Divvy/stdoutdae.txt"
+    window.start().click("Start Divvy")
+    until(lambda: log.exists() and "Initialization completed" in log.read_text())
+    window.await_text("Connected to Divvy")
+    starts = log.read_text().count("Initialization completed")
+
+    try:
+        # What it starts would keep a pipe open.
+        command = ["wine", installer(), "/S"]
+        subprocess.run(command, env=window.environment, check=True, timeout=120)
+        assert window.process.poll() is not None
+        until(lambda: log.read_text().count("Initialization completed") == starts + 1)
+    finally:
+        ended = computer.run("taskkill", "/f", "/im", "divvy-manager.exe")
+    assert ended.returncode == 0
