@@ -10,11 +10,6 @@
 namespace divvy::manager {
 namespace {
 
-// Stock BOINC still calls a task scheduled while everything is suspended.
-int suspension_of(const TaskRow& task, const ClientStatus& client) {
-    return client.pause_reason(!task.origin.gpu_type.isEmpty());
-}
-
 TaskStatus failure_of(const TaskRow& task) {
     const QString aborted = Tr::tr("Aborted");
     switch (task.exit_status) {
@@ -61,7 +56,8 @@ Stage stage_of(const TaskRow& task) {
 
 TaskStatus status_of(const TaskRow& task, const ClientStatus& client) {
     const int network = client.of(Activity::network).suspend_reason;
-    const int suspension = suspension_of(task, client);
+    // Stock BOINC still calls a task scheduled while everything is suspended.
+    const int suspension = client.pause_reason(!task.origin.gpu_type.isEmpty());
     switch (stage_of(task)) {
         case Stage::running:
             if (suspension != 0) return {Tr::tr("Paused"), suspension_text(suspension)};

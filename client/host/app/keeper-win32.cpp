@@ -131,10 +131,14 @@ Result<Descriptor> prepare_sandbox(const Sandbox& sandbox) {
         .and_then([&] { return make_app_token(sid_of_project(sandbox.project)); });
 }
 
+// It follows four values, the settings for the environment, and "--".
+std::span<char*>::iterator program_in(std::span<char*> arguments) {
+    return std::ranges::find(arguments.subspan(4), std::string_view{"--"}) + 1;
+}
+
 // While this is open the project's folder is not empty, so no app can turn it into a junction.
 Descriptor hold_program(std::span<char*> arguments) {
-    const auto program = std::ranges::find(arguments.subspan(4), std::string_view{"--"}) + 1;
-    return open_existing(std::filesystem::absolute(*program).lexically_normal(),
+    return open_existing(std::filesystem::absolute(*program_in(arguments)).lexically_normal(),
                          {.sharing = share_contents, .flags = FILE_FLAG_OPEN_REPARSE_POINT});
 }
 
@@ -155,8 +159,8 @@ tl::expected<Spawned, DWORD> start_in(const Job& job, std::span<char*> arguments
                                  sandbox->project.lexically_relative(sandbox->slot)),
             folder_name_for_apps(sandbox->slot, "."));
     }
-    auto word = arguments.begin() + 4;
-    for (std::string_view setting; (setting = *word++) != "--";) {
+    const auto word = program_in(arguments);
+    for (const std::string_view setting : std::span{arguments.begin() + 4, word - 1}) {
         const std::size_t at = setting.find('=');
         launch.environment.emplace(setting.substr(0, at), setting.substr(at + 1));
     }

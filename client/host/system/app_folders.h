@@ -16,6 +16,11 @@ inline bool is_in_reach_of_apps(const Path& path) {
     return !app_folders_above(path).empty();
 }
 
+// Whether just one of those is above the path, and is its parent.
+inline bool is_directly_in(const Path& path, const std::vector<Path>& folders) {
+    return folders.size() == 1 && path.parent_path() == folders.front();
+}
+
 inline bool is_slot(const Path& app_folder) {
     return app_folder.parent_path().filename() == "slots";
 }

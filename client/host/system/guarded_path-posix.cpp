@@ -82,11 +82,7 @@ Descriptor file_to_write(const Descriptor& parent, const Path& name, bool is_in_
                              access == Access::owner_only ? 0600 : 0666)};
 }
 
-// No app can replace its folder itself, so only the last name can then be a link.
-bool is_directly_in(const Path& path, const std::vector<Path>& folders) {
-    return folders.size() == 1 && path.parent_path() == folders.front();
-}
-
+// No app can replace its folder itself, so directly in it only the last name can be a link.
 Descriptor parent_of(const Path& path, const std::vector<Path>& folders) {
     const Path folder = path.parent_path();
     Descriptor parent{open(folder.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)};

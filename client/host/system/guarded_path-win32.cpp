@@ -31,17 +31,13 @@ Descriptor hold(const Path& path, GuardedPath::For purpose) {
     return anchor_in(path.parent_path());
 }
 
-// No app can empty or move its project's folder.
-bool is_directly_in_project(const Path& path) {
-    const std::vector<Path> folders = app_folders_above(path);
-    return folders.size() == 1 && path.parent_path() == folders[0] && !is_slot(folders[0]);
-}
-
 }  // namespace
 
 GuardedPath::GuardedPath(const Path& path, For purpose, Access /*access*/) : path_{path} {
-    if (!is_in_reach_of_apps(path) || (purpose == For::naming && is_directly_in_project(path)))
-        return;
+    const std::vector<Path> folders = app_folders_above(path);
+    if (folders.empty()) return;
+    // No app can empty or move its project's folder.
+    if (purpose == For::naming && is_directly_in(path, folders) && !is_slot(folders[0])) return;
     held_ = hold(path, purpose);
     const DWORD error = held_ ? ERROR_FILE_NOT_FOUND : GetLastError();
     std::optional<Path> found = held_ ? path_without_links(held_, path) : std::nullopt;

@@ -21,6 +21,7 @@ public:
         naming,   // For renaming, removing or making a folder, none of which follows a link.
     };
 
+    // `access` is for `open_guarded`, and so has no effect on Windows.
     GuardedPath(const Path& path, For purpose, Access access = Access::anyone_reads);
 
     // If there is no such file, errno or Windows' last error says why, and the path is one that
