@@ -153,7 +153,6 @@ void scroll_to(const QString& id) {
 class Probe : public QObject {
 public:
     explicit Probe(const QString& socket) {
-        server_.listen(socket);
         connect(&server_, &QLocalServer::newConnection, this, [this] {
             QLocalSocket* const test = server_.nextPendingConnection();
             connect(test, &QLocalSocket::readyRead, this, [this, test] {
@@ -164,6 +163,8 @@ public:
                 }
             });
         });
+        // On Windows this may already announce a connection.
+        server_.listen(socket);
         pulse_.setTimerType(Qt::PreciseTimer);
         connect(&pulse_, &QTimer::timeout, this,
                 [this] { longest_gap_ = std::max(longest_gap_, gap_.restart()); });
