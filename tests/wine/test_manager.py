@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import struct
 import subprocess
 from pathlib import Path
 
@@ -80,12 +81,23 @@ class WindowsWindow(Window):
         until(lambda: not running_in(self.wine.drive_c / "ProgramData"))
 
 
+def set_dialog_font(wine):
+    """Wine's is only an alias. Qt then takes a font for formulas, too tall for any field."""
+    logfont = struct.pack("<5i8x64s", -12, 0, 0, 0, 400, "DejaVu Sans".encode("utf-16-le"))
+    metrics = r"HKCU\Control Panel\Desktop\WindowMetrics"
+    for name in ("IconFont", "MessageFont", "MenuFont", "StatusFont"):
+        wine.output(
+            "reg", "add", metrics, "/v", name, "/t", "REG_BINARY", "/d", logfont.hex(), "/f"
+        )
+
+
 @pytest.fixture(scope="module", params=["volunteer", "José Núñez"])
 def computer(request, tmp_path_factory):
     """A new Windows, on which that user has run the installer and nothing else."""
     if not (WINDOWS / "tree/bin/divvy-manager.exe").exists():
         pytest.skip("the manager is not built for Windows; win_build/build does that")
     with wine_prefix(tmp_path_factory.mktemp("computer"), request.param) as wine:
+        set_dialog_font(wine)
         wine.output(installer(), "/S")
         # By default a client whose project does not answer tries a site on the Internet.
         (wine.drive_c / "ProgramData/Divvy/cc_config.xml").write_text(
@@ -121,6 +133,7 @@ def test_it_starts_a_client_adds_a_project_and_a_drag_changes_the_tasks_share(
         window.photograph("1 welcome")
         window.click("Start Divvy")
         window.fill("Web address", site.url)
+        window.find("Web address", value=site.url)
         window.photograph("2 add a project")
         window.click("Next")
         window.fill("E-mail address", "me@example.org")
