@@ -49,7 +49,9 @@ struct RpcListener::Parts {
                     .port();
         } catch (const asio::system_error& error) {
             return failure("cannot listen for GUI RPCs on port {}: {}", port,
-                           error.code().message());
+                           error.code() == asio::error::address_in_use
+                               ? "another program has it, perhaps BOINC"
+                               : error.code().message());
         }
         tcp::acceptor v6{loop.context()};
         asio::error_code error;

@@ -29,7 +29,8 @@ Launcher::~Launcher() {
 
 bool Launcher::prepare(QProcess& client, const Computer& computer, const QStringList& flags) {
     if (!QDir{}.mkpath(computer.folder)) {
-        give_up(Tr::tr("The folder %1 cannot be made.").arg(computer.folder));
+        give_up(
+            Tr::tr("The folder %1 cannot be made.").arg(QDir::toNativeSeparators(computer.folder)));
         return false;
     }
     const QString beside =

@@ -117,6 +117,13 @@ def test_computers_are_remembered_and_a_password_only_if_wanted(client, window):
         window.await_text("wants its password")
 
 
+def test_a_strange_client_on_this_computer_is_named_as_what_keeps_divvy_from_starting(
+    client, window
+):
+    window.start("--host", f"localhost:{client.start().port}")
+    window.await_text("If that client is BOINC, exit it")
+
+
 def test_a_client_without_a_password_needs_none(client, window):
     client.write("gui_rpc_auth.cfg", "")
     window.start("--host", f"127.0.0.1:{client.start().port}").await_text("Connected to")

@@ -157,7 +157,7 @@ def test_a_second_client_gets_neither_the_directory_nor_the_port(client, wine, t
     client.start()
     assert "another BOINC client is running" in wine.run(*client.command()[1:]).stderr
     elsewhere = client.command("--dir", windows_path(tmp_path))[1:]
-    assert "cannot listen for GUI RPCs" in wine.run(*elsewhere).stderr
+    assert "another program has it" in wine.run(*elsewhere).stderr
 
 
 def test_a_server_that_refuses_is_known_at_once(client):

@@ -18,6 +18,15 @@ QString words_on_coming_back() {
                           "installer."));
 }
 
+QString words_on_refusal(bool is_own) {
+    const QString text = Tr::tr(
+        "A client runs there. Its password is in the file gui_rpc_auth.cfg, in its data folder.");
+    return is_own
+               ? Tr::tr("%1 If that client is BOINC, exit it, and Divvy can then be started here.")
+                     .arg(text)
+               : text;
+}
+
 }  // namespace
 
 WelcomePage::WelcomePage(const Desk& desk, Launcher& launcher, Commands& commands)
@@ -67,9 +76,7 @@ void WelcomePage::refresh() {
         title_->setText((session.computer().password ? Tr::tr("%1 refuses that password")
                                                      : Tr::tr("%1 wants its password"))
                             .arg(address));
-        text_->setText(
-            Tr::tr("A client runs there. Its password is in the file gui_rpc_auth.cfg, in its data "
-                   "folder."));
+        text_->setText(words_on_refusal(launcher_.may_start(session)));
     } else if (!is_absent) {
         title_->setText(launcher_.is_starting(session) ? Tr::tr("Starting the client…")
                                                        : Tr::tr("Connecting to %1…").arg(address));
