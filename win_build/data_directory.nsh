@@ -5,32 +5,9 @@
 !define STOCK_SERVICE_KEY "System\CurrentControlSet\Services\BOINC"
 !define SERVICE_DISABLED 4
 
-; What a silent installation ends with.
-!define STATUS_CANNOT_WRITE 3
-!define STATUS_STOCK_SERVICE 4
-!define STATUS_STOCK_RUNS 5
-
-; Makes it whole, with backslashes and none at its end. BOINC's installer ends its paths with one.
-!macro Tidy path
-    ${If} ${path} != ""
-        System::Call 'kernel32::GetFullPathNameW(w "${path}\.", i ${NSIS_MAX_STRLEN}, w .s, p 0)'
-        Pop ${path}
-    ${EndIf}
+!macro EscapeForLabel text
+    ${WordReplace} ${text} "&" "&&" "+" ${text}
 !macroend
-
-; Windows splits the line, as NSIS's own way ends a value at a slash and skips a quoted option.
-Function ReadDataOption
-    System::Call 'kernel32::GetCommandLineW() p .r0'
-    System::Call 'shell32::CommandLineToArgvW(p r0, *i .r1) p .r2'
-    ${For} $3 2 $1
-        IntPtrOp $2 $2 + ${NSIS_PTR_SIZE}
-        System::Call '*$2(w .r4)'
-        StrCpy $5 $4 6
-        ${IfThen} $5 == "/DATA=" ${|} StrCpy $DataDir $4 "" 6 ${|}
-    ${Next}
-    ; After a backslash, a closing quote is taken as part of the value, and so is all that follows.
-    ${WordFind} $DataDir '"' "+1{" $DataDir
-FunctionEnd
 
 ; The usual one is in ProgramData, as BOINC's is, since a path there holds no user's name.
 Function ProposeDataDirectory
@@ -44,9 +21,9 @@ Function ProposeDataDirectory
         StrCpy $WordsOnStock "BOINC's own is $StockDataDir. If you choose that, Divvy takes over \
             its projects and tasks, and BOINC no longer starts when you log in. Uninstalling Divvy \
             gives them back to BOINC."
+        !insertmacro EscapeForLabel $WordsOnStock
     ${EndIf}
 
-    Call ReadDataOption
     ${IfThen} $DataDir == "" ${|} StrCpy $DataDir $EarlierDataDir ${|}
     ${IfThen} $DataDir == "" ${|} StrCpy $DataDir $StockDataDir ${|}
     ${If} $DataDir == ""
@@ -79,12 +56,6 @@ Function MakeDataDirectory
     System::Free $2
 FunctionEnd
 
-!macro Refuse status text
-    MessageBox MB_ICONEXCLAMATION "${text}" /SD IDOK
-    SetErrorLevel ${status}
-    Abort
-!macroend
-
 ; The service is the whole computer's, and only an administrator can switch it off.
 Function RequireNoStock
     ReadRegDWORD $0 HKLM "${STOCK_SERVICE_KEY}" Start
@@ -109,16 +80,33 @@ Function RequireNoStock
     ${EndIf}
 FunctionEnd
 
-; On a page, a refusal lets the user choose again. Otherwise it ends the installation.
+; The client empties the folders in "slots", and the sandbox changes the permissions of all there is.
+Function RequireNoOtherFiles
+    ${DirState} $DataDir $0
+    ${If} $0 = 1
+    ${AndIf} $DataDir != $EarlierDataDir
+    ${AndIf} $DataDir != $StockDataDir
+    ${AndIfNot} ${FileExists} "$DataDir\client_state.xml"
+    ${AndIfNot} ${FileExists} "$DataDir\cc_config.xml"
+    ${AndIfNot} ${FileExists} "$DataDir\gui_rpc_auth.cfg"
+    ${AndIfNot} ${FileExists} "$DataDir\global_prefs_override.xml"
+    ${AndIfNot} ${FileExists} "$DataDir\acct_mgr_url.xml"
+    ${AndIfNot} ${FileExists} "$DataDir\account_*.xml"
+        !insertmacro Refuse ${STATUS_OTHER_FILES} "$DataDir has other files in it, and Divvy needs a \
+            folder to itself. Add \Divvy to the name, or choose another."
+    ${EndIf}
+FunctionEnd
+
 Function RequireDataDirectory
     !insertmacro Tidy $DataDir
     ${IfThen} $DataDir == $StockDataDir ${|} Call RequireNoStock ${|}
+    Call RequireNoOtherFiles
     Call MakeDataDirectory
 
     ClearErrors
-    FileOpen $0 "$DataDir\divvy_setup.tmp" w
+    FileOpen $0 "$DataDir\${TRIAL_FILE}" w
     FileClose $0
-    Delete "$DataDir\divvy_setup.tmp"
+    Delete "$DataDir\${TRIAL_FILE}"
     ; A user who may add files may still be unable to change another user's.
     ${If} ${FileExists} "$DataDir\client_state.xml"
         FileOpen $0 "$DataDir\client_state.xml" a
@@ -128,8 +116,7 @@ Function RequireDataDirectory
         !insertmacro Refuse ${STATUS_CANNOT_WRITE} "You may not write to $DataDir. Choose another \
             data directory, or have an administrator give you full control of this one."
     ${EndIf}
-    ; This forgets an earlier refusal. 0 would also stand after a later failure.
-    SetErrorLevel -1
+    !insertmacro ForgetRefusals
 FunctionEnd
 
 ; This is the setting behind "Run Manager at login" in BOINC's own options. It is each user's own.

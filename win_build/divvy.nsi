@@ -9,6 +9,8 @@ OutFile "${INSTALLER}"
 InstallDir "$LOCALAPPDATA\Programs\Divvy"
 ; Otherwise a silent installation would pass over a file that it cannot replace.
 AllowSkipFiles off
+; The programs' size would mislead on the page for the data directory.
+SpaceTexts none
 
 VIProductVersion "${VERSION}.0"
 VIAddVersionKey ProductName Divvy
@@ -25,6 +27,7 @@ VIAddVersionKey LegalCopyright ""
 !define OWN_KEY "Software\Divvy"
 !define RUN_KEY "Software\Microsoft\Windows\CurrentVersion\Run"
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\Divvy"
+!define TRIAL_FILE "divvy_setup.tmp"
 
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 Var DataDir
@@ -33,14 +36,19 @@ Var WordsOnStock
 ; Of an earlier installation, if there is one.
 Var EarlierPlace
 Var EarlierDataDir
+Var IsEarlierWhole
 
+!include refusals.nsh
+!include command_line.nsh
 !include running.nsh
+!include program_folder.nsh
 !include data_directory.nsh
 
 !define MUI_ICON divvy.ico
 !define MUI_UNICON divvy.ico
 !define MUI_COMPONENTSPAGE_NODESC
 !insertmacro MUI_PAGE_COMPONENTS
+!define MUI_PAGE_CUSTOMFUNCTION_LEAVE RequireProgramFolder
 !insertmacro MUI_PAGE_DIRECTORY
 !define MUI_PAGE_HEADER_TEXT "Choose the Data Directory"
 !define MUI_PAGE_HEADER_SUBTEXT "Projects, tasks and settings are kept there."
@@ -68,37 +76,18 @@ Var EarlierDataDir
 !insertmacro MUI_LANGUAGE English
 LangString ^DirBrowseText ${LANG_ENGLISH} "Choose a folder:"
 
-; In place of a move, as the earlier uninstaller knows its own files.
-Function RemoveEarlierElsewhere
-    ${If} $EarlierPlace != $INSTDIR
-    ${AndIf} ${FileExists} "$EarlierPlace\uninstall.exe"
-        ExecWait '"$EarlierPlace\uninstall.exe" /S _?=$EarlierPlace'
-        Delete "$EarlierPlace\uninstall.exe"
-        RMDir $EarlierPlace
-    ${EndIf}
-FunctionEnd
-
-; The manager starts the client, and sits in the tray.
-Function StartWhatRan
-    ${IfThen} $ClientRan != yes ${|} Return ${|}
-!ifdef HAS_MANAGER
-    ${If} $ManagerRan == yes
-        Exec '${AT_LOGIN}'
-        Return
-    ${EndIf}
-!endif
-    ExecShell open "$INSTDIR\bin\divvy.exe" "--daemon" SW_HIDE
-FunctionEnd
-
 Section "Divvy"
     SectionIn RO
     Call RequireDataDirectory
+    Call RequireProgramFolder
     Call NoteWhatRuns
     !insertmacro EndPrograms $EarlierPlace
     !insertmacro EndPrograms $INSTDIR
-    Call RemoveEarlierElsewhere
+    !insertmacro AwaitReleaseOfFiles
+    StrCpy $IsEarlierWhole $IsEarlierElsewhere
     SetOutPath $INSTDIR
     File /r "${TREE}/*"
+    Call RemoveEarlierElsewhere
     WriteUninstaller "$INSTDIR\uninstall.exe"
     WriteRegStr HKCU "${OWN_KEY}" DataDir $DataDir
     DeleteRegValue HKCU "${RUN_KEY}" Divvy
@@ -133,6 +122,7 @@ Section "Divvy"
     WriteRegDWORD HKCU "${UNINSTALL_KEY}" NoModify 1
     WriteRegDWORD HKCU "${UNINSTALL_KEY}" NoRepair 1
 
+    StrCpy $R0 $INSTDIR
     Call StartWhatRan
 SectionEnd
 
@@ -142,6 +132,8 @@ SectionEnd
 
 ; An upgrade keeps what the user chose before.
 Function .onInit
+    StrCpy $IsEarlierWhole yes
+    Call ReadOptions
     Call ProposeDataDirectory
     ReadRegStr $EarlierPlace HKCU "${UNINSTALL_KEY}" InstallLocation
     ReadRegStr $1 HKCU "${RUN_KEY}" Divvy
@@ -152,14 +144,21 @@ Function .onInit
     ${EndIf}
 FunctionEnd
 
+Function .onInstFailed
+    StrCpy $R0 $EarlierPlace
+    ${IfThen} $IsEarlierWhole == yes ${|} Call StartWhatRan ${|}
+FunctionEnd
+
 Function un.onInit
     ReadRegStr $DataDir HKCU "${OWN_KEY}" DataDir
+    !insertmacro EscapeForLabel $DataDir
 FunctionEnd
 
 ; The data stays, and so does the key that names it. The folder may be shared with other programs,
 ; so files go by name.
 Section Uninstall
     !insertmacro EndPrograms $INSTDIR
+    !insertmacro AwaitReleaseOfFiles
     !include "${TREE}.nsh"
     Delete "$INSTDIR\uninstall.exe"
     RMDir $INSTDIR

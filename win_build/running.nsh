@@ -1,6 +1,4 @@
-; Ending Divvy's programs before their files are replaced or removed.
-
-!define STATUS_DIVVY_RUNS 6
+; Ending Divvy's programs before their files are replaced or removed, and starting them again.
 
 Var ClientRan
 Var ManagerRan
@@ -28,20 +26,51 @@ Var ManagerRan
 !macroend
 
 !macro RefuseIfInUse path text
-    !insertmacro IsInUse "${path}"
-    ${If} $0 == yes
-        MessageBox MB_ICONSTOP "${text}" /SD IDOK
-        SetErrorLevel ${STATUS_DIVVY_RUNS}
-        Abort
-    ${EndIf}
+    ${Do}
+        !insertmacro IsInUse "${path}"
+        ${IfThen} $0 == no ${|} ${ExitDo} ${|}
+        !insertmacro OfferRetry ${STATUS_DIVVY_RUNS} "${text}"
+    ${Loop}
+!macroend
+
+; The one name that a file has, by whatever link or short name it is reached.
+!macro FinalName path name
+    System::Call 'kernel32::CreateFileW(w "${path}", i 0, i 7, p 0, i 3, i 0, p 0) p .r9'
+    System::Call 'kernel32::GetFinalPathNameByHandleW(p r9, w .s, i ${NSIS_MAX_STRLEN}, i 2)'
+    Pop ${name}
+    System::Call 'kernel32::CloseHandle(p r9)'
+!macroend
+
+; By id, as a copy in another folder has the same name.
+!macro EndProcessesOf path force
+    !define ROOM 65536
+    !insertmacro FinalName "${path}" $3
+    System::Alloc ${ROOM}
+    Pop $4
+    System::Call 'kernel32::K32EnumProcesses(p r4, i ${ROOM}, *i .r5)'
+    !undef ROOM
+    ${DoWhile} $5 > 0
+        IntOp $5 $5 - 4
+        IntPtrOp $6 $4 + $5
+        System::Call '*$6(i .r6)'
+        System::Call 'kernel32::OpenProcess(i 0x1000, i 0, i r6) p .r7'
+        System::Call 'kernel32::QueryFullProcessImageNameW(p r7, i 0, w .r8, *i ${NSIS_MAX_STRLEN})'
+        System::Call 'kernel32::CloseHandle(p r7)'
+        !insertmacro FinalName $8 $8
+        ${If} $8 != ""
+        ${AndIf} $8 == $3
+            nsExec::Exec '"$SYSDIR\taskkill.exe" ${force} /pid $6'
+            Pop $1
+        ${EndIf}
+    ${Loop}
+    System::Free $4
 !macroend
 
 ; Without /f, the client ends as it does at a logoff, and its tasks have a while to checkpoint.
 !macro EndProgram folder program force
     !insertmacro IsInUse "${folder}\bin\${program}"
     ${If} $0 == yes
-        nsExec::Exec '"$SYSDIR\taskkill.exe" ${force} /im ${program}'
-        Pop $1
+        !insertmacro EndProcessesOf "${folder}\bin\${program}" "${force}"
         ${For} $2 1 150
             !insertmacro IsInUse "${folder}\bin\${program}"
             ${IfThen} $0 == no ${|} ${ExitFor} ${|}
@@ -77,4 +106,20 @@ Function NoteWhatRuns
         ${EndIf}
     ${EndIf}
     StrCpy $ClientRan $0
+FunctionEnd
+
+; From the folder in $R0. At login the manager starts the client, and sits in the tray.
+Function StartWhatRan
+    !insertmacro IsInUse "$R0\bin\divvy.exe"
+    ${IfThen} $0 == yes ${|} StrCpy $ClientRan no ${|}
+    !insertmacro IsInUse "$R0\bin\divvy-manager.exe"
+    ${If} $ManagerRan == yes
+    ${AndIf} $0 == no
+    ${AndIf} ${FileExists} "$R0\bin\divvy-manager.exe"
+        StrCpy $1 ""
+        ${IfThen} $ClientRan == yes ${|} StrCpy $1 "--autostart" ${|}
+        Exec '"$R0\bin\divvy-manager.exe" $1'
+    ${ElseIf} $ClientRan == yes
+        ExecShell open "$R0\bin\divvy.exe" "--daemon" SW_HIDE
+    ${EndIf}
 FunctionEnd

@@ -18,6 +18,7 @@ RUN_KEY = r"HKCU\Software\Microsoft\Windows\CurrentVersion\Run"
 OWN_KEY = r"HKCU\Software\Divvy"
 SILENTLY = ("/S", r"/D=C:\Divvy")
 FILE_FAILED, CANNOT_WRITE, STOCK_SERVICE, STOCK_RUNS, DIVVY_RUNS = 2, 3, 4, 5, 6
+OTHER_FILES, BAD_OPTION = 7, 8
 
 
 @pytest.fixture
@@ -44,15 +45,30 @@ def uninstall(wine, home):
     wine.output(shutil.copy(home / "uninstall.exe", wine.drive_c), "/S", r"_?=C:\Divvy")
 
 
-def install(wine, program=None, flags=SILENTLY):
+def install(wine, program=None, flags=SILENTLY, status=0):
     """The client that it starts would keep a pipe open."""
     command = ["wine", program or installer(), *flags]
-    subprocess.run(command, env=wine.environment, check=True, timeout=120)
+    assert subprocess.run(command, env=wine.environment, timeout=120).returncode == status
 
 
 def start_daemon(wine, home, *flags):
     command = ["wine", home / "bin/divvy.exe", "--daemon", *flags]
     subprocess.run(command, env=wine.environment, check=True, timeout=60)
+
+
+def await_starts(folder, count=1):
+    """Gives the log of the client in that data directory, once it has started so many times."""
+    log = folder / "stdoutdae.txt"
+    until(lambda: log.exists() and log.read_text().count("Initialization completed") == count)
+    return log
+
+
+def from_batch_file(wine, options):
+    """The exit status of a silent installation, with the options just as they are written."""
+    script = wine.drive_c / "install.bat"
+    start = f'start "" /wait "{windows_path(installer())}" /S {options}'
+    script.write_text(f"{start}\nexit %errorlevel%")
+    return wine.run("cmd", "/c", "install.bat", cwd=wine.drive_c).returncode
 
 
 def stock_running(wine):
@@ -162,9 +178,7 @@ def test_an_upgrade_keeps_the_data_directory_and_the_running_task_goes_on(
     ],
 )
 def test_the_data_directory_may_be_given_in_any_usual_form(wine, home, given, meant):
-    script = wine.drive_c / "install.bat"
-    script.write_text(rf'start "" /wait "{windows_path(installer())}" /S {given} /D=C:\Divvy')
-    wine.output("cmd", "/c", "install.bat", cwd=wine.drive_c)
+    assert from_batch_file(wine, rf"{given} /D=C:\Divvy") == 0
 
     assert wine.value(OWN_KEY, "DataDir") == meant
     assert (home / "bin/divvy.exe").exists()
@@ -177,8 +191,7 @@ def test_an_upgrade_into_another_folder_ends_and_removes_all_of_the_earlier_one(
     wine.set_value(OWN_KEY, "DataDir", windows_path(bare_client.dir))
     install(wine, flags=("/S", r"/D=C:\Earlier"))
     start_daemon(wine, earlier, "--no_gui_rpc")
-    log = bare_client.dir / "stdoutdae.txt"
-    until(lambda: log.exists() and "Initialization completed" in log.read_text())
+    await_starts(bare_client.dir)
 
     # It waits for an answer, as the live view does for a key.
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -188,15 +201,14 @@ def test_an_upgrade_into_another_folder_ends_and_removes_all_of_the_earlier_one(
             install(wine)
             assert view.poll() is not None
     assert not earlier.exists()
-    until(lambda: log.read_text().count("Initialization completed") == 2)
+    await_starts(bare_client.dir, 2)
     assert wine.value(RUN_KEY, "Divvy").startswith(r'"C:\Divvy\bin\divvy')
 
 
 def test_an_upgrade_leaves_all_running_if_a_game_or_boinc_is_in_its_way(wine, client, stock, home):
-    log = wine.drive_c / "own/stdoutdae.txt"
     install(wine, flags=(r"/DATA=C:\own", *SILENTLY))
     start_daemon(wine, home, "--no_gui_rpc")
-    until(lambda: log.exists() and "Initialization completed" in log.read_text())
+    log = await_starts(wine.drive_c / "own")
 
     with stock_running(wine):
         choice = "/DATA=" + windows_path(client.dir)
@@ -207,3 +219,64 @@ def test_an_upgrade_leaves_all_running_if_a_game_or_boinc_is_in_its_way(wine, cl
         assert game.stdout.readline().strip() == b"held"
         assert wine.run(installer(), *SILENTLY).returncode == DIVVY_RUNS
     assert "Exiting" not in log.read_text()
+
+
+@pytest.mark.parametrize("given", [r'/D="C:\Divvy"', r'"/D=C:\Divvy"', "/D=C:/Divvy/"])
+def test_the_programs_folder_may_be_given_in_any_usual_form(wine, home, given):
+    assert from_batch_file(wine, given) == 0
+    assert (home / "bin/divvy.exe").exists()
+
+
+def test_options_that_cannot_be_followed_install_nothing(wine, home):
+    assert from_batch_file(wine, r"/DATA=C:\Science Data /D=C:\Divvy") == BAD_OPTION
+    assert from_batch_file(wine, r"/D=Q:\nowhere") == FILE_FAILED
+    assert wine.value(OWN_KEY, "DataDir") is None
+    assert not (wine.drive_c / "Science").exists()
+
+
+def test_a_folder_with_other_files_is_no_data_directory_unless_it_has_settings(
+    wine, home, tmp_path
+):
+    (tmp_path / "slots/3").mkdir(parents=True)
+    flags = ("/DATA=" + windows_path(tmp_path), *SILENTLY)
+    install(wine, flags=flags, status=OTHER_FILES)
+    assert not home.exists()
+
+    (tmp_path / "account_example.org.xml").touch()
+    install(wine, flags=flags)
+
+
+def test_an_upgrade_that_fails_leaves_the_earlier_one_whole_and_running(wine, bare_client, home):
+    wine.set_value(OWN_KEY, "DataDir", windows_path(bare_client.dir))
+    install(wine)
+    start_daemon(wine, home, "--no_gui_rpc")
+    log = await_starts(bare_client.dir)
+    files = {path: path.stat().st_ctime_ns for path in home.rglob("*")}
+
+    install(wine, flags=("/S", r"/D=C:\Divvy\uninstall.exe\below"), status=FILE_FAILED)
+    assert "Exiting" not in log.read_text()
+    (wine.drive_c / "Blocked").mkdir()
+    (wine.drive_c / "Blocked/lib").touch()
+    install(wine, flags=("/S", r"/D=C:\Blocked"), status=FILE_FAILED)
+    await_starts(bare_client.dir, 2)
+    with wine.holding("hold-file.exe", r"C:\Divvy\licences\README.txt", "alone"):
+        install(wine, status=FILE_FAILED)
+    await_starts(bare_client.dir, 3)
+
+    assert {path: path.stat().st_ctime_ns for path in home.rglob("*")} == files
+    assert wine.value(RUN_KEY, "Divvy").startswith(r'"C:\Divvy\bin\divvy')
+
+
+def test_an_upgrade_through_a_link_keeps_its_files_and_leaves_another_copy_running(
+    wine, client, home
+):
+    install(wine, flags=(r"/DATA=C:\linked data", *SILENTLY))
+    start_daemon(wine, home, "--no_gui_rpc")
+    await_starts(wine.drive_c / "linked data")
+    client.start()
+    (wine.drive_c / "Link").symlink_to(home)
+
+    install(wine, flags=("/S", r"/D=C:\Link"))
+    await_starts(wine.drive_c / "linked data", 2)
+    assert (home / "bin/divvy.exe").exists()
+    assert client.process.poll() is None

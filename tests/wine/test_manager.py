@@ -183,6 +183,24 @@ def test_the_first_click_shows_the_demo_and_closing_the_window_ends_it(computer,
     until(lambda: not running_in(folder))
 
 
+def upgrade_under(window):
+    """What the installer starts would keep a pipe open."""
+    subprocess.run(["wine", installer(), "/S"], env=window.environment, check=True, timeout=120)
+    assert window.process.poll() is not None
+
+
+def end_manager(computer):
+    return computer.run("taskkill", "/f", "/im", "divvy-manager.exe").returncode == 0
+
+
+def test_an_upgrade_starts_a_manager_without_a_client_again(computer, window):
+    window.start().find("Start Divvy")
+
+    upgrade_under(window)
+    assert end_manager(computer)
+    assert not running_in(computer.drive_c / "ProgramData")
+
+
 def test_an_upgrade_starts_the_manager_and_its_client_again(computer, window):
     log = computer.drive_c / "ProgramData/Divvy/stdoutdae.txt"
     window.start().click("Start Divvy")
@@ -191,11 +209,8 @@ def test_an_upgrade_starts_the_manager_and_its_client_again(computer, window):
     starts = log.read_text().count("Initialization completed")
 
     try:
-        # What it starts would keep a pipe open.
-        command = ["wine", installer(), "/S"]
-        subprocess.run(command, env=window.environment, check=True, timeout=120)
-        assert window.process.poll() is not None
+        upgrade_under(window)
         until(lambda: log.read_text().count("Initialization completed") == starts + 1)
     finally:
-        ended = computer.run("taskkill", "/f", "/im", "divvy-manager.exe")
-    assert ended.returncode == 0
+        has_run = end_manager(computer)
+    assert has_run
