@@ -22,6 +22,11 @@ def installer():
     return path
 
 
+def await_reaping(process):
+    """Wine lets a thread of a killed program linger for up to a second."""
+    process.wait(timeout=3)
+
+
 class Wine:
     def __init__(self, environment):
         self.environment = environment

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from waiting import until
-from wine import WINDOWS, WINDOWS_APP, installer, windows_path
+from wine import WINDOWS, WINDOWS_APP, await_reaping, installer, windows_path
 
 BERKELEY = r"Software\Space Sciences Laboratory, U.C. Berkeley"
 STOCK_KEY = rf"HKLM\{BERKELEY}\BOINC Setup"
@@ -199,7 +199,7 @@ def test_an_upgrade_into_another_folder_ends_and_removes_all_of_the_earlier_one(
         command = ["wine", earlier / "bin/divvycmd.exe", "--host", host, "top"]
         with subprocess.Popen(command, env=wine.environment) as view, silent.accept()[0]:
             install(wine)
-            assert view.poll() is not None
+            await_reaping(view)
     assert not earlier.exists()
     await_starts(bare_client.dir, 2)
     assert wine.value(RUN_KEY, "Divvy").startswith(r'"C:\Divvy\bin\divvy')

@@ -18,6 +18,7 @@ from waiting import until
 from window import Window
 from wine import (
     WINDOWS,
+    await_reaping,
     installer,
     one_nvidia_card,
     pocl,
@@ -186,7 +187,7 @@ def test_the_first_click_shows_the_demo_and_closing_the_window_ends_it(computer,
 def upgrade_under(window):
     """What the installer starts would keep a pipe open."""
     subprocess.run(["wine", installer(), "/S"], env=window.environment, check=True, timeout=120)
-    assert window.process.poll() is not None
+    await_reaping(window.process)
 
 
 def end_manager(computer):
