@@ -1,13 +1,5 @@
 ; The options /DATA=FOLDER and /D=FOLDER.
 
-; Makes it whole, with backslashes and none at its end. BOINC's installer ends its paths with one.
-!macro Tidy path
-    ${If} ${path} != ""
-        System::Call 'kernel32::GetFullPathNameW(w "${path}\.", i ${NSIS_MAX_STRLEN}, w .s, p 0)'
-        Pop ${path}
-    ${EndIf}
-!macroend
-
 ; NSIS would pass over a /D that has quotes or names no drive, and would end /DATA at a slash.
 Function ReadOptions
     System::Call 'kernel32::GetCommandLineW() w .r0'
@@ -15,6 +7,10 @@ Function ReadOptions
     ${IfNot} ${Errors}
         ${WordFind} $0 "/D=" "+1{" $0
         ${WordReplace} $1 '"' "" "+" $1
+        ${WordFind} $1 " /" "E+1}" $2
+        ${IfNot} ${Errors}
+            !insertmacro Refuse ${STATUS_BAD_OPTION} "/D=FOLDER must be the last option."
+        ${EndIf}
         !insertmacro Tidy $1
         ${IfThen} $1 != "" ${|} StrCpy $INSTDIR $1 ${|}
     ${EndIf}
@@ -26,8 +22,10 @@ Function ReadOptions
         StrCpy $5 $4 6
         ${If} $5 == "/DATA="
             StrCpy $DataDir $4 "" 6
+        ${ElseIf} $4 == "/S"
+            ; NSIS itself knows only the capital.
+            SetSilent silent
         ${ElseIf} $4 != ""
-        ${AndIf} $4 != "/S"
         ${AndIf} $4 != "/NCRC"
             !insertmacro Refuse ${STATUS_BAD_OPTION} "$4 is not an option. The options are /S, \
                 /DATA=FOLDER and /D=FOLDER. Put a folder that has spaces in quotes."

@@ -15,6 +15,7 @@ Function ProposeDataDirectory
     ExpandEnvStrings $StockDataDir $StockDataDir
     !insertmacro Tidy $StockDataDir
     ReadRegStr $EarlierDataDir HKCU "${OWN_KEY}" DataDir
+    !insertmacro Unify $EarlierDataDir $StockDataDir
     ${If} $StockDataDir == ""
         StrCpy $WordsOnStock "It is best on a disk with several gigabytes free."
     ${Else}
@@ -99,14 +100,15 @@ FunctionEnd
 
 Function RequireDataDirectory
     !insertmacro Tidy $DataDir
+    !insertmacro Unify $DataDir $StockDataDir
     ${IfThen} $DataDir == $StockDataDir ${|} Call RequireNoStock ${|}
     Call RequireNoOtherFiles
     Call MakeDataDirectory
 
     ClearErrors
-    FileOpen $0 "$DataDir\${TRIAL_FILE}" w
+    FileOpen $0 "$DataDir\${SCRATCH}" w
     FileClose $0
-    Delete "$DataDir\${TRIAL_FILE}"
+    Delete "$DataDir\${SCRATCH}"
     ; A user who may add files may still be unable to change another user's.
     ${If} ${FileExists} "$DataDir\client_state.xml"
         FileOpen $0 "$DataDir\client_state.xml" a

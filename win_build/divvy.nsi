@@ -27,7 +27,7 @@ VIAddVersionKey LegalCopyright ""
 !define OWN_KEY "Software\Divvy"
 !define RUN_KEY "Software\Microsoft\Windows\CurrentVersion\Run"
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\Divvy"
-!define TRIAL_FILE "divvy_setup.tmp"
+!define SCRATCH "divvy_setup.tmp"
 
 InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 Var DataDir
@@ -36,9 +36,10 @@ Var WordsOnStock
 ; Of an earlier installation, if there is one.
 Var EarlierPlace
 Var EarlierDataDir
-Var IsEarlierWhole
 
 !include refusals.nsh
+!include paths.nsh
+!include files.nsh
 !include command_line.nsh
 !include running.nsh
 !include program_folder.nsh
@@ -48,14 +49,16 @@ Var IsEarlierWhole
 !define MUI_UNICON divvy.ico
 !define MUI_COMPONENTSPAGE_NODESC
 !insertmacro MUI_PAGE_COMPONENTS
-!define MUI_PAGE_CUSTOMFUNCTION_LEAVE RequireProgramFolder
+!define MUI_DIRECTORYPAGE_VERIFYONLEAVE
+!define MUI_PAGE_CUSTOMFUNCTION_LEAVE LeaveProgramsPage
 !insertmacro MUI_PAGE_DIRECTORY
 !define MUI_PAGE_HEADER_TEXT "Choose the Data Directory"
 !define MUI_PAGE_HEADER_SUBTEXT "Projects, tasks and settings are kept there."
 !define MUI_DIRECTORYPAGE_TEXT_TOP $WordsOnStock
 !define MUI_DIRECTORYPAGE_TEXT_DESTINATION "Data directory"
 !define MUI_DIRECTORYPAGE_VARIABLE $DataDir
-!define MUI_PAGE_CUSTOMFUNCTION_LEAVE RequireDataDirectory
+!define MUI_DIRECTORYPAGE_VERIFYONLEAVE
+!define MUI_PAGE_CUSTOMFUNCTION_LEAVE LeaveDataPage
 !insertmacro MUI_PAGE_DIRECTORY
 !insertmacro MUI_PAGE_INSTFILES
 !ifdef HAS_MANAGER
@@ -76,19 +79,29 @@ Var IsEarlierWhole
 !insertmacro MUI_LANGUAGE English
 LangString ^DirBrowseText ${LANG_ENGLISH} "Choose a folder:"
 
+Function LeaveProgramsPage
+    Call RequireTypedFolder
+    Call RequireProgramFolder
+FunctionEnd
+
+Function LeaveDataPage
+    Call RequireTypedFolder
+    Call RequireDataDirectory
+FunctionEnd
+
 Section "Divvy"
     SectionIn RO
-    Call RequireDataDirectory
     Call RequireProgramFolder
+    Call RequireDataDirectory
+    Call Unpack
     Call NoteWhatRuns
     !insertmacro EndPrograms $EarlierPlace
     !insertmacro EndPrograms $INSTDIR
-    !insertmacro AwaitReleaseOfFiles
-    StrCpy $IsEarlierWhole $IsEarlierElsewhere
-    SetOutPath $INSTDIR
-    File /r "${TREE}/*"
+    !insertmacro AwaitReleaseOfFiles $EarlierPlace
+    !insertmacro AwaitReleaseOfFiles $INSTDIR
+    !insertmacro AwaitReleaseOfFiles "$INSTDIR\${SCRATCH}\new"
+    Call PutFilesInPlace
     Call RemoveEarlierElsewhere
-    WriteUninstaller "$INSTDIR\uninstall.exe"
     WriteRegStr HKCU "${OWN_KEY}" DataDir $DataDir
     DeleteRegValue HKCU "${RUN_KEY}" Divvy
     ${If} $DataDir == $StockDataDir
@@ -132,21 +145,20 @@ SectionEnd
 
 ; An upgrade keeps what the user chose before.
 Function .onInit
-    StrCpy $IsEarlierWhole yes
     Call ReadOptions
     Call ProposeDataDirectory
     ReadRegStr $EarlierPlace HKCU "${UNINSTALL_KEY}" InstallLocation
     ReadRegStr $1 HKCU "${RUN_KEY}" Divvy
-    ${If} $EarlierPlace == ""
-        StrCpy $EarlierPlace $INSTDIR
-    ${ElseIf} $1 == ""
+    ${If} $EarlierPlace != ""
+    ${AndIf} $1 == ""
         !insertmacro UnselectSection ${StartAtLogin}
     ${EndIf}
 FunctionEnd
 
 Function .onInstFailed
+    Call RemoveUnpacked
     StrCpy $R0 $EarlierPlace
-    ${IfThen} $IsEarlierWhole == yes ${|} Call StartWhatRan ${|}
+    Call StartWhatRan
 FunctionEnd
 
 Function un.onInit
@@ -154,13 +166,12 @@ Function un.onInit
     !insertmacro EscapeForLabel $DataDir
 FunctionEnd
 
-; The data stays, and so does the key that names it. The folder may be shared with other programs,
-; so files go by name.
+; The data stays, and so does the key that names it.
 Section Uninstall
     !insertmacro EndPrograms $INSTDIR
-    !insertmacro AwaitReleaseOfFiles
-    !include "${TREE}.nsh"
-    Delete "$INSTDIR\uninstall.exe"
+    !insertmacro AwaitReleaseOfFiles $INSTDIR
+    !insertmacro ForEachFile RemoveFile
+    !insertmacro ForEachFolder RemoveFolder
     RMDir $INSTDIR
     RMDir /r "$SMPROGRAMS\Divvy"
     DeleteRegValue HKCU "${RUN_KEY}" Divvy

@@ -1,57 +1,129 @@
-; The folder for the programs. An earlier installation stays whole until the new one can be written.
+; Checking the folder for the programs, and putting them there.
 
+; The programs' folder, or the nearest above it that was there before.
+Var FolderThatExists
 Var IsEarlierElsewhere
 
-; Two names may lead to one folder, which the trial file shows.
+!macro RefuseIfThere name
+    ${If} ${FileExists} "$INSTDIR\${name}"
+        !insertmacro Refuse ${STATUS_OTHER_FILES} "Divvy would replace $INSTDIR\${name}, which is not \
+            its own. Add \Divvy to the folder's name, or choose another."
+    ${EndIf}
+!macroend
+
+; It leaves nothing behind, as the user may still cancel.
 Function RequireProgramFolder
-    StrCpy $1 no
-    ${IfThen} ${FileExists} "$INSTDIR\*.*" ${|} StrCpy $1 yes ${|}
-    CreateDirectory $INSTDIR
+    StrCpy $FolderThatExists $INSTDIR
+    ${DoUntil} ${FileExists} "$FolderThatExists\*.*"
+        ${GetParent} $FolderThatExists $0
+        ${IfThen} $0 == "" ${|} ${ExitDo} ${|}
+        ${IfThen} ${FileExists} $FolderThatExists ${|} ${ExitDo} ${|}
+        StrCpy $FolderThatExists $0
+    ${Loop}
     ClearErrors
-    FileOpen $0 "$INSTDIR\${TRIAL_FILE}" w
-    FileClose $0
+    CreateDirectory "$FolderThatExists\${SCRATCH}"
     ${If} ${Errors}
         !insertmacro Refuse ${STATUS_FILE_FAILED} "You may not write to $INSTDIR. Choose another \
             folder, such as $LOCALAPPDATA\Programs\Divvy."
     ${EndIf}
-    StrCpy $IsEarlierElsewhere yes
-    ${IfThen} ${FileExists} "$EarlierPlace\${TRIAL_FILE}" ${|} StrCpy $IsEarlierElsewhere no ${|}
-    Delete "$INSTDIR\${TRIAL_FILE}"
-    ${IfThen} $1 == no ${|} RMDir $INSTDIR ${|}
+    RMDir "$FolderThatExists\${SCRATCH}"
+
+    ReadRegStr $EarlierPlace HKCU "${UNINSTALL_KEY}" InstallLocation
+    ${If} $EarlierPlace != $INSTDIR
+    ${AndIfNot} ${FileExists} "$INSTDIR\bin\divvy.exe"
+        !insertmacro ForEachFile RefuseIfThere
+    ${EndIf}
+    ${IfThen} $EarlierPlace == "" ${|} StrCpy $EarlierPlace $INSTDIR ${|}
     !insertmacro ForgetRefusals
 FunctionEnd
 
-; $2 has the half seconds that are left for all files together.
-!macro AwaitRelease path
-    ${Do}
-        ; For writing and deleting. Error 32 is a sharing violation.
-        System::Call 'kernel32::CreateFileW(w "${path}", i 0x40010000, i 1, p 0, i 3, i 0, p 0) p .r0 ?e'
-        Pop $1
-        ${If} $0 P<> -1
-            System::Call 'kernel32::CloseHandle(p r0)'
-            ${ExitDo}
-        ${EndIf}
-        ${IfThen} $1 <> 32 ${|} ${ExitDo} ${|}
-        IntOp $2 $2 - 1
-        ${If} $2 < 0
-            !insertmacro OfferRetry ${STATUS_FILE_FAILED} "Another program has ${path} open."
-        ${EndIf}
-        Sleep 500
-    ${Loop}
+; Beside the earlier files, which run on meanwhile.
+Function Unpack
+    RMDir /r "$INSTDIR\${SCRATCH}"
+    SetOutPath "$INSTDIR\${SCRATCH}\new"
+    File /r "${TREE}/*"
+    ClearErrors
+    WriteUninstaller "$INSTDIR\${SCRATCH}\new\uninstall.exe"
+    ${If} ${Errors}
+        !insertmacro Refuse ${STATUS_FILE_FAILED} "The uninstaller could not be written in $INSTDIR."
+    ${EndIf}
+    SetOutPath $TEMP
+    ; Two names may lead to one folder.
+    StrCpy $IsEarlierElsewhere yes
+    ${IfThen} ${FileExists} "$EarlierPlace\${SCRATCH}" ${|} StrCpy $IsEarlierElsewhere no ${|}
+FunctionEnd
+
+!macro MakeFolders name
+    CreateDirectory "$INSTDIR\${name}"
+    CreateDirectory "$INSTDIR\${SCRATCH}\old\${name}"
 !macroend
 
-; A virus scanner may have one open.
-!macro AwaitReleaseOfFiles
-    StrCpy $2 20
-    !include "${TREE}-await.nsh"
+; Puts the file named in $0 in its place, unless $R1 names one that has failed. $R2 counts them.
+Function SwapFile
+    ${IfThen} $R1 != "" ${|} Return ${|}
+    ClearErrors
+    ${If} ${FileExists} "$INSTDIR\$0"
+    ${AndIfNot} ${FileExists} "$INSTDIR\$0\*.*"
+        Rename "$INSTDIR\$0" "$INSTDIR\${SCRATCH}\old\$0"
+    ${EndIf}
+    Rename "$INSTDIR\${SCRATCH}\new\$0" "$INSTDIR\$0"
+    ${If} ${Errors}
+        StrCpy $R1 $0
+    ${Else}
+        IntOp $R2 $R2 + 1
+    ${EndIf}
+FunctionEnd
+
+!macro Swap name
+    StrCpy $0 "${name}"
+    Call SwapFile
 !macroend
+
+!macro SwapBack name
+    ${IfThen} $R2 > 0 ${|} Delete "$INSTDIR\${name}" ${|}
+    IntOp $R2 $R2 - 1
+    Rename "$INSTDIR\${SCRATCH}\old\${name}" "$INSTDIR\${name}"
+!macroend
+
+; All of them or none.
+Function PutFilesInPlace
+    StrCpy $R1 ""
+    StrCpy $R2 0
+    !insertmacro ForEachFolder MakeFolders
+    !insertmacro ForEachFile Swap
+    ${If} $R1 != ""
+        !insertmacro ForEachFile SwapBack
+        !insertmacro Refuse ${STATUS_FILE_FAILED} "$INSTDIR\$R1 could not be written."
+    ${EndIf}
+    RMDir /r "$INSTDIR\${SCRATCH}"
+FunctionEnd
+
+; After a failure. The folders go only if they are empty.
+Function RemoveUnpacked
+    ${IfThen} $FolderThatExists == "" ${|} Return ${|}
+    SetOutPath $TEMP
+    ${If} ${FileExists} "$INSTDIR\${SCRATCH}\old"
+        !insertmacro ForEachFolder RemoveFolder
+    ${EndIf}
+    RMDir /r "$INSTDIR\${SCRATCH}"
+    StrCpy $0 $INSTDIR
+    ${DoUntil} $0 == $FolderThatExists
+        RMDir $0
+        ${GetParent} $0 $0
+    ${LoopUntil} $0 == ""
+FunctionEnd
 
 ; In place of a move, as the earlier uninstaller knows its own files.
 Function RemoveEarlierElsewhere
     ${If} $IsEarlierElsewhere == yes
     ${AndIf} ${FileExists} "$EarlierPlace\uninstall.exe"
-        ExecWait '"$EarlierPlace\uninstall.exe" /S _?=$EarlierPlace'
-        Delete "$EarlierPlace\uninstall.exe"
-        RMDir $EarlierPlace
+        ExecWait '"$EarlierPlace\uninstall.exe" /S _?=$EarlierPlace' $0
+        ${If} $0 == 0
+            Delete "$EarlierPlace\uninstall.exe"
+            RMDir $EarlierPlace
+        ${Else}
+            MessageBox MB_ICONEXCLAMATION "The earlier programs in $EarlierPlace could not be \
+                removed. They are no longer used." /SD IDOK
+        ${EndIf}
     ${EndIf}
 FunctionEnd

@@ -33,14 +33,6 @@ Var ManagerRan
     ${Loop}
 !macroend
 
-; The one name that a file has, by whatever link or short name it is reached.
-!macro FinalName path name
-    System::Call 'kernel32::CreateFileW(w "${path}", i 0, i 7, p 0, i 3, i 0, p 0) p .r9'
-    System::Call 'kernel32::GetFinalPathNameByHandleW(p r9, w .s, i ${NSIS_MAX_STRLEN}, i 2)'
-    Pop ${name}
-    System::Call 'kernel32::CloseHandle(p r9)'
-!macroend
-
 ; By id, as a copy in another folder has the same name.
 !macro EndProcessesOf path force
     !define ROOM 65536
@@ -70,8 +62,13 @@ Var ManagerRan
 !macro EndProgram folder program force
     !insertmacro IsInUse "${folder}\bin\${program}"
     ${If} $0 == yes
-        !insertmacro EndProcessesOf "${folder}\bin\${program}" "${force}"
-        ${For} $2 1 150
+        DetailPrint "Ending ${program}"
+        ${For} $2 0 149
+            ; A client that is still starting has no window to be asked through.
+            IntOp $0 $2 % 10
+            ${If} $0 = 0
+                !insertmacro EndProcessesOf "${folder}\bin\${program}" "${force}"
+            ${EndIf}
             !insertmacro IsInUse "${folder}\bin\${program}"
             ${IfThen} $0 == no ${|} ${ExitFor} ${|}
             Sleep 500

@@ -133,6 +133,18 @@ def test_a_program_that_cannot_be_written_fails_the_installation(wine, home):
 
     assert wine.run(installer(), *SILENTLY).returncode == FILE_FAILED
     assert wine.value(RUN_KEY, "Divvy") is None
+    assert [path.name for path in home.rglob("*") if path.is_file()] == ["lib"]
+
+
+@pytest.mark.parametrize("name", ["README.md", "uninstall.exe"])
+def test_a_folder_may_be_shared_but_none_of_its_files_is_replaced(wine, home, name):
+    home.mkdir()
+    (home / name).write_text("mine")
+    install(wine, status=OTHER_FILES)
+    assert [path.read_text() for path in home.iterdir()] == ["mine"]
+
+    (home / name).rename(home / "mine.txt")
+    install(wine)
 
 
 def test_a_first_installation_keeps_its_data_in_programdata_and_lists_its_libraries(wine, home):
@@ -229,7 +241,8 @@ def test_the_programs_folder_may_be_given_in_any_usual_form(wine, home, given):
 
 def test_options_that_cannot_be_followed_install_nothing(wine, home):
     assert from_batch_file(wine, r"/DATA=C:\Science Data /D=C:\Divvy") == BAD_OPTION
-    assert from_batch_file(wine, r"/D=Q:\nowhere") == FILE_FAILED
+    assert from_batch_file(wine, r"/D=C:\Science /DATA=C:\Data") == BAD_OPTION
+    assert from_batch_file(wine, r"/DATA=C:\Science /D=Q:\nowhere") == FILE_FAILED
     assert wine.value(OWN_KEY, "DataDir") is None
     assert not (wine.drive_c / "Science").exists()
 
@@ -262,9 +275,43 @@ def test_an_upgrade_that_fails_leaves_the_earlier_one_whole_and_running(wine, ba
     with wine.holding("hold-file.exe", r"C:\Divvy\licences\README.txt", "alone"):
         install(wine, status=FILE_FAILED)
     await_starts(bare_client.dir, 3)
+    with wine.holding("hold-file.exe", r"C:\Divvy\licences\README.txt", "alone"):
+        install(wine, flags=("/s", r"/D=C:\Else\where"), status=FILE_FAILED)
+    await_starts(bare_client.dir, 4)
 
+    assert not (wine.drive_c / "Else").exists()
     assert {path: path.stat().st_ctime_ns for path in home.rglob("*")} == files
     assert wine.value(RUN_KEY, "Divvy").startswith(r'"C:\Divvy\bin\divvy')
+
+
+@pytest.mark.parametrize("blocked", ["README.md", "uninstall.exe"])
+def test_an_upgrade_that_fails_halfway_puts_the_earlier_files_back(
+    wine, bare_client, home, blocked
+):
+    wine.set_value(OWN_KEY, "DataDir", windows_path(bare_client.dir))
+    install(wine)
+    start_daemon(wine, home, "--no_gui_rpc")
+    await_starts(bare_client.dir)
+    (home / "docs/windows.md").unlink()
+    (home / blocked).rename(home / "aside")
+    (home / blocked).mkdir()
+    (home / blocked / "mine.txt").touch()
+    files = {path: path.stat().st_ino for path in home.rglob("*")}
+
+    install(wine, status=FILE_FAILED)
+    assert {path: path.stat().st_ino for path in home.rglob("*")} == files
+    await_starts(bare_client.dir, 2)
+    shutil.rmtree(home / blocked)
+    (home / "aside").rename(home / blocked)
+
+
+def test_boincs_directory_is_known_by_any_of_its_names(wine, client, stock, home):
+    (wine.drive_c / "A link to BOINC").symlink_to(client.dir)
+    short = wine.output("winepath", "--short", windows_path(client.dir)).strip()
+    assert "~" in short
+    with stock_running(wine):
+        for name in (r"C:\A link to BOINC", short):
+            install(wine, flags=(f"/DATA={name}", *SILENTLY), status=STOCK_RUNS)
 
 
 def test_an_upgrade_through_a_link_keeps_its_files_and_leaves_another_copy_running(
