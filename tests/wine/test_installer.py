@@ -7,6 +7,7 @@ import subprocess
 
 import pytest
 
+from renderers import running
 from waiting import until
 from wine import WINDOWS, WINDOWS_APP, await_reaping, installer, windows_path
 
@@ -327,3 +328,20 @@ def test_an_upgrade_through_a_link_keeps_its_files_and_leaves_another_copy_runni
     await_starts(wine.drive_c / "linked data", 2)
     assert (home / "bin/divvy.exe").exists()
     assert client.process.poll() is None
+
+
+@pytest.mark.alone
+def test_folders_typed_on_the_pages_may_have_quotes_and_forward_slashes(wine, home):
+    def xdotool(*words):
+        subprocess.run(["xdotool", *words], env=wine.environment, check=True, timeout=60)
+
+    with running(["wine", installer()], env=wine.environment):
+        xdotool("search", "--sync", "--onlyvisible", "--name", "Setup", "windowfocus", "--sync")
+        xdotool("sleep", "1", "key", "Return")
+        for typed in ('"C:/Divvy"', r"C:\Typed/data"):
+            xdotool("sleep", "1", "key", "Home", "shift+End", "type", typed)
+            xdotool("key", "Return")
+        until(lambda: wine.value(RUN_KEY, "Divvy"))
+
+    assert (home / "bin/divvy.exe").exists()
+    assert wine.value(OWN_KEY, "DataDir") == r"C:\Typed\data"
