@@ -93,7 +93,7 @@ Section "Divvy"
     SectionIn RO
     Call RequireProgramFolder
     Call RequireDataDirectory
-    Call Unpack
+    !insertmacro Unpack
     Call NoteWhatRuns
     !insertmacro EndPrograms $EarlierPlace
     !insertmacro EndPrograms $INSTDIR

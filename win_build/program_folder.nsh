@@ -37,8 +37,8 @@ Function RequireProgramFolder
     !insertmacro ForgetRefusals
 FunctionEnd
 
-; Beside the earlier files, which run on meanwhile.
-Function Unpack
+; Beside the earlier files, which run on meanwhile. In a function, NSIS would not count their size.
+!macro Unpack
     RMDir /r "$INSTDIR\${SCRATCH}"
     SetOutPath "$INSTDIR\${SCRATCH}\new"
     File /r "${TREE}/*"
@@ -51,7 +51,7 @@ Function Unpack
     ; Two names may lead to one folder.
     StrCpy $IsEarlierElsewhere yes
     ${IfThen} ${FileExists} "$EarlierPlace\${SCRATCH}" ${|} StrCpy $IsEarlierElsewhere no ${|}
-FunctionEnd
+!macroend
 
 !macro MakeFolders name
     CreateDirectory "$INSTDIR\${name}"

@@ -58,17 +58,14 @@ Var ManagerRan
     System::Free $4
 !macroend
 
-; Without /f, the client ends as it does at a logoff, and its tasks have a while to checkpoint.
+; Without /f, the client ends as it does at a logoff, and its tasks have a while to checkpoint. It
+; is asked only once, as a second request would kill them.
 !macro EndProgram folder program force
     !insertmacro IsInUse "${folder}\bin\${program}"
     ${If} $0 == yes
         DetailPrint "Ending ${program}"
-        ${For} $2 0 149
-            ; A client that is still starting has no window to be asked through.
-            IntOp $0 $2 % 10
-            ${If} $0 = 0
-                !insertmacro EndProcessesOf "${folder}\bin\${program}" "${force}"
-            ${EndIf}
+        !insertmacro EndProcessesOf "${folder}\bin\${program}" "${force}"
+        ${For} $2 1 150
             !insertmacro IsInUse "${folder}\bin\${program}"
             ${IfThen} $0 == no ${|} ${ExitFor} ${|}
             Sleep 500
