@@ -1,8 +1,8 @@
 """The manager as the installer leaves it, used with a real mouse. SCREENSHOTS may name a folder."""
 
 import contextlib
-import json
 import os
+import socket
 import struct
 import subprocess
 from pathlib import Path
@@ -41,6 +41,7 @@ class WindowsWindow(Window):
         plugins = {"WINEQT_PLUGIN_PATH": windows_path(WINDOWS / "tests/qt")}
         self.environment = wine.environment | plugins
         self.port = free_port()
+        self.relay = None
 
     def start(self, *flags, size=(1240, 800)):
         probe = f"probe-{free_port()}"
@@ -50,22 +51,19 @@ class WindowsWindow(Window):
             self.process = subprocess.Popen(
                 command, cwd=self.home, env=self.environment, stdout=output, stderr=output
             )
-        self.probe = subprocess.Popen(
-            ["wine", WINDOWS / "tests/pipe-relay.exe", probe],
-            env=self.environment,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            encoding="utf-8",
-        )
+        link, relays_end = socket.socketpair()
+        with link, relays_end:
+            self.relay = subprocess.Popen(
+                ["wine", WINDOWS / "tests/pipe-relay.exe", probe],
+                env=self.environment,
+                stdin=relays_end,
+                stdout=relays_end,
+            )
+            link.settimeout(60)
+            self.probe = link.makefile("rw", encoding="utf-8")
         if size:
             self.ask("resize", *size)
         return self
-
-    def ask(self, *words):
-        print(json.dumps(words), file=self.probe.stdin, flush=True)
-        line = self.probe.stdout.readline()
-        assert line, self.output
-        return json.loads(line)[0]
 
     def photograph(self, name):
         if folder := os.environ.get("SCREENSHOTS"):
@@ -74,10 +72,10 @@ class WindowsWindow(Window):
 
     def close(self):
         """It has a tray to stay in, and the client outlives it."""
-        for process in (self.process, self.probe):
+        for process in (self.process, self.relay):
             if process:
                 process.kill()
-                process.communicate()
+                process.wait()
         self.wine.run("taskkill", "/im", "divvy.exe")
         until(lambda: not running_in(self.wine.drive_c / "ProgramData"))
 
