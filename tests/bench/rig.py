@@ -14,7 +14,7 @@ from pathlib import Path
 
 from backends import Backend
 from busy_time import busy_seconds, thread_times
-from client import Client
+from client import NO_SANDBOX, Client
 from kernel_log import busy_part, spans
 from project import Key, Project
 from renderers import running
@@ -69,6 +69,8 @@ class Rig:
     # The seconds over which a share is taken, and the number of gated and ungated runs for a cost.
     window: float = 10
     pairs: int = 15
+    # The load needs files that the sandbox would hide.
+    lifts_sandbox: bool = False
     speeds: dict = field(default_factory=dict)
 
     @property
@@ -81,6 +83,7 @@ class Rig:
         with tempfile.TemporaryDirectory() as folder:
             client = Client(Path(folder) / "data", os.environ | NO_DESKTOP)
             client.pose = client.pose if self.workers else ""
+            client.sandbox = NO_SANDBOX if self.lifts_sandbox else client.sandbox
             client.limit(100)
             client.prefer()
             self.backend.use(client)

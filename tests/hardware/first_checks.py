@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from backends import CUDA_LOAD
-from client import FINISH, SCRATCH
+from client import FINISH, SCRATCH, is_at_home
 from gate_cost import short_launches, three_tasks_under
 from gate_shares import set_limit
 from rig import UNGATED, coming_rate, start_load
@@ -84,9 +84,13 @@ def outside_program():
 
 
 def check_outside(rig, name, module):
-    if rig.is_simulated or not importlib.util.find_spec(module):
+    package = importlib.util.find_spec(module)
+    if rig.is_simulated or not package:
         rig.report.say(name, "not run, as it needs to be installed and a driver that computes")
         return
+    if any(map(is_at_home, (sys.executable, __file__, package.origin))):
+        rig.report.say(name, "run without the sandbox, as it needs files in a home directory")
+        rig = replace(rig, lifts_sandbox=True)
     with outside_program() as script:
         beside_ungated(with_program(rig, script), name, f"with={module}")
 

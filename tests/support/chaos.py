@@ -67,6 +67,8 @@ def attach_all(client, key, seed, misbehaves):
     fourth.open(healthy[0], seed, client.scratch / "tally") if misbehaves else fourth.open()
     client.attach(fourth)
     client.write("gui_rpc_auth.cfg", "secret")
+    # These apps need nothing from the build, wherever that is.
+    client.sandbox = ""
     client.configure(options="<http_transfer_timeout>2</http_transfer_timeout>")
     client.prefer()
     return healthy, fourth

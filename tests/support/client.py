@@ -24,8 +24,12 @@ FINISH = "echo 0 > boinc_finish_called"
 COPY = f"cp in out; {FINISH}"
 # How an app reaches `client.scratch` from its slot.
 SCRATCH = "../../../scratch"
-# The sandbox would keep apps from the tests' programs if those are built in a home directory.
-IS_BUILT_AT_HOME = any(BUILD.is_relative_to(home) for home in (Path.home(), "/home", "/root"))
+NO_SANDBOX = "<sandbox>0</sandbox>"
+
+
+def is_at_home(path):
+    """The sandbox keeps apps from what is in a home directory."""
+    return any(Path(path).is_relative_to(home) for home in (Path.home(), "/home", "/root"))
 
 
 def free_port():
@@ -72,6 +76,7 @@ class Connection:
 class Client:
     def __init__(self, folder, environment):
         self.dir = folder
+        self.program = DIVVY
         self.environment = dict(environment)
         self.port = free_port()
         self.process = None
@@ -79,7 +84,7 @@ class Client:
         # Apps may write there, which the sandbox forbids in the data directory and its parent.
         self.scratch = folder.parent / "scratch"
         self.scratch.mkdir(parents=True, exist_ok=True)
-        self.sandbox = "<sandbox>0</sandbox>" if IS_BUILT_AT_HOME else ""
+        self.sandbox = NO_SANDBOX if is_at_home(BUILD) else ""
         self.pose = "<opencl_cpu_as_gpu>ATI</opencl_cpu_as_gpu>"
         self.quick_start = "<skip_cpu_benchmarks/><dont_use_docker/><dont_use_vbox/>"
 
@@ -121,8 +126,15 @@ class Client:
             "<authenticator>secret-key</authenticator></account>",
         )
 
+    def install_in(self, folder):
+        """From now on it runs from a copy of the programs there."""
+        subprocess.run(
+            ["cp", "-a", "--parents", "bin/divvy", "lib/divvy", folder], cwd=BUILD, check=True
+        )
+        self.program = folder / "bin/divvy"
+
     def command(self, *flags):
-        return [DIVVY, "--dir", self.dir, "--gui_rpc_port", str(self.port), *flags]
+        return [self.program, "--dir", self.dir, "--gui_rpc_port", str(self.port), *flags]
 
     def start(self, *flags, through=()):
         """`through` is a command that ends by executing the words after it."""

@@ -40,9 +40,11 @@ def test_a_lack_of_processes_fails_no_task(client, project):
     if os.geteuid() != 0:
         pytest.skip("only root can give the client a user of its own")
     user = 2**30 + client.port
+    # The build may be in a folder that is closed to other users.
+    client.install_in(client.scratch)
     for folder in client.dir.parents[:-2]:
         folder.chmod(folder.stat().st_mode | 0o011)
-    subprocess.run(["chown", "-R", str(user), client.dir], check=True)
+    subprocess.run(["chown", "-R", str(user), client.dir, client.scratch], check=True)
     as_user = ["setpriv", f"--reuid={user}", "--clear-groups", f"--regid={user}"]
     client.start(through=as_user)
     limit = [*as_user, "prlimit", f"--pid={client.process.pid}"]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from client import folder_name
+from client import NO_SANDBOX, folder_name
 from landlock import needs_landlock
 from python_apps import in_plan_class, python_app
 from waiting import stays, until
@@ -35,7 +35,7 @@ def state_of(pid):
 
 @pytest.fixture
 def unsandboxed(client):
-    client.sandbox = "<sandbox>0</sandbox>"
+    client.sandbox = NO_SANDBOX
     client.configure()
     return client
 

@@ -4,12 +4,11 @@ import os
 import platform
 import shutil
 import socket
-import subprocess
 
 import pytest
 
 from backends import OPENCL
-from client import BUILD, FINISH, SCRATCH, Client, folder_name
+from client import BUILD, FINISH, SCRATCH, folder_name
 from landlock import ABI, needs_landlock
 from mounts import with_mounted
 from waiting import until
@@ -301,10 +300,7 @@ def test_an_app_cannot_pass_a_home_off_as_a_driver(client, project, home):
 
 
 def test_the_gate_loads_although_divvy_is_installed_in_a_home(client, project, home):
-    for part in ("bin/divvy", "lib/divvy"):
-        (home / part).parent.mkdir()
-        subprocess.run(["cp", "-a", BUILD / part, home / part], check=True)
-    client.command = lambda: [home / "bin/divvy", *Client.command(client)[1:]]
+    client.install_in(home)
     OPENCL.use(client).offer(project).task("t")
     client.limit(50)
     client.start()
