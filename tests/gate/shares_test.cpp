@@ -91,6 +91,18 @@ TEST(Shares, HoldOnDriversThatComputeOnTheAppsThread) {
     }
 }
 
+TEST(Shares, HoldOnADriverThatAnswersOnlyWhenAKernelHasEnded) {
+    for (const Nanoseconds kernel : {2 * millisecond, 3 * millisecond, 6 * millisecond}) {
+        VirtualGpu gpu{Starts::at_flush};
+        App& app = gpu.limit(0.5).add_app();
+        app.driver().answer_late();
+        app.run({.kernel = kernel, .queued = 1});
+        const Shares shares = measure(gpu, app, kernel);
+        EXPECT_NEAR(shares.used, 0.5, one_point) << kernel;
+        EXPECT_NEAR(shares.shown, shares.used, one_point) << kernel;
+    }
+}
+
 TEST(Shares, AreOneBudgetForAllTasksAndThreadsOfAProject) {
     VirtualGpu gpu;
     gpu.limit(0.4).add_app().run({}).run({.kernel = 300 * microsecond, .queued = 50}, 1);

@@ -4,6 +4,12 @@
 #include <span>
 
 namespace divvy::gate {
+namespace {
+
+// Some drivers answer a question about an event only when its work has ended.
+constexpr Nanoseconds slow_answer = 200 * microsecond;
+
+}  // namespace
 
 void Tracker::attach(const Clock& clock, Mutex& mutex, Arbiter& arbiter, WorkMeter& meter) {
     clock_ = &clock;
@@ -90,7 +96,8 @@ void Tracker::discard(const Stream& stream, void* event) {
 }
 
 void Tracker::poll(Nanoseconds slept) {
-    const Nanoseconds unseen_for = clock_->now() - meter_->period().confirmed_at();
+    const Nanoseconds asked_at = clock_->now();
+    const Nanoseconds unseen_for = asked_at - meter_->period().confirmed_at();
     ask_about_events(every_stream);
     const Nanoseconds now = polled_at_ = clock_->now();
     const bool has_progress =
@@ -99,7 +106,8 @@ void Tracker::poll(Nanoseconds slept) {
     constexpr Nanoseconds timer_slack = 60 * microsecond;
     const Nanoseconds window =
         std::clamp<Nanoseconds>(unseen_for, 0, slept == 0 ? 0 : slept + timer_slack);
-    conclude(has_progress ? now - window / 2 : now, now);
+    const bool has_ended_unseen = has_progress && now - asked_at <= slow_answer;
+    conclude(has_ended_unseen ? now - window / 2 : now, now);
 }
 
 void Tracker::nap_and_poll(Nanoseconds longest) {
@@ -184,7 +192,7 @@ void Tracker::ask_about_events(const Scope& scope) {
         }
         if (state != WorkState::pending) {
             backlog_->end(*batch, state);
-            if (clock_->now() - began > 200 * microsecond) return;
+            if (clock_->now() - began > slow_answer) return;
         } else if (!stream.is_out_of_order && busy_count < busy_streams.size()) {
             busy_streams[busy_count++] = stream.id;
         }
