@@ -147,10 +147,13 @@ Result<std::vector<TemporaryLimit>> StateFiles::load_temporary_limits() {
 
 void StateFiles::save_own(const std::string& name, const std::string& text, bool is_blank) {
     const std::string md5 = md5_hex(text);
-    if (saved_md5s_[name] == md5 || (is_blank && !path_exists(dir_ / name))) return;
-    if (const Result<> saved = replace_file(dir_ / name, text); !saved)
-        return log_.alert(saved.error());
-    saved_md5s_[name] = md5;
+    const std::string notice = name + " is not saved yet";
+    if (saved_md5s_[name] != md5 && (!is_blank || path_exists(dir_ / name))) {
+        if (const Result<> saved = replace_file(dir_ / name, text); !saved)
+            return log_.alert(fmt::format("{}: {}", notice, saved.error()));
+        saved_md5s_[name] = md5;
+    }
+    log_.notices().withdraw(notice);
 }
 
 void StateFiles::save_gpu_failures() {

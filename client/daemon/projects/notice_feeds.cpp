@@ -111,7 +111,7 @@ void NoticeFeeds::save(const Path& path, const std::string& text) {
     const Result<> saved = make_folder(path.parent_path()).and_then([&] {
         return replace_file(path, text, Access::owner_only, Durability::cached);
     });
-    if (!saved) log_.alert(saved.error());
+    if (!saved) log_.error(saved.error());
 }
 
 void NoticeFeeds::show(const Publisher& publisher) {

@@ -314,7 +314,8 @@ void SchedulerLink::save_credit(const Project& project) {
     XmlWriter out{credit_history_root};
     write_credit_history(out, project);
     const Result<> saved = replace_file(store_.dir().statistics(project.url), out.finish());
-    if (!saved) log_.alert(project, saved.error());
+    // The next reply writes it again, so a notice would outlast the fault.
+    if (!saved) log_.error(project, saved.error());
 }
 
 }  // namespace divvy

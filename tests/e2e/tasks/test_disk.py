@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from client import COPY, FINISH, TEST_APP
+from client import COPY, FINISH, TEST_APP, folder_name
 from mounts import in_own_namespace
 from waiting import stays, until
 
@@ -138,6 +138,21 @@ def test_a_task_that_fills_the_disk_costs_only_itself(client, new_project):
     assert careless.report("t")["exit_status"] == "0"
     assert careless.uploads["t_out"] == b"question"
     assert disk.free() > 35
+    assert client.notices() == []
+
+
+def test_a_write_that_fails_once_leaves_no_notice_behind(client, project):
+    """A folder has the name of each file's draft, and goes with the first attempt."""
+    names = [f"statistics_{folder_name(project.url)}.xml", "divvy_learned.xml"]
+    for name in names:
+        (client.dir / f"{name}.new").mkdir()
+    project.app(FINISH).task("t")
+    client.start()
+    project.report("t")
+    project.ask(client)
+
+    assert all(f"{name}.new" in client.log for name in names)
+    until(lambda: all((client.dir / name).exists() for name in names))
     assert client.notices() == []
 
 
