@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from client import NO_SANDBOX
 from waiting import until
 from wine import WINDOWS, windows_path
 
@@ -29,7 +30,7 @@ def install(client, wine, tmp_path):
     program = shutil.copy(WINDOWS / "tests/wsl.exe", wine.drive_c / "windows/system32/wsl.exe")
     client.environment["TEST_WSL"] = windows_path(tmp_path)
     client.quick_start = "<skip_cpu_benchmarks/>"
-    client.sandbox = "<sandbox>0</sandbox>"
+    client.sandbox = NO_SANDBOX
     wine.set_value(WSL_KEY, "DefaultDistribution", "{Debian}")
 
     def install(name, answers):

@@ -3,7 +3,7 @@
 import email.utils
 import signal
 
-from client import COPY, FINISH, folder_name
+from client import COPY, FINISH, NO_SANDBOX, folder_name
 from waiting import stays, until
 
 
@@ -157,7 +157,7 @@ def test_the_first_request_tells_of_benchmarks_and_of_virtualbox_and_podman(
         (tmp_path / name).chmod(0o755)
     client.environment["PATH"] = f"{tmp_path}:{client.environment['PATH']}"
     client.quick_start = ""
-    client.configure("<sandbox>0</sandbox>")
+    client.configure(NO_SANDBOX)
     started(client)
 
     host = project.requests[0].find("host_info")
