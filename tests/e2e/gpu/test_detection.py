@@ -58,11 +58,20 @@ def test_without_any_gpu_the_client_does_cpu_work(client, project):
     assert project.report("t")["exit_status"] == "0"
 
 
+@pytest.mark.alone
 def test_the_rates_in_both_precisions_are_measured(client):
     [gpu] = start_with(client, "g")
 
     assert gpu["fp32_flops"] == pytest.approx(2.1e12, rel=0.1)
     assert gpu["fp64_flops"] == pytest.approx(gpu["fp32_flops"] / 16, rel=0.1)
+
+
+@pytest.mark.alone
+def test_the_rates_of_each_cuda_card_are_measured(client):
+    simulated_cuda(2, with_opencl=True).use(client)
+    ratios = [gpu["fp64_flops"] / gpu["fp32_flops"] for gpu in client.start().gpus()]
+
+    assert ratios == pytest.approx([1 / 2] * 2, rel=0.1)
 
 
 def test_cuda_nvml_and_opencl_give_one_gpu_for_each_card_in_cudas_order(client, project):
@@ -81,7 +90,6 @@ def test_cuda_nvml_and_opencl_give_one_gpu_for_each_card_in_cudas_order(client, 
             132,
             12 << 30,
         )
-        assert gpu["fp64_flops"] == pytest.approx(gpu["fp32_flops"] / 2, rel=0.1)
     assert [(gpu["drives_display"], gpu["reserve_compute_units"]) for gpu in gpus] == [
         (False, 0),
         (True, 1),
