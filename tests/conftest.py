@@ -12,6 +12,16 @@ from renderers import x_server
 from window import MANAGER, Window
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--project-delay",
+        type=float,
+        default=0,
+        metavar="SECONDS",
+        help="projects answer up to this late, which exposes a test that does not wait for them",
+    )
+
+
 @pytest.fixture(scope="session")
 def environment():
     """PoCL with four units is the only device, and there is no desktop session."""
@@ -44,7 +54,10 @@ def bare_client(tmp_path_factory, environment):
 
 
 @pytest.fixture
-def client(bare_client):
+def client(bare_client, request):
+    """It fetches a project's files one by one, so tasks become ready in the order offered."""
+    if not request.node.get_closest_marker("parallel_transfers"):
+        bare_client.transfers = "<max_file_xfers_per_project>1</max_file_xfers_per_project>"
     bare_client.configure()
     bare_client.prefer()
     return bare_client
@@ -80,11 +93,14 @@ def key(tmp_path_factory):
 
 
 @pytest.fixture
-def new_project(client, key):
+def new_project(client, key, request):
     projects = []
+    is_prompt = request.node.get_closest_marker("prompt_projects")
+    delay = 0 if is_prompt else request.config.getoption("project_delay")
 
     def attach(name, attached=True, certificate=None):
         projects.append(Project(name, key, certificate))
+        projects[-1].delay = delay
         if attached:
             client.attach(projects[-1])
         return projects[-1]

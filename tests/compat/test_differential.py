@@ -13,11 +13,14 @@ import shutil
 import subprocess
 import time
 
+import pytest
 from random_jobs import offer_jobs
 
 from project import Project, md5
 from stock import BOINC
 from waiting import until
+
+pytestmark = pytest.mark.parallel_transfers
 
 SEEDS = range(int(os.environ.get("DIVVY_SEEDS", "48")))
 AT_A_TIME = 100

@@ -11,6 +11,8 @@ from project import md5
 from stock import UPLOAD_HANDLER, read_state, records_of, suit_stock
 from waiting import until
 
+pytestmark = pytest.mark.parallel_transfers
+
 COPY = f"cp in out; {FINISH}"
 LARGE = random.Random(1).randbytes(160_000)
 BOUNDS = (

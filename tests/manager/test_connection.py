@@ -66,7 +66,8 @@ def test_a_client_that_cannot_start_says_why(window):
 
 
 def test_it_reconnects_by_itself_and_a_frozen_client_does_not_freeze_it(client, project, window):
-    window.open(client.start()).page("Event log")
+    client.start().await_log("Scheduler request completed")
+    window.open(client).page("Event log")
     window.row("Event log", Message="Initialization completed")
     window.page("GPUs")
     client.process.send_signal(signal.SIGSTOP)

@@ -19,7 +19,8 @@ MARKUP = '<img src="x"><b>bold</b> & more'
 
 def test_tasks_say_why_they_wait_and_are_steered_several_at_once(client, project, window):
     project.app(TEST_APP, gpus=1).tasks(3, "work 600")
-    window.open(client.start()).page("Tasks")
+    client.start().await_running(1)
+    window.open(client).page("Tasks")
     window.row("Tasks", Name="app0", Status="Running", Device="AMD 0", Project="alpha")
     window.row("Tasks", Name="app1", Status="Waiting", Why=client.reason("app1"), Application="app")
     until(lambda: window.row("Tasks", Name="app0")["Progress"] != "0.0%")

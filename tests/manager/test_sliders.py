@@ -175,7 +175,8 @@ def test_a_card_of_132_units_is_shared_in_time_and_cards_are_set_apart(client, p
         f"<reserve_compute_units>1</reserve_compute_units>"
         f"<project><url>{project.url}</url><percent>50</percent></project>"
     )
-    window.open(client.start()).await_text("132 compute units")
+    client.start().await_log("Scheduler request completed")
+    window.open(client).await_text("132 compute units")
     assert re.fullmatch(
         r"alpha: 50%, idle; Unused: 49.2%; Left for you: 0.8%",
         window.bar(within="NVIDIA 1"),

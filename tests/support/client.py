@@ -87,6 +87,7 @@ class Client:
         self.sandbox = NO_SANDBOX if is_at_home(BUILD) else ""
         self.pose = "<opencl_cpu_as_gpu>ATI</opencl_cpu_as_gpu>"
         self.quick_start = "<skip_cpu_benchmarks/><dont_use_docker/><dont_use_vbox/>"
+        self.transfers = ""
 
     def write(self, name, text):
         (self.dir / name).parent.mkdir(parents=True, exist_ok=True)
@@ -98,7 +99,7 @@ class Client:
             "cc_config.xml",
             "<cc_config>\n"
             f"<options><report_results_immediately/><ncpus>8</ncpus>{self.quick_start}"
-            f"{options}</options>\n"
+            f"{self.transfers}{options}</options>\n"
             f"<gpu_partition>{self.pose}{self.sandbox}\n{partition}\n</gpu_partition>\n</cc_config>\n",
         )
 
@@ -235,10 +236,16 @@ class Client:
         return json.loads(self.divvycmd("explain", "--json"))
 
     def await_running(self, count):
-        """The names of the tasks that execute, once there are that many and no more are due."""
+        """The names of the tasks that execute, once there are that many and no more are due.
+
+        It waits for all downloads too, as those may make more tasks due.
+        """
 
         def names():
-            due = {task["name"] for task in self.explain()["tasks"] if task["state"] == "running"}
+            tasks = self.explain()["tasks"]
+            if any(task["code"] == "downloading" for task in tasks):
+                return None
+            due = {task["name"] for task in tasks if task["state"] == "running"}
             results = self.rpc("<get_results/>").iterfind(".//result[active_task]")
             alive = {
                 r.findtext("name") for r in results if r.findtext(".//active_task_state") == "1"

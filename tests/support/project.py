@@ -2,6 +2,7 @@
 
 import contextlib
 import hashlib
+import random
 import re
 import ssl
 import subprocess
@@ -63,6 +64,8 @@ class Project:
         self.faults = defaultdict(list)
         # The files that are gzipped and sent with that Content-Encoding, whatever was asked for.
         self.encoded = set()
+        # Each answer is late by a random time of up to this many seconds.
+        self.delay = 0
         self.next_reply = ""
         self.lock = threading.Lock()
         self.server = ThreadingHTTPServer(("127.0.0.1", 0), Handler)
@@ -228,6 +231,7 @@ class Handler(BaseHTTPRequestHandler):
         an hour's pause, and "login" redirects to the file of that name.
         """
         project = self.server.project
+        time.sleep(random.uniform(0, project.delay))
         fault = project.faults[name].pop(0) if project.faults[name] else None
         if isinstance(fault, int):
             return self.send_error(fault)

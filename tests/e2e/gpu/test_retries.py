@@ -216,7 +216,7 @@ def test_none_for_one_project_leaves_the_other_gated(client, new_project):
         project = OPENCL.use(client).offer(new_project(name)).task(name)
         rules += f"<project><url>{project.url}</url><percent>30</percent>{more}</project>"
     client.limit(100, rules)
-    client.start()
+    client.start().await_running(2)
 
     def shown():
         return {each["project_name"]: each["enforcement"] for each in client.gpus()[0]["slices"]}

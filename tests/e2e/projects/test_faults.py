@@ -10,6 +10,8 @@ from mounts import with_mounted
 from project import openssl
 from waiting import stays, until
 
+pytestmark = [pytest.mark.parallel_transfers, pytest.mark.prompt_projects]
+
 LARGE = random.Random(1).randbytes(500_000)
 MINUTE, HOUR = 60, 3600
 DOWN = b"<scheduler_reply><project_is_down/>%s</scheduler_reply>"

@@ -12,6 +12,8 @@ from client import BUILD, FINISH, folder_name
 from mischief import bomb
 from waiting import until
 
+pytestmark = pytest.mark.parallel_transfers
+
 WAIT = "sleep 600"
 
 

@@ -11,6 +11,8 @@ from client import COPY, FINISH, TEST_APP, free_port
 from project import md5
 from waiting import stays, until
 
+pytestmark = pytest.mark.parallel_transfers
+
 LARGE = random.Random(2).randbytes(600_000)
 
 

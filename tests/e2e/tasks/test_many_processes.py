@@ -36,6 +36,8 @@ def test_the_client_raises_its_limit_on_descriptors_and_apps_keep_the_first(clie
     assert set(limits()) == {"64"}
 
 
+@pytest.mark.parallel_transfers
+@pytest.mark.prompt_projects
 def test_tasks_wait_while_descriptors_are_short(client, project, lock, clock):
     limits = start_waiting_tasks(client, project, 30, "110:110")
     client.await_log("limit on open files")

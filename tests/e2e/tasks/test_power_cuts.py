@@ -13,6 +13,8 @@ from client import COPY, FINISH
 from processes import running_in
 from waiting import until
 
+pytestmark = pytest.mark.parallel_transfers
+
 DAMAGE = {
     "both emptied": {"out": b"", "boinc_finish_called": b""},
     "output emptied": {"out": b""},

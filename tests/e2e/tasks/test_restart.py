@@ -13,6 +13,8 @@ from processes import running_in
 from soak import soak
 from waiting import until
 
+pytestmark = pytest.mark.parallel_transfers
+
 
 @pytest.mark.parametrize("how", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
 def test_each_task_resumes_from_its_checkpoint(client, project, how):

@@ -174,6 +174,7 @@ def test_a_clock_that_is_wrong_for_a_while_costs_no_task(client, project, clock)
     assert (client.pid(running), project.reports) == (pid, [])
 
 
+@pytest.mark.prompt_projects
 def test_after_a_long_sleep_only_the_tasks_that_are_really_late_are_given_up(
     client, project, clock
 ):
@@ -189,6 +190,7 @@ def test_after_a_long_sleep_only_the_tasks_that_are_really_late_are_given_up(
     assert float(client.task(running)["elapsed_time"]) < 1000
 
 
+@pytest.mark.prompt_projects
 def test_a_clock_that_is_set_back_makes_no_pause_longer(client, project, clock):
     project.faults["cgi"] = [500]
     client.start().await_log("trying again in")
@@ -197,6 +199,8 @@ def test_a_clock_that_is_set_back_makes_no_pause_longer(client, project, clock):
     assert pass_until(clock, lambda: project.requests, 20) <= 200
 
 
+@pytest.mark.parallel_transfers
+@pytest.mark.prompt_projects
 def test_thousands_of_pending_uploads_are_each_sent_and_reported_once(client, project):
     write_queue(client, project, 5000, "5 /dev/null", uploads=2000)
     client.start()

@@ -94,7 +94,7 @@ def test_a_tasks_wall_time_outlasts_a_restart(client, project):
 
 def test_names_stay_text_in_csv_and_metrics_and_a_change_is_compared(client, new_project):
     project = new_project("alpha")
-    project.say('<project_name>=cmd|"x"\\y</project_name>')
+    project.name = '=cmd|"x"\\y'
     project.app(FINISH).tasks(6).task("@SUM(1)")
     client.start()
     until(lambda: len(project.reports) == 7)

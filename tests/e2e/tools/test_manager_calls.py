@@ -66,6 +66,7 @@ def test_an_app_config_is_set_and_read(client, project):
     )
 
 
+@pytest.mark.parallel_transfers
 def test_transfers_are_shown_retried_and_aborted(client, project):
     def shown(name):
         return client.rpc("<get_file_transfers/>").find(f".//file_transfer[name='{name}']")
