@@ -9,13 +9,17 @@
     ${WordReplace} ${text} "&" "&&" "+" ${text}
 !macroend
 
-; The usual one is in ProgramData, as BOINC's is, since a path there holds no user's name.
-Function ProposeDataDirectory
+!macro ReadDataDirectories
     ReadRegStr $StockDataDir HKLM "${STOCK_KEY}" DATADIR
     ExpandEnvStrings $StockDataDir $StockDataDir
     !insertmacro Tidy $StockDataDir
     ReadRegStr $EarlierDataDir HKCU "${OWN_KEY}" DataDir
     !insertmacro Unify $EarlierDataDir $StockDataDir
+!macroend
+
+; The usual one is in ProgramData, as BOINC's is, since a path there holds no user's name.
+Function ProposeDataDirectory
+    !insertmacro ReadDataDirectories
     ${If} $StockDataDir == ""
         StrCpy $WordsOnStock "It is best on a disk with several gigabytes free."
     ${Else}
@@ -69,7 +73,7 @@ Function RequireNoStock
     ${EndIf}
 
     ; A Divvy that runs in that directory holds BOINC's mutex itself.
-    Call NoteWhatRuns
+    !insertmacro NoteWhatRuns
     ${If} $ClientRan == yes
     ${AndIf} $EarlierDataDir == $StockDataDir
         Return
@@ -98,11 +102,13 @@ Function RequireNoOtherFiles
     ${EndIf}
 FunctionEnd
 
+; It leaves nothing behind, as the user may still cancel.
 Function RequireDataDirectory
     !insertmacro Tidy $DataDir
     !insertmacro Unify $DataDir $StockDataDir
     ${IfThen} $DataDir == $StockDataDir ${|} Call RequireNoStock ${|}
     Call RequireNoOtherFiles
+    !insertmacro NearestThatExists $DataDir $R0
     Call MakeDataDirectory
 
     ClearErrors
@@ -114,7 +120,10 @@ Function RequireDataDirectory
         FileOpen $0 "$DataDir\client_state.xml" a
         FileClose $0
     ${EndIf}
-    ${If} ${Errors}
+    StrCpy $R1 yes
+    ${IfThen} ${Errors} ${|} StrCpy $R1 no ${|}
+    !insertmacro RemoveEmptyFolders $DataDir $R0
+    ${If} $R1 == no
         !insertmacro Refuse ${STATUS_CANNOT_WRITE} "You may not write to $DataDir. Choose another \
             data directory, or have an administrator give you full control of this one."
     ${EndIf}

@@ -94,7 +94,7 @@ Section "Divvy"
     Call RequireProgramFolder
     Call RequireDataDirectory
     !insertmacro Unpack
-    Call NoteWhatRuns
+    !insertmacro NoteWhatRuns
     !insertmacro EndPrograms $EarlierPlace
     !insertmacro EndPrograms $INSTDIR
     !insertmacro AwaitReleaseOfFiles $EarlierPlace
@@ -102,6 +102,7 @@ Section "Divvy"
     !insertmacro AwaitReleaseOfFiles "$INSTDIR\${SCRATCH}\new"
     Call PutFilesInPlace
     Call RemoveEarlierElsewhere
+    Call MakeDataDirectory
     WriteRegStr HKCU "${OWN_KEY}" DataDir $DataDir
     DeleteRegValue HKCU "${RUN_KEY}" Divvy
     ${If} $DataDir == $StockDataDir
@@ -135,8 +136,7 @@ Section "Divvy"
     WriteRegDWORD HKCU "${UNINSTALL_KEY}" NoModify 1
     WriteRegDWORD HKCU "${UNINSTALL_KEY}" NoRepair 1
 
-    StrCpy $R0 $INSTDIR
-    Call StartWhatRan
+    !insertmacro StartWhatRan $INSTDIR
 SectionEnd
 
 Section "Start at login" StartAtLogin
@@ -157,17 +157,23 @@ FunctionEnd
 
 Function .onInstFailed
     Call RemoveUnpacked
-    StrCpy $R0 $EarlierPlace
-    Call StartWhatRan
+    !insertmacro StartWhatRan $EarlierPlace
 FunctionEnd
 
 Function un.onInit
-    ReadRegStr $DataDir HKCU "${OWN_KEY}" DataDir
+    !insertmacro ReadDataDirectories
+    StrCpy $DataDir $EarlierDataDir
     !insertmacro EscapeForLabel $DataDir
+    StrCpy $EarlierPlace $INSTDIR
+FunctionEnd
+
+Function un.onUninstFailed
+    !insertmacro StartWhatRan $INSTDIR
 FunctionEnd
 
 ; The data stays, and so does the key that names it.
 Section Uninstall
+    !insertmacro NoteWhatRuns
     !insertmacro EndPrograms $INSTDIR
     !insertmacro AwaitReleaseOfFiles $INSTDIR
     !insertmacro ForEachFile RemoveFile

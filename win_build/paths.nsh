@@ -42,3 +42,23 @@ Function RequireTypedFolder
         !insertmacro Refuse ${STATUS_FILE_FAILED} "The disk of $1 is too full."
     ${EndIf}
 FunctionEnd
+
+; The path itself, or the nearest above it that is there.
+!macro NearestThatExists path result
+    StrCpy ${result} ${path}
+    ${DoUntil} ${FileExists} "${result}\*.*"
+        ${GetParent} ${result} $0
+        ${IfThen} $0 == "" ${|} ${ExitDo} ${|}
+        ${IfThen} ${FileExists} ${result} ${|} ${ExitDo} ${|}
+        StrCpy ${result} $0
+    ${Loop}
+!macroend
+
+; From the folder upwards, but not the one that is kept.
+!macro RemoveEmptyFolders folder kept
+    StrCpy $0 ${folder}
+    ${DoUntil} $0 == ${kept}
+        RMDir $0
+        ${GetParent} $0 $0
+    ${LoopUntil} $0 == ""
+!macroend

@@ -13,13 +13,7 @@ Var IsEarlierElsewhere
 
 ; It leaves nothing behind, as the user may still cancel.
 Function RequireProgramFolder
-    StrCpy $FolderThatExists $INSTDIR
-    ${DoUntil} ${FileExists} "$FolderThatExists\*.*"
-        ${GetParent} $FolderThatExists $0
-        ${IfThen} $0 == "" ${|} ${ExitDo} ${|}
-        ${IfThen} ${FileExists} $FolderThatExists ${|} ${ExitDo} ${|}
-        StrCpy $FolderThatExists $0
-    ${Loop}
+    !insertmacro NearestThatExists $INSTDIR $FolderThatExists
     ClearErrors
     CreateDirectory "$FolderThatExists\${SCRATCH}"
     ${If} ${Errors}
@@ -106,11 +100,7 @@ Function RemoveUnpacked
         !insertmacro ForEachFolder RemoveFolder
     ${EndIf}
     RMDir /r "$INSTDIR\${SCRATCH}"
-    StrCpy $0 $INSTDIR
-    ${DoUntil} $0 == $FolderThatExists
-        RMDir $0
-        ${GetParent} $0 $0
-    ${LoopUntil} $0 == ""
+    !insertmacro RemoveEmptyFolders $INSTDIR $FolderThatExists
 FunctionEnd
 
 ; In place of a move, as the earlier uninstaller knows its own files.

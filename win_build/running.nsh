@@ -88,7 +88,7 @@ Var ManagerRan
 !macroend
 
 ; The demo is divvy.exe too, so the client is told by its hold on the data directory.
-Function NoteWhatRuns
+!macro NoteWhatRuns
     !insertmacro IsInUse "$EarlierPlace\bin\divvy-manager.exe"
     StrCpy $ManagerRan $0
     !insertmacro IsInUse "$EarlierPlace\bin\divvy.exe"
@@ -100,20 +100,20 @@ Function NoteWhatRuns
         ${EndIf}
     ${EndIf}
     StrCpy $ClientRan $0
-FunctionEnd
+!macroend
 
-; From the folder in $R0. At login the manager starts the client, and sits in the tray.
-Function StartWhatRan
-    !insertmacro IsInUse "$R0\bin\divvy.exe"
+; At login the manager starts the client, and sits in the tray.
+!macro StartWhatRan folder
+    !insertmacro IsInUse "${folder}\bin\divvy.exe"
     ${IfThen} $0 == yes ${|} StrCpy $ClientRan no ${|}
-    !insertmacro IsInUse "$R0\bin\divvy-manager.exe"
+    !insertmacro IsInUse "${folder}\bin\divvy-manager.exe"
     ${If} $ManagerRan == yes
     ${AndIf} $0 == no
-    ${AndIf} ${FileExists} "$R0\bin\divvy-manager.exe"
+    ${AndIf} ${FileExists} "${folder}\bin\divvy-manager.exe"
         StrCpy $1 ""
         ${IfThen} $ClientRan == yes ${|} StrCpy $1 "--autostart" ${|}
-        Exec '"$R0\bin\divvy-manager.exe" $1'
+        Exec '"${folder}\bin\divvy-manager.exe" $1'
     ${ElseIf} $ClientRan == yes
-        ExecShell open "$R0\bin\divvy.exe" "--daemon" SW_HIDE
+        ExecShell open "${folder}\bin\divvy.exe" "--daemon" SW_HIDE
     ${EndIf}
-FunctionEnd
+!macroend

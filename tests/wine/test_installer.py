@@ -41,9 +41,10 @@ def home(wine):
     shutil.rmtree(home, ignore_errors=True)
 
 
-def uninstall(wine, home):
+def uninstall(wine, home, status=0):
     """With _?= it runs in place, and so can be waited for."""
-    wine.output(shutil.copy(home / "uninstall.exe", wine.drive_c), "/S", r"_?=C:\Divvy")
+    copy = shutil.copy(home / "uninstall.exe", wine.drive_c)
+    install(wine, copy, ("/S", r"_?=C:\Divvy"), status)
 
 
 def install(wine, program=None, flags=SILENTLY, status=0):
@@ -135,6 +136,33 @@ def test_a_program_that_cannot_be_written_fails_the_installation(wine, home):
     assert wine.run(installer(), *SILENTLY).returncode == FILE_FAILED
     assert wine.value(RUN_KEY, "Divvy") is None
     assert [path.name for path in home.rglob("*") if path.is_file()] == ["lib"]
+
+
+@pytest.mark.parametrize("was_there", [False, True])
+def test_a_failed_installation_leaves_only_a_data_directory_that_was_there(
+    wine, home, tmp_path, was_there
+):
+    home.mkdir()
+    (home / "lib").touch()
+    data = tmp_path / "science/data"
+    if was_there:
+        data.mkdir(parents=True)
+
+    install(wine, flags=("/DATA=" + windows_path(data), *SILENTLY), status=FILE_FAILED)
+    assert (data.exists(), data.parent.exists()) == (was_there, was_there)
+
+
+def test_a_removal_that_fails_leaves_divvy_whole_and_running(wine, bare_client, home):
+    wine.set_value(OWN_KEY, "DataDir", windows_path(bare_client.dir))
+    install(wine)
+    start_daemon(wine, home, "--no_gui_rpc")
+    await_starts(bare_client.dir)
+    files = set(home.rglob("*"))
+
+    with wine.holding("hold-file.exe", r"C:\Divvy\licences\README.txt", "alone"):
+        uninstall(wine, home, FILE_FAILED)
+    await_starts(bare_client.dir, 2)
+    assert set(home.rglob("*")) == files
 
 
 @pytest.mark.parametrize("name", ["README.md", "uninstall.exe"])
