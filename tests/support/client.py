@@ -235,6 +235,10 @@ class Client:
     def explain(self):
         return json.loads(self.divvycmd("explain", "--json"))
 
+    def executing(self):
+        results = self.rpc("<get_results/>").iterfind(".//result[active_task]")
+        return {r.findtext("name") for r in results if r.findtext(".//active_task_state") == "1"}
+
     def await_running(self, count):
         """The names of the tasks that execute, once there are that many and no more are due.
 
@@ -246,11 +250,7 @@ class Client:
             if any(task["code"] == "downloading" for task in tasks):
                 return None
             due = {task["name"] for task in tasks if task["state"] == "running"}
-            results = self.rpc("<get_results/>").iterfind(".//result[active_task]")
-            alive = {
-                r.findtext("name") for r in results if r.findtext(".//active_task_state") == "1"
-            }
-            return [sorted(due)] if due == alive and len(due) == count else None
+            return [sorted(due)] if due == self.executing() and len(due) == count else None
 
         return until(names)[0]
 

@@ -75,7 +75,7 @@ def test_a_wide_task_waits_until_all_of_its_cpus_are_free(client, project):
     until(
         lambda: client.task("wide").get("scheduler_wait_reason", "").startswith("it needs 4 CPUs")
     )
-    assert client.await_running(1) == ["wide"]
+    assert until(lambda: "wide" in (names := client.executing()) and names) == {"wide"}
 
 
 @pytest.mark.alone

@@ -139,10 +139,15 @@ def test_the_cuda_context_is_that_of_the_slice(built, client, project, mechanism
 
 
 def test_the_cuda_context_is_on_the_tasks_card_and_a_cpu_task_gets_none(built, client, project):
-    simulated_cuda(cards=2).use(client).offer(project, built / "probe", gpus=1)
-    project.tasks(2, "cuda").app(built / "probe", "plain").task("t", "cuda", "plain")
-
+    gpu = simulated_cuda(cards=2).use(client)
+    project.app(built / "probe", "plain").task("t", "cuda", "plain")
     assert as_task(client, project) == ["100", "-1", "0"]
+
+    # Both must be ready at once, or the first card could run one after the other.
+    client.divvycmd("--set_gpu_mode", "never")
+    gpu.offer(project, built / "probe", gpus=1).tasks(2, "cuda").ask(client)
+    client.await_running(0)
+    client.divvycmd("--set_gpu_mode", "auto")
     for name in ("app0", "app1"):
         project.report(name)
     assert {project.uploads["app0_out"], project.uploads["app1_out"]} == {b"0 0 1\n", b"0 1 1\n"}
