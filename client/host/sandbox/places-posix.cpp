@@ -197,13 +197,18 @@ Environment environment_inside(const Sandbox& sandbox, const FileRules& rules) {
     };
     replace("TMPDIR", sandbox.slot, "/tmp");
     replace("XDG_RUNTIME_DIR", sandbox.slot);
-    replace("XDG_CONFIG_HOME", sandbox.project / ".config");
-    replace("XDG_DATA_HOME", sandbox.project / ".local/share");
-    replace("XDG_STATE_HOME", sandbox.project / ".local/state");
-    // Where these are not set, each driver keeps its cache below HOME.
+    // Without these, some libraries go by the password database and not by HOME. Mesa is one.
+    for (const auto& [name, inside] : {std::pair{"XDG_CACHE_HOME", kernel_cache_of(sandbox)},
+                                       {"XDG_CONFIG_HOME", sandbox.project / ".config"},
+                                       {"XDG_DATA_HOME", sandbox.project / ".local/share"},
+                                       {"XDG_STATE_HOME", sandbox.project / ".local/state"}}) {
+        if (environment_value(name).empty()) environment[name] = inside.string();
+        replace(name, inside);
+    }
+    // Where these are not set, each driver keeps its cache below XDG_CACHE_HOME or HOME.
     for (const char* name :
-         {"XDG_CACHE_HOME", "CUDA_CACHE_PATH", "__GL_SHADER_DISK_CACHE_PATH", "AMD_COMGR_CACHE_DIR",
-          "NEO_CACHE_DIR", "cl_cache_dir", "MESA_SHADER_CACHE_DIR", "POCL_CACHE_DIR"}) {
+         {"CUDA_CACHE_PATH", "__GL_SHADER_DISK_CACHE_PATH", "AMD_COMGR_CACHE_DIR", "NEO_CACHE_DIR",
+          "cl_cache_dir", "MESA_SHADER_CACHE_DIR", "POCL_CACHE_DIR"}) {
         replace(name, kernel_cache_of(sandbox));
     }
     return environment;
