@@ -129,6 +129,7 @@ def test_it_reads_the_host_and_the_client(boinc, client):
     assert (proxy["http_server_name"], proxy["http_server_port"]) == ("localhost", 3128)
 
 
+@pytest.mark.parallel_transfers
 def test_it_reads_work_in_every_state(boinc, client, alpha):
     alpha.app(COPY, "copy").task("done", app="copy", refs="<copy_file/>")
     attach(boinc, alpha)
