@@ -33,7 +33,10 @@ def is_at_home(path):
 
 
 def free_port():
+    """It is left in TIME_WAIT, so for a minute only a server that asks for it by number gets it."""
     with socket.create_server(("127.0.0.1", 0)) as listener:
+        with socket.create_connection(listener.getsockname()):
+            listener.accept()[0].close()
         return listener.getsockname()[1]
 
 
