@@ -27,7 +27,8 @@ public:
         return text.data();
     }
 
-    // A display may be connected without being active, and the other way round.
+    // A display may be connected without being active, and the other way round. Cards for data
+    // centres always claim to have one connected.
     std::optional<bool> drives_display(const std::string& pci_address) const {
         void* card = nullptr;
         if (!is_ready_ ||
@@ -35,12 +36,20 @@ public:
             return std::nullopt;
         int is_active = 0;
         int is_connected = 0;
-        nvml_.call("nvmlDeviceGetDisplayMode", card, &is_connected);
+        if (!is_for_data_centres(card)) nvml_.call("nvmlDeviceGetDisplayMode", card, &is_connected);
         if (!nvml_.call("nvmlDeviceGetDisplayActive", card, &is_active)) return std::nullopt;
         return is_active != 0 || is_connected != 0;
     }
 
 private:
+    bool is_for_data_centres(void* card) const {
+        constexpr int tesla = 2;
+        constexpr int plain_nvidia = 14;
+        int brand = 0;
+        nvml_.call("nvmlDeviceGetBrand", card, &brand);
+        return brand == tesla || brand == plain_nvidia;
+    }
+
     DriverCalls nvml_{gate::library::nvml};
     bool is_ready_ = nvml_.call("nvmlInit_v2");
 };

@@ -74,6 +74,16 @@ def test_the_rates_of_each_cuda_card_are_measured(client):
     assert ratios == pytest.approx([1 / 2] * 2, rel=0.1)
 
 
+@pytest.mark.parametrize(
+    ("brand", "has_display"), [("5", True), ("14", False)], ids=["GeForce", "H100"]
+)
+def test_a_display_that_is_only_connected_counts_but_for_data_centres(client, brand, has_display):
+    simulated_cuda().use(client)
+    client.environment["TEST_CONNECTED_BRAND"] = brand
+
+    assert client.start().gpus()[0]["drives_display"] == has_display
+
+
 def test_cuda_nvml_and_opencl_give_one_gpu_for_each_card_in_cudas_order(client, project):
     simulated_cuda(2, with_opencl=True).use(client)
     client.environment["TEST_DISPLAY"] = "0000:01:00.0"

@@ -102,6 +102,17 @@ int nvmlDeviceGetDisplayActive(const std::string* card, int* is_active) {
     return 0;
 }
 
+// TEST_CONNECTED_BRAND gives every card that brand, and a display that is connected.
+int nvmlDeviceGetDisplayMode(void* /*card*/, int* is_connected) {
+    *is_connected = simulated::setting("TEST_CONNECTED_BRAND").empty() ? 0 : 1;
+    return 0;
+}
+
+int nvmlDeviceGetBrand(void* /*card*/, int* brand) {
+    *brand = std::stoi('0' + simulated::setting("TEST_CONNECTED_BRAND"));
+    return 0;
+}
+
 int nvmlDeviceGetTemperature(void* /*card*/, int /*sensor*/, unsigned* celsius) {
     return give("celsius", celsius);
 }
