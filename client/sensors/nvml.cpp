@@ -142,7 +142,7 @@ std::optional<CardUse> NvmlCard::read_use(bool wants_use, Time now) {
             std::max<std::int64_t>(0, static_cast<std::int64_t>(process.memory))};
     }
     if (samples) add_samples(*samples, programs);
-    CardUse use{.pci_address = pci_address_, .has_times = samples.has_value()};
+    CardUse use{.pci_address = pci_address_, .has_times = samples.has_value(), .is_sampled = true};
     for (const auto& [pid, program] : programs) use.programs.emplace_back(program).pid = pid;
     return use;
 }

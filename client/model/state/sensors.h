@@ -31,6 +31,8 @@ struct CardUse {
     std::vector<ProgramUse> programs;
     bool has_times = true;      // and not only memory
     bool has_all_users = true;  // and not only the processes of the client's own user
+    // Each fifth of a second is put down to the one process that was running at some instant.
+    bool is_sampled = false;
     std::optional<Bytes> memory_used;
 };
 

@@ -96,10 +96,14 @@ CardSenses after_use(CardSenses card, const CardUse& use, const CardUsers& users
     card.users_seen_at = facts.now;
     card.sees_strangers =
         use.has_times && (card.sees_strangers || use.has_all_users || users.has_stranger);
-    card.yielding = facts.settings.yields && !facts.follows_renderer
-                        ? next_step(std::move(card.yielding), users.others,
-                                    static_cast<int>(facts.work.processes.size()), facts.now)
-                        : Yielding{};
+    if (!facts.settings.yields || facts.follows_renderer) {
+        card.yielding = {};
+    } else if (use.is_sampled) {
+        card.yielding = next_sampled_step(std::move(card.yielding), users.others, facts.now);
+    } else {
+        card.yielding = next_step(std::move(card.yielding), users.others,
+                                  static_cast<int>(facts.work.processes.size()), facts.now);
+    }
     return card;
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 namespace divvy {
 namespace {
@@ -21,11 +22,13 @@ constexpr Seconds trial_length{1.5};
 // This bridges a loading screen. A program that has only just begun is given less.
 constexpr Seconds longest_hold{10};
 constexpr Seconds clearance{300};
+constexpr std::size_t samples_kept = 4;
 
 void begin(Yielding& yielding, Stage stage, Seconds now) {
     yielding.stage = stage;
     yielding.since = yielding.seen_at = now;
     yielding.recent.clear();
+    yielding.samples.clear();
     yielding.demand = 0;
 }
 
@@ -51,8 +54,9 @@ bool may_be_starved(const Yielding& yielding, double compute, int tasks, Seconds
     return !is_cleared && compute >= std::max(light_begins, 0.9 * slowest_game);
 }
 
-void end_trial(Yielding& yielding, const OthersUse& use, Seconds now) {
-    if (use.level() < light_ends) return begin(yielding, Stage::none, now);
+// Less use than `least` counts as none.
+void end_trial(Yielding& yielding, const OthersUse& use, double least, Seconds now) {
+    if (use.level() < least) return begin(yielding, Stage::none, now);
     if (now - yielding.since < trial_length) return;
     if (use.compute >= game_begins) return begin(yielding, Stage::all, now);
     yielding.cleared_program = yielding.program;
@@ -84,6 +88,41 @@ void follow_use(Yielding& yielding, const OthersUse& lasting, int tasks, Seconds
     }
 }
 
+// Says whether the game has the card still.
+bool follow_game(Yielding& yielding, const OthersUse& use, Seconds now) {
+    if (use.compute >= game_ends) yielding.seen_at = now;
+    if (now - yielding.seen_at < longest_hold) return true;
+    begin(yielding, Stage::none, now);
+    return false;
+}
+
+// Whether the samples show more than chance would make of the use that the last trial found.
+bool exceeds_cleared_use(const Yielding& yielding) {
+    constexpr double draws = 5 * samples_kept;
+    const double part = std::max(yielding.cleared_use, light_ends);
+    const double mean =
+        std::reduce(yielding.samples.begin(), yielding.samples.end()) / samples_kept;
+    return mean > part + 3.5 * std::sqrt(part * (1 - part) / draws);
+}
+
+// One sighting is enough for a trial, but not again until the clearance has passed.
+void follow_samples(Yielding& yielding, bool is_seen_twice, Seconds now) {
+    const bool is_seen = yielding.last.level() >= light_ends;
+    if (yielding.samples.size() == samples_kept) yielding.samples.erase(yielding.samples.begin());
+    yielding.samples.push_back(yielding.last.compute);
+    const bool is_new = is_seen_twice && yielding.program != yielding.cleared_program;
+    const bool has_grown = is_new || exceeds_cleared_use(yielding);
+    if (now < yielding.cleared_until ? has_grown : yielding.last.level() >= light_begins) {
+        yielding.cleared_until = {};
+        return begin(yielding, Stage::trial, now);
+    }
+    if (is_seen) yielding.seen_at = now;
+    if (yielding.stage == Stage::light && now - yielding.seen_at > longest_hold) {
+        yielding.cleared_until = {};
+        begin(yielding, Stage::none, now);
+    }
+}
+
 }  // namespace
 
 Shrinkage Yielding::shrinkage() const {
@@ -99,15 +138,27 @@ Yielding next_step(Yielding yielding, const OthersUse& use, int tasks, Seconds n
     yielding.last = use;
     if (use.level() >= light_begins) yielding.program = use.program;
     if (yielding.stage == Stage::trial) {
-        end_trial(yielding, use, now);
-        return yielding;
+        end_trial(yielding, use, light_ends, now);
+    } else if (yielding.stage != Stage::all || !follow_game(yielding, use, now)) {
+        follow_use(yielding, lasting, tasks, now);
     }
-    if (yielding.stage == Stage::all) {
-        if (use.compute >= game_ends) yielding.seen_at = now;
-        if (now - yielding.seen_at < longest_hold) return yielding;
-        begin(yielding, Stage::none, now);
+    return yielding;
+}
+
+Yielding next_sampled_step(Yielding yielding, const OthersUse& use, Seconds now) {
+    const bool is_seen_twice = use.program == yielding.last.program &&
+                               std::min(use.level(), yielding.last.level()) >= light_begins;
+    yielding.last = use;
+    if (use.level() >= light_begins) yielding.program = use.program;
+    if (yielding.stage == Stage::trial) {
+        yielding.cleared_program = yielding.program;
+        yielding.cleared_use = use.compute;
+        yielding.cleared_until = now + clearance;
+        end_trial(yielding, use, light_begins, now);
+        if (yielding.stage == Stage::all) yielding.cleared_until = {};
+    } else if (yielding.stage != Stage::all || !follow_game(yielding, use, now)) {
+        follow_samples(yielding, is_seen_twice, now);
     }
-    follow_use(yielding, lasting, tasks, now);
     return yielding;
 }
 

@@ -23,8 +23,9 @@ struct Yielding {
     Seconds seen_at{};    // when the use that calls for it was last seen
     std::string program;  // that uses most
     OthersUse last;
-    std::vector<Level> recent;  // of light use
-    double demand = 0;          // that is left to it
+    std::vector<Level> recent;    // of light use
+    std::vector<double> samples;  // the latest, where use is only sampled
+    double demand = 0;            // that is left to it
 
     // Some drivers count a program's wait behind a task as its use. So what was seen before a trial
     // that found only light use calls for no other.
@@ -38,5 +39,8 @@ struct Yielding {
 
 // For each sample, about once a second. `tasks` is how many compute on the card.
 Yielding next_step(Yielding yielding, const OthersUse& use, int tasks, Seconds now);
+// The same where the driver only samples who runs. Beside tasks a program is then seen now and
+// then, in steps of a fifth, so only a trial tells how much it uses.
+Yielding next_sampled_step(Yielding yielding, const OthersUse& use, Seconds now);
 
 }  // namespace divvy

@@ -16,6 +16,7 @@ constexpr auto card_use_fields = [](auto& io, auto& use) {
     io.field("pci_address", use.pci_address);
     io.field("times", use.has_times);
     io.field("all_users", use.has_all_users);
+    io.flag("sampled", use.is_sampled);
     io.field("memory_used", use.memory_used);
     io.record("program", use.programs, program_fields);
 };

@@ -1,6 +1,7 @@
 // Giving way to other programs, second by second.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 
 #include "plan/senses/card_senses.h"
@@ -111,6 +112,70 @@ TEST(Yielding, AnIdleDesktopCostsUnderHalfAPercentOfADay) {
     }
     RecordProperty("percent_lost", std::to_string(100 * lost));
     EXPECT_LT(lost, 0.005);
+}
+
+// As NVML on an H100: while tasks compute, each fifth of a second goes to whoever ran at one
+// instant.
+struct SampledDesk {
+    Yielding yielding;
+    Seconds now{};
+    std::mt19937 random{1};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+
+    double share() const { return yielding.shrinkage().limit.fraction(); }
+
+    std::vector<double> run(int seconds, double wanted, const std::string& program = "program") {
+        std::vector<double> shares;
+        for (int second = 0; second < seconds; ++second) {
+            const double part = std::min(wanted, yielding.is_active() ? 0.65 : 0.25);
+            const double seen =
+                share() == 0 ? wanted : std::binomial_distribution{5, part}(random) / 5.0;
+            yielding =
+                next_sampled_step(yielding, {seen, 0, seen > 0 ? program : ""}, now += Seconds{1});
+            shares.push_back(share());
+        }
+        return shares;
+    }
+};
+
+double mean_of(const std::vector<double>& shares) {
+    return std::reduce(shares.begin(), shares.end()) / static_cast<double>(shares.size());
+}
+
+TEST(SampledYielding, AGameGetsTheCardWhenItIsFirstSeenAndKeepsIt) {
+    SampledDesk desk;
+    double slow_seconds = 0;
+    for (int game = 0; game < 100; ++game) {
+        slow_seconds += 20 * mean_of(desk.run(20, 1));
+        EXPECT_THAT(desk.run(100, 1), Each(0));
+        EXPECT_EQ(desk.run(11, 0).back(), 1);
+    }
+    EXPECT_LT(slow_seconds / 100, 0.5);
+}
+
+TEST(SampledYielding, AVideoKeepsItsRoomThroughSecondsInWhichItIsNotSeen) {
+    SampledDesk desk;
+    desk.run(10, 0.2);
+    const std::vector<double> shares = desk.run(3600, 0.2);
+    EXPECT_GT(
+        std::ranges::count_if(shares, [](double share) { return std::abs(share - 0.7) < 0.01; }),
+        0.98 * 3600);
+    EXPECT_EQ(desk.run(12, 0).back(), 1);
+}
+
+TEST(SampledYielding, AProgramThatHardlyUsesTheCardCostsLittleThoughItIsSeenAtAFifth) {
+    for (const double wanted : {0.01, 0.02, 0.05})
+        EXPECT_GT(mean_of(SampledDesk{}.run(36'000, wanted)), 0.995) << wanted;
+}
+
+TEST(SampledYielding, AGameIsFoundSoonAfterATrialThatFoundLess) {
+    for (const double before : {0.02, 0.2}) {
+        for (const char* game : {"program", "game"}) {
+            SampledDesk desk;
+            desk.run(100, before);
+            desk.run(10, 1, game);
+            EXPECT_THAT(desk.run(100, 1, game), Each(0)) << before << ' ' << game;
+        }
+    }
 }
 
 TEST(GpuUsers, ATasksProcessesAreItsOwnWhereverTheyHang) {
