@@ -15,6 +15,7 @@ struct Contexts {
     std::atomic<Handle> primary = nullptr;
     std::atomic<Handle> green = nullptr;
     std::atomic<Handle> last_proved = nullptr;
+    std::atomic<bool> has_left_green = false;
     bool has_escaped = false;
     std::array<Handle, 16> proved{};
 };
@@ -105,7 +106,18 @@ Status initialise(Call init) {
 
 Handle confined(Handle context) {
     Handle green = contexts().green;
-    return green != nullptr && context == contexts().primary ? green : context;
+    const bool is_confined = green != nullptr && !contexts().has_left_green;
+    return is_confined && context == contexts().primary ? green : context;
+}
+
+// The two contexts share their memory and modules, but not the order of their work.
+void leave_green_context_for(Handle stream) {
+    Handle current = nullptr;
+    if (stream != per_thread_stream() || contexts().green == nullptr) return;
+    if (driver().get_current(&current) != success || current != contexts().green) return;
+    contexts().has_left_green = true;
+    driver().wait_for_stream(nullptr);
+    driver().set_current(contexts().primary.load());
 }
 
 // Once one context has escaped, the process counts as unconfined for good.

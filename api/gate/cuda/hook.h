@@ -40,6 +40,8 @@ Status end_context(Call end);
 Status initialise(Call init);
 // The green context in place of the primary one, where the task is to have one.
 Handle confined(Handle context);
+// A green context refuses work in a thread's own stream, so such a launch ends the confinement.
+void leave_green_context_for(Handle stream);
 // Measures on which GPU and how many SMs the current context runs, if it is not the last one seen.
 void prove_confinement(Pacer& pacer, Handle context);
 void forget_proofs();

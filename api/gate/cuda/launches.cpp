@@ -54,6 +54,7 @@ const Driver& driver() {
 
 Status launch(Handle stream, Kind kind, Call enqueue, bool blocks) {
     Pacer* const pacer = Pacer::of_this_process();
+    leave_green_context_for(stream);
     if (pacer == nullptr || !executes(stream)) return enqueue();
     const Launch work{.stream = stream_of(stream), .kind = kind, .blocks = blocks};
     prove_confinement(*pacer, work.stream.context);

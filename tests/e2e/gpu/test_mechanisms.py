@@ -95,6 +95,7 @@ def test_a_hung_mps_client_is_terminated_through_the_daemon(client, project, mps
         pytest.param("cu_mask", simulated_opencl("R"), None, "", {}, id="ignored mask"),
         pytest.param("green_context", CUDA, None, "", {"TEST_GREEN_IS_HOLLOW": "1"}, id="hollow"),
         pytest.param("green_context", CUDA, None, "context=own", {}, id="own context"),
+        pytest.param("green_context", CUDA, None, "stream=per_thread", {}, id="thread's stream"),
         pytest.param("mps", CUDA, None, "", {"PATH": "/usr/bin/none"}, id="no daemon"),
         pytest.param("mps", simulated_cuda(with_opencl=True), OPENCL_LOAD, "", {}, id="opencl app"),
     ],

@@ -126,8 +126,8 @@ Status cuDevResourceGenerateDesc(Handle* description, Resource* parts, unsigned 
 }
 Status cuGreenCtxCreate(Handle* green, Handle description, int device, unsigned) {
     const bool is_hollow = !simulated::setting("TEST_GREEN_IS_HOLLOW").empty();
-    return answer(green,
-                  new Context{device, is_hollow ? all_sms : *static_cast<int*>(description)});
+    return answer(green, new Context{device, is_hollow ? all_sms : *static_cast<int*>(description),
+                                     false, true});
 }
 Status cuCtxFromGreenCtx(Handle* context, Handle green) {
     return answer(context, green);

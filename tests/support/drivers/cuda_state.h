@@ -24,6 +24,7 @@ struct Context {
     int device = 0;
     int sms = all_sms;
     bool is_destroyed = false;
+    bool is_green = false;
 };
 
 struct Kernel {

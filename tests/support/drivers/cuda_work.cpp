@@ -103,6 +103,8 @@ Status execute(const Kernel& kernel, Stream& stream) {
 }
 
 Status launch(Handle function, Stream& stream, void** arguments) {
+    constexpr Status invalid_handle = 400;
+    if (&stream == &thread().stream && current().is_green) return invalid_handle;
     return execute({*static_cast<std::string*>(function), *static_cast<Address*>(arguments[0]),
                     *static_cast<int*>(arguments[1])},
                    stream);

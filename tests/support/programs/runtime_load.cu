@@ -1,4 +1,5 @@
-// Keeps a GPU busy through the CUDA runtime. Besides those in load.h it takes `launch=graph`.
+// Keeps a GPU busy through the CUDA runtime. Besides those in load.h it takes `launch=graph`, and
+// `stream=legacy` in place of the thread's own.
 #include <cuda_runtime.h>
 
 #include "load.h"
@@ -26,7 +27,8 @@ public:
     explicit Worker(const load::Options& options)
         : blocks_{options.number("groups", 132)},
           uses_graph_{options.text("launch") == "graph"},
-          is_logged_{options.number("events", 1) != 0} {
+          is_logged_{options.number("events", 1) != 0},
+          stream_{options.text("stream") == "legacy" ? cudaStreamLegacy : cudaStreamPerThread} {
         const std::size_t size = sizeof(load::Times) * options.number("batch", 4);
         check(cudaMalloc(&times_, size), "allocate");
         check(cudaMemset(times_, 0, size), "clear");
@@ -38,18 +40,17 @@ public:
         kernels_ = is_logged_ ? kernels : 0;
         if (uses_graph_ && graph_ == nullptr) {
             cudaGraph_t captured = nullptr;
-            check(cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal),
-                  "begin a capture");
+            check(cudaStreamBeginCapture(stream_, cudaStreamCaptureModeGlobal), "begin a capture");
             launch(kernels, iterations);
-            check(cudaStreamEndCapture(cudaStreamPerThread, &captured), "end the capture");
+            check(cudaStreamEndCapture(stream_, &captured), "end the capture");
             check(cudaGraphInstantiateWithFlags(&graph_, captured, 0), "make the graph");
         }
-        uses_graph_ ? check(cudaGraphLaunch(graph_, cudaStreamPerThread), "launch the graph")
+        uses_graph_ ? check(cudaGraphLaunch(graph_, stream_), "launch the graph")
                     : launch(kernels, iterations);
     }
 
     std::vector<load::Times> wait() {
-        check(cudaStreamSynchronize(cudaStreamPerThread), "wait");
+        check(cudaStreamSynchronize(stream_), "wait");
         std::vector<load::Times> times(kernels_);
         if (times.empty()) return times;
         check(cudaMemcpy(times.data(), times_, times.size() * sizeof(load::Times),
@@ -66,7 +67,7 @@ public:
 private:
     void launch(int kernels, int iterations) {
         for (int i = 0; i < kernels; ++i)
-            stamp<<<blocks_, 256, 0, cudaStreamPerThread>>>(times_ + i, iterations);
+            stamp<<<blocks_, 256, 0, stream_>>>(times_ + i, iterations);
         check(cudaGetLastError(), "launch");
     }
 
@@ -74,6 +75,7 @@ private:
     int kernels_ = 0;
     bool uses_graph_;
     bool is_logged_;
+    cudaStream_t stream_;
     load::Times* times_ = nullptr;
     void* bulk_ = nullptr;
     cudaGraphExec_t graph_ = nullptr;
