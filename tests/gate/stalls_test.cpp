@@ -33,6 +33,21 @@ TEST(Watchdog, SeesAHangWhereverItIsInABatchAndWhateverTheAppDoesNext) {
     }
 }
 
+TEST(Watchdog, SeesAHangInWorkThatWasTakenToHaveEndedOnceTheAppWaitsForIt) {
+    for (const double share : {0.5, 1.0}) {
+        VirtualGpu gpu;
+        App& app = gpu.limit(share).add_app();
+        app.driver().refuse_markers();
+        app.start_thread([&] {
+            for (int i = 0; i < 10; ++i, app.finish()) app.launch(10 * microsecond);
+            app.launch(for_ever);
+            app.work(second);
+            app.finish();
+        });
+        EXPECT_GT(greatest_age(gpu, app, 10 * second), 8 * second) << share;
+    }
+}
+
 TEST(Watchdog, DoesNotTakeADeepQueueOfLongKernelsForOne) {
     VirtualGpu gpu;
     App& app = gpu.add_app().run({.kernel = 5 * second, .queued = 50});

@@ -55,7 +55,9 @@ public:
     void* launch(const Stream& stream, Nanoseconds length, bool wants_event) const;
     void finish(const Stream& stream) const;
 
-    Marker mark(const Stream& stream) const override { return {launch(stream, 0, true)}; }
+    Marker mark(const Stream& stream, const Tail& /*tail*/) const override {
+        return {takes_markers_ ? launch(stream, 0, true) : nullptr};
+    }
     bool flush(const Stream& stream) const override;
     WorkState poll(const Stream& stream, void* event) const override;
     void release(const Stream& stream, void* event) const override;
@@ -63,6 +65,8 @@ public:
     const Counts& counts() const { return counts_; }
     // As on rusticl, a query about a command that is running is answered when that has ended.
     void answer_late() { answers_late_ = true; }
+    // As NVIDIA's queues from the gate's thread.
+    void refuse_markers() { takes_markers_ = false; }
     // Each kernel's time on the device.
     const std::vector<Span>& kernels() const { return kernels_; }
     // The most work that was ever queued and unfinished, since the last call.
@@ -88,6 +92,7 @@ private:
     Device& device_;
     Starts starts_;
     bool answers_late_ = false;
+    bool takes_markers_ = true;
     mutable std::map<int, Queue> queues_;
     mutable std::deque<Event> events_;
     mutable std::vector<Span> kernels_;

@@ -6,7 +6,7 @@ from collections import namedtuple
 
 from waiting import until
 
-Counts = namedtuple("Counts", "commands events markers flushes queries work")
+Counts = namedtuple("Counts", "commands events markers flushes queries work foreign_calls")
 
 
 def counts(path):

@@ -37,7 +37,7 @@ private:
 
 class CudaStreams final : public StreamApi {
 public:
-    Marker mark(const Stream& stream) const override {
+    Marker mark(const Stream& stream, const Tail& /*tail*/) const override {
         constexpr unsigned without_timing = 2;
         const bool is_own = identity_of(stream.handle, stream.context) == stream.id;
         if (!is_own || (open_captures() > 0 && stream_in_use() != stream.id)) return {};

@@ -63,7 +63,11 @@ cl_int submit(const Command& command, Enqueue enqueue) {
     if (queue.device == nullptr) return enqueue(command.event);
     return submit_to(*pacer, command, queue, [&](cl_event* out) {
         const AppCall calling{command.queue};
-        return command.blocks ? after_blocking(command.queue, enqueue(out)) : enqueue(out);
+        const cl_int status = enqueue(out);
+        if (command.blocks) return after_blocking(command.queue, status);
+        if (status == CL_SUCCESS && command.event != nullptr && quirks().spins_for_second_thread)
+            keep_event(command.queue, *command.event);
+        return status;
     });
 }
 

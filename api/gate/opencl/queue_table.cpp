@@ -13,6 +13,7 @@ namespace {
 struct KnownQueue {
     cl_command_queue handle = nullptr;
     QueueFacts facts;
+    cl_event kept_event = nullptr;
     int retains = 0;
     int flushing = 0;  // threads in a flush of the gate's
     bool has_unflushed_event = false;
@@ -89,6 +90,7 @@ bool note_release(cl_command_queue queue) {
 }
 
 void forget_queue(cl_command_queue queue) {
+    keep_event(queue, nullptr);
     const std::scoped_lock lock{queue_table().mutex};
     queue_table().queues.remove_if([&](const KnownQueue& known) { return known.handle == queue; });
     ++queue_table().forgotten;
@@ -129,6 +131,21 @@ void with_queue(cl_command_queue queue, FunctionRef<void()> use) {
     if (!change_queue(queue, [&](KnownQueue&) { next().clRetainCommandQueue(queue); })) return;
     use();
     next().clReleaseCommandQueue(queue);
+}
+
+// For a queue that is forgotten, the new event is the one that is released.
+void keep_event(cl_command_queue queue, cl_event event) {
+    if (event != nullptr) next().clRetainEvent(event);
+    change_queue(queue, [&](KnownQueue& known) { std::swap(known.kept_event, event); });
+    if (event != nullptr) next().clReleaseEvent(event);
+}
+
+cl_event take_kept_event(cl_command_queue queue, const void* wanted) {
+    cl_event event = nullptr;
+    change_queue(queue, [&](KnownQueue& known) {
+        if (known.kept_event == wanted) std::swap(known.kept_event, event);
+    });
+    return event;
 }
 
 bool take_was_flushed(cl_command_queue queue) {

@@ -11,11 +11,23 @@
 namespace divvy::gate {
 namespace {
 
+bool must_spare_queues() {
+    return quirks().spins_for_second_thread && is_gates_thread();
+}
+
+bool flush_with_others(const Stream& stream) {
+    if (!flush_queue(static_cast<cl_command_queue>(stream.handle))) return false;
+    flush_queues_with_events();
+    return true;
+}
+
 class OpenClStreams final : public StreamApi {
 public:
     // OpenCL 1.1's marker is the only one that every driver has.
-    Marker mark(const Stream& stream) const override {
+    Marker mark(const Stream& stream, const Tail& tail) const override {
         auto* const queue = static_cast<cl_command_queue>(stream.handle);
+        if (must_spare_queues() && !tail.is_overdue)
+            return {stream.is_out_of_order ? nullptr : take_kept_event(queue, tail.app_event)};
         const GateCall call{queue};
         if (!call) return {};
         const InDriver inside;
@@ -27,9 +39,7 @@ public:
 
     bool flush(const Stream& stream) const override {
         const InDriver inside;
-        if (!flush_queue(static_cast<cl_command_queue>(stream.handle))) return false;
-        flush_queues_with_events();
-        return true;
+        return must_spare_queues() || flush_with_others(stream);
     }
 
     void flush_others() const override {
@@ -37,9 +47,11 @@ public:
         flush_queues_with_events();
     }
 
-    WorkState poll(const Stream& /*stream*/, void* event) const override {
+    // A flush that was left out is made after all if the driver is seen to hold the work back.
+    WorkState poll(const Stream& stream, void* event) const override {
         const InDriver inside;
         const cl_int status = status_of(static_cast<cl_event>(event));
+        if (status == CL_QUEUED && must_spare_queues()) flush_with_others(stream);
         const bool may_be_held = status == CL_SUBMITTED && quirks().ends_events_late;
         return may_be_held && has_open_user_events() ? wait(event) : state_of(status);
     }
@@ -71,7 +83,8 @@ Quirks find_quirks() {
                 (type & CL_DEVICE_TYPE_CPU) != 0 && std::strstr(name.data(), "Intel") != nullptr,
             .waits_skip_flushed_work = is_rusticl,
             .ends_events_late = is_rusticl,
-            .is_thread_unsafe = std::strcmp(name.data(), "Clover") == 0};
+            .is_thread_unsafe = std::strcmp(name.data(), "Clover") == 0,
+            .spins_for_second_thread = std::strcmp(name.data(), "NVIDIA CUDA") == 0};
 }
 
 }  // namespace

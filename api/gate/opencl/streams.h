@@ -25,6 +25,9 @@ struct Quirks {
     bool ends_events_late = false;
     // Mesa's clover takes no lock between a launch and another thread's flush.
     bool is_thread_unsafe = false;
+    // After one call on a queue from a second thread, NVIDIA's keeps a thread of its own spinning,
+    // and each launch takes a third longer. Calls on events do no harm.
+    bool spins_for_second_thread = false;
 };
 
 const Quirks& quirks();

@@ -69,8 +69,9 @@ void Pacer::sleep_through(const Scope& scope, const Wait& wait, bool covers_all)
     // This stands in for the flush that the driver's own wait would make.
     tracker_.flush(every_stream, true);
     while (!is_over() && !is_nearly_over() && !tracker_.is_closed()) {
-        // What is waited for may end long before the rest of the work.
-        const Nanoseconds longest = covers_all ? longest_limited_nap : (clock_->now() - began) / 8;
+        // An app that launches no faster than the GPU computes leaves less work than is forecast.
+        // And what is waited for may end long before the rest of the work.
+        const Nanoseconds longest = (clock_->now() - began) / (covers_all ? 2 : 8);
         tracker_.nap_and_poll(std::clamp(longest, shortest_nap, longest_limited_nap));
     }
 }
@@ -80,6 +81,7 @@ void Pacer::note_event(const Stream& stream, const void* event) {
     meter_.backlog().for_each([&](Batch& batch) {
         if (batch.last_app_event == event) batch.last_app_event = nullptr;
     });
+    tracker_.reopen_unseen(stream.id);
     Batch* const batch = meter_.backlog().newest_in(stream);
     if (batch != nullptr && !stream.is_out_of_order) batch->last_app_event = event;
 }
@@ -100,6 +102,7 @@ void Pacer::forget(const Stream& stream, Callbacks callbacks) {
     const Scope scope{.stream = stream.id};
     seal_locked(scope, callbacks);
     tracker_.flush(scope);
+    tracker_.forget_unseen(scope);
     meter_.backlog().for_each([&](Batch& batch) {
         if (scope.holds(batch.stream)) batch.stream.handle = nullptr;
     });
@@ -110,6 +113,7 @@ void Pacer::drain() {
     while (!meter_.backlog().is_empty() && !tracker_.is_closed())
         wait_for_own_work(Callbacks::none);
     while (tracker_.is_in_driver()) tracker_.unlocked([&] { clock_->nap(shortest_nap); });
+    tracker_.forget_unseen(every_stream);
 }
 
 // BOINC's library exits from a signal handler, perhaps with the lock held, so none is taken. Work

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
+
+#include "gate/hash.h"
 
 namespace divvy::gate {
 namespace {
 
 // Some drivers answer a question about an event only when its work has ended.
 constexpr Nanoseconds slow_answer = 200 * microsecond;
+// A wait that lasts this much longer than its work is hung, or its thread is suspended.
+constexpr Nanoseconds overdue_after = second;
 
 }  // namespace
 
@@ -38,10 +43,12 @@ void Tracker::mark(const Scope& scope, bool even_awaited) {
 void Tracker::mark(Batch& batch) {
     meter_->presume(clock_->now());
     const Stream stream = batch.stream;
+    const Nanoseconds late = clock_->now() - meter_->period().expected_end();
+    const Tail tail{batch.last_app_event, batch.waiters > 0 && late > overdue_after};
     Marker marker;
     batch.is_open = false;
     ++batch.users;
-    in_driver([&] { marker = stream.api->mark(stream); });
+    in_driver([&] { marker = stream.api->mark(stream, tail); });
     --batch.users;
     batch.event = marker.event;
 
@@ -53,6 +60,7 @@ void Tracker::mark(Batch& batch) {
         backlog_->end(batch, marker.state);
     } else if (batch.waiters == 0 && now >= meter_->period().expected_end()) {
         batch.is_timed = false;
+        unseen_in(stream.id) = stream;
         backlog_->end(batch, WorkState::done);
     }
     conclude(now, now);
@@ -129,7 +137,19 @@ void Tracker::nap_and_poll(Nanoseconds longest) {
     poll(0);
 }
 
+void Tracker::reopen_unseen(const void* stream_id) {
+    if (stream_id == nullptr || unseen_in(stream_id).id != stream_id) return;
+    const Stream stream = std::exchange(unseen_in(stream_id), {});
+    if (backlog_->newest_in(stream) == nullptr) meter_->reopen(stream, clock_->now());
+}
+
+void Tracker::forget_unseen(const Scope& scope) {
+    std::ranges::replace_if(
+        unseen_, [&](const Stream& stream) { return scope.holds(stream); }, Stream{});
+}
+
 std::uint64_t Tracker::begin_wait(const Scope& scope) {
+    reopen_unseen(scope.stream);
     backlog_->for_each([&](Batch& batch) {
         if (!scope.holds(batch.stream)) return;
         batch.is_open = false;
@@ -197,6 +217,10 @@ void Tracker::ask_about_events(const Scope& scope) {
             busy_streams[busy_count++] = stream.id;
         }
     }
+}
+
+Stream& Tracker::unseen_in(const void* stream_id) {
+    return unseen_[hash_index(stream_id, unseen_.size())];
 }
 
 void Tracker::conclude(Nanoseconds end, Nanoseconds now) {

@@ -33,6 +33,11 @@ public:
     // Until then some thread of the app will see the work end, and the gate's own need not.
     Nanoseconds attended_until() const { return attended_until_; }
 
+    // Work that was only taken to have ended may yet run or hang. So it is followed again once the
+    // app gives a way to see its end.
+    void reopen_unseen(const void* stream_id);
+    void forget_unseen(const Scope& scope);
+
     // Around a wait of the app's for those streams. `begin_wait` gives what `end_wait` needs to
     // tell the batches that the wait covers.
     std::uint64_t begin_wait(const Scope& scope);
@@ -54,12 +59,15 @@ private:
     void ask_about_events(const Scope& scope);
     void conclude(Nanoseconds end, Nanoseconds now);
     void release_ended();
+    Stream& unseen_in(const void* stream_id);
 
     const Clock* clock_ = nullptr;
     Mutex* mutex_ = nullptr;
     Arbiter* arbiter_ = nullptr;
     WorkMeter* meter_ = nullptr;
     Backlog* backlog_ = nullptr;
+    // Streams whose last work was taken to have ended. Of two that share a place, the later stays.
+    std::array<Stream, 16> unseen_{};
     Nanoseconds polled_at_ = 0;
     Nanoseconds flushed_at_ = 0;
     Nanoseconds attended_until_ = 0;

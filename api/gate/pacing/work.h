@@ -42,10 +42,16 @@ struct Marker {
     WorkState state = WorkState::pending;
 };
 
+// The last of a stream's work, for a driver on which some threads' markers are costly.
+struct Tail {
+    const void* app_event = nullptr;  // of its last command, if the app asked for one
+    bool is_overdue = false;          // the app still waits for it long after it should have ended
+};
+
 // The pacer makes these calls from any thread, and never with its lock held.
 class StreamApi {
 public:
-    virtual Marker mark(const Stream& stream) const = 0;
+    virtual Marker mark(const Stream& stream, const Tail& tail) const = 0;
     // Gives false if this thread may not touch the stream now.
     virtual bool flush(const Stream& stream) const = 0;
     // Flushes streams with commands that the pacer does not follow, and others may wait for.

@@ -78,6 +78,16 @@ void WorkMeter::append(Batch& batch, Kind kind, const Forecast& forecast, Nanose
     last_launch_ = now;
 }
 
+void WorkMeter::reopen(const Stream& stream, Nanoseconds now) {
+    begin_call(now, false);
+    if (Batch* const batch = backlog_.open(stream, now)) {
+        batch->is_free = !arbiter_->is_limited();
+        batch->is_timed = batch->is_unsettled = false;
+        batch->is_flushed = true;
+    }
+    end_call(now);
+}
+
 void WorkMeter::presume(Nanoseconds now) {
     if (backlog_.is_empty() || !is_quiet(now) || is_watched() || paused_at_ != 0) return;
     charge(now, now);

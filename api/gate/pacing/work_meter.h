@@ -36,6 +36,9 @@ public:
     // next charge.
     void append(Batch& batch, Kind kind, const Forecast& forecast, Nanoseconds now);
 
+    // Opens a batch without launches, for work in that stream that may not have ended after all.
+    void reopen(const Stream& stream, Nanoseconds now);
+
     // If the app has paused and nobody watches its work, takes that to have run as expected.
     void presume(Nanoseconds now);
     // The same, but only where it should all be over. Says whether it was.

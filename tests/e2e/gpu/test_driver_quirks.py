@@ -19,6 +19,8 @@ def named(platform):
     return replace(OPENCL, environment=OPENCL.environment | {"TEST_PLATFORM": platform})
 
 
+NVIDIA = named("NVIDIA CUDA")
+
 # See simulated_work.h for what each means.
 DRIVERS = pytest.mark.parametrize(
     ("gpu", "quirks"),
@@ -27,6 +29,8 @@ DRIVERS = pytest.mark.parametrize(
         pytest.param(named("rusticl"), "holds_work,callbacks_in_line", id="rusticl"),
         pytest.param(named("Clover"), "holds_work,computes_in_flush", id="clover"),
         pytest.param(named("Intel(R) OpenCL"), "calls_it_submitted,computes_in_wait", id="intel"),
+        pytest.param(NVIDIA, "", id="nvidia"),
+        pytest.param(NVIDIA, "holds_work", id="nvidia if it held work"),
         pytest.param(OPENCL, "computes_in_enqueue", id="synchronous"),
         pytest.param(OPENCL, "sleeps_in_wait", id="pocl"),
         pytest.param(CUDA, "holds_work,flush_drains", id="cuda on windows"),
@@ -116,6 +120,29 @@ def test_few_events_and_flushes_are_added_without_a_limit(client, project, gpu, 
     seen = counts(client.scratch / "counts")
     assert seen.commands >= 16384
     assert seen.events + seen.flushes < 200, seen
+
+
+@pytest.mark.parametrize("percent", [100, 50])
+def test_nvidias_queues_get_no_call_from_a_second_thread(client, project, percent):
+    ways = ["events=0", "wait=poll", "events=0 overlap=80000", "wait=event overlap=80000"]
+    script = " && ".join(f"load counts batches=4 batch=20 iterations=500 {way}" for way in ways)
+    start(client, project, NVIDIA, script, percent)
+
+    assert project.report("t")["exit_status"] == "0"
+    seen = counts(client.scratch / "counts")
+    assert (seen.commands, seen.foreign_calls) == (320, 0)
+
+
+@pytest.mark.parametrize(
+    "way", ["wait=poll", "events=0 overlap=300000", "wait=read events=0 overlap=300000"]
+)
+def test_a_hang_is_seen_on_nvidias_driver_all_the_same(client, project, way):
+    """The kernel's length is hidden, so it looks like the short ones before it."""
+    load = f"'{NVIDIA.program}' hidden=1 batch=20 iterations=50 once=-1 {way}"
+    NVIDIA.use(client).offer(project, load).task("t")
+    client.limit(100, "<hang_seconds>2</hang_seconds>")
+
+    client.start().await_log("t was stopped")
 
 
 @BOTH

@@ -4,6 +4,10 @@
 #include "opencl_objects.h"
 #include "simulated_gpu.h"
 
+void _cl_command_queue::count_call() const {
+    if (std::this_thread::get_id() != maker) ++simulated::counts().foreign_calls;
+}
+
 namespace test_opencl {
 namespace {
 
@@ -35,6 +39,7 @@ cl_int status_of_event(cl_event event) {
 
 cl_int enqueue(cl_command_queue queue, cl_command_type type, Work work, const Links& links,
                cl_bool blocks = CL_FALSE) {
+    queue->count_call();
     if (queue->references <= 0) return CL_INVALID_COMMAND_QUEUE;
     if ((links.count == 0) != (links.waits == nullptr)) return CL_INVALID_EVENT_WAIT_LIST;
     for (cl_event each : std::span{links.waits, links.count}) work.after.push_back(each->command);
@@ -202,6 +207,7 @@ void add_commands(cl_icd_dispatch& cl) {
     };
     cl.clFlush = [](cl_command_queue queue) -> cl_int {
         if (queue->references <= 0) return CL_INVALID_COMMAND_QUEUE;
+        queue->count_call();
         simulated::flush(queue->commands);
         return CL_SUCCESS;
     };

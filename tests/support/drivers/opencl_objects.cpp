@@ -89,6 +89,7 @@ void add_objects(cl_icd_dispatch& cl) {
         return queue->references++ > 0 ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
     };
     cl.clReleaseCommandQueue = [](cl_command_queue queue) -> cl_int {
+        queue->count_call();
         if (simulated::quirks().holds_work) simulated::flush(queue->commands);
         return queue->references-- > 0 ? CL_SUCCESS : CL_INVALID_COMMAND_QUEUE;
     };

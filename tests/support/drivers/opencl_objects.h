@@ -5,6 +5,7 @@
 
 #include <cstring>
 #include <string>
+#include <thread>
 
 #include "simulated_work.h"
 
@@ -66,6 +67,9 @@ struct _cl_command_queue : test_opencl::Object {
     cl_device_id device;
     cl_command_queue_properties properties;
     simulated::Queue commands;
+    std::thread::id maker = std::this_thread::get_id();
+
+    void count_call() const;
 };
 
 struct _cl_program : test_opencl::Object {

@@ -44,9 +44,10 @@ struct Counts {
     std::atomic<std::int64_t> commands;  // kernels, copies and fills
     std::atomic<std::int64_t> events;    // made by OpenCL, or recorded in CUDA
     std::atomic<std::int64_t> markers;
-    std::atomic<std::int64_t> flushes;  // cuStreamQuery is CUDA's
-    std::atomic<std::int64_t> queries;  // of an event's status
-    std::atomic<std::int64_t> work;     // the commands' nanoseconds on the GPU
+    std::atomic<std::int64_t> flushes;        // cuStreamQuery is CUDA's
+    std::atomic<std::int64_t> queries;        // of an event's status
+    std::atomic<std::int64_t> work;           // the commands' nanoseconds on the GPU
+    std::atomic<std::int64_t> foreign_calls;  // on an OpenCL queue that another thread has made
 };
 
 inline Counts& counts() {

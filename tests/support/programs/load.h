@@ -129,6 +129,7 @@ void work(const Options& options, Worker& worker) {
         if (once != 0) {
             std::ofstream{"once"} << once;
             worker.queue(1, once);
+            os::spin_until(os::raw_now() + overlap);
             worker.wait();
             once = 0;
         }
