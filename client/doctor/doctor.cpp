@@ -18,7 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* caveat =
-    "Divvy's own tests have run every mechanism on PoCL or a test driver only: all are untested on "
+    "Divvy's own tests have run on NVIDIA's Hopper GPUs under Linux. All else is untested on "
     "hardware.";
 
 const char* name_of(Api api) {
@@ -93,13 +93,15 @@ Json findings_json(const Gpu& gpu, const Findings& findings) {
     };
     Json list = Json::array();
     for (const Trial& trial : findings.trials) {
+        const bool is_tested = gpu.type == nvidia_type && !gpu.is_posing &&
+                               trial.outcome != Trial::Outcome::unavailable;
         list.push_back({{"api", name_of(trial.api)},
                         {"mechanism", name_of(trial.mechanism)},
                         {"asked_percent", percent(trial.asked)},
                         {"measured_percent", percent(trial.measured)},
                         {"outcome", name_of(trial.outcome)},
                         {"remark", trial.remark.empty() ? Json(nullptr) : Json(trial.remark)},
-                        {"tested_on_hardware", false}});
+                        {"tested_on_hardware", is_tested}});
     }
     return {{"id", gpu.id},
             {"type", gpu.type},

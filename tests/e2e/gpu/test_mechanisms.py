@@ -179,7 +179,8 @@ def test_doctor_measures_each_mechanism_and_catches_one_that_confines_nothing(cl
     assert trials["green_context"]["remark"] == "it had no effect, so time_gate was used instead"
     for mechanism in ("mps", "time_gate", "suspend_cycle"):
         assert trials[mechanism]["measured_percent"] == pytest.approx(50, abs=15)
-        assert not trials[mechanism]["tested_on_hardware"]
+        assert trials[mechanism]["tested_on_hardware"]
+    assert not trials["cu_mask"]["tested_on_hardware"]
     [cost] = json.loads(done.stdout)["gpus"][0]["gate_costs"]
     assert (cost["api"], cost["cost_percent"]) == ("CUDA", pytest.approx(0, abs=15))
     assert 4e-6 < cost["kernel_seconds"] < 20e-6
