@@ -64,6 +64,11 @@ void Log::add_some(Urgency urgency, std::string_view project,
             fmt::format("{} more such messages are left out", texts.size() - shown));
 }
 
+void Log::note_save(const Path& file, const Result<>& saved) {
+    const std::string notice = file.filename().string() + " is not saved: ";
+    saved ? notices_.withdraw(xml_escape(notice)) : alert(notice + saved.error());
+}
+
 void Log::withdraw_mended(std::string_view file, int since_number, const Problems& standing) {
     std::set<std::string> repeated;
     for (const Problem& problem : standing)

@@ -36,6 +36,9 @@ public:
     // Only the first few of what a server has said or caused, so that it cannot fill the log.
     void add_some(Urgency urgency, std::string_view project, const std::vector<std::string>& texts);
 
+    // A failure makes a notice, which stands until that file is saved.
+    void note_save(const Path& file, const Result<>& saved);
+
     // Withdraws the notices about a file that have not been repeated since that message, and do not
     // still stand.
     void withdraw_mended(std::string_view file, int since_number, const Problems& standing = {});

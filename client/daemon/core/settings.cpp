@@ -141,8 +141,7 @@ Config Settings::config_in_force(const Problems& told) {
             remove_path(last_good);
         } else if (read_file(last_good) != text) {
             // The file may hold a proxy's password.
-            const Result<> kept = replace_file(last_good, *text, Access::owner_only);
-            if (!kept) log_.alert(kept.error());
+            log_.note_save(last_good, replace_file(last_good, *text, Access::owner_only));
         }
         return parsed.value;
     }
@@ -182,10 +181,9 @@ bool Settings::offer_web_preferences(const std::string& file, bool overrules) {
         !old && size_of_file(path) > Bytes{}) {
         keep_copy_of_damaged(path, old.error().text(), log_);
     }
-    if (const Result<> saved = replace_file(path, file); !saved) {
-        log_.alert(saved.error());
-        return false;
-    }
+    const Result<> saved = replace_file(path, file);
+    log_.note_save(path, saved);
+    if (!saved) return false;
     log_.info("New computing preferences from " + offered.source);
     read_preferences();
     return true;

@@ -147,13 +147,10 @@ Result<std::vector<TemporaryLimit>> StateFiles::load_temporary_limits() {
 
 void StateFiles::save_own(const std::string& name, const std::string& text, bool is_blank) {
     const std::string md5 = md5_hex(text);
-    const std::string notice = name + " is not saved yet";
-    if (saved_md5s_[name] != md5 && (!is_blank || path_exists(dir_ / name))) {
-        if (const Result<> saved = replace_file(dir_ / name, text); !saved)
-            return log_.alert(fmt::format("{}: {}", notice, saved.error()));
-        saved_md5s_[name] = md5;
-    }
-    log_.notices().withdraw(notice);
+    const bool is_due = saved_md5s_[name] != md5 && (!is_blank || path_exists(dir_ / name));
+    const Result<> saved = is_due ? replace_file(dir_ / name, text) : Result<>{};
+    if (is_due && saved) saved_md5s_[name] = md5;
+    log_.note_save(name, saved);
 }
 
 void StateFiles::save_gpu_failures() {

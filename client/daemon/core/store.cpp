@@ -83,7 +83,7 @@ void Store::change_slot(const SlotChange& change, bool may_delete) {
         case SlotChange::Kind::checkpoint:
             if (const Result<> written = write_slot_record(dir_, *project, *task);
                 !written && disk_.is_sound())
-                log_.alert(*project, written.error());
+                log_.error(*project, written.error());
             return;
         case SlotChange::Kind::keep: return keep_slot(slot, change.note);
         case SlotChange::Kind::distrust:
@@ -106,7 +106,7 @@ void Store::log_job(const TaskId& id) {
     const Result<> logged = append_to_file(
         dir_.job_log(project.url),
         job_log_line(task, Seconds{operations / version->speed()}, operations, wall_clock()));
-    if (!logged) log_.alert(project, logged.error());
+    log_.note_save(dir_.job_log(project.url), logged);
 }
 
 Result<> Store::save() {

@@ -237,8 +237,7 @@ void AccountManagerLink::take_account_key(Project& project, const std::string& o
     if (!may_replace_account_key(key, offered))
         return log_.info(project, "Already attached to a different account");
     key = offered;
-    if (const Result<> saved = save_account(store_.dir(), project.account); !saved)
-        log_.alert(project, saved.error());
+    log_.note_save(store_.dir().account(project.url), save_account(store_.dir(), project.account));
 }
 
 Result<> AccountManagerLink::attach(const AmAccount& account) {
@@ -264,7 +263,7 @@ void AccountManagerLink::save() {
     Result<> saved = read_account_manager_files(urls, login).map([](const AccountManager&) {});
     if (saved) saved = replace_file(store_.dir() / manager_url_file, urls);
     if (saved) saved = replace_file(store_.dir() / manager_login_file, login, Access::owner_only);
-    if (!saved) log_.alert(saved.error());
+    log_.note_save(manager_login_file, saved);
 }
 
 }  // namespace divvy

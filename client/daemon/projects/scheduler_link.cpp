@@ -255,8 +255,8 @@ void SchedulerLink::take_preferences(Project& project, const SchedulerReply& rep
                                      const std::string& venue_before) {
     const bool has_moved = project.user_info.venue != venue_before;
     if (project.account != account_before) {
-        const Result<> saved = save_account(store_.dir(), project.account);
-        if (!saved) log_.alert(project, saved.error());
+        log_.note_save(store_.dir().account(project.url),
+                       save_account(store_.dir(), project.account));
     }
     if (has_moved || project.account.preferences != account_before.preferences) {
         apply_project_preferences(project);

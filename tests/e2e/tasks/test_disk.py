@@ -156,6 +156,22 @@ def test_a_write_that_fails_once_leaves_no_notice_behind(client, project):
     assert client.notices() == []
 
 
+def test_a_notice_of_a_failed_write_stands_until_that_file_is_saved(client, project):
+    job_log = client.dir / f"job_log_{folder_name(project.url)}.txt"
+    job_log.mkdir()
+    project.app(FINISH).task("first")
+    client.start()
+    project.report("first")
+    [notice] = client.notices()
+    assert notice.startswith(f"{job_log.name} is not saved: ")
+
+    job_log.rmdir()
+    project.task("second")
+    project.ask(client)
+    project.report("second")
+    assert client.notices() == []
+
+
 def test_a_task_without_a_bound_that_fills_the_disk_gives_it_back_and_waits(client, project):
     project.app("cat /dev/zero > junk", "wild").task("wild", app="wild")
     project.app(TEST_APP).task("steady", "work 1")
