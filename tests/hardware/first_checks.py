@@ -15,7 +15,7 @@ from backends import CUDA_LOAD
 from client import FINISH, SCRATCH, is_at_home
 from gate_cost import short_launches, three_tasks_under
 from gate_shares import set_limit
-from rig import UNGATED, coming_rate, start_load
+from rig import UNGATED, coming_rate, rounds, start_load
 from waiting import until
 
 # The cost of XSched, which holds launches back in a like way.
@@ -42,16 +42,25 @@ def answer_in(folder):
     return float((folder / "answer").read_text()) if (folder / "answer").exists() else None
 
 
+def cores_used(folder):
+    done = rounds(folder / "rounds")
+    first, last = done[len(done) // 2 - 1], done[-1]
+    return (last.cpu - first.cpu) / (last.done - first.done)
+
+
 def beside_ungated(rig, name, arguments):
     """The load's rate alone, as a task without a limit, and then at 50%."""
     with rig.running_alone(arguments) as [(folder, _)]:
         alone = coming_rate([folder], rig.window / 2, settle=0)
-        answer = answer_in(folder)
+        answer, cores = answer_in(folder), cores_used(folder)
     with rig.client() as (client, project):
         folder = start_load(rig, client, project, arguments)[0].parent
         cost = 100 - 100 * coming_rate([folder], rig.window / 2, settle=0) / alone
         figure = f"{cost:.1f}% of {alone:.1f} batches a second"
         rig.report.judge(f"cost to {name}", figure, cost <= PEER_COST)
+        gated_cores = cores_used(folder)
+        figure = f"{gated_cores:.2f} against {cores:.2f} alone"
+        rig.report.judge(f"cores used by {name}", figure, gated_cores <= cores + 0.1)
         set_limit(client, 50)
         got = 100 * coming_rate([folder], rig.window, settle=0.3) / alone
         enforcement = client.enforcement()

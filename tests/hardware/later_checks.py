@@ -107,8 +107,8 @@ def results(rig):
 
 def rates_of(rig, loads, partition, mechanism="time_gate"):
     """Each project's rate, and the enforcement. A load is its arguments, tasks and usage."""
-    # Rounded up to granules, two halves would not fit side by side.
-    percent = 100 if len(loads) == 1 else 48
+    # A card of 132 SMs may have only 15 granules of 8, so two halves would not fit side by side.
+    percent = 100 if len(loads) == 1 else 48 if mechanism == "time_gate" else 42
     with rig.client(*loads) as (client, *projects):
         rules = ""
         for project, (arguments, count, usage) in zip(projects, loads.values(), strict=True):
@@ -145,13 +145,13 @@ def mixing(rig):
 
 
 def side_by_side(rig):
-    """Two halves that take turns give half of the rate in all."""
-    arguments = rig.load(0.004, 0.02, WIDE)
+    """Two slices that take turns give the rate of one in all."""
+    arguments = f"{rig.load(0.004, 0.02, WIDE)} stream=legacy"
     alone = pace(rig.alone(arguments, 1)).rate
     for mechanism in ("green_context", "mps"):
         rates, enforcement = rates_of(rig, dict.fromkeys("ab", (arguments, 1, 1)), "", mechanism)
         total = sum(rates) / alone
-        answer = "not shown" if enforcement != mechanism else "yes" if total > 0.75 else "no"
+        answer = "not shown" if enforcement != mechanism else "yes" if total > 0.63 else "no"
         rig.report.say(
             f"do two processes run side by side under {mechanism}",
             f"{answer}: {total:.0%} of the rate in all, by {enforcement}",
@@ -165,7 +165,7 @@ def free_units(rig):
     for mechanism in ("time_gate", "green_context"):
         with rig.client() as (client, project):
             client.limit(72, mechanism=mechanism)
-            logs = start_load(rig, client, project, rig.load(0.001, 0.02, WIDE))
+            logs = start_load(rig, client, project, f"{rig.load(0.001, 0.02, WIDE)} stream=legacy")
             until(lambda logs=logs: spans(logs[0]))
             _, length = draw(rig, client, 60, work, 1.5)
             outcomes.append(f"{1000 * length:.1f} ms under {client.enforcement()}")

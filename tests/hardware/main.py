@@ -16,6 +16,8 @@ from dataclasses import replace
 
 import first_checks
 import later_checks
+import legal_programs
+import science_app
 
 import cut_kernels
 import gate_cost
@@ -42,6 +44,8 @@ FIRST = [
 ]
 LATER = [
     (later_checks.doctor, OPENCL, 90),
+    (science_app.genefer, OPENCL, 60),
+    (legal_programs.legal_programs, OPENCL, 120),
     (later_checks.long_kernel, BOTH, 30),
     (senses.game, CUDA, 50),
     (senses.power, CUDA, 50),

@@ -66,7 +66,8 @@ def main():
         while True:
             began = time.monotonic_ns()
             batch()
-            print(began, began, time.monotonic_ns(), file=log, flush=True)
+            cpu = 0, time.thread_time_ns(), time.process_time_ns()
+            print(began, began, time.monotonic_ns(), *cpu, file=log, flush=True)
 
 
 if __name__ == "__main__":

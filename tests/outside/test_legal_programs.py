@@ -2,44 +2,8 @@
 
 import pytest
 
-from jobs import CASES, run_alone
+from jobs import CASES, LEGAL_MODES, run_alone
 
-# See tests/outside/programs for what each does.
-MODES = [
-    "wait_on_another_queue",
-    "one_behind_user_event",
-    "many_behind_user_event",
-    "each_behind_its_own",
-    "copy_of_a_waiting_queue",
-    "held_by_marker",
-    "held_by_barrier",
-    "held_by_write",
-    "chain_across_queues",
-    "completed_in_reverse",
-    "wait_for_earlier_command",
-    "out_of_order",
-    "failed_user_event",
-    "completed_by_another_thread",
-    "large_copies_behind_user_event",
-    "callback_enqueues",
-    "chain_of_callbacks",
-    "callback_completes_user_event",
-    "flush_and_poll",
-    "threads_with_own_queues",
-    "threads_with_one_queue",
-    "release_with_work_in_flight",
-    "finish_after_a_pause",
-    "retained_queue",
-    "released_buffer_is_freed",
-    "contexts_in_turn",
-    "exit_with_a_command_waiting",
-    "events_are_the_commands_own",
-    "bad_copies",
-    "bad_launches",
-    "bad_wait_lists",
-    "bad_waits",
-    "bad_devices",
-]
 FAILS_ALONE = {
     ("rusticl", "out_of_order"): "rusticl has no queues that are out of order",
     ("clover", "out_of_order"): "clover runs every queue in order",
@@ -47,7 +11,7 @@ FAILS_ALONE = {
 }
 
 
-@pytest.mark.parametrize("mode", MODES)
+@pytest.mark.parametrize("mode", LEGAL_MODES)
 def test_a_program_does_what_it_does_alone(driver, runner_under, environment, tmp_path, mode):
     if reason := FAILS_ALONE.get((driver.name, mode)):
         pytest.skip(reason)

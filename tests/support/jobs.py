@@ -12,6 +12,43 @@ OBSERVER = BUILD / "tests/libobserver.so"
 # A loader puts the first layer of the list nearest to the driver.
 OBSERVED = f'OPENCL_LAYERS="{OBSERVER}:$DIVVY_GATE_LIBRARY"'
 
+# See tests/outside/programs for what each does.
+LEGAL_MODES = [
+    "wait_on_another_queue",
+    "one_behind_user_event",
+    "many_behind_user_event",
+    "each_behind_its_own",
+    "copy_of_a_waiting_queue",
+    "held_by_marker",
+    "held_by_barrier",
+    "held_by_write",
+    "chain_across_queues",
+    "completed_in_reverse",
+    "wait_for_earlier_command",
+    "out_of_order",
+    "failed_user_event",
+    "completed_by_another_thread",
+    "large_copies_behind_user_event",
+    "callback_enqueues",
+    "chain_of_callbacks",
+    "callback_completes_user_event",
+    "flush_and_poll",
+    "threads_with_own_queues",
+    "threads_with_one_queue",
+    "release_with_work_in_flight",
+    "finish_after_a_pause",
+    "retained_queue",
+    "released_buffer_is_freed",
+    "contexts_in_turn",
+    "exit_with_a_command_waiting",
+    "events_are_the_commands_own",
+    "bad_copies",
+    "bad_launches",
+    "bad_wait_lists",
+    "bad_waits",
+    "bad_devices",
+]
+
 
 def only_by(variable):
     """A prefix for a command in a task. The gate would restore one variable that was dropped."""
