@@ -156,6 +156,11 @@ def game(rig):
             break
 
 
+def describe_parts(parts):
+    runs = [f"{part:g}% for {len(list(run)) / 2:g} s" for part, run in itertools.groupby(parts)]
+    return f"BOINC's part is {', '.join(runs)}"
+
+
 def light_use(rig):
     """The idle desktop's whole day is a unit test, on a clock of its own."""
     with sensed(rig) as (client, project, _):
@@ -163,10 +168,10 @@ def light_use(rig):
         coming_pace(logs, 0.5)
         _, idle = play(rig, client, f"{rig.load(0.0005, 0.0005)} gap=16000", 5)
         _, video = play(rig, client, f"{rig.load(0.004, 0.004)} gap=16000", 10)
-    rig.report.judge("beside an idle desktop", f"BOINC's part is {min(idle):g}%", min(idle) == 100)
+    rig.report.judge("beside an idle desktop", describe_parts(idle), min(idle) == 100)
     rig.report.judge(
         "beside a video that takes a fifth of the card",
-        f"BOINC's part is {min(video):g}% to {max(video):g}%",
+        describe_parts(video),
         min(video) >= 60 and max(video) <= 80,
     )
 

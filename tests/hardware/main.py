@@ -44,7 +44,7 @@ FIRST = [
 ]
 LATER = [
     (later_checks.doctor, OPENCL, 90),
-    (science_app.genefer, OPENCL, 60),
+    (science_app.genefer, OPENCL, 90),
     (legal_programs.legal_programs, OPENCL, 120),
     (later_checks.long_kernel, BOTH, 30),
     (senses.game, CUDA, 50),

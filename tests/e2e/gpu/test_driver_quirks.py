@@ -133,6 +133,16 @@ def test_nvidias_queues_get_no_call_from_a_second_thread(client, project, percen
     assert (seen.commands, seen.foreign_calls) == (320, 0)
 
 
+@pytest.mark.alone
+@pytest.mark.parametrize("way", ["wait=poll", "events=0 overlap=8000"])
+def test_work_that_is_left_in_flight_on_nvidias_driver_keeps_to_the_limit(client, project, way):
+    """Every third batch takes four times as long, and no argument shows that."""
+    load = f"load counts hidden=1 batch=8 iterations=500 vary=4 period=3 {way}"
+    start(client, project, NVIDIA, load, percent=30)
+
+    expect(lambda: coming_share(client.scratch / "counts", 3), about(0.3))
+
+
 @pytest.mark.parametrize(
     "way", ["wait=poll", "events=0 overlap=300000", "wait=read events=0 overlap=300000"]
 )
