@@ -33,21 +33,6 @@ TEST(Watchdog, SeesAHangWhereverItIsInABatchAndWhateverTheAppDoesNext) {
     }
 }
 
-TEST(Watchdog, SeesAHangInWorkThatWasTakenToHaveEndedOnceTheAppWaitsForIt) {
-    for (const double share : {0.5, 1.0}) {
-        VirtualGpu gpu;
-        App& app = gpu.limit(share).add_app();
-        app.driver().refuse_markers();
-        app.start_thread([&] {
-            for (int i = 0; i < 10; ++i, app.finish()) app.launch(10 * microsecond);
-            app.launch(for_ever);
-            app.work(second);
-            app.finish();
-        });
-        EXPECT_GT(greatest_age(gpu, app, 10 * second), 8 * second) << share;
-    }
-}
-
 TEST(Watchdog, DoesNotTakeADeepQueueOfLongKernelsForOne) {
     VirtualGpu gpu;
     App& app = gpu.add_app().run({.kernel = 5 * second, .queued = 50});
@@ -75,6 +60,73 @@ TEST(Watchdog, SeesEachLaunchByItselfInATaskThatHasHungBefore) {
         for (int i = 0; i < 2000; ++i) app.launch(i < 1500 ? 10 * microsecond : second);
     });
     EXPECT_LT(greatest_age(gpu, app, 100 * second), 1100 * millisecond);
+}
+
+// The greatest age in 10 s for an app that does `more` after some kernels of that length.
+Nanoseconds age_without_markers(Nanoseconds kernel, const std::function<void(App&)>& more) {
+    VirtualGpu gpu;
+    App& app = gpu.add_app();
+    app.driver().take_markers(false);
+    app.start_thread([&] {
+        for (int i = 0; i < 10; ++i, app.finish()) app.launch(kernel);
+        more(app);
+    });
+    return greatest_age(gpu, app, 10 * second);
+}
+
+void wait_for_event(App& app, Nanoseconds duration) {
+    app.pacer().wait({.event = &app, .may_sleep = false}, [&] {
+        app.work(duration);
+        return WorkState::done;
+    });
+}
+
+TEST(WatchdogWithoutMarkers, SeesAHangThatWasTakenToHaveEndedOnceTheAppWaits) {
+    for (const bool waits_for_event : {false, true}) {
+        const auto hang = [&](App& app) {
+            app.launch(for_ever);
+            app.work(second);
+            waits_for_event ? wait_for_event(app, for_ever) : app.finish();
+        };
+        EXPECT_GT(age_without_markers(10 * microsecond, hang), 8 * second) << waits_for_event;
+    }
+}
+
+TEST(WatchdogWithoutMarkers, SeesAHangAheadOfWorkThatHasNoEvent) {
+    const auto hang = [](App& app) {
+        app.launch(for_ever, 2);
+        app.launch(10 * microsecond);
+    };
+    EXPECT_GT(age_without_markers(10 * microsecond, hang), 8 * second);
+}
+
+TEST(WatchdogWithoutMarkers, DoesNotTakeAStreamThatIsLeftAloneBesideABusyOneForHung) {
+    const auto work_elsewhere = [](App& app) {
+        for (app.launch(40 * millisecond);; app.finish(1)) app.launch(60 * millisecond, 2, 1);
+    };
+    EXPECT_LT(age_without_markers(40 * millisecond, work_elsewhere), second);
+}
+
+TEST(WatchdogWithoutMarkers, DoesNotTakeALongWaitForSomethingElseForAHang) {
+    const auto wait = [](App& app) {
+        app.launch(millisecond);
+        app.work(second);
+        wait_for_event(app, for_ever);
+    };
+    EXPECT_LT(age_without_markers(millisecond, wait), 1200 * millisecond);
+}
+
+TEST(WatchdogWithoutMarkers, DoesNotTakeAWaitBehindAUserEventForAHang) {
+    const auto wait = [](App& app) {
+        const Scope stream{.stream = app.driver().stream(0).id};
+        app.launch(millisecond);
+        app.work(second);
+        app.driver().take_markers(true);
+        app.pacer().seal(stream, Callbacks::none);
+        app.driver().launch(app.driver().stream(0), for_ever, false);
+        app.finish();
+    };
+    EXPECT_LT(age_without_markers(millisecond, wait), 200 * millisecond);
 }
 
 TEST(Stop, IsNotChargedAndHoldsNoNeighbourUp) {

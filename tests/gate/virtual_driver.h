@@ -55,8 +55,8 @@ public:
     void* launch(const Stream& stream, Nanoseconds length, bool wants_event) const;
     void finish(const Stream& stream) const;
 
-    Marker mark(const Stream& stream, const Tail& /*tail*/) const override {
-        return {takes_markers_ ? launch(stream, 0, true) : nullptr};
+    Marker mark(const Stream& stream, const Tail& tail) const override {
+        return {takes_markers_ || tail.is_overdue ? launch(stream, 0, true) : nullptr};
     }
     bool flush(const Stream& stream) const override;
     WorkState poll(const Stream& stream, void* event) const override;
@@ -65,8 +65,8 @@ public:
     const Counts& counts() const { return counts_; }
     // As on rusticl, a query about a command that is running is answered when that has ended.
     void answer_late() { answers_late_ = true; }
-    // As NVIDIA's queues from the gate's thread.
-    void refuse_markers() { takes_markers_ = false; }
+    // NVIDIA's queues take none from the gate's thread.
+    void take_markers(bool takes_them) { takes_markers_ = takes_them; }
     // Each kernel's time on the device.
     const std::vector<Span>& kernels() const { return kernels_; }
     // The most work that was ever queued and unfinished, since the last call.

@@ -29,11 +29,14 @@ cl_int submit_paced(Pacer& pacer, const Command& command, const QueueFacts& queu
 
     cl_int status = CL_SUCCESS;
     Dependencies::Id blocked = 0;
-    const Launch launch{.stream = stream_of(command.queue, queue.is_out_of_order),
-                        .kind = command.kind,
-                        .blocks = command.blocks,
-                        .needs_own_event = queue.is_out_of_order && has_blocked(command.queue),
-                        .callbacks = callbacks_now()};
+    // Out of order, the app's latest event cannot serve in place of a marker later.
+    const bool is_followed_now = command.event != nullptr && quirks().spins_for_second_thread;
+    const Launch launch{
+        .stream = stream_of(command.queue, queue.is_out_of_order),
+        .kind = command.kind,
+        .blocks = command.blocks,
+        .needs_own_event = queue.is_out_of_order && (is_followed_now || has_blocked(command.queue)),
+        .callbacks = callbacks_now()};
     pacer.run(launch, [&](bool wants_event) {
         blocked = note_if_blocked(command, queue);
         if (blocked != 0) return Queued{};

@@ -13,13 +13,20 @@ Batch* Backlog::open_in(const Stream& stream) const {
     return batch != nullptr && batch->is_open ? batch : nullptr;
 }
 
+bool Backlog::is_behind_watched(const Batch& batch) const {
+    return newest([&](const Batch& other) {
+               return other.serial < batch.serial && other.stream.id == batch.stream.id &&
+                      other.is_watched() && !other.is_over();
+           }) != nullptr;
+}
+
 // The mix takes most of a batch's bytes, so it is cleared rather than assigned.
 Batch* Backlog::open(const Stream& stream, Nanoseconds now) {
     if (is_full()) return nullptr;
     Batch& batch = free_ != nullptr ? *std::exchange(free_, free_->earlier) : pool_[ever_used_++];
     batch.stream = stream;
     batch.serial = ++last_serial_;
-    batch.opened_at = now;
+    batch.opened_at = batch.due = now;
     batch.typical = batch.longest = batch.count = batch.waiters = 0;
     batch.last_app_event = nullptr;
     batch.state = WorkState::pending;

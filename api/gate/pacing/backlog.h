@@ -12,6 +12,7 @@ struct Batch {
     Stream stream;
     std::uint64_t serial = 0;
     Nanoseconds opened_at = 0;
+    Nanoseconds due = 0;  // when it should end
     int count = 0;
     Nanoseconds typical = 0;
     Nanoseconds longest = 0;
@@ -71,6 +72,8 @@ public:
     }
     Batch* newest_in(const Stream& stream) const;
     Batch* open_in(const Stream& stream) const;
+    // Whether a batch before it in its stream has an end that is yet to be seen.
+    bool is_behind_watched(const Batch& batch) const;
 
     // Gives null if the backlog is full.
     Batch* open(const Stream& stream, Nanoseconds now);

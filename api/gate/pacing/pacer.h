@@ -113,6 +113,7 @@ private:
     void end_batch(Batch& batch, const Launch& launch, const Ending& ending);
     void follow(Released& launch, Nanoseconds entered, Nanoseconds now);
     void sleep_through(const Scope& scope, const Wait& wait, bool covers_all);
+    void reopen_unseen(const Scope& scope);
     void seal_locked(const Scope& scope, Callbacks callbacks);
 
     const Clock* clock_ = nullptr;

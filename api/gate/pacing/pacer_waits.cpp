@@ -28,6 +28,7 @@ void Pacer::wait(const Wait& wait, FunctionRef<WorkState()> call) {
     const Nanoseconds now = clock_->now();
     if (!backlog.is_empty()) bursts_.note_wait(!meter_.is_quiet(now));
     meter_.presume(now);
+    reopen_unseen(scope.is_empty() ? every_stream : scope);
     const std::uint64_t ticket = tracker_.begin_wait(scope);
     const bool covers_all =
         !backlog.is_empty() && !meter_.is_launching() &&
@@ -47,7 +48,7 @@ void Pacer::wait(const Wait& wait, FunctionRef<WorkState()> call) {
 
 void Pacer::sleep_through(const Scope& scope, const Wait& wait, bool covers_all) {
     const Backlog& backlog = meter_.backlog();
-    const Scope busy = scope.stream == nullptr && scope.context == nullptr ? every_stream : scope;
+    const Scope busy = scope.is_empty() ? every_stream : scope;
     Nanoseconds work = 0;
     backlog.for_each(
         [&](const Batch& batch) { work += busy.holds(batch.stream) ? batch.typical : 0; });
@@ -76,12 +77,17 @@ void Pacer::sleep_through(const Scope& scope, const Wait& wait, bool covers_all)
     }
 }
 
+void Pacer::reopen_unseen(const Scope& scope) {
+    tracker_.reopen_unseen(scope);
+    if (!meter_.is_idle()) watcher_.note_work();
+}
+
 void Pacer::note_event(const Stream& stream, const void* event) {
     const std::scoped_lock lock{mutex_};
     meter_.backlog().for_each([&](Batch& batch) {
         if (batch.last_app_event == event) batch.last_app_event = nullptr;
     });
-    tracker_.reopen_unseen(stream.id);
+    reopen_unseen({.stream = stream.id});
     Batch* const batch = meter_.backlog().newest_in(stream);
     if (batch != nullptr && !stream.is_out_of_order) batch->last_app_event = event;
 }
@@ -93,6 +99,7 @@ void Pacer::seal(const Scope& scope, Callbacks callbacks) {
 
 // A callback may have been called from inside the very call that another thread's marker waits for.
 void Pacer::seal_locked(const Scope& scope, Callbacks callbacks) {
+    reopen_unseen(scope);
     tracker_.mark(scope, true);
     if (callbacks != Callbacks::inside) tracker_.await_marks(scope);
 }

@@ -39,12 +39,16 @@ void Tracker::mark(const Scope& scope, bool even_awaited) {
     }
 }
 
-// Work in a stream that this thread may not touch is taken to end when it should.
+// Work in a stream that this thread may not touch is taken to end when it should, but not before
+// the work ahead of it, nor while a wait may yet show it to hang.
 void Tracker::mark(Batch& batch) {
     meter_->presume(clock_->now());
     const Stream stream = batch.stream;
-    const Nanoseconds late = clock_->now() - meter_->period().expected_end();
-    const Tail tail{batch.last_app_event, batch.waiters > 0 && late > overdue_after};
+    const auto late = [&] {
+        return clock_->now() - std::min(batch.due, meter_->period().expected_end());
+    };
+    const bool is_overdue = batch.waiters + loose_waits_ > 0 && late() > overdue_after;
+    const Tail tail{batch.last_app_event, is_overdue};
     Marker marker;
     batch.is_open = false;
     ++batch.users;
@@ -58,9 +62,11 @@ void Tracker::mark(Batch& batch) {
         meter_->confirm(now);
     } else if (marker.state != WorkState::pending) {
         backlog_->end(batch, marker.state);
-    } else if (batch.waiters == 0 && now >= meter_->period().expected_end()) {
+    } else if (backlog_->is_behind_watched(batch)) {
+        batch.due = std::max(batch.due, now + batch.typical);
+    } else if (batch.waiters == 0 && late() >= 0 && (loose_waits_ == 0 || is_overdue)) {
         batch.is_timed = false;
-        unseen_in(stream.id) = stream;
+        unseen_[hash_index(stream.id, unseen_.size())] = stream;
         backlog_->end(batch, WorkState::done);
     }
     conclude(now, now);
@@ -137,10 +143,12 @@ void Tracker::nap_and_poll(Nanoseconds longest) {
     poll(0);
 }
 
-void Tracker::reopen_unseen(const void* stream_id) {
-    if (stream_id == nullptr || unseen_in(stream_id).id != stream_id) return;
-    const Stream stream = std::exchange(unseen_in(stream_id), {});
-    if (backlog_->newest_in(stream) == nullptr) meter_->reopen(stream, clock_->now());
+void Tracker::reopen_unseen(const Scope& scope) {
+    for (Stream& unseen : unseen_) {
+        if (unseen.id == nullptr || !scope.holds(unseen)) continue;
+        const Stream stream = std::exchange(unseen, {});
+        if (backlog_->newest_in(stream) == nullptr) meter_->reopen(stream, clock_->now());
+    }
 }
 
 void Tracker::forget_unseen(const Scope& scope) {
@@ -149,7 +157,7 @@ void Tracker::forget_unseen(const Scope& scope) {
 }
 
 std::uint64_t Tracker::begin_wait(const Scope& scope) {
-    reopen_unseen(scope.stream);
+    if (scope.is_empty()) ++loose_waits_;
     backlog_->for_each([&](Batch& batch) {
         if (!scope.holds(batch.stream)) return;
         batch.is_open = false;
@@ -160,6 +168,7 @@ std::uint64_t Tracker::begin_wait(const Scope& scope) {
 
 // An event may tell of an error that the wait does not.
 void Tracker::end_wait(const Scope& scope, std::uint64_t ticket, WorkState outcome) {
+    if (scope.is_empty()) --loose_waits_;
     const Nanoseconds end = clock_->now();
     const bool has_events = outcome != WorkState::pending && has_event_in(scope);
     if (has_events) ask_about_events(scope);
@@ -217,10 +226,6 @@ void Tracker::ask_about_events(const Scope& scope) {
             busy_streams[busy_count++] = stream.id;
         }
     }
-}
-
-Stream& Tracker::unseen_in(const void* stream_id) {
-    return unseen_[hash_index(stream_id, unseen_.size())];
 }
 
 void Tracker::conclude(Nanoseconds end, Nanoseconds now) {

@@ -35,7 +35,7 @@ public:
 
     // Work that was only taken to have ended may yet run or hang. So it is followed again once the
     // app gives a way to see its end.
-    void reopen_unseen(const void* stream_id);
+    void reopen_unseen(const Scope& scope);
     void forget_unseen(const Scope& scope);
 
     // Around a wait of the app's for those streams. `begin_wait` gives what `end_wait` needs to
@@ -59,7 +59,6 @@ private:
     void ask_about_events(const Scope& scope);
     void conclude(Nanoseconds end, Nanoseconds now);
     void release_ended();
-    Stream& unseen_in(const void* stream_id);
 
     const Clock* clock_ = nullptr;
     Mutex* mutex_ = nullptr;
@@ -68,6 +67,7 @@ private:
     Backlog* backlog_ = nullptr;
     // Streams whose last work was taken to have ended. Of two that share a place, the later stays.
     std::array<Stream, 16> unseen_{};
+    int loose_waits_ = 0;  // for events that end no batch, and so may be behind any
     Nanoseconds polled_at_ = 0;
     Nanoseconds flushed_at_ = 0;
     Nanoseconds attended_until_ = 0;

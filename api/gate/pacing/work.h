@@ -72,6 +72,7 @@ struct Scope {
     const void* context = nullptr;
     bool is_everything = false;
 
+    bool is_empty() const { return stream == nullptr && context == nullptr && !is_everything; }
     bool holds(const Stream& other) const {
         return is_everything || (stream != nullptr && other.id == stream) ||
                (context != nullptr && other.context == context);

@@ -62,6 +62,7 @@ Batch* WorkMeter::add(const Stream& stream, Kind kind, const Forecast& forecast,
     batch->is_unsettled = !forecast.is_settled && batch->count == 0;
     backlog_.add(*batch, kind, forecast);
     period_.note_launch(entered, now, forecast.typical);
+    batch->due = period_.expected_end();
     return batch;
 }
 
@@ -75,6 +76,7 @@ void WorkMeter::end_call(Nanoseconds now) {
 void WorkMeter::append(Batch& batch, Kind kind, const Forecast& forecast, Nanoseconds now) {
     backlog_.add(batch, kind, forecast);
     period_.note_launch(now, now, forecast.typical);
+    batch.due = period_.expected_end();
     last_launch_ = now;
 }
 
