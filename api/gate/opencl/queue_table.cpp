@@ -140,10 +140,11 @@ void keep_event(cl_command_queue queue, cl_event event) {
     if (event != nullptr) next().clReleaseEvent(event);
 }
 
-cl_event take_kept_event(cl_command_queue queue, const void* wanted) {
+cl_event kept_event_of(cl_command_queue queue) {
     cl_event event = nullptr;
     change_queue(queue, [&](KnownQueue& known) {
-        if (known.kept_event == wanted) std::swap(known.kept_event, event);
+        event = known.kept_event;
+        if (event != nullptr) next().clRetainEvent(event);
     });
     return event;
 }

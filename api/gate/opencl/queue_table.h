@@ -29,8 +29,8 @@ void with_queue(cl_command_queue queue, FunctionRef<void()> use);
 
 // Holds the app's latest event in the queue, which can then serve in place of a marker.
 void keep_event(cl_command_queue queue, cl_event event);
-// Passes it to the caller if it is that one, and otherwise gives null.
-cl_event take_kept_event(cl_command_queue queue, const void* wanted);
+// The caller releases it. It is null if there is none.
+cl_event kept_event_of(cl_command_queue queue);
 
 // Whether the gate is flushing the queue, or has since this was last asked.
 bool take_was_flushed(cl_command_queue queue);

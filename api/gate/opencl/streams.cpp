@@ -26,8 +26,7 @@ public:
     // OpenCL 1.1's marker is the only one that every driver has.
     Marker mark(const Stream& stream, const Tail& tail) const override {
         auto* const queue = static_cast<cl_command_queue>(stream.handle);
-        if (must_spare_queues() && !tail.is_overdue)
-            return {stream.is_out_of_order ? nullptr : take_kept_event(queue, tail.app_event)};
+        if (must_spare_queues() && !tail.is_overdue) return marker_from_app(stream, tail);
         const GateCall call{queue};
         if (!call) return {};
         const InDriver inside;
@@ -68,6 +67,17 @@ public:
         auto* const awaited = static_cast<cl_event>(event);
         next().clWaitForEvents(1, &awaited);
         return state_of(status_of(awaited));
+    }
+
+private:
+    // An event that has commands behind it shows only that the work has not ended.
+    Marker marker_from_app(const Stream& stream, const Tail& tail) const {
+        if (stream.is_out_of_order) return {};
+        cl_event event = kept_event_of(static_cast<cl_command_queue>(stream.handle));
+        if (event == nullptr || event == tail.app_event) return {event};
+        const bool is_running = poll(stream, event) == WorkState::pending;
+        release(stream, event);
+        return {.is_running = is_running};
     }
 };
 

@@ -4,8 +4,6 @@
 #include <span>
 #include <utility>
 
-#include "gate/hash.h"
-
 namespace divvy::gate {
 namespace {
 
@@ -62,11 +60,12 @@ void Tracker::mark(Batch& batch) {
         meter_->confirm(now);
     } else if (marker.state != WorkState::pending) {
         backlog_->end(batch, marker.state);
-    } else if (backlog_->is_behind_watched(batch)) {
+    } else if (marker.is_running || backlog_->is_behind_watched(batch)) {
         batch.due = std::max(batch.due, now + batch.typical);
     } else if (batch.waiters == 0 && late() >= 0 && (loose_waits_ == 0 || is_overdue)) {
         batch.is_timed = false;
-        unseen_[hash_index(stream.id, unseen_.size())] = stream;
+        forget_unseen({.stream = stream.id});
+        *std::ranges::find(unseen_.begin(), unseen_.end() - 1, nullptr, &Stream::id) = stream;
         backlog_->end(batch, WorkState::done);
     }
     conclude(now, now);

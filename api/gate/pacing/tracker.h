@@ -65,7 +65,7 @@ private:
     Arbiter* arbiter_ = nullptr;
     WorkMeter* meter_ = nullptr;
     Backlog* backlog_ = nullptr;
-    // Streams whose last work was taken to have ended. Of two that share a place, the later stays.
+    // Streams whose last work was taken to have ended. When it is full, the last place is reused.
     std::array<Stream, 16> unseen_{};
     int loose_waits_ = 0;  // for events that end no batch, and so may be behind any
     Nanoseconds polled_at_ = 0;

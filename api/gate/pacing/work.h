@@ -40,6 +40,7 @@ struct Stream {
 struct Marker {
     void* event = nullptr;
     WorkState state = WorkState::pending;
+    bool is_running = false;  // there is no event, but some of the work is seen not to have ended
 };
 
 // The last of a stream's work, for a driver on which some threads' markers are costly.

@@ -144,7 +144,14 @@ def test_work_that_is_left_in_flight_on_nvidias_driver_keeps_to_the_limit(client
 
 
 @pytest.mark.parametrize(
-    "way", ["wait=poll", "events=0 overlap=300000", "wait=read events=0 overlap=300000"]
+    "way",
+    [
+        "wait=poll",
+        "wait=poll tail=1",
+        "wait=event tail=1",
+        "events=0 overlap=300000",
+        "wait=read events=0 overlap=300000",
+    ],
 )
 def test_a_hang_is_seen_on_nvidias_driver_all_the_same(client, project, way):
     """The kernel's length is hidden, so it looks like the short ones before it."""

@@ -4,6 +4,7 @@
 //     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
 //             last; poll, to flush and then ask the last event until it is complete; or callback,
 //             to have each kernel's callback queue the next
+//     tail    1 to queue one more kernel, without an event, after each batch
 //     hidden  1 to pass the iterations in the buffer, so that no argument shows a kernel's length
 //     since   start; or queued, to log a kernel from when the driver took it
 //     faulty  1 to launch only a kernel with a bad address, and print what the driver says of it
@@ -109,6 +110,7 @@ public:
           work_{options.text("work", "kernels")},
           wants_events_{options.number("events", 1) != 0},
           overlaps_{options.number("overlap", 0) != 0},
+          has_tail_{options.number("tail", 0) != 0},
           hides_length_{options.number("hidden", 0) != 0},
           since_(options.text("since") == "queued" ? CL_PROFILING_COMMAND_QUEUED
                                                    : CL_PROFILING_COMMAND_START),
@@ -140,6 +142,7 @@ public:
                           wants_events_ ? &events_[i] : nullptr),
                   "launch");
         }
+        if (has_tail_) check(enqueue(iterations, nullptr, nullptr), "launch");
         if (go != nullptr) check(clSetUserEventStatus(go, CL_COMPLETE), "set the event");
         if (overlaps_) check(clFlush(queue_), "flush");
     }
@@ -236,6 +239,7 @@ private:
     std::string work_;
     bool wants_events_;
     bool overlaps_;
+    bool has_tail_;
     bool hides_length_;
     cl_profiling_info since_;
     std::vector<cl_event> events_;
