@@ -18,8 +18,7 @@ namespace {
 using Json = nlohmann::ordered_json;
 
 constexpr const char* caveat =
-    "Divvy's own tests have run on NVIDIA's Hopper GPUs under Linux. All else is untested on "
-    "hardware.";
+    "Divvy's own tests have run on NVIDIA's H100 under Linux. All else is untested on hardware.";
 
 const char* name_of(Api api) {
     return api == Api::cuda ? "CUDA" : "OpenCL";
