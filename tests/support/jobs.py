@@ -28,6 +28,7 @@ LEGAL_MODES = [
     "out_of_order",
     "failed_user_event",
     "completed_by_another_thread",
+    "work_beside_a_wait_for_many_queues",
     "large_copies_behind_user_event",
     "callback_enqueues",
     "chain_of_callbacks",

@@ -1,115 +1,101 @@
 #include "gate/opencl/app_call.h"
 
-#include <array>
-#include <utility>
+#include <algorithm>
+#include <mutex>
 
-#include "gate/hash.h"
+#include "gate/list.h"
 #include "gate/opencl/streams.h"
 #include "gate/pacing/process_pacer.h"
 
 namespace divvy::gate {
 namespace {
 
-// Queues that share a place only keep the gate out more often than they need to.
-constexpr int place_count = 64;
+// A call's use of a queue. Queues are told apart exactly: a wait for one may last until a launch
+// in another has gone, and that may be held until the gate can flush its queue.
+struct Use {
+    const void* call = nullptr;
+    cl_command_queue queue = nullptr;  // null for all
+    bool is_gates = false;
+    pthread_t thread = pthread_self();
 
-// Each side sets its own counter before it reads the other's, so at least one sees the other.
-struct Callers {
-    std::atomic<int> of_app = 0;
-    std::atomic<bool> of_gate = false;
+    bool meets(const Use& other) const {
+        return queue == nullptr || other.queue == nullptr || queue == other.queue;
+    }
+    // A callback may make one call inside another.
+    bool is_on_this_thread() const { return pthread_equal(thread, pthread_self()) != 0; }
 };
 
-Callers& callers(int place) {
-    static constinit std::array<Callers, place_count> all;
-    return all[place];
-}
+struct Uses {
+    Mutex mutex;
+    List<Use> all;
+};
 
-// The places that this thread holds for the gate. A callback that the driver runs from inside such
-// a call must not wait for them.
-std::uint64_t& held_places() {
-    static constinit thread_local std::uint64_t places = 0;
-    return places;
-}
-
-// A callback may make a call inside another.
-const AppCall*& innermost_call() {
-    static constinit thread_local const AppCall* call = nullptr;
-    return call;
-}
-
-int place_of(cl_command_queue queue) {
-    return static_cast<int>(hash_index(queue, place_count));
-}
-
-bool has_place(std::uint64_t places, int place) {
-    return (places >> place & 1) != 0;
+Uses& uses() {
+    static constinit Uses only;
+    return only;
 }
 
 bool are_calls_counted() {
     return quirks().is_thread_unsafe && !is_gates_thread();
 }
 
+// The app's use is listed first, so that the gate begins no other call while this one waits.
+void begin_apps_use(const Use& use) {
+    const auto is_in_the_way = [&](const Use& other) {
+        return other.is_gates && other.meets(use) && !other.is_on_this_thread();
+    };
+    const std::scoped_lock lock{uses().mutex};
+    uses().all.add(use);
+    while (std::ranges::any_of(uses().all, is_in_the_way)) {
+        uses().mutex.unlock();
+        nap(shortest_nap);
+        uses().mutex.lock();
+    }
+}
+
+void end_uses(const void* call) {
+    const std::scoped_lock lock{uses().mutex};
+    uses().all.remove_if([&](const Use& use) { return use.call == call; });
+}
+
 }  // namespace
 
 AppCall::AppCall(cl_command_queue queue) {
-    if (!are_calls_counted()) return;
-    places_ = std::uint64_t{1} << place_of(queue);
-    enter();
+    if (are_calls_counted()) begin_apps_use({this, queue});
 }
 
+// A user event is in no queue.
 AppCall::AppCall(std::span<const cl_event> events) {
     if (!are_calls_counted()) return;
     for (cl_event event : events) {
         cl_command_queue queue = nullptr;
         next().clGetEventInfo(event, CL_EVENT_COMMAND_QUEUE, sizeof(cl_command_queue), &queue,
                               nullptr);
-        places_ |= std::uint64_t{1} << place_of(queue);
+        if (queue != nullptr) begin_apps_use({this, queue});
     }
-    enter();
 }
 
 AppCall::AppCall() {
-    if (!are_calls_counted()) return;
-    places_ = ~std::uint64_t{0};
-    enter();
-}
-
-void AppCall::enter() {
-    outer_ = std::exchange(innermost_call(), this);
-    for (int place = 0; place < place_count; ++place) {
-        if (!has_place(places_, place)) continue;
-        ++callers(place).of_app;
-        while (callers(place).of_gate && !has_place(held_places(), place)) nap(shortest_nap);
-    }
+    if (are_calls_counted()) begin_apps_use({this});
 }
 
 AppCall::~AppCall() {
-    if (places_ == 0) return;
-    innermost_call() = outer_;
-    for (int place = 0; place < place_count; ++place) {
-        if (has_place(places_, place)) --callers(place).of_app;
-    }
+    if (are_calls_counted()) end_uses(this);
 }
 
-// This thread's own calls are those that a callback runs inside.
+// A stream whose queue the app has released has no handle, and nothing is done with it.
 GateCall::GateCall(cl_command_queue queue) {
-    if (!quirks().is_thread_unsafe) return;
-    const int place = place_of(queue);
-    int own_calls = 0;
-    for (const AppCall* call = innermost_call(); call != nullptr; call = call->outer_) {
-        own_calls += has_place(call->places_, place) ? 1 : 0;
-    }
-    is_allowed_ = !callers(place).of_gate.exchange(true);
-    if (!is_allowed_) return;
-    held_place_ = place;
-    held_places() |= std::uint64_t{1} << place;
-    is_allowed_ = callers(place).of_app == own_calls;
+    if (!quirks().is_thread_unsafe || queue == nullptr) return;
+    const Use use{this, queue, true};
+    const auto is_in_the_way = [&](const Use& other) {
+        return other.meets(use) && (other.is_gates || !other.is_on_this_thread());
+    };
+    const std::scoped_lock lock{uses().mutex};
+    is_allowed_ = std::ranges::none_of(uses().all, is_in_the_way) && uses().all.add(use) != nullptr;
 }
 
 GateCall::~GateCall() {
-    if (held_place_ < 0) return;
-    held_places() &= ~(std::uint64_t{1} << held_place_);
-    callers(held_place_).of_gate = false;
+    if (quirks().is_thread_unsafe) end_uses(this);
 }
 
 }  // namespace divvy::gate

@@ -4,7 +4,6 @@
 
 #include <CL/cl.h>
 
-#include <cstdint>
 #include <span>
 
 namespace divvy::gate {
@@ -20,14 +19,6 @@ public:
     AppCall();
     AppCall(const AppCall&) = delete;
     ~AppCall();
-
-private:
-    friend class GateCall;
-
-    void enter();
-
-    std::uint64_t places_ = 0;  // a bit for each
-    const AppCall* outer_ = nullptr;
 };
 
 // Around a call of the gate's on a queue, which may be made only if this is true. The app's call
@@ -41,7 +32,6 @@ public:
     explicit operator bool() const { return is_allowed_; }
 
 private:
-    int held_place_ = -1;
     bool is_allowed_ = true;
 };
 

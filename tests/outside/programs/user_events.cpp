@@ -182,6 +182,25 @@ void completed_by_another_thread(const Options& /*options*/) {
     say("waiting", waiting.answer(held));
 }
 
+// There are so many queues that a gate which took one for another would be sure to show it.
+void work_beside_a_wait_for_many_queues(const Options& /*options*/) {
+    const Rig rig;
+    const Job free{rig, 2000};
+    cl_event go = rig.user_event();
+    Events markers(40);
+    for (cl_event& marker : markers)
+        check(clEnqueueMarkerWithWaitList(rig.queue(), 1, &go, &marker), "mark");
+    const std::jthread other{[&] {
+        for (int i = 0; i < 10; ++i) {
+            cl_command_queue queue = rig.queue();
+            free.launch_many(queue, 10);
+            say("free", free.answer(queue));
+        }
+        complete(go);
+    }};
+    say("wait", clWaitForEvents(length_of(markers), markers.data()));
+}
+
 void large_copies_behind_user_event(const Options& /*options*/) {
     const Rig rig;
     std::vector<cl_uint> up(10 << 20);
@@ -219,6 +238,7 @@ Modes user_event_modes() {
             {"out_of_order", out_of_order},
             {"failed_user_event", failed_user_event},
             {"completed_by_another_thread", completed_by_another_thread},
+            {"work_beside_a_wait_for_many_queues", work_beside_a_wait_for_many_queues},
             {"large_copies_behind_user_event", large_copies_behind_user_event}};
 }
 
