@@ -129,6 +129,24 @@ TEST(WatchdogWithoutMarkers, DoesNotTakeAWaitBehindAUserEventForAHang) {
     EXPECT_LT(age_without_markers(millisecond, wait), 200 * millisecond);
 }
 
+TEST(Wait, MakesUpForAFlushThatTheGatesThreadDeferred) {
+    for (const Nanoseconds overlap : {millisecond, 20 * millisecond, 200 * millisecond}) {
+        VirtualGpu gpu{Starts::at_flush};
+        App& app = gpu.add_app();
+        bool has_returned = false;
+        app.start_thread([&] {
+            app.driver().defer_flushes(true);
+            for (int i = 0; i < 20; ++i) app.launch(millisecond);
+            app.work(overlap);
+            app.driver().defer_flushes(false);
+            app.finish();
+            has_returned = true;
+        });
+        gpu.run_for(overlap + 50 * millisecond);
+        EXPECT_TRUE(has_returned) << overlap;
+    }
+}
+
 TEST(Stop, IsNotChargedAndHoldsNoNeighbourUp) {
     VirtualGpu gpu;
     App& stopped = gpu.limit(0.9, 0).add_app(0).run({.queued = 1000});

@@ -59,6 +59,7 @@ public:
         return {takes_markers_ || tail.is_overdue ? launch(stream, 0, true) : nullptr};
     }
     bool flush(const Stream& stream) const override;
+    bool defers_flushes() const override { return defers_flushes_; }
     WorkState poll(const Stream& stream, void* event) const override;
     void release(const Stream& stream, void* event) const override;
 
@@ -67,6 +68,7 @@ public:
     void answer_late() { answers_late_ = true; }
     // NVIDIA's queues take none from the gate's thread.
     void take_markers(bool takes_them) { takes_markers_ = takes_them; }
+    void defer_flushes(bool defers_them) { defers_flushes_ = defers_them; }
     // Each kernel's time on the device.
     const std::vector<Span>& kernels() const { return kernels_; }
     // The most work that was ever queued and unfinished, since the last call.
@@ -93,6 +95,7 @@ private:
     Starts starts_;
     bool answers_late_ = false;
     bool takes_markers_ = true;
+    bool defers_flushes_ = false;
     mutable std::map<int, Queue> queues_;
     mutable std::deque<Event> events_;
     mutable std::vector<Span> kernels_;

@@ -33,20 +33,24 @@ public:
         cl_event event = nullptr;
         cl_int status = CL_SUCCESS;
         with_queue(queue, [&] { status = next().clEnqueueMarker(queue, &event); });
+        // A sleeping wait may come to depend on this marker, and has made its own flush already.
+        if (must_spare_queues()) flush_queue(queue);
         return status == CL_SUCCESS ? Marker{event} : Marker{.state = state_of(status)};
     }
 
     bool flush(const Stream& stream) const override {
         const InDriver inside;
-        return must_spare_queues() || flush_with_others(stream);
+        return flush_with_others(stream);
     }
+
+    bool defers_flushes() const override { return must_spare_queues(); }
 
     void flush_others() const override {
         const InDriver inside;
         flush_queues_with_events();
     }
 
-    // A flush that was left out is made after all if the driver is seen to hold the work back.
+    // A flush that was deferred is made after all if the driver is seen to hold the work back.
     WorkState poll(const Stream& stream, void* event) const override {
         const InDriver inside;
         const cl_int status = status_of(static_cast<cl_event>(event));

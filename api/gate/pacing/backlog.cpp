@@ -31,6 +31,7 @@ Batch* Backlog::open(const Stream& stream, Nanoseconds now) {
     batch.last_app_event = nullptr;
     batch.state = WorkState::pending;
     batch.is_open = batch.is_timed = true;
+    batch.is_flush_owed = false;
     batch.is_isolated = is_empty();
     batch.mix.clear();
 

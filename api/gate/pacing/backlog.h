@@ -25,10 +25,11 @@ struct Batch {
 
     bool is_open = false;  // it takes more launches
     bool is_flushed = false;
-    bool is_free = false;       // it was opened under no limit
-    bool is_timed = false;      // its start is known
-    bool is_unsettled = false;  // it is one launch of a kind that is yet to be timed alone
-    bool is_isolated = false;   // it was opened on an idle device
+    bool is_flush_owed = false;  // it only counts as flushed, until another thread makes up for it
+    bool is_free = false;        // it was opened under no limit
+    bool is_timed = false;       // its start is known
+    bool is_unsettled = false;   // it is one launch of a kind that is yet to be timed alone
+    bool is_isolated = false;    // it was opened on an idle device
 
     Batch* earlier = nullptr;
     Batch* later = nullptr;

@@ -81,13 +81,20 @@ void Tracker::await_marks(const Scope& scope) {
 void Tracker::flush(const Scope& scope, bool and_others) {
     std::uint64_t below = backlog_->last_serial() + 1;
     const auto needs_flush = [&](const Batch& batch) {
-        return batch.serial < below && !batch.is_flushed && scope.holds(batch.stream);
+        return batch.serial < below && scope.holds(batch.stream) &&
+               (!batch.is_flushed || (batch.is_flush_owed && !batch.stream.api->defers_flushes()));
     };
     while (const Batch* const newest = backlog_->newest(needs_flush)) {
         below = newest->serial;
         const Stream stream = newest->stream;
-        backlog_->for_each([&](Batch& batch) { batch.is_flushed |= batch.stream.id == stream.id; });
+        const bool is_deferred = stream.api->defers_flushes();
+        backlog_->for_each([&](Batch& batch) {
+            if (batch.stream.id != stream.id) return;
+            batch.is_flush_owed = is_deferred && (batch.is_flush_owed || !batch.is_flushed);
+            batch.is_flushed = true;
+        });
         flushed_at_ = clock_->now();
+        if (is_deferred) continue;
         bool is_flushed = true;
         in_driver([&] { is_flushed = stream.api->flush(stream); });
         if (is_flushed) continue;

@@ -55,6 +55,8 @@ public:
     virtual Marker mark(const Stream& stream, const Tail& tail) const = 0;
     // Gives false if this thread may not touch the stream now.
     virtual bool flush(const Stream& stream) const = 0;
+    // Whether this thread's flushes cost so much that they are left to the app's threads.
+    virtual bool defers_flushes() const { return false; }
     // Flushes streams with commands that the pacer does not follow, and others may wait for.
     virtual void flush_others() const {}
     virtual WorkState poll(const Stream& stream, void* event) const = 0;

@@ -85,7 +85,7 @@ void WorkMeter::reopen(const Stream& stream, Nanoseconds now) {
     if (Batch* const batch = backlog_.open(stream, now)) {
         batch->is_free = !arbiter_->is_limited();
         batch->is_timed = batch->is_unsettled = false;
-        batch->is_flushed = true;
+        batch->is_flushed = batch->is_flush_owed = true;
     }
     end_call(now);
 }

@@ -41,6 +41,7 @@ WAYS_TO_WAIT = {
     "opencl": [
         "events=0",
         "wait=event",
+        "wait=event overlap=3000 flush=0",
         "wait=read events=0",
         "wait=poll",
         "wait=callback",
@@ -149,6 +150,7 @@ def test_work_that_is_left_in_flight_on_nvidias_driver_keeps_to_the_limit(client
         "wait=poll",
         "wait=poll tail=1",
         "wait=event tail=1",
+        "wait=poll ordered=0",
         "events=0 overlap=300000",
         "wait=read events=0 overlap=300000",
     ],

@@ -4,6 +4,8 @@
 //     wait    finish, event or read; or user_event, to queue each batch behind one that it sets
 //             last; poll, to flush and then ask the last event until it is complete; or callback,
 //             to have each kernel's callback queue the next
+//     flush   1 to flush each batch once it is queued (1 with `overlap`)
+//     ordered 0 for a queue that is out of order
 //     tail    1 to queue one more kernel, without an event, after each batch
 //     hidden  1 to pass the iterations in the buffer, so that no argument shows a kernel's length
 //     since   start; or queued, to log a kernel from when the driver took it
@@ -109,14 +111,16 @@ public:
           wait_{options.text("wait", "finish")},
           work_{options.text("work", "kernels")},
           wants_events_{options.number("events", 1) != 0},
-          overlaps_{options.number("overlap", 0) != 0},
+          flushes_{options.number("flush", options.number("overlap", 0)) != 0},
           has_tail_{options.number("tail", 0) != 0},
           hides_length_{options.number("hidden", 0) != 0},
           since_(options.text("since") == "queued" ? CL_PROFILING_COMMAND_QUEUED
                                                    : CL_PROFILING_COMMAND_START),
           size_{group_ * options.number("groups", 48)} {
         cl_int status = CL_SUCCESS;
-        queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE, &status);
+        const cl_command_queue_properties order =
+            options.number("ordered", 1) != 0 ? 0 : CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        queue_ = clCreateCommandQueue(context, device, CL_QUEUE_PROFILING_ENABLE | order, &status);
         check(status, "create a queue");
         kernel_ = clCreateKernel(program, "churn", &status);
         check(status, "create the kernel");
@@ -144,7 +148,7 @@ public:
         }
         if (has_tail_) check(enqueue(iterations, nullptr, nullptr), "launch");
         if (go != nullptr) check(clSetUserEventStatus(go, CL_COMPLETE), "set the event");
-        if (overlaps_) check(clFlush(queue_), "flush");
+        if (flushes_) check(clFlush(queue_), "flush");
     }
 
     std::vector<load::Times> wait() {
@@ -238,7 +242,7 @@ private:
     std::string wait_;
     std::string work_;
     bool wants_events_;
-    bool overlaps_;
+    bool flushes_;
     bool has_tail_;
     bool hides_length_;
     cl_profiling_info since_;
