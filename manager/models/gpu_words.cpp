@@ -11,9 +11,10 @@ namespace {
 
 Remark on_mechanism(std::string_view name) {
     const QString untested = Tr::tr("Untested on real GPUs");
+    const QString tested_once = Tr::tr("Tested only on an H100 under Linux");
     const QString experimental = Tr::tr("Experimental");
     if (name == "sub_device") return {Tr::tr("tasks see only their own compute units"), untested};
-    if (name == "time_gate") return {Tr::tr("tasks pause many times a second"), untested};
+    if (name == "time_gate") return {Tr::tr("tasks pause many times a second"), tested_once};
     if (name == "cu_mask")
         return {Tr::tr("ROCm masks all compute units but a task's own"), experimental};
     if (name == "green_context")
@@ -22,7 +23,7 @@ Remark on_mechanism(std::string_view name) {
         return {Tr::tr("NVIDIA's MPS limits how many compute units a task gets"), experimental};
     return {
         Tr::tr("tasks are stopped for a part of each second, which is coarse and is not measured"),
-        untested};
+        tested_once};
 }
 
 void add_enforcement(const GpuReport& gpu, std::vector<Remark>& remarks) {

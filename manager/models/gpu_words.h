@@ -25,7 +25,7 @@ std::vector<Reading> readings_of(const GpuReport& gpu);
 
 struct Remark {
     QString text;
-    QString warning;  // a few words, where a mechanism is untested or nothing is enforced
+    QString warning;  // a few words, where a mechanism is little tested or nothing is enforced
 
     friend bool operator==(const Remark&, const Remark&) = default;
 };

@@ -38,7 +38,7 @@ def test_the_apps_measured_share_follows_the_dragged_slider(client, project, win
     expect(lambda: next_shares([kernels]), [about(0.2)])
     until(lambda: measured(window, "Share of alpha") == about(20))
     window.await_text("Shared in time")
-    window.await_text("Untested on real GPUs")
+    window.await_text("Tested only on an H100")
     window.await_limit("Held to 20% by “Use at most”")
 
     def in_chart(pattern):
