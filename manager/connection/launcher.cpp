@@ -60,6 +60,7 @@ void Launcher::start_client_unless_running() {
     const auto own =
         std::ranges::find_if(farm_.all(), [this](const Session* each) { return may_start(*each); });
     Session* const session = own == farm_.all().end() ? &farm_.add({}) : *own;
+    farm_.choose(session);
     auto* const waiting = new QObject{this};
     connect(session, &Session::state_changed, waiting, [this, session, waiting] {
         if (session->state() == Session::State::connecting) return;

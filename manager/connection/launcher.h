@@ -25,7 +25,7 @@ public:
     // On the port that the session is trying.
     void start_client(Session& session);
 
-    // The same for this computer, as soon as it turns out that no client answers there.
+    // Shows this computer, and starts its client as soon as it turns out that none answers there.
     void start_client_unless_running();
 
     // As a computer of its own, on a port that no real client wants.

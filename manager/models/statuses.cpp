@@ -124,6 +124,14 @@ QString status_of(const ActivityStatus& activity) {
     return activity.mode == Mode::always ? Tr::tr("always") : Tr::tr("auto");
 }
 
+QString status_of(const ClientStatus& client) {
+    const int reason = client.pause_reason(true);
+    if (reason == 0) return Tr::tr("computing is on");
+    return (client.pause_reason(false) != 0 ? Tr::tr("paused, because %1")
+                                            : Tr::tr("GPUs are paused, because %1"))
+        .arg(suspension_text(reason));
+}
+
 QString outcome_text(TaskOutcome outcome) {
     if (outcome == TaskOutcome::succeeded) return Tr::tr("Succeeded");
     return outcome == TaskOutcome::aborted ? Tr::tr("Aborted") : Tr::tr("Failed");

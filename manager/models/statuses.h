@@ -20,6 +20,8 @@ TaskStatus status_of(const TaskRow& task, const ClientStatus& client);
 QString status_of(const ProjectRow& project, Time now);
 QString status_of(const TransferRow& transfer, const ClientStatus& client, Time now);
 QString status_of(const ActivityStatus& activity);
+// For the tray: whether all tasks are paused, or those on GPUs, and why.
+QString status_of(const ClientStatus& client);
 QString outcome_text(TaskOutcome outcome);
 
 // For BOINC's number of a reason to suspend.

@@ -71,13 +71,18 @@ MainWindow::MainWindow(Farm& farm, const Overview& overview, Launcher& launcher,
     connect(&farm, &Farm::changed, this, [this] {
         complaint_->say({});
         refresh();
+        remember_shown();
     });
     const auto heed = [this](Session* session) {
         connect(&desk_.farm.editor_of(*session), &ConfigEditor::failed, this, desk_.complain);
     };
     std::ranges::for_each(farm.all(), heed);
     connect(&farm, &Farm::added, this, heed);
-    connect(&launcher, &Launcher::failed, this, desk_.complain);
+    // After a start at login there is no window yet.
+    connect(&launcher, &Launcher::failed, this, [this](const QString& cause) {
+        desk_.complain(cause);
+        show();
+    });
     connect(&launcher, &Launcher::started, this, [this](const Session* session) {
         complaint_->say({});
         if (isVisible() && session == desk_.farm.chosen() && session->client()->projects.empty())
@@ -88,6 +93,11 @@ MainWindow::MainWindow(Farm& farm, const Overview& overview, Launcher& launcher,
 
 MainWindow::~MainWindow() {
     settings_.setValue("geometry", saveGeometry());
+    remember_shown();
+}
+
+// This is done at each change, as an upgrade ends the manager without warning.
+void MainWindow::remember_shown() {
     remember_choice(settings_,
                     desk_.farm.chosen() == nullptr ? nullptr : &desk_.farm.chosen()->computer());
 }

@@ -22,6 +22,7 @@ private:
     void lay_out();
     void add_status_bar();
     void refresh();
+    void remember_shown();
     void show_pages_or_welcome(Session* one);
     void show_banners(const Session* one);
 

@@ -19,7 +19,11 @@ void bring_up(QWidget* window) {
 QSystemTrayIcon* tray_icon(const Farm& farm, const Commands& commands, QWidget* window) {
     auto* const menu = new QMenu{window};
     menu->addAction(action(Tr::tr("&Open Divvy"), menu, [window] { bring_up(window); }));
-    for (const QList<QAction*>& group : {commands.snoozes, commands.modes, {commands.quit}}) {
+    // With the window closed, nothing else says which computers the commands are for.
+    auto* const subject = new QAction{menu};
+    subject->setEnabled(false);
+    for (const QList<QAction*>& group :
+         {QList{subject} + commands.snoozes, commands.modes, {commands.quit}}) {
         menu->addSeparator();
         menu->addActions(group);
     }
@@ -29,20 +33,21 @@ QSystemTrayIcon* tray_icon(const Farm& farm, const Commands& commands, QWidget* 
         if (reason == QSystemTrayIcon::Trigger)
             window->isActiveWindow() ? window->hide() : bring_up(window);
     });
-    follow_status(farm, tray, [&farm, tray] {
+    follow_status(farm, tray, [&farm, tray, subject] {
         const Session* const one = farm.chosen();
-        const int reason =
-            one == nullptr ? 0 : one->client()->status.of(Activity::computing).suspend_reason;
+        const QString name =
+            one == nullptr ? Tr::tr("All %1 computers").arg(farm.size()) : one->name();
+        subject->setText(QString{name}.replace('&', "&&"));
+        subject->setVisible(farm.size() > 1 || (one != nullptr && !one->computer().is_local()));
+
         const bool is_connected = is_any_connected(farm);
-        const QString tip =
-            !is_connected    ? Tr::tr("Divvy is not connected")
-            : one == nullptr ? Tr::tr("Divvy, for all %1 computers").arg(farm.size())
-            : reason != 0
-                ? Tr::tr("%1 is paused, because %2").arg(one->name(), suspension_text(reason))
-                : Tr::tr("%1 is computing").arg(one->name());
+        const QString tip = !is_connected    ? Tr::tr("%1: not connected").arg(name)
+                            : one == nullptr ? name
+                                             : name + ": " + status_of(one->client()->status);
         if (tip == tray->toolTip()) return;
         tray->setToolTip(tip);
-        tray->setIcon(app_icon(!is_connected || reason != 0));
+        const bool is_paused = one != nullptr && one->client()->status.pause_reason(false) != 0;
+        tray->setIcon(app_icon(!is_connected || is_paused));
     });
     tray->show();
     return tray;

@@ -4,6 +4,7 @@
 #include "model/base/boinc_codes.h"
 #include "models/gpus/card_settings.h"
 #include "models/gpus/card_status.h"
+#include "models/statuses.h"
 
 namespace divvy::manager {
 namespace {
@@ -49,6 +50,16 @@ TEST_F(BusyCard, NamesTheTightestLimit) {
     EXPECT_EQ(sentence(), "Paused, because it is hot.");
     client.status.activities[1].suspend_reason = suspend_code::by_user;
     EXPECT_EQ(status_of(gpu, client).cure.value().kind, Cure::Kind::resume);
+}
+
+TEST(Tray, SaysWhatIsPaused) {
+    ClientStatus client;
+    client.activities[0].suspend_reason = suspend_code::throttled;
+    EXPECT_EQ(status_of(client), "computing is on");
+    client.activities[1].suspend_reason = suspend_code::in_use;
+    EXPECT_EQ(status_of(client), "GPUs are paused, because the computer is in use");
+    client.activities[0].suspend_reason = suspend_code::on_batteries;
+    EXPECT_EQ(status_of(client), "paused, because the computer is on batteries");
 }
 
 TEST_F(BusyCard, ClaimsNoLimitThatNothingHolds) {

@@ -48,13 +48,27 @@ def test_the_demo_is_marked_leaves_the_port_free_and_ends_with_the_window(window
         until(lambda: not running_in(folder))
 
 
+def tunnels():
+    return {name: SimpleNamespace(port=free_port(), password="x") for name in ("attic", "shed")}
+
+
 @pytest.mark.alone
 def test_at_login_the_client_gets_the_usual_port_and_not_that_of_a_tunnel(window):
-    tunnels = {name: SimpleNamespace(port=free_port(), password="x") for name in ("attic", "shed")}
     with window.own_client() as (_, folder):
-        window.remember(tunnels).start("--autostart")
+        window.remember(tunnels()).start("--autostart")
         pid = min(until(lambda: running_in(folder, "divvy")))
         assert "--gui_rpc_port\x0031416\x00" in Path(f"/proc/{pid}/cmdline").read_text()
+
+
+@pytest.mark.alone
+def test_at_login_it_is_for_this_computer_and_shows_a_start_that_fails(window):
+    with window.own_client() as (_, folder), window.tray():
+        folder.parent.mkdir(parents=True)
+        folder.write_text("in the way")
+        window.remember(tunnels()).start("--autostart", size=None)
+        window.await_text("cannot be made")
+        assert window.ask("title") == "This computer \N{EN DASH} Divvy"
+        window.kill()
 
 
 def test_a_client_that_cannot_start_says_why(window):

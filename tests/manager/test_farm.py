@@ -127,3 +127,24 @@ def test_computers_are_added_together_given_a_project_and_forgotten(
     window.click("Forget", kind="QPushButton")
     window.await_text("Connected to 2 of 2")
     assert "Attic" not in window.settings.read_text()
+
+
+def test_the_tray_names_the_computer_that_is_shown_even_after_a_kill(rigs, window):
+    def snoozed(rig):
+        return float(rig.rpc("<get_cc_status/>").findtext(".//task_mode_delay")) > 0
+
+    with window.tray():
+        window.remember({name: rig.start() for name, rig in rigs.items()}).start()
+        window.click("rig9", kind="ListItem")
+        until(lambda: f"shown=127.0.0.1:{rigs['rig9'].port}" in window.settings.read_text())
+        window.kill()
+
+        window.start().await_text("Connected to")
+        window.ask("close")
+        until(lambda: window.widgets() == [])
+        window.open_tray_menu()
+        window.find("rig9", kind="MenuItem", enabled=False)
+        window.menu("Snooze for an hour")
+        until(lambda: snoozed(rigs["rig9"]))
+        assert not snoozed(rigs["rig10"])
+        window.kill()

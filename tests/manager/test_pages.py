@@ -9,7 +9,6 @@ from client import FINISH, TEST_APP
 from drivers.thermal_card import ThermalCard
 from project import md5
 from queues import write_queue
-from renderers import running
 from waiting import until
 from window import PAGES
 
@@ -235,8 +234,7 @@ def test_modes_are_set_and_the_tray_snoozes_with_the_window_closed(client, windo
     def status(name):
         return float(client.rpc("<get_cc_status/>").findtext(f".//{name}"))
 
-    tray = ["trayer", "--edge", "bottom", "--align", "left", "--height", "40"]
-    with running(tray, env=window.environment, stderr=subprocess.DEVNULL):
+    with window.tray():
         window.open(client.start())
         window.click("Network: auto")
         window.menu("Off")
@@ -244,19 +242,13 @@ def test_modes_are_set_and_the_tray_snoozes_with_the_window_closed(client, windo
         window.find("GPUs: always")
         assert (status("network_mode"), status("gpu_mode")) == (3, 1)
 
-        def from_tray(item):
-            until(
-                lambda: window.xdotool("mousemove", 15, 1580, "click", 3) or window.matching(item)
-            )
-            window.menu(item)
-
-        from_tray("Snooze GPUs for an hour")
+        window.tray_menu("Snooze GPUs for an hour")
         window.find("GPUs: snoozed for 60 min")
         window.ask("close")
         until(lambda: window.widgets() == [])
-        from_tray("Snooze for an hour")
+        window.tray_menu("Snooze for an hour")
         until(lambda: status("task_mode_delay") > 3000)
-        from_tray("Open Divvy")
+        window.tray_menu("Open Divvy")
         window.menu("Activity", "Snooze GPUs for an hour")
         until(lambda: status("gpu_mode") == 1)
         subprocess.run(["xdotool", "key", "ctrl+q"], env=window.environment, check=True)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from client import BUILD, DIVVY, free_port
 from processes import running_in
+from renderers import running
 from waiting import until
 
 MANAGER = BUILD / "bin/divvy-manager"
@@ -171,6 +172,20 @@ class Window:
     def menu(self, *names):
         for name in names:
             self.click(name, kind="MenuItem")
+
+    def tray(self):
+        """A context in which the desktop has one."""
+        words = ["trayer", "--edge", "bottom", "--align", "left", "--height", "40"]
+        return running(words, env=self.environment, stderr=subprocess.DEVNULL)
+
+    def open_tray_menu(self):
+        until(
+            lambda: self.xdotool("mousemove", 15, 1580, "click", 3) or self.matching("Open Divvy")
+        )
+
+    def tray_menu(self, item):
+        self.open_tray_menu()
+        self.menu(item)
 
     def page(self, name):
         self.keys(f"ctrl+{PAGES.index(name) + 1}")
