@@ -129,17 +129,33 @@ TEST(WatchdogWithoutMarkers, DoesNotTakeAWaitBehindAUserEventForAHang) {
     EXPECT_LT(age_without_markers(millisecond, wait), 200 * millisecond);
 }
 
+// A wait for the stream would add a marker, and flush that in any case.
 TEST(Wait, MakesUpForAFlushThatTheGatesThreadDeferred) {
     for (const Nanoseconds overlap : {millisecond, 20 * millisecond, 200 * millisecond}) {
         VirtualGpu gpu{Starts::at_flush};
         App& app = gpu.add_app();
         bool has_returned = false;
         app.start_thread([&] {
+            const Stream stream = app.driver().stream(0);
+            for (int i = 0; i < 10; ++i, app.finish()) app.launch(millisecond);
+            app.driver().take_markers(false);
             app.driver().defer_flushes(true);
             for (int i = 0; i < 20; ++i) app.launch(millisecond);
+            // A new kind gets an event, for which the gate's thread then wants to flush.
+            app.launch(millisecond, 2);
+            void* const event = app.driver().launch(stream, 0, true);
+            app.pacer().note_event(stream, event);
             app.work(overlap);
             app.driver().defer_flushes(false);
-            app.finish();
+
+            const auto has_ended = [&] {
+                return app.driver().poll(stream, event) == WorkState::done;
+            };
+            const FunctionRef<bool()> is_over = has_ended;
+            app.pacer().wait({.event = event, .is_over = &is_over}, [&] {
+                app.driver().finish(stream);
+                return WorkState::done;
+            });
             has_returned = true;
         });
         gpu.run_for(overlap + 50 * millisecond);
