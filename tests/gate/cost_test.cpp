@@ -37,6 +37,24 @@ TEST(NoLimit, AnAppThatWaitsForEachShortKernelGetsNoEventAfterTheFirst) {
     EXPECT_EQ(app.driver().counts().events, 1);
 }
 
+// Beside other work, even a short sleep may cost a thread its CPU for a tick of the scheduler.
+TEST(NoLimit, AWaitForWorkThatHasEndedDoesNotSleep) {
+    for (const Starts starts : {Starts::inside_the_launch, Starts::inside_the_flush}) {
+        VirtualGpu gpu{starts};
+        App& app = gpu.add_app();
+        Nanoseconds late_by = second;
+        app.start_thread([&] {
+            for (;;) {
+                for (int i = 0; i < 50; ++i) app.launch(millisecond);
+                app.finish();
+                late_by = gpu.clock().now() - app.driver().kernels().back().end;
+            }
+        });
+        gpu.run_for(second);
+        EXPECT_LT(late_by, VirtualClock::nap_lateness);
+    }
+}
+
 TEST(NoLimit, NoLaunchIsHeldSoAnAppWorksWhileItsQueueRuns) {
     VirtualGpu gpu;
     gpu.add_app().run({.queued = 200, .overlap = 180 * millisecond});

@@ -69,6 +69,8 @@ void Pacer::sleep_through(const Scope& scope, const Wait& wait, bool covers_all)
 
     // This stands in for the flush that the driver's own wait would make.
     tracker_.flush(every_stream, true);
+    // A driver that computes inside its calls has already finished.
+    if (wait.is_over == nullptr) tracker_.poll(0);
     while (!is_over() && !is_nearly_over() && !tracker_.is_closed()) {
         // An app that launches no faster than the GPU computes leaves less work than is forecast.
         // And what is waited for may end long before the rest of the work.
