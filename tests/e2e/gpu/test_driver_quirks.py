@@ -1,13 +1,15 @@
 """The gate on the test drivers, when they behave as one real driver or another does."""
 
+import signal
 import subprocess
+import time
 from dataclasses import replace
 
 import pytest
 
 from backends import CUDA, OPENCL
 from client import FINISH, SCRATCH
-from driver_counts import coming_share, counts
+from driver_counts import busy_seconds, coming_share, counts
 from kernel_log import spans
 from tolerance import about, expect
 from waiting import until
@@ -206,6 +208,25 @@ def test_a_driver_that_computes_in_a_call_returns_with_the_work_done(client, qui
 
     [(_, queued, *_)] = spans(client.scratch / "rounds")
     assert spans(client.scratch / "kernels")[-1][1] <= queued
+
+
+def test_a_driver_that_computes_in_the_launch_is_busy_until_its_thread_runs_again(client):
+    OPENCL.use(client)
+    path = client.scratch / "counts"
+    began = time.monotonic()
+    with subprocess.Popen(
+        [OPENCL.program, "batches=1", "batch=1", "iterations=1000000"],
+        cwd=client.scratch,
+        env=client.environment | {"TEST_QUIRKS": "computes_in_enqueue", "TEST_COUNTS": str(path)},
+    ) as load:
+        until(lambda: counts(path).commands)
+        time.sleep(0.1)
+        load.send_signal(signal.SIGSTOP)
+        time.sleep(1.5)
+        load.send_signal(signal.SIGCONT)
+
+    assert counts(path).work == 1e9
+    assert 1.5 < busy_seconds(path) < time.monotonic() - began
 
 
 def test_a_flush_that_drains_leaves_the_gpu_idle(client):

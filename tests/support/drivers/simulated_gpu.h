@@ -48,6 +48,7 @@ struct Counts {
     std::atomic<std::int64_t> queries;        // of an event's status
     std::atomic<std::int64_t> work;           // the commands' nanoseconds on the GPU
     std::atomic<std::int64_t> foreign_calls;  // on an OpenCL queue that another thread has made
+    std::atomic<std::int64_t> overrun;        // of work computed in a launch, for lack of a CPU
 };
 
 inline Counts& counts() {

@@ -264,6 +264,12 @@ void run_callbacks() {
     }
 }
 
+// Work on the caller's thread lasts until that gets a CPU again, as on PoCL's "basic" device.
+void compute_in_launch(const Command& command) {
+    wait_for(command);
+    if (command.work.microseconds > 0) counts().overrun += raw_now() - command.span.end;
+}
+
 }  // namespace
 
 const Quirks& quirks() {
@@ -309,7 +315,7 @@ CommandPtr enqueue(Queue& queue, Work work) {
         if (!quirks().holds_work) start_held(queue);
     }
     lock.unlock();
-    if (quirks().computes_in_enqueue && command->stage != Stage::held) wait_for(*command);
+    if (quirks().computes_in_enqueue && command->stage != Stage::held) compute_in_launch(*command);
     return command;
 }
 
