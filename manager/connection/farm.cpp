@@ -16,6 +16,10 @@ void Farm::sort() {
     for (const auto& each : keyed) sorted_.push_back(std::get<Session*>(each));
 }
 
+QString Farm::shown_name() const {
+    return chosen_ == nullptr ? Tr::tr("All %1 computers").arg(size()) : chosen_->name();
+}
+
 bool Farm::shows(int id) const {
     return chosen_ == nullptr ? members_.contains(id) : chosen_->id() == id;
 }

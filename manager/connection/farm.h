@@ -21,6 +21,7 @@ public:
     Session* chosen() const { return chosen_; }
     Sessions shown() const { return chosen_ == nullptr ? all() : Sessions{chosen_}; }
     bool shows(int id) const;
+    QString shown_name() const;
 
     // Each is null if there is none.
     Session* find(int id) const;

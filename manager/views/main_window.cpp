@@ -23,7 +23,7 @@ bool has_several_computers(const Farm& farm) {
 
 QString connection_text(const Farm& farm) {
     const Session* const one = farm.chosen();
-    if (one == nullptr) return Tr::tr("All %1 computers").arg(farm.size());
+    if (one == nullptr) return farm.shown_name();
     if (!one->is_connected()) return Tr::tr("Not connected");
     if (one->is_demo()) return Tr::tr("Connected to the demo");
     const QString client =

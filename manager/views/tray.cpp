@@ -3,6 +3,7 @@
 #include <QMenu>
 
 #include "connection/text.h"
+#include "models/plain_text.h"
 #include "models/statuses.h"
 #include "views/pages/activity_menus.h"
 #include "views/widgets/theme.h"
@@ -35,9 +36,8 @@ QSystemTrayIcon* tray_icon(const Farm& farm, const Commands& commands, QWidget* 
     });
     follow_status(farm, tray, [&farm, tray, subject] {
         const Session* const one = farm.chosen();
-        const QString name =
-            one == nullptr ? Tr::tr("All %1 computers").arg(farm.size()) : one->name();
-        subject->setText(QString{name}.replace('&', "&&"));
+        const QString name = farm.shown_name();
+        subject->setText(caption(name));
         subject->setVisible(farm.size() > 1 || (one != nullptr && !one->computer().is_local()));
 
         const bool is_connected = is_any_connected(farm);
